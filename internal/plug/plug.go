@@ -1,0 +1,77 @@
+// Package plug names what the crows binary plugs into a flock: parts too heavy for the library,
+// behind interfaces that are free to change.
+package plug
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"crows.example/crows/internal/store"
+)
+
+// Set is the parts. Any may be left out.
+type Set struct {
+	Tools    Tools
+	PDF      PDF
+	Observer Observer
+	// Idle makes a flock that reads and edits but takes no turns, and so needs no lock.
+	Idle bool
+}
+
+// Tools runs tools. It is safe for concurrent use.
+type Tools interface {
+	// Offer gives the tools that these grants ("server" or "server/tool") cover, in a stable order.
+	// Where a server is unknown or down, it gives the others' tools and an error that says so.
+	Offer(ctx context.Context, grants []string) ([]Tool, error)
+	// Run calls a tool, by its ID, at most once. An error's text is for the model to read.
+	Run(ctx context.Context, id string, arguments json.RawMessage) (string, error)
+}
+
+// Tool is one tool of one server.
+type Tool struct {
+	ID           string // server/tool
+	Name         string // unique, and valid for every provider
+	Description  string
+	Schema       json.RawMessage
+	AutoApproved bool
+}
+
+// PDF gives a document's text. An error's text names the cause and the fix.
+type PDF func(ctx context.Context, data []byte) (string, error)
+
+// Observer hears of finished work, and never of any message's text. It is safe for concurrent
+// use, and does not block.
+type Observer interface {
+	// Queued and Flying report a change, by +1 or -1, in this process's waiting and running calls.
+	Queued(change int)
+	Flying(change int)
+	CallEnded(Call)
+	TurnEnded(Turn)
+	ThreadSettled(Thread)
+}
+
+// Call is a model call that has ended.
+type Call struct {
+	Turn                      store.TurnKey // zero for a provider's test
+	Crow, Provider, Model     string
+	Start, End                time.Time
+	Waited                    time.Duration // for its slot
+	InputTokens, OutputTokens int64
+	Failed                    bool
+}
+
+// Turn is a turn that has closed.
+type Turn struct {
+	Key        store.TurnKey
+	Nest, Crow string
+	Outcome    string // its message's kind, or its stall code
+	Start, End time.Time
+}
+
+// Thread is a thread whose last turn has closed.
+type Thread struct {
+	Room, Root int64
+	Nest, Mode string
+	Start, End time.Time
+}

@@ -1,0 +1,90 @@
+package store
+
+import "time"
+
+// Call is the record of one model call. It is unique by TurnKey, Epoch and Number.
+type Call struct {
+	TurnKey
+
+	Epoch  int64
+	Number int // among its turn's calls, from 0
+
+	// System is stored once per distinct text, however many calls share it.
+	System string
+	// Output is what erasing the turn's message removes.
+	Output CallOutput
+	Facts  CallFacts
+}
+
+// CallOutput is what a model wrote.
+type CallOutput struct {
+	Reply     string `json:"reply,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+}
+
+// CallFacts is the rest of a call's record. It holds no message's text.
+type CallFacts struct {
+	Crow         string        `json:"crow"`
+	Provider     string        `json:"provider"`
+	Model        string        `json:"model"`
+	Layout       Layout        `json:"layout"`
+	InputTokens  int64         `json:"in,omitempty"`
+	OutputTokens int64         `json:"out,omitempty"`
+	CachedTokens int64         `json:"cached,omitempty"`
+	Cost         float64       `json:"cost,omitempty"`
+	StartedAt    time.Time     `json:"at"`
+	Took         time.Duration `json:"took"`
+	Error        string        `json:"error,omitempty"`
+}
+
+// Layout says by seq which messages a prompt held, so that it can be written out again.
+type Layout struct {
+	Pins     []int64 `json:"pins,omitempty"`
+	From     int64   `json:"from,omitempty"` // the history from this seq,
+	To       int64   `json:"to,omitempty"`   // up to and without this one
+	Cut      bool    `json:"cut,omitempty"`  // older history was left out
+	Recalled []int64 `json:"recalled,omitempty"`
+	Quoted   []int64 `json:"quoted,omitempty"`  // of the thread that the request replies to
+	Thread   []int64 `json:"thread,omitempty"`  // of its own thread
+	Judged   []int64 `json:"judged,omitempty"`  // answers, shown under letters in this order
+	NoFiles  []int64 `json:"nofiles,omitempty"` // shown without their attachments
+	NoBody   []int64 `json:"nobody,omitempty"`  // only mentioned, as too long
+	Nameless bool    `json:"nameless,omitempty"`
+	Blind    bool    `json:"blind,omitempty"`
+	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
+	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
+}
+
+// Account is what usage is summed by. It holds names, so that it outlives what they name.
+type Account struct {
+	Day    string // UTC, as 2006-01-02
+	Nest   string
+	Crow   string
+	Person string
+}
+
+// Spend is an account's use, or a change to it.
+type Spend struct {
+	Account
+
+	Calls          int64
+	InputTokens    int64
+	OutputTokens   int64
+	Cost           float64
+	ReservedTokens int64 // by calls in flight, and by those that a crash cut off
+	ReservedCost   float64
+}
+
+// Ledger holds calls and usage.
+type Ledger interface {
+	// AddCall records a call, and reports false if it was there already.
+	AddCall(Call) (bool, error)
+	// Calls gives a thread's calls, in any order.
+	Calls(room, root int64) ([]Call, error)
+	// LockBudget keeps every other caller of it waiting until this Write ends.
+	LockBudget() error
+	// AddSpend adds each figure, which may be negative, to its account.
+	AddSpend(Spend) error
+	// Spends gives the accounts from a day on, in order of day.
+	Spends(since string) ([]Spend, error)
+}

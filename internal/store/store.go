@@ -1,0 +1,119 @@
+// Package store is the contract between the rules, in the root package, and a database. A store
+// keeps records, hands out turns and slots, and carries notices; it decides nothing.
+package store
+
+import (
+	"context"
+	"errors"
+
+	"crows.example/crows/internal/slots"
+)
+
+// The errors that the rules tell apart. A store may wrap them to say more.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrStale    = errors.New("the turn is closed, or another worker has it")
+	ErrBusy     = errors.New("another process is running this store's turns")
+	ErrFull     = errors.New("the disk is full")
+)
+
+// Store is safe for concurrent use.
+type Store interface {
+	// Read runs fn, which must not write. Each method of its Tx sees every earlier commit.
+	Read(ctx context.Context, fn func(Tx) error) error
+	// Write runs fn in a transaction, and returns nil only once that is on disk. If fn fails,
+	// nothing is kept and its error is returned as it is. fn must not block or call the Store,
+	// and may be run more than once. After any other error the outcome is unknown.
+	Write(ctx context.Context, fn func(Tx) error) error
+	// Search finds messages, newest first. It sees every earlier commit.
+	Search(ctx context.Context, q Query) ([]Hit, error)
+
+	// Start makes this process one that runs turns, or gives ErrBusy. If no other process can be
+	// running turns, it first calls host.Alone. Then it gives host every Open turn that nobody has.
+	Start(ctx context.Context, host Host) error
+	// Stop ends calls to the Host, whose workers have ended, and lets others take its turns.
+	Stop()
+	// Broadcast sends a notice outside any transaction. It never blocks. This process hears it
+	// before Broadcast returns; others may miss it.
+	Broadcast(Notice)
+	// Reserve waits for a slot, under limits that hold for all processes on the store together.
+	// The caller calls release exactly once.
+	Reserve(ctx context.Context, ticket slots.Ticket) (release func(), err error)
+
+	Close() error
+}
+
+// Host is a flock, as its store sees it. Take and Hear never block or call the Store.
+type Host struct {
+	// Alone may tidy up, through Write, what a crash left behind.
+	Alone func() error
+	// Take starts work on an Open turn. If another process takes the turn over, its Epoch grows.
+	Take func(Turn)
+	// Hear gets each notice of every process. A Write's notices come in order, after its commit;
+	// its own process hears them before Write returns and before its turns are taken.
+	Hear func(Notice)
+}
+
+// Tx is one transaction. It is not safe for concurrent use.
+type Tx interface {
+	Catalog
+	Log
+	Turns
+	Ledger
+
+	// Announce sends a notice if this Write commits.
+	Announce(Notice)
+}
+
+// Log holds messages. Each is read back with its ID, and with its room's present name as Nest.
+type Log interface {
+	// Append stores an entry whose Seq is the locked room's LastSeq + 1, and advances LastSeq.
+	Append(room *Room, entry Entry, files []File) error
+	// Entries gives those of the seqs that exist, in seq order.
+	Entries(room *Room, seqs ...int64) ([]Entry, error)
+	// Scan gives a span of the log, in seq order.
+	Scan(room *Room, span Span) ([]Entry, error)
+	// Pins gives the pinned entries, in seq order.
+	Pins(room *Room) ([]Entry, error)
+	// ByKey gives the entry with this idempotency key, or ErrNotFound.
+	ByKey(room *Room, key string) (Entry, error)
+	// Files gives a message's files, in the order posted.
+	Files(room *Room, seq int64) ([]File, error)
+	SetPinned(room *Room, seq int64, pinned bool) error
+	// Erase replaces the entry that has blank's Seq. The old text leaves the search index and the
+	// database's files, with the message's files, and the Work and call Output of the turn that
+	// it closed.
+	Erase(room *Room, blank Entry) error
+}
+
+// Span is a part of a log: at most Limit entries with After < seq < Before.
+type Span struct {
+	After   int64
+	Before  int64 // 0: no bound
+	Limit   int
+	Newest  bool // take the last Limit entries, not the first
+	History bool // only entries that are History
+}
+
+// Query asks for messages whose body has all of Terms, as words.Terms makes them.
+type Query struct {
+	Rooms  []int64 // not empty
+	Terms  []string
+	Before int64 // with one room: only seqs below this; 0: no bound
+	Limit  int
+}
+
+// Hit is a message that a search found.
+type Hit struct{ Room, Seq int64 }
+
+// Handle is a Store as programs outside this module hold it: they can only pass it on and close it.
+type Handle struct{ store Store }
+
+// Wrap hides a store in a handle.
+func Wrap(s Store) *Handle { return &Handle{s} }
+
+// Unwrap gives a handle's store.
+func Unwrap(h *Handle) Store { return h.store }
+
+// Close closes the database. Close its flock first.
+func (h *Handle) Close() error { return h.store.Close() }

@@ -1,0 +1,81 @@
+// Package words compares names and cuts text into terms, the same way in any script.
+package words
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxTermBytes keeps a pasted blob from becoming one huge index key.
+const maxTermBytes = 128
+
+// Key gives the form in which texts that differ only in case or Unicode normal form are equal.
+func Key(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(s)
+	}
+	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s)))
+}
+
+// Same reports whether two names are the same name.
+func Same(a, b string) bool { return a == b || Key(a) == Key(b) }
+
+// Unspaced reports whether r belongs to a script that does not end its words with a space.
+// Korean counts, since it joins particles to the word before them.
+func Unspaced(r rune) bool {
+	return r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan))
+}
+
+// InWord reports whether r can be part of a word.
+func InWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+
+// Index gives the distinct terms that a text is found by: its words, and in unspaced scripts each
+// character and each pair of neighbours. A term holds no ASCII but lower-case letters and digits.
+// Stores keep these, so a change here needs a migration that rebuilds their indexes.
+func Index(text string) []string { return cut(text, true) }
+
+// Terms gives the distinct terms that a text must be indexed by to match a query.
+func Terms(query string) []string { return cut(query, false) }
+
+func cut(text string, singles bool) []string {
+	var terms []string
+	seen := map[string]bool{}
+	add := func(runes []rune) {
+		term := string(runes)
+		if len(term) > maxTermBytes {
+			term = strings.ToValidUTF8(term[:maxTermBytes], "")
+		}
+		if !seen[term] {
+			seen[term] = true
+			terms = append(terms, term)
+		}
+	}
+	for word := range strings.FieldsFuncSeq(Key(text), func(r rune) bool { return !InWord(r) }) {
+		for runes := []rune(word); len(runes) > 0; {
+			unspaced, n := Unspaced(runes[0]), 1
+			for n < len(runes) && Unspaced(runes[n]) == unspaced {
+				n++
+			}
+			run := runes[:n]
+			runes = runes[n:]
+			if !unspaced || n == 1 {
+				add(run)
+				continue
+			}
+			for i := range run {
+				if singles {
+					add(run[i : i+1])
+				}
+				if i > 0 {
+					add(run[i-1 : i+1])
+				}
+			}
+		}
+	}
+	return terms
+}
