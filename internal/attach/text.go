@@ -1,0 +1,32 @@
+package attach
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var (
+	errBinary = errors.New("it is not text; if it should be, save it as UTF-8")
+	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
+
+// Text reads UTF-8, or UTF-16 that starts with a byte order mark, and ends every line with \n.
+func Text(data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+		return "", errBinary
+	}
+	text, n := lineEnds.Replace(string(decoded)), 0
+	for line := range strings.Lines(text) {
+		if n++; !utf8.ValidString(line) {
+			return "", fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8", n)
+		}
+	}
+	return text, nil
+}
