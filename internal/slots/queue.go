@@ -1,0 +1,88 @@
+package slots
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Near is how many places at the front of a queue hear of every step forward. Telling everyone
+// would make each slot cost as much as the queue is long.
+const Near = 10
+
+// Queue hands out the slots of one process. Its zero value is ready, and it is safe for
+// concurrent use.
+type Queue struct {
+	mu    sync.Mutex
+	line  line
+	load  Load
+	alarm *time.Timer // set while someone waits for spacing alone
+}
+
+// Reserve waits for a slot. The caller calls release exactly once.
+func (q *Queue) Reserve(ctx context.Context, ticket Ticket) (release func(), err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	w := &waiter{Ticket: ticket, granted: make(chan struct{})}
+	q.change(func() {
+		q.line.join(w)
+		if q.grant(); w.at != nil {
+			w.tell(q.line.placeOfNewest(w))
+		}
+	})
+	leave := func() {
+		q.change(func() {
+			if w.at != nil {
+				q.line.leave(w, false)
+			} else {
+				q.load.Add(w.Provider, -1, time.Time{})
+			}
+			q.grant()
+		})
+	}
+	select {
+	case <-w.granted:
+		return leave, nil
+	case <-ctx.Done():
+		leave()
+		return nil, ctx.Err()
+	}
+}
+
+// change runs fn under the lock, and then tells those near the front where they stand.
+func (q *Queue) change(fn func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	fn()
+	for i, w := range q.line.front() {
+		w.tell(i + 1)
+	}
+}
+
+// grant serves everyone who can be served now.
+func (q *Queue) grant() {
+	if q.alarm != nil {
+		q.alarm.Stop()
+		q.alarm = nil
+	}
+	for now := time.Now(); ; {
+		w, found, wait := Next(q.line.heads, &q.load, now)
+		if !found {
+			if wait > 0 {
+				q.alarm = time.AfterFunc(wait, func() { q.change(q.grant) })
+			}
+			return
+		}
+		q.line.leave(w, true)
+		q.load.Add(w.Provider, 1, now)
+		close(w.granted)
+	}
+}
+
+func (w *waiter) tell(place int) {
+	if w.Waiting != nil && w.place != place {
+		w.place = place
+		w.Waiting(place)
+	}
+}

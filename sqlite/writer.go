@@ -1,0 +1,201 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store"
+)
+
+// tx is a Read or one run of a Write, with what is to happen after its commit.
+type tx struct {
+	sqlstore.Querier
+
+	notices   []store.Notice
+	turns     []store.Turn
+	unindexed int  // the weight of the messages that it leaves to the indexer
+	erased    bool // it removed text that must leave the write-ahead log too
+}
+
+// Lock has nothing to do, since Writes run one after another.
+func (t *tx) Lock(string, ...any) error { return nil }
+
+func (t *tx) Announce(notice store.Notice) { t.notices = append(t.notices, notice) }
+
+func (t *tx) Dispatch(turn store.Turn) error {
+	t.turns = append(t.turns, turn)
+	return nil
+}
+
+// writer commits Writes in groups, with no timer and no goroutine of its own: whichever caller gets
+// the connection commits all that queued up during the commit before.
+type writer struct {
+	host *sqlstore.Host
+	conn chan *conn // holds the connection while nobody has it; closed with the store
+	// lingering is set while erased text may still be in the log. It belongs to whoever has conn.
+	lingering bool
+
+	mu    sync.Mutex
+	queue []*job
+}
+
+type job struct {
+	fn       func(*tx) error
+	tx       tx
+	err      error
+	panicked bool
+	done     chan struct{}
+}
+
+func newWriter(c *conn, host *sqlstore.Host) *writer {
+	w := &writer{host: host, conn: make(chan *conn, 1)}
+	w.conn <- c
+	return w
+}
+
+func (w *writer) write(ctx context.Context, fn func(*tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	j := &job{fn: fn, done: make(chan struct{})}
+	w.mu.Lock()
+	w.queue = append(w.queue, j)
+	w.mu.Unlock()
+
+	select {
+	case <-j.done:
+	case <-ctx.Done():
+		if w.withdraw(j) {
+			return ctx.Err()
+		}
+	case c, open := <-w.conn:
+		if open {
+			w.lead(c)
+		} else if w.withdraw(j) {
+			return sqlstore.ErrClosed
+		}
+	}
+	<-j.done
+	if j.panicked {
+		panic(j.err)
+	}
+	return j.err
+}
+
+// withdraw takes a job out of the queue, and reports false if it has been begun.
+func (w *writer) withdraw(j *job) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	i := slices.Index(w.queue, j)
+	if i >= 0 {
+		w.queue = slices.Delete(w.queue, i, i+1)
+	}
+	return i >= 0
+}
+
+// lead commits the queue. A group that fails is run again job by job, so that each gets the outcome
+// that it would have had alone. That is rare, and savepoints would cost every job.
+func (w *writer) lead(c *conn) {
+	defer func() { w.conn <- c }()
+	w.mu.Lock()
+	group := w.queue
+	w.queue = nil
+	w.mu.Unlock()
+
+	if len(group) > 1 && commit(c, group) == nil {
+		w.finish(c, group)
+		return
+	}
+	for i, j := range group {
+		if err := commit(c, group[i:i+1]); err != nil {
+			j.err = err
+		}
+		w.finish(c, group[i:i+1])
+	}
+}
+
+// commit runs jobs in one transaction. A job that fails before it has changed anything, as a
+// refusal does, leaves the others be.
+func commit(c *conn, jobs []*job) (err error) {
+	if err := c.Exec(`BEGIN IMMEDIATE`); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
+		}
+	}()
+	for _, j := range jobs {
+		c.changed = false
+		if j.run(c); j.err != nil && c.changed {
+			return j.err
+		}
+	}
+	return c.Exec(`COMMIT`)
+}
+
+// run keeps a panic for the job's own goroutine.
+func (j *job) run(c *conn) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			j.err, j.panicked = fmt.Errorf("%v\n%s", cause, debug.Stack()), true
+		}
+	}()
+	j.tx, j.panicked = tx{Querier: c}, false
+	j.err = j.fn(&j.tx)
+}
+
+// finish does what follows a commit. The connection is still held, so notices keep commit order.
+func (w *writer) finish(c *conn, jobs []*job) {
+	if slices.ContainsFunc(jobs, func(j *job) bool { return j.err == nil && j.tx.erased }) {
+		w.lingering = !emptyLog(c, "busy_timeout(1000)")
+	} else if w.lingering {
+		w.lingering = !emptyLog(c, "busy_timeout(0)")
+	}
+	for _, j := range jobs {
+		if j.err == nil {
+			w.host.Hear(j.tx.notices...)
+			w.host.Take(j.tx.turns...)
+		}
+		close(j.done)
+	}
+}
+
+// emptyLog moves the write-ahead log into the file and cuts it to nothing. It fails while a long
+// reader, such as a backup, needs the log.
+func emptyLog(c *conn, patience string) bool {
+	// A pragma acts when it is prepared, so these must not be kept prepared.
+	set := func(pragma string) {
+		if stmt, err := c.raw.Prepare("PRAGMA " + pragma); err == nil {
+			stmt.Close()
+		}
+	}
+	set(patience)
+	defer set(waitForLocks)
+	busy, err := sqlstore.Value[bool](c, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err == nil && !busy
+}
+
+// between runs fn while no commit is in progress.
+func (w *writer) between(ctx context.Context, fn func(*conn) error) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case c, open := <-w.conn:
+		if !open {
+			return sqlstore.ErrClosed
+		}
+		defer func() { w.conn <- c }()
+		return fn(c)
+	}
+}
+
+func (w *writer) close() error {
+	c := <-w.conn
+	close(w.conn)
+	return c.close()
+}
