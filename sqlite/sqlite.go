@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
 
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/sqlstore"
@@ -50,6 +51,8 @@ func Open(ctx context.Context, path string) (*store.Handle, error) {
 }
 
 func open(ctx context.Context, path string) (*db, error) {
+	// As durable as fsync and quicker; where the system has none, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err

@@ -21,9 +21,11 @@ type room struct {
 type waiter struct {
 	Ticket
 
-	at      *list.Element // nil once it has left the line
-	place   int           // as last told
-	granted chan struct{}
+	at *list.Element // nil once it has left the line
+
+	index   int           // among the tickets of Serve
+	place   int           // as a Queue last told it
+	granted chan struct{} // closed by a Queue
 }
 
 func (l *line) join(w *waiter) {
@@ -57,7 +59,7 @@ func (l *line) leave(w *waiter, served bool) {
 }
 
 // heads yields, room by room, the oldest waiter for each provider: nobody else can be next.
-func (l *line) heads(yield func(*waiter, *Ticket) bool) {
+func (l *line) heads(yield func(*waiter) bool) {
 	var seen []string
 	for at := l.rotation.Front(); at != nil; at = at.Next() {
 		r := at.Value.(*room)
@@ -67,7 +69,7 @@ func (l *line) heads(yield func(*waiter, *Ticket) bool) {
 			if slices.Contains(seen, w.Provider) {
 				continue
 			}
-			if !yield(w, &w.Ticket) {
+			if !yield(w) {
 				return
 			}
 			seen = append(seen, w.Provider)
@@ -92,13 +94,13 @@ func (l *line) placeOfNewest(w *waiter) int {
 	return place
 }
 
-// front gives the first waiters, at most Near, in the order in which they will be served.
-func (l *line) front() []*waiter {
-	first := make([]*waiter, 0, Near)
-	for at := l.rotation.Front(); at != nil && len(first) < Near; at = at.Next() {
+// front gives the first waiters, at most n, in the order in which they will be served.
+func (l *line) front(n int) []*waiter {
+	var first []*waiter
+	for at := l.rotation.Front(); at != nil && len(first) < n; at = at.Next() {
 		first = append(first, at.Value.(*room).waiters.Front().Value.(*waiter))
 	}
-	for i := 0; i < len(first) && len(first) < Near; i++ {
+	for i := 0; i < len(first) && len(first) < n; i++ {
 		if behind := first[i].at.Next(); behind != nil {
 			first = append(first, behind.Value.(*waiter))
 		}

@@ -36,7 +36,7 @@ func (q *Queue) Reserve(ctx context.Context, ticket Ticket) (release func(), err
 			if w.at != nil {
 				q.line.leave(w, false)
 			} else {
-				q.load.Add(w.Provider, -1, time.Time{})
+				q.load.Add(w.Provider, -1)
 			}
 			q.grant()
 		})
@@ -55,7 +55,7 @@ func (q *Queue) change(fn func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	fn()
-	for i, w := range q.line.front() {
+	for i, w := range q.line.front(Near) {
 		w.tell(i + 1)
 	}
 }
@@ -66,17 +66,8 @@ func (q *Queue) grant() {
 		q.alarm.Stop()
 		q.alarm = nil
 	}
-	for now := time.Now(); ; {
-		w, found, wait := Next(q.line.heads, &q.load, now)
-		if !found {
-			if wait > 0 {
-				q.alarm = time.AfterFunc(wait, func() { q.change(q.grant) })
-			}
-			return
-		}
-		q.line.leave(w, true)
-		q.load.Add(w.Provider, 1, now)
-		close(w.granted)
+	if wait := serve(&q.line, &q.load, time.Now(), func(w *waiter) { close(w.granted) }); wait > 0 {
+		q.alarm = time.AfterFunc(wait, func() { q.change(q.grant) })
 	}
 }
 

@@ -9,17 +9,15 @@ import (
 )
 
 // The SQL spells states as numbers, since a partial index is used only for a constant:
-// "state < 2" is Held or Open, and "state = 1" is Open.
+// "state < 2" is Held or Open.
 
-const selectTurns = `SELECT thread, n, request, crow, purpose, round, retry, opened_at, epoch,
-	state, answer, calls, funded, parked, work FROM turns `
+// TurnColumns are the columns that ReadTurn reads.
+const TurnColumns = `thread, n, request, crow, purpose, round, retry, opened_at, epoch, state, answer, calls, funded, parked, work`
 
-// FindTurns gives the turns that the end of a query, from WHERE on, asks for.
-func FindTurns(q Querier, where string, args ...any) ([]store.Turn, error) {
-	return All(q, readTurn, selectTurns+where, args...)
-}
+const selectTurns = `SELECT ` + TurnColumns + ` FROM turns `
 
-func readTurn(row Row, t *store.Turn) error {
+// ReadTurn reads a row of TurnColumns.
+func ReadTurn(row Row, t *store.Turn) error {
 	var (
 		thread Key
 		opened int64
@@ -50,7 +48,7 @@ func (tx Tx) Turns(room, root int64) ([]store.Turn, error) {
 	if err := tx.Lock(`turns WHERE thread = $1 AND state < 2`, thread); err != nil {
 		return nil, err
 	}
-	return FindTurns(tx, `WHERE thread = $1 ORDER BY n`, thread)
+	return All(tx, ReadTurn, selectTurns+`WHERE thread = $1 ORDER BY n`, thread)
 }
 
 // Unclosed implements store.Turns.
@@ -59,7 +57,7 @@ func (tx Tx) Unclosed(room int64) ([]store.Turn, error) {
 	if room == 0 {
 		high = math.MaxInt64
 	}
-	return FindTurns(tx, `WHERE (thread, n) IN (SELECT thread, n FROM turns WHERE state < 2 AND thread > $1 AND thread < $2)
+	return All(tx, ReadTurn, selectTurns+`WHERE (thread, n) IN (SELECT thread, n FROM turns WHERE state < 2 AND thread > $1 AND thread < $2)
 		ORDER BY thread, n`, low, high)
 }
 
@@ -87,8 +85,7 @@ func (tx Tx) AddTurn(t store.Turn) error {
 	if err != nil {
 		return err
 	}
-	return tx.Exec(`INSERT INTO turns (thread, n, request, crow, purpose, round, retry, opened_at, epoch,
-		state, answer, calls, funded, parked, work)
+	return tx.Exec(`INSERT INTO turns (`+TurnColumns+`)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
 		KeyOf(t.Room, t.Root), t.N, t.Request, t.Crow, string(t.Purpose), t.Round, t.Retry, t.OpenedAt.UnixMicro(), t.Epoch,
 		int(t.State), t.Answer, t.Calls, t.Funded, t.Parked, work)

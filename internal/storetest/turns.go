@@ -1,0 +1,114 @@
+package storetest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"crows.example/crows/internal/store"
+)
+
+// Save runs a Write that saves one turn.
+func (f *Fixture) Save(turn store.Turn) error {
+	return f.Store.Write(f.Context(), func(tx store.Tx) error { return tx.SaveTurn(turn) })
+}
+
+func turns(f *Fixture) {
+	room, other := f.Room("n"), f.Room("other")
+	open, held, elsewhere := Turn(room, 0, store.Open), Turn(room, 1, store.Held), Turn(other, 0, store.Open)
+	open.Round, open.Purpose = 2, store.ToDecide
+	f.Write(func(tx store.Tx) error { return errors.Join(tx.AddTurn(elsewhere), tx.AddTurn(held), tx.AddTurn(open)) })
+	twin := open
+	if twin.N = 2; f.Store.Write(f.Context(), func(tx store.Tx) error { return tx.AddTurn(twin) }) == nil {
+		f.Fatal("a crow owes one request the same turn twice")
+	}
+
+	open.Calls, open.Funded, open.Parked = 3, true, true
+	open.Work = store.Work{Failures: 1, Overflows: 2, Blind: true, Rankings: []store.Ranking{{Crow: "Soot", Order: []string{"Munin"}}},
+		Steps: []store.Step{{Text: awkward, Opaque: []byte(`{"a":1}`), Uses: []store.ToolUse{{ID: "1", State: store.Asking}}}}}
+	f.Must(f.Save(open))
+	stale := open
+	stale.Epoch, stale.Calls = 1, 9
+	f.Is(f.Save(stale), store.ErrStale)
+	unclosed := func(room int64) []store.Turn {
+		return Get(f, func(tx store.Tx) ([]store.Turn, error) { return tx.Unclosed(room) })
+	}
+	f.Equal(unclosed(room.ID), []store.Turn{open, held})
+
+	open.State, open.Answer = store.Closed, 2
+	f.Must(f.Save(open))
+	f.Is(f.Save(open), store.ErrStale)
+	f.Equal(Get(f, func(tx store.Tx) ([]store.Turn, error) { return tx.Turns(room.ID, 1) }), []store.Turn{open, held})
+	f.Equal(unclosed(0), []store.Turn{held, elsewhere})
+	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.Backlog(10_000) }), 2)
+}
+
+func backlog(f *Fixture) {
+	const limit = 5
+	var posts errgroup.Group
+	var rooms []*store.Room
+	for i := range 4 * limit {
+		rooms = append(rooms, f.Room(fmt.Sprint(i)))
+	}
+	for _, room := range rooms {
+		posts.Go(func() error {
+			return f.Store.Write(f.Context(), func(tx store.Tx) error {
+				if n, err := tx.Backlog(limit); err != nil || n >= limit {
+					return err
+				}
+				return tx.AddTurn(Turn(room, 0, store.Held))
+			})
+		})
+	}
+	f.Must(posts.Wait())
+	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.Backlog(limit) }), limit)
+}
+
+func calls(f *Fixture) {
+	room := f.Room("n")
+	first := store.Call{TurnKey: Turn(room, 1, store.Open).TurnKey, System: awkward, Output: store.CallOutput{Reply: awkward, Reasoning: "hm"},
+		Facts: store.CallFacts{Crow: "Hugin", Model: "m", Layout: store.Layout{Pins: []int64{1}, To: 4}, InputTokens: 5, Cost: 0.25, StartedAt: noon, Took: 7}}
+	second, third := first, store.Call{TurnKey: first.TurnKey, Epoch: 1, Number: 1}
+	second.Number = 1
+	for i, call := range []store.Call{first, second, third, second} {
+		var added bool
+		f.Write(func(tx store.Tx) (err error) {
+			added, err = tx.AddCall(call)
+			return err
+		})
+		f.Equal(added, i < 3)
+	}
+	got := Get(f, func(tx store.Tx) ([]store.Call, error) { return tx.Calls(room.ID, 1) })
+	slices.SortFunc(got, func(a, b store.Call) int { return int(a.Epoch-b.Epoch)*10 + a.Number - b.Number })
+	f.Equal(got, []store.Call{first, second, third})
+}
+
+func spends(f *Fixture) {
+	old, today := store.Account{Day: "2026-12-24"}, store.Account{Day: "2026-12-25", Nest: "n", Crow: "烏", Person: "ada"}
+	since := func(tx store.Tx) ([]store.Spend, error) { return tx.Spends(today.Day) }
+	// Each call reserves only while the budget has room, which holds only if LockBudget does.
+	var callers errgroup.Group
+	for range 12 {
+		callers.Go(func() error {
+			return f.Store.Write(f.Context(), func(tx store.Tx) error {
+				if err := tx.LockBudget(); err != nil {
+					return err
+				}
+				if spent, err := since(tx); err != nil || len(spent) > 0 && spent[0].ReservedTokens >= 30 {
+					return err
+				}
+				return tx.AddSpend(store.Spend{Account: today, ReservedTokens: 10, ReservedCost: 1})
+			})
+		})
+	}
+	f.Must(callers.Wait())
+	f.Write(func(tx store.Tx) error {
+		return errors.Join(tx.AddSpend(store.Spend{Account: old, Calls: 1}), tx.AddSpend(store.Spend{
+			Account: today, Calls: 1, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.5, ReservedTokens: -10, ReservedCost: -1}))
+	})
+	want := store.Spend{Account: today, Calls: 1, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.5, ReservedTokens: 20, ReservedCost: 2}
+	f.Equal(Get(f, since), []store.Spend{want})
+	f.Equal(Get(f, func(tx store.Tx) ([]store.Spend, error) { return tx.Spends(old.Day) }), []store.Spend{{Account: old, Calls: 1}, want})
+}

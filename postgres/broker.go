@@ -1,0 +1,134 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/sqlstore"
+)
+
+// broker gets this server's tickets their slots, from the queue that all servers share. Its memory
+// is the truth about its own tickets: each round makes the table agree, so a round that fails, a
+// crash of PostgreSQL and being given up for dead are all mended by the next.
+type broker struct {
+	store *db
+	wake  signal
+	ended <-chan struct{}
+
+	mu       sync.Mutex
+	waiters  map[int64]*waiter // by the id of their ticket, until it is released
+	arrivals int64
+}
+
+type waiter struct {
+	ticket
+
+	arrival int64
+	place   int // as last told
+	ready   chan struct{}
+}
+
+func newBroker(s *db, ended <-chan struct{}) *broker {
+	return &broker{store: s, wake: make(signal, 1), ended: ended, waiters: map[int64]*waiter{}}
+}
+
+func (b *broker) reserve(ctx context.Context, asked slots.Ticket) (release func(), err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	w := &waiter{ticket: ticket{Ticket: asked, id: rand.Int64(), server: b.store.id}, ready: make(chan struct{})}
+	b.change(func() {
+		b.arrivals++
+		b.waiters[w.id], w.arrival = w, b.arrivals
+	})
+	release = func() { b.change(func() { delete(b.waiters, w.id) }) }
+	select {
+	case <-w.ready:
+		return release, nil
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-b.ended:
+		err = sqlstore.ErrClosed
+	}
+	release()
+	return nil, err
+}
+
+func (b *broker) change(fn func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	fn()
+	b.wake.raise()
+}
+
+// run holds a round whenever there is news. While a ticket waits it also looks now and then, in
+// case a server died between a round and its call.
+func (b *broker) run(ctx context.Context) {
+	for limit := time.Duration(0); b.wake.wait(ctx, limit); {
+		q, err := b.round(ctx)
+		if err != nil {
+			limit = b.store.timing.beat / 10
+		} else if limit = 0; b.tell(q) {
+			limit = min(cmp.Or(q.wait, time.Hour), b.store.timing.beat)
+		}
+	}
+}
+
+func (b *broker) round(ctx context.Context) (q *queue, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*b.store.timing.lease)
+	defer cancel()
+	err = transact(ctx, b.store.chores, func(t *tx) error {
+		if q, err = lockQueue(t); err != nil {
+			return err
+		}
+		q.reconcile(b.store.id, b.tickets())
+		q.serve()
+		if call := q.save(t, b.store.id); len(call) > 0 {
+			b.store.notify(t, envelope{Call: call[:min(len(call), maxCalled)], CallAll: len(call) > maxCalled})
+		}
+		return t.commit()
+	})
+	return q, err
+}
+
+// maxCalled is how many servers' ids fit a payload.
+const maxCalled = maxPayload / 20
+
+// tickets gives this server's tickets, oldest first.
+func (b *broker) tickets() []ticket {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	waiters := slices.SortedFunc(maps.Values(b.waiters), func(a, b *waiter) int { return cmp.Compare(a.arrival, b.arrival) })
+	tickets := make([]ticket, len(waiters))
+	for i, w := range waiters {
+		tickets[i] = w.ticket
+	}
+	return tickets
+}
+
+// tell gives waiters the outcome of a round, and reports whether any is left waiting.
+func (b *broker) tell(q *queue) (waiting bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, t := range q.tickets {
+		switch w := b.waiters[t.id]; {
+		case w == nil || w.granted:
+		case t.granted:
+			w.granted = true
+			close(w.ready)
+		default:
+			waiting = true
+			if w.Waiting != nil && w.place != t.place && (w.place == 0 || t.place <= slots.Near) {
+				w.place = t.place
+				w.Waiting(t.place)
+			}
+		}
+	}
+	return waiting
+}

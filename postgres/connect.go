@@ -1,0 +1,123 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"crows.example/crows/internal/store"
+)
+
+const (
+	defaultPoolSize = 8
+	// sessionPrefix and a server's id are the application_name of all its connections.
+	sessionPrefix = "crows "
+)
+
+// wellFormed rules out a URL whose password, for want of escapes, would be read as a part of the
+// host or the database, and so be shown in errors.
+var wellFormed = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+
+// parse never passes on pgx's error, which quotes the URL.
+func parse(url string, id int64, timing timing) (*pgxpool.Config, error) {
+	url = strings.TrimSpace(url)
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil || !wellFormed.MatchString(url) {
+		return nil, errors.New("the database URL cannot be read, so write it as postgres://user:password@host:5432/database, " +
+			"with any @, /, ?, # or % in the password percent-encoded, and check its options and the files that they name")
+	}
+	if !strings.Contains(url, "pool_max_conns=") {
+		config.MaxConns = defaultPoolSize
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
+		"application_name": sessionPrefix + strconv.FormatInt(id, 10),
+		"client_encoding":  "UTF8",
+		// The SQL counts on each statement seeing what was committed while it waited for a lock.
+		"default_transaction_isolation": "read committed",
+		// A server that freezes in a transaction must not keep a nest locked.
+		"idle_in_transaction_session_timeout": strconv.FormatInt(timing.lease.Milliseconds(), 10),
+		"jit":                                 "off",
+	})
+	return config, nil
+}
+
+// durablePool gives connections whose commits are on disk, whatever the database's default is.
+func durablePool(ctx context.Context, config *pgxpool.Config) (*pgxpool.Pool, error) {
+	config = config.Copy()
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+		return err
+	}
+	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+}
+
+// hastyPool gives connections whose commits do not wait for the disk, for state that mends itself.
+func hastyPool(ctx context.Context, config *pgxpool.Config, size int32) (*pgxpool.Pool, error) {
+	config = config.Copy()
+	config.MaxConns, config.MinConns, config.MinIdleConns = size, 0, 0
+	config.ConnConfig.RuntimeParams["synchronous_commit"] = "off"
+	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+}
+
+// The SQLSTATEs that Crows tells apart.
+const (
+	deadlock         = "40P01"
+	diskFull         = "53100"
+	tooManyClients   = "53300"
+	noSuchDatabase   = "3D000"
+	noSuchSchema     = "3F000"
+	notAllowed       = "42501"
+	tableExists      = "42P07"
+	badAuthorization = "28000"
+	badPassword      = "28P01"
+)
+
+var fixes = map[string]string{
+	tooManyClients:   "raise max_connections, or lower pool_max_conns in the database URL",
+	noSuchDatabase:   "make it with createdb",
+	noSuchSchema:     "make the schema, or mend search_path",
+	notAllowed:       "make this user the database's owner",
+	tableExists:      "give Crows a database of its own",
+	badAuthorization: "check the user in the database URL, and pg_hba.conf",
+	badPassword:      "check the user and the password in the database URL",
+}
+
+func sqlState(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+// explain makes one line, with the fix, of a failure that an operator can mend.
+func explain(err error) error {
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case refused && refusal.Code == diskFull:
+		return fmt.Errorf("%w, so free some space on PostgreSQL's machine and try again", store.ErrFull)
+	case refused && fixes[refusal.Code] != "":
+		return fmt.Errorf("%s, so %s", refusal.Message, fixes[refusal.Code])
+	}
+	failure, failed := errors.AsType[*pgconn.ConnectError](err)
+	if !failed || errors.Is(err, context.Canceled) {
+		return err
+	}
+	cause, _, _ := strings.Cut(failure.Unwrap().Error(), "\n") // it has a line for each address tried
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		cause = network.Err.Error()
+	}
+	return fmt.Errorf("PostgreSQL cannot be reached (%s), so check that it runs and that the database URL is right", cause)
+}

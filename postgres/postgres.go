@@ -1,0 +1,152 @@
+// Package postgres keeps a flock's state in PostgreSQL. Any number of processes share one
+// database, and run its turns together.
+package postgres
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// timing is how quickly servers notice each other's failures.
+type timing struct {
+	beat  time.Duration // between two signs of life
+	lease time.Duration // without one, until a server is given up
+}
+
+// db implements store.Store.
+type db struct {
+	id     int64 // of this process, as a server
+	timing timing
+	schema string
+
+	// Each job has its own pool, so that a rush of requests cannot starve the others.
+	main   *pgxpool.Pool // Reads and Writes
+	chores *pgxpool.Pool // a session's four loops
+	jobs   *pgxpool.Pool // River
+
+	cache sqlstore.Cache
+	host  sqlstore.Host
+	river *river.Client[pgx.Tx]
+	// committing holds, by store.TurnKey, a channel that is closed once the Write that dispatches
+	// the turn has been heard here.
+	committing sync.Map
+
+	mu      sync.Mutex // held by Start and Stop
+	session atomic.Pointer[session]
+	idle    slots.Queue // serves Reserve while there is no session
+}
+
+// Open opens the database at a postgres:// URL, and makes or migrates its tables. As in other
+// PostgreSQL clients, the PG* variables and .pgpass fill in what the URL leaves out.
+func Open(ctx context.Context, url string) (*store.Handle, error) {
+	s, err := open(ctx, url, timing{beat: 2 * time.Second, lease: 6 * time.Second})
+	if err != nil {
+		return nil, err
+	}
+	return store.Wrap(s), nil
+}
+
+func open(ctx context.Context, url string, timing timing) (*db, error) {
+	s := &db{id: rand.Int64(), timing: timing}
+	config, err := parse(url, s.id, timing)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.setUp(ctx, config); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("cannot open the PostgreSQL database %s on %s:%d: %w",
+			config.ConnConfig.Database, config.ConnConfig.Host, config.ConnConfig.Port, explain(err))
+	}
+	return s, nil
+}
+
+func (s *db) setUp(ctx context.Context, config *pgxpool.Config) (err error) {
+	if s.main, err = durablePool(ctx, config); err != nil {
+		return err
+	}
+	if s.chores, err = hastyPool(ctx, config, 4); err != nil {
+		return err
+	}
+	if s.jobs, err = hastyPool(ctx, config, 2); err != nil {
+		return err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	s.river, err = newRiver(s)
+	return err
+}
+
+// migrationLock is an advisory lock: the tables of other locks may not exist yet. It spells "crows".
+const migrationLock = 0x63726f7773
+
+// migrate runs our migrations and River's, one server at a time.
+func (s *db) migrate(ctx context.Context) error {
+	lock, err := s.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Close(ctx)
+	var encoding string
+	err = lock.QueryRow(ctx, `SELECT coalesce(current_schema(), ''), getdatabaseencoding() FROM pg_advisory_lock($1)`, migrationLock).
+		Scan(&s.schema, &encoding)
+	if err != nil {
+		return err
+	}
+	if encoding != "UTF8" && encoding != "SQL_ASCII" {
+		return fmt.Errorf("its encoding is %s, which cannot hold every script, so make it anew with createdb -E UTF8 -T template0", encoding)
+	}
+	schema := stdlib.OpenDBFromPool(s.main)
+	defer schema.Close()
+	if err := sqlstore.Migrate(ctx, goose.DialectPostgres, schema, migrations); err != nil {
+		return err
+	}
+	migrator, err := rivermigrate.New(riverpgxv5.New(s.main), &rivermigrate.Config{Logger: silent})
+	if err != nil {
+		return err
+	}
+	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	return err
+}
+
+// connect makes a connection outside the pools.
+func (s *db) connect(ctx context.Context) (*pgx.Conn, error) {
+	return pgx.ConnectConfig(ctx, s.main.Config().ConnConfig)
+}
+
+func (s *db) Reserve(ctx context.Context, ticket slots.Ticket) (func(), error) {
+	if session := s.session.Load(); session != nil {
+		return session.broker.reserve(ctx, ticket)
+	}
+	return s.idle.Reserve(ctx, ticket)
+}
+
+func (s *db) Close() error {
+	s.Stop()
+	for _, pool := range []*pgxpool.Pool{s.main, s.chores, s.jobs} {
+		if pool != nil {
+			pool.Close()
+		}
+	}
+	return nil
+}

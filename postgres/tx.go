@@ -1,0 +1,194 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store"
+)
+
+const (
+	maxTries      = 4
+	commitTimeout = 30 * time.Second
+)
+
+var errReadOnly = errors.New("a Read cannot write")
+
+// tx is one run of a Read or a Write. It puts off the statements that have no result, and sends
+// them with the next one that has, which halves its round trips.
+type tx struct {
+	ctx     context.Context
+	conn    *pgxpool.Conn
+	begun   pgx.Tx // nil in a Read
+	putOff  []*pgx.QueuedQuery
+	failure error // the database's first error, after which nothing more is sent
+	final   bool  // a commit was sent or a row was handed on, so it must not be run again
+
+	notices []store.Notice
+	turns   []store.TurnKey
+}
+
+func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
+	return fn(sqlstore.Tx{Conn: s.reader(ctx), Cache: &s.cache})
+}
+
+// reader borrows a connection for one statement at a time.
+type reader struct {
+	tx
+
+	pool *pgxpool.Pool
+}
+
+func (s *db) reader(ctx context.Context) *reader { return &reader{tx{ctx: ctx}, s.main} }
+
+func (r *reader) Query(each func(sqlstore.Row) error, query string, args ...any) error {
+	return try(r.ctx, r.pool, func(t *tx) error {
+		return t.Query(func(row sqlstore.Row) error {
+			t.final = true
+			return each(row)
+		}, query, args...)
+	})
+}
+
+func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
+	return s.write(ctx, func(t *tx) error { return fn(sqlstore.Tx{Conn: t, Cache: &s.cache}) })
+}
+
+func (s *db) write(ctx context.Context, fn func(*tx) error) error {
+	return transact(ctx, s.main, func(t *tx) error {
+		if err := fn(t); err != nil {
+			return err
+		}
+		if err := s.offer(t); err != nil {
+			return err
+		}
+		s.announce(t)
+		defer s.holdBack(t.turns)()
+		if err := t.commit(); err != nil {
+			if t.final {
+				s.host.Hear(store.Notice{Topic: store.Missed})
+			}
+			return err
+		}
+		s.host.Hear(t.notices...)
+		return nil
+	})
+}
+
+// transact runs fn in a transaction, which is rolled back unless fn commits it.
+func transact(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) error {
+	return try(ctx, pool, func(t *tx) (err error) {
+		if t.begun, err = t.conn.Begin(ctx); err != nil {
+			return t.fail(err)
+		}
+		defer t.begun.Rollback(ctx) //nolint:errcheck // if it fails, the connection is closed
+		return fn(t)
+	})
+}
+
+// try runs fn on a connection, and again after a deadlock or on finding the connection dead, as all
+// of a pool's are once PostgreSQL has restarted.
+func try(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) (err error) {
+	for tries, again := 0, true; again && tries < maxTries; tries++ {
+		again = false
+		unacquired := pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+			t := &tx{ctx: ctx, conn: conn}
+			if err = fn(t); err == nil || t.failure == nil || ctx.Err() != nil {
+				return nil
+			}
+			dead := conn.Conn().IsClosed()
+			if dead {
+				pool.Reset()
+			}
+			again = !t.final && (dead || sqlState(t.failure) == deadlock)
+			return nil
+		})
+		if unacquired != nil {
+			return explain(unacquired)
+		}
+	}
+	return err
+}
+
+func (t *tx) fail(err error) error {
+	if t.failure == nil {
+		t.failure = err
+	}
+	return explain(t.failure)
+}
+
+// later puts off a statement.
+func (t *tx) later(query string, args ...any) *pgx.QueuedQuery {
+	queued := &pgx.QueuedQuery{SQL: query, Arguments: args}
+	t.putOff = append(t.putOff, queued)
+	return queued
+}
+
+// send runs the statements that were put off.
+func (t *tx) send() error {
+	batch := &pgx.Batch{QueuedQueries: t.putOff}
+	if t.putOff = nil; t.failure != nil || batch.Len() == 0 {
+		return t.fail(nil)
+	}
+	return t.fail(t.conn.SendBatch(t.ctx, batch).Close())
+}
+
+// commit is not cut short by the caller's context, which would leave its outcome unknown.
+func (t *tx) commit() error {
+	if err := t.send(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), commitTimeout)
+	defer cancel()
+	t.final = true
+	return t.fail(t.begun.Commit(ctx))
+}
+
+func (t *tx) Exec(query string, args ...any) error {
+	if t.begun == nil {
+		return errReadOnly
+	}
+	t.later(query, args...)
+	return nil
+}
+
+func (t *tx) Change(query string, args ...any) (changed bool, err error) {
+	if t.begun == nil {
+		return false, errReadOnly
+	}
+	t.later(query, args...).Exec(func(tag pgconn.CommandTag) error {
+		changed = tag.RowsAffected() > 0
+		return nil
+	})
+	err = t.send()
+	return changed, err
+}
+
+func (t *tx) Query(each func(sqlstore.Row) error, query string, args ...any) error {
+	t.later(query, args...).Query(func(rows pgx.Rows) error {
+		for rows.Next() {
+			if err := each(rows); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
+	})
+	return t.send()
+}
+
+// Lock is a statement of its own, since one that waits for a lock goes on to read other tables as
+// they were before the wait.
+func (t *tx) Lock(rows string, args ...any) error {
+	if t.begun != nil {
+		t.later(`SELECT FROM `+rows+` FOR UPDATE`, args...)
+	}
+	return nil
+}
+
+func (t *tx) Announce(notice store.Notice) { t.notices = append(t.notices, notice) }

@@ -1,0 +1,270 @@
+package sqlite
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"go.uber.org/goleak"
+
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/storetest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func opener(t testing.TB, path string) func() (*store.Handle, error) {
+	return func() (*store.Handle, error) { return Open(t.Context(), path) }
+}
+
+func newStore(t testing.TB) (*storetest.Fixture, *db) {
+	f := storetest.Open(t, opener(t, filepath.Join(t.TempDir(), "crows.db")))
+	return f, f.Store.(*db)
+}
+
+// run runs a statement on the writer's connection.
+func (s *db) run(t testing.TB, statement string) {
+	t.Helper()
+	if err := s.writer.between(t.Context(), func(c *conn) error { return c.Exec(statement) }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestConformance(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) func() (*store.Handle, error) {
+		return opener(t, filepath.Join(t.TempDir(), "a new #1 100% 巢", "crows.db"))
+	})
+}
+
+func TestOneProcessRunsTurns(t *testing.T) {
+	f, _ := newStore(t)
+	other := f.Another()
+	f.Start()
+	f.Is(other.Store.Start(t.Context(), store.Host{}), store.ErrBusy)
+	other.Store.Stop()
+	f.Is(f.Store.Start(t.Context(), store.Host{}), store.ErrBusy)
+	f.Store.Stop()
+
+	failure := errors.New("cannot tidy")
+	f.Is(f.Store.Start(t.Context(), store.Host{Alone: func() error { return failure }}), failure)
+	other.Start()
+}
+
+func TestQueuedWritesShareOneCommit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, s := newStore(t)
+		s.run(t, `PRAGMA wal_checkpoint(TRUNCATE)`)
+		c := <-s.writer.conn
+		var writers sync.WaitGroup
+		for i := range 50 {
+			writers.Go(func() {
+				err := s.Write(t.Context(), func(tx store.Tx) error {
+					if i%10 == 0 {
+						return tx.SaveTurn(store.Turn{})
+					}
+					return tx.AddSpend(store.Spend{Calls: 1})
+				})
+				if (i%10 == 0) != errors.Is(err, store.ErrStale) {
+					t.Errorf("write %d: %v", i, err)
+				}
+			})
+		}
+		synctest.Wait()
+		s.writer.conn <- c
+		writers.Wait()
+
+		f.Equal(storetest.Get(f, func(tx store.Tx) ([]store.Spend, error) { return tx.Spends("") }), []store.Spend{{Calls: 45}})
+		log, err := os.Stat(s.path + "-wal")
+		f.Must(err)
+		f.Equal(log.Size()/4096, int64(1))
+	})
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no modes")
+	}
+	f, s := newStore(t)
+	f.Start()
+	f.Must(Backup(t.Context(), s.path, s.path+".backup"))
+	for _, suffix := range []string{"", "-wal", "-shm", ".lock", ".setup", ".backup"} {
+		info, err := os.Stat(s.path + suffix)
+		f.Must(err)
+		f.Equal(suffix+info.Mode().String(), suffix+"-rw-------")
+	}
+}
+
+func TestOpenSaysWhatIsWrong(t *testing.T) {
+	f, s := newStore(t)
+	s.run(t, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`)
+	junk := filepath.Join(t.TempDir(), "junk")
+	f.Must(os.WriteFile(junk, bytes.Repeat([]byte("no database "), 100), 0o600))
+	for path, fix := range map[string]string{
+		s.path:                          "so upgrade Crows",
+		junk:                            "so put a backup in its place",
+		filepath.Join(junk, "crows.db"): "choose another place",
+		t.TempDir():                     "choose another place",
+	} {
+		_, err := Open(t.Context(), path)
+		if text := fmt.Sprint(err); !strings.Contains(text, path) || !strings.Contains(text, fix) || strings.Contains(text, "\n") {
+			t.Errorf("got %q, want one line with the path and %q", text, fix)
+		}
+	}
+}
+
+func TestWorkGoesOnOnceTheDiskHasRoom(t *testing.T) {
+	f, s := newStore(t)
+	room := f.Room("n")
+	s.run(t, `PRAGMA max_page_count = 1`) // SQLite raises it to the present size
+	body := strings.Repeat("walnut ", 10_000)
+	f.Is(s.Write(t.Context(), func(tx store.Tx) error { return tx.Append(room, storetest.Entry(room, 1, body), nil) }), store.ErrFull)
+	f.Equal(len(f.Search("walnut", room)), 0)
+	s.run(t, `PRAGMA max_page_count = 100000`)
+	f.Say(room, body)
+	f.Equal(f.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
+}
+
+// TestErasedTextLeavesTheFiles fills rooms side by side, so that rows have moved between pages.
+func TestErasedTextLeavesTheFiles(t *testing.T) {
+	f, s := newStore(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	rooms := []*store.Room{f.Room("a"), f.Room("b"), f.Room("c"), f.Room("small")}
+	for round := range 60 {
+		for i, word := range []string{"walnut", "hazel", "acorn"} {
+			var bodies []string
+			for range 5 {
+				bodies = append(bodies, strings.Repeat(fmt.Sprintf("%s%d ", word, random.IntN(1000)), 1+random.IntN(1<<random.IntN(10))))
+			}
+			f.Say(rooms[i], bodies...)
+		}
+		if round%10 == 0 {
+			f.Search("caw", rooms...)
+		}
+	}
+	f.Say(rooms[3], "pecan")
+	f.Search("caw", rooms...)
+	holds := func(word string) (n int) {
+		for _, suffix := range []string{"", "-wal"} {
+			content, err := os.ReadFile(s.path + suffix)
+			f.Must(err)
+			n += bytes.Count(content, []byte(word))
+		}
+		return n
+	}
+	f.Equal(min(holds("walnut"), holds("hazel"), holds("pecan")) > 0, true)
+
+	f.Write(func(tx store.Tx) (err error) {
+		for _, i := range random.Perm(300) {
+			err = errors.Join(err, tx.Erase(rooms[0], storetest.Entry(rooms[0], int64(i+1), "")))
+		}
+		return err
+	})
+	f.Equal(holds("walnut"), 0)
+	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(rooms[3].ID) })
+	f.Equal(holds("pecan"), 0)
+	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(rooms[1].ID) })
+	f.Equal(holds("hazel"), 0)
+
+	f.Say(rooms[2], "almond")
+	f.Equal(len(f.Search("almond", rooms[2])), 1)
+	s.run(t, `INSERT INTO search (search) VALUES ('integrity-check')`)
+}
+
+func TestIndexKeepsUpUnasked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, s := newStore(t)
+		room := f.Room("n")
+		f.Say(room, strings.Repeat("walnut ", batchWeight/7), "hazel")
+		synctest.Wait()
+		f.Say(room, "walnut")
+
+		// With the writer taken, a search that had to catch up would never end.
+		c := <-s.writer.conn
+		hits, err := s.Search(t.Context(), store.Query{Rooms: []int64{room.ID}, Terms: []string{"walnut"}, Before: 3, Limit: 9})
+		s.writer.conn <- c
+		f.Must(err)
+		f.Equal(hits, []store.Hit{{Room: room.ID, Seq: 1}})
+	})
+}
+
+func TestBackupOfARunningStore(t *testing.T) {
+	f, s := newStore(t)
+	room, dest := f.Room("n"), filepath.Join(t.TempDir(), "it's a backup.db")
+	f.Start()
+	f.Say(room, "walnut")
+	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	f.Must(Backup(t.Context(), s.path, dest))
+	f.Say(room, "walnut, later")
+
+	for from, want := range map[string]string{s.path: "exists already", s.path + "x": "no store"} {
+		if err := Backup(t.Context(), from, dest); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	restored := storetest.Open(t, opener(t, dest))
+	f.Equal(restored.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
+	f.Equal(storetest.Await(t, restored.Start().Taken), storetest.Turn(room, 0, store.Open))
+}
+
+// TestNoStatementScansWhatGrows asks SQLite for the plan of each statement that a flock uses.
+func TestNoStatementScansWhatGrows(t *testing.T) {
+	f, s := newStore(t)
+	room := f.Room("n")
+	f.Say(room, "x")
+	f.Write(func(tx store.Tx) error {
+		_, _ = tx.Scan(room, store.Span{History: true})
+		_, _ = tx.Scan(room, store.Span{History: true, Newest: true})
+		_, _ = tx.Scan(room, store.Span{Newest: true})
+		_, _ = tx.Pins(room)
+		_, _ = tx.ByKey(room, "k")
+		_, _ = tx.Files(room, 1)
+		_, _ = tx.Turns(room.ID, 1)
+		_, _ = tx.Unclosed(0)
+		_, _ = tx.Backlog(1)
+		_, _ = tx.Calls(room.ID, 1)
+		_, _ = tx.Spends("")
+		return errors.Join(tx.Erase(room, storetest.Entry(room, 1, "")), tx.DeleteRoom(room.ID))
+	})
+	planner, err := sql.Open("sqlite", address(s.path, nil))
+	f.Must(err)
+	defer planner.Close()
+	f.Must(s.writer.between(t.Context(), func(c *conn) error {
+		for query := range c.prepared {
+			checkPlan(f, planner, query)
+		}
+		return nil
+	}))
+}
+
+func checkPlan(f *storetest.Fixture, planner *sql.DB, query string) {
+	rows, err := planner.QueryContext(f.Context(), "EXPLAIN QUERY PLAN "+query, make([]any, strings.Count(query, "$"))...)
+	f.Must(err)
+	defer rows.Close()
+	var plan string
+	for rows.Next() {
+		var step string
+		f.Must(rows.Scan(new(int), new(int), new(int), &step))
+		plan += step + "\n"
+	}
+	for condition, index := range map[string]string{
+		"history = TRUE": "messages_history", "pinned = TRUE": "messages_pinned", "WHERE post_key": "messages_post_key", "WHERE state < 2": "turns_unclosed",
+	} {
+		if strings.Contains(query, condition) && !strings.Contains(plan, index) {
+			f.Errorf("%s\ndoes not use %s:\n%s", query, index, plan)
+		}
+	}
+	for _, bad := range []string{"SCAN m", "SCAN files", "SCAN calls", "SCAN prompts", "SCAN spends", "SCAN turns\n", "INDEX messages_history (history=?)"} {
+		if strings.Contains(plan, bad) {
+			f.Errorf("%s\nhas the plan\n%s", query, plan)
+		}
+	}
+}
