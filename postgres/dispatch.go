@@ -62,8 +62,12 @@ func (s *db) offer(t *tx) error {
 	if _, err := s.river.InsertManyTx(t.ctx, t.begun, jobs); err != nil {
 		return t.fail(err)
 	}
-	// River skips its own wake-up if it has sent one just before, even in a transaction that has yet
-	// to commit, and the job then waits for the next poll. This channel is not part of its API.
+	return s.wakeRiver(t)
+}
+
+// wakeRiver has every server fetch jobs once t commits. River skips its own wake-up if it has just
+// sent one, and the job then waits for the next poll. This channel is not part of River's API.
+func (s *db) wakeRiver(t *tx) error {
 	return t.Exec(`SELECT pg_notify($1, '{"queue": "default"}')`, s.schema+".river_insert")
 }
 

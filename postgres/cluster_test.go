@@ -1,0 +1,261 @@
+package postgres
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"crows.example/crows/internal/pgtest"
+	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/storetest"
+)
+
+// freeze stops a server's loops with no word to the others. Its connections stay open.
+func freeze(f *storetest.Fixture) {
+	s := f.Store.(*db)
+	f.Must(s.river.Stop(f.Context()))
+	session := s.session.Swap(nil)
+	session.cancel()
+	session.running.Wait()
+}
+
+// awaitTopic skips other notices.
+func awaitTopic(f *storetest.Fixture, host *storetest.Host, topic store.Topic) store.Notice {
+	f.Helper()
+	for {
+		if notice := storetest.Await(f, host.Heard); notice.Topic == topic {
+			return notice
+		}
+	}
+}
+
+func TestNoticesCrossInOrder(t *testing.T) {
+	f := newStore(t, patient)
+	g := f.Another()
+	here, there := f.Start(), g.Start()
+	f.Equal([]bool{here.Alone, there.Alone}, []bool{true, false})
+
+	long := strings.Repeat("烏\x00<🐦", 3000)
+	f.Store.Broadcast(store.Notice{Topic: store.Streamed, Delta: &store.Delta{Turn: "t", Text: long, Reset: true}})
+	for range 500 {
+		f.Store.Broadcast(store.Notice{Topic: store.Streamed, Delta: &store.Delta{Turn: "t", Text: "caw"}})
+	}
+	f.Store.Broadcast(store.Notice{Topic: store.Progress, Status: &store.TurnStatus{Crow: "Hugin", Detail: long}})
+	f.Write(func(tx store.Tx) error {
+		tx.Announce(store.Notice{Topic: store.Logged, Room: 1, Seq: 2, Message: &store.Message{Body: "stays here"}})
+		return nil
+	})
+
+	text, notice := "stale", storetest.Await(t, there.Heard)
+	for ; notice.Topic == store.Streamed; notice = storetest.Await(t, there.Heard) {
+		if notice.Delta.Reset {
+			text = ""
+		}
+		text += notice.Delta.Text
+	}
+	f.Equal(text, long+strings.Repeat("caw", 500))
+	f.Equal(notice.Status.Crow, "Hugin")
+	f.Equal(storetest.Await(t, there.Heard), store.Notice{Topic: store.Logged, Room: 1, Seq: 2})
+
+	g.Store.Broadcast(store.Notice{Topic: store.Access})
+	for range 503 {
+		<-here.Heard
+	}
+	f.Equal(storetest.Await(t, here.Heard).Topic, store.Access) // and none of its own a second time
+}
+
+func TestLostConnectionIsMissed(t *testing.T) {
+	f := newStore(t, hasty)
+	g, host := f.Another(), f.Start()
+	g.Start()
+	run(g, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1`, fmt.Sprint(sessionPrefix, f.Store.(*db).id))
+	awaitTopic(f, host, store.Missed)
+	g.Store.Broadcast(store.Notice{Topic: store.Access})
+	awaitTopic(f, host, store.Access)
+	f.Room("n")
+}
+
+// TestRiverHearsOurWakeUp guards the name and payload of a channel that is River's own.
+func TestRiverHearsOurWakeUp(t *testing.T) {
+	f := newStore(t, patient)
+	room, host := f.Room("n"), f.Start()
+	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	storetest.Await(t, host.Taken) // so the fetch at start-up is over
+	f.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 1, store.Open)) })
+	run(f, `INSERT INTO river_job (kind, args, max_attempts) VALUES ('turn', $1, 1)`, turnJob{storetest.Turn(room, 1, store.Open).TurnKey})
+	s := f.Store.(*db)
+	f.Must(s.write(t.Context(), s.wakeRiver))
+	f.Equal(storetest.Await(t, host.Taken).N, 1)
+}
+
+func TestEachTurnIsTakenOnce(t *testing.T) {
+	f := newStore(t, patient)
+	g, room, taken := f.Another(), f.Room("n"), make(chan store.Turn, 200)
+	for _, server := range []*storetest.Fixture{f, g} {
+		f.Must(server.Store.Start(t.Context(), store.Host{Take: func(turn store.Turn) { taken <- turn }}))
+	}
+	var posts errgroup.Group
+	for n := range 50 {
+		posts.Go(func() error {
+			turn := storetest.Turn(room, n, store.Open)
+			// Dispatching twice stands for a job that River delivers twice.
+			return f.Store.Write(t.Context(), func(tx store.Tx) error { return errors.Join(tx.AddTurn(turn), tx.Dispatch(turn), tx.Dispatch(turn)) })
+		})
+	}
+	f.Must(posts.Wait())
+	seen := map[int]bool{}
+	for range 50 {
+		seen[storetest.Await(t, taken).N] = true
+	}
+	freeze(f)
+	freeze(g)
+	f.Equal([]int{len(seen), len(taken)}, []int{50, 0})
+}
+
+func TestFrozenServerLosesItsTurnSlotAndLocks(t *testing.T) {
+	f := newStore(t, hasty)
+	room, first := f.Room("n"), f.Start()
+	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	stale := storetest.Await(t, first.Taken)
+	f.Reserve(slots.Ticket{Slots: 1})
+	g := f.Another()
+	second := g.Start()
+	waiter := g.Queue(slots.Ticket{Slots: 1})
+
+	busy := make(chan error, 1)
+	go func() { // in the middle of a statement, where no idle timeout applies
+		_, err := f.Store.(*db).main.Exec(t.Context(), `SELECT FROM turns FOR UPDATE; SELECT pg_sleep(3600)`)
+		busy <- err
+	}()
+	freeze(f)
+
+	fresh := storetest.Await(t, second.Taken)
+	f.Equal(fresh.Epoch, stale.Epoch+1)
+	f.Equal(awaitTopic(g, second, store.Poked), store.Notice{Topic: store.Poked, Room: room.ID, Root: 1})
+	storetest.Await(t, waiter.Granted)()
+	f.Equal(storetest.Await(t, busy) != nil, true)
+	stale.State, fresh.State = store.Closed, store.Closed
+	f.Is(f.Save(stale), store.ErrStale)
+	f.Must(g.Save(fresh))
+}
+
+func TestServerThatWasGivenUpComesBack(t *testing.T) {
+	f := newStore(t, hasty)
+	host := f.Start()
+	release := f.Reserve(slots.Ticket{Slots: 1})
+	run(f, `DELETE FROM servers; DELETE FROM tickets`)
+	awaitTopic(f, host, store.Missed)
+	waiter := f.Queue(slots.Ticket{Slots: 1})
+	release()
+	storetest.Await(t, waiter.Granted)()
+	f.Equal(f.Another().Start().Alone, false)
+}
+
+func TestJobFetchedButNeverClaimedIsMadeAgain(t *testing.T) {
+	f := newStore(t, hasty)
+	room, host := f.Room("n"), f.Start()
+	f.Must(f.Store.(*db).write(t.Context(), func(t *tx) error {
+		turn := storetest.Turn(room, 0, store.Open)
+		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn), f.Store.(*db).offer(t))
+		t.turns = nil
+		t.later(`UPDATE river_job SET state = 'running'`)
+		return err
+	}))
+	f.Equal(storetest.Await(t, host.Taken), storetest.Turn(room, 0, store.Open))
+}
+
+func TestStopHandsOverAtOnce(t *testing.T) {
+	f := newStore(t, patient)
+	room, first := f.Room("n"), f.Start()
+	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	storetest.Await(t, first.Taken)
+	f.Reserve(slots.Ticket{Slots: 1})
+	g := f.Another()
+	second := g.Start()
+	waiter := g.Queue(slots.Ticket{Slots: 1})
+	f.Store.Stop()
+	f.Equal(storetest.Await(t, second.Taken).Epoch, int64(1))
+	storetest.Await(t, waiter.Granted)()
+}
+
+func TestRestartAfterAKillWaitsForNoLease(t *testing.T) {
+	f := newStore(t, hasty)
+	room := f.Room("n")
+	f.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 0, store.Open)) })
+	run(f, `INSERT INTO servers VALUES (7, now() + interval '1 hour'); UPDATE turns SET server = 7`)
+	run(f, `SELECT pg_sleep_until(pg_postmaster_start_time() + $1::interval)`, hasty.lease)
+	host := f.Start()
+	f.Equal([]any{host.Alone, storetest.Await(t, host.Taken).Epoch}, []any{true, int64(1)})
+}
+
+func TestCrashOfPostgreSQLTakesNothingOver(t *testing.T) {
+	t.Parallel()
+	server := pgtest.New(t)
+	url := server.URL(t)
+	// The owner beats far less often than the other looks, and so is late to come back.
+	f := storetest.Open(t, opener(t, url, timing{beat: 700 * hasty.lease / 1000, lease: 10 * hasty.lease}))
+	room, owner := f.Room("n"), f.Start()
+	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	turn := storetest.Await(t, owner.Taken)
+	release := f.Reserve(slots.Ticket{Slots: 1})
+	g := storetest.Open(t, opener(t, url, timing{beat: hasty.beat, lease: 2 * hasty.lease}))
+	other := g.Start()
+	run(f, `UPDATE servers SET beat_at = beat_at - interval '1 hour'`) // as after a long outage
+
+	server.Crash(t)
+	if err := f.Save(turn); !strings.Contains(fmt.Sprint(err), "check that it runs") {
+		t.Errorf("while PostgreSQL is down, got %v", err)
+	}
+	server.Start(t)
+	awaitTopic(f, owner, store.Missed)
+	awaitTopic(g, other, store.Missed)
+
+	f.Must(f.Store.(*db).river.Stop(t.Context()))
+	// Only a sweep finds this turn, so once it is taken the other has had its chance to take over.
+	g.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 1, store.Open)) })
+	f.Equal(storetest.Await(t, other.Taken).N, 1)
+	f.Must(f.Save(turn))
+	waiter := g.Queue(slots.Ticket{Slots: 1})
+	release()
+	storetest.Await(t, waiter.Granted)()
+}
+
+func TestRoomsRotateAcrossServers(t *testing.T) {
+	f := newStore(t, patient)
+	g := f.Another()
+	f.Start()
+	g.Start()
+	storetest.Rotation(f, g)
+}
+
+func TestSlotsAreTheWholeClusters(t *testing.T) {
+	f := newStore(t, patient)
+	servers := []*storetest.Fixture{f, f.Another(), f.Another()}
+	for _, server := range servers {
+		server.Start()
+	}
+	var calls errgroup.Group
+	var inFlight atomic.Int64
+	for i := range 150 {
+		calls.Go(func() error {
+			server := servers[i%3].Store
+			release, err := server.Reserve(t.Context(), slots.Ticket{Room: int64(i % 7), Slots: 4})
+			if err != nil {
+				return err
+			}
+			defer release()
+			defer inFlight.Add(-1)
+			if n := inFlight.Add(1); n > 4 {
+				return fmt.Errorf("%d calls in flight", n)
+			}
+			return server.Write(t.Context(), store.Tx.LockBudget)
+		})
+	}
+	f.Must(calls.Wait())
+}
