@@ -1,0 +1,191 @@
+package eval
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// Section is a titled table. The terminal and the page show the same ones.
+type Section struct {
+	Title string
+	Head  []string
+	Rows  [][]string
+	Prose bool // its cells are text, not figures
+	Notes []string
+}
+
+// Describe says what a run is about to spend.
+func (p Plan) Describe(w Work) string {
+	what := count(w.Questions, "request", "requests") + " for Quill"
+	if p.Quill == nil {
+		what = fmt.Sprintf("%s, %s of %s each", count(w.Questions, "question", "questions"), count(len(p.Arms), "arm", "arms"),
+			count(len(p.Crows)*p.passes(), "call", "calls"))
+	}
+	what += ", with " + strings.Join(p.names(), ", ") + "."
+	if w.Done > 0 {
+		what += fmt.Sprintf(" Already done: %d.", w.Done)
+	}
+	calls := count(w.MostCalls, "model call", "model calls")
+	if w.LeastCalls < w.MostCalls {
+		calls = whole(int64(w.LeastCalls)) + " to " + calls
+	}
+	return fmt.Sprintf("%s This makes %s, retries aside.", what, calls)
+}
+
+// Summary says what was measured, and what may be concluded from it.
+func (r Report) Summary() []string {
+	unit := [2]string{"question", "questions"}
+	if r.routing {
+		unit = [2]string{"request", "requests"}
+	}
+	scored := count(r.Questions, unit[0], unit[1])
+	if r.Scored < r.Questions {
+		scored = fmt.Sprintf("%d of %s", r.Scored, scored)
+	}
+	lines := []string{fmt.Sprintf("%s scored. Crows: %s. Model: %s.", scored, strings.Join(r.Crows, ", "), strings.Join(r.Models, ", "))}
+	if len(r.Stalls) > 0 {
+		lines = append(lines, fmt.Sprintf("Left out, not counted as wrong: %s that stalled.", count(len(r.Stalls), unit[0], unit[1])))
+	}
+	var findings []string
+	for _, d := range r.Differences {
+		ahead, behind := r.label(d.Arm), r.label(d.Against)
+		if d.Difference.Value < 0 {
+			ahead, behind = behind, ahead
+		}
+		if d.Difference.clear() {
+			findings = append(findings, fmt.Sprintf("%s is ahead of %s by %.1f points.", ahead, behind, 100*math.Abs(d.Difference.Value)))
+		}
+	}
+	if len(r.Differences) > 0 && findings == nil {
+		findings = []string{"No difference is clear at this number of questions. That does not show that the arms are equal."}
+	}
+	return append(lines, findings...)
+}
+
+func (r Report) label(arm string) string {
+	score, _ := r.score(arm)
+	return score.Label
+}
+
+// Sections gives the report's tables that have rows.
+func (r Report) Sections() []Section {
+	sections := []Section{r.accuracies(), r.differences(), r.contributions(), r.abstentions(), r.misses(), r.stalls()}
+	return slices.DeleteFunc(sections, func(s Section) bool { return s.Rows == nil })
+}
+
+func (r Report) accuracies() Section {
+	s := Section{Title: "Accuracy", Head: []string{"Arm", "Right", "95% interval", "Calls", "Calls each", "Tokens in", "Tokens out", "Cost"}}
+	priced := slices.ContainsFunc(r.Scores, func(s Score) bool { return s.Cost > 0 })
+	var reused bool
+	for _, score := range r.Scores {
+		label, each, cost := score.Label, fmt.Sprintf("%.1f", float64(score.Calls)/float64(score.Questions)), "–"
+		if r.routing {
+			each = strconv.Itoa(score.Questions)
+		} else if score.PartOf != "" {
+			label, reused = label+" *", true
+		}
+		if priced {
+			cost = fmt.Sprintf("%.4f", score.Cost)
+		}
+		s.Rows = append(s.Rows, []string{label, percent(score.Accuracy.Value), interval(score.Accuracy), whole(score.Calls), each,
+			whole(score.InputTokens), whole(score.OutputTokens), cost})
+	}
+	if r.routing {
+		s.Head[0], s.Head[4] = "Quill", "Requests"
+	} else {
+		s.Notes = append(s.Notes, "Each arm may make the same number of calls for a question, and ends in a vote. Calls are those really made.")
+	}
+	if _, ok := r.score(string(Debate)); ok {
+		s.Notes = append(s.Notes, "A debate ends early when unanimous, and only its last round votes.")
+	}
+	if reused {
+		s.Notes = append(s.Notes, "* The first calls of an arm above, scored alone: what a plain ask or a plain conspiracy gets.")
+	}
+	if !priced {
+		s.Notes = append(s.Notes, "To see costs, give the model a price under prices: in crows.yaml.")
+	}
+	return s
+}
+
+func (r Report) differences() Section {
+	s := Section{Title: "Differences, question by question", Head: []string{"Arms", "Points", "95% interval", "Better on", "Worse on", "Clear"}}
+	for _, d := range r.Differences {
+		verdict := "no"
+		if d.Difference.clear() {
+			verdict = "yes"
+		}
+		s.Rows = append(s.Rows, []string{r.label(d.Arm) + " vs " + r.label(d.Against), points(d.Difference.Value), span(d.Difference),
+			strconv.Itoa(d.Better), strconv.Itoa(d.Worse), verdict})
+	}
+	s.Notes = []string{"Clear: the interval leaves out 0. Between equal arms, about one comparison in 20 is clear by chance."}
+	return s
+}
+
+func (r Report) contributions() Section {
+	s := Section{Title: "What each crow adds", Head: []string{"Crow", "Alone", "Without it", "Adds, points", "95% interval"}}
+	for _, c := range r.Contributions {
+		s.Rows = append(s.Rows, []string{c.Crow, percent(c.Alone.Value), percent(c.Without.Value), points(c.Adds.Value), span(c.Adds)})
+	}
+	s.Notes = []string{"The votes of " + r.label(string(Lenses)) + ", counted again with only this crow's, and without them."}
+	return s
+}
+
+func (r Report) abstentions() Section {
+	s := Section{Title: "Ties and abstentions", Head: []string{"Arm", "Tied", "Unanswered", "Abstentions", "Cut short"}}
+	for _, score := range r.Scores {
+		if !r.routing {
+			s.Rows = append(s.Rows, []string{score.Label, strconv.Itoa(score.Ties), strconv.Itoa(score.Unanswered),
+				fmt.Sprintf("%d of %d", score.Abstentions, score.Votes), strconv.Itoa(score.Truncated)})
+		}
+	}
+	s.Notes = []string{
+		"A tie among k answers, one of them right, scores 1/k.",
+		"A reply with no usable ANSWER: line abstains. If all do, the question is unanswered and scores 0.",
+	}
+	if slices.ContainsFunc(r.Scores, func(s Score) bool { return s.Truncated > 0 }) {
+		s.Notes = append(s.Notes, "Replies that were cut short hit max_reply_tokens; raise it to give them room.")
+	}
+	return s
+}
+
+func (r Report) misses() Section {
+	s := Section{Title: "Misses", Head: []string{"Line", "Wanted", "Got", "Request"}, Prose: true}
+	for _, m := range r.Misses {
+		s.Rows = append(s.Rows, []string{strconv.Itoa(m.Line), strings.Join(m.Want, " or "), m.Got, m.Text})
+	}
+	return s
+}
+
+func (r Report) stalls() Section {
+	s := Section{Title: "Stalls", Head: []string{"Line", "Arm", "Stall", "Cause"}, Prose: true}
+	for _, stall := range r.Stalls {
+		s.Rows = append(s.Rows, []string{strconv.Itoa(stall.Line), string(stall.Arm), string(stall.Stall), stall.Cause})
+	}
+	s.Notes = []string{"These are left out of every arm. The same command asks them again."}
+	return s
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return whole(int64(n)) + " " + many
+}
+
+func whole(n int64) string       { return message.NewPrinter(language.English).Sprint(n) }
+func percent(x float64) string   { return fmt.Sprintf("%.1f%%", 100*x) }
+func interval(e Estimate) string { return fmt.Sprintf("%.1f to %.1f", 100*e.Low, 100*e.High) }
+func span(e Estimate) string     { return points(e.Low) + " to " + points(e.High) }
+
+func points(x float64) string {
+	if math.Abs(x) < 0.0005 {
+		return "0.0"
+	}
+	return strings.Replace(fmt.Sprintf("%+.1f", 100*x), "-", "−", 1)
+}
