@@ -114,16 +114,19 @@ func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
 }
 
 func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
-	var unindexed int
+	var done *tx
 	err := s.writer.write(ctx, func(t *tx) error {
-		err := fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
-		unindexed = t.unindexed
-		return err
+		done = t
+		return fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
 	})
-	if err == nil {
-		s.indexer.note(unindexed)
+	if err != nil {
+		return err
 	}
-	return err
+	if done.erased {
+		_ = s.scrub(context.WithoutCancel(ctx)) // the Write stands, and the next scrub does all of it again
+	}
+	s.indexer.note(done.unindexed)
+	return nil
 }
 
 func (s *db) Start(ctx context.Context, host store.Host) error {

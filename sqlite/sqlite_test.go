@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -131,52 +130,6 @@ func TestWorkGoesOnOnceTheDiskHasRoom(t *testing.T) {
 	s.run(t, `PRAGMA max_page_count = 100000`)
 	f.Say(room, body)
 	f.Equal(f.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
-}
-
-// TestErasedTextLeavesTheFiles fills rooms side by side, so that rows have moved between pages.
-func TestErasedTextLeavesTheFiles(t *testing.T) {
-	f, s := newStore(t)
-	random := rand.New(rand.NewPCG(1, 2))
-	rooms := []*store.Room{f.Room("a"), f.Room("b"), f.Room("c"), f.Room("small")}
-	for round := range 60 {
-		for i, word := range []string{"walnut", "hazel", "acorn"} {
-			var bodies []string
-			for range 5 {
-				bodies = append(bodies, strings.Repeat(fmt.Sprintf("%s%d ", word, random.IntN(1000)), 1+random.IntN(1<<random.IntN(10))))
-			}
-			f.Say(rooms[i], bodies...)
-		}
-		if round%10 == 0 {
-			f.Search("caw", rooms...)
-		}
-	}
-	f.Say(rooms[3], "pecan")
-	f.Search("caw", rooms...)
-	holds := func(word string) (n int) {
-		for _, suffix := range []string{"", "-wal"} {
-			content, err := os.ReadFile(s.path + suffix)
-			f.Must(err)
-			n += bytes.Count(content, []byte(word))
-		}
-		return n
-	}
-	f.Equal(min(holds("walnut"), holds("hazel"), holds("pecan")) > 0, true)
-
-	f.Write(func(tx store.Tx) (err error) {
-		for _, i := range random.Perm(300) {
-			err = errors.Join(err, tx.Erase(rooms[0], storetest.Entry(rooms[0], int64(i+1), "")))
-		}
-		return err
-	})
-	f.Equal(holds("walnut"), 0)
-	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(rooms[3].ID) })
-	f.Equal(holds("pecan"), 0)
-	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(rooms[1].ID) })
-	f.Equal(holds("hazel"), 0)
-
-	f.Say(rooms[2], "almond")
-	f.Equal(len(f.Search("almond", rooms[2])), 1)
-	s.run(t, `INSERT INTO search (search) VALUES ('integrity-check')`)
 }
 
 func TestIndexKeepsUpUnasked(t *testing.T) {

@@ -18,7 +18,7 @@ type tx struct {
 	notices   []store.Notice
 	turns     []store.Turn
 	unindexed int  // the weight of the messages that it leaves to the indexer
-	erased    bool // it removed text that must leave the write-ahead log too
+	erased    bool // it removed text that must leave the files
 }
 
 // Lock has nothing to do, since Writes run one after another.
@@ -151,10 +151,8 @@ func (j *job) run(c *conn) {
 
 // finish does what follows a commit. The connection is still held, so notices keep commit order.
 func (w *writer) finish(c *conn, jobs []*job) {
-	if slices.ContainsFunc(jobs, func(j *job) bool { return j.err == nil && j.tx.erased }) {
-		w.lingering = !emptyLog(c, "busy_timeout(1000)")
-	} else if w.lingering {
-		w.lingering = !emptyLog(c, "busy_timeout(0)")
+	if w.lingering {
+		w.lingering = !truncateLog(c, "busy_timeout(0)")
 	}
 	for _, j := range jobs {
 		if j.err == nil {
@@ -163,21 +161,6 @@ func (w *writer) finish(c *conn, jobs []*job) {
 		}
 		close(j.done)
 	}
-}
-
-// emptyLog moves the write-ahead log into the file and cuts it to nothing. It fails while a long
-// reader, such as a backup, needs the log.
-func emptyLog(c *conn, patience string) bool {
-	// A pragma acts when it is prepared, so these must not be kept prepared.
-	set := func(pragma string) {
-		if stmt, err := c.raw.Prepare("PRAGMA " + pragma); err == nil {
-			stmt.Close()
-		}
-	}
-	set(patience)
-	defer set(waitForLocks)
-	busy, err := sqlstore.Value[bool](c, `PRAGMA wal_checkpoint(TRUNCATE)`)
-	return err == nil && !busy
 }
 
 // between runs fn while no commit is in progress.
