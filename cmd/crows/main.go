@@ -1,0 +1,10 @@
+// Command crows serves a chat room for a team of AI personas, and talks to it.
+package main
+
+import (
+	"os"
+
+	"crows.example/crows/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

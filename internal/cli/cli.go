@@ -1,0 +1,236 @@
+// Package cli is the crows command. Apart from those that look after the store's own files, its
+// commands reach the flock over HTTP, through app.connect.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/screen"
+)
+
+// The exit codes.
+const (
+	exitFailed     = 1 // a stall or a failure
+	exitUsage      = 2
+	exitUnexpected = 3 // the choice of --expect did not win outright
+)
+
+// Process is what a command takes from outside.
+type Process struct {
+	Args           []string
+	Getenv         func(string) string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// app is one run of one command.
+type app struct {
+	Process
+
+	// Answers go to out and progress to log. Unlike Stdout and Stderr, they make text harmless.
+	out, log *screen.Screen
+
+	flags    config.Flags
+	dryRun   bool
+	config   *config.Config // once settings has read it
+	local    bool           // connect found no server, and does the work in this process
+	lines    chan string    // once keyboard has opened it
+	cleanups []func()
+}
+
+func (a *app) commands() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "crows",
+		Short: "A chat room for a team of AI personas",
+		Long: `Crows is a chat room for a team of AI personas. Ask one of them, let Quill hand the work to
+the right one, or put a question to several at once.
+
+Commands use CROWS_URL or the home's running server, and otherwise do the work themselves.`,
+		Example: `  crows serve
+  crows ask "@Quill get Hugin to draft the tagline"
+  git diff | crows conspire --fresh "What could go wrong?"`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate(versionLine())
+	root.PersistentFlags().StringVar(&a.flags.Home, "home", "", "the `folder` that holds the state (CROWS_HOME, default ~/.crows)")
+	root.PersistentFlags().StringVar(&a.flags.URL, "url", "", "the server to talk to (CROWS_URL)")
+
+	section(root, "Talk:",
+		a.askCommand(),
+		a.conspireCommand(),
+		a.approveCommand(),
+		a.evalCommand(),
+	)
+	section(root, "Look back:",
+		a.logCommand(),
+		a.searchCommand(),
+		a.traceCommand(),
+		a.usageCommand(),
+	)
+	section(root, "Arrange:",
+		a.nestCommand(),
+		a.crowCommand(),
+		a.personCommand(),
+		a.importCommand(),
+		group("export", "Write a nest's log or the crows to files",
+			a.exportNestCommand(),
+			a.exportCrowsCommand(),
+		),
+	)
+	section(root, "Run:",
+		a.serveCommand(),
+		a.mcpCommand(),
+		a.doctorCommand(),
+		a.backupCommand(),
+		a.moveCommand(),
+	)
+	root.AddCommand(a.versionCommand())
+	return root
+}
+
+// Main runs the command that this process was started with, and gives its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return Run(ctx, Process{os.Args[1:], os.Getenv, os.Stdin, os.Stdout, os.Stderr})
+}
+
+// Run runs one command, and gives its exit code. Ending ctx is Ctrl-C.
+func Run(ctx context.Context, p Process) int {
+	a := &app{Process: p, out: screen.New(p.Stdout, p.Getenv), log: screen.New(p.Stderr, p.Getenv)}
+	defer a.cleanUp()
+
+	root := a.commands()
+	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
+	root.SetIn(p.Stdin)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+	root.InitDefaultCompletionCmd()
+	markFailures(root)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil && a.out.Err() != nil {
+		err = exit{exitFailed, fmt.Errorf("the output is incomplete: %w", a.out.Err())}
+	}
+	return a.report(cmd, err)
+}
+
+// report says why a command failed, and gives its exit code.
+func (a *app) report(cmd *cobra.Command, err error) int {
+	if err == nil {
+		return 0
+	}
+	failure, ok := errors.AsType[exit](err)
+	switch {
+	case !ok, failure.code == exitUsage: // what fails before a command runs is its usage
+		a.log.Printf("crows: %s; see `%s --help`\n", screen.Line(err.Error()), cmd.CommandPath())
+		return exitUsage
+	case errors.Is(err, context.Canceled):
+		a.log.Printf("crows: interrupted\n")
+	case failure.error != nil:
+		a.log.Printf("crows: %s\n", err)
+	}
+	return failure.code
+}
+
+// exit is an error with its exit code. With no error inside, the command has said why already.
+type exit struct {
+	code int
+	error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.error) }
+
+func (e exit) Unwrap() error { return e.error }
+
+// errReported makes a command exit 1 without another word.
+var errReported = exit{code: exitFailed}
+
+// misuse makes a command exit 2.
+func misuse(format string, args ...any) error { return exit{exitUsage, fmt.Errorf(format, args...)} }
+
+// markFailures tells the errors of running commands from cobra's own, and has every command that
+// only holds others refuse an unknown one.
+func markFailures(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		markFailures(child)
+	}
+	run := cmd.RunE
+	if run == nil {
+		cmd.Args, run = cobra.ArbitraryArgs, helpOrSuggest
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		err := run(cmd, args)
+		if _, marked := errors.AsType[exit](err); err == nil || marked {
+			return err
+		}
+		return exit{exitFailed, err}
+	}
+}
+
+func helpOrSuggest(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return misuse("there is no command %q (did you mean %s?)", args[0], strings.Join(near, " or "))
+	}
+	return misuse("there is no command %q", args[0])
+}
+
+// takes allows least to most arguments; a negative most allows any number.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch usage := strings.TrimSuffix(cmd.UseLine(), " [flags]"); {
+		case len(args) < least:
+			return misuse("an argument is missing: %s", usage)
+		case least > 0 && strings.TrimSpace(args[0]) == "": // an unset variable must not pick a default
+			return misuse("an argument is empty: %s", usage)
+		case most >= 0 && len(args) > most:
+			return misuse("%q is one argument too many: %s", args[most], usage)
+		default:
+			return nil
+		}
+	}
+}
+
+// group makes a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// section lists commands under a title in the help.
+func section(parent *cobra.Command, title string, commands ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		parent.AddCommand(cmd)
+	}
+}
+
+// later has Run call f once the command has ended. The last comes first.
+func (a *app) later(f func()) { a.cleanups = append(a.cleanups, f) }
+
+func (a *app) cleanUp() {
+	for i := len(a.cleanups) - 1; i >= 0; i-- {
+		a.cleanups[i]()
+	}
+}
+
+func init() { cobra.EnableCommandSorting = false }

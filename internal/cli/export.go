@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/client"
+	"crows.example/crows/internal/screen"
+)
+
+func (a *app) exportNestCommand() *cobra.Command {
+	var name, format string
+	cmd := &cobra.Command{
+		Use:     "nest [NEST]",
+		Short:   "Print a nest's whole log as Markdown or JSON Lines",
+		Long:    "Print a nest's whole log as Markdown or JSON Lines. Attachments are named, but only a backup holds them.",
+		Example: "  crows export nest general > general.md\n  crows export nest general --format jsonl > general.jsonl",
+		Args:    takes(0, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			nest, err := a.findNest(ctx, c, cmp.Or(strings.Join(args, ""), name))
+			if err != nil {
+				return err
+			}
+			write := a.messagePrinter(true, false)
+			switch strings.ToLower(format) {
+			case "jsonl":
+			case "markdown", "md":
+				a.exportHeading(nest)
+				write = a.exportMessage
+			default:
+				return misuse("--format is %q; choose markdown or jsonl", format)
+			}
+			_, err = c.Walk(ctx, nest.Name, 0, write)
+			return err
+		}),
+		ValidArgsFunction: a.completeNames(1, nestNames),
+	}
+	a.nestFlag(cmd, &name)
+	cmd.Flags().StringVar(&format, "format", "markdown", "markdown or jsonl")
+	completeFlag(cmd, "format", cobra.FixedCompletions([]string{"markdown", "jsonl"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// literal keeps a name from being read as Markdown or HTML.
+var literal = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, "&", `\&`, "#", `\#`).Replace
+
+func (a *app) exportHeading(nest crows.Nest) {
+	a.out.Printf("# %s\n", literal(nest.Name))
+	if len(nest.Members) > 0 {
+		a.out.Printf("\nMembers: %s\n", literal(strings.Join(nest.Members, ", ")))
+	}
+	if nest.Brief != "" {
+		a.out.Printf("\nBrief:\n\n%s\n", blockQuote(nest.Brief))
+	}
+}
+
+func (a *app) exportMessage(m crows.Message) error {
+	who := m.Author
+	if len(m.Asked) > 0 {
+		who += " → " + strings.Join(m.Asked, ", ")
+	}
+	facts := append([]string{m.CreatedAt.UTC().Format(timeLayout) + " UTC"}, labels(m)...)
+	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(facts, each(m.Attachments, func(file crows.Attachment) string {
+		return literal(attachmentLabel(file))
+	})...), ", "))
+	if m.Body != "" {
+		a.out.Printf("\n%s\n", blockQuote(m.Body))
+	}
+	return a.out.Err()
+}
+
+// blockQuote keeps a text's own headings, and a fence that it left open, from running into the next.
+func blockQuote(text string) string {
+	return screen.Indent(strings.TrimRight(screen.Safe(text), "\n"), "> ")
+}

@@ -1,0 +1,57 @@
+package client
+
+import (
+	"context"
+	"net"
+	"net/http"
+)
+
+// InProcess gives a client of a handler in this process. It speaks real HTTP over pipes in memory,
+// so streams and hanging up work as they do on a port, and none is opened. baseURL is only what the
+// handler takes for its own address. Stop ends every request.
+func InProcess(handler http.Handler, baseURL, token string) (c *Client, stop func()) {
+	closed, cancel := context.WithCancel(context.Background())
+	listener := &pipeListener{conns: make(chan net.Conn), closed: closed.Done(), close: cancel}
+	server := &http.Server{Handler: handler}
+	go server.Serve(listener) //nolint:errcheck // it ends only by Close
+	c = Dialing(baseURL, fixed(token), listener.dial)
+	return c, func() {
+		server.Close()
+		listener.Close()
+		c.Close()
+	}
+}
+
+type pipeListener struct {
+	conns  chan net.Conn
+	closed <-chan struct{}
+	close  func()
+}
+
+func (l *pipeListener) dial(ctx context.Context) (net.Conn, error) {
+	near, far := net.Pipe()
+	select {
+	case l.conns <- far:
+		return near, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (l *pipeListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.conns:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *pipeListener) Close() error {
+	l.close()
+	return nil
+}
+
+func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "crows"} }

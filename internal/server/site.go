@@ -1,0 +1,129 @@
+// Package server puts the parts of Crows together: on a port for `crows serve`, and without one for
+// a command that finds no server.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/httpapi"
+	"crows.example/crows/internal/mcpserver"
+	"crows.example/crows/internal/observe"
+	"crows.example/crows/internal/pdftext"
+	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/tools"
+	"crows.example/crows/internal/web"
+	"crows.example/crows/postgres"
+	"crows.example/crows/sqlite"
+)
+
+// lastWords is how long spans and HTTP replies get to leave once the flock has closed.
+const lastWords = 2 * time.Second
+
+// Options is what a site needs besides the settings.
+type Options struct {
+	Token   string // the owner's
+	Version string
+	DryRun  bool
+	Idle    bool // read and edit, but take no turns
+	Getenv  func(string) string
+	Log     *slog.Logger
+}
+
+// Site is a flock with every door onto it.
+type Site struct {
+	Flock   *crows.Flock
+	Handler http.Handler
+
+	store    *crows.Store
+	tools    *tools.Box
+	observer *observe.Observer
+	log      *slog.Logger
+}
+
+// Open opens the store and, unless the site is idle, takes up its open turns. It fails with
+// crows.CodeBusy while another process runs a SQLite home's turns.
+func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err error) {
+	s := &Site{tools: tools.New(cfg.MCPServers, o.Version, o.Log), log: o.Log}
+	defer func() {
+		if err != nil {
+			s.release()
+		}
+	}()
+	if s.observer, err = observe.New(observe.Options{Version: o.Version, Getenv: o.Getenv, Logger: o.Log}); err != nil {
+		return nil, err
+	}
+	if s.store, err = openStore(ctx, cfg); err != nil {
+		return nil, err
+	}
+	options := []crows.Option{
+		crows.WithProviders(cfg.Brains()...),
+		crows.WithPrices(cfg.Prices),
+		crows.WithLogger(o.Log),
+		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle}),
+	}
+	if o.DryRun {
+		options = append(options, crows.WithDryRun())
+	}
+	if s.Flock, err = crows.New(s.store, nil, cfg.Guardrails, options...); err != nil {
+		return nil, err
+	}
+	s.Handler = httpapi.New(httpapi.Options{
+		Flock:     s.Flock,
+		Token:     o.Token,
+		PublicURL: cfg.PublicURL,
+		Version:   o.Version,
+		DryRun:    o.DryRun,
+		Connector: config.NewConnector(cfg),
+		Logger:    o.Log,
+		Page:      web.New(web.Options{}),
+		MCP:       mcpserver.Handler(o.Version),
+		Metrics:   s.observer.Metrics(s.Flock.Backlog),
+	})
+	return s, nil
+}
+
+func openStore(ctx context.Context, cfg *config.Config) (*crows.Store, error) {
+	if cfg.DatabaseURL != "" {
+		return postgres.Open(ctx, cfg.DatabaseURL)
+	}
+	if err := cfg.MakeHome(); err != nil {
+		return nil, err
+	}
+	return sqlite.Open(ctx, cfg.StorePath())
+}
+
+// Close stops at once. Turns that were in flight stay open, for the next start.
+func (s *Site) Close() {
+	s.drain(0)
+	s.release()
+}
+
+// drain closes the flock, giving calls in flight some time to end.
+func (s *Site) drain(grace time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	if err := s.Flock.Close(ctx); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		s.log.Warn("closing the flock", "error", err)
+	}
+}
+
+// release lets go of whatever Open got as far as.
+func (s *Site) release() {
+	s.tools.Close()
+	if s.observer != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), lastWords)
+		defer cancel()
+		s.observer.Close(ctx)
+	}
+	if s.store != nil {
+		if err := s.store.Close(); err != nil {
+			s.log.Warn("closing the store", "error", err)
+		}
+	}
+}
