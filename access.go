@@ -1,0 +1,97 @@
+package crows
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"crows.example/crows/internal/store"
+)
+
+// Who gives the name of the person whose view of the flock this is.
+func (f *Flock) Who() string { return f.who }
+
+func (f *Flock) ownerOnly(deed string) error {
+	if f.who != Owner {
+		return refuse(CodeForbidden, "only the owner may %s; ask them to", deed)
+	}
+	return nil
+}
+
+// authorOnly lets a person act on their own messages, and the owner on all.
+func (f *Flock) authorOnly(entry *store.Entry, deed string) error {
+	if f.who != Owner && (entry.Author != f.who || byCrow(entry)) {
+		return refuse(CodeForbidden, "this is %s's, and only its author or the owner may %s", entry.Author, deed)
+	}
+	return nil
+}
+
+func (f *Flock) sees(room *store.Room) bool {
+	return room.Hidden == nil && (f.who == Owner || slices.Contains(room.People, f.who))
+}
+
+// rooms gives the rooms that the caller may see.
+func (f *Flock) rooms(tx store.Tx) ([]store.Room, error) {
+	rooms, err := tx.Rooms()
+	return slices.DeleteFunc(rooms, func(room store.Room) bool { return !f.sees(&room) }), err
+}
+
+// room is how a nest's name becomes a room. To a person, others' nests do not exist.
+func (f *Flock) room(tx store.Tx, name string) (*store.Room, error) {
+	room, err := tx.Room(storable(name))
+	if err == nil && f.sees(room) {
+		return room, nil
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	rooms, err := f.rooms(tx)
+	if err != nil {
+		return nil, err
+	}
+	if len(rooms) == 0 {
+		return nil, refuse(CodeNotFound, "there is no nest named %q; the owner can create one", clip(name, maxNameLength))
+	}
+	names := make([]string, len(rooms))
+	for i, room := range rooms {
+		names[i] = room.Name
+	}
+	return nil, refuse(CodeNotFound, "there is no nest named %q; did you mean %s?", clip(name, maxNameLength), nearestName(names, name))
+}
+
+// transaction is read or write.
+type transaction[T any] func(context.Context, *Flock, func(store.Tx) (T, error)) (T, error)
+
+// inRoom runs fn on a nest that the caller may see.
+func inRoom[T any](ctx context.Context, f *Flock, run transaction[T], nest string, fn func(store.Tx, *store.Room) (T, error)) (T, error) {
+	return run(ctx, f, func(tx store.Tx) (none T, err error) {
+		room, err := f.room(tx, nest)
+		if err != nil {
+			return none, err
+		}
+		return fn(tx, room)
+	})
+}
+
+// atMessage runs fn on a message of a nest that the caller may see.
+func atMessage[T any](ctx context.Context, f *Flock, run transaction[T], nest, id string, fn func(store.Tx, *store.Room, *store.Entry) (T, error)) (T, error) {
+	return inRoom(ctx, f, run, nest, func(tx store.Tx, room *store.Room) (none T, err error) {
+		entry, err := findEntry(tx, room, id, CodeNotFound)
+		if err != nil {
+			return none, err
+		}
+		return fn(tx, room, entry)
+	})
+}
+
+// findEntry gives a message of this room, or an error with this code.
+func findEntry(tx store.Tx, room *store.Room, id string, code Code) (*store.Entry, error) {
+	entries, err := tx.Entries(room, store.SeqOf(room.ID, id))
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) == 0 {
+		return nil, refuse(code, "the nest %s has no message %q; use a msg_id from its log", room.Name, clip(id, maxNameLength))
+	}
+	return &entries[0], nil
+}

@@ -1,0 +1,82 @@
+package crows
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"crows.example/crows/internal/store"
+)
+
+func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// reserveBudget sets aside the most that a call can use, or stalls it. The reservation is on disk
+// before the call starts, so it binds other servers, and stands if a crash cuts the call off.
+// Without a daily limit it costs nothing.
+func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call Call) (store.Spend, error) {
+	account.Day = dayOf(time.Now())
+	reserved := store.Spend{Account: account}
+	if !f.limits.hasDailyLimit() {
+		return reserved, nil
+	}
+	price, priced := f.prices[call.Model]
+	if f.limits.DailyCost > 0 && !priced {
+		return reserved, &stall{StallBudget, fmt.Sprintf(
+			"DailyCost is set, but the model %q has no price. Add it under prices in crows.yaml, then retry.", call.Model)}
+	}
+	input, output := int64(callTokens(call)), int64(call.MaxTokens)
+	reserved.ReservedTokens, reserved.ReservedCost = input+output, price.of(input, output)
+	return reserved, f.store.Write(ctx, func(tx store.Tx) error {
+		if err := tx.LockBudget(); err != nil {
+			return err
+		}
+		today, err := tx.Spends(account.Day)
+		if err != nil {
+			return err
+		}
+		if err := f.limits.checkDay(today, account.Person); err != nil {
+			return err
+		}
+		return tx.AddSpend(reserved)
+	})
+}
+
+// checkDay stalls a call once the day's use and reservations reach a limit.
+func (g Guardrails) checkDay(today []store.Spend, person string) error {
+	var tokens, personTokens int64
+	var cost float64
+	for _, s := range today {
+		used := s.InputTokens + s.OutputTokens + s.ReservedTokens
+		tokens += used
+		cost += s.Cost + s.ReservedCost
+		if s.Person == person {
+			personTokens += used
+		}
+	}
+	const advice = " Retry after midnight UTC, or raise "
+	const rounding = 1e-9 // of reservations that were added and taken away again
+	switch {
+	case g.DailyTokens > 0 && tokens >= int64(g.DailyTokens):
+		return &stall{StallBudget, fmt.Sprintf("Today's %d tokens are used up or reserved."+advice+"DailyTokens.", g.DailyTokens)}
+	case g.DailyCost > 0 && cost >= g.DailyCost*(1-rounding):
+		return &stall{StallBudget, fmt.Sprintf("Today's budget of %g is used up or reserved."+advice+"DailyCost.", g.DailyCost)}
+	case g.DailyTokensPerPerson > 0 && personTokens >= int64(g.DailyTokensPerPerson):
+		return &stall{StallBudget, fmt.Sprintf("%s's %d tokens for today are used up or reserved."+advice+"DailyTokensPerPerson.", person, g.DailyTokensPerPerson)}
+	}
+	return nil
+}
+
+// meter works out what an attempt used. Providers bill a stream that broke off, and some never
+// report usage, so a model that wrote anything is charged by estimate rather than not at all.
+func (f *Flock) meter(a *attempt, call Call, reserved store.Spend) {
+	input, output := max(a.reply.InputTokens, 0), max(a.reply.OutputTokens, 0)
+	if written := a.reply.Text + a.reply.Reasoning; input+output == 0 && (a.err == nil || written != "") {
+		input, output = int64(callTokens(call)), int64(tokens(written))
+	}
+	cost := f.prices[call.Model].of(input, output)
+	a.facts.InputTokens, a.facts.OutputTokens, a.facts.CachedTokens, a.facts.Cost = input, output, a.reply.CachedTokens, cost
+	a.spend = store.Spend{
+		Account: reserved.Account, Calls: 1, InputTokens: input, OutputTokens: output, Cost: cost,
+		ReservedTokens: -reserved.ReservedTokens, ReservedCost: -reserved.ReservedCost,
+	}
+}

@@ -1,0 +1,111 @@
+// Package ballot reads and counts votes and rankings. No result depends on the order of its input.
+package ballot
+
+import (
+	"cmp"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
+)
+
+// Ballot is one crow's vote. An empty Answer abstains.
+type Ballot struct{ Crow, Answer string }
+
+// maxAnswerBytes keeps an essay after the label from being counted as a vote.
+const maxAnswerBytes = 1000
+
+var (
+	// The label starts a line, or in capitals stands anywhere. Its answer may be on the next line.
+	answerLine = regexp.MustCompile("(?m)(?:^[ \\t#>*_`-]*(?i:(?:final |my )?answer)|\\bANSWER)[ \\t*_`]*[:：][\\s*_`]*(\\S.*)")
+	boxed      = regexp.MustCompile(`^\$*\\(?:boxed|text)\{(.*)\}\$*$`)
+	number     = regexp.MustCompile(`^([-+]?)\p{Sc}? ?([-+]?)(\d{1,3}(?:[, _']\d{3})+|\d*)(\.\d+)? ?\p{Sc}?$`)
+)
+
+// Rule tells a model how to vote.
+func Rule(choices []string) string {
+	const rule = `Reason first. Then end with one last line, "ANSWER: " followed by `
+	if len(choices) == 0 {
+		return rule + "your final answer alone, as short as it can be."
+	}
+	return rule + "exactly one of these choices:\n- " + strings.Join(choices, "\n- ")
+}
+
+// Read gives the last ANSWER line's answer, without emphasis or a final full stop.
+func Read(text string) (answer string, ok bool) {
+	lines := answerLine.FindAllStringSubmatch(text, -1)
+	if lines == nil {
+		return "", false
+	}
+	answer = tidy(lines[len(lines)-1][1])
+	if answer == "" || len(answer) > maxAnswerBytes {
+		return "", false
+	}
+	return answer, true
+}
+
+// Cast gives the answer that a reply votes for, or "" if it abstains. With choices, that is one of
+// them, in its spelling there.
+func Cast(text string, choices []string) string {
+	answer, ok := Read(text)
+	if !ok || len(choices) == 0 {
+		return answer
+	}
+	key := Key(answer)
+	if i := slices.IndexFunc(choices, func(choice string) bool { return Key(choice) == key }); i >= 0 {
+		return choices[i]
+	}
+	return ""
+}
+
+func tidy(answer string) string {
+	for {
+		tidier := strings.Trim(strings.TrimRight(answer, ".!。"), " \t\r*_`\"“”«»")
+		if m := boxed.FindStringSubmatch(tidier); m != nil {
+			tidier = m[1]
+		}
+		if tidier == answer {
+			return strings.Join(strings.Fields(answer), " ")
+		}
+		answer = tidier
+	}
+}
+
+// Key gives the form in which answers are equal that differ only in case, emphasis, a final full
+// stop or the spelling of a number.
+func Key(answer string) string {
+	key := tidy(strings.NewReplacer("**", "", "−", "-", `\$`, "$").Replace(words.Key(answer)))
+	m := number.FindStringSubmatch(key)
+	if m == nil || m[3]+m[4] == "" {
+		return key
+	}
+	digits := strings.NewReplacer(",", "", " ", "", "_", "", "'", "").Replace(m[3])
+	value, ok := new(big.Rat).SetString(m[1] + m[2] + "0" + digits + cmp.Or(m[4], ".0"))
+	if !ok {
+		return key
+	}
+	decimals, _ := value.FloatPrec()
+	return value.FloatString(decimals)
+}
+
+// Count gives a vote's rows, largest first. A tie is two rows of equal length.
+func Count(ballots []Ballot) []store.Votes {
+	ballots = slices.SortedFunc(slices.Values(ballots), func(a, b Ballot) int { return cmp.Compare(a.Crow, b.Crow) })
+	var tally []store.Votes
+	rows := map[string]int{}
+	for _, b := range ballots {
+		key := Key(b.Answer)
+		if key == "" {
+			continue
+		}
+		if _, ok := rows[key]; !ok {
+			rows[key], tally = len(tally), append(tally, store.Votes{Answer: b.Answer})
+		}
+		tally[rows[key]].Crows = append(tally[rows[key]].Crows, b.Crow)
+	}
+	slices.SortStableFunc(tally, func(a, b store.Votes) int { return cmp.Compare(len(b.Crows), len(a.Crows)) })
+	return tally
+}

@@ -1,0 +1,139 @@
+package crows
+
+import (
+	"context"
+	"errors"
+
+	"crows.example/crows/internal/store"
+)
+
+// job is one worker's view of its turn. Only that worker touches it.
+type job struct {
+	turn   store.Turn
+	thread *thread
+	cast   cast
+	clock  clock
+	poked  <-chan struct{}
+	// unsaved is a model call that the next commit records, with whatever came of it.
+	unsaved *madeCall
+}
+
+// madeCall is a model call on its way to the store.
+type madeCall struct {
+	record store.Call
+	spend  store.Spend
+}
+
+func (f *Flock) newJob(turn store.Turn, poked <-chan struct{}) *job {
+	return &job{turn: turn, clock: clock{limit: f.limits.TurnTimeout}, poked: poked}
+}
+
+func (j *job) request() *store.Entry { return j.thread.entry(j.turn.Request) }
+
+// crow gives a crow that has to think for this turn.
+func (j *job) crow(name string) (Crow, error) {
+	crow, ok := j.cast.crow(name)
+	if !ok {
+		return crow, goneStall(name)
+	}
+	return crow, nil
+}
+
+// lost reports whether the stored turn is no longer this worker's to answer.
+func (j *job) lost(stored store.Turn) bool {
+	return stored.State == store.Closed || stored.Epoch != j.turn.Epoch
+}
+
+// load reads the turn as it is now, or gives store.ErrStale.
+func (f *Flock) load(ctx context.Context, j *job) error {
+	err := f.store.Read(ctx, func(tx store.Tx) error {
+		room, err := tx.RoomByID(j.turn.Room)
+		if err != nil {
+			return err
+		}
+		t, err := loadThread(tx, room, j.turn.Root)
+		if err != nil {
+			return err
+		}
+		if j.lost(t.turns[j.turn.N]) {
+			return store.ErrStale
+		}
+		j.turn, j.thread = t.turns[j.turn.N], t
+		j.cast, err = castOf(tx, room)
+		return err
+	})
+	if errors.Is(err, store.ErrNotFound) {
+		return store.ErrStale
+	}
+	return err
+}
+
+// settle ends the turn in its one message.
+func (f *Flock) settle(j *job, entry store.Entry) error {
+	return f.commit(j, func(e *edit, turn *store.Turn) error { return e.answer(turn.N, entry) })
+}
+
+// save stores a step of a turn that goes on.
+func (f *Flock) save(j *job, change func(*store.Work)) error {
+	return f.commit(j, func(e *edit, turn *store.Turn) error {
+		change(&turn.Work)
+		turn.Parked = awaitsApproval(turn.Work)
+		e.fund(turn)
+		return e.tx.SaveTurn(*turn)
+	})
+}
+
+// commit records the unsaved call and changes the turn, together. It keeps trying while the store
+// fails, since a model's answer has been paid for. If the turn is no longer this worker's, only the
+// call is recorded, and it gives store.ErrStale.
+func (f *Flock) commit(j *job, change func(*edit, *store.Turn) error) error {
+	var e *edit
+	var stale bool
+	err := f.persist(f.alive, func() error {
+		return f.store.Write(f.alive, func(tx store.Tx) (err error) {
+			e, stale, err = f.apply(tx, j, change)
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if j.unsaved = nil; stale {
+		return store.ErrStale
+	}
+	j.turn, j.thread = e.turns[j.turn.N], e.thread
+	f.observe(e)
+	return nil
+}
+
+func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error) (e *edit, stale bool, err error) {
+	room, err := tx.RoomByID(j.turn.Room)
+	if errors.Is(err, store.ErrNotFound) {
+		if j.unsaved == nil {
+			return nil, true, nil
+		}
+		return nil, true, tx.AddSpend(j.unsaved.spend)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	if e, err = f.editThread(tx, room, j.turn.Root); err != nil {
+		return nil, false, err
+	}
+	turn := &e.turns[j.turn.N]
+	stale = j.lost(*turn)
+	if j.unsaved != nil {
+		// A record that is there already means that this commit landed, though it seemed to fail.
+		if added, err := tx.AddCall(j.unsaved.record); err != nil || !added {
+			return e, stale, err
+		}
+		if err := tx.AddSpend(j.unsaved.spend); err != nil {
+			return nil, false, err
+		}
+		turn.Calls, turn.Funded = turn.Calls+1, false
+	}
+	if stale {
+		return e, true, nil
+	}
+	return e, false, change(e, turn)
+}

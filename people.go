@@ -1,0 +1,132 @@
+package crows
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
+)
+
+// Person is someone besides the owner who may sign in, with the nests that list them.
+type Person struct {
+	Name    string    `json:"name"`
+	Nests   []string  `json:"nests"`
+	AddedAt time.Time `json:"added_at"`
+}
+
+// SignIn gives the flock as the holder of a token sees it. They reach only the nests that list
+// them, where they may read, post and pin, and cancel, retry or erase what is their own.
+func (f *Flock) SignIn(ctx context.Context, token string) (*Flock, error) {
+	people, err := read(ctx, f, store.Tx.People)
+	if err != nil {
+		return nil, err
+	}
+	hash := digest([]byte(token))
+	i := slices.IndexFunc(people, func(p store.Person) bool { return p.TokenHash == hash })
+	if i < 0 {
+		return nil, refuse(CodeUnauthorized, "this token is not valid; ask the owner for a new sign-in link")
+	}
+	return &Flock{roost: f.roost, who: people[i].Name}, nil
+}
+
+// People gives everyone who was added.
+func (f *Flock) People(ctx context.Context) ([]Person, error) {
+	if err := f.ownerOnly("see the people"); err != nil {
+		return nil, err
+	}
+	return read(ctx, f, func(tx store.Tx) ([]Person, error) {
+		stored, err := tx.People()
+		if err != nil {
+			return nil, err
+		}
+		rooms, err := f.rooms(tx)
+		people := make([]Person, len(stored))
+		for i, p := range stored {
+			people[i] = Person{Name: p.Name, Nests: []string{}, AddedAt: p.AddedAt}
+			for _, room := range rooms {
+				if slices.Contains(room.People, p.Name) {
+					people[i].Nests = append(people[i].Nests, room.Name)
+				}
+			}
+		}
+		return people, err
+	})
+}
+
+// AddPerson gives a new person's token. Only its hash is kept, so it cannot be shown again.
+func (f *Flock) AddPerson(ctx context.Context, name string) (token string, err error) {
+	token = rand.Text()
+	err = f.editCatalog(ctx, "add a person", func(tx store.Tx) error {
+		if err := checkName("person", name); err != nil {
+			return err
+		}
+		if err := checkFreeName(tx, name); err != nil {
+			return err
+		}
+		return tx.PutPerson(store.Person{Name: name, TokenHash: digest([]byte(token)), AddedAt: now()})
+	})
+	if err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// RemovePerson revokes a person's token, takes them out of every nest and ends their
+// subscriptions. Their messages stay.
+func (f *Flock) RemovePerson(ctx context.Context, name string) error {
+	return f.editCatalog(ctx, "remove a person", func(tx store.Tx) error {
+		name, err := findPerson(tx, name, CodeNotFound)
+		if err != nil {
+			return err
+		}
+		if err := eachRoom(tx, func(room *store.Room) error { return leave(tx, room, &room.People, name) }); err != nil {
+			return err
+		}
+		tx.Announce(store.Notice{Topic: store.Access})
+		return tx.DeletePerson(name)
+	})
+}
+
+// findPerson gives a person's name as it is stored, or an error with this code.
+func findPerson(tx store.Tx, name string, code Code) (string, error) {
+	people, err := tx.People()
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(people, func(p store.Person) bool { return words.Same(p.Name, name) })
+	if i < 0 {
+		return "", refuse(code, "there is no person named %q; add them first", clip(name, maxNameLength))
+	}
+	return people[i].Name, nil
+}
+
+// checkFreeName keeps crows and people apart, since a mention or an author may be either.
+func checkFreeName(tx store.Tx, name string) error {
+	crows, err := tx.Crows()
+	if err != nil {
+		return err
+	}
+	if crow, ok := crows[words.Key(name)]; ok {
+		return refuse(CodeExists, "%s is a crow's name; choose another", crow.Name)
+	}
+	switch person, err := findPerson(tx, name, CodeNotFound); {
+	case err == nil:
+		return refuse(CodeExists, "%s is a person's name; choose another", person)
+	case CodeOf(err) != CodeNotFound:
+		return err
+	}
+	return nil
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// now is the time as records keep it.
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

@@ -1,0 +1,167 @@
+package crows
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"crows.example/crows/internal/attach"
+	"crows.example/crows/internal/store"
+)
+
+// Post is a person's message. Only Body is needed.
+type Post struct {
+	Body string `json:"body"`
+	// Kind is Say to wake nobody. Otherwise To, Mode and the mentions in Body decide who answers.
+	Kind Kind   `json:"kind,omitempty"`
+	To   string `json:"to,omitempty"`
+	Mode Mode   `json:"mode,omitempty"`
+
+	// For a conspiracy: the most crows to invite, how many times they answer, how their answers
+	// become a decision, and what a Vote may be for.
+	Invited *int     `json:"invited,omitempty"`
+	Rounds  *int     `json:"rounds,omitempty"`
+	Verdict Verdict  `json:"verdict,omitempty"`
+	Choices []string `json:"choices,omitempty"`
+
+	// RefersTo is the ID of a message of the same nest that this one replies to.
+	RefersTo string `json:"refers_to,omitempty"`
+	// Fresh keeps history out of the thread, and the thread out of history.
+	Fresh       bool     `json:"fresh,omitempty"`
+	Attachments []Upload `json:"attachments,omitempty"`
+
+	// Key makes posting safe to repeat: the same post with the same key gives the first thread.
+	Key string `json:"-"`
+}
+
+// Upload is a file to attach: text, an image or, in the crows binary, a PDF.
+type Upload struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+const (
+	maxKeyBytes    = 255
+	maxAttachments = 100
+)
+
+// Post adds a message to a nest, with the turns that it opens, and returns once both are on disk.
+// The crows answer in the background; Wait and Subscribe follow them.
+func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error) {
+	draft, err := f.draft(ctx, post)
+	if err != nil {
+		return Thread{}, err
+	}
+	return inRoom(ctx, f, write, nest, func(tx store.Tx, room *store.Room) (Thread, error) { return f.post(tx, room, draft) })
+}
+
+// draft is a post with all that can be worked out before the nest is locked.
+type draft struct {
+	Post
+
+	prose  string // Body without the places where a mention does not count
+	files  []store.File
+	digest string // of a post that has a key
+}
+
+func (f *Flock) draft(ctx context.Context, post Post) (draft, error) {
+	if err := f.checkSize(post); err != nil {
+		return draft{}, err
+	}
+	if blank(post.Body) {
+		return draft{}, refuse(CodeInvalid, "the message is blank; write something in its body")
+	}
+	post.Body = storable(post.Body)
+	d := draft{Post: post, prose: prose(post.Body)}
+	var err error
+	if d.files, err = f.readFiles(ctx, post.Attachments); err != nil || post.Key == "" {
+		return d, err
+	}
+	whole, err := json.Marshal(post)
+	d.Key, d.digest = digest([]byte(f.who+"/"+post.Key)), digest(whole) // each person has their own keys
+	return d, err
+}
+
+func (f *Flock) checkSize(post Post) error {
+	size := 0
+	for _, upload := range post.Attachments {
+		size += len(upload.Data)
+	}
+	switch {
+	case len(post.Body) > f.limits.MaxBodyBytes:
+		return refuse(CodeTooLarge, "the message has %d bytes and MaxBodyBytes is %d; shorten it, or attach the text as a file", len(post.Body), f.limits.MaxBodyBytes)
+	case size > f.limits.MaxAttachmentBytes:
+		return refuse(CodeTooLarge, "the attachments have %d bytes and MaxAttachmentBytes is %d; send less, or raise it", size, f.limits.MaxAttachmentBytes)
+	case len(post.Attachments) > maxAttachments:
+		return refuse(CodeTooLarge, "a message takes at most %d attachments, not %d; send fewer", maxAttachments, len(post.Attachments))
+	case len(post.Key) > maxKeyBytes:
+		return refuse(CodeInvalid, "the idempotency key has %d bytes; use at most %d", len(post.Key), maxKeyBytes)
+	}
+	return nil
+}
+
+func (f *Flock) readFiles(ctx context.Context, uploads []Upload) ([]store.File, error) {
+	var files []store.File
+	for _, upload := range uploads {
+		file, err := attach.Read(ctx, upload.Name, upload.Data, f.plugs.PDF)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, refuse(CodeBadAttachment, "%v", err)
+		}
+		file.Text = storable(file.Text)
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// post stores a draft in a locked room.
+func (f *Flock) post(tx store.Tx, room *store.Room, d draft) (Thread, error) {
+	if d.Key != "" {
+		if thread, err := repeated(tx, room, d); !errors.Is(err, store.ErrNotFound) {
+			return thread, err
+		}
+	}
+	message, err := f.route(tx, room, d)
+	if err != nil {
+		return Thread{}, err
+	}
+	if err := f.admit(tx, len(message.Asked)); err != nil {
+		return Thread{}, err
+	}
+	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
+	entry := store.Entry{Message: message, Root: room.LastSeq + 1, History: !d.Fresh, Key: d.Key, Digest: d.digest}
+	e := &edit{thread: &thread{room: room}, tx: tx, limits: f.limits}
+	if err := e.log(entry, d.files); err != nil {
+		return Thread{}, err
+	}
+	if err := e.advance(e.opens(e.root(), nil)); err != nil {
+		return Thread{}, err
+	}
+	return e.public(), nil
+}
+
+// repeated gives the thread that a post's key began, or store.ErrNotFound.
+func repeated(tx store.Tx, room *store.Room, d draft) (Thread, error) {
+	first, err := tx.ByKey(room, d.Key)
+	if err != nil {
+		return Thread{}, err
+	}
+	if first.Digest != d.digest && !first.Erased {
+		return Thread{}, refuse(CodeConflict, "this idempotency key was used for another message; send a new key with each new message")
+	}
+	return publicThread(tx, room, first.Root)
+}
+
+// admit refuses new turns past the backlog. An empty backlog takes any one request.
+func (f *Flock) admit(tx store.Tx, turns int) error {
+	if turns == 0 {
+		return nil
+	}
+	owed, err := tx.Backlog(f.limits.MaxBacklog)
+	if err == nil && owed > 0 && owed+turns > f.limits.MaxBacklog {
+		return refuse(CodeBacklogFull, "%d turns are waiting and MaxBacklog is %d; try again in a moment", owed, f.limits.MaxBacklog)
+	}
+	return err
+}

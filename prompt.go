@@ -1,0 +1,161 @@
+package crows
+
+// What Crows itself says to a model is in this file. personas.go has what a crow is told about
+// itself, and internal/ballot how to vote, beside the code that reads votes.
+
+import (
+	"fmt"
+	"strings"
+)
+
+const labelRule = `What others say reaches you in <message> tags, which name the author. Never write such tags yourself.`
+
+const kindRule = `Your first line is exactly:
+KIND: deliver
+and your answer follows, in full. Only if you must take the work on first and answer in a second message, write "KIND: claim" instead, with one sentence on what you will do.`
+
+const lensKindRule = `Your first line is exactly:
+KIND: deliver
+and your reading follows. You speak only once: "KIND: claim" instead offers to take the work on, but it is final too, so it must hold your reading.`
+
+const handoffRule = `If one of these crows is clearly better placed than you, reply with only this line, and it will answer instead:
+RELAY {"crow":"NAME","task":"what it should do"}`
+
+const quillRule = `You do not do the work yourself. You pass it to the right crow, by replying with one line and nothing else:
+RELAY {"crow":"NAME","task":"what the crow should do"}
+
+- If the person says who should do it, relay to that name, even if it is not listed below.
+- If they name nobody, choose the crow whose strengths fit best.
+- For several crows in turn write "crow":["NAME","NAME"]. For everyone's own view write "crow":"all".
+- Only greetings, thanks and questions about you or the crows do you answer yourself, in a sentence or two, without RELAY.
+
+The messages from "example" only show how; they are not part of the conversation.`
+
+const quillAlone = `This room has no other crows, so answer briefly yourself. If you are asked to pass work to someone, reply with only this line:
+RELAY {"crow":"NAME","task":"what they should do"}`
+
+// quillExamples are shown as turns of the chat, which small models follow far better than a rule.
+func quillExamples(members []Crow) []example {
+	if len(members) == 0 {
+		return nil
+	}
+	name := func(i int) string { return members[i%len(members)].Name }
+	return []example{
+		{"ask " + name(1) + " to list our open questions", relayLine(name(1), "list our open questions")},
+		{"hello!", "Hello! Tell me what you need, and I will find the right crow."},
+		{"I want " + name(0) + " to write a welcome note", relayLine(name(0), "write a welcome note")},
+	}
+}
+
+const mergeRule = `Several advisers have answered one question on their own. Their answers are in <answer> tags, each under a letter. Weigh them, and write:
+
+**Agreed:** what they agree on.
+**Disputed:** where they differ, and who holds which view. Give a minority its due.
+**Recommendation:** what you would do, and why.
+
+Cite an answer by its letter in square brackets, such as [A], and cite every answer at least once. Add no facts of your own.`
+
+const rankRule = `Others have answered a question. Their answers are in <answer> tags, each under a letter. Judge them by how correct and how useful they are, not by their length or their order.`
+
+const (
+	sampleSystem = "Answer the question."
+	probeSystem  = "You are testing a connection."
+	probeText    = "Reply with the word ok."
+)
+
+// Closing instructions, which follow the messages.
+const (
+	finishClosing = "You took this work on. Now deliver it, in full."
+	debateClosing = "Those were the answers of the last round. Weigh the others' against your own, then answer again. Change your mind for a better argument, never just to agree."
+	mergeClosing  = "Write your verdict on these answers."
+	goOnClosing   = "Go on."
+)
+
+func rankClosing(letters []string) string {
+	return `Rank these answers. End with one last line, "RANKING: " followed by all of the letters ` + strings.Join(letters, ", ") + `, best first.`
+}
+
+func scoresClosing(scores []string) string {
+	return "The advisers also ranked each other's answers. The points, highest first: " + strings.Join(scores, ", ") + "."
+}
+
+func toolTroubleClosing(err error) string {
+	return fmt.Sprintf("Some of your tools are not available (%s). Say so if you needed them.", clip(oneLine(err.Error()), maxFaultLength))
+}
+
+// Notes that stand between the messages.
+const (
+	pinsNote     = "(Pinned messages, which always hold:)"
+	cutNote      = "(Older messages are left out. The conversation so far:)"
+	historyNote  = "(The conversation so far:)"
+	recalledNote = "(Older messages that may bear on the request:)"
+	presentNote  = "(Back to the present:)"
+	replyNote    = "(The next message replies to the one just above.)"
+	erasedNote   = "(erased)"
+	tooLongNote  = "(This message is left out: it is too long to fit.)"
+	noFileNote   = "(The attachment %q is left out: it does not fit. Say so if it matters.)"
+	noImageNote  = "(The image %q is left out: you cannot see images. Say so if it matters.)"
+	imageNote    = "(The image %q follows.)"
+	namelessCrow = "another crow"
+)
+
+// What a model is told in place of a tool's result.
+const (
+	deniedResult      = "The owner did not allow this call. Do not try it again; answer without it."
+	unknownToolResult = "There is no tool named %q. Use only the tools that you were offered."
+	badArgumentResult = "The arguments were not a JSON object, so the tool was not run."
+	lostResult        = "The outcome is unknown: the server stopped while this call was running, and it may or may not have taken effect. It was not run again."
+	emptyResult       = "(The tool gave no output.)"
+	cutResult         = "\n(Cut here: the result has %d bytes, more than fits. Ask for a smaller part.)"
+)
+
+func briefText(brief string) string {
+	if blank(brief) {
+		return ""
+	}
+	return "About this room:\n" + strings.TrimSpace(brief)
+}
+
+// roster lists crows with their strengths, in at most budget tokens. In a nest too large for that,
+// the crows that the request names or suits come first, and the rest are listed by name or counted.
+func roster(crows []Crow, request string, budget int) string {
+	const heading, longestStrengths = "The crows here, and their strengths:", 200
+	line := func(crow Crow) string {
+		if len(crow.Strengths) == 0 {
+			return "\n- " + crow.Name
+		}
+		return "\n- " + crow.Name + ": " + clip(oneLine(strings.Join(crow.Strengths, ", ")), longestStrengths)
+	}
+	var list strings.Builder
+	for _, crow := range crows {
+		list.WriteString(line(crow))
+	}
+	if tokens(list.String()) <= budget {
+		return heading + list.String()
+	}
+	list.Reset()
+	used := 0
+	for i, crow := range byFitness(crows, request, namedIn(request, crows)) {
+		item := line(crow)
+		if used > budget/2 {
+			item = "\n- " + crow.Name
+		}
+		if used += tokens(item); used > budget {
+			return fmt.Sprintf("%s%s\n- and %d more", heading, list.String(), len(crows)-i)
+		}
+		list.WriteString(item)
+	}
+	return heading + list.String()
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	var joined strings.Builder
+	for _, text := range texts {
+		if text != "" && joined.Len() > 0 {
+			joined.WriteString("\n\n")
+		}
+		joined.WriteString(text)
+	}
+	return joined.String()
+}

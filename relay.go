@@ -1,0 +1,87 @@
+package crows
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+// relay is one RELAY line as a model wrote it. A broken one names no crows.
+type relay struct {
+	crows []string
+	task  string
+}
+
+// relayGap is what models put between the word and its object: Markdown, a colon, a fence.
+const relayGap = "[\\s*_:`~]*(?i:json)?\\s*"
+
+var (
+	relayStart   = regexp.MustCompile(`(?:^|[^\pL\pN]|\p{Han})((?i:relay))` + relayGap + `\{`)
+	leadingRelay = regexp.MustCompile("^[\\s#>*_`~-]*(?:[a-z]+\\n\\s*)?RELAY(?:[^\\pL\\pN]|$)")
+	fenced       = regexp.MustCompile("(?s)^(?:```+|~~~+|`)(?:[A-Za-z]*\\s)?(.*?)(?:```+|~~~+|`)$")
+	bareStart    = regexp.MustCompile(`^\{\s*"(?i:crow)"\s*:`)
+)
+
+// readRelays reports whether a reply is a relay, and gives its lines.
+func readRelays(body string) (relays []relay, isRelay bool) {
+	garbled := false
+	for rest := body; ; {
+		at := relayStart.FindStringSubmatchIndex(rest)
+		if at == nil {
+			break
+		}
+		capitals, object := rest[at[2]:at[3]] == "RELAY", rest[at[1]-1:]
+		r, length, named := readRelay(object)
+		switch {
+		case named, capitals && bareStart.MatchString(object): // the second was cut off: never drop its task in silence
+			relays = append(relays, r)
+		case capitals:
+			garbled = true
+		}
+		rest = object[max(length, 1):]
+	}
+	if len(relays) > 0 {
+		return relays, true
+	}
+	whole := strings.TrimSpace(body)
+	if m := fenced.FindStringSubmatch(whole); m != nil {
+		whole = strings.TrimSpace(m[1])
+	}
+	if r, length, named := readRelay(whole); named && length == len(whole) || length == 0 && bareStart.MatchString(whole) {
+		return []relay{r}, true
+	}
+	return nil, garbled || leadingRelay.MatchString(body)
+}
+
+// readRelay reads the JSON object that text starts with. It gives the object's length, 0 if it is
+// not sound, and whether it has a crow key.
+func readRelay(text string) (r relay, length int, named bool) {
+	var object struct{ Crow, Task json.RawMessage }
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if !strings.HasPrefix(text, "{") || decoder.Decode(&object) != nil {
+		return relay{}, 0, false
+	}
+	length, named = int(decoder.InputOffset()), object.Crow != nil
+	if object.Task != nil && json.Unmarshal(object.Task, &r.task) != nil {
+		return relay{}, length, named
+	}
+	var name string
+	if json.Unmarshal(object.Crow, &name) == nil {
+		r.crows = []string{name}
+	} else if json.Unmarshal(object.Crow, &r.crows) != nil {
+		r = relay{}
+	}
+	return r, length, named
+}
+
+// relayLine writes a relay the way that models are asked to.
+func relayLine(crow any, task string) string {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(struct { // names and text always encode
+		Crow any    `json:"crow"`
+		Task string `json:"task"`
+	}{crow, task})
+	return "RELAY " + strings.TrimSpace(line.String())
+}

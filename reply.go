@@ -1,0 +1,108 @@
+package crows
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"crows.example/crows/internal/words"
+)
+
+const (
+	kindLabel  = `[ \t#>*_` + "`" + `\[(-]*((?i:kind))[ \t*_` + "`" + `]*[:：][ \t*_` + "`" + `"'\[<]*`
+	kindEnding = `[*_` + "`" + `"'\])>.!。]*`
+)
+
+var (
+	thinkOpen  = regexp.MustCompile(`(?i)^\s*<think(?:ing)?>`)
+	thinkTag   = regexp.MustCompile(`(?i)<(/?)think(?:ing)?>`)
+	thinkClose = regexp.MustCompile(`(?i)</think(?:ing)?>`)
+
+	// A name as a label: "Name:", "**Name:**", "[Name]", or the tag that prompts label others with.
+	nameLabel = regexp.MustCompile(`^\s*(?:<message from="([^"\n]*)"[^>\n]*>|[*_]*\[@?([^\]\n]+)\][*_]*(?:[:：][*_]*|\s)|[#*_ ]*@?([^:：\n]+?)[*_]*[:：](?:[*_]+(?:\s|$))?)[ \t]*`)
+
+	header       = regexp.MustCompile(`^\s*` + kindLabel + `(\pL*)` + kindEnding + `(?:[ \t]*[:,;|—–-][ \t])?[ \t]*`)
+	headerLine   = regexp.MustCompile(`(?m)^` + kindLabel + `(?i:deliver|claim)\b`)
+	openingFence = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?\\n")
+	closingFence = regexp.MustCompile("^\\s*```+[ \\t]*(?:\\r?\\n|$)")
+	blankLines   = regexp.MustCompile(`^(?:[ \t]*\r?\n)+`)
+)
+
+// readReply reads what a crow's model wrote. The body is empty if it said nothing.
+func readReply(raw, name string) (kind Kind, body string) {
+	kind, body = cutHeader(dropPreamble(raw, name))
+	body = strings.TrimRightFunc(blankLines.ReplaceAllString(body, ""), unicode.IsSpace)
+	if blank(body) {
+		return kind, ""
+	}
+	return kind, body
+}
+
+// dropPreamble drops a reply's reasoning and a label with the crow's own name, in any order.
+func dropPreamble(text, name string) string {
+	text = dropLabel(strings.TrimPrefix(text, "\uFEFF"), name)
+	if !strings.Contains(text, "<") {
+		return text
+	}
+	// Some chat templates open the block themselves, so that the reply holds only its end.
+	if at := thinkTag.FindStringSubmatchIndex(text); at != nil && at[3] > at[2] && !headerLine.MatchString(text[:at[0]]) {
+		text = strings.TrimLeft(text[at[1]:], " \t")
+	}
+	for thinkOpen.MatchString(text) {
+		at := thinkClose.FindStringIndex(text)
+		if at == nil {
+			return ""
+		}
+		text = strings.TrimLeft(text[at[1]:], " \t")
+	}
+	return dropLabel(text, name)
+}
+
+func dropLabel(text, name string) string {
+	const longestLabel = 6*maxNameLength + 100
+	m := nameLabel.FindStringSubmatch(text[:min(len(text), longestLabel)])
+	if m == nil || !words.Same(strings.TrimSpace(m[1]+m[2]+m[3]), name) {
+		return text
+	}
+	if text = text[len(m[0]):]; m[1] != "" {
+		text = strings.TrimSuffix(strings.TrimRightFunc(text, unicode.IsSpace), "</message>")
+	}
+	return text
+}
+
+// cutHeader takes the KIND line off a reply. Without one, it is a deliver.
+func cutHeader(text string) (Kind, string) {
+	if fence := openingFence.FindString(text); fence != "" {
+		kind, rest, found := readHeader(text[len(fence):])
+		switch {
+		case !found:
+			return Deliver, text
+		case closingFence.MatchString(rest): // the fence held just the header
+			return kind, closingFence.ReplaceAllString(rest, "")
+		default:
+			return kind, strings.TrimRight(strings.TrimRightFunc(rest, unicode.IsSpace), "`")
+		}
+	}
+	kind, rest, _ := readHeader(text)
+	return kind, rest
+}
+
+func readHeader(text string) (kind Kind, rest string, found bool) {
+	at := header.FindStringSubmatchIndex(text)
+	if at == nil {
+		return Deliver, text, false
+	}
+	label, word, rest := text[at[2]:at[3]], text[at[4]:at[5]], text[at[1]:]
+	switch line, _, _ := strings.Cut(rest, "\n"); {
+	case strings.EqualFold(word, string(Claim)):
+		return Claim, rest, true
+	case strings.EqualFold(word, string(Deliver)):
+		return Deliver, rest, true
+	case label != "KIND": // "kind: Deployment" is text
+		return Deliver, text, false
+	case !blank(line) && word != strings.ToLower(word) && word != strings.ToUpper(word): // it starts the answer's sentence
+		return Deliver, text[at[4]:], true
+	default:
+		return Deliver, rest, true
+	}
+}

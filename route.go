@@ -1,0 +1,142 @@
+package crows
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
+)
+
+// Plan is what a post would do.
+type Plan struct {
+	Kind     Kind     `json:"kind"`
+	Mode     Mode     `json:"mode,omitempty"`
+	Asked    []string `json:"asked"`
+	CappedBy string   `json:"capped_by,omitempty"`
+	// The model calls that it makes, at least and at most. Quill may relay to one crow, and a
+	// unanimous vote ends the rounds. Failures, claims, tools and further relays are not counted.
+	Calls    int `json:"calls"`
+	MaxCalls int `json:"max_calls"`
+}
+
+// Plan says who would answer a post, or how it would be refused. It stores nothing, and takes a
+// blank body, so that it can follow a person's typing.
+func (f *Flock) Plan(ctx context.Context, nest string, post Post) (Plan, error) {
+	if err := f.checkSize(post); err != nil {
+		return Plan{}, err
+	}
+	d := draft{Post: post, prose: prose(post.Body)}
+	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *store.Room) (Plan, error) {
+		m, err := f.route(tx, room, d)
+		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy}
+		plan.Calls, plan.MaxCalls = plannedCalls(m)
+		return plan, err
+	})
+}
+
+func plannedCalls(request Message) (least, most int) {
+	crows := len(request.Asked)
+	calls := crows * max(request.Rounds, 1)
+	switch {
+	case request.To == Quill:
+		return 1, 2
+	case request.Verdict == Vote:
+		return crows, calls
+	case request.Verdict == Rank && crows > 1:
+		calls += crows + 1
+	case request.Verdict != "":
+		calls++
+	}
+	return calls, calls
+}
+
+// route decides who must answer a person's message. It gives the fields that say so.
+func (f *Flock) route(tx store.Tx, room *store.Room, d draft) (Message, error) {
+	c, err := castOf(tx, room)
+	if err != nil {
+		return Message{}, err
+	}
+	var repliesTo string
+	if d.RefersTo != "" {
+		target, err := findEntry(tx, room, d.RefersTo, CodeInvalid)
+		if err != nil {
+			return Message{}, err
+		}
+		if byCrow(target) {
+			repliesTo = target.Author
+		}
+	}
+	if err := checkShape(d.Post); err != nil {
+		return Message{}, err
+	}
+	m, err := f.limits.address(c, d, repliesTo)
+	if err == nil && m.Mode != Conspiracy && (d.Invited != nil || d.Rounds != nil || d.Verdict != "" || len(d.Choices) > 0) {
+		err = refuse(CodeInvalid, "invited, rounds, verdict and choices belong to a conspiracy; make the message one, or leave them out")
+	}
+	return m, err
+}
+
+func checkShape(post Post) error {
+	switch {
+	case !slices.Contains([]Kind{"", Say, Request}, post.Kind):
+		return refuse(CodeInvalid, "people post the kinds say and request, not %q; use one of those", clip(string(post.Kind), maxNameLength))
+	case !slices.Contains([]Mode{"", Direct, Murder, Conspiracy}, post.Mode):
+		return refuse(CodeInvalid, "there is no mode %q; use conspiracy, or leave it out", clip(string(post.Mode), maxNameLength))
+	}
+	return nil
+}
+
+// address holds the rules of routing. The first that fits decides.
+func (g Guardrails) address(c cast, d draft, repliesTo string) (Message, error) {
+	crows := append([]string{Quill}, c.room.Members...)
+	found := findMentions(d.prose, slices.Concat(crows, c.room.People, []string{Owner, "all", "everyone"}))
+	mentioned := slices.DeleteFunc(slices.Clone(found.names), func(name string) bool { return meansEveryone(name) })
+	members := slices.DeleteFunc(slices.Clone(mentioned), func(name string) bool { return !slices.Contains(c.room.Members, name) })
+	replied, isReply := findName(crows, repliesTo)
+
+	switch {
+	case d.Kind == Say:
+		return Message{Kind: Say}, nil
+	case d.To != "" && d.Mode == Conspiracy:
+		return Message{}, refuse(CodeInvalid, "a conspiracy has no to; leave it out, and mention the crows that must be invited")
+	case d.To != "":
+		if to, ok := findName(crows, d.To); ok {
+			return requestOf(to), nil
+		}
+		return Message{}, unknownMember(c.room, d.To)
+	case d.Mode == Conspiracy || meansEveryone(found.leading):
+		return g.conspire(c, d.Post, members)
+	case found.stranger != "":
+		return Message{}, unknownMember(c.room, found.stranger)
+	case len(mentioned) > 0 && mentioned[0] == Quill:
+		return requestOf(Quill), nil
+	case len(members) > g.MurderSize:
+		return Message{}, refuse(CodeTooManyCrows, "%d crows are mentioned and MurderSize is %d; mention fewer, or raise it", len(members), g.MurderSize)
+	case len(members) > 0:
+		return requestOf(members...), nil
+	case isReply:
+		return requestOf(replied), nil
+	case c.room.Quiet || slices.ContainsFunc(mentioned, func(name string) bool { return name != Quill }):
+		return Message{Kind: Say}, nil
+	default:
+		return requestOf(Quill), nil
+	}
+}
+
+// requestOf asks one crow directly, or several as a murder.
+func requestOf(crows ...string) Message {
+	if len(crows) == 1 {
+		return Message{Kind: Request, Mode: Direct, To: crows[0], Asked: crows}
+	}
+	return Message{Kind: Request, Mode: Murder, Asked: crows}
+}
+
+func unknownMember(room *store.Room, name string) error {
+	nearest := cmp.Or(nearestName(room.Members, name), Quill)
+	if words.Same(nearestName([]string{nearest, Quill}, name), Quill) && nearest != Quill {
+		nearest += " or " + Quill
+	}
+	return refuse(CodeUnknownCrow, "%s is not in the nest %s; did you mean %s?", clip(name, maxNameLength), room.Name, nearest)
+}

@@ -1,0 +1,160 @@
+package crows
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"crows.example/crows/internal/store"
+)
+
+// thread is a person's message with every turn and message that it caused.
+type thread struct {
+	room    *store.Room
+	entries []store.Entry // in seq order, so the person's is first
+	turns   []store.Turn  // by N
+}
+
+func loadThread(tx store.Tx, room *store.Room, root int64) (*thread, error) {
+	turns, err := tx.Turns(room.ID, root)
+	if err != nil {
+		return nil, err
+	}
+	seqs := []int64{root}
+	for _, turn := range turns {
+		if turn.State == store.Closed {
+			seqs = append(seqs, turn.Answer)
+		}
+	}
+	entries, err := tx.Entries(room, seqs...)
+	if err == nil && len(entries) != len(seqs) {
+		err = store.ErrNotFound // the room was deleted between the two reads
+	}
+	return &thread{room, entries, turns}, err
+}
+
+func publicThread(tx store.Tx, room *store.Room, root int64) (Thread, error) {
+	t, err := loadThread(tx, room, root)
+	if err != nil {
+		return Thread{}, err
+	}
+	return t.public(), nil
+}
+
+func byCrow(entry *store.Entry) bool { return entry.Root != entry.Seq }
+
+func (t *thread) root() *store.Entry { return &t.entries[0] }
+
+// entry gives one of the thread's own messages.
+func (t *thread) entry(seq int64) *store.Entry {
+	return &t.entries[slices.IndexFunc(t.entries, func(e store.Entry) bool { return e.Seq == seq })]
+}
+
+func (t *thread) settled() bool {
+	return !slices.ContainsFunc(t.turns, func(turn store.Turn) bool { return turn.State != store.Closed })
+}
+
+func (t *thread) public() Thread {
+	return Thread{Message: t.root().Message, Replies: messagesOf(t.entries[1:]), Settled: t.settled(), Retryable: len(t.retries()) > 0}
+}
+
+func messagesOf(entries []store.Entry) []Message {
+	messages := make([]Message, len(entries))
+	for i := range entries {
+		messages[i] = entries[i].Message
+	}
+	return messages
+}
+
+// Thread gives the thread that a message belongs to, as it stands.
+func (f *Flock) Thread(ctx context.Context, nest, id string) (Thread, error) {
+	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (Thread, error) {
+		return publicThread(tx, room, entry.Root)
+	})
+}
+
+// Wait gives a message's thread once it is settled. If ctx ends or the flock closes first, it gives
+// the thread as it stands and no error; the crows go on.
+func (f *Flock) Wait(ctx context.Context, nest, id string) (Thread, error) {
+	reading := context.WithoutCancel(ctx)
+	key, err := atMessage(reading, f, read, nest, id, func(_ store.Tx, room *store.Room, entry *store.Entry) (threadKey, error) {
+		return threadKey{room.ID, entry.Root}, nil
+	})
+	if err != nil {
+		return Thread{}, err
+	}
+	stirred, stop := f.hub.await(key)
+	defer stop()
+	for {
+		thread, err := read(reading, f, func(tx store.Tx) (Thread, error) {
+			room, err := f.roomStill(tx, key.room)
+			if err != nil {
+				return Thread{}, err
+			}
+			return publicThread(tx, room, key.root)
+		})
+		if err != nil || thread.Settled || ctx.Err() != nil || f.alive.Err() != nil {
+			return thread, err
+		}
+		select {
+		case <-stirred:
+		case <-ctx.Done():
+		case <-f.alive.Done():
+		}
+	}
+}
+
+// roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
+func (f *Flock) roomStill(tx store.Tx, id int64) (*store.Room, error) {
+	room, err := tx.RoomByID(id)
+	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !f.sees(room) {
+		return nil, refuse(CodeNotFound, "the nest was deleted, or no longer lists you; choose another")
+	}
+	return room, err
+}
+
+// Cancel stops a thread: its calls are hung up, and every crow that still owes an answer stalls
+// with cancelled.
+func (f *Flock) Cancel(ctx context.Context, nest, id string) (Thread, error) {
+	return f.steer(ctx, nest, id, "cancel it", func(e *edit) error { return e.cancel(f.who) })
+}
+
+// Retry gives a new turn to each of a thread's stalls that has not been retried yet. It never asks
+// again for an answer that was given.
+func (f *Flock) Retry(ctx context.Context, nest, id string) (Thread, error) {
+	return f.steer(ctx, nest, id, "retry it", func(e *edit) error {
+		retries := e.retries()
+		if len(retries) == 0 {
+			return nil
+		}
+		if err := f.admit(e.tx, len(retries)); err != nil {
+			return err
+		}
+		// A call that was hung up is recorded after its turn has closed. The thread still pays for it.
+		calls, err := e.tx.Calls(e.room.ID, e.root().Seq)
+		if err != nil {
+			return err
+		}
+		retries[0].Calls = max(len(calls)-e.callsCommitted(), 0)
+		return e.advance(retries)
+	})
+}
+
+// steer makes a person's change to a thread of their own.
+func (f *Flock) steer(ctx context.Context, nest, id, deed string, change func(*edit) error) (Thread, error) {
+	e, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (*edit, error) {
+		e, err := f.editThread(tx, room, entry.Root)
+		if err != nil {
+			return nil, err
+		}
+		if err := f.authorOnly(e.root(), deed); err != nil {
+			return nil, err
+		}
+		return e, change(e)
+	})
+	if err != nil {
+		return Thread{}, err
+	}
+	f.observe(e)
+	return e.public(), nil
+}

@@ -1,0 +1,172 @@
+package crows
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/store"
+)
+
+// TracedCall is one model call: what was sent, and what came back.
+type TracedCall struct {
+	Crow     string          `json:"crow"`
+	Provider string          `json:"provider"`
+	Model    string          `json:"model"`
+	System   string          `json:"system"`
+	Messages []TracedMessage `json:"messages"`
+	LeftOut  *LeftOut        `json:"left_out,omitempty"`
+
+	Reply     string     `json:"reply"` // as the model wrote it
+	Reasoning string     `json:"reasoning,omitempty"`
+	Tools     []ToolStep `json:"tools,omitempty"` // that the reply asked for
+	Error     string     `json:"error,omitempty"`
+	Answer    string     `json:"answer,omitempty"` // the ID of the message that its turn ended in
+
+	InputTokens  int64     `json:"input_tokens"`
+	OutputTokens int64     `json:"output_tokens"`
+	CachedTokens int64     `json:"cached_tokens,omitempty"`
+	Cost         float64   `json:"cost,omitempty"`
+	StartedAt    time.Time `json:"started_at"`
+	DurationMS   int64     `json:"duration_ms"`
+}
+
+// TracedMessage is one turn of a traced chat. Its role is user, assistant or tool.
+type TracedMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	Images  int    `json:"images,omitempty"`
+}
+
+// ToolStep is a tool call with its outcome. Its state is asking, allowed, running or done.
+type ToolStep struct {
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
+	State     string `json:"state"`
+	Result    string `json:"result,omitempty"`
+	Failed    bool   `json:"failed,omitempty"`
+}
+
+// LeftOut is what did not fit into a prompt, by seq.
+type LeftOut struct {
+	BeforeSeq   int64   `json:"before_seq,omitempty"` // the history before this,
+	Recalled    []int64 `json:"recalled,omitempty"`   // except for these
+	TooLong     []int64 `json:"too_long,omitempty"`
+	Attachments []int64 `json:"attachments,omitempty"`
+	Images      bool    `json:"images,omitempty"` // the model takes none
+}
+
+// Trace gives the model calls of a message's thread, oldest first. Their prompts are written again
+// from the log, so they hold nothing that has been erased since.
+func (f *Flock) Trace(ctx context.Context, nest, id string) ([]TracedCall, error) {
+	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) ([]TracedCall, error) {
+		calls, err := tx.Calls(room.ID, entry.Root)
+		if err != nil {
+			return nil, err
+		}
+		t, err := loadThread(tx, room, entry.Root) // after the calls, so that it has the turn of each
+		if err != nil {
+			return nil, err
+		}
+		slices.SortFunc(calls, func(a, b store.Call) int {
+			return cmp.Or(a.Facts.StartedAt.Compare(b.Facts.StartedAt), a.N-b.N, a.Number-b.Number)
+		})
+		traced := make([]TracedCall, len(calls))
+		for i, call := range calls {
+			if traced[i], err = traceCall(tx, t, call); err != nil {
+				return nil, err
+			}
+		}
+		return traced, nil
+	})
+}
+
+func traceCall(tx store.Tx, t *thread, call store.Call) (TracedCall, error) {
+	facts, turn := call.Facts, t.turns[call.N]
+	opening, err := decodePreface(call.System)
+	if err != nil {
+		return TracedCall{}, err
+	}
+	s := newSheet(facts.Crow, opening.Examples, facts.Layout)
+	if err := s.reload(tx, t.room, turn); err != nil {
+		return TracedCall{}, err
+	}
+	traced := TracedCall{
+		Crow: facts.Crow, Provider: facts.Provider, Model: facts.Model,
+		System: opening.System, Messages: tracedMessages(s.chat()), LeftOut: leftOut(facts.Layout),
+		Reply: call.Output.Reply, Reasoning: call.Output.Reasoning, Error: facts.Error, Answer: statusOf(turn, "").Answer,
+		InputTokens: facts.InputTokens, OutputTokens: facts.OutputTokens, CachedTokens: facts.CachedTokens, Cost: facts.Cost,
+		StartedAt: facts.StartedAt.UTC(), DurationMS: facts.Took.Milliseconds(),
+	}
+	if next := facts.Layout.Steps; facts.Error == "" && next < len(turn.Work.Steps) {
+		for _, use := range turn.Work.Steps[next].Uses {
+			traced.Tools = append(traced.Tools, ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), use.Result, use.Failed})
+		}
+	}
+	return traced, nil
+}
+
+// reload reads all that a recorded layout names.
+func (s *sheet) reload(tx store.Tx, room *store.Room, turn store.Turn) error {
+	l := s.layout
+	listed, err := tx.Entries(room, slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged)...)
+	if err != nil {
+		return err
+	}
+	for i := range listed {
+		s.list(&listed[i])
+	}
+	for _, seq := range slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged) {
+		if s.entries[seq] == nil {
+			return store.ErrNotFound // the room is being deleted
+		}
+	}
+	if l.From < l.To {
+		history, err := tx.Scan(room, store.Span{After: l.From - 1, Before: l.To, Limit: int(l.To - l.From), History: true})
+		if err != nil {
+			return err
+		}
+		for i := range history {
+			if s.inHistory(&history[i], turn.Root) {
+				s.history = append(s.history, &history[i])
+			}
+		}
+	}
+	s.steps = turn.Work.Steps[:min(l.Steps, len(turn.Work.Steps))]
+	return s.loadFiles(tx, room)
+}
+
+func leftOut(l store.Layout) *LeftOut {
+	if !l.Cut && !l.Blind && len(l.NoBody)+len(l.NoFiles) == 0 {
+		return nil
+	}
+	out := &LeftOut{Recalled: l.Recalled, TooLong: l.NoBody, Attachments: l.NoFiles, Images: l.Blind}
+	if l.Cut {
+		out.BeforeSeq = l.From
+	}
+	return out
+}
+
+func tracedMessages(chat []ChatTurn) []TracedMessage {
+	var messages []TracedMessage
+	for _, turn := range chat {
+		for _, result := range turn.ToolResults {
+			messages = append(messages, TracedMessage{Role: "tool", Content: result.Text})
+		}
+		if len(turn.ToolResults) > 0 {
+			continue
+		}
+		m := TracedMessage{Role: string(turn.Role), Content: turn.Text()}
+		for _, part := range turn.Parts {
+			if part.Image != nil {
+				m.Images++
+			}
+		}
+		for _, use := range turn.ToolCalls {
+			m.Content = paragraphs(m.Content, use.Name+" "+use.Arguments)
+		}
+		messages = append(messages, m)
+	}
+	return messages
+}

@@ -1,0 +1,184 @@
+package crows
+
+// The turn machine. A relay, a claim, a murder, a round, a verdict and a handoff are all one step:
+// a turn ends in one message, and opens says which turns that message opens. Everything here is a
+// pure function of the thread; edit.go runs it inside the commit.
+
+import (
+	"math"
+	"slices"
+
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/store"
+)
+
+// opens gives the turns that a message opens. closed is the turn that ended in it, or nil for a
+// person's message.
+func (t *thread) opens(message *store.Entry, closed *store.Turn) []store.Turn {
+	if message.Kind == Request {
+		if closed != nil && t.room.Hidden != nil && t.room.Hidden.RouteOnly {
+			return nil
+		}
+		if message.Rounds > 1 {
+			return roundOf(message, 1)
+		}
+		return roundOf(message, 0)
+	}
+	if closed == nil || closed.Purpose != store.ToAnswer {
+		return nil
+	}
+	switch request := t.entry(closed.Request); {
+	case request.Mode == Conspiracy:
+		return t.afterRound(request)
+	case message.Kind == Claim:
+		return []store.Turn{{Request: request.Seq, Crow: closed.Crow, Purpose: store.ToFinish}}
+	default:
+		return nil
+	}
+}
+
+// roundOf gives one turn to each crow that a request asks.
+func roundOf(request *store.Entry, round int) []store.Turn {
+	turns := make([]store.Turn, len(request.Asked))
+	for i, crow := range request.Asked {
+		turns[i] = store.Turn{Request: request.Seq, Crow: crow, Purpose: store.ToAnswer, Round: round}
+	}
+	return turns
+}
+
+// afterRound gives what follows a conspiracy's round once its last lens is in: another round, or
+// the verdict.
+func (t *thread) afterRound(request *store.Entry) []store.Turn {
+	round, hasVerdict, decided := 0, false, false
+	for _, turn := range t.turns {
+		switch {
+		case turn.Request != request.Seq:
+		case turn.Purpose == store.ToDecide:
+			hasVerdict = true
+			decided = decided || turn.State == store.Open || turn.State == store.Closed && !t.stalled(turn)
+		case turn.State != store.Closed:
+			return nil
+		default:
+			round = max(round, turn.Round)
+		}
+	}
+	answers := t.answers(request, round)
+	switch {
+	case 0 < round && round < request.Rounds && !decided && len(answers) > 0 && !unanimous(request, answers):
+		return roundOf(request, round+1)
+	case request.Verdict != "" && !hasVerdict:
+		return []store.Turn{{Request: request.Seq, Crow: Quill, Purpose: store.ToDecide}}
+	default:
+		return nil
+	}
+}
+
+// answers gives what the lenses of one round said, stalls aside.
+func (t *thread) answers(request *store.Entry, round int) []*store.Entry {
+	var answers []*store.Entry
+	for _, turn := range t.turns {
+		if turn.Request == request.Seq && turn.Purpose == store.ToAnswer && turn.Round == round && turn.State == store.Closed && !t.stalled(turn) {
+			answers = append(answers, t.entry(turn.Answer))
+		}
+	}
+	return answers
+}
+
+func unanimous(request *store.Entry, answers []*store.Entry) bool {
+	tally := ballot.Count(ballotsOf(answers))
+	return len(tally) == 1 && len(tally[0].Crows) == len(request.Asked)
+}
+
+func (t *thread) stalled(turn store.Turn) bool {
+	return turn.State == store.Closed && t.entry(turn.Answer).Stall != ""
+}
+
+// ready reports whether nothing has to be answered before a turn.
+func (t *thread) ready(turn store.Turn) bool {
+	return !slices.ContainsFunc(t.turns, func(other store.Turn) bool {
+		return other.Request == turn.Request && other.State != store.Closed && t.stage(other) < t.stage(turn)
+	})
+}
+
+// stage orders the turns of one request. Turns of the same stage run together.
+func (t *thread) stage(turn store.Turn) int {
+	switch request := t.entry(turn.Request); {
+	case turn.Purpose == store.ToDecide:
+		return math.MaxInt
+	case request.Mode == Murder:
+		return slices.Index(request.Asked, turn.Crow)
+	default:
+		return turn.Round
+	}
+}
+
+// retries gives a new turn for each stall that has none yet. An erased request cannot be answered.
+func (t *thread) retries() []store.Turn {
+	var retries []store.Turn
+	for _, turn := range t.turns {
+		if !t.stalled(turn) || t.root().Erased || t.entry(turn.Request).Erased {
+			continue
+		}
+		retry := store.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Round: turn.Round, Retry: turn.Retry + 1}
+		if !slices.ContainsFunc(t.turns, func(other store.Turn) bool { return sameDebt(other, retry) }) {
+			// Rankings that could be read were paid for, and need not be asked for again.
+			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r store.Ranking) bool { return r.Order == nil })
+			retries = append(retries, retry)
+		}
+	}
+	return retries
+}
+
+func sameDebt(a, b store.Turn) bool {
+	return a.Request == b.Request && a.Crow == b.Crow && a.Purpose == b.Purpose && a.Round == b.Round && a.Retry == b.Retry
+}
+
+// callsCommitted counts the thread's model calls: those recorded, and those promised to an open
+// turn. Promising a call in the commit before it keeps MaxCallsPerThread exact among turns that run
+// at once, on any number of servers, at no extra write.
+func (t *thread) callsCommitted() (n int) {
+	for _, turn := range t.turns {
+		if n += turn.Calls; turn.Funded {
+			n++
+		}
+	}
+	return n
+}
+
+// relays counts the requests that crows made.
+func (t *thread) relays() (n int) {
+	for _, entry := range t.entries[1:] {
+		if entry.Kind == Request {
+			n++
+		}
+	}
+	return n
+}
+
+// visible gives the messages of its own thread that a turn may see, the person's first.
+func (t *thread) visible(turn store.Turn) []*store.Entry {
+	request := t.entry(turn.Request)
+	var seen []*store.Entry
+	for i := range t.entries {
+		if entry := &t.entries[i]; entry.Seq <= request.Seq && entry.Stall == "" {
+			seen = append(seen, entry)
+		}
+	}
+	var earlier []*store.Entry
+	switch {
+	case turn.Purpose == store.ToDecide: // it is shown the answers without their authors
+	case request.Mode == Conspiracy:
+		earlier = t.answers(request, turn.Round-1)
+		if i := slices.IndexFunc(earlier, func(e *store.Entry) bool { return e.Author == turn.Crow }); i > 0 {
+			earlier[0], earlier[i] = earlier[i], earlier[0] // its own answer follows the question
+		}
+	default:
+		for _, other := range t.turns {
+			if other.Request == request.Seq && other.State == store.Closed && !t.stalled(other) && t.stage(other) <= t.stage(turn) {
+				earlier = append(earlier, t.entry(other.Answer))
+			}
+		}
+		slices.SortFunc(earlier, func(a, b *store.Entry) int { return int(a.Seq - b.Seq) })
+	}
+	return slices.DeleteFunc(append(seen, earlier...), func(e *store.Entry) bool { return e.Erased })
+}

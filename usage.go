@@ -1,0 +1,117 @@
+package crows
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/store"
+)
+
+// Totals is a sum of model calls. Cost covers the models that have a price.
+type Totals struct {
+	Calls        int64   `json:"calls"`
+	InputTokens  int64   `json:"input_tokens"`
+	OutputTokens int64   `json:"output_tokens"`
+	Cost         float64 `json:"cost"`
+}
+
+// Share is the use of one nest, crow or person.
+type Share struct {
+	Name string `json:"name"`
+	Totals
+}
+
+// DayUsage is one UTC day's use.
+type DayUsage struct {
+	Day string `json:"day"`
+	Totals
+	ByCrow []Share `json:"by_crow"`
+}
+
+// Usage is today's use beside the daily limits, and the use of the days asked for. Shares come
+// largest first, and days oldest first.
+type Usage struct {
+	Day string `json:"day"`
+	Totals
+	TodayByPerson []Share `json:"today_by_person"`
+
+	DailyTokens          int     `json:"daily_tokens"`
+	DailyCost            float64 `json:"daily_cost"`
+	DailyTokensPerPerson int     `json:"daily_tokens_per_person"`
+
+	ByDay    []DayUsage `json:"by_day"`
+	ByNest   []Share    `json:"by_nest"`
+	ByCrow   []Share    `json:"by_crow"`
+	ByPerson []Share    `json:"by_person"`
+}
+
+const (
+	usageDays    = 30
+	maxUsageDays = 3660
+)
+
+// Usage sums the model calls of the last days, today included; 0 means 30.
+func (f *Flock) Usage(ctx context.Context, days int) (Usage, error) {
+	if err := f.ownerOnly("see the usage"); err != nil {
+		return Usage{}, err
+	}
+	if days < 0 || days > maxUsageDays {
+		return Usage{}, refuse(CodeInvalid, "days is %d; ask for 1 to %d", days, maxUsageDays)
+	}
+	now := time.Now().UTC()
+	spends, err := read(ctx, f, func(tx store.Tx) ([]store.Spend, error) {
+		return tx.Spends(dayOf(now.AddDate(0, 0, 1-cmp.Or(days, usageDays))))
+	})
+	if err != nil {
+		return Usage{}, err
+	}
+	spends = slices.DeleteFunc(spends, func(s store.Spend) bool { return s.Calls == 0 })
+	u := Usage{
+		Day: dayOf(now), TodayByPerson: []Share{}, ByDay: []DayUsage{},
+		DailyTokens: f.limits.DailyTokens, DailyCost: f.limits.DailyCost, DailyTokensPerPerson: f.limits.DailyTokensPerPerson,
+		ByNest: shares(spends, byNestName), ByCrow: shares(spends, byCrowName), ByPerson: shares(spends, byPersonName),
+	}
+	for len(spends) > 0 {
+		n := 1
+		for n < len(spends) && spends[n].Day == spends[0].Day {
+			n++
+		}
+		day := DayUsage{Day: spends[0].Day, Totals: total(spends[:n]), ByCrow: shares(spends[:n], byCrowName)}
+		if day.Day == u.Day {
+			u.Totals, u.TodayByPerson = day.Totals, shares(spends[:n], byPersonName)
+		}
+		u.ByDay, spends = append(u.ByDay, day), spends[n:]
+	}
+	return u, nil
+}
+
+func byNestName(s store.Spend) string   { return s.Nest }
+func byCrowName(s store.Spend) string   { return s.Crow }
+func byPersonName(s store.Spend) string { return s.Person }
+
+func total(spends []store.Spend) (t Totals) {
+	for _, s := range spends {
+		t.Calls += s.Calls
+		t.InputTokens += s.InputTokens
+		t.OutputTokens += s.OutputTokens
+		t.Cost += s.Cost
+	}
+	return t
+}
+
+func shares(spends []store.Spend, by func(store.Spend) string) []Share {
+	groups := map[string][]store.Spend{}
+	for _, s := range spends {
+		groups[by(s)] = append(groups[by(s)], s)
+	}
+	result := make([]Share, 0, len(groups))
+	for name, group := range groups {
+		result = append(result, Share{name, total(group)})
+	}
+	slices.SortFunc(result, func(a, b Share) int {
+		return cmp.Or(cmp.Compare(b.InputTokens+b.OutputTokens, a.InputTokens+a.OutputTokens), cmp.Compare(a.Name, b.Name))
+	})
+	return result
+}

@@ -1,0 +1,186 @@
+package crows
+
+import (
+	"context"
+
+	"crows.example/crows/internal/store"
+)
+
+// What a subscription tells of turns. EVENTS.md describes the fields.
+type (
+	// TurnStatus is where a turn stands: its ID, Crow, Thread and State.
+	TurnStatus = store.TurnStatus
+	// Activity is what a turn is doing.
+	Activity = store.Activity
+	// Delta is more Text of an answer that is being written. With Reset, it replaces what was shown.
+	Delta = store.Delta
+)
+
+// The activities of a turn.
+const (
+	TurnHeld     Activity = "held"     // others of its thread answer first
+	TurnQueued   Activity = "queued"   // it waits for a slot
+	TurnThinking Activity = "thinking" // its model is being called
+	TurnRetrying Activity = "retrying" // a call failed, and it waits to try again
+	TurnTool     Activity = "tool"     // a tool is running
+	TurnApproval Activity = "approval" // a tool call waits for the owner
+	TurnDone     Activity = "done"     // it has its message
+)
+
+// Event is one thing that happened in a nest. Exactly one field is set, and is shared with other
+// subscribers: read it only. Messages come in order, none lost or doubled; the rest is provisional.
+type Event struct {
+	Message *Message
+	Changed *Message // pinned, unpinned or erased
+	Turn    *TurnStatus
+	Delta   *Delta
+}
+
+// FromNow subscribes without any of the log so far.
+const FromNow int64 = -1
+
+// catchUpPage is how many messages a subscriber that is behind reads at a time.
+const catchUpPage = 100
+
+// Subscription follows one nest. It is for one goroutine, and must be closed.
+type Subscription struct {
+	flock *Flock
+	room  int64
+	inbox *inbox
+	stop  func()
+
+	cursor  int64 // the last seq given
+	notices []*store.Notice
+	unread  []store.Entry
+}
+
+// Subscribe follows a nest from the message after a seq. It starts with the messages so far, then
+// with where each open turn stands.
+func (f *Flock) Subscribe(ctx context.Context, nest string, after int64) (*Subscription, error) {
+	room, err := inRoom(ctx, f, read, nest, func(_ store.Tx, room *store.Room) (*store.Room, error) { return room, nil })
+	if err != nil {
+		return nil, err
+	}
+	return f.subscribe(ctx, room, after)
+}
+
+func (f *Flock) subscribe(ctx context.Context, room *store.Room, after int64) (*Subscription, error) {
+	s := &Subscription{flock: f, room: room.ID, cursor: room.LastSeq}
+	if after >= 0 {
+		s.cursor = min(after, room.LastSeq)
+	}
+	s.inbox, s.stop = f.hub.subscribe(room.ID)
+	// What was committed before the inbox opened is read here; what comes later is heard.
+	turns, err := read(ctx, f, func(tx store.Tx) (_ []store.Turn, err error) {
+		if room, err = f.roomStill(tx, s.room); err != nil {
+			return nil, err
+		}
+		return tx.Unclosed(s.room)
+	})
+	if err != nil {
+		s.stop()
+		return nil, err
+	}
+	f.hub.prime(s.inbox, store.Notice{Topic: store.Logged, Seq: room.LastSeq}, turns)
+	return s, nil
+}
+
+// Close ends the subscription.
+func (s *Subscription) Close() { s.stop() }
+
+// Next waits for the next event. After ctx's own error it may be called again. A subscriber that
+// falls behind gets CodeFellBehind, and can subscribe again from the last seq that it saw.
+func (s *Subscription) Next(ctx context.Context) (Event, error) {
+	for {
+		if len(s.unread) > 0 {
+			message := &s.unread[0].Message
+			s.unread, s.cursor = s.unread[1:], message.Seq
+			return Event{Message: message}, nil
+		}
+		if len(s.notices) == 0 {
+			if err := s.receive(ctx); err != nil {
+				return Event{}, err
+			}
+			continue
+		}
+		event, done, err := s.handle(ctx, s.notices[0])
+		if err != nil {
+			return Event{}, err
+		}
+		if done {
+			s.notices = s.notices[1:]
+		}
+		if event != (Event{}) {
+			return event, nil
+		}
+	}
+}
+
+// receive waits until the inbox has notices.
+func (s *Subscription) receive(ctx context.Context) error {
+	for {
+		closed := s.flock.alive.Err() != nil
+		var dropped bool
+		switch s.notices, dropped = s.flock.hub.take(s.inbox); {
+		case dropped:
+			return refuse(CodeFellBehind, "this subscriber fell behind and was dropped; subscribe again from seq %d", s.cursor)
+		case len(s.notices) > 0:
+			return nil
+		case closed:
+			return errClosing
+		}
+		select {
+		case <-s.inbox.ready:
+		case <-s.flock.alive.Done():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// handle turns a notice into an event, or into messages to give first. Messages are given by
+// cursor, so a notice that is late, doubled or lost does no harm.
+func (s *Subscription) handle(ctx context.Context, n *store.Notice) (event Event, done bool, err error) {
+	switch {
+	case n.Status != nil, n.Delta != nil:
+		return Event{Turn: n.Status, Delta: n.Delta}, true, nil
+	case n.Topic == store.Logged && n.Seq <= s.cursor:
+		return Event{}, true, nil
+	case n.Topic == store.Logged && n.Seq == s.cursor+1 && n.Message != nil:
+		s.cursor = n.Seq
+		return Event{Message: n.Message}, true, nil
+	}
+	entries, err := read(ctx, s.flock, func(tx store.Tx) ([]store.Entry, error) {
+		room, err := s.flock.roomStill(tx, s.room)
+		switch {
+		case err != nil, n.Topic == store.Access:
+			return nil, err
+		case n.Topic == store.Changed:
+			return tx.Entries(room, n.Seq)
+		case n.Topic == store.Logged: // no further, or a message would overtake its own deltas
+			return tx.Scan(room, store.Span{After: s.cursor, Before: n.Seq + 1, Limit: catchUpPage})
+		default:
+			return tx.Scan(room, store.Span{After: s.cursor, Limit: catchUpPage})
+		}
+	})
+	if n.Topic == store.Changed && len(entries) > 0 {
+		return Event{Changed: &entries[0].Message}, true, nil
+	}
+	s.unread = entries
+	return Event{}, len(entries) < catchUpPage, err
+}
+
+func statusOf(turn store.Turn, state Activity) TurnStatus {
+	status := TurnStatus{
+		ID: turn.String(), Crow: turn.Crow, Round: turn.Round, State: state,
+		Thread: store.MessageID(turn.Room, turn.Root), RefersTo: store.MessageID(turn.Room, turn.Request),
+	}
+	if turn.Answer > 0 {
+		status.Answer = store.MessageID(turn.Room, turn.Answer)
+	}
+	return status
+}
+
+func progress(turn store.Turn, state Activity) store.Notice {
+	return store.Notice{Topic: store.Progress, Room: turn.Room, Status: new(statusOf(turn, state))}
+}

@@ -1,0 +1,166 @@
+package crows
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"crows.example/crows/internal/store"
+)
+
+// workers are the goroutines of this process that are on a turn: one for each, mostly waiting.
+type workers struct {
+	mu      sync.Mutex
+	running map[store.TurnKey]*worker
+	ended   bool
+	group   sync.WaitGroup
+}
+
+// worker is what others may touch of a goroutine that is on a turn.
+type worker struct {
+	epoch int64
+	stop  context.CancelCauseFunc
+	poked chan struct{}
+}
+
+// wait takes no more workers, and returns when the last has ended.
+func (w *workers) wait() {
+	w.mu.Lock()
+	w.ended = true
+	w.mu.Unlock()
+	w.group.Wait()
+}
+
+// triggerResponse starts a worker on an open turn. The store calls it after the commit that opened
+// the turn, and at a start for every turn that was left open.
+func (f *Flock) triggerResponse(turn store.Turn) {
+	w := &f.workers
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	old := w.running[turn.TurnKey]
+	if w.ended || old != nil && old.epoch >= turn.Epoch {
+		return
+	}
+	if old != nil {
+		old.stop(store.ErrStale)
+	}
+	if w.running == nil {
+		w.running = map[store.TurnKey]*worker{}
+	}
+	ctx, stop := context.WithCancelCause(f.alive)
+	self := &worker{epoch: turn.Epoch, stop: stop, poked: make(chan struct{}, 1)}
+	w.running[turn.TurnKey] = self
+	w.group.Go(func() {
+		defer stop(nil)
+		f.work(ctx, f.newJob(turn, self.poked))
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.running[turn.TurnKey] == self {
+			delete(w.running, turn.TurnKey)
+		}
+	})
+}
+
+// work sees a turn through. A failing store only delays it.
+func (f *Flock) work(ctx context.Context, j *job) {
+	err := f.persist(ctx, func() error { return f.respond(ctx, j) })
+	if !errors.Is(err, store.ErrStale) {
+		return
+	}
+	// Watchers may have heard from this worker after they heard that the turn was closed.
+	if turn, err := f.storedTurn(f.alive, j.turn.TurnKey); errors.Is(err, store.ErrNotFound) || err == nil && turn.State == store.Closed {
+		j.turn.Answer = turn.Answer
+		f.store.Broadcast(progress(j.turn, TurnDone))
+	}
+}
+
+// pokeWorkers stops the workers whose turns were closed or taken over, and wakes the others.
+func (f *Flock) pokeWorkers(n store.Notice) {
+	w := &f.workers
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for key, worker := range w.running {
+		if w.ended || n.Room != 0 && n.Room != key.Room || n.Root != 0 && n.Root != key.Root {
+			continue
+		}
+		w.group.Go(func() {
+			err := f.persist(f.open, func() error {
+				turn, err := f.storedTurn(f.open, key)
+				if errors.Is(err, store.ErrNotFound) || err == nil && (turn.State == store.Closed || turn.Epoch != worker.epoch) {
+					return store.ErrStale
+				}
+				return err
+			})
+			if errors.Is(err, store.ErrStale) {
+				worker.stop(err)
+			}
+			signal(worker.poked)
+		})
+	}
+}
+
+func (f *Flock) storedTurn(ctx context.Context, key store.TurnKey) (turn store.Turn, err error) {
+	err = f.store.Read(ctx, func(tx store.Tx) error {
+		turns, err := tx.Turns(key.Room, key.Root)
+		if err != nil {
+			return err
+		}
+		if key.N >= len(turns) {
+			return store.ErrNotFound
+		}
+		turn = turns[key.N]
+		return nil
+	})
+	return turn, err
+}
+
+// signal wakes whoever waits on a channel of size one, now or next.
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+const (
+	firstStoreWait = 50 * time.Millisecond
+	longestWait    = 2 * time.Second
+)
+
+// persist repeats fn while the store fails. It gives up when the turn is stale, the flock closes
+// or ctx ends.
+func (f *Flock) persist(ctx context.Context, fn func() error) error {
+	for failures := 0; ; failures++ {
+		err := fn()
+		switch {
+		case err == nil, errors.Is(err, store.ErrStale), errors.Is(err, errClosing):
+			return err
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case failures == 0:
+			f.log.Warn("a turn is waiting for the store, and goes on once it works again", "error", err)
+		}
+		if err := sleep(ctx, backoff(firstStoreWait, longestWait, failures)); err != nil {
+			return err
+		}
+	}
+}
+
+// backoff doubles with each failure, less up to a quarter so that turns do not come back together.
+func backoff(first, longest time.Duration, failures int) time.Duration {
+	d := min(first<<min(failures, 16), longest)
+	return d - rand.N(d/4)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
