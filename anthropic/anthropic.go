@@ -1,0 +1,79 @@
+// Package anthropic is a crows.Brain for Anthropic's Messages API, with prompt caching.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/modelcall"
+)
+
+// Config says where the model is. Nothing in it is taken from the environment or from a profile.
+type Config struct {
+	// BaseURL has no /v1. The default is Anthropic's own.
+	BaseURL string
+	// APIKey goes to BaseURL's host alone.
+	APIKey string
+	// IdleTimeout is how long a reply may make no progress; its first piece may take five times as
+	// long. The default is two minutes.
+	IdleTimeout time.Duration
+}
+
+// Brain calls one server. It is safe for concurrent use.
+type Brain struct {
+	server  modelcall.Server
+	options []option.RequestOption
+}
+
+// New gives a brain. It contacts nobody.
+func New(config Config) *Brain {
+	config.BaseURL = cmp.Or(config.BaseURL, "https://api.anthropic.com")
+	b := &Brain{
+		server: modelcall.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout},
+		options: []option.RequestOption{
+			option.WithBaseURL(config.BaseURL),
+			option.WithHTTPClient(modelcall.HTTPClient{}),
+			option.WithMaxRetries(0),
+		},
+	}
+	if config.APIKey != "" {
+		b.options = append(b.options, option.WithAPIKey(config.APIKey))
+	}
+	return b
+}
+
+// Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
+// A call's Temperature is left out, since the API refuses one.
+func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
+	x := b.server.Begin(ctx, call)
+	defer x.End()
+	stream, whole, err := x.Send(newRequest(call), func(ctx context.Context, body []byte, response **http.Response) error {
+		return b.client().Post(ctx, "v1/messages", body, response)
+	})
+	r := reading{x: x}
+	switch {
+	case stream != nil:
+		err = r.readStream(ssestream.NewDecoder(stream))
+	case err == nil:
+		err = r.readWhole(whole)
+	}
+	return x.Finish(r.reply(), err)
+}
+
+// Models gives the names of the models that the key may use, in order.
+func (b *Brain) Models(ctx context.Context) ([]string, error) {
+	return b.server.Models(ctx, func(ctx context.Context, _ []byte, response **http.Response) error {
+		return b.client().Get(ctx, "v1/models?limit=1000", nil, response)
+	})
+}
+
+// client is for the SDK's raw path, which costs a fraction of its typed one's CPU. NewClient would
+// read the environment.
+func (b *Brain) client() *sdk.Client { return &sdk.Client{Options: b.options} }

@@ -1,0 +1,148 @@
+package anthropic
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/modelcall"
+)
+
+// maxCacheMarks is the API's limit for one request.
+const maxCacheMarks = 4
+
+type request struct {
+	Model     string    `json:"model"`
+	MaxTokens int       `json:"max_tokens"`
+	System    []block   `json:"system,omitempty"`
+	Messages  []message `json:"messages"`
+	Tools     []tool    `json:"tools,omitempty"`
+	Stream    bool      `json:"stream"`
+}
+
+type message struct {
+	Role    crows.Role `json:"role"`
+	Content []block    `json:"content"`
+}
+
+// block is a piece of a message, in a request or a reply. Its type says which fields it has.
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text,omitempty"`
+
+	Source *image `json:"source,omitempty"`
+
+	Thinking  *string `json:"thinking,omitempty"` // required even where it is empty
+	Signature string  `json:"signature,omitempty"`
+	Data      string  `json:"data,omitempty"`
+
+	ID    string          `json:"id,omitempty"`
+	Name  string          `json:"name,omitempty"`
+	Input json.RawMessage `json:"input,omitempty"`
+
+	ToolUseID string  `json:"tool_use_id,omitempty"`
+	Content   []block `json:"content,omitempty"`
+	IsError   bool    `json:"is_error,omitempty"`
+
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+}
+
+type image struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+// opaque is a crows.Reply's Opaque: its blocks in order. Thinking must be sent back unchanged and
+// in its place; the other blocks have only their type, since the chat's turn holds the rest.
+type opaque struct {
+	Blocks []block `json:"blocks"`
+}
+
+var cacheMark = json.RawMessage(`{"type":"ephemeral"}`)
+
+func newRequest(call crows.Call) request {
+	// A limit of 0 would be obeyed.
+	r := request{Model: call.Model, MaxTokens: cmp.Or(call.MaxTokens, crows.DefaultGuardrails().MaxReplyTokens), Stream: true}
+	if strings.TrimSpace(call.System) != "" {
+		r.System = []block{{Type: "text", Text: call.System, CacheControl: cacheMark}}
+	}
+	for _, turn := range call.Chat {
+		r.Messages = append(r.Messages, message{turn.Role, content(turn)})
+	}
+	for _, t := range call.Tools {
+		r.Tools = append(r.Tools, tool{t.Name, t.Description, modelcall.Schema(t)})
+	}
+	keepLastMarks(r.Messages, maxCacheMarks-len(r.System))
+	return r
+}
+
+func content(turn crows.ChatTurn) []block {
+	var blocks []block
+	for i, result := range turn.ToolResults {
+		b := block{Type: "tool_result", ToolUseID: result.ID, IsError: result.Failed}
+		if strings.TrimSpace(result.Text) != "" {
+			b.Content = []block{{Type: "text", Text: result.Text}}
+		}
+		if i == len(turn.ToolResults)-1 {
+			b.CacheControl = cacheMark // the next step starts with all of this one
+		}
+		blocks = append(blocks, b)
+	}
+	for _, part := range turn.Parts {
+		switch {
+		case part.Image != nil:
+			blocks = append(blocks, block{Type: "image", Source: &image{"base64", part.ImageType, part.Image}})
+		case strings.TrimSpace(part.Text) != "": // a blank block is refused
+			blocks = append(blocks, block{Type: "text", Text: part.Text})
+		}
+		if part.Stable && len(blocks) > 0 {
+			blocks[len(blocks)-1].CacheControl = cacheMark
+		}
+	}
+	for _, c := range turn.ToolCalls {
+		blocks = append(blocks, block{Type: "tool_use", ID: c.ID, Name: c.Name, Input: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
+	}
+	return withThinking(blocks, turn.Opaque)
+}
+
+// withThinking puts a reply's thinking back among its other blocks.
+func withThinking(blocks []block, encoded json.RawMessage) []block {
+	var kept opaque
+	if encoded == nil || json.Unmarshal(encoded, &kept) != nil { // it may be another brain's
+		return blocks
+	}
+	var ordered []block
+	for _, place := range kept.Blocks {
+		if place.isThinking() {
+			ordered = append(ordered, place)
+		} else if i := slices.IndexFunc(blocks, func(b block) bool { return b.Type == place.Type }); i >= 0 {
+			ordered = append(ordered, blocks[i])
+			blocks = slices.Delete(blocks, i, i+1)
+		}
+	}
+	return append(ordered, blocks...)
+}
+
+func (b block) isThinking() bool { return b.Type == "thinking" || b.Type == "redacted_thinking" }
+
+func keepLastMarks(messages []message, marks int) {
+	for _, m := range slices.Backward(messages) {
+		for i, b := range slices.Backward(m.Content) {
+			if b.CacheControl == nil {
+				continue
+			}
+			if marks--; marks < 0 {
+				m.Content[i].CacheControl = nil
+			}
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package fault
+
+import (
+	"slices"
+	"strings"
+
+	"crows.example/crows"
+)
+
+// rule sorts the errors that have one of its statuses or one of its phrases, and meet its condition.
+type rule struct {
+	statuses []int
+	phrases  []string // in lower case, anywhere in the body
+	when     func(Call, report) bool
+	kind     crows.FaultKind
+	advice   string
+}
+
+func (r rule) fits(c Call, e report) bool {
+	always := r.statuses == nil && r.phrases == nil
+	return (always || slices.Contains(r.statuses, e.status) || e.says(r.phrases...)) && (r.when == nil || r.when(c, e))
+}
+
+func (r report) says(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(r.all, phrase) })
+}
+
+// mayPass reports whether the status leaves hope for the same call.
+func mayPass(_ Call, r report) bool {
+	return r.status == 0 || r.status == 408 || r.status == 409 || r.status == 429 || r.status >= 500
+}
+
+func cannotPass(c Call, r report) bool { return !mayPass(c, r) }
+
+// rules are tried in order. Money comes before rate limits, which share its status, and rate limits
+// before overflow, whose words they sometimes share.
+var rules = []rule{
+	{
+		// Codes only: Gemini's passing rate limit has the very words of OpenAI's empty balance.
+		statuses: []int{402},
+		phrases: []string{"insufficient_quota", "credit_balance_exhausted", "_spend_limit_exceeded", "organization_usage_limit_exceeded",
+			"enforced_spend_limit_reached", "billing_hard_limit_reached", "credit balance is too low", "specified api usage limits"},
+		kind:   crows.FaultFinal,
+		advice: "Add credit or raise the spending limit at the provider.",
+	},
+	{
+		phrases: []string{"perday", "models-per-day"},
+		when:    func(_ Call, r report) bool { return r.status == 429 },
+		kind:    crows.FaultFinal,
+		advice:  "The provider's daily quota is used up; wait for tomorrow, raise it, or use another model.",
+	},
+	{
+		statuses: []int{429},
+		phrases:  []string{"rate_limit", "rate limit", "slow_down", "throttl"},
+		when:     mayPass,
+		kind:     crows.FaultPassing,
+		advice:   "If it goes on, set requests_per_minute or max_in_flight for this provider in crows.yaml.",
+	},
+	{
+		statuses: []int{401},
+		when:     func(c Call, _ report) bool { return c.Key == "" },
+		kind:     crows.FaultFinal,
+		advice:   "This server wants a key; give one when you connect the model, or set CROWS_API_KEY.",
+	},
+	{
+		statuses: []int{401},
+		phrases:  []string{"invalid_api_key", "api_key_invalid", "api key not valid", "valid api key", "api key expired"},
+		kind:     crows.FaultFinal,
+		advice:   "The provider does not accept the API key; check that it is whole, still valid and meant for this provider.",
+	},
+	{
+		statuses: []int{413},
+		phrases: []string{"context_length_exceeded", "maximum context length", "exceeds the context window", "prompt is too long",
+			"exceed context limit", "exceeds the maximum number of tokens", "maximum allowed input length", "exceed_context_size_error",
+			"exceeds the available context size", "longer than the context length", "greater than the context length", "prompt too long",
+			"context size has been exceeded", "context length of only", "longer than the maximum model length"},
+		kind:   crows.FaultOverflow,
+		advice: overflowAdvice,
+	},
+	{
+		phrases: []string{"input token count"},
+		when:    func(_ Call, r report) bool { return r.says("exceeds the maximum") },
+		kind:    crows.FaultOverflow,
+		advice:  overflowAdvice,
+	},
+	{
+		phrases: []string{"content_filter", "content_policy_violation", "was flagged", "flagged_input"},
+		when:    cannotPass,
+		kind:    crows.FaultRefused,
+		advice:  refusalAdvice,
+	},
+	{
+		phrases: []string{"image", "vision model", "multimodal", "multi-modal", "content must be a string", "expected a string"},
+		when:    func(c Call, r report) bool { return c.Images && r.status != 403 && r.status <= 501 },
+		kind:    crows.FaultNoImages,
+		advice:  "Use a model that can see, or leave the image out.",
+	},
+	{
+		phrases: []string{"does not support tools", "support tool use", "requires --jinja", "enable-auto-tool-choice"},
+		kind:    crows.FaultFinal,
+		advice:  "Use a model and a server that take tools, or remove this crow's tools.",
+	},
+	{
+		phrases: []string{"use 'max_completion_tokens'"},
+		when:    cannotPass,
+		kind:    crows.FaultFinal,
+		advice:  "Set max_tokens_field to max_completion_tokens for this provider in crows.yaml.",
+	},
+	{
+		phrases: []string{"max_tokens", "max_completion_tokens"},
+		when:    cannotPass,
+		kind:    crows.FaultFinal,
+		advice:  "Lower max_reply_tokens, or change max_tokens_field, for this provider in crows.yaml.",
+	},
+	{
+		phrases: []string{"temperature"},
+		when:    cannotPass,
+		kind:    crows.FaultFinal,
+		advice:  "Remove the temperature from this crow's settings.",
+	},
+	{
+		phrases: []string{"roles must alternate", "system role not supported"},
+		kind:    crows.FaultFinal,
+		advice:  "This model's chat template takes no system prompt; give the server a template that does, or use another model.",
+	},
+	{
+		phrases: []string{"model"},
+		when:    func(c Call, r report) bool { return c.Model == "" && !c.Listing && cannotPass(c, r) },
+		kind:    crows.FaultFinal,
+		advice:  "No model is named; set CROWS_MODEL, or model in crows.yaml.",
+	},
+	{
+		when:   unknownModel,
+		kind:   crows.FaultFinal,
+		advice: "The provider has no model {model} for you; check the name against its list, and on a local server pull or load it first.",
+	},
+	{
+		statuses: []int{404, 405},
+		phrases:  []string{"unexpected endpoint or method"},
+		kind:     crows.FaultFinal,
+		advice:   "{address}",
+	},
+	{
+		statuses: []int{403},
+		kind:     crows.FaultFinal,
+		advice:   "Check that the key may use this model, from this place.",
+	},
+	{
+		when:   mayPass,
+		kind:   crows.FaultPassing,
+		advice: "If it goes on, look at the provider's status page or the model server's log.",
+	},
+}
+
+const (
+	overflowAdvice = "Set context_tokens to no more than the context that the model really has."
+	refusalAdvice  = "Put the request in other words, or ask a crow with another model."
+)
+
+func unknownModel(c Call, r report) bool {
+	aboutModel := strings.Contains(strings.ToLower(r.message), "model") || c.Model != "" && strings.Contains(r.message, "for "+c.Model)
+	missing := r.status == 404 || r.says("not found", "not exist", "no such model", "unknown model", "invalid model", "not a valid model")
+	return !c.Listing && r.status < 500 && (r.says("model_not_found") || aboutModel && missing)
+}
+
+// addressAdvice is for a server that answers, but not as a model server would.
+func (c Call) addressAdvice() string {
+	base := strings.TrimRight(c.BaseURL, "/")
+	switch trimmed, hasV1 := strings.CutSuffix(base, "/v1"); {
+	case c.MessagesAPI && hasV1:
+		return "Anthropic's base URL has no /v1; try " + trimmed + "."
+	case !c.MessagesAPI && !strings.Contains(base, "/v1"):
+		return "A base URL usually ends in /v1; try " + base + "/v1."
+	default:
+		return "Check that " + base + " is the provider's base URL, and that the right provider is chosen."
+	}
+}

@@ -1,0 +1,92 @@
+package fault
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"crows.example/crows"
+)
+
+// Transport sorts a failure to reach the server, or to go on reading from it.
+func (c Call) Transport(err error) *crows.Fault {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err
+	}
+	u, badURL := url.Parse(c.BaseURL)
+	if badURL != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return c.fault(crows.FaultFinal, "the base URL is not a web address", "Set it to one that starts with http:// or https://.")
+	}
+	operation, _ := errors.AsType[*net.OpError](err)
+	_, noName := errors.AsType[*net.DNSError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return c.fault(crows.FaultFinal, u.Host+" does not speak HTTPS", "Start the base URL with http://.")
+	case badCertificate:
+		return c.fault(crows.FaultFinal, err.Error(), "Have this machine trust the certificate of "+u.Host+", or correct the base URL.")
+	case noName:
+		return c.fault(crows.FaultPassing, "the host "+u.Hostname()+" cannot be found", "Check the base URL and this machine's network.")
+	case operation != nil && operation.Op == "dial":
+		return c.fault(crows.FaultPassing, "nothing answers at "+u.Host+" ("+operation.Err.Error()+")", "Start the model server, or correct the base URL.")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return c.Unfinished("")
+	default:
+		return c.fault(crows.FaultPassing, "the connection to "+u.Host+" failed: "+err.Error(), unfinishedAdvice)
+	}
+}
+
+const unfinishedAdvice = "If it goes on, look at the model server's log and at any proxy in between."
+
+// Unfinished is for a stream that ended before the reply did. It is given the stream's last bytes,
+// where an error may stand that is no event: older llama.cpp servers write a line "error: {…}".
+func (c Call) Unfinished(tail string) *crows.Fault {
+	for line := range strings.Lines(tail) {
+		if body, ok := strings.CutPrefix(line, "error:"); ok {
+			return c.Within([]byte(body))
+		}
+	}
+	return c.fault(crows.FaultPassing, "the reply broke off before its end", unfinishedAdvice)
+}
+
+// Garbled is for an event that cannot be read.
+func (c Call) Garbled() *crows.Fault {
+	return c.fault(crows.FaultPassing, "the reply had a part that is not in the provider's format", unfinishedAdvice)
+}
+
+// NotAModel is for a success that is no reply, such as a web page.
+func (c Call) NotAModel() *crows.Fault {
+	return c.fault(crows.FaultFinal, "the server did not answer as a model server does", c.addressAdvice())
+}
+
+// Silent is for a call that made no progress for so long.
+func (c Call) Silent(wait time.Duration) *crows.Fault {
+	return c.fault(crows.FaultPassing, "the model sent nothing for "+wait.String(), "If it is just slow, raise idle_timeout for this provider in crows.yaml.")
+}
+
+// Endless is for a server that ignores the limit on a reply's length.
+func (c Call) Endless() *crows.Fault {
+	return c.fault(crows.FaultFinal, "the reply went on far past its limit", "Change max_tokens_field for this provider in crows.yaml.")
+}
+
+// Ending sorts the reason that a model gave for stopping; nil means that its reply stands. The
+// refusal is the model's own explanation, if it gave one.
+func (c Call) Ending(reason, refusal string) *crows.Fault {
+	reason, _, _ = strings.Cut(strings.ToLower(reason), ":") // Gemini adds a category
+	switch {
+	case refusal != "", reason == "content_filter", reason == "refusal":
+		return c.fault(crows.FaultRefused, cmp.Or(refusal, "the provider's content filter stopped the reply"), refusalAdvice)
+	case reason == "error", reason == "abort", reason == "insufficient_system_resource", reason == "pause_turn":
+		return c.fault(crows.FaultPassing, "the provider gave the reply up ("+reason+")", unfinishedAdvice)
+	case reason == "model_context_window_exceeded":
+		return c.fault(crows.FaultOverflow, "the model's context filled up before the reply's end", overflowAdvice)
+	default:
+		return nil
+	}
+}

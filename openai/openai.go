@@ -1,0 +1,88 @@
+// Package openai is a crows.Brain for any server that speaks OpenAI's Chat Completions: OpenAI
+// itself, Gemini, OpenRouter, DeepSeek, Ollama, llama.cpp, LM Studio, vLLM and others.
+package openai
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/modelcall"
+)
+
+// Config says where the model is. Nothing in it is taken from the environment.
+type Config struct {
+	// BaseURL usually ends in /v1. The default is OpenAI's own.
+	BaseURL string
+	// APIKey goes to BaseURL's host alone. Local servers need none.
+	APIKey string
+	// MaxTokensField is "max_tokens" or "max_completion_tokens": the name that the server knows a
+	// reply's limit by. The default is the second for OpenAI and Azure, and the first elsewhere.
+	MaxTokensField string
+	// IdleTimeout is how long a reply may make no progress; its first piece may take five times as
+	// long. The default is two minutes.
+	IdleTimeout time.Duration
+}
+
+// Brain calls one server. It is safe for concurrent use.
+type Brain struct {
+	server          modelcall.Server
+	options         []option.RequestOption
+	completionLimit bool // max_completion_tokens, not max_tokens
+}
+
+// New gives a brain. It contacts nobody.
+func New(config Config) *Brain {
+	config.BaseURL = cmp.Or(config.BaseURL, "https://api.openai.com/v1")
+	return &Brain{
+		server: modelcall.Server{BaseURL: config.BaseURL, Key: config.APIKey, IdleTimeout: config.IdleTimeout},
+		options: []option.RequestOption{
+			option.WithBaseURL(config.BaseURL),
+			option.WithAPIKey(config.APIKey),
+			option.WithHTTPClient(modelcall.HTTPClient{}),
+			option.WithMaxRetries(0),
+		},
+		completionLimit: config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && runsOpenAIModels(config.BaseURL),
+	}
+}
+
+func runsOpenAIModels(baseURL string) bool {
+	u, err := url.Parse(baseURL)
+	return err == nil && (strings.HasSuffix(u.Hostname(), ".openai.com") || strings.HasSuffix(u.Hostname(), ".openai.azure.com"))
+}
+
+// Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
+func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
+	x := b.server.Begin(ctx, call)
+	defer x.End()
+	stream, whole, err := x.Send(b.request(call), func(ctx context.Context, body []byte, response **http.Response) error {
+		return b.client().Post(ctx, "chat/completions", body, response)
+	})
+	r := reading{x: x}
+	switch {
+	case stream != nil:
+		err = r.readStream(ssestream.NewDecoder(stream))
+	case err == nil:
+		err = r.readWhole(whole)
+	}
+	return x.Finish(r.reply(), err)
+}
+
+// Models gives the names of the server's models, in order.
+func (b *Brain) Models(ctx context.Context) ([]string, error) {
+	return b.server.Models(ctx, func(ctx context.Context, _ []byte, response **http.Response) error {
+		return b.client().Get(ctx, "models", nil, response)
+	})
+}
+
+// client is for the SDK's raw path: its typed one costs more CPU, and has no place for the fields
+// that other servers add. NewClient would read the environment.
+func (b *Brain) client() *sdk.Client { return &sdk.Client{Options: b.options} }
