@@ -1,0 +1,73 @@
+// Package auth finds out who sent a request, and carries their view of the flock in its context.
+// What that view may do is the flock's affair.
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"crows.example/crows"
+)
+
+// Gate checks tokens. It is safe for concurrent use.
+type Gate struct {
+	flock  *crows.Flock
+	owner  [sha256.Size]byte
+	public *url.URL
+}
+
+// New gives a gate to the owner's view of a flock. public is the address that people use, with no
+// final slash; an empty URL stands for whichever address a request came to.
+func New(flock *crows.Flock, ownerToken string, public *url.URL) *Gate {
+	return &Gate{flock: flock, owner: sha256.Sum256([]byte(ownerToken)), public: public}
+}
+
+// Admit checks the request's bearer token or, if it has none, its cookie. It gives the request as
+// the rest of this package needs it, also beside the error that says why nobody is signed in.
+func (g *Gate) Admit(r *http.Request) (*http.Request, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	// Another scheme is a proxy's own, such as Basic, and says nothing about us.
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = cookieToken(r)
+	}
+	flock, err := g.check(r.Context(), token)
+	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, flock})), err
+}
+
+var errNoToken = &crows.Error{
+	Code:    crows.CodeUnauthorized,
+	Message: "no token was sent; send the owner's (the file named token in CROWS_HOME) or a person's, as the header Authorization: Bearer TOKEN",
+}
+
+func (g *Gate) check(ctx context.Context, token string) (*crows.Flock, error) {
+	if token = strings.TrimSpace(token); token == "" {
+		return nil, errNoToken
+	}
+	// Comparing digests hides the token's length too.
+	digest := sha256.Sum256([]byte(token))
+	if subtle.ConstantTimeCompare(digest[:], g.owner[:]) == 1 {
+		return g.flock, nil
+	}
+	return g.flock.SignIn(ctx, token)
+}
+
+// visit is what a request's context carries.
+type visit struct {
+	gate    *Gate
+	request *http.Request
+	flock   *crows.Flock
+}
+
+type visitKey struct{}
+
+func visitOf(ctx context.Context) visit {
+	v, _ := ctx.Value(visitKey{}).(visit)
+	return v
+}
+
+// Flock gives the caller's view of the flock, or nil if nobody is signed in.
+func Flock(ctx context.Context) *crows.Flock { return visitOf(ctx).flock }

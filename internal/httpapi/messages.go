@@ -1,0 +1,94 @@
+package httpapi
+
+import (
+	"context"
+	"mime"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"crows.example/crows"
+)
+
+func (a *api) messageRoutes() {
+	serve(a, op{id: "listMessages", route: "GET /nests/{nest}/messages", summary: "Get a page of a nest's log, oldest first"}, listMessages)
+	serve(a, op{id: "listPins", route: "GET /nests/{nest}/pins", summary: "List a nest's pinned messages"}, listPins)
+	serve(a, op{id: "pinMessage", route: "PUT /nests/{nest}/messages/{id}/pin", summary: "Keep a message in every prompt"}, setPin(true))
+	serve(a, op{id: "unpinMessage", route: "DELETE /nests/{nest}/messages/{id}/pin", summary: "Unpin a message"}, setPin(false))
+	serve(a, op{id: "eraseMessage", route: "DELETE /nests/{nest}/messages/{id}", summary: "Erase a message's text and files"}, eraseMessage)
+	serve(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word"}, search)
+	serve(a, op{
+		id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes",
+		raw: &huma.Response{Content: map[string]*huma.MediaType{"*/*": {}}},
+	}, getAttachment)
+}
+
+type messagePage struct {
+	Messages []crows.Message `json:"messages"`
+	More     bool            `json:"more" doc:"There are newer messages beyond this page or, without after, older ones."`
+}
+
+type messageList struct {
+	Messages []crows.Message `json:"messages"`
+}
+
+func listMessages(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest   string `path:"nest"`
+	After  cursor `query:"after" doc:"Only messages with a higher seq. With neither after nor before: the newest page."`
+	Before cursor `query:"before" doc:"Only messages with a lower seq."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}) (messagePage, error) {
+	messages, more, err := flock.Messages(ctx, in.Nest, crows.Page{After: in.After.pointer(), Before: in.Before.pointer(), Limit: in.Limit})
+	return messagePage{messages, more}, err
+}
+
+func listPins(ctx context.Context, flock *crows.Flock, in *inNest) (messageList, error) {
+	pins, err := flock.Pins(ctx, in.Nest)
+	return messageList{pins}, err
+}
+
+func setPin(pinned bool) handler[atMessage, crows.Message] {
+	return func(ctx context.Context, flock *crows.Flock, in *atMessage) (crows.Message, error) {
+		return flock.Pin(ctx, in.Nest, in.ID, pinned)
+	}
+}
+
+func eraseMessage(ctx context.Context, flock *crows.Flock, in *atMessage) (crows.Message, error) {
+	return flock.Erase(ctx, in.Nest, in.ID)
+}
+
+func search(ctx context.Context, flock *crows.Flock, in *struct {
+	Query string `query:"q" required:"true" doc:"Case and punctuation are ignored."`
+	Nest  string `query:"nest" doc:"Only this nest."`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}) (messageList, error) {
+	found, err := flock.Search(ctx, in.Query, in.Nest, in.Limit)
+	return messageList{found}, err
+}
+
+func getAttachment(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	N    int    `path:"n" doc:"Its place among the message's attachments, from 0."`
+}) (writer, error) {
+	file, data, err := flock.Attachment(ctx, in.Nest, in.ID, in.N)
+	return func(ctx huma.Context) {
+		ctx.SetHeader("Content-Type", harmlessType(file.Type))
+		ctx.SetHeader("Content-Length", strconv.Itoa(len(data)))
+		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+		ctx.SetHeader("Content-Security-Policy", "sandbox; default-src 'none'")
+		ctx.SetHeader("Cross-Origin-Resource-Policy", "same-origin")
+		_, _ = ctx.BodyWriter().Write(data) // the client may be gone
+	}, err
+}
+
+// harmlessType gives a type that no browser runs or loads as a script: HTML and SVG are text here.
+func harmlessType(stored string) string {
+	switch name, _, _ := strings.Cut(stored, ";"); name {
+	case "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf":
+		return name
+	default:
+		return "text/plain; charset=utf-8"
+	}
+}

@@ -1,0 +1,73 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"crows.example/crows"
+)
+
+func (a *api) nestRoutes() {
+	serve(a, op{id: "listNests", route: "GET /nests", summary: "List the nests that you may see"}, listNests)
+	serve(a, op{id: "createNest", route: "POST /nests", summary: "Create a nest", status: http.StatusCreated, owner: true}, createNest)
+	serve(a, op{id: "getNest", route: "GET /nests/{nest}", summary: "Get a nest"}, getNest)
+	serve(a, op{id: "updateNest", route: "PATCH /nests/{nest}", summary: "Change the given fields of a nest (the owner only)"}, updateNest)
+	serveEmpty(a, op{id: "deleteNest", route: "DELETE /nests/{nest}", summary: "Delete a nest and its messages (the owner only)"}, deleteNest)
+	serve(a, op{id: "listMembers", route: "GET /nests/{nest}/members", summary: "List Quill and a nest's members"}, listMembers)
+}
+
+type nestList struct {
+	Nests []crows.Nest `json:"nests"`
+}
+
+type memberList struct {
+	Members []crows.Member `json:"members"`
+}
+
+// nestForm is a new nest.
+type nestForm crows.Nest
+
+func (nestForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	s.Required = []string{"name"}
+	s.Properties["last_seq"].ReadOnly = true
+	return s
+}
+
+// nestChange ignores last_seq, so that what GET gave can be sent back.
+type nestChange struct {
+	crows.NestPatch
+
+	LastSeq int64 `json:"last_seq,omitempty" readOnly:"true"`
+}
+
+func listNests(ctx context.Context, flock *crows.Flock, _ *none) (nestList, error) {
+	nests, err := flock.Nests(ctx)
+	return nestList{nests}, err
+}
+
+func createNest(ctx context.Context, flock *crows.Flock, in *struct{ Body nestForm }) (crows.Nest, error) {
+	in.Body.LastSeq = 0
+	return flock.CreateNest(ctx, crows.Nest(in.Body))
+}
+
+func getNest(ctx context.Context, flock *crows.Flock, in *inNest) (crows.Nest, error) {
+	return flock.Nest(ctx, in.Nest)
+}
+
+func updateNest(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Body nestChange
+}) (crows.Nest, error) {
+	return flock.UpdateNest(ctx, in.Nest, in.Body.NestPatch)
+}
+
+func deleteNest(ctx context.Context, flock *crows.Flock, in *inNest) error {
+	return flock.DeleteNest(ctx, in.Nest)
+}
+
+func listMembers(ctx context.Context, flock *crows.Flock, in *inNest) (memberList, error) {
+	members, err := flock.Members(ctx, in.Nest)
+	return memberList{members}, err
+}

@@ -1,0 +1,44 @@
+package httpapi
+
+import (
+	"context"
+
+	"crows.example/crows"
+)
+
+func (a *api) ownerRoutes() {
+	serve(a, op{id: "getUsage", route: "GET /usage", summary: "Get calls, tokens and cost: today's, and by day, nest, crow and person", owner: true}, getUsage)
+	serve(a, op{id: "listApprovals", route: "GET /approvals", summary: "List the tool calls that wait for approval", owner: true}, listApprovals)
+	serveEmpty(a, op{id: "decideApproval", route: "POST /approvals/{id}", summary: "Allow or deny a tool call", owner: true}, decideApproval)
+	serve(a, op{id: "runAside", route: "POST /asides", summary: "Run one thread outside any nest's log; hanging up cancels it", owner: true}, runAside)
+}
+
+func getUsage(ctx context.Context, flock *crows.Flock, in *struct {
+	Days int `query:"days" minimum:"1" default:"30" doc:"How far back the lists go, today included."`
+}) (crows.Usage, error) {
+	return flock.Usage(ctx, in.Days)
+}
+
+type approvalList struct {
+	Approvals []crows.Approval `json:"approvals"`
+}
+
+type decision struct {
+	Allow bool `json:"allow"`
+}
+
+func listApprovals(ctx context.Context, flock *crows.Flock, _ *none) (approvalList, error) {
+	approvals, err := flock.Approvals(ctx)
+	return approvalList{approvals}, err
+}
+
+func decideApproval(ctx context.Context, flock *crows.Flock, in *struct {
+	ID   string `path:"id"`
+	Body decision
+}) error {
+	return flock.Approve(ctx, in.ID, in.Body.Allow)
+}
+
+func runAside(ctx context.Context, flock *crows.Flock, in *struct{ Body crows.Aside }) (crows.AsideResult, error) {
+	return flock.Aside(ctx, in.Body)
+}

@@ -1,0 +1,65 @@
+package httpapi
+
+import (
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+type named struct {
+	Name string `path:"name"`
+}
+
+type inNest struct {
+	Nest string `path:"nest"`
+}
+
+type atMessage struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+}
+
+// longestWait keeps a request from being held for ever on behalf of a client that has vanished.
+const longestWait = 10 * time.Minute
+
+// wait is how long a request may be held until its thread has settled.
+type wait struct{ time.Duration }
+
+func (w *wait) UnmarshalText(text []byte) error {
+	d, err := time.ParseDuration(string(text))
+	if err != nil || d < 0 {
+		return errors.New("expected a time such as 30s or 2m")
+	}
+	w.Duration = min(d, longestWait)
+	return nil
+}
+
+func (wait) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{
+		Type:        huma.TypeString,
+		Description: "Hold the reply until the thread has settled, for this long and at most 10m.",
+		Examples:    []any{"30s"},
+	}
+}
+
+// cursor is a seq that may be left out, which is not the same as 0.
+type cursor struct {
+	seq int64
+	set bool
+}
+
+func (c *cursor) Receiver() reflect.Value    { return reflect.ValueOf(&c.seq).Elem() }
+func (c *cursor) OnParamSet(set bool, _ any) { c.set = set }
+
+func (cursor) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeInteger, Format: "int64", Minimum: new(0.0)}
+}
+
+func (c cursor) pointer() *int64 {
+	if !c.set {
+		return nil
+	}
+	return &c.seq
+}

@@ -1,0 +1,78 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"crows.example/crows"
+)
+
+func (a *api) threadRoutes() {
+	serve(a, op{id: "postMessage", route: "POST /nests/{nest}/messages", summary: "Post a message, and get its thread", status: http.StatusCreated}, postMessage)
+	serve(a, op{id: "planMessage", route: "POST /nests/{nest}/plan", summary: "Learn who would answer a post; nothing is stored"}, planMessage)
+	serve(a, op{id: "getThread", route: "GET /nests/{nest}/messages/{id}", summary: "Get the thread that a message is part of"}, onThread((*crows.Flock).Thread))
+	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread"}, onThread((*crows.Flock).Cancel))
+	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try"}, onThread((*crows.Flock).Retry))
+	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls"}, getTrace)
+}
+
+func postMessage(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Wait wait   `query:"wait"`
+	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"The same key in the same nest gives the first thread again."`
+	Body crows.Post
+}) (crows.Thread, error) {
+	in.Body.Key = in.Key
+	posted, err := flock.Post(ctx, in.Nest, in.Body)
+	if err != nil {
+		return crows.Thread{}, err
+	}
+	if thread, err := settle(ctx, flock, in.Nest, posted, in.Wait); err == nil {
+		return thread, nil
+	}
+	// The post is stored, so a failure to wait must not look like a refusal.
+	return posted, nil
+}
+
+func planMessage(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Body crows.Post
+}) (crows.Plan, error) {
+	return flock.Plan(ctx, in.Nest, in.Body)
+}
+
+type atThread struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	Wait wait   `query:"wait"`
+}
+
+// onThread makes a handler that acts on a thread and then waits for it.
+func onThread(act func(flock *crows.Flock, ctx context.Context, nest, id string) (crows.Thread, error)) handler[atThread, crows.Thread] { //nolint:revive // a method's receiver comes first
+	return func(ctx context.Context, flock *crows.Flock, in *atThread) (crows.Thread, error) {
+		thread, err := act(flock, ctx, in.Nest, in.ID)
+		if err != nil {
+			return crows.Thread{}, err
+		}
+		return settle(ctx, flock, in.Nest, thread, in.Wait)
+	}
+}
+
+// settle gives the thread once it has settled, or as it stands when the wait is over.
+func settle(ctx context.Context, flock *crows.Flock, nest string, thread crows.Thread, limit wait) (crows.Thread, error) {
+	if thread.Settled || limit.Duration == 0 {
+		return thread, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit.Duration)
+	defer cancel()
+	return flock.Wait(ctx, nest, thread.Message.ID)
+}
+
+type trace struct {
+	Calls []crows.TracedCall `json:"calls"`
+}
+
+func getTrace(ctx context.Context, flock *crows.Flock, in *atMessage) (trace, error) {
+	calls, err := flock.Trace(ctx, in.Nest, in.ID)
+	return trace{calls}, err
+}

@@ -1,0 +1,48 @@
+package problem
+
+import (
+	"io"
+	"net/http"
+	"time"
+
+	"crows.example/crows"
+)
+
+// BodyTimeout is how long a request's body may take to arrive.
+const BodyTimeout = 2 * time.Minute
+
+// Limit is the size of the largest body that is read, and the problem with a larger one.
+type Limit struct {
+	Bytes   int64
+	Problem *Problem
+}
+
+// PostLimit has room for any post within the guardrails, however its JSON is written. The flock
+// checks the real sizes.
+func PostLimit(g crows.Guardrails) *Limit {
+	const (
+		perTextByte = 6 // as \u001f
+		perFileByte = 3 // 4/3 as base64, and twice that where an encoder writes / as \/
+		rest        = 1 << 20
+		most        = 1 << 40 // keeps a guardrail that means "no limit" from overflowing
+	)
+	return &Limit{
+		Bytes: perTextByte*min(int64(g.MaxBodyBytes), most) + perFileByte*min(int64(g.MaxAttachmentBytes), most) + rest,
+		Problem: New(crows.CodeTooLarge,
+			"the request is too large: a text may have %d bytes (MaxBodyBytes) and its files together %d (MaxAttachmentBytes); send less, or raise those guardrails",
+			g.MaxBodyBytes, g.MaxAttachmentBytes),
+	}
+}
+
+// Refuse answers a request whose body is still arriving, then throws the body away for a moment.
+// Many clients read nothing until they have sent everything, and would otherwise see a broken
+// pipe in place of the reason.
+func (l *Limit) Refuse(w http.ResponseWriter, r *http.Request, write func(http.ResponseWriter, error)) {
+	conn := http.NewResponseController(w)
+	_ = conn.EnableFullDuplex() // HTTP/2 always is
+	w.Header().Set("Connection", "close")
+	write(w, l.Problem)
+	if conn.Flush() == nil && conn.SetReadDeadline(time.Now().Add(2*time.Second)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}
+}
