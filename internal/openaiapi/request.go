@@ -1,0 +1,147 @@
+package openaiapi
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"crows.example/crows"
+)
+
+// chatRequest is the fields that mean something here. The rest, such as temperature and tools,
+// are each crow's own, and clients send them unasked, so they are ignored.
+type chatRequest struct {
+	Model    string `json:"model"`
+	Messages []struct {
+		Role    string  `json:"role"`
+		Content content `json:"content"`
+	} `json:"messages"`
+	N             int  `json:"n"`
+	Stream        bool `json:"stream"`
+	StreamOptions struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
+}
+
+func parse(body []byte) (request chatRequest, err error) {
+	if !utf8.Valid(body) {
+		return request, unreadable(errors.New("it is not UTF-8"))
+	}
+	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &request)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return request, unreadable(fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value))
+	}
+	switch {
+	case err != nil:
+		return request, unreadable(err)
+	case request.Model == "":
+		return request, invalid("the request names no model; set model to one that GET /v1/models lists")
+	case request.N > 1:
+		return request, invalid("n is %d, but Crows gives one choice; leave n out, or ask a conspiracy", request.N)
+	}
+	return request, nil
+}
+
+// fill gives an aside the conversation: its last line is the post, and the rest is history.
+func (r chatRequest) fill(aside *crows.Aside) error {
+	var instructions []string
+	var lines []crows.AsideLine
+	for i, message := range r.Messages {
+		line, err := message.Content.line()
+		if err != nil {
+			return invalid("messages[%d] %v", i, err)
+		}
+		switch message.Role {
+		case "system", "developer":
+			instructions = append(instructions, line.Text)
+			continue
+		case "assistant":
+			line.Role = crows.Assistant
+		case "user", "tool", "function":
+			line.Role = crows.User
+		default:
+			return invalid("messages[%d] has the role %.40q; use system, developer, user or assistant", i, message.Role)
+		}
+		lines = append(lines, line)
+	}
+	last := len(lines) - 1
+	if last < 0 || lines[last].Role != crows.User || lines[last].Text == "" {
+		return invalid("messages does not end with something that the user says; add a user's message that is not blank")
+	}
+	for _, line := range lines[:last] {
+		if line.Text != "" { // an assistant's call of a tool has none
+			aside.History = append(aside.History, line)
+		}
+	}
+	aside.Instructions = strings.TrimSpace(strings.Join(instructions, "\n\n"))
+	aside.Post.Body, aside.Post.Attachments = lines[last].Text, lines[last].Attachments
+	return nil
+}
+
+// content is a message's parts. A plain string is one text part.
+type content []part
+
+type part struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	Refusal  string `json:"refusal"`
+	ImageURL struct {
+		URL string `json:"url"`
+	} `json:"image_url"`
+	File struct {
+		Name string `json:"filename"`
+		Data string `json:"file_data"`
+	} `json:"file"`
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*c = content{{Type: "text"}}
+		return json.Unmarshal(data, &(*c)[0].Text)
+	}
+	return json.Unmarshal(data, (*[]part)(c))
+}
+
+// line gives the text and files. Its Text is empty only if there is nothing at all.
+func (c content) line() (crows.AsideLine, error) {
+	var line crows.AsideLine
+	var texts []string
+	for _, p := range c {
+		switch p.Type {
+		case "text", "refusal":
+			if text := p.Text + p.Refusal; strings.TrimSpace(text) != "" {
+				texts = append(texts, text)
+			}
+		case "image_url", "file":
+			data, err := fromDataURL(p.ImageURL.URL + p.File.Data)
+			if err != nil {
+				return line, err
+			}
+			name := cmp.Or(p.File.Name, fmt.Sprintf("attachment-%d", len(line.Attachments)+1))
+			line.Attachments = append(line.Attachments, crows.Upload{Name: name, Data: data})
+		default:
+			return line, fmt.Errorf("has a part of the type %.40q, which Crows cannot read; send text, image_url or file parts", p.Type)
+		}
+	}
+	if line.Text = strings.Join(texts, "\n\n"); line.Text == "" && line.Attachments != nil {
+		line.Text = "See what is attached."
+	}
+	return line, nil
+}
+
+func fromDataURL(url string) ([]byte, error) {
+	head, encoded, _ := strings.Cut(url, ",")
+	if !strings.HasPrefix(head, "data:") || !strings.HasSuffix(head, ";base64") {
+		return nil, errors.New("refers to a file elsewhere, and Crows fetches nothing; send it as a URL like data:image/png;base64,DATA")
+	}
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return nil, errors.New("has a data URL that is not standard base64; encode the file again")
+	}
+	return data, nil
+}
