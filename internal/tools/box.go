@@ -1,0 +1,137 @@
+// Package tools gives crows the tools of MCP servers, over stdio or streamable HTTP.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/plug"
+)
+
+// Box is the configured servers. Each is started when first needed, and again after it failed.
+type Box struct {
+	servers  map[string]*server
+	self     *mcp.Implementation
+	log      *slog.Logger
+	patience time.Duration
+
+	life  context.Context // ends at Close
+	end   context.CancelFunc
+	links sync.WaitGroup
+}
+
+var _ plug.Tools = (*Box)(nil)
+
+// New starts nothing yet. What servers write to stderr is logged at the debug level.
+func New(servers map[string]config.MCPServer, version string, log *slog.Logger) *Box {
+	b := &Box{
+		servers:  map[string]*server{},
+		self:     &mcp.Implementation{Name: "crows", Version: version},
+		log:      log,
+		patience: startPatience,
+	}
+	b.life, b.end = context.WithCancel(context.Background())
+	for name, settings := range servers {
+		b.servers[name] = &server{MCPServer: settings, name: name, box: b}
+	}
+	return b
+}
+
+// Close ends every server that was started, and waits for them.
+func (b *Box) Close() {
+	b.end()
+	for _, s := range b.servers {
+		s.forget() // after this, no link of s is being opened
+	}
+	b.links.Wait()
+}
+
+// Offer gives the granted tools, by server and then by name.
+func (b *Box) Offer(ctx context.Context, grants []string) ([]plug.Tool, error) {
+	wanted := map[string][]string{} // tools by server; "" stands for all
+	for _, grant := range grants {
+		name, tool, _ := strings.Cut(grant, "/")
+		wanted[name] = append(wanted[name], tool)
+	}
+	names := slices.Sorted(maps.Keys(wanted))
+	offers, errs := make([][]plug.Tool, len(names)), make([]error, len(names))
+	var starting sync.WaitGroup
+	for i, name := range names {
+		starting.Go(func() { offers[i], errs[i] = b.offer(ctx, name, wanted[name]) })
+	}
+	starting.Wait()
+
+	tools := slices.Concat(offers...)
+	giveNames(tools)
+	return tools, errors.Join(errs...)
+}
+
+func (b *Box) offer(ctx context.Context, name string, wanted []string) ([]plug.Tool, error) {
+	s, err := b.server(name)
+	if err != nil {
+		return nil, err
+	}
+	l, listed, err := s.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.release(l)
+
+	var tools []plug.Tool
+	for _, tool := range slices.Sorted(maps.Keys(listed)) {
+		if slices.Contains(wanted, "") || slices.Contains(wanted, tool) {
+			tools = append(tools, s.describe(listed[tool]))
+		}
+	}
+	for _, tool := range wanted {
+		if tool != "" && listed[tool] == nil {
+			err = errors.Join(err, fmt.Errorf("the tool server %s has no tool %q; it has %s", name, tool, keys(listed)))
+		}
+	}
+	return tools, err
+}
+
+// Run sends the call once, whatever comes of it.
+func (b *Box) Run(ctx context.Context, id string, arguments json.RawMessage) (string, error) {
+	name, tool, _ := strings.Cut(id, "/")
+	s, err := b.server(name)
+	if err != nil {
+		return "", err
+	}
+	result, err := s.call(ctx, tool, arguments)
+	if err != nil {
+		return "", err
+	}
+	return readResult(result)
+}
+
+func (b *Box) server(name string) (*server, error) {
+	if s := b.servers[name]; s != nil {
+		return s, nil
+	}
+	return nil, fmt.Errorf("there is no tool server %q; add it under mcpServers in crows.yaml, which has %s", name, keys(b.servers))
+}
+
+// keys lists a map's first keys for a message.
+func keys[V any](m map[string]V) string {
+	const most = 20
+	switch names := slices.Sorted(maps.Keys(m)); {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	default:
+		return strings.Join(names, ", ")
+	}
+}

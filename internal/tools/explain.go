@@ -1,0 +1,71 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	maxCauseBytes  = 2000
+	minSecretBytes = 8 // shorter values, such as "true", are no secrets
+)
+
+// transportCodes are those that the SDK gives its own failures: closing, and rejected by transport.
+var transportCodes = []int64{-32003, -32004, -32005}
+
+// refusalIn gives the error that a working server answered with, if err is one.
+func refusalIn(err error) *jsonrpc.Error {
+	if e, ok := errors.AsType[*jsonrpc.Error](err); ok && !slices.Contains(transportCodes, e.Code) {
+		return e
+	}
+	return nil
+}
+
+// explain words a link's failure for a model or a person.
+func (l *link) explain(err error) string {
+	cause := err.Error()
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		cause = e.Err.Error() // without the address, which may hold a key
+	}
+	hungUp := slices.ContainsFunc([]error{errEnded, io.EOF, io.ErrUnexpectedEOF, syscall.EPIPE, mcp.ErrConnectionClosed},
+		func(kind error) bool { return errors.Is(err, kind) })
+	switch c := l.child.Load(); {
+	case errors.Is(err, context.DeadlineExceeded):
+		cause = "it does not answer"
+	case errors.Is(err, errOversized):
+		cause = errOversized.Error()
+	case c != nil && hungUp:
+		cause = c.lastWords()
+	}
+	return l.server.redact(cause)
+}
+
+// redact bounds what a server said, and takes out the values of its env and headers.
+func (s *server) redact(text string) string {
+	secrets := slices.Collect(maps.Values(s.Env))
+	for _, value := range s.Headers {
+		secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:]) // after "Bearer"
+	}
+	for _, secret := range append(secrets, s.URL) {
+		if len(secret) >= minSecretBytes {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
+		}
+	}
+	return cut(text, maxCauseBytes)
+}
+
+func cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

@@ -1,0 +1,69 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// maxResultBytes bounds what is stored with a turn and sent with each of its later steps.
+const maxResultBytes = 256 << 10
+
+// readResult gives a result as the text that a model reads.
+func readResult(result *mcp.CallToolResult) (string, error) {
+	var parts []string
+	hasText := false
+	for _, content := range result.Content {
+		_, isText := content.(*mcp.TextContent)
+		hasText = hasText || isText
+		parts = append(parts, readContent(content))
+	}
+	if result.StructuredContent != nil && !hasText {
+		data, _ := json.Marshal(result.StructuredContent) // it was JSON a moment ago
+		parts = append(parts, string(data))
+	}
+	// PostgreSQL stores no NUL.
+	text := strings.ReplaceAll(strings.Join(parts, "\n\n"), "\x00", "\uFFFD")
+	if strings.TrimSpace(text) == "" {
+		text = ""
+	}
+	switch {
+	case result.NeedsInput():
+		return "", errors.New("the tool asks a person for more input, which Crows cannot pass on")
+	case result.IsError:
+		return "", errors.New(cut(cmp.Or(text, "the tool failed and gave no reason"), maxCauseBytes))
+	case len(text) > maxResultBytes:
+		return "", fmt.Errorf("the tool ran, but its result is too large: %d KiB, and the limit is %d KiB; ask it for less", len(text)>>10, maxResultBytes>>10)
+	}
+	return cmp.Or(text, "The tool ran and returned nothing."), nil
+}
+
+func readContent(content mcp.Content) string {
+	switch c := content.(type) {
+	case *mcp.TextContent:
+		return c.Text
+	case *mcp.ImageContent:
+		return leftOut(c.MIMEType, c.Data)
+	case *mcp.AudioContent:
+		return leftOut(c.MIMEType, c.Data)
+	case *mcp.ResourceLink:
+		return fmt.Sprintf("[link: %s, at %s]", c.Name, c.URI)
+	case *mcp.EmbeddedResource:
+		if c.Resource == nil {
+			break
+		}
+		if c.Resource.Text == "" {
+			return leftOut(c.Resource.MIMEType, c.Resource.Blob)
+		}
+		return c.Resource.Text
+	}
+	return leftOut("", nil)
+}
+
+func leftOut(mediaType string, data []byte) string {
+	return fmt.Sprintf("[left out, since only a result's text is passed on: %s, %d bytes]", cmp.Or(mediaType, "a file"), len(data))
+}

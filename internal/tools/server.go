@@ -1,0 +1,163 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/config"
+)
+
+const (
+	defaultTimeout = time.Minute
+	// Turns wait for a start during its first startPatience only. It may go on until startLimit,
+	// since a first run of npx or uvx downloads the server.
+	startPatience = 30 * time.Second
+	startLimit    = 2 * time.Minute
+)
+
+var errClosed = errors.New("tools cannot be used while Crows is stopping")
+
+// server is one entry of mcpServers. It hands out its current link, and replaces one that failed.
+type server struct {
+	config.MCPServer
+
+	name string
+	box  *Box
+
+	mu      sync.Mutex
+	current *link
+}
+
+func (s *server) call(ctx context.Context, tool string, arguments json.RawMessage) (*mcp.CallToolResult, error) {
+	l, listed, err := s.acquire(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the tool was not run: %w", err)
+	}
+	defer s.release(l)
+	if listed[tool] == nil {
+		return nil, fmt.Errorf("the tool server %s has no tool %q", s.name, tool)
+	}
+
+	params := &mcp.CallToolParams{Name: tool}
+	if len(arguments) > 0 {
+		params.Arguments = arguments
+	}
+	timeout := cmp.Or(s.Timeout, defaultTimeout)
+	result, err := within(ctx, timeout, func(ctx context.Context) (*mcp.CallToolResult, error) {
+		return l.session.CallTool(ctx, params)
+	})
+	if err == nil {
+		return result, nil
+	}
+	if refusal := refusalIn(err); refusal != nil {
+		return nil, fmt.Errorf("the tool server %s refused the call: %s", s.name, s.redact(refusal.Message))
+	}
+
+	// A server that left a call unanswered may be stuck in it.
+	s.retire(l)
+	cause := l.explain(err)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		cause = fmt.Sprintf("it gave no answer in %s, its timeout in crows.yaml", timeout)
+	}
+	s.box.log.Warn("tool call failed", "server", s.name, "tool", tool, "cause", cause)
+	return nil, fmt.Errorf("the tool server %s failed (%s), so whether the tool ran is unknown; it is restarted when next needed", s.name, cause)
+}
+
+// acquire gives a working link, which the caller must release, and its tools. A link that broke
+// while idle is replaced here, before anything has been sent that could run a tool.
+func (s *server) acquire(ctx context.Context) (*link, toolList, error) {
+	for {
+		l, fresh, err := s.hold()
+		if err != nil {
+			return nil, nil, err
+		}
+		listed, err := l.tools(ctx, fresh)
+		if err == nil {
+			return l, listed, nil
+		}
+		broken := ctx.Err() == nil && !errors.Is(err, errStarting)
+		if broken {
+			s.retire(l)
+		}
+		s.release(l)
+		if ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		}
+		if fresh || !broken {
+			cause := l.explain(err)
+			s.box.log.Warn("tool server unavailable", "server", s.name, "cause", cause)
+			return nil, nil, fmt.Errorf("the tool server %s is not available (%s); if that lasts, check its entry under mcpServers in crows.yaml", s.name, cause)
+		}
+	}
+}
+
+// hold gives the current link, opening one if need be. fresh says that it has yet to finish starting.
+func (s *server) hold() (l *link, fresh bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.box.life.Err() != nil {
+		return nil, false, errClosed
+	}
+	if s.current == nil {
+		s.current, fresh = open(s), true
+	}
+	s.current.holders++
+	return s.current, fresh || !s.current.started(), nil
+}
+
+// release closes a retired link once its last call has ended, so that one stuck call fails no other.
+func (s *server) release(l *link) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l.holders--; l.holders == 0 && s.current != l {
+		l.close()
+	}
+}
+
+// retire keeps new calls from a link that the caller holds.
+func (s *server) retire(l *link) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == l {
+		s.current = nil
+	}
+}
+
+func (s *server) forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current = nil
+}
+
+// within gives up on a request even where it is stuck writing to a server that no longer reads.
+// Closing the link then ends the request.
+func within[T any](ctx context.Context, limit time.Duration, request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	type outcome struct {
+		value T
+		err   error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		value, err := request(ctx)
+		done <- outcome{value, err}
+	}()
+	select {
+	case o := <-done:
+		return o.value, o.err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}
