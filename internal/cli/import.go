@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/client"
+	"crows.example/crows/internal/personafile"
+	"crows.example/crows/internal/screen"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var nest string
+	cmd := &cobra.Command{
+		Use:   "import PATH...",
+		Short: "Add or update crows from files and folders of personas",
+		Long: `Add or update crows from Markdown (Claude Code subagents, and what "crows export crows" writes),
+Character Cards (JSON and PNG), CrewAI agent files (YAML) and CSV with a name and a prompt column.
+
+A file that cannot be read is named, the rest are imported, and the exit code is 1.`,
+		Example: `  crows import ~/.claude/agents --nest reviewers
+  crows import heron.png agents.yaml team.csv`,
+		Args: takes(1, -1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, paths []string) error {
+			return a.importPaths(ctx, c, paths, nest)
+		}),
+	}
+	cmd.Flags().StringVar(&nest, "nest", "", "add the crows to this `nest`, making it if need be")
+	return cmd
+}
+
+func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string, nest string) error {
+	found := personafile.Find(paths)
+	for _, path := range found.Skipped {
+		a.log.Printf("%s\n", a.log.Faint("Passed over "+screen.Line(path)))
+	}
+	if len(found.Files)+len(found.Failures) == 0 {
+		return errors.New("found no persona file there; they end in .md, .json, .png, .yaml, .yml or .csv")
+	}
+	if nest != "" && len(found.Files) > 0 {
+		if err := a.ensureNest(ctx, c, nest); err != nil {
+			return err
+		}
+	}
+
+	run := &importRun{app: a, client: c, nest: nest}
+	run.fail(found.Failures...)
+	for _, path := range found.Files {
+		if err := run.add(ctx, path); err != nil {
+			return err
+		}
+	}
+	if err := run.send(ctx); err != nil {
+		return err
+	}
+	a.log.Printf("%d added, %d updated, %d not read.\n", run.added, run.updated, run.failed)
+	if run.added > 0 && nest == "" {
+		a.log.Printf("%s\n", a.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
+	}
+	if run.failed > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func (a *app) ensureNest(ctx context.Context, c *client.Client, name string) error {
+	if _, err := c.Nest(ctx, name); crows.CodeOf(err) != crows.CodeNotFound {
+		return err
+	}
+	if _, err := c.CreateNest(ctx, crows.NestPatch{Name: &name, Members: &[]string{}}); err != nil {
+		return err
+	}
+	a.log.Printf("Made the nest %s.\n", name)
+	return nil
+}
+
+// importRun sends files in as few requests as the server's limits allow.
+type importRun struct {
+	*app
+
+	client *client.Client
+	nest   string
+	files  []personafile.File
+	bytes  int
+
+	added, updated, failed int
+}
+
+func (r *importRun) add(ctx context.Context, path string) error {
+	file, failure := personafile.Load(path)
+	if failure != nil {
+		r.fail(*failure)
+		return nil
+	}
+	if r.bytes+len(file.Data) > personafile.MaxRequestBytes || len(r.files) == personafile.MaxFiles {
+		if err := r.send(ctx); err != nil {
+			return err
+		}
+	}
+	r.files, r.bytes = append(r.files, file), r.bytes+len(file.Data)
+	return nil
+}
+
+func (r *importRun) send(ctx context.Context) error {
+	if len(r.files) == 0 {
+		return nil
+	}
+	var report personafile.Report
+	if err := r.client.Do(ctx, http.MethodPost, "/import", map[string]any{"files": r.files, "nest": r.nest}, &report); err != nil {
+		return err
+	}
+	r.files, r.bytes = nil, 0
+	for _, crow := range report.Crows {
+		verb, count := "Updated", &r.updated
+		if crow.Created {
+			verb, count = "Added", &r.added
+		}
+		*count++
+		r.out.Printf("%s %s from %s\n", verb, r.out.Name(crow.Name), screen.Line(crow.File))
+		for _, note := range crow.Notes {
+			r.log.Printf("%s\n", r.log.Faint("  "+crow.Name+": "+screen.Line(note)))
+		}
+	}
+	r.fail(report.Failures...)
+	return nil
+}
+
+func (r *importRun) fail(failures ...personafile.Failure) {
+	for _, failure := range failures {
+		r.failed++
+		r.log.Printf("%s %s: %s\n", r.log.Bad("Not read:"), screen.Line(failure.File), screen.Line(failure.Reason))
+	}
+}
+
+func (a *app) exportCrowsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "crows [FOLDER]",
+		Short: "Write each crow to a Markdown file that imports back unchanged",
+		Long: `Write each crow, Quill too, to a Markdown file in FOLDER (by default ./crows). Files of the same
+names are replaced, and others are left alone.`,
+		Example: `  crows export crows team && git add team`,
+		Args:    takes(0, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			folder := append(args, "crows")[0]
+			all, err := c.Crows(ctx)
+			if err != nil {
+				return err
+			}
+			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+				return misuse("%s is a file; name a folder to write the crows to", folder)
+			}
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return err
+			}
+			for _, file := range personafile.Export(all) {
+				path := filepath.Join(folder, file.Name)
+				if err := os.WriteFile(path, file.Data, 0o666); err != nil {
+					return err
+				}
+				a.out.Printf("%s\n", path)
+			}
+			return nil
+		}),
+	}
+}

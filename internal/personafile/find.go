@@ -1,0 +1,99 @@
+package personafile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// aboutTheFolder matches the files that a repository of personas keeps beside them.
+var aboutTheFolder = regexp.MustCompile(`(?i)^(readme([._-].*)?|licen[cs]e|changelog|contributing|code_of_conduct|claude|agents)\.(md|markdown)$`)
+
+// Found is what stands at some paths.
+type Found struct {
+	Files    []string
+	Skipped  []string // in a folder, and no persona by its name
+	Failures []Failure
+
+	seen map[string]bool
+}
+
+// Find lists files, and the persona files in folders and below them. It passes over hidden files
+// and folders, and follows links.
+func Find(paths []string) Found {
+	found := Found{seen: map[string]bool{}}
+	for _, path := range paths {
+		found.visit(path, true)
+	}
+	return found
+}
+
+func (f *Found) visit(path string, named bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		f.Failures = append(f.Failures, unreadable(path, err))
+		return
+	}
+	if !named && !info.IsDir() && (!info.Mode().IsRegular() || !looksLikePersona(path)) {
+		f.Skipped = append(f.Skipped, path)
+		return
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		if target, _ = filepath.Abs(target); f.seen[target] {
+			return
+		}
+		f.seen[target] = true
+	}
+	if !info.IsDir() {
+		f.Files = append(f.Files, path)
+		return
+	}
+
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		f.Failures = append(f.Failures, unreadable(path, err))
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" && name != "__MACOSX" {
+			f.visit(filepath.Join(path, name), false)
+		}
+	}
+}
+
+func looksLikePersona(path string) bool {
+	if aboutTheFolder.MatchString(filepath.Base(path)) {
+		file, _ := Load(path) // one that cannot be read names no persona
+		text := strings.TrimPrefix(string(file.Data), "\ufeff")
+		return strings.HasPrefix(text, "---") && strings.Contains(text, "\nname:")
+	}
+	ext := extension(path)
+	return ext == ".png" || ext != ".txt" && readers[ext] != nil
+}
+
+// Load reads a file that Find listed, up to the limit.
+func Load(path string) (File, *Failure) {
+	var data []byte
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	}
+	switch {
+	case err != nil:
+		return File{}, new(unreadable(path, err))
+	case len(data) > MaxFileBytes:
+		return File{}, &Failure{path, tooLarge("a file", MaxFileBytes).Error()}
+	}
+	return File{path, data}, nil
+}
+
+func unreadable(path string, err error) Failure {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return Failure{path, err.Error() + "; check the path and its permissions"}
+}

@@ -1,0 +1,152 @@
+package personafile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/words"
+)
+
+// Report is what came of an import.
+type Report struct {
+	Crows    []Imported `json:"crows"`
+	Failures []Failure  `json:"failures"`
+}
+
+// Imported is a crow that was added or updated.
+type Imported struct {
+	Name    string   `json:"name"`
+	File    string   `json:"file"`
+	Created bool     `json:"created"`
+	Notes   []string `json:"notes"` // what was left out, mended or kept
+}
+
+// Failure is a file, or one entry of it, that gave no crow.
+type Failure struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// Import adds or updates the crows that the files hold and, if a nest is named, makes them its
+// members. What is wrong with a file is in the report, and stops nothing. An error is the flock's.
+func Import(ctx context.Context, flock *crows.Flock, files []File, nest string) (Report, error) {
+	existing, err := flock.Crows(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	if len(files) > MaxFiles {
+		return Report{}, &crows.Error{Code: crows.CodeTooLarge, Message: fmt.Sprintf("an import takes up to %d files; send them in parts", MaxFiles)}
+	}
+	if nest != "" {
+		if _, err := flock.Nest(ctx, nest); err != nil {
+			return Report{}, err
+		}
+	}
+
+	run := importer{flock: flock, before: map[string]crows.Crow{}, from: map[string]string{}, Report: Report{[]Imported{}, []Failure{}}}
+	for _, crow := range existing {
+		run.before[words.Key(crow.Name)] = crow
+	}
+	for _, file := range files {
+		personas, err := read(file)
+		if err != nil {
+			personas = []persona{{err: err}}
+		}
+		for _, p := range personas {
+			if err := run.put(ctx, file.Name, p); err != nil {
+				return Report{}, err
+			}
+		}
+	}
+	if nest != "" {
+		err = run.join(ctx, nest)
+	}
+	return run.Report, err
+}
+
+type importer struct {
+	Report
+
+	flock  *crows.Flock
+	before map[string]crows.Crow // by the key of their names
+	from   map[string]string     // likewise, the file that each imported crow came from
+}
+
+func (run *importer) put(ctx context.Context, file string, p persona) error {
+	if p.err != nil {
+		run.Failures = append(run.Failures, Failure{file, p.err.Error()})
+		return nil
+	}
+	key := words.Key(p.Name)
+	old, existed := run.before[key]
+	if existed && !p.exact {
+		p.keep(old)
+	}
+	if words.Same(p.Name, crows.Quill) && !p.exact {
+		p.note("this is now the concierge's persona")
+	}
+	earlier, twice := run.from[key]
+	if twice {
+		p.note("replaces the crow of the same name from %s", earlier)
+	}
+
+	crow, err := run.flock.PutCrow(ctx, p.Crow)
+	switch crows.CodeOf(err) {
+	case crows.CodeInvalid, crows.CodeExists, crows.CodeTooLarge, crows.CodeConflict:
+		run.Failures = append(run.Failures, Failure{file, fmt.Sprintf("for %s, %v", p.Name, err)})
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	run.from[key] = file
+	run.Crows = append(run.Crows, Imported{crow.Name, file, !existed && !twice, append([]string{}, p.notes...)})
+	return nil
+}
+
+// keep saves what was set here, and another product's file cannot say, from a second import.
+func (p *persona) keep(old crows.Crow) {
+	var kept []string
+	if p.Lens == "" && old.Lens != "" {
+		p.Lens, kept = old.Lens, append(kept, "lens")
+	}
+	if p.Provider == "" && p.Model == "" && cmp.Or(old.Provider, old.Model) != "" {
+		p.Provider, p.Model, kept = old.Provider, old.Model, append(kept, "model")
+	}
+	if p.Temperature == nil && old.Temperature != nil {
+		p.Temperature, kept = old.Temperature, append(kept, "temperature")
+	}
+	if len(p.Tools) == 0 && len(old.Tools) > 0 {
+		p.Tools, kept = old.Tools, append(kept, "tools")
+	}
+	if len(p.Strengths) == 0 && len(old.Strengths) > 0 {
+		p.Strengths, kept = old.Strengths, append(kept, "strengths")
+	}
+	if len(kept) > 0 {
+		p.note("kept what it had and the file does not set: %s", strings.Join(kept, ", "))
+	}
+}
+
+func (run *importer) join(ctx context.Context, name string) error {
+	nest, err := run.flock.Nest(ctx, name)
+	if err != nil {
+		return err
+	}
+	members, has := slices.Clone(nest.Members), map[string]bool{words.Key(crows.Quill): true}
+	for _, member := range members {
+		has[words.Key(member)] = true
+	}
+	for _, crow := range run.Crows {
+		if key := words.Key(crow.Name); !has[key] {
+			members, has[key] = append(members, crow.Name), true
+		}
+	}
+	if len(members) > len(nest.Members) {
+		_, err = run.flock.UpdateNest(ctx, name, crows.NestPatch{Members: &members})
+	}
+	return err
+}
