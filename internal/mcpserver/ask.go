@@ -1,0 +1,206 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/words"
+)
+
+const (
+	defaultNest = "general"
+	// errandLimit bounds a post or a cancellation, which must not be dropped halfway.
+	errandLimit = 10 * time.Second
+)
+
+var askTool = mcp.Tool{
+	Name:  "ask",
+	Title: "Ask a crow",
+	Description: "Ask one crow and wait for its answer. Start the text with @Name to choose the crow; " +
+		"otherwise Quill, the concierge, answers or picks one. The exchange is kept in the nest's log.",
+	Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+}
+
+type askInput struct {
+	Text  string `json:"text" jsonschema:"the request, with all the context that it needs"`
+	Nest  string `json:"nest,omitempty" jsonschema:"the nest to ask in; by default general, or the only one"`
+	Fresh bool   `json:"fresh,omitempty" jsonschema:"true: the crows see none of the nest's history, and later turns do not see this"`
+}
+
+func ask(ctx context.Context, c call, in askInput) (string, error) {
+	return c.converse(ctx, in.Nest, crows.Post{Body: in.Text, Fresh: in.Fresh})
+}
+
+var conspireTool = mcp.Tool{
+	Name:  "conspire",
+	Title: "Ask several crows at once",
+	Description: "Put one question to several crows, none seeing the others' answers, and wait for them all. " +
+		"Good for a review or a second opinion. The exchange is kept in the nest's log.",
+	Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+}
+
+type conspireInput struct {
+	askInput
+
+	Invited *int          `json:"invited,omitempty" jsonschema:"how many crows to ask; by default as many as the guardrails allow"`
+	Verdict crows.Verdict `json:"verdict,omitempty" jsonschema:"vote: count the answers; merge: Quill weighs them; rank: the crows rank each other's first; by default none"`
+	Rounds  *int          `json:"rounds,omitempty" jsonschema:"with 2 or more, the crows see each round's answers and answer again"`
+	Choices []string      `json:"choices,omitempty" jsonschema:"the answers that a vote may give"`
+}
+
+func conspire(ctx context.Context, c call, in conspireInput) (string, error) {
+	return c.converse(ctx, in.Nest, crows.Post{
+		Body: in.Text, Fresh: in.Fresh, Mode: crows.Conspiracy,
+		Invited: in.Invited, Verdict: in.Verdict, Rounds: in.Rounds, Choices: in.Choices,
+	})
+}
+
+// converse posts, and gives the settled thread as text. If ctx ends first, the thread is cancelled.
+func (c call) converse(ctx context.Context, nest string, post crows.Post) (string, error) {
+	nest, err := c.chooseNest(ctx, nest)
+	if err != nil {
+		return "", err
+	}
+	posting, done := errand(ctx)
+	defer done()
+	thread, err := c.Post(posting, nest, post)
+	if err != nil {
+		return "", err
+	}
+	question := thread.Message
+	if !thread.Settled {
+		thread, err = c.await(ctx, nest, question)
+	}
+	switch {
+	case ctx.Err() != nil:
+		cancelling, done := errand(ctx)
+		defer done()
+		_, err := c.Cancel(cancelling, nest, question.ID)
+		return "", errors.Join(ctx.Err(), err)
+	case err != nil:
+		return "", err
+	case !thread.Settled:
+		return "", fmt.Errorf("the server is stopping; once it is back, the crows will answer in the nest %s", nest)
+	}
+	return transcript(thread)
+}
+
+func errand(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), errandLimit)
+}
+
+func (c call) chooseNest(ctx context.Context, named string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	nests, err := c.Nests(ctx)
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, nest := range nests {
+		if words.Same(nest.Name, defaultNest) || len(nests) == 1 {
+			return nest.Name, nil
+		}
+		names = append(names, nest.Name)
+	}
+	if len(names) == 0 {
+		return "", errNoNest
+	}
+	return "", fmt.Errorf("set nest to one of: %s", strings.Join(names, ", "))
+}
+
+// await reports a thread's progress until it is settled.
+func (c call) await(ctx context.Context, nest string, question crows.Message) (thread crows.Thread, err error) {
+	ctx, settled := context.WithCancel(ctx)
+	defer settled()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		err := c.Follow(ctx, nest, question.Seq, func(event crows.Event) error { return c.watch(ctx, question.ID, event) })
+		if code := crows.CodeOf(err); code == crows.CodeUnauthorized || code == crows.CodeNotFound {
+			return err // the caller may no longer read the answer
+		}
+		return nil // only progress is lost
+	})
+	group.Go(func() (err error) {
+		defer settled()
+		thread, err = c.Wait(ctx, nest, question.ID)
+		return err
+	})
+	err = group.Wait()
+	return thread, err
+}
+
+func (c call) watch(ctx context.Context, thread string, event crows.Event) error {
+	if m := event.Message; m != nil && m.Thread == thread {
+		c.report(heading(*m))
+	}
+	turn := event.Turn
+	if turn == nil || turn.Thread != thread {
+		return nil
+	}
+	switch turn.State {
+	case crows.TurnThinking:
+		c.report(turn.Crow + " is thinking")
+	case crows.TurnRetrying:
+		c.report(turn.Crow + " is trying again")
+	case crows.TurnTool:
+		c.report(turn.Crow + " is using " + turn.Detail)
+	case crows.TurnApproval:
+		if !c.Unattended {
+			c.report(turn.Crow + " waits for the owner to approve " + turn.Detail + ", on the page or with crows approve")
+			break
+		}
+		c.report(turn.Crow + " is denied " + turn.Detail + ", since no server is running to approve it")
+		_ = c.Approve(ctx, turn.Approval, false) // it fails where the approval has been decided
+	}
+	return nil
+}
+
+// transcript gives a thread's replies, as an error if no crow answered.
+func transcript(thread crows.Thread) (string, error) {
+	question := thread.Message
+	if len(thread.Replies) == 0 {
+		return "", fmt.Errorf("the text was posted in %s, but it asks no crow; start it with @Quill or a crow's name", question.Nest)
+	}
+	var parts []string
+	answered := false
+	for _, m := range thread.Replies {
+		answered = answered || m.Kind == crows.Deliver || m.Kind == crows.Claim
+		parts = append(parts, "## "+heading(m)+"\n\n"+m.Body)
+	}
+	if question.CappedBy != "" {
+		parts = append(parts, fmt.Sprintf("(The guardrail %s held this conspiracy to %d.)", question.CappedBy, len(question.Asked)))
+	}
+	text := strings.Join(parts, "\n\n")
+	if !answered {
+		return "", errors.New(text)
+	}
+	return text, nil
+}
+
+func heading(m crows.Message) string {
+	text := m.Author + " answered"
+	switch {
+	case m.Stall != "":
+		text = fmt.Sprintf("%s gave no answer (%s)", m.Author, m.Stall)
+	case m.Kind == crows.Request:
+		text = m.Author + " asked " + strings.Join(m.Asked, ", ")
+	case m.Kind == crows.Claim:
+		text = m.Author + " took it on"
+	}
+	if m.Round > 0 {
+		text += fmt.Sprintf(" in round %d", m.Round)
+	}
+	if m.Truncated {
+		text += ", cut off at the model's length limit"
+	}
+	return text
+}

@@ -1,0 +1,104 @@
+// Package mcpserver offers a flock as tools to MCP clients, on stdio and over streamable HTTP.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows"
+)
+
+// Flock is what the tools need of a flock, in this process or behind a client.
+type Flock interface {
+	Nests(ctx context.Context) ([]crows.Nest, error)
+	Members(ctx context.Context, nest string) ([]crows.Member, error)
+	Search(ctx context.Context, query, nest string, limit int) ([]crows.Message, error)
+	Post(ctx context.Context, nest string, post crows.Post) (crows.Thread, error)
+	Wait(ctx context.Context, nest, id string) (crows.Thread, error)
+	Cancel(ctx context.Context, nest, id string) (crows.Thread, error)
+	Approve(ctx context.Context, id string, allow bool) error
+	// Follow gives a nest's events after a seq to watch, until ctx ends or either fails.
+	Follow(ctx context.Context, nest string, after int64, watch func(crows.Event) error) error
+}
+
+// Visit is one tool call's use of a flock.
+type Visit struct {
+	Flock
+
+	// Unattended says that no owner can see an approval, so each is denied.
+	Unattended bool
+	// Leave is called when the tool call has ended.
+	Leave func()
+}
+
+// Reach starts a visit. asks says that crows must answer during it.
+type Reach func(ctx context.Context, asks bool) (Visit, error)
+
+const instructions = `Crows is a team of AI personas, kept in rooms called nests. Use conspire for a second opinion: ` +
+	`several crows answer independently. Use ask for one answer. The crows cannot see your files or conversation, ` +
+	`so put all that they need in the text.`
+
+// Serve speaks to one client until its input or ctx ends. Either cancels the threads in flight.
+func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
+	server := newServer(version, reach, func(context.Context) context.Context { return ctx })
+	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+type leftOpen struct{ io.Writer }
+
+func (leftOpen) Close() error { return nil }
+
+// newServer takes a function that gives, for a request, a context whose end ends the request too.
+func newServer(version string, reach Reach, until func(context.Context) context.Context) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "crows", Title: "Crows", Version: version}, &mcp.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method != "tools/call" {
+				return next(ctx, method, request)
+			}
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(until(ctx), cancel)()
+			return next(ctx, method, request)
+		}
+	})
+
+	addTool(server, reach, askTool, ask)
+	addTool(server, reach, conspireTool, conspire)
+	addTool(server, reach, listCrowsTool, listCrows)
+	addTool(server, reach, searchTool, search)
+	return server
+}
+
+// call is one tool call.
+type call struct {
+	Visit
+	*progress
+}
+
+func addTool[In any](server *mcp.Server, reach Reach, tool mcp.Tool, run func(context.Context, call, In) (string, error)) {
+	mcp.AddTool(server, &tool, func(ctx context.Context, request *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		progress := startProgress(ctx, request)
+		defer progress.stop()
+		visit, err := reach(ctx, !tool.Annotations.ReadOnlyHint)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer visit.Leave()
+		text, err := run(ctx, call{visit, progress}, in)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, nil
+	})
+}
