@@ -19,6 +19,13 @@ type toolCallDelta struct {
 	ExtraContent json.RawMessage `json:"extra_content"`
 }
 
+func (d toolCallDelta) arguments() (text string) {
+	if json.Unmarshal(d.Function.Arguments, &text) != nil {
+		return string(d.Function.Arguments)
+	}
+	return text
+}
+
 // toolCalls joins the pieces of a reply's tool calls, and of what must be sent back with them.
 type toolCalls struct {
 	calls []*growingCall
@@ -49,11 +56,7 @@ func (t *toolCalls) add(d *delta) {
 	for _, piece := range d.ToolCalls {
 		call := t.callFor(piece)
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
-		var arguments string
-		if json.Unmarshal(piece.Function.Arguments, &arguments) != nil {
-			arguments = string(piece.Function.Arguments)
-		}
-		call.arguments = append(call.arguments, arguments...)
+		call.arguments = append(call.arguments, piece.arguments()...)
 		if isSet(piece.ExtraContent) {
 			call.extraContent = piece.ExtraContent
 		}
@@ -88,7 +91,7 @@ func (c *growingCall) isFollowedBy(piece toolCallDelta) bool {
 	case piece.ID != "" && c.id != "":
 		return piece.ID != c.id
 	default:
-		return piece.Function.Name != c.name || json.Valid(c.arguments) && len(piece.Function.Arguments) > len(`""`)
+		return piece.Function.Name != c.name || json.Valid(c.arguments) && strings.TrimSpace(piece.arguments()) != ""
 	}
 }
 
