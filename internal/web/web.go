@@ -1,12 +1,39 @@
-// Package web is the page: its shell, its scripts and styles, and the few endpoints that only it uses.
+// Package web is the page: its shell, its scripts and styles, and the few endpoints that only it
+// uses. Those, under /page, give what /api/v1 gives with each message's Markdown rendered; they
+// change together with the scripts and are promised to nobody else.
 package web
 
 import "net/http"
 
-// Options is what the page needs to know of the server.
+// policy lets the page use its own files and its own server, and nothing else.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+
+// Options is empty: the page learns all that it needs from each request, through package auth.
 type Options struct{}
 
-// New gives the page, to be mounted at / behind the site's authentication.
+// New gives the page. It takes every request that an auth.Gate has seen, signed in or not.
 func New(Options) http.Handler {
-	return http.NewServeMux()
+	mux := http.NewServeMux()
+	for _, screen := range []string{"{$}", "nests/{nest}", "crows", "crows/{crow}", "people", "usage", "model"} {
+		mux.HandleFunc("GET /"+screen, serveShell)
+		// The sign-in form is sent to the address that showed it, so a permalink outlives signing in.
+		mux.HandleFunc("POST /"+screen, signIn)
+	}
+	mux.HandleFunc("POST /sign-out", signOut)
+	mux.HandleFunc("GET /assets/{version}/{file...}", serveAsset)
+	mux.Handle("GET /page/nests/{nest}/log", endpoint(serveLog))
+	mux.Handle("GET /page/nests/{nest}/threads/{id}", endpoint(serveThread))
+	mux.Handle("GET /page/nests/{nest}/events", endpoint(serveEvents))
+	mux.HandleFunc("/", serveNotFound)
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", policy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		// Under no-referrer a form is sent with "Origin: null", which looks cross-origin.
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
 }

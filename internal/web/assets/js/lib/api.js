@@ -1,0 +1,98 @@
+// Talking to the server. Addresses are relative to the document's base, the public URL's path.
+
+/** A failed request. Its message is a sentence for the reader. */
+export class Problem extends Error {
+  /**
+   * @param {number} status 0 if the server could not be reached.
+   * @param {string} detail
+   */
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/** What a proxy means by a status that it sends in its own words. */
+const unreachable = "The server cannot be reached. Check that it is running, then try again.";
+const proxyRefusals = new Map([
+  [413, "That is more than the proxy in front of Crows lets through. Send less, or raise its limit."],
+  [502, unreachable],
+  [504, unreachable],
+]);
+
+/**
+ * Builds an address, escaping each value: path`nests/${name}`.
+ * @param {TemplateStringsArray} parts
+ * @param {...(string | number)} values
+ */
+export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+
+/**
+ * @typedef {{signal?: AbortSignal, headers?: Record<string, string>}} Extras
+ *
+ * @param {string} method
+ * @param {string} address
+ * @param {unknown} body
+ * @param {Extras} [extras]
+ * @returns {Promise<any>}
+ */
+async function request(method, address, body, { signal, headers } = {}) {
+  let response, text;
+  try {
+    response = await fetch(address, {
+      method,
+      signal,
+      cache: "no-store",
+      headers: body ? { "Content-Type": "application/json", ...headers } : headers,
+      body: body ? JSON.stringify(body) : null,
+    });
+    text = await response.text();
+  } catch {
+    signal?.throwIfAborted();
+    throw new Problem(0, unreachable);
+  }
+  const json = response.headers.get("Content-Type")?.includes("json") && text ? JSON.parse(text) : null;
+  if (response.ok) return json;
+  // The token was revoked, or another tab signed out. This address now shows the sign-in form.
+  if (response.status === 401) location.reload();
+  throw new Problem(response.status, json?.detail ?? proxyRefusals.get(response.status) ?? `The server answered ${response.status}. Try again.`);
+}
+
+/**
+ * Calls /api/v1.
+ * @param {"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} method
+ * @param {string} route
+ * @param {unknown} [body]
+ * @param {Extras} [extras]
+ */
+export const api = (method, route, body, extras) => request(method, `api/v1/${route}`, body, extras);
+
+/**
+ * Reads from the page's own endpoints, whose messages carry HTML.
+ * @param {string} route
+ * @param {AbortSignal} signal
+ */
+export const rendered = (route, signal) => request("GET", `page/${route}`, null, { signal });
+
+/** @param {Message} message */
+export const messageRoute = (message) => path`nests/${message.nest}/messages/${message.msg_id}`;
+
+/**
+ * @param {string} nest
+ * @param {string} id
+ */
+export const permalink = (nest, id) => path`nests/${nest}?at=${id}`;
+
+/** Gives an Idempotency-Key. crypto.randomUUID is missing on plain HTTP. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/**
+ * Gives a failure as a sentence, or "" if the page itself gave up on the request.
+ * @param {unknown} error
+ */
+export function reason(error) {
+  if (error instanceof DOMException && error.name === "AbortError") return "";
+  const text = error instanceof Error ? error.message : String(error);
+  // The server's sentences start in lower case, as may a field's name, which must stay as it is.
+  return text.replace(/^[a-z](?=[a-z']* )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
+}

@@ -1,0 +1,46 @@
+// Dialogs and drawers. The browser's own <dialog> holds the focus, and gives it back.
+
+import { button, form, iconButton } from "./controls.js";
+import { closest, h } from "./dom.js";
+
+/**
+ * @param {"modal" | "drawer" | "finder"} look
+ * @param {string} title
+ * @param {...Child} content
+ */
+export function dialog(look, title, ...content) {
+  /** @type {HTMLDialogElement} */
+  const element = h(
+    "dialog",
+    { class: look, "aria-label": title, onclose: () => element.remove() },
+    h("div", "dialog-head", h("h2", null, title), iconButton("close", "Close", () => element.close())),
+    h("div", "dialog-body", content),
+    h("div", { class: "toasts", role: "status" }),
+  );
+  // A stray click outside must not throw away a filled-in form.
+  if (look !== "modal") element.addEventListener("pointerdown", (event) => event.target === element && element.close());
+  element.addEventListener("click", (event) => closest(event, "a[href]") && element.close());
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+/**
+ * Asks before something that cannot be undone, and does it on a yes.
+ * @param {string} question
+ * @param {string} consequence
+ * @param {string} verb
+ * @param {() => Promise<unknown>} work
+ */
+export function confirmThen(question, consequence, verb, work) {
+  const cancel = button("", "Cancel", () => asking.close());
+  const asking = dialog(
+    "modal",
+    question,
+    form(h("p", null, consequence), [cancel, h("button", "danger", verb)], async () => {
+      await work();
+      asking.close();
+    }),
+  );
+  cancel.focus();
+}

@@ -1,0 +1,31 @@
+// Starts the page.
+
+import { emptyState } from "./frame.js";
+import { reason } from "./lib/api.js";
+import { button, complain } from "./lib/controls.js";
+import { h, place } from "./lib/dom.js";
+import { main, startRouter } from "./router.js";
+import { keepFresh, refresh, session, watch } from "./session.js";
+import { openSearch, sidebar } from "./sidebar.js";
+
+function start() {
+  const connection = h("p", { class: "connection", role: "status" });
+  const skip = button("skip", "Skip to the content", () => (main.querySelector("textarea") ?? main).focus());
+  place(document.body, skip, sidebar(), h("div", "stage", connection, main), h("div", { class: "toasts", role: "status" }));
+  watch(() => {
+    const text = session.lost.size ? "Connection lost. Reconnecting…" : "";
+    if (connection.textContent !== text) connection.textContent = text;
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
+    event.preventDefault();
+    openSearch().catch(complain);
+  });
+  startRouter();
+  keepFresh();
+}
+
+refresh().then(start, (error) => {
+  const again = button("", "Try again", () => location.reload());
+  place(document.body, place(main, emptyState("Crows did not start", h("p", null, reason(error)), again)));
+});

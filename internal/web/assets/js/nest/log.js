@@ -1,0 +1,199 @@
+// The part of a nest's log that the page holds, by thread, with the turns that are still open.
+
+import { api, path, rendered } from "../lib/api.js";
+
+const PAGE = 50;
+/** How many messages are kept while the reader follows a busy nest. */
+const KEPT = 400;
+
+/**
+ * @typedef {TurnStatus & {blocks: string[], tools: string[], stale: boolean}} Turn
+ *   With its text so far, the tools it has used, and whether the stream has yet to confirm it.
+ * @typedef {{root: Message, replies: Message[]}} Thread
+ */
+
+export class Log {
+  /** Every message from seq `low` to `high` is held, and the rest of their threads. */
+  low = 1;
+  high = 0;
+  /** The newest seq that is known of. */
+  latest = 0;
+  /** @type {Map<string, Message>} */
+  messages = new Map();
+  /** @type {Map<string, Thread>} */
+  threads = new Map();
+  /** @type {Map<string, Turn>} */
+  turns = new Map();
+  /** @type {(thread?: string) => void} Hears of each change, with the thread that it touched. */
+  onchange = () => {};
+
+  #nest;
+  #signal;
+  /** Counts jumps, so that a page which was asked for before one is not added after it. */
+  #jumps = 0;
+
+  /**
+   * @param {string} nest
+   * @param {AbortSignal} signal
+   */
+  constructor(nest, signal) {
+    this.#nest = nest;
+    this.#signal = signal;
+  }
+
+  get atEnd() {
+    return this.high >= this.latest;
+  }
+
+  /**
+   * Replaces what is held by the page around a message, or by the newest page.
+   * @param {string | null} [id]
+   */
+  async jump(id) {
+    const jump = ++this.#jumps;
+    const thread = id ? await this.#thread(id) : [];
+    const target = thread.find((message) => message.msg_id === id);
+    const page = await this.#page(target && target.seq + PAGE / 2);
+    if (jump !== this.#jumps) return;
+    this.#jumps++;
+    this.messages.clear();
+    this.threads.clear();
+    this.low = page.low;
+    this.high = page.high;
+    this.#add([...page.messages, ...thread]);
+  }
+
+  /**
+   * Holds one more page.
+   * @param {"older" | "newer"} side
+   */
+  async extend(side) {
+    const jump = this.#jumps;
+    const page = await this.#page(side === "older" ? this.low - 1 : this.high + PAGE);
+    if (jump !== this.#jumps) return;
+    this.low = Math.min(this.low, page.low);
+    this.high = Math.max(this.high, page.high);
+    this.#add(page.messages);
+  }
+
+  /** Lets go of the oldest threads, if there are many. */
+  trim() {
+    if (this.high - this.low < KEPT + PAGE) return;
+    this.#jumps++;
+    this.low = this.high - KEPT;
+    for (const [id, { root, replies }] of this.threads) {
+      if ((replies.at(-1) ?? root).seq >= this.low) continue;
+      this.threads.delete(id);
+      for (const message of [root, ...replies]) this.messages.delete(message.msg_id);
+    }
+  }
+
+  /**
+   * Takes a new message from the stream.
+   * @param {Message} message
+   */
+  arrive(message) {
+    const next = message.seq === this.high + 1;
+    this.latest = Math.max(this.latest, message.seq);
+    if (next) this.high = message.seq;
+    for (const turn of this.turns.values()) if (turn.answer === message.msg_id) this.turns.delete(turn.id);
+
+    if (message.thread ? this.threads.has(message.thread) : next) this.#add([message]);
+    // A late answer to a question from before `low`. If this fails, scrolling back brings it.
+    else if (next) this.#thread(message.msg_id).then((thread) => this.#add(thread), () => {});
+    else this.onchange();
+  }
+
+  /**
+   * Takes a message that was pinned, unpinned or erased.
+   * @param {Message} message
+   */
+  change(message) {
+    const held = this.messages.get(message.msg_id);
+    if (!held) return;
+    if (message.erased) Object.assign(held, { erased: true, body: "", html: "", attachments: [], vote: message.vote, tally: message.tally });
+    held.pinned = message.pinned;
+    // Replies quote it, in whichever thread they are.
+    for (const { root } of this.threads.values()) if (root.refers_to === held.msg_id) this.onchange(root.msg_id);
+    this.onchange(held.thread ?? held.msg_id);
+  }
+
+  /** Learns of the pins and erasures that a broken stream did not bring. */
+  async recheck() {
+    for (let after = this.low - 1; after < this.high; after += 1000) {
+      const route = path`nests/${this.#nest}/messages?after=${after}&limit=${Math.min(1000, this.high - after)}`;
+      for (const message of (await api("GET", route, null, { signal: this.#signal })).messages) {
+        const held = this.messages.get(message.msg_id);
+        if (held?.pinned !== message.pinned || held?.erased !== message.erased) this.change(message);
+      }
+    }
+  }
+
+  /** @param {TurnStatus} status */
+  progress(status) {
+    const old = this.turns.get(status.id);
+    if (status.state !== "done") {
+      const tools = [...(old?.tools ?? [])];
+      if (old?.state === "tool" && old.detail && (status.state !== "tool" || status.detail !== old.detail)) tools.push(old.detail);
+      // A turn that starts again, as after a restart, starts without its text.
+      const blocks = status.state === "queued" || status.state === "retrying" ? [] : (old?.blocks ?? []);
+      this.turns.set(status.id, { ...status, blocks, tools, stale: false });
+    } else if (old && status.answer && !this.messages.has(status.answer) && this.threads.has(status.thread)) {
+      old.answer = status.answer; // it stays until its message takes its place
+    } else {
+      this.turns.delete(status.id);
+    }
+    this.onchange(status.thread);
+  }
+
+  /** @param {DraftPatch} patch */
+  draft({ turn: id, keep, blocks }) {
+    const turn = this.turns.get(id);
+    if (!turn) return;
+    turn.blocks = [...turn.blocks.slice(0, keep), ...blocks];
+    this.onchange(turn.thread);
+  }
+
+  /** A new stream tells of every open turn. Until it has, those that are held may be stale. */
+  doubtTurns() {
+    for (const turn of this.turns.values()) turn.stale = true;
+  }
+
+  dropStaleTurns() {
+    for (const turn of this.turns.values()) if (turn.stale) this.progress({ ...turn, state: "done", answer: "" });
+  }
+
+  /** @param {Message[]} messages */
+  #add(messages) {
+    for (const message of messages.toSorted((a, b) => a.seq - b.seq)) {
+      if (this.messages.has(message.msg_id)) continue;
+      this.messages.set(message.msg_id, message);
+      if (message.thread) {
+        const replies = this.threads.get(message.thread)?.replies;
+        replies?.splice(replies.findLastIndex((reply) => reply.seq < message.seq) + 1, 0, message);
+      } else {
+        this.threads.set(message.msg_id, { root: message, replies: [] });
+      }
+      this.onchange(message.thread ?? message.msg_id);
+    }
+    this.onchange();
+  }
+
+  /**
+   * @param {number} [upto]
+   * @returns {Promise<Stretch>}
+   */
+  async #page(upto) {
+    const page = await rendered(path`nests/${this.#nest}/log?upto=${upto ?? ""}`, this.#signal);
+    this.latest = Math.max(this.latest, page.latest);
+    return page;
+  }
+
+  /**
+   * @param {string} id
+   * @returns {Promise<Message[]>}
+   */
+  async #thread(id) {
+    return (await rendered(path`nests/${this.#nest}/threads/${id}`, this.#signal)).messages;
+  }
+}

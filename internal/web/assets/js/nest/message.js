@@ -1,0 +1,133 @@
+// One stored message.
+
+import { api, messageRoute, permalink } from "../lib/api.js";
+import { button, copy, iconButton } from "../lib/controls.js";
+import { confirmThen } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { bytes, clock } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { crowAvatar, personAvatar, tint } from "../lib/who.js";
+import { called, session } from "../session.js";
+import { gist, prose } from "./prose.js";
+
+/** A person's text beyond this many characters or lines is folded. */
+const LONG = { characters: 2000, lines: 24 };
+
+/**
+ * The frame of every kind of message: who, when, what can be done with it.
+ * @param {Room} room
+ * @param {Message} message
+ * @param {string} look
+ * @param {...Child} content
+ */
+export function article(room, message, look, ...content) {
+  const { author, thread: byCrow, created_at: time } = message;
+  return h(
+    "article",
+    {
+      class: `entry ${look} ${byCrow ? "tinted" : "by-person"}`,
+      ...(byCrow && tint(author)),
+      tabindex: -1,
+      "data-id": message.msg_id,
+      "data-seq": message.seq,
+    },
+    byCrow ? crowAvatar(author) : personAvatar(author),
+    h(
+      "div",
+      "byline",
+      h("bdi", "author", called(author)),
+      h("a", { class: "when", href: permalink(message.nest, message.msg_id), tabindex: -1 },
+        h("time", { datetime: time, title: new Date(time).toLocaleString() }, clock(time))),
+      message.pinned && h("span", "tag pinned", icon("pin"), "Pinned"),
+      message.kind === "claim" && h("span", "tag", "takes this on"),
+      message.fresh && !byCrow && h("span", { class: "tag", title: "This thread sees no history, and later turns do not see it." }, "fresh"),
+    ),
+    h("div", "content", content),
+    actions(room, message),
+  );
+}
+
+/**
+ * A message's text and files.
+ * @param {Room} room
+ * @param {Message} message
+ */
+export function body(room, message) {
+  if (message.erased) return h("p", "erased", "This message was erased.");
+  const text = h("div", "prose", prose(message.html ?? "", message.thread ? undefined : room.members));
+  const long = message.body.length > LONG.characters || message.body.split("\n", LONG.lines + 1).length > LONG.lines;
+  return [
+    long && !message.thread ? folded(text) : text,
+    message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
+    message.attachments && h("div", "files", message.attachments.map((file, n) => attachment(file, `api/v1/${messageRoute(message)}/attachments/${n}`))),
+  ];
+}
+
+/** @param {HTMLElement} text */
+function folded(text) {
+  text.classList.add("folded");
+  const toggle = button("quiet small", "Show all", () => (toggle.textContent = text.classList.toggle("folded") ? "Show all" : "Show less"));
+  return [text, toggle];
+}
+
+/**
+ * @param {{name: string, type: string, size: number}} file
+ * @param {string} href
+ */
+function attachment({ name, type, size }, href) {
+  if (type.startsWith("image/")) return h("a", { class: "picture", href, target: "_blank" }, h("img", { src: href, alt: name, loading: "lazy" }));
+  return h("a", { class: "file", href, download: name }, icon("file"), h("bdi", "clip", name), h("small", null, bytes(size)));
+}
+
+/**
+ * The line above a reply that leads to what it answers.
+ * @param {Message} reply
+ * @param {Message | undefined} original
+ */
+export const quotation = (reply, original) =>
+  h("a", { class: "quotation", href: permalink(reply.nest, reply.refers_to ?? "") }, icon("reply"),
+    h("span", "clip", original ? [h("b", null, called(original.author)), " ", gist(original, 120)] : "An earlier message"));
+
+/**
+ * The one visible step from an answer to a follow-up. The styles show it in the newest thread.
+ * @param {Room} room
+ * @param {Message} message
+ */
+export const followUp = (room, message) =>
+  !message.erased && button("quiet small follow-up", [icon("reply"), `Reply to ${message.author}`], () => room.replyTo(message));
+
+/**
+ * @param {Room} room
+ * @param {Message} message
+ */
+function actions(room, message) {
+  const { me } = session;
+  const route = messageRoute(message);
+  const link = new URL(permalink(message.nest, message.msg_id), document.baseURI).href;
+
+  async function pin() {
+    const pinned = !message.pinned;
+    await api(pinned ? "PUT" : "DELETE", `${route}/pin`);
+    room.log.change({ ...message, pinned });
+  }
+  const erase = () =>
+    confirmThen("Erase this message?", "Its text and files leave the log, search, traces and later prompts for good. Others’ quotations of it stay.", "Erase", async () => {
+      await api("DELETE", route);
+      room.log.change({ ...message, erased: true, pinned: undefined });
+    });
+
+  const buttons = [
+    !message.erased && [
+      iconButton("reply", "Reply", () => room.replyTo(message)),
+      iconButton("copy", "Copy text", () => copy(message.body, "Text")),
+      iconButton("pin", message.pinned ? "Unpin" : "Pin", pin),
+    ],
+    iconButton("link", "Copy link", () => copy(link, "Link")),
+    !!message.thread && iconButton("trace", "Trace", async () => (await import("../screens/trace.js")).openTrace(message)),
+    !message.erased && (me.owner || message.author === me.name) && iconButton("erase", "Erase", erase),
+  ];
+  const bar = h("div", "actions", buttons);
+  // They join the Tab order only while their message has the focus; see keys.js.
+  for (const action of bar.querySelectorAll("button")) action.tabIndex = -1;
+  return bar;
+}

@@ -1,0 +1,141 @@
+// A nest's screen: its log, its composer and the stream between them.
+
+import { topBar } from "../frame.js";
+import { api, path, Problem } from "../lib/api.js";
+import { complain, iconButton, toast } from "../lib/controls.js";
+import { h, Parts, place } from "../lib/dom.js";
+import { dropSheet } from "../lib/files.js";
+import { excerpt, fold } from "../lib/format.js";
+import { remember } from "../lib/storage.js";
+import { crowAvatar } from "../lib/who.js";
+import { go } from "../router.js";
+import { refresh, session, watch } from "../session.js";
+import { Composer } from "./composer.js";
+import { follow } from "./feed.js";
+import { addKeys, focusNewest } from "./keys.js";
+import { Log } from "./log.js";
+import { Scroller } from "./scroller.js";
+import { beginning, welcome } from "./welcome.js";
+
+/** @param {string} name */
+const findNest = (name) => session.nests.find((nest) => fold(nest.name) === fold(name));
+
+/** @param {Visit} visit */
+export async function open({ name: asked, query, signal, show }) {
+  if (!findNest(asked)) await refresh();
+  const name = findNest(asked)?.name ?? asked;
+  if (name !== asked) return go(path`nests/${name}` + location.search, "replace");
+
+  const log = new Log(name, signal);
+  const members = async () => (await api("GET", path`nests/${name}/members`, null, { signal })).members;
+  const target = query.get("at");
+  /** @type {Promise<unknown>} Posts go one at a time, so that they are stored in the order of writing. */
+  let lastPost = Promise.resolve();
+
+  /** @type {Room} */
+  const room = {
+    name,
+    log,
+    members: (await Promise.all([members(), openAt(log, target)]))[0],
+    replyTo: (message) => composer.replyTo(message),
+    // On a phone the focus would bring up the keyboard, over what is being read.
+    focusComposer: () => matchMedia("(pointer: coarse)").matches || composer.box.focus(),
+    async post(post, key) {
+      const stored = lastPost.then(() => api("POST", path`nests/${name}/messages`, post, { headers: { "Idempotency-Key": key } }));
+      lastPost = stored.catch(() => {});
+      scroller.showOutgoing(post.body, stored.then((thread) => thread.message.seq));
+      await stored;
+    },
+  };
+
+  const parts = new Parts();
+  const composer = new Composer(room, () => focusNewest(scroller.element));
+  const first = () => parts.get("first", [log.latest > 0, room.members], () => (log.latest ? beginning(room) : welcome(room, (post) => composer.suggest(post))));
+  const scroller = new Scroller(room, first, signal);
+  const about = h("div", "about");
+  const notice = h("div");
+  addKeys(room, scroller.element);
+
+  show(
+    name,
+    topBar(
+      name,
+      about,
+      iconButton("pin", "Pins", async () => (await import("../screens/pins.js")).openPins(name)),
+      session.me.owner && iconButton("settings", "Nest settings", async () => (await import("../screens/nest-settings.js")).editNest(findNest(name))),
+    ),
+    notice,
+    h("div", "log-frame", scroller.element, scroller.toLatest),
+    composer.element,
+    dropSheet(dropZones(name, composer), signal),
+  );
+  remember("nest", name);
+  composer.restore();
+  scroller.draw();
+  if (target && log.messages.has(target)) scroller.reveal(target);
+  else room.focusComposer();
+  follow(room, signal);
+
+  let roster = String(findNest(name)?.members);
+  watch(() => {
+    const nest = findNest(name);
+    if (!nest) {
+      toast(`The nest ${name} is gone, renamed or closed to you.`);
+      return go("./", "replace");
+    }
+    place(about, parts.get("about", [nest.brief, nest.members], () => summary(nest)));
+    place(notice, parts.get("notice", [session.me.has_model, session.me.dry_run], modelNotice));
+    if (roster === String(nest.members)) return;
+    roster = String(nest.members);
+    members().then((now) => {
+      room.members = now;
+      log.onchange();
+    }, complain);
+  }, signal);
+}
+
+/**
+ * Opens the log at a linked message, or at its end if there is no such message.
+ * @param {Log} log
+ * @param {string | null} id
+ */
+async function openAt(log, id) {
+  try {
+    await log.jump(id);
+  } catch (error) {
+    if (!id || !(error instanceof Problem) || error.status !== 404) throw error;
+    await log.jump();
+    toast("The linked message is not in this nest.");
+  }
+}
+
+/** @param {Nest} nest */
+function summary({ brief = "", members }) {
+  return h(
+    "div",
+    null,
+    h("p", { class: "clip", title: brief || null }, excerpt(brief, 200)),
+    h("span", { class: "flock", role: "img", "aria-label": `Members: ${members.join(", ") || "none"}`, title: members.join(", ") },
+      members.slice(0, 8).map(crowAvatar), members.length > 8 && h("small", null, `+${members.length - 8}`)),
+  );
+}
+
+function modelNotice() {
+  const { me } = session;
+  if (me.dry_run) return h("p", "notice", "Dry run: no model is called. Crows answer with the prompt that they would have sent.");
+  if (me.has_model) return h("span");
+  return h("p", "notice", "No model is connected, so the crows cannot answer yet. ", me.owner ? h("a", { href: "model" }, "Connect one") : "Ask the owner to connect one.");
+}
+
+/**
+ * @param {string} nest
+ * @param {Composer} composer
+ */
+function dropZones(nest, composer) {
+  const attach = { label: "Attach to your message", take: (/** @type {File[]} */ files) => composer.attach(files) };
+  const adopt = {
+    label: "Import as crows of this nest",
+    take: (/** @type {File[]} */ files) => import("../screens/import.js").then(({ importCrows }) => importCrows(files, nest)).catch(complain),
+  };
+  return session.me.owner ? [attach, adopt] : [attach];
+}

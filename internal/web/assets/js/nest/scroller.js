@@ -1,0 +1,204 @@
+// The scrolling log. It follows new messages only while the reader is at the bottom, and otherwise
+// keeps what they are reading where it is.
+
+import { button, complain } from "../lib/controls.js";
+import { h, Parts, place } from "../lib/dom.js";
+import { day } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { personAvatar } from "../lib/who.js";
+import { markRead, readUpTo, session, watch } from "../session.js";
+import { ThreadView } from "./thread.js";
+
+/** More of the log is fetched when the reader is this many pixels from an end of what is held. */
+const NEAR = 500;
+
+export class Scroller {
+  #content = h("div", "threads");
+  element = h("div", { class: "log", role: "log", "aria-label": "Conversation", tabindex: 0 }, this.#content);
+  toLatest = button("to-latest small", [icon("down"), "Jump to the latest"], () => this.showLatest());
+
+  #room;
+  #beginning;
+  /** @type {WeakMap<import("./log.js").Thread, ThreadView>} */
+  #views = new WeakMap();
+  #parts = new Parts();
+  /** @type {Set<string | undefined>} The threads that changed since the last drawing. */
+  #changed = new Set();
+  /** @type {Set<{body: string, after: number, seq?: number, element: HTMLElement}>} */
+  #outgoing = new Set();
+  #following = true;
+  #top = 0;
+  #drawnLow = 0;
+  #extending = false;
+  /** The seq after which messages were unread on arrival, if any were. */
+  #unreadAfter;
+
+  /**
+   * @param {Room} room
+   * @param {() => Child} beginning What stands before the nest's first message.
+   * @param {AbortSignal} signal
+   */
+  constructor(room, beginning, signal) {
+    const { log } = room;
+    const read = readUpTo(room.name);
+    this.#room = room;
+    this.#beginning = beginning;
+    this.#unreadAfter = read > 0 && read < log.latest ? read : Infinity;
+
+    log.onchange = (thread) => {
+      if (!this.#changed.size) setTimeout(() => signal.aborted || this.draw(), 10);
+      this.#changed.add(thread);
+    };
+    // An approval's details come with the session.
+    watch(() => log.turns.forEach((turn) => log.onchange(turn.thread)), signal);
+    this.element.addEventListener("scroll", () => this.#settle());
+    document.addEventListener("visibilitychange", () => this.#settle(), { signal });
+    const resizing = new ResizeObserver(() => this.#follow());
+    resizing.observe(this.element);
+    resizing.observe(this.#content);
+    signal.addEventListener("abort", () => resizing.disconnect());
+  }
+
+  draw() {
+    const { log } = this.#room;
+    this.#track();
+    if (this.#following) log.trim();
+    const anchor = this.#following ? undefined : this.#firstInView();
+    const offset = anchor?.getBoundingClientRect().top ?? 0;
+
+    for (const post of this.#outgoing) if (this.#landed(post)) this.#outgoing.delete(post);
+    place(
+      this.#content,
+      log.low <= 1 ? this.#beginning() : this.#parts.get("older", null, () => h("p", "more", "Fetching older messages…")),
+      this.#threads(),
+      [...this.#outgoing].map((post) => post.element),
+    );
+    this.#changed.clear();
+    this.#drawnLow = log.low;
+
+    if (anchor?.isConnected) this.#scrollTo(this.element.scrollTop + anchor.getBoundingClientRect().top - offset);
+    this.#follow();
+    this.#settle();
+  }
+
+  /**
+   * Scrolls to a message that is held, and marks it.
+   * @param {string} id
+   */
+  reveal(id) {
+    this.draw();
+    const message = this.#content.querySelector(`[data-id="${CSS.escape(id)}"]`);
+    if (!(message instanceof HTMLElement)) return;
+    this.#following = false;
+    message.classList.add("revealed");
+    message.scrollIntoView({ block: message.offsetHeight > this.element.clientHeight ? "start" : "center" });
+    message.focus({ preventScroll: true });
+    this.#settle();
+  }
+
+  async showLatest() {
+    if (!this.#room.log.atEnd) await this.#room.log.jump();
+    history.replaceState(null, "", location.pathname);
+    this.draw();
+    this.#following = true;
+    this.#follow();
+    this.#settle();
+  }
+
+  /**
+   * Shows a message from the moment it is sent until the log has it.
+   * @param {string} body
+   * @param {Promise<number>} stored Gives its seq.
+   */
+  showOutgoing(body, stored) {
+    const { log } = this.#room;
+    const element = h("div", "entry outgoing by-person", personAvatar(session.me.name),
+      h("div", "byline", h("span", "author", "You"), h("span", "doing busy", "sending")), h("div", "content plain", body));
+    const post = { body, after: log.latest, element };
+    this.#outgoing.add(post);
+    this.#unreadAfter = Infinity;
+    stored.then((seq) => Object.assign(post, { seq }), () => this.#outgoing.delete(post)).then(() => log.onchange());
+    this.showLatest().catch(complain);
+  }
+
+  /** @param {{body: string, after: number, seq?: number}} post The stream may bring it before its own reply does. */
+  #landed({ body, after, seq }) {
+    const { log } = this.#room;
+    if (seq) return seq <= log.high;
+    return [...log.threads.values()].some(({ root }) => root.seq > after && root.author === session.me.name && root.body === body);
+  }
+
+  /** Gives the threads in order, with a rule where a day or the unread part begins. */
+  #threads() {
+    const threads = [...this.#room.log.threads.values()].sort((a, b) => a.root.seq - b.root.seq);
+    const firstUnread = threads.find(({ root, replies }) => (replies.at(-1) ?? root).seq > this.#unreadAfter);
+    let lastDate = "";
+    return threads.map((thread) => {
+      const { msg_id: id, created_at: time } = thread.root;
+      const view = this.#views.get(thread) ?? new ThreadView(this.#room, thread);
+      if (!this.#views.has(thread) || this.#changed.has(id)) view.draw();
+      this.#views.set(thread, view);
+      const date = new Date(time).toDateString();
+      const newDay = lastDate !== date;
+      lastDate = date;
+      return [
+        newDay && this.#parts.get(`day ${id}`, day(time), () => h("p", "rule", day(time))),
+        thread === firstUnread && this.#parts.get("unread", null, () => h("p", "rule new", "New")),
+        view.element,
+      ];
+    });
+  }
+
+  /** A thread from before `low` is no anchor: older pages are put in below it. */
+  #firstInView() {
+    const { top } = this.element.getBoundingClientRect();
+    return [...this.#content.querySelectorAll("article")].find(
+      (message) => Number(message.dataset.seq) >= this.#drawnLow && message.getBoundingClientRect().bottom > top,
+    );
+  }
+
+  get #below() {
+    return this.element.scrollHeight - this.element.scrollTop - this.element.clientHeight;
+  }
+
+  /** Scrolling up stops the following; content that grows does not. */
+  #track() {
+    const { scrollTop } = this.element;
+    if (!this.#room.log.atEnd) this.#following = false;
+    else if (this.#below < (scrollTop > this.#top ? 40 : 2)) this.#following = true;
+    else if (scrollTop < this.#top) this.#following = false;
+    this.#top = scrollTop;
+  }
+
+  #follow() {
+    if (this.#following) this.#scrollTo(this.element.scrollHeight);
+  }
+
+  /** @param {number} top */
+  #scrollTo(top) {
+    // Setting it, even to the same value, would end a flick of the finger.
+    if (Math.abs(top - this.element.scrollTop) >= 1) this.element.scrollTop = top;
+    this.#top = this.element.scrollTop;
+  }
+
+  /** Acts on where the reader now is. */
+  #settle() {
+    const { name, log } = this.#room;
+    this.#track();
+    this.toLatest.hidden = this.#following;
+    if (this.#following && !document.hidden) markRead(name, log.latest);
+    if (this.#changed.size || session.lost.size) return;
+    if (log.low > 1 && this.element.scrollTop < NEAR) this.#extend("older");
+    else if (!log.atEnd && this.#below < NEAR) this.#extend("newer");
+  }
+
+  /** @param {"older" | "newer"} side */
+  async #extend(side) {
+    if (this.#extending) return;
+    this.#extending = true;
+    this.element.ariaBusy = "true"; // so that a screen reader does not read the page out
+    await this.#room.log.extend(side).catch(complain);
+    this.#extending = false;
+    setTimeout(() => (this.element.ariaBusy = null), 50);
+  }
+}

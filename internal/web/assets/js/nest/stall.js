@@ -1,0 +1,48 @@
+// A crow's stated reason for giving no answer.
+
+import { api, messageRoute } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { session } from "../session.js";
+import { article, body } from "./message.js";
+
+/** @type {Record<string, string>} */
+const headings = {
+  unknown_crow: "No such crow",
+  bad_relay: "The relay failed",
+  no_model: "No model",
+  model_error: "The model failed",
+  refused: "The model declined",
+  empty_reply: "The model said nothing",
+  timeout: "Out of time",
+  too_long: "Too long for the model",
+  budget: "Over budget",
+  hop_limit: "Too many handoffs",
+  cancelled: "Stopped",
+};
+
+/**
+ * @param {Room} room
+ * @param {Message} message
+ * @param {{retried: boolean, mayRetry: boolean}} state
+ */
+export function stall(room, message, { retried, mayRetry }) {
+  async function retry() {
+    await api("POST", `${messageRoute(message)}/retry`);
+    room.focusComposer();
+  }
+  const { me } = session;
+  return article(room, message, retried ? "stall retried" : "stall", h(
+    "div",
+    "stall-card",
+    h("p", "stall-heading", icon("warning"), headings[message.stall ?? ""] ?? "No answer", retried && h("span", "tag", "retried")),
+    body(room, message),
+    !retried && mayRetry && h(
+      "div",
+      "buttons",
+      button("small", [icon("retry"), "Retry"], retry),
+      message.stall === "no_model" && me.owner && h("a", { class: "button small", href: "model" }, "Connect a model"),
+    ),
+  ));
+}

@@ -1,0 +1,158 @@
+// A person's message and all that it caused, drawn again whenever any of it changes.
+
+import { api, messageRoute } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { h, Parts, place } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { crowChip } from "../lib/who.js";
+import { called, session } from "../session.js";
+import { conspiracy } from "./conspiracy.js";
+import { article, body, followUp, quotation } from "./message.js";
+import { stall } from "./stall.js";
+import { activity, openTurn } from "./turn.js";
+
+/** @import {Thread, Turn} from "./log.js" */
+
+export class ThreadView {
+  element = h("div", "thread");
+  parts = new Parts();
+  /** @type {Turn[]} */
+  turns = [];
+
+  /**
+   * @param {Room} room
+   * @param {Thread} thread
+   */
+  constructor(room, thread) {
+    this.room = room;
+    this.thread = thread;
+    /** Whether this reader may stop and retry it. */
+    this.mine = session.me.owner || thread.root.author === session.me.name;
+  }
+
+  draw() {
+    const { room, parts, thread: { root } } = this;
+    const quoted = room.log.messages.get(root.refers_to ?? "");
+    this.turns = [...room.log.turns.values()].filter((turn) => turn.thread === root.msg_id);
+    place(
+      this.element,
+      this.message(root, [!!quoted, quoted?.erased], () => article(room, root, "", root.refers_to && quotation(root, quoted), body(room, root))),
+      this.#outcome(root),
+      this.mine && this.turns.length > 0 && parts.get("stop", null, () => button("small stop", [icon("stop"), "Stop"], () => this.#stop())),
+    );
+  }
+
+  /**
+   * Gives a message's element, built anew if the message or the inputs have changed.
+   * @param {Message} message
+   * @param {unknown} inputs
+   * @param {() => HTMLElement} build
+   */
+  message(message, inputs, build) {
+    return this.parts.get(message.msg_id, [message.pinned, message.erased, inputs], build);
+  }
+
+  /**
+   * Gives the messages that answer a request, and the turns that still will.
+   * @param {Message} request
+   */
+  answersTo({ msg_id: id }) {
+    return {
+      replies: this.thread.replies.filter((reply) => reply.refers_to === id),
+      turns: this.turns.filter((turn) => turn.refers_to === id),
+    };
+  }
+
+  /**
+   * Draws an answer or a stall.
+   * @param {Message} reply
+   * @param {string} [remark] What to say of its vote.
+   */
+  answer(reply, remark) {
+    const { room } = this;
+    if (reply.stall) {
+      const state = { retried: this.#retried(reply), mayRetry: this.mine };
+      return this.message(reply, state, () => stall(room, reply, state));
+    }
+    return this.message(reply, remark, () => article(
+      room,
+      reply,
+      "",
+      body(room, reply),
+      reply.vote && h("p", "vote", h("span", "ballot", "Votes ", h("b", null, reply.vote)), remark && h("span", "changed", icon("retry"), remark)),
+      followUp(room, reply),
+    ));
+  }
+
+  /** @param {Turn} turn */
+  turn(turn) {
+    return openTurn(this.room, this.parts, turn);
+  }
+
+  /** @param {Message} stalled */
+  #retried(stalled) {
+    const { replies, turns } = this.answersTo({ ...stalled, msg_id: stalled.refers_to ?? "" });
+    const round = stalled.round ?? 0;
+    return (
+      replies.some((reply) => reply.seq > stalled.seq && reply.author === stalled.author && (reply.round ?? 0) === round) ||
+      turns.some((turn) => turn.crow === stalled.author && (turn.round ?? 0) === round)
+    );
+  }
+
+  /**
+   * Draws what came of a request, and of the requests that it led to.
+   * @param {Message} request
+   * @returns {Child}
+   */
+  #outcome(request) {
+    if (request.mode === "conspiracy") return conspiracy(this, request);
+    const { replies, turns } = this.answersTo(request);
+    const position = (/** @type {Turn} */ turn) => request.asked?.indexOf(turn.crow) ?? 0;
+    return [
+      replies.map((reply) => (reply.kind === "request" ? [this.#handoff(reply), this.#outcome(reply)] : this.answer(reply))),
+      turns.toSorted((a, b) => position(a) - position(b)).map((turn) => this.turn(turn)),
+    ];
+  }
+
+  /**
+   * Draws a relay: who handed the work to whom, and how it stands.
+   * @param {Message} relay
+   */
+  #handoff(relay) {
+    const { room, parts } = this;
+    const state = this.#stateOf(relay);
+    const status = place(parts.get(`${relay.msg_id} state`, null, () => h("span", "state")), state);
+    return this.message(relay, null, () => {
+      const from = [];
+      for (let step = relay; step.thread; step = room.log.messages.get(step.refers_to ?? "") ?? this.thread.root) from.unshift(step.author);
+      const route = h(
+        "p",
+        "route",
+        h("span", "chip", h("bdi", null, called(this.thread.root.author))),
+        from.map((crow) => [arrow(), crowChip(crow)]),
+        arrow(),
+        relay.asked?.map(crowChip),
+        status,
+      );
+      return article(room, relay, "handoff", route, body(room, relay));
+    });
+  }
+
+  /** @param {Message} relay */
+  #stateOf(relay) {
+    const { replies, turns } = this.answersTo(relay);
+    const busy = turns.filter((turn) => turn.state !== "held");
+    if (busy.length === 1) return `${busy[0].crow} ${activity(busy[0])}`;
+    if (turns.length) return "under way";
+    if (replies.some((reply) => reply.stall && !this.#retried(reply))) return "stalled";
+    if (replies.some((reply) => reply.kind === "request")) return "handed on";
+    return replies.length ? "answered" : "asked";
+  }
+
+  async #stop() {
+    await api("POST", `${messageRoute(this.thread.root)}/cancel`);
+    this.room.focusComposer();
+  }
+}
+
+const arrow = () => [icon("arrow"), h("span", "unseen", " → ")];

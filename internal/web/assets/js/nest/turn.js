@@ -1,0 +1,79 @@
+// An answer that is owed: what its crow is doing, and its text so far.
+
+import { api, path } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { crowAvatar, tint } from "../lib/who.js";
+import { poll, session } from "../session.js";
+import { prose } from "./prose.js";
+
+/** @import {Parts} from "../lib/dom.js" */
+/** @import {Turn} from "./log.js" */
+
+/** @param {Turn} turn */
+export function activity({ state, place, detail, blocks }) {
+  switch (state) {
+    case "held":
+      return "waits for the others";
+    case "queued":
+      return place ? `is number ${place} in the queue` : "is in the queue";
+    case "retrying":
+      return "will try again";
+    case "tool":
+      return `is using ${detail ?? "a tool"}`;
+    case "approval":
+      return session.me.owner ? "needs your approval" : "waits for the owner’s approval";
+    default:
+      return blocks.length ? "is writing" : "is thinking";
+  }
+}
+
+/**
+ * @param {Room} room
+ * @param {Parts} parts
+ * @param {Turn} turn
+ */
+export function openTurn(room, parts, turn) {
+  const { id, crow, state, tools, blocks, detail } = turn;
+  const doing = activity(turn);
+  const approval = state === "approval" && session.approvals.find((asked) => asked.id === turn.approval);
+  // A screen reader is given the stored message, not each piece of it.
+  const draft = blocks.map((html, n) => parts.get(`${id} block ${n}`, html, () => /** @type {HTMLElement} */ (prose(html).firstElementChild)));
+  return parts.box(
+    id,
+    { class: "entry open-turn tinted", ...tint(crow) },
+    parts.get(`${id} avatar`, null, () => crowAvatar(crow)),
+    parts.get(`${id} byline`, doing, () =>
+      h("div", "byline", h("bdi", "author", crow), h("span", state === "held" ? "doing" : "doing busy", doing))),
+    parts.box(
+      `${id} content`,
+      "content",
+      tools.map((tool, n) => parts.get(`${id} tool ${n}`, tool, () => h("p", "note", icon("check"), "Used ", h("code", null, tool)))),
+      state === "retrying" && detail && parts.get(`${id} why`, detail, () => h("p", "note", icon("retry"), detail)),
+      draft.length > 0 && parts.box(`${id} draft`, { class: "prose draft", "aria-live": "off" }, draft),
+      approval && parts.get(approval.id, null, () => approvalCard(room, approval)),
+    ),
+  );
+}
+
+/**
+ * @param {Room} room
+ * @param {Approval} approval
+ */
+function approvalCard(room, approval) {
+  const answer = (/** @type {boolean} */ allow) => async () => {
+    await api("POST", path`approvals/${approval.id}`, { allow });
+    room.focusComposer();
+    await poll();
+  };
+  // Marks that reorder or hide text could make one call look like another.
+  const shown = JSON.stringify(approval.arguments, null, 2).replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+  return h(
+    "div",
+    { class: "approval", role: "group", "aria-label": `Approve ${approval.tool}` },
+    h("p", null, icon("tool"), h("span", null, "Run ", h("code", null, approval.tool), " on ", h("b", null, approval.server), "?")),
+    h("pre", { tabindex: 0 }, shown),
+    h("div", "buttons", button("primary small", "Allow", answer(true)), button("small", "Deny", answer(false))),
+  );
+}

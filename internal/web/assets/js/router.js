@@ -1,0 +1,93 @@
+// Which screen an address shows. Links within the page change the screen without a reload.
+
+import { path, reason } from "./lib/api.js";
+import { button } from "./lib/controls.js";
+import { closest, h, place } from "./lib/dom.js";
+import { recall } from "./lib/storage.js";
+import { session, unread, watch } from "./session.js";
+import { emptyState, topBar } from "./frame.js";
+
+/** @type {Record<string, () => Promise<{open: (visit: Visit) => Promise<void>}>>} */
+const screens = {
+  nests: () => import("./nest/nest.js"),
+  crows: () => import("./screens/crows.js"),
+  people: () => import("./screens/people.js"),
+  usage: () => import("./screens/usage.js"),
+  model: () => import("./screens/model.js"),
+};
+
+export const main = h("main", { tabindex: -1 });
+
+let visit = new AbortController();
+let title = "";
+
+/** Gives the address's screen, and the name after it. */
+export function here() {
+  const [screen, name = ""] = location.pathname.slice(new URL(document.baseURI).pathname.length).split("/");
+  return { screen, name: decodeURIComponent(name) };
+}
+
+/**
+ * @param {string} address
+ * @param {"push" | "replace"} [how] What it does to the browser's history.
+ */
+export function go(address, how = "push") {
+  history[`${how}State`](null, "", address);
+  return draw();
+}
+
+export function startRouter() {
+  addEventListener("popstate", draw);
+  document.addEventListener("click", (event) => {
+    const link = closest(event, "a[href]:not([target], [download])");
+    if (!(link instanceof HTMLAnchorElement) || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(link.href, link.href === location.href ? "replace" : "push");
+  });
+  watch(drawTitle);
+  draw();
+}
+
+function drawTitle() {
+  const waiting = session.nests.reduce((sum, nest) => sum + unread(nest), session.approvals.length);
+  document.title = `${waiting ? `(${waiting}) ` : ""}${title && `${title} · `}Crows`;
+}
+
+/** Gives where the bare address leads: to connecting a model, or to the nest that was open last. */
+function home() {
+  const { me, nests } = session;
+  if (me.owner && !me.has_model && !me.dry_run) return "model";
+  const nest = nests.find(({ name }) => name === recall("nest", "")) ?? nests[0];
+  return nest && path`nests/${nest.name}`;
+}
+
+/** @returns {Promise<void>} */
+async function draw() {
+  const { screen, name } = here();
+  if (!screen && home()) return go(home(), "replace");
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  dispatchEvent(new Event("navigated"));
+
+  /** @type {Visit["show"]} */
+  const show = (heading, ...content) => {
+    signal.throwIfAborted();
+    title = heading;
+    drawTitle();
+    place(main, content).focus();
+  };
+  /** @type {(heading: string, ...advice: Child[]) => void} */
+  const notice = (heading, ...advice) => show(heading, topBar("Crows"), emptyState(heading, advice));
+
+  if (!screen) {
+    return notice("No nests yet", h("p", null, session.me.owner ? "Make one with the + beside Nests." : "Ask the owner to add you to one."));
+  }
+  if (screen !== "nests" && !session.me.owner) {
+    return notice("This is the owner’s page", h("p", null, "Your nests are in the list."));
+  }
+  try {
+    await (await screens[screen]()).open({ name, query: new URLSearchParams(location.search), signal, show });
+  } catch (error) {
+    if (!signal.aborted) notice("That did not open", h("p", null, reason(error)), button("", "Try again", () => location.reload()));
+  }
+}

@@ -1,0 +1,143 @@
+// Writing a crow, beside the exact prompt that it will get.
+
+import { sheet, topBar } from "../frame.js";
+import { api, path, reason } from "../lib/api.js";
+import { button, field, form, select, toast } from "../lib/controls.js";
+import { confirmThen } from "../lib/dialog.js";
+import { debounced, h } from "../lib/dom.js";
+import { commaList, fold } from "../lib/format.js";
+import { recall, remember } from "../lib/storage.js";
+import { QUILL } from "../lib/who.js";
+import { go } from "../router.js";
+import { refresh, session } from "../session.js";
+import { picker } from "./picker.js";
+
+/** @param {Visit} visit With no name, it makes a crow. */
+export async function editCrow({ name: asked, signal, show }) {
+  /** @type {[Crow, Providers]} */
+  const [stored, { providers }] = await Promise.all([
+    asked ? api("GET", path`crows/${asked}`, null, { signal }) : { name: "", prompt: "", strengths: [] },
+    api("GET", "providers", null, { signal }),
+  ]);
+  // A prompt is too much work to lose to a stray click, so unsaved changes are kept.
+  const draftKey = `crow:${stored.name}`;
+  const unsaved = recall(draftKey, /** @type {Crow | null} */ (null));
+  const { fields, read } = crowFields(unsaved ?? stored, !asked, providers);
+  const homes = session.nests.filter((nest) => nest.members.includes(stored.name)).map((nest) => nest.name);
+  const nests = picker("Nests", stored.name === QUILL ? [] : session.nests, asked ? homes : [recall("nest", "")]);
+  const preview = promptPreview(read, stored.name === QUILL ? session.nests[0]?.name : homes[0]);
+
+  async function leave() {
+    remember(draftKey, null);
+    await refresh();
+    await go("crows");
+  }
+
+  async function save() {
+    const crow = read();
+    if (!asked) await refuseTaken(crow.name);
+    const { name } = await api("PUT", path`crows/${crow.name}`, crow);
+    await refresh();
+    for (const { name: nest, members } of name === QUILL ? [] : session.nests) {
+      const belongs = nests.chosen().includes(nest);
+      if (belongs === members.includes(name)) continue;
+      await api("PATCH", path`nests/${nest}`, { members: belongs ? [...members, name] : members.filter((member) => member !== name) });
+    }
+    await leave();
+    toast(`${name} is saved.`);
+  }
+
+  const remove = () =>
+    confirmThen(`Delete ${stored.name}?`, "It leaves every nest, and any answer that it still owes stalls. Its old messages stay.", "Delete", async () => {
+      await api("DELETE", path`crows/${stored.name}`);
+      await leave();
+    });
+
+  const editor = form(
+    [unsaved && h("p", "notice", "These are your unsaved changes. Cancel drops them."), fields, nests.element],
+    [asked && stored.name !== QUILL && button("quiet destroy", "Delete crow", remove), button("", "Cancel", leave), h("button", "primary", "Save")],
+    save,
+  );
+  editor.addEventListener("input", () => {
+    remember(draftKey, read());
+    preview.update();
+  });
+  const title = stored.name || "New crow";
+  show(title, topBar([h("a", { href: "crows" }, "Crows"), " / ", title]), sheet(h("div", "split", editor, preview.element)));
+  preview.update();
+}
+
+/**
+ * Saving replaces, so a new crow must not take an old one's name.
+ * @param {string} name
+ */
+async function refuseTaken(name) {
+  /** @type {Crow[]} */
+  const crows = (await api("GET", "crows")).crows;
+  if (crows.some((crow) => fold(crow.name) === fold(name))) throw new Error(`There is a crow called ${name} already. Choose another name, or edit that one.`);
+}
+
+/**
+ * @param {Crow} crow
+ * @param {boolean} isNew
+ * @param {Providers["providers"]} providers
+ */
+function crowFields(crow, isNew, providers) {
+  const name = h("input", { required: true, value: crow.name, autocomplete: "off", dir: "auto" });
+  const prompt = h("textarea", { required: true, rows: 8, dir: "auto" }, crow.prompt);
+  const lens = h("textarea", { rows: 2, dir: "auto" }, crow.lens);
+  const strengths = h("textarea", { rows: 1, dir: "auto" }, crow.strengths.join(", "));
+  const model = h("input", { value: crow.model, placeholder: providers[0]?.model });
+  const temperature = h("input", { type: "number", min: 0, max: 2, step: "any", value: crow.temperature, placeholder: "The model’s" });
+  const tools = h("input", { value: crow.tools?.join(", "), placeholder: "notes, wiki/search" });
+  const named = [...providers.map((one) => one.name), ...(crow.provider ? [crow.provider] : [])];
+  const provider = select({ "": "The default", ...Object.fromEntries(named.map((one) => [one, one])) });
+  provider.value = crow.provider ?? "";
+  const isQuill = !isNew && crow.name === QUILL;
+
+  return {
+    fields: [
+      isNew && field("Name", name),
+      field("Prompt", prompt, "Who this crow is, and how it works."),
+      !isQuill && field("Lens", lens, "Its angle in a conspiracy."),
+      !isQuill && field("Strengths", strengths, "Separated by commas. Quill hands out work by them, and conspiracies invite by them."),
+      h("div", "row", field("Provider", provider), field("Model", model), field("Temperature", temperature)),
+      !isQuill && field("Tools", tools, "Servers from mcpServers in crows.yaml, whole or as server/tool."),
+    ],
+    /** @returns {Crow} */
+    read: () => ({
+      name: name.value.trim(),
+      prompt: prompt.value,
+      lens: lens.value,
+      // An imported strength may be a sentence with commas of its own.
+      strengths: strengths.value === strengths.defaultValue ? crow.strengths : commaList(strengths.value),
+      provider: provider.value,
+      model: model.value.trim(),
+      temperature: temperature.value ? temperature.valueAsNumber : undefined,
+      tools: commaList(tools.value),
+    }),
+  };
+}
+
+/**
+ * @param {() => Crow} read
+ * @param {string | undefined} home
+ */
+function promptPreview(read, home) {
+  const text = h("pre", { tabindex: 0 });
+  const nest = select({ "": "No nest", ...Object.fromEntries(session.nests.map(({ name }) => [name, name])) });
+  const mode = select({ direct: "Alone", murder: "In a murder", conspiracy: "In a conspiracy" });
+  nest.value = home ?? "";
+
+  const update = debounced(150, async (signal) => {
+    const crow = read();
+    const filled = { ...crow, name: crow.name || "Nameless", prompt: crow.prompt.trim() ? crow.prompt : "(its prompt)" };
+    try {
+      text.textContent = (await api("POST", "prompt-preview", { crow: filled, nest: nest.value, mode: mode.value }, { signal })).system;
+    } catch (error) {
+      if (!signal.aborted) text.textContent = reason(error);
+    }
+  });
+  const element = h("section", { class: "preview", oninput: update }, h("h2", null, "The exact system prompt"), h("div", "row", field("In the nest", nest), field("Asked", mode)), text);
+  return { element, update };
+}

@@ -1,0 +1,69 @@
+// Making a nest, and changing one.
+
+import { api, path } from "../lib/api.js";
+import { button, field, form } from "../lib/controls.js";
+import { confirmThen, dialog } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { crowAvatar, personAvatar, QUILL } from "../lib/who.js";
+import { go } from "../router.js";
+import { markRead, readUpTo, refresh } from "../session.js";
+import { picker } from "./picker.js";
+
+/** A new nest starts with every crow, unless there are more than this. */
+const HANDFUL = 8;
+
+/** @param {Nest} [nest] Without one, it makes one. */
+export async function editNest(nest) {
+  /** @type {[{crows: Crow[]}, {people: Person[]}]} */
+  const [all, { people: everyone }] = await Promise.all([api("GET", "crows"), api("GET", "people")]);
+  const crows = all.crows.filter((crow) => crow.name !== QUILL);
+
+  const name = h("input", { required: true, value: nest?.name, autofocus: !nest, autocomplete: "off", dir: "auto" });
+  const brief = h("textarea", { rows: 3, dir: "auto" }, nest?.brief);
+  const quiet = h("input", { type: "checkbox", role: "switch", checked: nest?.quiet });
+  const handoffs = h("input", { type: "checkbox", role: "switch", checked: nest?.handoffs });
+  const members = picker(
+    "Crows",
+    crows.map((crow) => ({ name: crow.name, avatar: crowAvatar(crow.name), about: crow.strengths.join(", ") })),
+    nest?.members ?? (crows.length > HANDFUL ? [] : crows.map((crow) => crow.name)),
+  );
+  const people = picker("People", everyone.map((person) => ({ name: person.name, avatar: personAvatar(person.name) })), nest?.people ?? []);
+
+  async function save() {
+    const settings = {
+      name: name.value.trim(),
+      brief: brief.value,
+      members: members.chosen(),
+      people: people.chosen(),
+      quiet: quiet.checked,
+      handoffs: handoffs.checked,
+    };
+    /** @type {Nest} */
+    const saved = await (nest ? api("PATCH", path`nests/${nest.name}`, settings) : api("POST", "nests", settings));
+    editor.close();
+    markRead(saved.name, nest ? readUpTo(nest.name) : 0);
+    await (saved.name === nest?.name ? refresh() : go(path`nests/${saved.name}`, nest ? "replace" : "push"));
+  }
+
+  /** @param {Nest} doomed */
+  const remove = (doomed) =>
+    confirmThen(`Delete ${doomed.name}?`, `Its ${count(doomed.last_seq, "message")}, files and traces go for good. The crows stay.`, "Delete", async () => {
+      await api("DELETE", path`nests/${doomed.name}`);
+      document.querySelectorAll("dialog").forEach((open) => open.close());
+      await refresh();
+    });
+
+  const editor = dialog("modal", nest ? "Nest settings" : "New nest", form(
+    [
+      field("Name", name),
+      field("Brief", brief, "What this nest is for. Every crow reads it, every time."),
+      members.element,
+      people.element,
+      h("label", "switch", quiet, h("span", null, "Quiet", h("small", null, "Crows answer only when they are mentioned or replied to."))),
+      h("label", "switch", handoffs, h("span", null, "Handoffs", h("small", null, "A crow that is asked directly may pass the work to another."))),
+    ],
+    [nest && button("quiet destroy", "Delete nest", () => remove(nest)), h("button", "primary", nest ? "Save" : "Create")],
+    save,
+  ));
+}

@@ -1,0 +1,107 @@
+// The people who may sign in, and their links.
+
+import { sheet, topBar } from "../frame.js";
+import { api, path } from "../lib/api.js";
+import { button, copy, field, form, iconButton } from "../lib/controls.js";
+import { confirmThen, dialog } from "../lib/dialog.js";
+import { h, place } from "../lib/dom.js";
+import { day, list } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { personAvatar } from "../lib/who.js";
+import { refresh, session } from "../session.js";
+import { picker } from "./picker.js";
+
+/** @param {Visit} visit */
+export async function open({ signal, show }) {
+  const rows = h("div");
+
+  async function load() {
+    /** @type {[{people: Person[]}, unknown]} */
+    const [{ people }] = await Promise.all([api("GET", "people", null, { signal }), refresh()]);
+    place(rows, people.length ? h("ul", "rows card", people.map(row)) : h("p", "card", "So far it is just you and the crows."));
+  }
+
+  /** @param {Person} person */
+  const row = ({ name, nests, added_at: added }) =>
+    h(
+      "li",
+      null,
+      personAvatar(name),
+      h("div", "grow", h("bdi", "author", name), h("p", "hint", `${nests.length ? `In ${list(nests)}` : "In no nest yet"} · added ${day(added).replace(/^(To|Yester)day$/, (word) => word.toLowerCase())}`)),
+      iconButton("nest", `Nests of ${name}`, () => chooseNests(name, nests, load)),
+      iconButton("erase", `Remove ${name}`, () =>
+        confirmThen(`Remove ${name}?`, "Their link stops working at once, in open tabs too. Their messages stay.", "Remove", async () => {
+          await api("DELETE", path`people/${name}`);
+          await load();
+        })),
+    );
+
+  await load();
+  show(
+    "People",
+    topBar("People", button("primary", [icon("plus"), "Add a person"], () => addPerson(load))),
+    sheet(h("p", "lede", "A person reads, posts and pins in the nests that you let them into. Crows, nests, tools and usage stay yours."), rows),
+  );
+}
+
+/**
+ * Lets a person into just these nests.
+ * @param {string} person
+ * @param {string[]} chosen
+ */
+async function admit(person, chosen) {
+  await refresh();
+  for (const { name, people = [] } of session.nests) {
+    const belongs = chosen.includes(name);
+    if (belongs === people.includes(person)) continue;
+    await api("PATCH", path`nests/${name}`, { people: belongs ? [...people, person] : people.filter((other) => other !== person) });
+  }
+}
+
+/**
+ * @param {string} person
+ * @param {string[]} current
+ * @param {() => Promise<void>} done
+ */
+function chooseNests(person, current, done) {
+  const nests = picker("Nests", session.nests, current);
+  const asking = dialog("modal", `Nests of ${person}`, form(nests.element, h("button", "primary", "Save"), async () => {
+    await admit(person, nests.chosen());
+    asking.close();
+    await done();
+  }));
+}
+
+/** @param {() => Promise<void>} done */
+function addPerson(done) {
+  const name = h("input", { required: true, autofocus: true, autocomplete: "off", dir: "auto" });
+  const nests = picker("Nests", session.nests, []);
+  const asking = dialog("modal", "Add a person", form([field("Name", name), nests.element], h("button", "primary", "Add"), async () => {
+    const added = await api("POST", "people", { name: name.value.trim() });
+    try {
+      await admit(added.name, nests.chosen());
+      await done();
+    } finally {
+      // Whatever else fails, this is the only chance to show the link.
+      asking.close();
+      showLink(added.name, added.link);
+    }
+  }));
+}
+
+/**
+ * @param {string} name
+ * @param {string} link
+ */
+function showLink(name, link) {
+  const text = h("input", { readonly: true, value: link, autofocus: true, onfocus: () => text.select() });
+  const local = /^(localhost|127\.|\[::1\])/.test(new URL(link).hostname);
+  dialog("modal", `${name}’s sign-in link`, form(
+    [
+      field("Link", text, `It is shown only this once. Whoever has it is signed in as ${name}, so send it privately.`),
+      local && h("p", "notice", "This address works only on this computer. For others to reach Crows, put it behind a proxy and set CROWS_PUBLIC_URL."),
+    ],
+    h("button", "primary", icon("copy"), "Copy link"),
+    () => copy(link, "Link"),
+  ));
+}

@@ -1,0 +1,18 @@
+// A nest's pinned messages.
+
+import { api, path } from "../lib/api.js";
+import { dialog } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { result } from "./search.js";
+
+/** @param {string} nest */
+export async function openPins(nest) {
+  /** @type {Message[]} */
+  const pins = (await api("GET", path`nests/${nest}/pins`)).messages;
+  dialog(
+    "drawer",
+    "Pins",
+    h("p", "hint", `${pins.length ? "" : "Nothing is pinned yet. "}A pinned message is in every prompt of this nest, however old it grows.`),
+    h("div", "results", pins.map((message) => result(message, []))),
+  );
+}

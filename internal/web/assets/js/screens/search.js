@@ -1,0 +1,65 @@
+// Finding a nest or a message from anywhere.
+
+import { api, path, permalink, reason } from "../lib/api.js";
+import { dialog } from "../lib/dialog.js";
+import { composing, debounced, h, place } from "../lib/dom.js";
+import { anyOf, count, day, excerpt, fold } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { called, session } from "../session.js";
+
+const LIMIT = 50;
+
+export function openSearch() {
+  const box = h("input", { type: "search", "aria-label": "Search", placeholder: "Words in any nest, or a nest’s name", autofocus: true });
+  const status = h("p", { class: "hint", role: "status" }, "Every word must occur. Case and punctuation do not matter.");
+  const nests = h("div", "results");
+  const messages = h("div", "results");
+  const finder = dialog("finder", "Search", box, status, nests, messages);
+
+  const search = debounced(150, async (signal) => {
+    const words = box.value.match(/[\p{L}\p{N}\p{M}]+/gu);
+    if (!words) return place(messages);
+    try {
+      /** @type {Message[]} */
+      const found = (await api("GET", path`search?q=${box.value}&limit=${LIMIT}`, null, { signal })).messages;
+      place(messages, found.reverse().map((message) => result(message, words)));
+      status.textContent = found.length === LIMIT ? `The newest ${LIMIT} matches. Add a word for fewer.` : `${count(found.length, "message")} found.`;
+    } catch (error) {
+      if (!signal.aborted) status.textContent = reason(error);
+    }
+  });
+  box.addEventListener("input", () => {
+    const typed = fold(box.value.trim());
+    const named = session.nests.filter(({ name }) => typed && fold(name).includes(typed)).slice(0, 5);
+    place(nests, named.map(({ name }) => h("a", { class: "result", href: path`nests/${name}` }, h("b", null, icon("nest"), " ", name))));
+    search();
+  });
+  finder.addEventListener("keydown", (event) => {
+    if (composing(event)) return;
+    const stops = [box, ...finder.querySelectorAll("a")];
+    const at = stops.findIndex((stop) => stop === event.target);
+    if (event.key === "ArrowDown") stops[at + 1]?.focus();
+    else if (event.key === "ArrowUp") stops[at - 1]?.focus();
+    else if (event.key === "Enter" && at === 0) stops[1]?.click();
+    else if (event.key === "Escape") finder.close();
+    else return;
+    event.preventDefault();
+  });
+}
+
+/**
+ * A link to a message, with the part of it where the words are.
+ * @param {Message} message
+ * @param {string[]} words
+ */
+export function result(message, words) {
+  const match = new RegExp(`(${anyOf(words) || "$^"})`, "iu");
+  const start = Math.max(0, message.body.search(match) - 60);
+  const text = (start ? "…" : "") + excerpt(message.body.slice(start).replace(/^[\udc00-\udfff]/, ""), 220);
+  return h(
+    "a",
+    { class: "result", href: permalink(message.nest, message.msg_id) },
+    h("span", "source", h("b", null, called(message.author)), " in ", h("bdi", null, message.nest), ` · ${day(message.created_at)}`),
+    h("span", { dir: "auto" }, text.split(match).map((piece, i) => (i % 2 ? h("mark", null, piece) : piece))),
+  );
+}

@@ -1,0 +1,109 @@
+// The list of nests, and the way to everything else.
+
+import { path, permalink } from "./lib/api.js";
+import { button, iconButton, toast } from "./lib/controls.js";
+import { h, Parts, place } from "./lib/dom.js";
+import { icon } from "./lib/icons.js";
+import { forgetAll } from "./lib/storage.js";
+import { personAvatar } from "./lib/who.js";
+import { here, main } from "./router.js";
+import { session, unread, watch } from "./session.js";
+
+/** @type {[string, import("./lib/icons.js").IconName, string][]} */
+const ownersScreens = [
+  ["crows", "feather", "Crows"],
+  ["people", "people", "People"],
+  ["usage", "chart", "Usage"],
+  ["model", "plug", "Model"],
+];
+
+export const openSearch = async () => (await import("./screens/search.js")).openSearch();
+const newNest = async () => (await import("./screens/nest-settings.js")).editNest();
+
+export function sidebar() {
+  const { me } = session;
+  const nests = h("div", "links nests");
+  const screens = h("div", "links");
+  const parts = new Parts();
+
+  function draw() {
+    const { screen, name } = here();
+    place(nests, session.nests.map((nest) => {
+      const current = screen === "nests" && nest.name === name;
+      return parts.get(`nest ${nest.name}`, [current, unread(nest)], () => nestLink(nest, current));
+    }));
+    place(
+      screens,
+      session.approvals.slice(0, 3).map((approval) => parts.get(approval.id, null, () => approvalLink(approval))),
+      me.owner && ownersScreens.map(([address, symbol, label]) =>
+        parts.get(address, screen === address, () => h("a", { href: address, "aria-current": screen === address && "page" }, icon(symbol), label))),
+    );
+  }
+  watch(draw);
+  addEventListener("navigated", draw);
+
+  const element = h(
+    "nav",
+    { class: "sidebar", "aria-label": "Crows" },
+    h("a", { class: "brand", href: "./", title: `Crows ${me.version}` }, h("img", { src: new URL("../crow.svg", import.meta.url), alt: "" }), "Crows"),
+    button("find", [icon("search"), "Search", h("kbd", { "aria-hidden": "true" }, /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K")], openSearch),
+    h("div", "sidebar-heading", h("h2", null, "Nests"), me.owner && iconButton("plus", "New nest", newNest)),
+    nests,
+    screens,
+    h(
+      "form",
+      { class: "account", method: "post", action: "sign-out", onsubmit: forgetAll },
+      personAvatar(me.name),
+      h("bdi", "clip", me.name),
+      iconButton("theme", "Change theme", nextTheme),
+      h("button", { class: "bare", "aria-label": "Sign out", title: "Sign out" }, icon("leave")),
+    ),
+  );
+  return [element, slideIn(element)];
+}
+
+/**
+ * @param {Nest} nest
+ * @param {boolean} current
+ */
+function nestLink(nest, current) {
+  const n = unread(nest);
+  return h(
+    "a",
+    { href: path`nests/${nest.name}`, class: n > 0 && "unread", "aria-current": current && "page" },
+    icon("nest"),
+    h("bdi", "clip", nest.name),
+    n > 0 && h("span", "badge", n > 99 ? "99+" : n, h("span", "unseen", " unread")),
+  );
+}
+
+/** @param {Approval} approval */
+const approvalLink = ({ nest, thread, crow }) =>
+  h("a", { class: "asking", href: permalink(nest, thread) }, icon("tool"), h("span", "clip", `${crow} needs approval`));
+
+/**
+ * On a narrow screen the sidebar slides in over the page. Gives the shade behind it.
+ * @param {HTMLElement} element
+ */
+function slideIn(element) {
+  const set = (/** @type {boolean} */ open) => {
+    if (open === element.classList.contains("open")) return;
+    element.classList.toggle("open", open);
+    main.inert = open;
+    /** @type {HTMLElement | null} */ (open ? element.querySelector("[aria-current], a") : main.querySelector(".menu"))?.focus();
+  };
+  addEventListener("menu", () => set(true));
+  addEventListener("navigated", () => set(false));
+  matchMedia("(width < 52rem)").addEventListener("change", () => set(false));
+  element.addEventListener("keydown", (event) => event.key === "Escape" && set(false));
+  return h("div", { class: "shade", onclick: () => set(false) });
+}
+
+/** Switches between the system's theme and the other one. */
+function nextTheme() {
+  const { dataset } = document.documentElement;
+  const other = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+  dataset.theme = dataset.theme === other ? "" : other;
+  document.cookie = `crows_theme=${dataset.theme}; path=${new URL(document.baseURI).pathname}; max-age=31536000; samesite=lax`;
+  toast(dataset.theme ? `Always ${other}.` : "Following the system’s theme.");
+}

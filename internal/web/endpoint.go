@@ -1,0 +1,36 @@
+package web
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/auth"
+	"crows.example/crows/internal/problem"
+)
+
+// endpoint serves a signed-in caller with their view of the flock. It returns an error only if it
+// has written nothing.
+type endpoint func(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error
+
+func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if flock := auth.Flock(r.Context()); flock == nil {
+		problem.Write(w, problem.New(crows.CodeUnauthorized, "you are signed out; sign in again"))
+	} else if err := e(w, r, flock); err != nil {
+		problem.Write(w, err)
+	}
+}
+
+func reply(w http.ResponseWriter, body any) error {
+	w.Header().Set("Content-Type", "application/json")
+	writeJSON(w, body)
+	return nil
+}
+
+// writeJSON writes one line. It can fail only if the reader has gone.
+func writeJSON(w io.Writer, body any) {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // half of what is sent is HTML
+	_ = encoder.Encode(body)
+}

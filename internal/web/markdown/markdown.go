@@ -1,0 +1,89 @@
+// Package markdown turns what people and models write into HTML that is safe to show: markup in
+// the text stays text, links lead only to web and mail addresses, and nothing is ever loaded.
+package markdown
+
+import (
+	"bytes"
+	"html"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// maxBytes is the longest text that is read as Markdown. Some input takes the parser quadratic
+// time, and every reader of the nest would pay it.
+const maxBytes = 48 << 10
+
+var (
+	finished = newMarkdown(code{highlight: true})
+	drafted  = newMarkdown(code{})
+)
+
+// HTML renders a message.
+func HTML(source string) string { return strings.Join(blocks(finished, source), "") }
+
+// Draft renders text that is still being written, as one HTML element for each block, so that a
+// reader can be sent just those that changed. It leaves code plain, which is many times quicker.
+func Draft(source string) []string { return blocks(drafted, source) }
+
+func blocks(md goldmark.Markdown, source string) []string {
+	if len(source) > maxBytes {
+		return []string{`<p class="plain">` + html.EscapeString(source) + "</p>"}
+	}
+	var (
+		src    = []byte(source)
+		out    bytes.Buffer
+		blocks = []string{}
+	)
+	for node := md.Parser().Parse(text.NewReader(src)).FirstChild(); node != nil; node = node.NextSibling() {
+		out.Reset()
+		_ = md.Renderer().Render(&out, src, node) // only the writer can fail, and a buffer does not
+		if block := bytes.TrimSpace(out.Bytes()); len(block) > 0 {
+			blocks = append(blocks, string(block))
+		}
+	}
+	return blocks
+}
+
+// newMarkdown leaves out the two parsers of raw HTML, so that a tag is ordinary text.
+func newMarkdown(code code) goldmark.Markdown {
+	return goldmark.New(
+		goldmark.WithParser(parser.NewParser(
+			parser.WithBlockParsers(
+				util.Prioritized(parser.NewSetextHeadingParser(), 100),
+				util.Prioritized(parser.NewThematicBreakParser(), 200),
+				util.Prioritized(parser.NewListParser(), 300),
+				util.Prioritized(parser.NewListItemParser(), 400),
+				util.Prioritized(parser.NewCodeBlockParser(), 500),
+				util.Prioritized(parser.NewATXHeadingParser(), 600),
+				util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+				util.Prioritized(parser.NewBlockquoteParser(), 800),
+				util.Prioritized(parser.NewParagraphParser(), 1000),
+			),
+			parser.WithInlineParsers(
+				util.Prioritized(parser.NewCodeSpanParser(), 100),
+				util.Prioritized(parser.NewLinkParser(), 200),
+				util.Prioritized(parser.NewAutoLinkParser(), 300),
+				util.Prioritized(parser.NewEmphasisParser(), 500),
+			),
+			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		)),
+		goldmark.WithExtensions(
+			// The page's policy forbids style attributes.
+			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+			extension.Strikethrough,
+			extension.Linkify,
+			extension.TaskList,
+		),
+		goldmark.WithRendererOptions(
+			goldmarkhtml.WithHardWraps(),
+			renderer.WithNodeRenderers(util.Prioritized(code, 1), util.Prioritized(inert{}, 1)),
+		),
+	)
+}

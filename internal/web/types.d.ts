@@ -1,0 +1,204 @@
+// What the server sends and takes, for the scripts' JSDoc. EVENTS.md describes the fields.
+
+type Child = Node | string | number | false | null | undefined | Child[];
+
+interface Me {
+  name: string;
+  owner: boolean;
+  version: string;
+  has_model: boolean;
+  dry_run: boolean;
+  limits: { max_body_bytes: number; max_attachment_bytes: number; murder_size: number; max_conspiracy: number; max_rounds: number };
+}
+
+interface Nest {
+  name: string;
+  members: string[];
+  brief?: string;
+  people?: string[];
+  quiet?: boolean;
+  handoffs?: boolean;
+  last_seq: number;
+}
+
+interface Member {
+  name: string;
+  lens?: string;
+  strengths: string[];
+}
+
+interface Crow extends Member {
+  prompt: string;
+  provider?: string;
+  model?: string;
+  temperature?: number;
+  tools?: string[];
+}
+
+interface Person {
+  name: string;
+  nests: string[];
+  added_at: string;
+}
+
+interface Message {
+  msg_id: string;
+  seq: number;
+  nest: string;
+  author: string;
+  kind: "say" | "request" | "claim" | "deliver";
+  body: string;
+  created_at: string;
+  /** From the page's own endpoints only. */
+  html?: string;
+  vote_key?: string;
+  to?: string;
+  mode?: "direct" | "murder" | "conspiracy";
+  asked?: string[];
+  capped_by?: string;
+  rounds?: number;
+  verdict?: "vote" | "merge" | "rank";
+  refers_to?: string;
+  thread?: string;
+  attachments?: { name: string; type: string; size: number }[];
+  stall?: string;
+  round?: number;
+  vote?: string;
+  tally?: { answer: string; crows: string[] }[];
+  ranking?: { crow: string; points: number }[];
+  fresh?: boolean;
+  truncated?: boolean;
+  pinned?: boolean;
+  erased?: boolean;
+}
+
+interface Stretch {
+  messages: Message[];
+  low: number;
+  high: number;
+  latest: number;
+}
+
+interface TurnStatus {
+  id: string;
+  crow: string;
+  thread: string;
+  refers_to: string;
+  round?: number;
+  state: "held" | "queued" | "thinking" | "retrying" | "tool" | "approval" | "done";
+  place?: number;
+  detail?: string;
+  approval?: string;
+  answer?: string;
+}
+
+interface DraftPatch {
+  turn: string;
+  keep: number;
+  blocks: string[];
+}
+
+interface Post {
+  body: string;
+  refers_to?: string;
+  mode?: "conspiracy";
+  invited?: number;
+  rounds?: number;
+  verdict?: string;
+  choices?: string[];
+  attachments?: { name: string; data: string }[];
+}
+
+interface Plan {
+  kind: string;
+  mode?: string;
+  asked?: string[];
+  calls: number;
+  max_calls: number;
+  capped_by?: string;
+}
+
+interface Approval {
+  id: string;
+  nest: string;
+  crow: string;
+  tool: string;
+  server: string;
+  thread: string;
+  arguments: object;
+}
+
+interface TracedCall {
+  crow: string;
+  provider: string;
+  model: string;
+  system: string;
+  messages: { role: string; content: string; images?: number }[];
+  reply: string;
+  reasoning?: string;
+  tools?: { tool: string; arguments: string; state: string; result?: string; failed?: boolean }[];
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens?: number;
+  cost?: number;
+  duration_ms: number;
+  error?: string;
+  answer?: string;
+  left_out?: { before_seq?: number; recalled?: number[]; too_long?: number[]; attachments?: number[]; images?: boolean };
+}
+
+interface Totals {
+  calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  cost?: number;
+}
+
+interface Share extends Totals {
+  name: string;
+}
+
+interface Usage extends Totals {
+  day: string;
+  by_day: (Totals & { day: string; by_crow: Share[] })[];
+  by_nest: Share[];
+  by_crow: Share[];
+  by_person: Share[];
+  today_by_person: Share[];
+  daily_tokens?: number;
+  daily_cost?: number;
+  daily_tokens_per_person?: number;
+}
+
+interface Providers {
+  providers: { name: string; preset: string; base_url: string; model: string; has_key: boolean }[];
+  presets: { name: string; title: string; base_url: string; needs_key: boolean }[];
+  editable: boolean;
+}
+
+interface Imported {
+  crows: { name: string; file: string; created: boolean; notes: string[] }[];
+  failures: { file: string; reason: string }[];
+}
+
+/** What a screen is opened with. */
+interface Visit {
+  /** The last part of the address: a nest's or a crow's name. */
+  name: string;
+  query: URLSearchParams;
+  /** Aborted when the screen is left. */
+  signal: AbortSignal;
+  /** Puts the screen on the page, unless it has been left. */
+  show(title: string, ...content: Child[]): void;
+}
+
+/** What the parts of a nest's screen know of each other. */
+interface Room {
+  name: string;
+  /** Quill, then the members. */
+  members: Member[];
+  log: import("./assets/js/nest/log.js").Log;
+  replyTo(message: Message): void;
+  focusComposer(): void;
+  post(post: Post, key: string): Promise<void>;
+}
