@@ -1,6 +1,7 @@
 package personafile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,16 +49,16 @@ func readCard(r *record) persona {
 	text := func(names ...string) string {
 		return strings.TrimSpace(strings.ReplaceAll(silentMacro.ReplaceAllString(r.text(names...), ""), "\r\n", "\n"))
 	}
-	description := text("description", "char_persona")
+	description, personality := text("description", "char_persona"), text("personality")
 	p.Prompt = paragraphs(
 		"", text("system_prompt"),
 		"", description,
-		"Personality: ", text("personality"),
+		"Personality: ", personality,
 		"Scenario: ", text("scenario", "world_scenario"),
 		"Examples of how you talk:\n", text("mes_example", "example_dialogue"),
 		"", text("post_history_instructions"))
 	p.Strengths = r.list("tags")
-	p.isCard, p.about = true, description
+	p.isCard, p.about = true, cmp.Or(description, personality)
 
 	// These are about the card and not the character, so nobody misses them.
 	r.take("spec", "spec_version", "creator", "character_version", "creation_date", "modification_date", "create_date",

@@ -17,6 +17,7 @@ func readJSON(text string) ([]persona, error) {
 	if len(text) > maxJSONBytes {
 		return nil, tooLarge("JSON", maxJSONBytes)
 	}
+	text = unfence(text)
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var documents []*yaml.Node
@@ -28,7 +29,7 @@ func readJSON(text string) ([]persona, error) {
 		}
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
-			return nil, fmt.Errorf("it is not valid JSON (line %d: %w); mend that, or export it again", line, err)
+			return nil, fmt.Errorf("it is not valid JSON (line %d: %w); mend that line, with no comment or trailing comma, or export it again", line, err)
 		} else if err != nil {
 			return nil, errors.New("its JSON ends too early; download or export it again")
 		}

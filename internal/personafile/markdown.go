@@ -14,8 +14,6 @@ var (
 	opening = regexp.MustCompile(`\A\s*-{3,}[ \t]*\n`)
 	closing = regexp.MustCompile(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
 	keyLine = regexp.MustCompile(`^["']?([\pL][\pL\d_ -]{0,40})["']?:(.*)`)
-	// fenced matches a whole file that was copied from a chat with its code fence.
-	fenced = regexp.MustCompile("(?s)\\A\\s*```+\\w*\\n(\\s*---.*)\\n```+\\s*\\z")
 )
 
 // frontKeys are the keys of our own front matter and of Claude Code's.
@@ -28,8 +26,8 @@ var frontKeys = []string{
 var textKeys = []string{"name", "description", "lens"}
 
 func readMarkdown(text string) ([]persona, error) {
-	if match := fenced.FindStringSubmatch(text); match != nil {
-		text = match[1]
+	if inner := unfence(text); opening.MatchString(inner) { // otherwise the fence is the prompt's own
+		text = inner
 	}
 	plain := []persona{readCrow(&record{}, strings.TrimSpace(text))}
 	start := opening.FindStringIndex(text)
@@ -112,7 +110,7 @@ func looseFront(front string) *record {
 
 // looseValue reads one key's value as YAML if it is that, and else as it was typed.
 func looseValue(entry field, typed string) *yaml.Node {
-	documents, err := parseYAML("key: " + strings.ReplaceAll(typed, "\t", "  "))
+	documents, err := parseYAML("key: " + untab(typed))
 	if err == nil && len(documents) == 1 && len(documents[0].Content) == 2 {
 		if value := documents[0].Content[1]; value.Kind == yaml.ScalarNode || !entry.is(textKeys...) {
 			return value

@@ -118,6 +118,10 @@ var ordinary = []struct{ name, content, want string }{
 	{"a.png", pngWith("iTXtchara\x00\x00\x00en\x00\x00" + rookCard), rook},
 	{"a.webp", pngWith("iTXtccv3\x00\x01\x00\x00\x00"+deflate(rookEncoded), "tEXtchara\x00e30="), rook},
 
+	{"a.json", "```json\n" + rookCard + "\n```\n", rook},
+
+	{"a.yaml", "```yaml\na:\n\tbackstory: >\n\t\tHi\n```", `a "Hi" []`},
+	{"a.yaml", "a:\n\u00a0\u00a0backstory:\u00a0Hi\n", `a "Hi" []`},
 	{"a.YML", "version: 2\nagents:\n  - role: Editor\n    backstory: Hi\n", `Editor "Your role: Editor\n\nHi" ["Editor"]`},
 	{"a.yaml", "base: &base\n  verbose: true\nNo:\n  <<: *base\n  Backstory: Hi\n---\ngoal:\n  backstory: Ho\n", `No "Hi" []` + "\n" + `goal "Ho" []`},
 	{"a.yaml", "a: &a\n  backstory: Hi\nb:\n  <<: *a\n  backstory: Ho\n", `a "Hi" []` + "\n" + `b "Ho" []`},

@@ -16,7 +16,15 @@ const fieldBytes = 4
 var (
 	agentNames  = []string{"role", "goal", "backstory"}
 	placeholder = regexp.MustCompile(`\{\w+\}`)
+	// webSpaces matches a line up to its value, where a copy from a web page has no-break spaces.
+	webSpaces = regexp.MustCompile(`(?m)^[ \x{a0}]*(\w+:\x{a0})?`)
+	indent    = regexp.MustCompile(`(?m)^[ \t]+`)
 )
+
+// untab indents with spaces, as YAML demands.
+func untab(text string) string {
+	return indent.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\t", "    ") })
+}
 
 // parseYAML gives the documents that are not empty.
 func parseYAML(text string) (documents []*yaml.Node, err error) {
@@ -37,9 +45,13 @@ func readYAML(text string) ([]persona, error) {
 	if len(text) > maxYAMLBytes {
 		return nil, tooLarge("YAML", maxYAMLBytes)
 	}
+	text = webSpaces.ReplaceAllStringFunc(unfence(text), func(start string) string { return strings.ReplaceAll(start, "\u00a0", " ") })
 	documents, err := parseYAML(text)
 	if err != nil {
-		return nil, fmt.Errorf("it is not valid YAML (%s); indent with spaces, and put quotes around a value that holds a colon or starts with a brace",
+		documents, err = parseYAML(untab(text))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid YAML (%s); mend the indentation, or put quotes around a value that holds a colon or starts with a brace",
 			strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	return readDocuments(documents, "an agent has a role, a goal and a backstory, or else a prompt")
