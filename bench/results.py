@@ -54,7 +54,7 @@ def chart(run: dict[str, Any]) -> str:
         ("per_second", f"Runs a second, {run['at_once']} at once"),
         ("peak_mb", "Peak MB (less is better)"),
     ]
-    labels, panel, longest, step = 200, 220, 155, 24
+    labels, panel, longest, step = 225, 220, 155, 24
     shapes, y = [], 30
     for work in WORKS:
         rows: list[Row] = [row for row in run["rows"] if row["work"] == work and row["system"] != "floor"]
