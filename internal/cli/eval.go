@@ -184,7 +184,7 @@ func (a *app) runEval(ctx context.Context, c *client.Client, f evalFlags, plan e
 	}
 	began, total := time.Now(), len(plan.Questions)
 	line := func(p eval.Progress) screen.Styled {
-		return screen.Sprintf("%d of %d done, %d stalled, %d calls, %s", p.Done, total, p.Stalled, p.Calls, time.Since(began).Round(time.Second))
+		return screen.Sprintf("%d of %d done in %s; stalled: %d; calls: %d", p.Done, total, time.Since(began).Round(time.Second), p.Stalled, p.Calls)
 	}
 	var last eval.Progress
 	var printed time.Time

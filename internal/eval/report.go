@@ -144,7 +144,7 @@ func (r *Report) addArms(p Plan, done []answered) {
 		OneCrow: fmt.Sprintf("%s × %d", first, n*passes),
 		Samples: fmt.Sprintf("Bare model × %d", n*passes),
 		Lenses:  fmt.Sprintf("%s × %d", count(n, "lens", "lenses"), passes),
-		Debate:  fmt.Sprintf("Debate, up to %d rounds", p.Rounds),
+		Debate:  fmt.Sprintf("%d-round debate", p.Rounds),
 	}
 	var parts []Score
 	once := func(name, label string, arm Arm) {

@@ -170,7 +170,11 @@ func TestEveryArmMayMakeTheDebatesCalls(t *testing.T) {
 		t.Errorf("it announced %+v", work)
 	}
 	var got []string
-	for _, s := range trial.runAll().Scores {
+	report := trial.runAll()
+	if summary := strings.Join(report.Summary(), " "); !strings.Contains(summary, "No difference is clear") {
+		t.Errorf("two questions gave: %s", summary)
+	}
+	for _, s := range report.Scores {
 		got = append(got, fmt.Sprintf("%s %v, %d calls, %d tied, %d/%d abstain", s.Arm, s.Accuracy.Value, s.Calls, s.Ties, s.Abstentions, s.Votes))
 	}
 	want := []string{

@@ -52,6 +52,9 @@ func (r Report) Summary() []string {
 	if len(r.Stalls) > 0 {
 		lines = append(lines, fmt.Sprintf("Left out, not counted as wrong: %s that stalled.", count(len(r.Stalls), unit[0], unit[1])))
 	}
+	if slices.ContainsFunc(r.Scores, func(s Score) bool { return 4*s.Abstentions > s.Votes }) {
+		lines = append(lines, "Over a quarter of an arm's replies had no usable ANSWER: line, so the figures also measure how well the model keeps to a format.")
+	}
 	var findings []string
 	for _, d := range r.Differences {
 		ahead, behind := r.label(d.Arm), r.label(d.Against)
