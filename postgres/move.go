@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
 )
@@ -20,7 +21,7 @@ var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files",
 // Move copies a SQLite store into an empty PostgreSQL one, all of it or nothing: crows, nests,
 // people, messages, files, traces, usage and open turns. No flock may be running on either.
 // The SQLite store is left as it was.
-func Move(ctx context.Context, from, to *store.Handle) error {
+func Move(ctx context.Context, from, to *crows.Store) error {
 	source := store.Unwrap(from)
 	target, ok := store.Unwrap(to).(*db)
 	if _, same := source.(*db); same || !ok {

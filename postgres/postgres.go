@@ -19,6 +19,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
@@ -58,7 +59,7 @@ type db struct {
 
 // Open opens the database at a postgres:// URL, and makes or migrates its tables. As in other
 // PostgreSQL clients, the PG* variables and .pgpass fill in what the URL leaves out.
-func Open(ctx context.Context, url string) (*store.Handle, error) {
+func Open(ctx context.Context, url string) (*crows.Store, error) {
 	s, err := open(ctx, url, timing{beat: 2 * time.Second, lease: 6 * time.Second})
 	if err != nil {
 		return nil, err

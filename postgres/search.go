@@ -9,20 +9,20 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// A GIN index gives all of its matches or none, and in no order. So the newest rows are read first,
-// which is enough for a common word, and the index is asked only if they fall short. Adding 0 to
-// the id keeps the planner from reading the whole room backwards for a word that is not there.
+// A GIN index gives all of its matches, in no order, which is slow for a common word. So the newest
+// rows are read first, and the index is asked only if they fall short. With the edge between the
+// two at a square root, neither reads much more than that many rows. "IS TRUE" and "+ 0" each keep
+// the planner from the other half's index.
 const searchRoom = `
 WITH wanted AS (SELECT array_agg(term || ':' || ($2::bigint >> 32)) AS terms FROM unnest($1::text[]) term),
-newest AS (SELECT id, terms FROM search WHERE id > $2 AND id < $3 ORDER BY id DESC LIMIT 20 * $4::bigint),
-hits AS (
-	SELECT id FROM newest WHERE terms @> (SELECT terms FROM wanted)
-	UNION ALL (
-		SELECT id FROM search WHERE terms @> (SELECT terms FROM wanted)
-		AND id + 0 < (SELECT min(id) FROM newest) AND (SELECT count(*) FROM newest) = 20 * $4
-		ORDER BY id + 0 DESC LIMIT $4)
-	LIMIT $4)
-SELECT id, (SELECT at FROM messages WHERE messages.id = hits.id) FROM hits ORDER BY id DESC`
+edge AS (SELECT greatest($2, max(id) - sqrt($4::bigint::float * (max(id) - $2))::bigint) AS id FROM search WHERE id > $2 AND id < $3),
+newer AS (
+	SELECT id FROM search WHERE id > (SELECT id FROM edge) AND id < $3 AND (terms @> (SELECT terms FROM wanted)) IS TRUE
+	ORDER BY id DESC LIMIT $4),
+older AS (
+	SELECT id FROM search WHERE (SELECT count(*) FROM newer) < $4 AND terms @> (SELECT terms FROM wanted) AND id + 0 <= (SELECT id FROM edge)
+	ORDER BY id + 0 DESC LIMIT $4)
+SELECT id, (SELECT at FROM messages WHERE messages.id = hits.id) FROM (TABLE newer UNION ALL TABLE older) hits ORDER BY id DESC LIMIT $4`
 
 func (s *db) Search(ctx context.Context, q store.Query) ([]store.Hit, error) {
 	return sqlstore.Search(s.reader(ctx), q, searchRoom, q.Terms)

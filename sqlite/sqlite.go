@@ -16,6 +16,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
@@ -42,7 +43,7 @@ type db struct {
 
 // Open opens the store at path, and makes it, with its folder, if there is none. Any number of
 // processes may have it open.
-func Open(ctx context.Context, path string) (*store.Handle, error) {
+func Open(ctx context.Context, path string) (*crows.Store, error) {
 	s, err := open(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, explain(err))

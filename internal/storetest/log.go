@@ -199,12 +199,20 @@ func search(f *Fixture) {
 func searchBefore(f *Fixture) {
 	room, bodies := f.Room("n"), make([]string, 700)
 	for i := range bodies {
-		bodies[i] = fmt.Sprint("walnut ", i+1)
+		if bodies[i] = "walnut"; i%10 == 9 {
+			bodies[i] = "tenth walnut"
+		}
 	}
 	f.Say(room, bodies...)
 	for _, before := range []int64{3, 650, 701} {
 		hits, err := f.Store.Search(f.Context(), store.Query{Rooms: []int64{room.ID}, Terms: []string{"walnut"}, Before: before, Limit: 2})
 		f.Must(err)
 		f.Equal(hits, []store.Hit{{Room: room.ID, Seq: before - 1}, {Room: room.ID, Seq: before - 2}})
+	}
+	// A store may find old and new matches in different ways, and must lose none between them.
+	hits := f.Search("tenth", room)
+	f.Equal(len(hits), 70)
+	for i, hit := range hits {
+		f.Equal(hit.Seq, int64(700-10*i))
 	}
 }

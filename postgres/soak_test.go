@@ -1,0 +1,238 @@
+//go:build unix
+
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/client"
+	"crows.example/crows/internal/modeltest"
+	"crows.example/crows/internal/pgtest"
+	"crows.example/crows/internal/storetest"
+)
+
+const (
+	soakToken    = "soak-token-0123456789abcdef0123456789"
+	postEvery    = 50 * time.Millisecond
+	modelTime    = 300 * time.Millisecond
+	outage       = 10 * time.Second // longer than a takeover, so that the others have to step in
+	takeoverTime = 20 * time.Second
+)
+
+var (
+	soakNests = []string{"a", "b", "c", "d"}
+	jobName   = regexp.MustCompile(`job \d+`)
+)
+
+// TestSoak keeps three real servers under load while, in turn, one is killed, one is frozen and
+// PostgreSQL crashes. It runs on the clock, since time is what it measures.
+func TestSoak(t *testing.T) {
+	if os.Getenv("CROWS_TEST_SOAK") != "1" {
+		t.Skip("set CROWS_TEST_SOAK=1 to run for five minutes, or for CROWS_TEST_SOAK_TIME")
+	}
+	s := &soak{Fixture: &storetest.Fixture{TB: t}, calls: map[string][]time.Time{}, posted: map[string]string{}}
+	length, err := time.ParseDuration(cmp.Or(os.Getenv("CROWS_TEST_SOAK_TIME"), "5m"))
+	s.Must(err)
+	s.setUp()
+
+	ctx, cancel := context.WithTimeout(t.Context(), length)
+	defer cancel()
+	var load sync.WaitGroup
+	load.Go(func() {
+		for job := 0; pause(ctx, postEvery); job++ {
+			load.Go(func() { s.post(job) })
+		}
+	})
+	var faults [3]int
+	for i := 0; pause(ctx, 2*time.Second); i++ {
+		faults[i%3]++
+		switch node := s.nodes[rand.IntN(len(s.nodes))]; i % 3 {
+		case 0:
+			node.kill()
+			time.Sleep(outage)
+			s.start(node)
+		case 1:
+			s.Must(node.process.Process.Signal(syscall.SIGSTOP))
+			time.Sleep(outage)
+			s.Must(node.process.Process.Signal(syscall.SIGCONT))
+		case 2:
+			s.database.Crash(t)
+			time.Sleep(2 * time.Second)
+			s.database.Start(t)
+		}
+	}
+	load.Wait()
+	t.Logf("%v with %d kills, %d freezes and %d crashes of PostgreSQL", length, faults[0], faults[1], faults[2])
+	s.check()
+}
+
+type soak struct {
+	*storetest.Fixture
+
+	database *pgtest.Server
+	nodes    []*node
+
+	mu     sync.Mutex
+	calls  map[string][]time.Time // by crow and job
+	posted map[string]string      // the ids that were acknowledged, by job
+}
+
+type node struct {
+	*client.Client
+
+	binary  string
+	env     []string
+	process *exec.Cmd
+}
+
+func (n *node) kill() {
+	_ = n.process.Process.Kill()
+	_ = n.process.Wait()
+}
+
+func (s *soak) setUp() {
+	binary := filepath.Join(s.TempDir(), "crows")
+	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/crows").CombinedOutput(); err != nil {
+		s.Fatalf("%v\n%s", err, output)
+	}
+	s.database = pgtest.New(s)
+	url, model := s.database.URL(s), modeltest.New(s)
+	model.Answer(modeltest.Anyone, s.answer)
+	for range 3 {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		s.Must(err)
+		s.Must(free.Close())
+		n := &node{Client: client.New("http://"+free.Addr().String(), soakToken), binary: binary, env: []string{
+			"CROWS_HOME=" + s.TempDir(), "CROWS_ADDR=" + free.Addr().String(), "CROWS_TOKEN=" + soakToken, "CROWS_DATABASE_URL=" + url,
+			"CROWS_BASE_URL=" + model.URL, "CROWS_MODEL=m", "CROWS_MAX_CROWS_IN_FLIGHT=48",
+		}}
+		s.start(n)
+		s.Cleanup(n.kill)
+		s.nodes = append(s.nodes, n)
+	}
+	for _, crow := range []string{crows.Quill, "Hugin"} {
+		_, err := s.nodes[0].PutCrow(s.Context(), crows.Crow{Name: crow, Prompt: "Help.", Model: modeltest.Model(crow)})
+		s.Must(err)
+	}
+	for _, nest := range soakNests {
+		_, err := s.nodes[0].CreateNest(s.Context(), crows.NestPatch{Name: &nest, Members: &[]string{"Hugin"}})
+		s.Must(err)
+	}
+}
+
+func (s *soak) start(n *node) {
+	n.process = exec.Command(n.binary, "serve")
+	n.process.Env = n.env
+	s.Must(n.process.Start())
+	for deadline := time.Now().Add(takeoverTime); ; time.Sleep(postEvery) {
+		if _, err := n.Me(s.Context()); err == nil || time.Now().After(deadline) {
+			s.Must(err)
+			return
+		}
+	}
+}
+
+func (s *soak) answer(call modeltest.Call) modeltest.Reply {
+	job := jobName.FindString(call.Text)
+	s.mu.Lock()
+	s.calls[call.Crow+job] = append(s.calls[call.Crow+job], time.Now())
+	s.mu.Unlock()
+	time.Sleep(modelTime)
+	if call.Crow == crows.Quill {
+		return modeltest.Reply{Text: `RELAY {"crow":"Hugin","task":"` + job + `"}`}
+	}
+	return modeltest.Reply{Text: "KIND: deliver\n" + job}
+}
+
+// post tries one server after another, under one idempotency key, until one acknowledges.
+func (s *soak) post(number int) {
+	job := fmt.Sprint("job ", number)
+	for try := number; pause(s.Context(), postEvery); try++ {
+		ctx, cancel := context.WithTimeout(s.Context(), 2*time.Second)
+		thread, err := s.nodes[try%len(s.nodes)].Post(ctx, soakNests[number%len(soakNests)], crows.Post{Body: job, Key: job, Fresh: true})
+		cancel()
+		if err == nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.posted[job] = thread.Message.ID
+			return
+		}
+	}
+}
+
+// threads waits until nothing is owed, and gives each job's messages.
+func (s *soak) threads() map[string][]crows.Message {
+	ctx, cancel := context.WithTimeout(s.Context(), 3*takeoverTime)
+	defer cancel()
+	threads := map[string][]crows.Message{}
+	for _, nest := range soakNests {
+		var seq int64
+		_, err := s.nodes[0].Walk(ctx, nest, 0, func(m crows.Message) (err error) {
+			if m.Author == crows.Owner {
+				_, err = s.nodes[1].Wait(ctx, nest, m.ID)
+			}
+			return err
+		})
+		s.Must(err)
+		_, err = s.nodes[2].Walk(s.Context(), nest, 0, func(m crows.Message) error {
+			seq++
+			s.Equal(m.Seq, seq)
+			threads[m.Body] = append(threads[m.Body], m)
+			return nil
+		})
+		s.Must(err)
+	}
+	return threads
+}
+
+func (s *soak) check() {
+	threads := s.threads()
+	var took, takeovers []time.Duration
+	for job, id := range s.posted {
+		var shape []string
+		for _, m := range threads[job] {
+			shape = append(shape, m.Author+" "+string(m.Kind))
+		}
+		if got := strings.Join(shape, ", "); got != "owner request, Quill request, Hugin deliver" || threads[job][0].ID != id {
+			s.Errorf("%s was acknowledged as %s, and the log has: %s", job, id, got)
+			continue
+		}
+		took = append(took, threads[job][2].CreatedAt.Sub(threads[job][0].CreatedAt))
+	}
+	s.Equal(len(threads), len(s.posted))
+	// A takeover is timed from the start of the lost call, which is before the fault.
+	for _, starts := range s.calls {
+		for i := 1; i < len(starts); i++ {
+			takeovers = append(takeovers, starts[i].Sub(starts[i-1]))
+		}
+	}
+	if len(took) == 0 || len(takeovers) == 0 {
+		s.Fatal("no turn was taken over, so the run shows nothing")
+	}
+	s.Logf("%d posts acknowledged, %d of them relayed and answered exactly once", len(s.posted), len(took))
+	s.Logf("from post to answer, with two model calls of %v: %s", modelTime, spread(took))
+	s.Logf("%d calls were repeated by a takeover: %s", len(takeovers), spread(takeovers))
+	if slowest := slices.Max(append(took, takeovers...)); slowest > takeoverTime {
+		s.Errorf("a turn waited %v", slowest)
+	}
+}
+
+func spread(times []time.Duration) string {
+	slices.Sort(times)
+	return fmt.Sprintf("median %v, longest %v", times[len(times)/2].Round(time.Millisecond), slices.Max(times).Round(time.Millisecond))
+}
