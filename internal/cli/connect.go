@@ -112,7 +112,7 @@ func (a *app) runningServer(ctx context.Context) (*client.Client, client.Me, err
 	case err != nil:
 		return nil, me, err
 	}
-	c.OnLost = func(error) { a.log.Printf("%s\n", a.log.Faint("Lost the server; trying again for a minute.")) }
+	c.OnOutage = a.noteOutage
 	return c, me, nil
 }
 
@@ -151,13 +151,17 @@ func (a *app) ownSite(ctx context.Context, n need) (*server.Site, *client.Client
 		return nil, nil, err
 	}
 	c, stop := client.InProcess(site.Handler, server.URL(a.config.Addr), token)
-	a.local = true
+	a.local, c.OnOutage = true, a.noteOutage
 	a.later(func() {
 		stop()
 		// Calls that are still in flight belong to threads that a crash left open. They stay open.
 		site.Close()
 	})
 	return site, c, nil
+}
+
+func (a *app) noteOutage(cause string) {
+	a.log.Printf("%s\n", a.log.Faint("Trying again for a minute: "+cause))
 }
 
 func isLoopback(address string) bool {

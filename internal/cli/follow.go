@@ -181,15 +181,19 @@ func (f *follower) printAnswer(m crows.Message) {
 	}
 	// A lone answer goes down a pipe bare, so that `crows ask … > file` holds nothing else.
 	if f.out.Rich() || f.mode != crows.Direct {
-		f.out.Printf("%s%s:\n", f.out.Name(m.Author), f.out.Faint(occasion(m)))
+		f.out.Printf("%s%s:\n", f.out.Name(m.Author), f.out.Faint(f.occasion(m)))
 	}
 	f.out.Printf("%s\n", f.out.Markdown(m.Body, ""))
 }
 
-// occasion says which round an answer is of.
-func occasion(m crows.Message) string {
-	if m.Round > 0 {
+// occasion tells apart the answers of a conspiracy.
+func (f *follower) occasion(m crows.Message) string {
+	switch {
+	case m.Author == crows.Quill && f.mode == crows.Conspiracy:
+		return " (verdict)"
+	case m.Round > 0:
 		return fmt.Sprintf(" (round %d)", m.Round)
+	default:
+		return ""
 	}
-	return ""
 }

@@ -16,14 +16,19 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"crows.example/crows"
 )
 
 // Client is safe for concurrent use.
 type Client struct {
-	// OnLost, if set, hears once of each loss of the server that the client is trying to outlast.
-	OnLost func(error)
+	// OnOutage, if set, hears once of each failure that the client is trying to outlast.
+	OnOutage func(cause string)
+
+	outages rate.Sometimes // calls that fail together are one outage
 
 	base  string
 	token func() (string, error)
@@ -53,7 +58,7 @@ func fixed(token string) func() (string, error) {
 }
 
 func newClient(baseURL string, token func() (string, error), transport *http.Transport) *Client {
-	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, http: &http.Client{
+	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, outages: rate.Sometimes{Interval: 5 * time.Second}, http: &http.Client{
 		Transport: transport,
 		// Following a redirect would turn a POST into a GET, and seem to succeed.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -82,10 +87,17 @@ func (c *Client) do(ctx context.Context, method, path string, header http.Header
 	if err != nil {
 		return c.lost(ctx, err)
 	}
-	if out != nil && json.Unmarshal(data, out) != nil {
+	if out != nil && decode(data, out) != nil {
 		return c.stranger(response)
 	}
 	return nil
+}
+
+// decode keeps the very digits of a number that has no type of its own, as in a tool's arguments.
+func decode(data []byte, out any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(out)
 }
 
 // open gives a 2xx response, whose body the caller closes, or an error.
@@ -174,7 +186,7 @@ func list[T any](ctx context.Context, c *Client, path, field string) ([]T, error
 		return nil, err
 	}
 	var items []T
-	if json.Unmarshal(reply[field], &items) != nil {
+	if decode(reply[field], &items) != nil {
 		return nil, fmt.Errorf("%s does not list %s as a Crows server does; check CROWS_URL", c.base, field)
 	}
 	return items, nil

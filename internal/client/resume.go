@@ -63,15 +63,24 @@ func (c *Client) outlast(ctx context.Context, o *outage, err error) error {
 		return err
 	case o.since.IsZero():
 		*o = outage{time.Now(), firstPause}
-		if c.OnLost != nil {
-			c.OnLost(err)
-		}
+		c.report(err)
 	case time.Since(o.since) > patience:
 		return err
 	default:
 		o.pause = min(2*o.pause, lastPause)
 	}
 	return sleep(ctx, o.pause)
+}
+
+func (c *Client) report(err error) {
+	if c.OnOutage == nil || crows.CodeOf(err) == crows.CodeFellBehind {
+		return
+	}
+	cause := err.Error()
+	if lost, ok := errors.AsType[*lostError](err); ok {
+		cause = fmt.Sprintf("lost the server (%v)", lost.cause)
+	}
+	c.outages.Do(func() { c.OnOutage(cause) })
 }
 
 // insist repeats a request that is safe to repeat until the server answers it.

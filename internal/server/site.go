@@ -4,7 +4,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -108,7 +107,7 @@ func (s *Site) Close() {
 func (s *Site) drain(grace time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	if err := s.Flock.Close(ctx); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+	if err := s.Flock.Close(ctx); err != nil {
 		s.log.Warn("closing the flock", "error", err)
 	}
 }
