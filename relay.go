@@ -26,7 +26,7 @@ var (
 func readRelays(body string) (relays []relay, isRelay bool) {
 	garbled := false
 	for rest := body; ; {
-		at := relayStart.FindStringSubmatchIndex(rest)
+		at := findRelay(rest)
 		if at == nil {
 			break
 		}
@@ -51,6 +51,14 @@ func readRelays(body string) (relays []relay, isRelay bool) {
 		return []relay{r}, true
 	}
 	return nil, garbled || leadingRelay.MatchString(body)
+}
+
+// findRelay matches relayStart. The cheap test first spares most replies the slow one.
+func findRelay(text string) []int {
+	if !strings.Contains(text, "elay") && !strings.Contains(text, "ELAY") {
+		return nil
+	}
+	return relayStart.FindStringSubmatchIndex(text)
 }
 
 // readRelay reads the JSON object that text starts with. It gives the object's length, 0 if it is

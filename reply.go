@@ -31,7 +31,7 @@ var (
 // readReply reads what a crow's model wrote. The body is empty if it said nothing.
 func readReply(raw, name string) (kind Kind, body string) {
 	kind, body = cutHeader(dropPreamble(raw, name))
-	body = strings.TrimRightFunc(blankLines.ReplaceAllString(body, ""), unicode.IsSpace)
+	body = strings.TrimRightFunc(body[len(blankLines.FindString(body)):], unicode.IsSpace)
 	if blank(body) {
 		return kind, ""
 	}
@@ -59,8 +59,12 @@ func dropPreamble(text, name string) string {
 }
 
 func dropLabel(text, name string) string {
-	const longestLabel = 6*maxNameLength + 100
-	m := nameLabel.FindStringSubmatch(text[:min(len(text), longestLabel)])
+	const decorBytes = 64
+	start := text[:min(len(text), 2*len(name)+decorBytes)]
+	if !strings.Contains(words.Key(start), words.Key(name)) {
+		return text
+	}
+	m := nameLabel.FindStringSubmatch(start)
 	if m == nil || !words.Same(strings.TrimSpace(m[1]+m[2]+m[3]), name) {
 		return text
 	}

@@ -17,12 +17,12 @@ type preview struct {
 }
 
 var (
-	decoration    = strings.NewReplacer("*", "", "_", "", "`", "", "#", "", "[", "", "]", "", "(", "", "@", "")
-	headerSoFar   = regexp.MustCompile(`^[>\s-]*(?:k(?:i(?:nd?)?)?|kind\s*:[\s"'<]*\pL*[^\pL\pN]*)?\s*$`)
-	fenceSoFar    = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?(?:\\n|$)")
-	objectSoFar   = regexp.MustCompile("^[\\s`~]*(?i:j(?:s(?:on?)?)?)?\\s*(?:\\{|$)")
-	relaySoFar    = regexp.MustCompile("[\\s*_`~]*(?:(?i:relay)" + relayGap + "\\{|(?i:\\b(?:r|re|rel|rela|relay[\\s*_:`~]*(?:j|js|jso|json)?\\s*))$)")
-	thinkingSoFar = regexp.MustCompile(`\s*</?[A-Za-z]{0,8}$`)
+	decoration  = strings.NewReplacer("*", "", "_", "", "`", "", "#", "", "[", "", "]", "", "(", "", "@", "")
+	headerSoFar = regexp.MustCompile(`^[>\s-]*(?:k(?:i(?:nd?)?)?|kind\s*:[\s"'<]*\pL*[^\pL\pN]*)?\s*$`)
+	fenceSoFar  = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?(?:\\n|$)")
+	objectSoFar = regexp.MustCompile("^[\\s`~]*(?i:j(?:s(?:on?)?)?)?\\s*(?:\\{|$)")
+	relaySoFar  = regexp.MustCompile("(?i)\\b(?:r|re|rel|rela|relay[\\s*_:`~]*(?:j|js|jso|json)?\\s*)$")
+	tagSoFar    = regexp.MustCompile(`\s*</?[A-Za-z]{0,8}$`)
 )
 
 // of gives the text to show for the reply so far. It holds back whatever may yet turn out to be
@@ -39,21 +39,28 @@ func (p *preview) of(raw string) string {
 		if objectSoFar.MatchString(body) || leadingRelay.MatchString(body) {
 			return ""
 		}
-		if at := relaySoFar.FindStringIndex(body); at != nil {
-			body = body[:at[0]]
+		if at := findRelay(body); at != nil {
+			body = body[:at[2]]
 		}
+		body = strings.TrimRight(cutTail(body, relaySoFar), " \t\r\n*_`~")
 	}
-	const longestTag = 32
-	tail := max(len(body)-longestTag, 0)
-	if at := thinkingSoFar.FindStringIndex(body[tail:]); at != nil {
-		body = body[:tail+at[0]]
-	}
+	body = cutTail(body, tagSoFar)
 	for range utf8.UTFMax - 1 { // a piece may end in the middle of a character
 		if r, size := utf8.DecodeLastRuneInString(body); r == utf8.RuneError && size == 1 {
 			body = body[:len(body)-1]
 		}
 	}
 	return body
+}
+
+// cutTail drops the end of a text where it matches a pattern.
+func cutTail(text string, pattern *regexp.Regexp) string {
+	const longestTail = 32
+	tail := max(len(text)-longestTail, 0)
+	if at := pattern.FindStringIndex(text[tail:]); at != nil {
+		return text[:tail+at[0]]
+	}
+	return text
 }
 
 // undecided reports whether text may still become a label or a header.

@@ -57,7 +57,9 @@ func (c *composer) addHistory(tx store.Tx, maxRecall int) (recallTokens int, err
 		for _, entry := range read {
 			w.add(entry, room-recallTokens)
 		}
-		w.align()
+		if overflows == 0 {
+			w.align()
+		}
 		c.layout.Cut = len(w.kept) < len(read)
 	}
 
@@ -110,13 +112,13 @@ func (w *window) add(entry weighed, room int) {
 }
 
 // align moves the window's start to the roundest seq (the one divisible by the highest power of
-// two) in its oldest third. The next turns choose the same one until it has left that third, so the
+// two) in its oldest quarter. The next turns choose the same one until it has left that quarter, so the
 // window moves in large steps with nothing to remember, and providers' caches keep hitting.
 func (w *window) align() {
 	if !w.full {
 		return
 	}
-	start, roundest, spare := len(w.kept), -1, w.used/3
+	start, roundest, spare := len(w.kept), -1, w.used/4
 	for i := len(w.kept) - 1; i >= 0 && spare >= 0; i-- {
 		if roundness := bits.TrailingZeros64(uint64(w.kept[i].Seq)); roundness > roundest {
 			start, roundest = i+1, roundness

@@ -1,0 +1,300 @@
+package crows_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"crows.example/crows"
+)
+
+// bubble runs a test on a fake clock.
+func bubble(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
+}
+
+func crowsOf(calls []heard) (names []string) {
+	for _, call := range calls {
+		names = append(names, call.Crow)
+	}
+	return names
+}
+
+func TestAMurderAnswersInTurn(t *testing.T) {
+	r := newRig(t, three)
+	r.brain.script("Soot", errors.New("down"), "damsons")
+	r.brain.script("Munin", "KIND: claim\nOn it.", "KIND: claim\nquinces")
+	r.brain.script("Hugin", "@Soot kumquats")
+	thread := r.ask("@Soot @Munin @Hugin go")
+	equal(t, "replies", shape(thread), "Soot model_error, Munin claim, Munin deliver, Hugin deliver")
+	holds(t, r.brain.heard("Hugin")[0].prompt, "quinces", "!down")
+
+	thread = r.retry(thread.Message)
+	equal(t, "after a retry", lastReply(thread).Body, "damsons")
+	holds(t, r.brain.last().prompt, "!quinces", "!kumquats")
+	equal(t, "after a second retry", len(r.retry(thread.Message).Replies), 5)
+}
+
+func TestFaults(t *testing.T) {
+	passing := &crows.Fault{Kind: crows.FaultPassing, Message: "busy"}
+	for name, c := range map[string]struct {
+		steps      []any
+		want, says string
+		calls      int
+	}{
+		"passing":        {[]any{passing, "<think>hm</think>", "whole"}, "deliver", "whole", 3},
+		"lasting":        {[]any{passing}, "model_error", "busy", 4},
+		"always empty":   {[]any{""}, "empty_reply", "empty", 4},
+		"only reasoning": {[]any{crows.Reply{Truncated: true}}, "empty_reply", "MaxReplyTokens", 4},
+		"final":          {[]any{&crows.Fault{Message: "bad key", Advice: "Mend it."}}, "model_error", "bad key. Mend it.", 1},
+		"refused":        {[]any{&crows.Fault{Kind: crows.FaultRefused, Message: "no"}}, "refused", "declined", 1},
+		"overflow alone": {[]any{&crows.Fault{Kind: crows.FaultOverflow, Message: "max 8"}}, "too_long", "max 8", 1},
+		"a long wait":    {[]any{&crows.Fault{Kind: crows.FaultPassing, RetryAfter: time.Hour}}, "model_error", "1h", 1},
+		"hung":           {[]any{gated(nil, "")}, "timeout", "TurnTimeout", 1},
+		"a panic":        {[]any{crows.BrainFunc(func(context.Context, crows.Call) (crows.Reply, error) { panic("oh") })}, "model_error", "oh", 1},
+	} {
+		bubble(t, name, func(t *testing.T) {
+			r := newRig(t, "Hugin")
+			r.brain.script("Hugin", c.steps...)
+			thread := r.ask("@Hugin go")
+			equal(t, "replies", shape(thread), "Hugin "+c.want)
+			holds(t, lastReply(thread).Body, c.says)
+			equal(t, "calls", len(r.brain.heard()), c.calls)
+			equal(t, "traced calls", len(must(r.Trace(r.ctx, "n", thread.Message.ID))), c.calls)
+			equal(t, "counted calls", must(r.Usage(r.ctx, 0)).Calls, int64(c.calls))
+		})
+	}
+}
+
+func TestWaiting(t *testing.T) {
+	bubble(t, "Retry-After is kept and holds no slot", func(t *testing.T) {
+		r, start := newRig(t, three, oneSlot), time.Now()
+		r.answers(three, "yes")
+		r.brain.script("Hugin", &crows.Fault{Kind: crows.FaultPassing, RetryAfter: time.Minute}, "yes")
+		first := r.start("@Hugin go")
+		synctest.Wait()
+		r.ask("@Munin go")
+		equal(t, "Munin's wait", time.Since(start), 0)
+		r.wait(first)
+		equal(t, "Hugin's wait", time.Since(start), time.Minute)
+	})
+	bubble(t, "the clock starts at the first slot", func(t *testing.T) {
+		r := newRig(t, three, oneSlot)
+		r.brain.script("Hugin", gated(nil, ""))
+		r.brain.script("Munin", "yes")
+		r.start("@Hugin one")
+		r.start("@Hugin two")
+		synctest.Wait()
+		equal(t, "after two timeouts", shape(r.ask("@Munin go")), "Munin deliver")
+	})
+	bubble(t, "nests take slots in rotation", func(t *testing.T) {
+		r, gate := newRig(t, three, oneSlot), make(chan struct{})
+		r.nest("quiet", "Munin")
+		r.answers(three, gated(gate, "yes"))
+		for range 10 {
+			r.start("@Hugin go")
+		}
+		synctest.Wait()
+		must(r.Post(r.ctx, "quiet", crows.Post{Body: "@Munin go"}))
+		synctest.Wait()
+		close(gate)
+		synctest.Wait()
+		equal(t, "Munin's place", slices.Index(crowsOf(r.brain.heard()), "Munin"), 2)
+	})
+	bubble(t, "a provider's limits hold no slot", func(t *testing.T) {
+		r, start := newRig(t, three, oneSlot), time.Now()
+		check(r.SetProviders(crows.Provider{Brain: r.brain}, crows.Provider{Name: "slow", Brain: r.brain, Model: "small", RequestsPerMinute: 2}))
+		must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "x", Provider: "Slow"}))
+		r.answers(three, "yes")
+		r.ask("@Hugin one")
+		second := r.start("@Hugin two")
+		r.ask("@Munin go")
+		equal(t, "Munin's wait", time.Since(start), 0)
+		r.wait(second)
+		equal(t, "Hugin's wait", time.Since(start), 30*time.Second)
+		equal(t, "model", r.brain.last().Model, "small")
+	})
+	bubble(t, "a full backlog refuses requests alone", func(t *testing.T) {
+		r := newRig(t, three, func(g *crows.Guardrails) { g.MaxBacklog = 4 })
+		r.answers(three, gated(nil, ""))
+		r.start("@Hugin @Munin go")
+		equal(t, "three more", codeOf(r.Post(r.ctx, "n", conspiracy("go"))), crows.CodeBacklogFull)
+		r.say("a note")
+		equal(t, "backlog", must(r.Backlog(r.ctx)), 2)
+	})
+}
+
+func TestStopping(t *testing.T) {
+	bubble(t, "cancel stalls all who owe, and a retry keeps their order", func(t *testing.T) {
+		r := newRig(t, three)
+		r.answers(three, gated(nil, ""))
+		message := r.start("@Soot @Hugin go")
+		synctest.Wait()
+		equal(t, "replies", shape(must(r.Cancel(r.ctx, "n", message.ID))), "Soot cancelled, Hugin cancelled")
+		synctest.Wait()
+		equal(t, "the call that was hung up", len(must(r.Trace(r.ctx, "n", message.ID))), 1)
+		r.answers(three, "damsons")
+		equal(t, "after a retry", shape(r.retry(message)), "Soot cancelled, Hugin cancelled, Soot deliver, Hugin deliver")
+		holds(t, r.brain.last().prompt, "damsons")
+	})
+	bubble(t, "a crash loses the call and not the turn", func(t *testing.T) {
+		r := newRig(t, three, func(g *crows.Guardrails) { g.MaxCallsPerThread, g.MaxAttempts = 1, 1 })
+		r.brain.script("Hugin", gated(nil, ""), "here")
+		message := r.start("@Hugin go")
+		synctest.Wait()
+		r.restart()
+		equal(t, "replies", shape(r.wait(message)), "Hugin deliver")
+	})
+	bubble(t, "closing lets a call finish and starts no other", func(t *testing.T) {
+		r, gate := newRig(t, three, oneSlot), make(chan struct{})
+		r.answers(three, gated(gate, "yes"))
+		message := r.start("@all go")
+		synctest.Wait()
+		time.AfterFunc(time.Second, func() { close(gate) })
+		check(r.Close(r.ctx))
+		equal(t, "answers", len(r.wait(message).Replies), 1)
+		r.restart()
+		equal(t, "answers after a restart", len(r.wait(message).Replies), 3)
+		equal(t, "calls", len(r.brain.heard()), 3)
+	})
+	bubble(t, "a deleted crow stalls and its murder goes on", func(t *testing.T) {
+		r := newRig(t, three)
+		r.answers(three, gated(nil, ""), "yes")
+		message := r.start("@Hugin @Munin go")
+		synctest.Wait()
+		check(r.DeleteCrow(r.ctx, "hugin"))
+		equal(t, "replies", shape(r.wait(message)), "Hugin unknown_crow, Munin deliver")
+		equal(t, "members", must(r.Nest(r.ctx, "n")).Members, three[1:])
+	})
+	bubble(t, "a deleted nest frees its slots and keeps its usage", func(t *testing.T) {
+		r := newRig(t, three, oneSlot)
+		r.answers(three, gated(nil, ""))
+		r.start("@Hugin go")
+		synctest.Wait()
+		check(r.DeleteNest(r.ctx, "n"))
+		must(r.Reserve(r.ctx))()
+		synctest.Wait()
+		equal(t, "calls", must(r.Usage(r.ctx, 0)).ByNest[0].Calls, 1)
+	})
+}
+
+func TestBudgets(t *testing.T) {
+	kinds := func(r *rig, n int) string {
+		var all []string
+		for range n {
+			all = append(all, strings.TrimPrefix(shape(r.ask("@Hugin go")), "Hugin "))
+		}
+		return strings.Join(all, " ")
+	}
+	bubble(t, "tokens, across a restart and midnight", func(t *testing.T) {
+		r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.DailyTokens = 2000 })
+		r.brain.script("Hugin", "yes")
+		equal(t, "today", kinds(r, 3), "deliver deliver budget")
+		r.restart()
+		equal(t, "after a restart", kinds(r, 1), "budget")
+		<-time.After(24 * time.Hour)
+		equal(t, "tomorrow", kinds(r, 1), "deliver")
+		usage := must(r.Usage(r.ctx, 0))
+		equal(t, "usage", []int64{usage.InputTokens, usage.ByDay[0].InputTokens, usage.ByPerson[0].Calls}, []int64{700, 1400, 3})
+	})
+	bubble(t, "a call in flight reserves, and so does one that a crash cut off", func(t *testing.T) {
+		r := newRig(t, three, func(g *crows.Guardrails) { g.DailyTokens = 4000 })
+		r.brain.script("Munin", gated(nil, ""))
+		message := r.start("@Munin go")
+		synctest.Wait()
+		equal(t, "meanwhile", kinds(r, 1), "budget")
+		r.restart()
+		equal(t, "after the crash", shape(r.wait(message)), "Munin budget")
+	})
+	bubble(t, "cost", func(t *testing.T) {
+		r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.DailyCost = 0.02 }, crows.WithPrices(map[string]crows.Price{"m": {Input: 10, Output: 10}}))
+		r.brain.script("Hugin", "yes")
+		holds(t, lastReply(r.ask("@Hugin go")).Body, "no price")
+		must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "x", Model: "m"}))
+		equal(t, "priced", kinds(r, 3), "deliver deliver budget")
+		equal(t, "cost", must(r.Usage(r.ctx, 0)).Cost, 0.02)
+	})
+	bubble(t, "a person's tokens", func(t *testing.T) {
+		r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.DailyTokensPerPerson = 1000 })
+		r.brain.script("Hugin", "yes")
+		equal(t, "ada", kinds(r.as("ada"), 2), "deliver budget")
+		equal(t, "the owner", kinds(r, 1), "deliver")
+	})
+	bubble(t, "a thread's calls, failed ones too", func(t *testing.T) {
+		r := newRig(t, three, func(g *crows.Guardrails) { g.MaxCallsPerThread = 5 })
+		r.answers(three, &crows.Fault{Kind: crows.FaultPassing})
+		thread := r.retry(r.ask("@all go").Message)
+		equal(t, "calls", len(r.brain.heard()), 5)
+		equal(t, "the last stall", lastReply(thread).Stall, crows.StallBudget)
+	})
+}
+
+func TestWithoutAModel(t *testing.T) {
+	r := newRig(t, three)
+	check(r.SetProviders())
+	thread := r.ask("hello")
+	equal(t, "replies", shape(thread), "Quill no_model")
+	check(r.SetProviders(crows.Provider{Brain: r.brain}))
+	r.brain.script("Quill", "Hello.")
+	equal(t, "once connected", shape(r.retry(thread.Message)), "Quill no_model, Quill deliver")
+
+	must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "x", Provider: "elsewhere"}))
+	holds(t, lastReply(r.ask("@Hugin go")).Body, `"elsewhere"`, "crows.yaml")
+}
+
+func TestADryRunAnswersWithThePrompt(t *testing.T) {
+	r := newRig(t, three, crows.WithDryRun())
+	r.ask("@Munin first")
+	holds(t, lastReply(r.ask("@Hugin ```second```")).Body, "Dry run", "````text", persona("Hugin"), "first", "second", "!"+persona("Munin"))
+	equal(t, "calls", len(r.brain.heard()), 0)
+}
+
+func TestProbe(t *testing.T) {
+	r := newRig(t)
+	r.brain.script("Quill", &crows.Fault{Message: "bad key", Advice: "Mend it."}, "ok")
+	equal(t, "a bad provider", fmt.Sprint(r.Probe(r.ctx, crows.Provider{Brain: r.brain})), "bad key. Mend it.")
+	equal(t, "a good one", r.Probe(r.ctx, crows.Provider{Brain: r.brain}), nil)
+	equal(t, "calls counted", must(r.Usage(r.ctx, 0)).Calls, 2)
+}
+
+func TestASenselessGuardrailIsNamed(t *testing.T) {
+	for name, spoil := range map[string]func(*crows.Guardrails){
+		"MaxCrowsInFlight": func(g *crows.Guardrails) { g.MaxCrowsInFlight = 0 },
+		"TurnTimeout":      func(g *crows.Guardrails) { g.TurnTimeout = 0 },
+		"DailyCost":        func(g *crows.Guardrails) { g.DailyCost = -1 },
+		"MaxReplyTokens":   func(g *crows.Guardrails) { g.ContextTokens = g.MaxReplyTokens },
+	} {
+		g := crows.DefaultGuardrails()
+		spoil(&g)
+		holds(t, fmt.Sprint(g.Validate()), name)
+	}
+}
+
+// BenchmarkRelay is one durable relay with an instant brain: three commits and two calls.
+func BenchmarkRelay(b *testing.B) {
+	r := newRig(b, "Hugin", "Munin", func(g *crows.Guardrails) { g.MaxCrowsInFlight = 64 })
+	check(r.SetProviders(crows.Provider{Brain: canned{"Quill": relayToHugin, "Hugin": "KIND: deliver\nBlack wings."}}))
+	relay := func() {
+		if thread := r.run(crows.Post{Body: "@Quill get Hugin to draft the tagline", Fresh: true}); lastReply(thread).Kind != crows.Deliver {
+			b.Error(shape(thread))
+		}
+	}
+	b.Run("alone", func(b *testing.B) {
+		for b.Loop() {
+			relay()
+		}
+	})
+	b.Run("together", func(b *testing.B) {
+		b.SetParallelism(32)
+		b.RunParallel(func(pb *testing.PB) {
+			for pb.Next() {
+				relay()
+			}
+		})
+	})
+}

@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/pgtest"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/postgres"
+	"crows.example/crows/sqlite"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+var members = []string{"Hugin", "Munin", "Soot"}
+
+const stepsPerSchedule = 30
+
+func setting(name string, fallback int) int {
+	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
+		return n
+	}
+	return fallback
+}
+
+// simulate runs schedules one after another, each in a nest of its own.
+func simulate(t *testing.T, schedules int, w world) {
+	first := setting("CROWS_TEST_SEED", 1)
+	for seed := first; seed < first+setting("CROWS_TEST_SCHEDULES", schedules) && !t.Failed(); seed++ {
+		s := &schedule{world: w, t: t, seed: seed, rng: rand.New(rand.NewPCG(uint64(seed), 0)), nest: fmt.Sprint("n", seed)}
+		s.run()
+	}
+}
+
+func TestOnSQLite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		handle := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "crows.db")))
+		defer handle.Close()
+		simulate(t, 200, world{
+			servers: 1,
+			open:    func() (store.Store, func()) { return store.Unwrap(handle), func() {} },
+			breathe: func(*puppet) { synctest.Wait() },
+			pass:    func(d time.Duration) { <-time.After(d) },
+		})
+	})
+}
+
+// On PostgreSQL the clock is real, and two servers share the work.
+func TestOnPostgreSQL(t *testing.T) {
+	url := pgtest.URL(t)
+	simulate(t, 10, world{
+		servers: 2,
+		open: func() (store.Store, func()) {
+			handle := must(postgres.Open(t.Context(), url))
+			return store.Unwrap(handle), func() { handle.Close() }
+		},
+		breathe: func(p *puppet) {
+			select {
+			case <-p.called:
+			case <-time.After(10 * time.Millisecond): // nothing depends on it: it only varies the interleaving
+			}
+		},
+		pass: func(time.Duration) {},
+	})
+}
+
+// world is what differs between the stores.
+type world struct {
+	servers int
+	open    func() (s store.Store, closeStore func())
+	breathe func(*puppet) // lets the workers get on
+	pass    func(time.Duration)
+}
+
+type server struct {
+	*crows.Flock
+
+	store      *flakyStore
+	closeStore func()
+}
+
+type schedule struct {
+	world
+
+	t       *testing.T
+	seed    int
+	rng     *rand.Rand
+	nest    string
+	limits  crows.Guardrails
+	brain   *puppet
+	running []server
+
+	acknowledged []crows.Message
+	cancelled    map[string]bool // by thread, whether or not the cancel was acknowledged
+}
+
+func (s *schedule) run() {
+	ctx := s.t.Context()
+	s.limits, s.brain, s.cancelled = crows.DefaultGuardrails(), &puppet{called: make(chan struct{}, 1)}, map[string]bool{}
+	s.limits.MaxCrowsInFlight, s.limits.MaxAttempts, s.limits.MaxCallsPerThread = 1+s.rng.IntN(4), 1+s.rng.IntN(3), 4+s.rng.IntN(20)
+	for range s.servers {
+		s.running = append(s.running, s.start())
+	}
+	defer func() {
+		for _, server := range s.running {
+			server.crash()
+		}
+	}()
+	must(s.running[0].CreateNest(ctx, crows.Nest{Name: s.nest, Members: members, Handoffs: s.rng.IntN(2) == 0}))
+	for range stepsPerSchedule {
+		s.step(ctx)
+		if s.rng.IntN(4) > 0 {
+			s.breathe(s.brain)
+		}
+	}
+	for _, server := range s.running {
+		server.store.failures.Store(0)
+	}
+	s.brain.letGo()
+	s.check(ctx)
+	check(s.running[0].DeleteNest(ctx, s.nest))
+}
+
+func (s *schedule) start() server {
+	inner, closeStore := s.open()
+	flaky := &flakyStore{Store: inner}
+	return server{must(crows.New(store.Wrap(flaky), s.brain, s.limits)), flaky, closeStore}
+}
+
+func (s server) crash() {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	check(s.Close(ctx))
+	s.closeStore()
+}
+
+// step does one thing at random. It ignores errors, which the store is made to give: what matters
+// is the state that they leave.
+func (s *schedule) step(ctx context.Context) {
+	i, what, pick := s.rng.IntN(s.servers), s.rng.IntN(100), s.rng.Int()
+	server := s.running[i]
+	switch {
+	case what < 16 || len(s.acknowledged) == 0:
+		if thread, err := server.Post(ctx, s.nest, s.randomPost()); err == nil {
+			s.acknowledged = append(s.acknowledged, thread.Message)
+		}
+	case what < 72:
+		s.brain.endOne(s.rng)
+	case what < 77:
+		id := s.acknowledged[pick%len(s.acknowledged)].ID
+		s.cancelled[id] = true
+		_, _ = server.Cancel(ctx, s.nest, id)
+	case what < 85:
+		_, _ = server.Retry(ctx, s.nest, s.acknowledged[pick%len(s.acknowledged)].ID)
+	case what < 91:
+		server.store.failures.Store(int64(1 + pick%4))
+	case what < 95:
+		server.crash()
+		s.running[i] = s.start()
+	default:
+		s.pass([]time.Duration{time.Second, time.Second, s.limits.TurnTimeout}[pick%3])
+	}
+}
+
+func (s *schedule) randomPost() crows.Post {
+	post := crows.Post{Body: []string{"hello", "@Hugin go", "@Soot @Munin @Hugin go", "@all go", "@all go"}[s.rng.IntN(5)], Fresh: s.rng.IntN(4) == 0}
+	if post.Body == "@all go" {
+		post.Rounds = new(1 + s.rng.IntN(3))
+		post.Verdict = []crows.Verdict{"", crows.Vote, crows.Merge, crows.Rank}[s.rng.IntN(4)]
+	}
+	return post
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
