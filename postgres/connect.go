@@ -29,7 +29,7 @@ const (
 var wellFormed = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
 
 // parse never passes on pgx's error, which quotes the URL.
-func parse(url string, id int64, timing timing) (*pgxpool.Config, error) {
+func parse(url string, id int64) (*pgxpool.Config, error) {
 	url = strings.TrimSpace(url)
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil || !wellFormed.MatchString(url) {
@@ -47,16 +47,22 @@ func parse(url string, id int64, timing timing) (*pgxpool.Config, error) {
 		"client_encoding":  "UTF8",
 		// The SQL counts on each statement seeing what was committed while it waited for a lock.
 		"default_transaction_isolation": "read committed",
-		// A server that freezes in a transaction must not keep a nest locked.
-		"idle_in_transaction_session_timeout": strconv.FormatInt(timing.lease.Milliseconds(), 10),
-		"jit":                                 "off",
+		"jit":                           "off",
 	})
 	return config, nil
 }
 
-// durablePool gives connections whose commits are on disk, whatever the database's default is.
-func durablePool(ctx context.Context, config *pgxpool.Config) (*pgxpool.Pool, error) {
+// impatient gives a copy of config under which PostgreSQL ends a transaction that says nothing for
+// this long, so that a server which freezes does not keep a nest or the queue locked.
+func impatient(config *pgxpool.Config, patience time.Duration) *pgxpool.Config {
 	config = config.Copy()
+	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(patience.Milliseconds(), 10)
+	return config
+}
+
+// durablePool gives connections whose commits are on disk, whatever the database's default is.
+func durablePool(ctx context.Context, config *pgxpool.Config, patience time.Duration) (*pgxpool.Pool, error) {
+	config = impatient(config, patience)
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
 		return err
@@ -65,8 +71,8 @@ func durablePool(ctx context.Context, config *pgxpool.Config) (*pgxpool.Pool, er
 }
 
 // hastyPool gives connections whose commits do not wait for the disk, for state that mends itself.
-func hastyPool(ctx context.Context, config *pgxpool.Config, size int32) (*pgxpool.Pool, error) {
-	config = config.Copy()
+func hastyPool(ctx context.Context, config *pgxpool.Config, patience time.Duration, size int32) (*pgxpool.Pool, error) {
+	config = impatient(config, patience)
 	config.MaxConns, config.MinConns, config.MinIdleConns = size, 0, 0
 	config.ConnConfig.RuntimeParams["synchronous_commit"] = "off"
 	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)

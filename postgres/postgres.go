@@ -69,7 +69,7 @@ func Open(ctx context.Context, url string) (*crows.Store, error) {
 
 func open(ctx context.Context, url string, timing timing) (*db, error) {
 	s := &db{id: rand.Int64(), timing: timing}
-	config, err := parse(url, s.id, timing)
+	config, err := parse(url, s.id)
 	if err != nil {
 		return nil, err
 	}
@@ -82,13 +82,13 @@ func open(ctx context.Context, url string, timing timing) (*db, error) {
 }
 
 func (s *db) setUp(ctx context.Context, config *pgxpool.Config) (err error) {
-	if s.main, err = durablePool(ctx, config); err != nil {
+	if s.main, err = durablePool(ctx, config, s.timing.lease/2); err != nil {
 		return err
 	}
-	if s.chores, err = hastyPool(ctx, config, 4); err != nil {
+	if s.chores, err = hastyPool(ctx, config, s.timing.beat/2, 4); err != nil {
 		return err
 	}
-	if s.jobs, err = hastyPool(ctx, config, 2); err != nil {
+	if s.jobs, err = hastyPool(ctx, config, s.timing.lease, 2); err != nil {
 		return err
 	}
 	if err := s.migrate(ctx); err != nil {

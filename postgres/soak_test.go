@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -45,7 +46,7 @@ func TestSoak(t *testing.T) {
 	if os.Getenv("CROWS_TEST_SOAK") != "1" {
 		t.Skip("set CROWS_TEST_SOAK=1 to run for five minutes, or for CROWS_TEST_SOAK_TIME")
 	}
-	s := &soak{Fixture: &storetest.Fixture{TB: t}, calls: map[string][]time.Time{}, posted: map[string]string{}}
+	s := &soak{Fixture: &storetest.Fixture{TB: t}, calls: map[string][]time.Time{}, posted: map[string]string{}, latest: map[string]string{}}
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("CROWS_TEST_SOAK_TIME"), "5m"))
 	s.Must(err)
 	s.setUp()
@@ -75,6 +76,7 @@ func TestSoak(t *testing.T) {
 			time.Sleep(2 * time.Second)
 			s.database.Start(t)
 		}
+		s.catchUp()
 	}
 	load.Wait()
 	t.Logf("%v with %d kills, %d freezes and %d crashes of PostgreSQL", length, faults[0], faults[1], faults[2])
@@ -90,6 +92,7 @@ type soak struct {
 	mu     sync.Mutex
 	calls  map[string][]time.Time // by crow and job
 	posted map[string]string      // the ids that were acknowledged, by job
+	latest map[string]string      // the last of them, by nest
 }
 
 type node struct {
@@ -169,9 +172,21 @@ func (s *soak) post(number int) {
 		if err == nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.posted[job] = thread.Message.ID
+			s.posted[job], s.latest[thread.Message.Nest] = thread.Message.ID, thread.Message.ID
 			return
 		}
+	}
+}
+
+// catchUp waits for the posts so far, so that each delay is one fault's and not the sum of several.
+func (s *soak) catchUp() {
+	ctx, cancel := context.WithTimeout(s.Context(), takeoverTime)
+	defer cancel()
+	s.mu.Lock()
+	ids := maps.Clone(s.latest)
+	s.mu.Unlock()
+	for nest, id := range ids {
+		_, _ = s.nodes[0].Wait(ctx, nest, id) // check finds what never ends
 	}
 }
 
