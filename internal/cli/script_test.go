@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 	}
 	for _, script := range scripts {
 		for _, way := range []string{"alone", "served"} {
-			t.Run(way, func(t *testing.T) {
+			t.Run(way+" "+filepath.Base(script), func(t *testing.T) {
 				s := &scriptRun{desk: newDesk(t)}
 				if way == "served" {
 					s.serve()
