@@ -1,10 +1,8 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"reflect"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -14,20 +12,6 @@ import (
 
 // newDocument starts the OpenAPI document, to which huma adds each route.
 func newDocument(publicURL string) *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	describeAs[crows.Kind, kindSchema](schemas)
-	describeAs[crows.Mode, modeSchema](schemas)
-	describeAs[crows.Verdict, verdictSchema](schemas)
-	describeAs[crows.Stall, stallSchema](schemas)
-	describeAs[crows.Activity, activitySchema](schemas)
-	describeAs[crows.Role, roleSchema](schemas)
-	describeAs[[]byte, bytesSchema](schemas)
-
-	// A message may be of four kinds, but people post only two.
-	post := schemas.Schema(reflect.TypeFor[crows.Post](), false, "")
-	post.Properties["kind"] = oneOf(crows.Say, crows.Request)
-	post.PrecomputeMessages()
-
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
@@ -37,7 +21,7 @@ func newDocument(publicURL string) *huma.OpenAPI {
 		},
 		Security: []map[string][]string{{"token": {}}},
 		Components: &huma.Components{
-			Schemas:         schemas,
+			Schemas:         newSchemas(),
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
 		},
 	}
@@ -45,17 +29,6 @@ func newDocument(publicURL string) *huma.OpenAPI {
 		document.Servers = []*huma.Server{{URL: publicURL}}
 	}
 	return document
-}
-
-// fullNames are for the types whose names say too little outside their packages.
-var fullNames = map[string]string{
-	"Form": "ProviderForm", "Listing": "ProviderList",
-	"File": "PersonaFile", "Report": "ImportReport", "Imported": "ImportedCrow", "Failure": "ImportFailure",
-}
-
-func schemaName(t reflect.Type, hint string) string {
-	name := huma.DefaultSchemaNamer(t, hint)
-	return cmp.Or(fullNames[name], name)
 }
 
 // allowNewFields tells generated clients that replies may gain fields. Requests stay strict.
@@ -91,55 +64,4 @@ func (a *api) documentRoutes() {
 	text := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	serve(a, op{id: "getOpenAPI", route: "GET /openapi.json", summary: "Get this document"},
 		func(context.Context, *crows.Flock, *none) (json.RawMessage, error) { return text() })
-}
-
-// describeAs gives a type of the root package, which knows nothing of huma, the schema of another.
-func describeAs[T any, S huma.SchemaProvider](schemas huma.Registry) {
-	schemas.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[S]())
-}
-
-type (
-	kindSchema     struct{}
-	modeSchema     struct{}
-	verdictSchema  struct{}
-	stallSchema    struct{}
-	activitySchema struct{}
-	roleSchema     struct{}
-	bytesSchema    struct{}
-)
-
-func (kindSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Say, crows.Request, crows.Claim, crows.Deliver)
-}
-
-func (modeSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Direct, crows.Murder, crows.Conspiracy)
-}
-
-func (verdictSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Vote, crows.Merge, crows.Rank)
-}
-
-func (stallSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.StallUnknownCrow, crows.StallBadRelay, crows.StallNoModel, crows.StallModelError, crows.StallRefused,
-		crows.StallEmptyReply, crows.StallTimeout, crows.StallTooLong, crows.StallBudget, crows.StallHopLimit, crows.StallCancelled)
-}
-
-func (activitySchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.TurnHeld, crows.TurnQueued, crows.TurnThinking, crows.TurnRetrying, crows.TurnTool, crows.TurnApproval, crows.TurnDone)
-}
-
-func (roleSchema) Schema(huma.Registry) *huma.Schema { return oneOf(crows.User, crows.Assistant) }
-
-// Schema avoids contentEncoding, which huma checks with a regular expression over megabytes.
-func (bytesSchema) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Format: "byte", Description: "Base64."}
-}
-
-func oneOf[T ~string](values ...T) *huma.Schema {
-	schema := &huma.Schema{Type: huma.TypeString}
-	for _, value := range values {
-		schema.Enum = append(schema.Enum, string(value))
-	}
-	return schema
 }

@@ -47,7 +47,8 @@ func streamEvents(ctx context.Context, flock *crows.Flock, in *struct {
 		r, w := humago.Unwrap(ctx)
 		stream := sse.Open(w)
 		// Whatever ends the stream, a client that comes back resumes or learns why it cannot.
-		for r.Method != http.MethodHead && stream.Comment("alive") == nil && forward(r.Context(), subscription, stream) {
+		for open := r.Method != http.MethodHead; open; {
+			open = stream.Comment("alive") == nil && forward(r.Context(), subscription, stream)
 		}
 	}, err
 }

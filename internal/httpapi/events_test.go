@@ -26,9 +26,7 @@ func next(t *testing.T, events iter.Seq[sitetest.Event], name string) sitetest.E
 	return sitetest.Event{}
 }
 
-func say(s sitetest.Site, text string) crows.Message {
-	return ask(s, crows.Post{Body: text, Kind: crows.Say}).Message
-}
+func say(s sitetest.Site, text string) { ask(s, crows.Post{Body: text, Kind: crows.Say}) }
 
 func TestAStreamShowsWorkAsItHappens(t *testing.T) {
 	s, resume := sitetest.New(t), make(chan struct{})

@@ -2,8 +2,10 @@ package httpapi
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -52,8 +54,19 @@ var jsonFormat = huma.Format{
 		if !utf8.Valid(data) {
 			return errors.New("it is not UTF-8")
 		}
-		return json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), v)
+		return reword(json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), v))
 	},
+}
+
+// reword explains the two faults that pass a schema and show only in decoding.
+func reword(err error) error {
+	if _, ok := errors.AsType[base64.CorruptInputError](err); ok {
+		return errors.New("a file's data is not standard base64")
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fmt.Errorf("%s: expected a whole number of ordinary size, in plain digits", wrong.Field)
+	}
+	return err
 }
 
 // badRequest words huma's refusal of a request that never reached its handler.
@@ -62,7 +75,7 @@ func badRequest(ctx huma.Context, status int, message string, errs ...error) hum
 	case http.StatusRequestEntityTooLarge:
 		return ctx.Operation().Metadata[limitKey].(*problem.Limit).Problem
 	case http.StatusUnprocessableEntity:
-		return problem.New(crows.CodeInvalid, "%s; mend that as %s/openapi.json describes under %s", faults(errs), root, ctx.Operation().OperationID)
+		return problem.New(crows.CodeInvalid, "%s; send what %s takes, as %s/openapi.json describes it", faults(errs), ctx.Operation().OperationID, root)
 	default:
 		if len(errs) > 0 {
 			message = detailOf(errs[len(errs)-1]).Message
@@ -77,13 +90,9 @@ func faults(errs []error) string {
 	for _, err := range errs {
 		detail := detailOf(err)
 		// huma calls the whole request body "body", which here is also the name of a post's text.
-		place := strings.TrimPrefix(detail.Location, "body.")
-		if detail.Location == "body" {
-			place = "the request"
-		}
-		line := place + ": " + detail.Message
-		if strings.Contains(detail.Message, "illegal base64") {
-			line = "a file's data is not standard base64"
+		line := detail.Message
+		if detail.Location != "body" {
+			line = strings.TrimPrefix(detail.Location, "body.") + ": " + line
 		}
 		lines = append(lines, strings.ToValidUTF8(line[:min(len(line), 200)], ""))
 	}

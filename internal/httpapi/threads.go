@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"crows.example/crows"
 )
 
@@ -34,11 +36,19 @@ func postMessage(ctx context.Context, flock *crows.Flock, in *struct {
 	return posted, nil
 }
 
+// draft is a post that may have no text yet.
+type draft crows.Post
+
+func (draft) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	s.Required, s.Properties["kind"] = nil, postedKinds()
+	return s
+}
+
 func planMessage(ctx context.Context, flock *crows.Flock, in *struct {
 	Nest string `path:"nest"`
-	Body crows.Post
+	Body draft
 }) (crows.Plan, error) {
-	return flock.Plan(ctx, in.Nest, in.Body)
+	return flock.Plan(ctx, in.Nest, crows.Post(in.Body))
 }
 
 type atThread struct {

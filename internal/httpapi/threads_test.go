@@ -33,7 +33,9 @@ func TestAPostGivesItsThread(t *testing.T) {
 
 func TestAPlanStoresNothing(t *testing.T) {
 	s := sitetest.New(t)
-	s.Do("POST nests/n/plan", `{"body":"@all well?"}`).Want(200, `"asked":["Hugin","Munin"]`, `"calls":2`)
+	for _, post := range []string{`{"body":"@all well?"}`, `{"mode":"conspiracy"}`} {
+		s.Do("POST nests/n/plan", post).Want(200, `"asked":["Hugin","Munin"]`, `"calls":2`)
+	}
 	wantEqual(t, "log", shape(s.Log()), "")
 }
 
@@ -59,7 +61,7 @@ func TestRefusedPostsSayWhyAndStoreNothing(t *testing.T) {
 		{"", `{"body":"hi","Body":"ho"}`, 422, "invalid", "Body: there is no such field"},
 		{"", `{"body":"hi","kind":"deliver"}`, 422, "invalid", "say, request"},
 		{"", `{"body":"@all hi","invited":1.5}`, 422, "invalid", "invited: expected integer"},
-		{"", `{"body":"@all hi","invited":1e30}`, 422, "invalid", "invited"},
+		{"", `{"body":"@all hi","invited":1e30}`, 422, "invalid", "invited: expected a whole number"},
 		{"", `{"body":"hi","attachments":[{"name":"a","data":"not base64"}]}`, 422, "invalid", "base64"},
 		{"", `{"body":"hi","attachments":[{"name":"a.bin","data":"AAECAwQ="}]}`, 422, "unsupported_attachment", "a.bin"},
 		{"", `{"body":"@Hugn hi"}`, 422, "unknown_crow", "Hugin"},
@@ -210,15 +212,5 @@ func TestAnApprovalLetsAToolRun(t *testing.T) {
 			chat := s.Brain.Calls()[1].Chat
 			wantEqual(t, "the tool ran", chat[len(chat)-1].ToolResults[0].Text == "written", allow)
 		})
-	}
-}
-
-// BenchmarkRelay is one durable relay through the site, with an instant brain and no socket.
-func BenchmarkRelay(b *testing.B) {
-	s := sitetest.New(b)
-	b.ReportAllocs()
-	for b.Loop() {
-		s.Brain.Script("Quill", sitetest.Says(relay))
-		s.Do("POST nests/n/messages?wait=30s", `{"body":"@Quill get Hugin to draft the tagline","fresh":true}`).Want(201, `"deliver"`)
 	}
 }
