@@ -9,7 +9,6 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/modelcall"
@@ -52,19 +51,10 @@ func New(config Config) *Brain {
 // Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
 // A call's Temperature is left out, since the API refuses one.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
-	x := b.server.Begin(ctx, call)
-	defer x.End()
-	stream, whole, err := x.Send(newRequest(call), func(ctx context.Context, body []byte, response **http.Response) error {
+	post := func(ctx context.Context, body []byte, response **http.Response) error {
 		return b.client().Post(ctx, "v1/messages", body, response)
-	})
-	r := reading{x: x}
-	switch {
-	case stream != nil:
-		err = r.readStream(ssestream.NewDecoder(stream))
-	case err == nil:
-		err = r.readWhole(whole)
 	}
-	return x.Finish(r.reply(), err)
+	return b.server.Think(ctx, call, newRequest(call), post, newReading)
 }
 
 // Models gives the names of the models that the key may use, in order.

@@ -3,6 +3,7 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
@@ -66,7 +67,10 @@ type reading struct {
 	usage  usage
 }
 
-func (r *reading) readStream(events ssestream.Decoder) error {
+func newReading(x *modelcall.Exchange) modelcall.Reader { return &reading{x: x} }
+
+func (r *reading) ReadStream(response *http.Response) error {
+	events := ssestream.NewDecoder(response)
 	for events.Next() {
 		var e event
 		if err := r.x.Decode(events.Event().Type, events.Event().Data, &e); err != nil {
@@ -90,8 +94,7 @@ func (r *reading) readStream(events ssestream.Decoder) error {
 	return r.x.Broken(events.Err())
 }
 
-// readWhole is for a gateway that does not stream.
-func (r *reading) readWhole(body []byte) error {
+func (r *reading) ReadWhole(body []byte) error {
 	var whole struct {
 		Content []replyBlock `json:"content"`
 		Usage   usage        `json:"usage"`
@@ -141,7 +144,7 @@ func (r *reading) add(e *event) {
 	}
 }
 
-func (r *reading) reply() crows.Reply {
+func (r *reading) Reply() crows.Reply {
 	u := r.usage
 	reply := crows.Reply{
 		Truncated:    r.ending.StopReason == "max_tokens",

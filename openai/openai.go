@@ -12,7 +12,6 @@ import (
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/modelcall"
@@ -61,19 +60,10 @@ func runsOpenAIModels(baseURL string) bool {
 
 // Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
-	x := b.server.Begin(ctx, call)
-	defer x.End()
-	stream, whole, err := x.Send(b.request(call), func(ctx context.Context, body []byte, response **http.Response) error {
+	post := func(ctx context.Context, body []byte, response **http.Response) error {
 		return b.client().Post(ctx, "chat/completions", body, response)
-	})
-	r := reading{x: x}
-	switch {
-	case stream != nil:
-		err = r.readStream(ssestream.NewDecoder(stream))
-	case err == nil:
-		err = r.readWhole(whole)
 	}
-	return x.Finish(r.reply(), err)
+	return b.server.Think(ctx, call, b.request(call), post, newReading)
 }
 
 // Models gives the names of the server's models, in order.

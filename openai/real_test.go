@@ -42,6 +42,9 @@ func TestRealServer(t *testing.T) {
 	})
 
 	t.Run("overflow", func(t *testing.T) {
+		if kill == nil { // Ollama would read a whole context of unknown size, which can take an hour
+			t.Skip("set CROWS_TEST_MODEL_COMMAND to a command that starts the server with a small context")
+		}
 		const words = 40_000
 		reply, err := brain.Think(t.Context(), ask(strings.Repeat("caw ", words), 2))
 		t.Logf("%+v, %#v", reply, err)

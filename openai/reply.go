@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"strings"
 	"time"
 
@@ -78,7 +79,10 @@ type reading struct {
 	wentOnAfterIt    bool
 }
 
-func (r *reading) readStream(events ssestream.Decoder) error {
+func newReading(x *modelcall.Exchange) modelcall.Reader { return &reading{x: x} }
+
+func (r *reading) ReadStream(response *http.Response) error {
+	events := ssestream.NewDecoder(response)
 	for events.Next() {
 		event := events.Event()
 		if bytes.HasPrefix(event.Data, []byte("[DONE]")) {
@@ -98,7 +102,7 @@ func (r *reading) readStream(events ssestream.Decoder) error {
 	return r.end(r.finishStoodAlone || r.finish != "" && !r.wentOnAfterIt && err == nil, err)
 }
 
-func (r *reading) readWhole(body []byte) error {
+func (r *reading) ReadWhole(body []byte) error {
 	var c chunk
 	if json.Unmarshal(body, &c) != nil || c.Choices == nil {
 		return r.x.Faults.NotAModel()
@@ -157,7 +161,7 @@ func (r *reading) add(c chunk) {
 	}
 }
 
-func (r *reading) reply() crows.Reply {
+func (r *reading) Reply() crows.Reply {
 	u := r.usage
 	reply := crows.Reply{
 		Truncated:   r.finish == "length" || strings.EqualFold(r.finish, "max_tokens"),

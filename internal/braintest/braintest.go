@@ -115,7 +115,7 @@ func Answer(t testing.TB, brain crows.Brain, call crows.Call) crows.Reply {
 }
 
 // WantFault checks a fault's kind, and that its message and advice hold these words between them.
-func WantFault(t *testing.T, err error, kind crows.FaultKind, words ...string) *crows.Fault {
+func WantFault(t *testing.T, err error, kind crows.FaultKind, words ...string) {
 	t.Helper()
 	fault, ok := errors.AsType[*crows.Fault](err)
 	if !ok || fault.Kind != kind {
@@ -130,7 +130,6 @@ func WantFault(t *testing.T, err error, kind crows.FaultKind, words ...string) *
 	if strings.Contains(said, Key) {
 		t.Errorf("the fault holds the key:\n%s", said)
 	}
-	return fault
 }
 
 // Run runs the suite.
@@ -150,6 +149,7 @@ func Run(t *testing.T, d Dialect) {
 		"the key follows no redirect elsewhere":  d.keepsKeyFromRedirects,
 		"the environment is not read":            d.ignoresEnvironment,
 		"connections are reused at 64 in flight": d.reusesConnections,
+		"a body that ends late is drained":       d.drains,
 		"models are listed":                      d.listsModels,
 	} {
 		t.Run(name, test)

@@ -93,7 +93,7 @@ func (d Dialect) reusesConnections(t *testing.T) {
 		}
 		mu.Unlock()
 		<-gate
-		send(w, r, d.Says("ok")) // flushed, so the body's end comes apart from its last event
+		send(w, r, d.Says("ok"))
 	})
 	for range rounds {
 		var calls sync.WaitGroup
@@ -109,6 +109,25 @@ func (d Dialect) reusesConnections(t *testing.T) {
 	// A busy machine may give up on some drains; without reuse, every call has a connection of its own.
 	if len(clients) > 2*atOnce {
 		t.Errorf("%d calls used %d connections", atOnce*rounds, len(clients))
+	}
+}
+
+func (d Dialect) drains(t *testing.T) {
+	const calls = 20
+	clients, seen := make(chan string, calls), make(chan struct{}, calls)
+	brain := d.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		clients <- r.RemoteAddr
+		send(w, r, d.Says("ok"))
+		<-seen // so that the body's end comes after its last event was read
+	})
+	call, distinct := Ask("Well?"), map[string]bool{}
+	call.Stream = func(string) { seen <- struct{}{} }
+	for range calls {
+		Answer(t, brain, call)
+		distinct[<-clients] = true
+	}
+	if len(distinct) > calls/4 { // a busy machine may give up on some
+		t.Errorf("%d calls in a row used %d connections", calls, len(distinct))
 	}
 }
 

@@ -148,7 +148,8 @@ func (d Dialect) sortsErrors(t *testing.T) {
 				w.WriteHeader(c.status)
 				_, _ = io.WriteString(w, c.body)
 			}).Think(t.Context(), seeing)
-			fault := WantFault(t, err, c.kind, c.says)
+			WantFault(t, err, c.kind, c.says)
+			fault, _ := errors.AsType[*crows.Fault](err)
 			if calls.Load() != 1 || c.status != 200 && fault.RetryAfter != 2*time.Second {
 				t.Errorf("made %d calls, and would wait %s", calls.Load(), fault.RetryAfter)
 			}

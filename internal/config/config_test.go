@@ -164,7 +164,7 @@ func TestFileReadsTheSameHoweverItIsWritten(t *testing.T) {
 
 func TestBadFileGivesOneSentence(t *testing.T) {
 	for file, words := range map[string][]string{
-		"# one\r\n# two\r\nmodle: m":                             {"crows.yaml line 3", `"modle"`, "did you mean model?"},
+		"# one\r\n# two\r\nmodek: m":                             {"crows.yaml line 3", `"modek"`, "did you mean model?"},
 		"guardrails:\n  max_crows: 2":                            {"line 2", `"max_crows" under guardrails`, "max_crows_in_flight"},
 		"guardrails:\n  timeout: 2m":                             {"did you mean turn_timeout?"},
 		"colour: red":                                            {`"colour"`, "use one of addr, "},
@@ -181,6 +181,9 @@ func TestBadFileGivesOneSentence(t *testing.T) {
 		"guardrails:\n  turn_timeout: 300":                       {"with its unit"},
 		"guardrails:\n  max_body_bytes: 2 pages":                 {"256KiB"},
 		"guardrails:\n  max_reply_tokens: 16000":                 {"line 2", "no room", "context_tokens"},
+		"addr:\u00a0a\nmodel: m":                                 {"line 1", "no-break"},
+		"```yaml\nmodel: m\n```":                                 {"Markdown fence"},
+		"// mine\n{\"model\": \"m\"}":                            {"comment with #"},
 		"guardrails: 4":                                          {"must hold keys"},
 		"model: [a, b]":                                          {"one value"},
 		"api_key:sk-secret":                                      {"line 1", "space after the colon"},

@@ -46,10 +46,11 @@ var toLineFeeds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // parse gives a file's content as one setting. No error quotes the file, which may hold keys.
 func parse(path, text string) (setting, error) {
 	root := setting{node: &node{}, file: path, line: 1}
-	file, err := parser.ParseBytes([]byte(toLineFeeds.Replace(text)), 0, parser.AllowDuplicateMapKey())
+	text = toLineFeeds.Replace(text)
+	file, err := parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		root.line = syntax.GetToken().Position.Line
-		return root, root.errorf("this is not valid YAML (%s); indent with spaces, and put quotes around a value that has a colon or starts with a symbol", syntax.GetMessage())
+		return root, root.errorf("this is not valid YAML (%s); %s", syntax.GetMessage(), syntaxHint(text, root.line))
 	} else if err != nil {
 		return root, fmt.Errorf("%s is not valid YAML; write each setting as key: value", path)
 	}
@@ -67,6 +68,24 @@ func parse(path, text string) (setting, error) {
 		}
 	}
 	return root, nil
+}
+
+// syntaxHint knows the usual slips of pasted text.
+func syntaxHint(text string, number int) string {
+	var line string
+	if lines := strings.Split(text, "\n"); number >= 1 && number <= len(lines) {
+		line = lines[number-1]
+	}
+	switch start := strings.TrimSpace(line); {
+	case strings.Contains(line, "\u00a0"):
+		return "replace this line's no-break spaces with plain ones"
+	case strings.HasPrefix(start, "```"):
+		return "remove the Markdown fence around the settings"
+	case strings.HasPrefix(start, "//"), strings.HasPrefix(start, "/*"):
+		return "start a comment with #"
+	default:
+		return "indent with spaces, and put quotes around a value that has a colon or starts with a symbol"
+	}
 }
 
 type builder struct {

@@ -33,6 +33,34 @@ type Server struct {
 	IdleTimeout  time.Duration
 }
 
+// Sender has an SDK make a request, with the raw response as its result.
+type Sender func(ctx context.Context, body []byte, response **http.Response) error
+
+// Reader knows one wire format. It gives text and reasoning to its Exchange as they come.
+type Reader interface {
+	// ReadStream reads server-sent events, and fails unless they make a complete reply.
+	ReadStream(*http.Response) error
+	// ReadWhole reads the JSON of a server that does not stream.
+	ReadWhole([]byte) error
+	// Reply gives the rest of what was read, also after a failure.
+	Reply() crows.Reply
+}
+
+// Think sends a call's request as JSON, and reads the reply.
+func (s Server) Think(ctx context.Context, call crows.Call, request any, send Sender, newReader func(*Exchange) Reader) (crows.Reply, error) {
+	x := s.begin(ctx, call)
+	defer x.end()
+	reader := newReader(x)
+	whole, err := x.send(request, send)
+	switch {
+	case whole != nil:
+		err = reader.ReadWhole(whole)
+	case err == nil:
+		err = reader.ReadStream(&http.Response{Body: x.body})
+	}
+	return x.finish(reader.Reply(), err)
+}
+
 // Exchange is one request and its response. It is used from one goroutine.
 type Exchange struct {
 	// Faults sorts what goes wrong in it.
@@ -48,8 +76,8 @@ type Exchange struct {
 	shown           redactor
 }
 
-// Begin starts the clock on a call. The caller must End it.
-func (s Server) Begin(ctx context.Context, call crows.Call) *Exchange {
+// begin starts the clock on a call. The caller must end it.
+func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
 	hasImage := func(turn crows.ChatTurn) bool {
 		return slices.ContainsFunc(turn.Parts, func(part crows.Part) bool { return part.Image != nil })
 	}
@@ -65,8 +93,8 @@ func (s Server) Begin(ctx context.Context, call crows.Call) *Exchange {
 	return x
 }
 
-// End hangs up, unless Drain has freed the connection.
-func (x *Exchange) End() {
+// end hangs up, unless Drain has freed the connection.
+func (x *Exchange) end() {
 	x.watchdog.Stop()
 	if x.body != nil {
 		_ = x.body.Close()
@@ -74,39 +102,35 @@ func (x *Exchange) End() {
 	x.hangUp()
 }
 
-// Sender has an SDK make a request, with the raw response as its result.
-type Sender func(ctx context.Context, body []byte, response **http.Response) error
-
-// Send makes the request. A response that is not an event stream is given whole, in place of a stream.
-func (x *Exchange) Send(request any, send Sender) (stream *http.Response, whole []byte, err error) {
+// send makes the request. It gives a response that is a JSON document, and leaves a stream in x.body.
+func (x *Exchange) send(request any, send Sender) (whole []byte, err error) {
 	var encoded bytes.Buffer
 	if request != nil {
 		encoder := json.NewEncoder(&encoded)
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(request); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	if err := send(x.ctx, encoded.Bytes(), &stream); err != nil {
-		return nil, nil, x.Broken(err)
+	var response *http.Response
+	if err := send(x.ctx, encoded.Bytes(), &response); err != nil {
+		return nil, x.Broken(err)
 	}
-	stream.Request = nil // or the prompt stays in memory for as long as the reply takes
-	x.body = newBody(stream.Body)
-	stream.Body = x.body
+	x.body = newBody(response.Body)
 	if !x.body.isDocument() {
-		return stream, nil, nil
+		return nil, nil
 	}
 	switch whole, err = io.ReadAll(x.body); {
 	case err != nil:
-		return nil, nil, x.Broken(err)
+		return nil, x.Broken(err)
 	case fault.Present(whole):
-		return nil, nil, x.Faults.Within(whole)
+		return nil, x.Faults.Within(whole)
 	case whole[0] == '<':
-		return nil, nil, x.Faults.NotAModel()
+		return nil, x.Faults.NotAModel()
 	case !json.Valid(whole):
-		return nil, nil, x.Broken(nil)
+		return nil, x.Broken(nil)
 	}
-	return nil, whole, nil
+	return whole, nil
 }
 
 // Decode reads an event into a brain's struct, unless it is an error. A blank one leaves it as it is.
@@ -173,9 +197,9 @@ func (x *Exchange) Reason(piece string) {
 	}
 }
 
-// Finish adds the text and the reasoning to a reply, and takes the key out of it. No tool is
+// finish adds the text and the reasoning to a reply, and takes the key out of it. No tool is
 // called by a reply that failed, or with arguments that the length limit cut short.
-func (x *Exchange) Finish(reply crows.Reply, err error) (crows.Reply, error) {
+func (x *Exchange) finish(reply crows.Reply, err error) (crows.Reply, error) {
 	reply.Text, reply.Reasoning = x.shown.redact(x.text.String()), x.shown.redact(x.reasoning.String())
 	if err != nil {
 		reply.ToolCalls, reply.Opaque = nil, nil

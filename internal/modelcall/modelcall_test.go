@@ -24,8 +24,8 @@ func TestFirstPieceMayTakeMinutesAndOnlyProgressKeepsACallAlive(t *testing.T) {
 		"slow but steady": {[]time.Duration{9 * time.Minute, 110 * time.Second, 110 * time.Second}, 11*time.Minute + 220*time.Second, "2m0s"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			start, x := time.Now(), Server{}.Begin(t.Context(), crows.Call{})
-			defer x.End()
+			start, x := time.Now(), Server{}.begin(t.Context(), crows.Call{})
+			defer x.end()
 			for _, wait := range c.piecesAfter {
 				time.Sleep(wait)
 				x.Say("caw")
@@ -45,17 +45,16 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, "d") + len(p) - 1, nil }
 
 func TestEndlessBodyIsCutOff(t *testing.T) {
-	x := Server{}.Begin(t.Context(), crows.Call{})
-	defer x.End()
-	events, _, err := x.Send(nil, func(_ context.Context, _ []byte, response **http.Response) error {
+	x := Server{}.begin(t.Context(), crows.Call{})
+	defer x.end()
+	_, err := x.send(nil, func(_ context.Context, _ []byte, response **http.Response) error {
 		*response = &http.Response{Body: io.NopCloser(endless{})}
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer events.Body.Close()
-	_, err = io.Copy(io.Discard, events.Body)
+	_, err = io.Copy(io.Discard, x.body)
 	if got := x.Broken(err).Error(); !strings.Contains(got, "far past its limit") {
 		t.Errorf("got %q", got)
 	}

@@ -14,11 +14,11 @@ const listTimeout = 20 * time.Second
 
 // Models fetches a list of models, and gives their names in order.
 func (s Server) Models(ctx context.Context, send Sender) ([]string, error) {
-	x := s.Begin(ctx, crows.Call{})
-	defer x.End()
+	x := s.begin(ctx, crows.Call{})
+	defer x.end()
 	x.Faults.Listing = true
 	x.WaitAtMost(listTimeout)
-	_, whole, err := x.Send(nil, send)
+	whole, err := x.send(nil, send)
 	if err != nil {
 		return nil, err
 	}
