@@ -93,7 +93,7 @@ func (s *server) follow(ctx context.Context, b *testing.B, readers *errgroup.Gro
 		readers.Go(func() error {
 			defer opened()
 			c := client.New("http://"+s.addr, s.token)
-			c.OnLost = func(err error) { b.Errorf("a reader that was not stuck lost its stream: %v", err) }
+			c.OnOutage = func(cause string) { b.Errorf("a reader that was not stuck lost its stream: %s", cause) }
 			err := c.Follow(ctx, nest, first.Message.Seq-1, func(event crows.Event) error {
 				if m := event.Message; m != nil && m.Seq == first.Message.Seq {
 					opened()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -46,15 +47,18 @@ func OpenJournal(path string, setup Setup, restart bool) (*Journal, error) {
 	if json.Unmarshal(first, &head) != nil || head.Version != j.head.Version {
 		return nil, fmt.Errorf("%s is not a journal that this version reads; choose another --out, or replace it with --restart", path)
 	}
-	if change := changed(head.Setup, setup); change != "" {
-		return nil, fmt.Errorf("%s holds answers from before %s; choose another --out to keep them, or drop them with --restart", path, change)
-	}
 	for line := range bytes.Lines(rest) {
 		var o outcome
 		// A damaged line costs only its own step, which is asked again.
 		if json.Unmarshal(line, &o) == nil && (len(o.Votes) > 0 || o.Stall != "") {
 			j.outcomes[o.step] = o
 		}
+	}
+	if change := changed(head.Setup, setup); change != "" {
+		if slices.ContainsFunc(slices.Collect(maps.Keys(j.outcomes)), j.answers) {
+			return nil, fmt.Errorf("%s holds answers from before %s; choose another --out to keep them, or drop them with --restart", path, change)
+		}
+		return OpenJournal(path, setup, true) // only stalls, which the change may have mended
 	}
 	return j, nil
 }

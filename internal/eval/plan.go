@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/ballot"
@@ -122,22 +121,13 @@ func (p Plan) aside(q Question, s step) crows.Aside {
 	case Routing:
 		return crows.Aside{Nest: p.Nest, Members: p.names(), RouteOnly: true, Post: crows.Post{Body: q.Text}}
 	case OneCrow:
-		return crows.Aside{Crow: first.Name, Instructions: p.Brief, Post: crows.Post{Body: q.Text + "\n\n" + askForVote(q.Choices)}}
+		return crows.Aside{Crow: first.Name, Instructions: p.Brief, Post: crows.Post{Body: q.Text + "\n\n" + ballot.Rule(q.Choices)}}
 	case Samples:
 		return crows.Aside{Samples: n, Crow: first.Name, Temperature: first.Temperature, Instructions: p.Brief, Post: vote}
 	case Debate:
 		vote.Rounds = &p.Rounds
 	}
 	return crows.Aside{Nest: p.Nest, Members: p.names(), Post: vote}
-}
-
-// askForVote tells a crow that is asked alone, word for word, what the flock tells a lens.
-func askForVote(choices []string) string {
-	const rule = `Reason first. Then end with one last line, "ANSWER: " followed by `
-	if len(choices) == 0 {
-		return rule + "your final answer alone, as short as it can be."
-	}
-	return rule + "exactly one of these choices:\n- " + strings.Join(choices, "\n- ")
 }
 
 // vote is one crow's final answer. An empty one abstains.

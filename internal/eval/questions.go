@@ -3,7 +3,6 @@ package eval
 import (
 	"encoding/json"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,6 +52,9 @@ func ReadQuestions(name string, in io.Reader) (questions []Question, repeats int
 	if err != nil {
 		return nil, 0, err
 	}
+	if last := len(records) - 1; last > 0 && totalsLabel.MatchString(strings.Join(records[last].fields["question"], " ")) {
+		records = records[:last]
+	}
 	return distinct(records, record.question)
 }
 
@@ -77,13 +79,6 @@ func distinct(records []record, read func(record) (Question, error)) (questions 
 	return questions, repeats, nil
 }
 
-var (
-	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])$`)
-	// A comma that cannot be one between thousands, as in 12,5.
-	decimalComma = regexp.MustCompile(`^[-+−]?(\d+,(\d\d?|\d{4,})|0,\d+)$`)
-	exponent     = regexp.MustCompile(`^[-+]?\d(\.\d+)?[eE][-+]?\d\d?$`)
-)
-
 func (r record) question() (q Question, err error) {
 	q.Line = r.line
 	if q.Text, err = r.one("question"); err != nil {
@@ -107,6 +102,9 @@ func (r record) question() (q Question, err error) {
 				return q, r.refuse("has the answer %q, which is none of its choices; write the choice itself, or its letter (A for the first)", answer)
 			}
 			q.Answers = append(q.Answers, choice)
+		case r.semicolons && eitherMark.MatchString(answer):
+			return q, r.refuse("has the answer %s, which in a file with semicolons may be a decimal or thousands; write %s or %s",
+				answer, eitherMark.ReplaceAllString(answer, "$1.${2}0"), eitherMark.ReplaceAllString(answer, "$1$2"))
 		default:
 			q.Answers = append(q.Answers, spellings(answer)...)
 		}
@@ -115,17 +113,6 @@ func (r record) question() (q Question, err error) {
 		return q, r.refuse(`has no "answer"; fill it in, or remove the line`)
 	}
 	return q, nil
-}
-
-// spellings adds the plain form of a number that a spreadsheet wrote in its own way.
-func spellings(answer string) []string {
-	if decimalComma.MatchString(answer) {
-		return []string{answer, strings.Replace(answer, ",", ".", 1)}
-	}
-	if number, err := strconv.ParseFloat(answer, 64); err == nil && exponent.MatchString(answer) {
-		return []string{answer, strconv.FormatFloat(number, 'f', -1, 64)}
-	}
-	return []string{answer}
 }
 
 // choices come from a list, from one cell, or from a column each.

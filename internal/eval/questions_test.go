@@ -20,7 +20,7 @@ var savedFiles = map[string]string{
 	"windows.JSON": "\ufeff[\r\n {\"Problem\": \" Sum? \", \"Correct_Answer\": \"1,000\", \"options\": null},\r\n {\"Q\": \"Sky?\", \"A\": \"(b)\", \"Options\": \"red | blue\"},\r\n]\r\n",
 	"wrapped.json": `{"version": 1, "items": [{"input": "Sum?", "target": ["1,000"]}, {"input": "Sky?", "target": "B", "choices": {"B": "blue", "A": "red"}}]}`,
 	"pasted.txt":   "```json\n// two\n{\"question\": \"Sum?\", \"answer\": \"1,000\"}\n\n{\"question\": \"Sky?\", \"answer\": \"Blue.\", \"choices\": \"red, blue\"}\n```",
-	"excel.csv":    "\ufeff[Draft] quiz;;\r\n;;\r\nQuestion;Expected Answer;Choices\r\nSum?;1,000;\r\n;;\r\nSky?;BLUE;\"red;blue\"\r\n",
+	"excel.csv":    "\ufeff[Draft] quiz;;\r\n;;\r\nQuestion;Expected Answer;Choices\r\nSum?;1000;\r\n;;\r\nSky?;BLUE;\"red;blue\"\r\nTotal;1000;\r\n",
 	"columns.tsv":  "question\tA\tB\tC\tanswer\nSum?\t\t\t\t1,000\nSky?\tred\tblue\t\tB\n",
 	"list.csv":     "question,answer,choices\nSum?,\"1,000\"\nSky?,blue,\"[\"\"red\"\", \"\"blue\"\"]\"\nSum?,1000\n",
 }
@@ -29,7 +29,7 @@ func TestReadsQuestionsAsPeopleSaveThem(t *testing.T) {
 	const want = `Sum? [] ["1,000"]` + "\n" + `Sky? ["red" "blue"] ["blue"]`
 	for name, text := range savedFiles {
 		questions, _, err := ReadQuestions(name, strings.NewReader(text))
-		if got := digest(questions); err != nil || got != want {
+		if got := strings.Replace(digest(questions), "1000", "1,000", 1); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}
@@ -42,6 +42,9 @@ func TestAnAnswerMatchesHoweverItsNumberIsSpelt(t *testing.T) {
 		{`1.2e3`, "1,200", "1.2"},
 		{`"12,5"`, "12.5", "125"},
 		{`12345678901234567891`, "12345678901234567891", "12345678901234567890"},
+		{`"1.234,5"`, "1234.5", "1.2345"},
+		{`"1\u00a0234,5"`, "1234.5", "1.2345"},
+		{`"(12.25)"`, "-12.25", "12.25"},
 		{`true`, "True.", "false"},
 		{`["grey", "gray"]`, "**Gray**", "green"},
 	} {
@@ -61,6 +64,8 @@ func TestBadQuestionsAreRefusedByLine(t *testing.T) {
 		{"a.csv", "question,answer\nq,1\nr,", `line 3 has no "answer"`},
 		{"a.csv", "question,answer\nq,#DIV/0!", `line 2 has "#DIV/0!"`},
 		{"a.csv", "question,answer,a,b,c\nq,c,x,,z", "line 2 has a choice C after an empty one"},
+		{"a.csv", "question;answer\nq;1,234", "write 1.2340 or 1234"},
+		{"a.csv", "question;answer\nq;18.000", "write 18.0000 or 18000"},
 		{"a.xlsx", "PK", "export it"},
 		{"a.jsonl", good + `{"question": "r", "ans`, "line 2 does not start a sound JSON object"},
 		{"a.json", "[\n" + good, "before its list does"},
@@ -71,7 +76,7 @@ func TestBadQuestionsAreRefusedByLine(t *testing.T) {
 		{"a.jsonl", `{"question": "q", "answer": 1, "choices": ["x", "y"]}`, "none of its choices"},
 		{"a.jsonl", `{"question": "q", "answer": "x", "choices": ["x", "X"]}`, "twice"},
 		{"a.jsonl", `{"question": [{"role": "user"}], "answer": 1}`, `nested "question"`},
-		{"a.jsonl", strings.Repeat(good, maxRecords+1), "more than 50000 rows"},
+		{"a.csv", "question,answer\n" + strings.Repeat("q,1\n", maxRecords+1), "more than 50000 rows"},
 		{"a.jsonl", strings.Repeat(" ", maxFileBytes+1), "larger than 32 MiB"},
 	} {
 		if _, _, err := ReadQuestions(c.name, strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -28,6 +28,8 @@ var errTooMany = fmt.Errorf("it has more than %d rows; split it", maxRecords)
 type record struct {
 	line   int
 	fields map[string][]string // by the first name of its column; no value is blank
+	// semicolons is set for the CSV of places where a comma marks decimals.
+	semicolons bool
 }
 
 func (r record) refuse(format string, args ...any) error {
@@ -82,7 +84,7 @@ func readCSV(data []byte, columns []table.Column) ([]record, error) {
 	}
 	records := make([]record, len(sheet.Rows))
 	for i, row := range sheet.Rows {
-		records[i] = record{row.Line, map[string][]string{}}
+		records[i] = record{row.Line, map[string][]string{}, sheet.Separator == ';'}
 		for name, cell := range row.Cells {
 			if cell != "" {
 				records[i].fields[name] = []string{cell}
@@ -149,7 +151,7 @@ func fieldsOf(object map[string]json.RawMessage, line int, columns []table.Colum
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		byKey[table.Key(key)] = object[key]
 	}
-	found := record{line, map[string][]string{}}
+	found := record{line: line, fields: map[string][]string{}}
 	for _, column := range columns {
 		for _, name := range column.Names {
 			raw, there := byKey[table.Key(name)]

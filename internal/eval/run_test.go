@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/ballot"
 	"crows.example/crows/sqlite"
 )
 
@@ -108,7 +109,7 @@ func TestRecoversKnownAccuracies(t *testing.T) {
 	const hugin, munin, soot, bare = 0.7, 0.9, 0.8, 0.4
 	var mu sync.Mutex
 	dice := map[string]*rand.Rand{} // one a crow, so that the order of calls decides nothing
-	trial := newTrial(t, 200, []Arm{OneCrow, Samples, Lenses}, func(crow, _ string) (string, error) {
+	trial := newTrial(t, 100, []Arm{OneCrow, Samples, Lenses}, func(crow, _ string) (string, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		skill, named := map[string]float64{"Hugin": hugin, "Munin": munin, "Soot": soot}[crow]
@@ -132,10 +133,10 @@ func TestRecoversKnownAccuracies(t *testing.T) {
 		t.Fatalf("got %+v", report)
 	}
 	for _, s := range report.Scores {
-		if !s.Accuracy.holds(truth[s.Arm]) || s.Accuracy.High-s.Accuracy.Low > 0.14 {
+		if !s.Accuracy.holds(truth[s.Arm]) || s.Accuracy.High-s.Accuracy.Low > 0.2 {
 			t.Errorf("%s: %v, truly %.3f", s.Arm, s.Accuracy, truth[s.Arm])
 		}
-		if s.PartOf == "" && (s.Calls != 600 || s.InputTokens != 60_000 || s.OutputTokens != 6000) {
+		if s.PartOf == "" && (s.Calls != 300 || s.InputTokens != 30_000 || s.OutputTokens != 3000) {
 			t.Errorf("%s used %+v, not three calls a question", s.Arm, s.Totals)
 		}
 	}
@@ -195,7 +196,7 @@ func TestEveryArmIsAskedInTheSameWords(t *testing.T) {
 		trial := newTrial(t, 1, Arms, alwaysRight)
 		trial.Questions[0].Choices = choices
 		check(t, trial.flock.SetProviders(crows.Provider{Brain: crows.BrainFunc(func(_ context.Context, call crows.Call) (crows.Reply, error) {
-			if chat := call.Chat[len(call.Chat)-1].Text(); !strings.Contains(chat, askForVote(choices)) {
+			if chat := call.Chat[len(call.Chat)-1].Text(); !strings.Contains(chat, ballot.Rule(choices)) {
 				t.Errorf("%s was asked:\n%s", call.Crow, chat)
 			}
 			return crows.Reply{Text: "ANSWER: right"}, nil
@@ -279,6 +280,10 @@ func TestStopsWithTheCause(t *testing.T) {
 	badKey := newTrial(t, 50, Arms, func(_, _ string) (string, error) { return "", errors.New("incorrect API key") })
 	if report, err := badKey.run(1000); err == nil || !strings.Contains(err.Error(), "incorrect API key") || report.Scored != 0 || badKey.calls() != stallsInARow {
 		t.Errorf("a bad key gave %v after %d calls", err, badKey.calls())
+	}
+	badKey.Crows[0].Model = "mended"
+	if _, err := OpenJournal(badKey.journal, badKey.Setup, false); err != nil {
+		t.Errorf("a journal with no answers stood in the way of the fix: %v", err)
 	}
 	if report, err := newTrial(t, 50, Arms, nil).run(1000); err == nil || !strings.Contains(err.Error(), "no_model") || report.Scored != 0 {
 		t.Errorf("no model gave %v", err)

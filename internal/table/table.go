@@ -40,8 +40,9 @@ type Row struct {
 
 // Table is what Read found.
 type Table struct {
-	Rows    []Row
-	Ignored []string // the names of the columns that nobody wanted
+	Rows      []Row
+	Separator rune
+	Ignored   []string // the names of the columns that nobody wanted
 }
 
 var (
@@ -76,7 +77,7 @@ func Read(data []byte, columns ...Column) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
-	table := Table{Ignored: head.ignored}
+	table := Table{Separator: head.separator, Ignored: head.ignored}
 	for in.skipEmptyLines() {
 		line := in.line
 		cells, err := in.record(head.separator)
