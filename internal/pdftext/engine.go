@@ -14,7 +14,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-const maxMemoryPages = 512 << 20 >> 16 // 512 MiB, in WebAssembly's pages
+const maxMemoryPages = 256 << 20 >> 16 // 256 MiB, in WebAssembly's pages
 
 // engine loads PDFium. Compiling it takes seconds, so the result is kept in the user's cache
 // folder or, where that cannot be written, in memory.
@@ -53,7 +53,7 @@ func (e *engine) loadThroughDisk(ctx context.Context) (pdfium.Pdfium, func(), er
 
 func (e *engine) loadThrough(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pdfium, func(), error) {
 	pool, err := webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)),
+		Context:  experimental.WithCompilationWorkers(experimental.WithMemoryAllocator(ctx, allocator), runtime.GOMAXPROCS(0)),
 		MaxTotal: 1,
 		MaxIdle:  1,
 		FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk
@@ -75,3 +75,28 @@ func (e *engine) loadThrough(ctx context.Context, cache wazero.CompilationCache)
 	}
 	return instance, func() { _ = pool.Close() }, nil
 }
+
+// allocator gives PDFium memory that grows in one step once it is large. wazero's own grows by
+// many copies, which together take several times the limit.
+var allocator = experimental.MemoryAllocatorFunc(func(_, limit uint64) experimental.LinearMemory {
+	return &memory{limit: limit}
+})
+
+type memory struct {
+	bytes []byte
+	limit uint64
+}
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.bytes)) {
+		room := m.limit
+		if size <= m.limit/8 {
+			room = m.limit / 8
+		}
+		m.bytes = append(make([]byte, 0, room), m.bytes...)
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (m *memory) Free() { m.bytes = nil }
