@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,8 +51,8 @@ func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string,
 		}
 	}
 
-	run := &importRun{app: a, client: c, nest: nest}
-	run.fail(found.Failures...)
+	run := &importRun{app: a, client: c, nest: nest, noted: map[string][]string{}, failures: found.Failures}
+	defer run.sumUp() // also of an import that breaks off
 	for _, path := range found.Files {
 		if err := run.add(ctx, path); err != nil {
 			return err
@@ -59,11 +61,7 @@ func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string,
 	if err := run.send(ctx); err != nil {
 		return err
 	}
-	a.log.Printf("%d added, %d updated, %d not read.\n", run.added, run.updated, run.failed)
-	if run.added > 0 && nest == "" {
-		a.log.Printf("%s\n", a.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
-	}
-	if run.failed > 0 {
+	if len(run.failures) > 0 {
 		return errReported
 	}
 	return nil
@@ -89,13 +87,16 @@ type importRun struct {
 	files  []personafile.File
 	bytes  int
 
-	added, updated, failed int
+	added, updated int
+	notes          []string            // in order of first use
+	noted          map[string][]string // the crows that each is about
+	failures       []personafile.Failure
 }
 
 func (r *importRun) add(ctx context.Context, path string) error {
 	file, failure := personafile.Load(path)
 	if failure != nil {
-		r.fail(*failure)
+		r.failures = append(r.failures, *failure)
 		return nil
 	}
 	if r.bytes+len(file.Data) > personafile.MaxRequestBytes || len(r.files) == personafile.MaxFiles {
@@ -124,18 +125,34 @@ func (r *importRun) send(ctx context.Context) error {
 		*count++
 		r.out.Printf("%s %s from %s\n", verb, r.out.Name(crow.Name), screen.Line(crow.File))
 		for _, note := range crow.Notes {
-			r.log.Printf("%s\n", r.log.Faint("  "+crow.Name+": "+screen.Line(note)))
+			if r.noted[note] == nil {
+				r.notes = append(r.notes, note)
+			}
+			r.noted[note] = append(r.noted[note], crow.Name)
 		}
 	}
-	r.fail(report.Failures...)
+	r.failures = append(r.failures, report.Failures...)
 	return nil
 }
 
-func (r *importRun) fail(failures ...personafile.Failure) {
-	for _, failure := range failures {
-		r.failed++
+// sumUp gives each note once, and the failures last, where they are seen.
+func (r *importRun) sumUp() {
+	const named = 3
+	for _, note := range r.notes {
+		names := r.noted[note]
+		who := strings.Join(names, ", ")
+		if len(names) > named+1 {
+			who = fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(names)-named)
+		}
+		r.log.Printf("%s\n", r.log.Faint(who+": "+screen.Line(note)))
+	}
+	if r.added > 0 && r.nest == "" {
+		r.log.Printf("%s\n", r.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
+	}
+	for _, failure := range r.failures {
 		r.log.Printf("%s %s: %s\n", r.log.Bad("Not read:"), screen.Line(failure.File), screen.Line(failure.Reason))
 	}
+	r.log.Printf("%d added, %d updated, %d not read.\n", r.added, r.updated, len(r.failures))
 }
 
 func (a *app) exportCrowsCommand() *cobra.Command {

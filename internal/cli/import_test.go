@@ -37,7 +37,7 @@ func TestImportingAFolderOfSubagents(t *testing.T) {
 	}
 
 	stdout, stderr := inHome(t, home, 1, "import", folder, "--nest", "reviewers")
-	for _, want := range []string{"Passed over", "Made the nest reviewers", "broken.json: its JSON ends too early", `agent-7: left out the model alias "opus"`, "201 added, 0 updated, 1 not read."} {
+	for _, want := range []string{"Passed over", "Made the nest reviewers", "broken.json: its JSON ends too early", `agent-10 and 197 more: left out the model alias "opus"`, "201 added, 0 updated, 1 not read."} {
 		if !strings.Contains(stderr, want) {
 			t.Errorf("stderr lacks %q", want)
 		}

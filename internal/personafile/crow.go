@@ -82,7 +82,7 @@ func (p *persona) describe(description string) {
 	whole := oneLine(strings.NewReplacer(`\\n`, " ", `\n`, " ").Replace(description))
 	strength := excerpt(examples.ReplaceAllString(whole, ""), maxStrengthRunes)
 	if strength != whole {
-		p.note("its strengths are its description's start, without examples")
+		p.note("took the description's start, without examples, as the strengths")
 	}
 	if strength != "" {
 		p.Strengths = []string{strength}

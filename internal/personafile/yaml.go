@@ -1,6 +1,7 @@
 package personafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,12 +19,14 @@ var (
 	placeholder = regexp.MustCompile(`\{\w+\}`)
 	// webSpaces matches a line up to its value, where a copy from a web page has no-break spaces.
 	webSpaces = regexp.MustCompile(`(?m)^[ \x{a0}]*(\w+:\x{a0})?`)
+	firstStep = regexp.MustCompile(`(?m)^ +`)
 	indent    = regexp.MustCompile(`(?m)^[ \t]+`)
 )
 
-// untab indents with spaces, as YAML demands.
+// untab indents with spaces, as YAML demands. A tab is one step, as wide as the text's first.
 func untab(text string) string {
-	return indent.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\t", "    ") })
+	step := cmp.Or(firstStep.FindString(text), "  ")
+	return indent.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\t", step) })
 }
 
 // parseYAML gives the documents that are not empty.
