@@ -53,7 +53,7 @@ func parse(url string, id int64) (*pgxpool.Config, error) {
 }
 
 // impatient gives a copy of config under which PostgreSQL ends a transaction that says nothing for
-// this long, so that a server which freezes does not keep a nest or the queue locked.
+// this long (0: never), so that a server which freezes does not keep a nest or the queue locked.
 func impatient(config *pgxpool.Config, patience time.Duration) *pgxpool.Config {
 	config = config.Copy()
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(patience.Milliseconds(), 10)

@@ -30,8 +30,9 @@ var migrations embed.FS
 
 // timing is how quickly servers notice each other's failures.
 type timing struct {
-	beat  time.Duration // between two signs of life
-	lease time.Duration // without one, until a server is given up
+	beat     time.Duration // between two signs of life
+	lease    time.Duration // without one, until a server is given up
+	patience time.Duration // of PostgreSQL with a Write that says nothing
 }
 
 // db implements store.Store.
@@ -60,7 +61,7 @@ type db struct {
 // Open opens the database at a postgres:// URL, and makes or migrates its tables. As in other
 // PostgreSQL clients, the PG* variables and .pgpass fill in what the URL leaves out.
 func Open(ctx context.Context, url string) (*crows.Store, error) {
-	s, err := open(ctx, url, timing{beat: 2 * time.Second, lease: 6 * time.Second})
+	s, err := open(ctx, url, timing{beat: 2 * time.Second, lease: 6 * time.Second, patience: 3 * time.Second})
 	if err != nil {
 		return nil, err
 	}
@@ -82,16 +83,17 @@ func open(ctx context.Context, url string, timing timing) (*db, error) {
 }
 
 func (s *db) setUp(ctx context.Context, config *pgxpool.Config) (err error) {
-	if s.main, err = durablePool(ctx, config, s.timing.lease/2); err != nil {
+	if s.main, err = durablePool(ctx, config, s.timing.patience); err != nil {
 		return err
 	}
-	if s.chores, err = hastyPool(ctx, config, s.timing.beat/2, 4); err != nil {
+	// All servers wait for a round of the queue for slots, and one that is ended is simply held again.
+	if s.chores, err = hastyPool(ctx, config, s.timing.patience/3, 4); err != nil {
 		return err
 	}
-	if s.jobs, err = hastyPool(ctx, config, s.timing.lease, 2); err != nil {
+	if s.jobs, err = hastyPool(ctx, config, s.timing.patience, 2); err != nil {
 		return err
 	}
-	if err := s.migrate(ctx); err != nil {
+	if err := s.migrate(ctx, config); err != nil {
 		return err
 	}
 	s.river, err = newRiver(s)
@@ -102,7 +104,7 @@ func (s *db) setUp(ctx context.Context, config *pgxpool.Config) (err error) {
 const migrationLock = 0x63726f7773
 
 // migrate runs our migrations and River's, one server at a time.
-func (s *db) migrate(ctx context.Context) error {
+func (s *db) migrate(ctx context.Context, config *pgxpool.Config) error {
 	lock, err := s.connect(ctx)
 	if err != nil {
 		return err
@@ -117,12 +119,17 @@ func (s *db) migrate(ctx context.Context) error {
 	if encoding != "UTF8" && encoding != "SQL_ASCII" {
 		return fmt.Errorf("its encoding is %s, which cannot hold every script, so make it anew with createdb -E UTF8 -T template0", encoding)
 	}
-	schema := stdlib.OpenDBFromPool(s.main)
+	pool, err := durablePool(ctx, config, 0) // a migration may take its time
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	schema := stdlib.OpenDBFromPool(pool)
 	defer schema.Close()
 	if err := sqlstore.Migrate(ctx, goose.DialectPostgres, schema, migrations); err != nil {
 		return err
 	}
-	migrator, err := rivermigrate.New(riverpgxv5.New(s.main), &rivermigrate.Config{Logger: silent})
+	migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: silent})
 	if err != nil {
 		return err
 	}

@@ -120,10 +120,13 @@ func TestDeadlockIsTriedAgain(t *testing.T) {
 }
 
 func TestFrozenWriteFreesItsRoomAndKeepsNothing(t *testing.T) {
-	f := newStore(t, hasty)
-	room, frozen, thaw, late := f.Room("n"), make(chan struct{}, 1), make(chan struct{}), make(chan error)
+	t.Parallel()
+	url, soon := pgtest.URL(t), patient
+	soon.patience = time.Second
+	f, g := storetest.Open(t, opener(t, url, patient)), storetest.Open(t, opener(t, url, soon))
+	room, frozen, thaw, late := f.Room("n"), make(chan struct{}, maxTries), make(chan struct{}), make(chan error)
 	go func() {
-		late <- f.Store.Write(t.Context(), func(tx store.Tx) error {
+		late <- g.Store.Write(t.Context(), func(tx store.Tx) error {
 			locked, err := tx.RoomByID(room.ID)
 			if err != nil {
 				return err

@@ -96,24 +96,26 @@ func transact(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) error
 // of a pool's are once PostgreSQL has restarted.
 func try(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) (err error) {
 	for tries, again := 0, true; again && tries < maxTries; tries++ {
-		again = false
-		unacquired := pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-			t := &tx{ctx: ctx, conn: conn}
-			if err = fn(t); err == nil || t.failure == nil || ctx.Err() != nil {
-				return nil
-			}
-			dead := conn.Conn().IsClosed()
-			if dead {
-				pool.Reset()
-			}
-			again = !t.final && (dead || sqlState(t.failure) == deadlock)
-			return nil
-		})
-		if unacquired != nil {
-			return explain(unacquired)
-		}
+		again, err = tryOnce(ctx, pool, fn)
 	}
 	return err
+}
+
+func tryOnce(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) (again bool, err error) {
+	conn, err := pool.Acquire(ctx)
+	if err != nil {
+		return false, explain(err)
+	}
+	defer conn.Release()
+	t := &tx{ctx: ctx, conn: conn}
+	if err = fn(t); err == nil || t.failure == nil || ctx.Err() != nil {
+		return false, err
+	}
+	dead := conn.Conn().IsClosed()
+	if dead {
+		pool.Reset()
+	}
+	return !t.final && (dead || sqlState(t.failure) == deadlock), err
 }
 
 func (t *tx) fail(err error) error {

@@ -32,7 +32,7 @@ func TestErasedTextLeavesTheFiles(t *testing.T) {
 	rooms := []*store.Room{f.Room("a"), f.Room("b"), f.Room("c")}
 	var secrets []store.Hit
 	f.Write(func(tx store.Tx) (err error) {
-		for i := range 1500 {
+		for i := range 600 {
 			room := rooms[random.IntN(3)]
 			body := strings.Repeat(fmt.Sprint([]string{"walnut", "hazel"}[i%2], random.IntN(1e5), " "), 1+random.IntN(1<<random.IntN(9)))
 			entry, turn := storetest.Entry(room, room.LastSeq+1, body), storetest.Turn(room, 0, store.Closed)

@@ -88,18 +88,17 @@ func calls(f *Fixture) {
 func spends(f *Fixture) {
 	old, today := store.Account{Day: "2026-12-24"}, store.Account{Day: "2026-12-25", Nest: "n", Crow: "烏", Person: "ada"}
 	since := func(tx store.Tx) ([]store.Spend, error) { return tx.Spends(today.Day) }
-	// Each call reserves only while the budget has room, which holds only if LockBudget does.
+	// Each caller reserves 1 more than it finds reserved, so the sum shows whether each saw all before it.
 	var callers errgroup.Group
-	for range 12 {
+	for range 40 {
 		callers.Go(func() error {
 			return f.Store.Write(f.Context(), func(tx store.Tx) error {
 				if err := tx.LockBudget(); err != nil {
 					return err
 				}
-				if spent, err := since(tx); err != nil || len(spent) > 0 && spent[0].ReservedTokens >= 30 {
-					return err
-				}
-				return tx.AddSpend(store.Spend{Account: today, ReservedTokens: 10, ReservedCost: 1})
+				spent, err := since(tx)
+				found := append(spent, store.Spend{})[0].ReservedTokens
+				return errors.Join(err, tx.AddSpend(store.Spend{Account: today, ReservedTokens: found + 1, ReservedCost: 1}))
 			})
 		})
 	}
@@ -108,7 +107,7 @@ func spends(f *Fixture) {
 		return errors.Join(tx.AddSpend(store.Spend{Account: old, Calls: 1}), tx.AddSpend(store.Spend{
 			Account: today, Calls: 1, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.5, ReservedTokens: -10, ReservedCost: -1}))
 	})
-	want := store.Spend{Account: today, Calls: 1, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.5, ReservedTokens: 20, ReservedCost: 2}
+	want := store.Spend{Account: today, Calls: 1, InputTokens: 1 << 40, OutputTokens: 3, Cost: 0.5, ReservedTokens: 1<<40 - 11, ReservedCost: 39}
 	f.Equal(Get(f, since), []store.Spend{want})
 	f.Equal(Get(f, func(tx store.Tx) ([]store.Spend, error) { return tx.Spends(old.Day) }), []store.Spend{{Account: old, Calls: 1}, want})
 }
