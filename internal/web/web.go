@@ -15,7 +15,8 @@ type Options struct{}
 // New gives the page. It takes every request that an auth.Gate has seen, signed in or not.
 func New(Options) http.Handler {
 	mux := http.NewServeMux()
-	for _, screen := range []string{"{$}", "nests/{nest}", "crows", "crows/{crow}", "people", "usage", "model"} {
+	// No screen is at /crows: that is the likeliest prefix, and a proxy may or may not have stripped it.
+	for _, screen := range []string{"{$}", "nests/{nest}", "personas", "personas/{crow}", "people", "usage", "model"} {
 		mux.HandleFunc("GET /"+screen, serveShell)
 		// The sign-in form is sent to the address that showed it, so a permalink outlives signing in.
 		mux.HandleFunc("POST /"+screen, signIn)

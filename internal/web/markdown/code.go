@@ -20,6 +20,9 @@ type code struct{ highlight bool }
 
 var formatter = chromahtml.New(chromahtml.WithClasses(true), chromahtml.WithAllClasses(true), chromahtml.PreventSurroundingPre(true))
 
+// coloured spares each further reader the highlighting, which is most of what a page costs.
+var coloured cache
+
 // languages holds each lexer under its aliases and file extensions. lexers.Get would do, but it
 // takes milliseconds to find that a word names no language.
 var languages = sync.OnceValue(func() map[string]chroma.Lexer {
@@ -59,10 +62,12 @@ func (c code) colour(language, text string) string {
 	if !c.highlight || languages()[language] == nil {
 		return html.EscapeString(text)
 	}
-	var out strings.Builder
-	tokens, err := chroma.Coalesce(languages()[language]).Tokenise(nil, text)
-	if err != nil || formatter.Format(&out, styles.Fallback, tokens) != nil {
-		return html.EscapeString(text)
-	}
-	return out.String()
+	return coloured.get(language+"\n"+text, func() string {
+		var out strings.Builder
+		tokens, err := chroma.Coalesce(languages()[language]).Tokenise(nil, text)
+		if err != nil || formatter.Format(&out, styles.Fallback, tokens) != nil {
+			return html.EscapeString(text)
+		}
+		return out.String()
+	})
 }

@@ -78,9 +78,9 @@ func renderCheckBox(w util.BufWriter, _ []byte, node ast.Node, entering bool) (a
 	switch {
 	case !entering:
 	case node.(*extast.TaskCheckBox).IsChecked:
-		fmt.Fprint(w, "☑ ")
+		fmt.Fprint(w, `<span class="task">☑</span> `)
 	default:
-		fmt.Fprint(w, "☐ ")
+		fmt.Fprint(w, `<span class="task">☐</span> `)
 	}
 	return ast.WalkContinue, nil
 }

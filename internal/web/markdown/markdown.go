@@ -16,24 +16,25 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// maxBytes is the longest text that is read as Markdown. Some input takes the parser quadratic
-// time, and every reader of the nest would pay it.
-const maxBytes = 48 << 10
-
 var (
 	finished = newMarkdown(code{highlight: true})
 	drafted  = newMarkdown(code{})
 )
 
 // HTML renders a message.
-func HTML(source string) string { return strings.Join(blocks(finished, source), "") }
+func HTML(source string) string {
+	if len(source) > maxHighlighted {
+		return strings.Join(Draft(source), "\n")
+	}
+	return strings.Join(blocks(finished, source), "\n")
+}
 
 // Draft renders text that is still being written, as one HTML element for each block, so that a
 // reader can be sent just those that changed. It leaves code plain, which is many times quicker.
 func Draft(source string) []string { return blocks(drafted, source) }
 
 func blocks(md goldmark.Markdown, source string) []string {
-	if len(source) > maxBytes {
+	if !affordable(source) {
 		return []string{`<p class="plain">` + html.EscapeString(source) + "</p>"}
 	}
 	var (

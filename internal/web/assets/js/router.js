@@ -10,7 +10,7 @@ import { emptyState, topBar } from "./frame.js";
 /** @type {Record<string, () => Promise<{open: (visit: Visit) => Promise<void>}>>} */
 const screens = {
   nests: () => import("./nest/nest.js"),
-  crows: () => import("./screens/crows.js"),
+  personas: () => import("./screens/personas.js"),
   people: () => import("./screens/people.js"),
   usage: () => import("./screens/usage.js"),
   model: () => import("./screens/model.js"),

@@ -11,7 +11,7 @@ import { session, unread, watch } from "./session.js";
 
 /** @type {[string, import("./lib/icons.js").IconName, string][]} */
 const ownersScreens = [
-  ["crows", "feather", "Crows"],
+  ["personas", "feather", "Crows"],
   ["people", "people", "People"],
   ["usage", "chart", "Usage"],
   ["model", "plug", "Model"],

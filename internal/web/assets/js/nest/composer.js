@@ -1,7 +1,7 @@
 // Writing and sending a message. What was written is kept until the server has stored it.
 
 import { newKey, reason } from "../lib/api.js";
-import { iconButton } from "../lib/controls.js";
+import { iconButton, toast } from "../lib/controls.js";
 import { composing, h, place } from "../lib/dom.js";
 import { filePicker, upload } from "../lib/files.js";
 import { list } from "../lib/format.js";
@@ -99,6 +99,10 @@ export class Composer {
     if (draft.files.length) this.#problem.textContent = `Your draft is back, without its files. Attach ${list(draft.files)} again.`;
   }
 
+  replan() {
+    this.#plan.update();
+  }
+
   /** @param {Post} post */
   suggest(post) {
     this.#fill({ post, files: [] }, this.#tray.files);
@@ -188,6 +192,7 @@ export class Composer {
     if (!refusal) return this.#save();
     this.#fill(joined(draft, this.#draft()), [...files, ...this.#tray.files]);
     this.#problem.textContent = `Not sent. ${refusal}`;
+    if (!this.element.isConnected) toast(`Your message to ${this.#room.name} was not sent, and is kept as its draft. ${refusal}`);
   }
 }
 

@@ -24,7 +24,7 @@ export const capNote = (setting, crows) => `Capped at ${crows} by ${setting}; ra
 export function conspiracy(view, request) {
   const { parts } = view;
   const { msg_id: id, asked = [] } = request;
-  const { replies, turns } = view.answersTo(request);
+  const { replies, turns } = view.answersTo(id);
   const readings = replies.filter((reply) => reply.author !== QUILL);
   const roundOf = (/** @type {{round?: number}} */ item) => item.round || 1;
   const rounds = Math.max(1, ...readings.map(roundOf), ...turns.filter((turn) => turn.state !== "held").map(roundOf));

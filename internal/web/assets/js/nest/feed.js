@@ -66,6 +66,8 @@ export function follow({ name, log }, signal) {
     on("changed", (message) => log.change(message));
     on("draft", (patch) => log.draft(patch));
     on("message", (message) => {
+      // The nest was made anew under the same name, or the store was restored from a backup.
+      if (message.seq <= after) return location.reload();
       after = message.seq;
       log.arrive(message);
     });
@@ -74,7 +76,7 @@ export function follow({ name, log }, signal) {
       log.progress(status);
     });
     on("ready", () => {
-      log.dropStaleTurns();
+      log.dropDoubted();
       if (failures > 0) poll();
       failures = 0;
       connected("stream", true);

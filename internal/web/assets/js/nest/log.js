@@ -7,8 +7,7 @@ const PAGE = 50;
 const KEPT = 400;
 
 /**
- * @typedef {TurnStatus & {blocks: string[], tools: string[], stale: boolean}} Turn
- *   With its text so far, the tools it has used, and whether the stream has yet to confirm it.
+ * @typedef {TurnStatus & {blocks: string[], tools: string[]}} Turn With its text so far, and the tools it has used.
  * @typedef {{root: Message, replies: Message[]}} Thread
  */
 
@@ -31,6 +30,8 @@ export class Log {
   #signal;
   /** Counts jumps, so that a page which was asked for before one is not added after it. */
   #jumps = 0;
+  /** The ids of the turns whose state, and whose text, a new stream has yet to confirm. */
+  #doubted = { turns: new Set(), drafts: new Set() };
 
   /**
    * @param {string} nest
@@ -132,12 +133,11 @@ export class Log {
   /** @param {TurnStatus} status */
   progress(status) {
     const old = this.turns.get(status.id);
+    this.#doubted.turns.delete(status.id);
     if (status.state !== "done") {
       const tools = [...(old?.tools ?? [])];
       if (old?.state === "tool" && old.detail && (status.state !== "tool" || status.detail !== old.detail)) tools.push(old.detail);
-      // A turn that starts again, as after a restart, starts without its text.
-      const blocks = status.state === "queued" || status.state === "retrying" ? [] : (old?.blocks ?? []);
-      this.turns.set(status.id, { ...status, blocks, tools, stale: false });
+      this.turns.set(status.id, { ...status, blocks: old?.blocks ?? [], tools });
     } else if (old && status.answer && !this.messages.has(status.answer) && this.threads.has(status.thread)) {
       old.answer = status.answer; // it stays until its message takes its place
     } else {
@@ -150,17 +150,20 @@ export class Log {
   draft({ turn: id, keep, blocks }) {
     const turn = this.turns.get(id);
     if (!turn) return;
+    this.#doubted.drafts.delete(id);
     turn.blocks = [...turn.blocks.slice(0, keep), ...blocks];
     this.onchange(turn.thread);
   }
 
-  /** A new stream tells of every open turn. Until it has, those that are held may be stale. */
+  /** A new stream starts by telling of every open turn, and of its text. */
   doubtTurns() {
-    for (const turn of this.turns.values()) turn.stale = true;
+    this.#doubted = { turns: new Set(this.turns.keys()), drafts: new Set(this.turns.keys()) };
   }
 
-  dropStaleTurns() {
-    for (const turn of this.turns.values()) if (turn.stale) this.progress({ ...turn, state: "done", answer: "" });
+  /** What it did not tell of has ended meanwhile, or was lost in a restart. */
+  dropDoubted() {
+    for (const id of this.#doubted.drafts) this.draft({ turn: id, keep: 0, blocks: [] });
+    for (const turn of this.turns.values()) if (this.#doubted.turns.has(turn.id)) this.progress({ ...turn, state: "done", answer: "" });
   }
 
   /** @param {Message[]} messages */

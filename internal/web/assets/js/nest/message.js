@@ -55,6 +55,9 @@ export function article(room, message, look, ...content) {
 export function body(room, message) {
   if (message.erased) return h("p", "erased", "This message was erased.");
   const text = h("div", "prose", prose(message.html ?? "", message.thread ? undefined : room.members));
+  // A closing line that only casts the vote is shown as the ballot instead.
+  const closing = text.lastElementChild;
+  if (message.vote && /^answer:\s*(.*?)\.?$/i.exec(closing?.textContent ?? "")?.[1] === message.vote) closing?.remove();
   const long = message.body.length > LONG.characters || message.body.split("\n", LONG.lines + 1).length > LONG.lines;
   return [
     long && !message.thread ? folded(text) : text,
@@ -129,5 +132,5 @@ function actions(room, message) {
   const bar = h("div", "actions", buttons);
   // They join the Tab order only while their message has the focus; see keys.js.
   for (const action of bar.querySelectorAll("button")) action.tabIndex = -1;
-  return bar;
+  return h("div", "rail", bar);
 }

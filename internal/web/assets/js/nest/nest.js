@@ -76,7 +76,9 @@ export async function open({ name: asked, query, signal, show }) {
   else room.focusComposer();
   follow(room, signal);
 
-  let roster = String(findNest(name)?.members);
+  /** All that the members and the plan depend on. */
+  const circumstances = () => JSON.stringify([{ ...findNest(name), last_seq: 0 }, session.lost.size > 0]);
+  let known = circumstances();
   watch(() => {
     const nest = findNest(name);
     if (!nest) {
@@ -85,8 +87,10 @@ export async function open({ name: asked, query, signal, show }) {
     }
     place(about, parts.get("about", [nest.brief, nest.members], () => summary(nest)));
     place(notice, parts.get("notice", [session.me.has_model, session.me.dry_run], modelNotice));
-    if (roster === String(nest.members)) return;
-    roster = String(nest.members);
+    if (known === circumstances()) return;
+    known = circumstances();
+    if (session.lost.size) return;
+    composer.replan();
     members().then((now) => {
       room.members = now;
       log.onchange();

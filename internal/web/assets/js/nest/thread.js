@@ -54,9 +54,9 @@ export class ThreadView {
 
   /**
    * Gives the messages that answer a request, and the turns that still will.
-   * @param {Message} request
+   * @param {string | undefined} id
    */
-  answersTo({ msg_id: id }) {
+  answersTo(id) {
     return {
       replies: this.thread.replies.filter((reply) => reply.refers_to === id),
       turns: this.turns.filter((turn) => turn.refers_to === id),
@@ -71,7 +71,7 @@ export class ThreadView {
   answer(reply, remark) {
     const { room } = this;
     if (reply.stall) {
-      const state = { retried: this.#retried(reply), mayRetry: this.mine };
+      const state = { retried: this.#retried(reply), mayRetry: this.mine && !this.thread.root.erased };
       return this.message(reply, state, () => stall(room, reply, state));
     }
     return this.message(reply, remark, () => article(
@@ -91,7 +91,7 @@ export class ThreadView {
 
   /** @param {Message} stalled */
   #retried(stalled) {
-    const { replies, turns } = this.answersTo({ ...stalled, msg_id: stalled.refers_to ?? "" });
+    const { replies, turns } = this.answersTo(stalled.refers_to);
     const round = stalled.round ?? 0;
     return (
       replies.some((reply) => reply.seq > stalled.seq && reply.author === stalled.author && (reply.round ?? 0) === round) ||
@@ -106,7 +106,7 @@ export class ThreadView {
    */
   #outcome(request) {
     if (request.mode === "conspiracy") return conspiracy(this, request);
-    const { replies, turns } = this.answersTo(request);
+    const { replies, turns } = this.answersTo(request.msg_id);
     const position = (/** @type {Turn} */ turn) => request.asked?.indexOf(turn.crow) ?? 0;
     return [
       replies.map((reply) => (reply.kind === "request" ? [this.#handoff(reply), this.#outcome(reply)] : this.answer(reply))),
@@ -140,7 +140,7 @@ export class ThreadView {
 
   /** @param {Message} relay */
   #stateOf(relay) {
-    const { replies, turns } = this.answersTo(relay);
+    const { replies, turns } = this.answersTo(relay.msg_id);
     const busy = turns.filter((turn) => turn.state !== "held");
     if (busy.length === 1) return `${busy[0].crow} ${activity(busy[0])}`;
     if (turns.length) return "under way";

@@ -30,7 +30,7 @@ export async function editCrow({ name: asked, signal, show }) {
   async function leave() {
     remember(draftKey, null);
     await refresh();
-    await go("crows");
+    await go("personas");
   }
 
   async function save() {
@@ -63,7 +63,7 @@ export async function editCrow({ name: asked, signal, show }) {
     preview.update();
   });
   const title = stored.name || "New crow";
-  show(title, topBar([h("a", { href: "crows" }, "Crows"), " / ", title]), sheet(h("div", "split", editor, preview.element)));
+  show(title, topBar([h("a", { href: "personas" }, "Crows"), " / ", title]), sheet(h("div", "split", editor, preview.element)));
   preview.update();
 }
 

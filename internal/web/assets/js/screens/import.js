@@ -30,7 +30,7 @@ export async function importCrows(files, nest) {
     crows.length > 0 && h("ul", "rows", crows.map(({ name, file, created, notes }) => h(
       "li",
       null,
-      h("a", { href: path`crows/${name}` }, crowChip(name)),
+      h("a", { href: path`personas/${name}` }, crowChip(name)),
       h("div", "hint", `${created ? "Added" : "Updated"} from ${file}.`, notes.map((note) => h("p", null, note))),
     ))),
   );

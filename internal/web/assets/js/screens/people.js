@@ -5,7 +5,7 @@ import { api, path } from "../lib/api.js";
 import { button, copy, field, form, iconButton } from "../lib/controls.js";
 import { confirmThen, dialog } from "../lib/dialog.js";
 import { h, place } from "../lib/dom.js";
-import { day, list } from "../lib/format.js";
+import { list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { personAvatar } from "../lib/who.js";
 import { refresh, session } from "../session.js";
@@ -27,8 +27,8 @@ export async function open({ signal, show }) {
       "li",
       null,
       personAvatar(name),
-      h("div", "grow", h("bdi", "author", name), h("p", "hint", `${nests.length ? `In ${list(nests)}` : "In no nest yet"} · added ${day(added).replace(/^(To|Yester)day$/, (word) => word.toLowerCase())}`)),
-      iconButton("nest", `Nests of ${name}`, () => chooseNests(name, nests, load)),
+      h("div", "grow", h("bdi", "author", name), h("p", "hint", `${nests.length ? `In ${list(nests)}` : "In no nest yet"} · added ${new Date(added).toLocaleDateString()}`)),
+      iconButton("settings", `Nests of ${name}`, () => chooseNests(name, nests, load)),
       iconButton("erase", `Remove ${name}`, () =>
         confirmThen(`Remove ${name}?`, "Their link stops working at once, in open tabs too. Their messages stay.", "Remove", async () => {
           await api("DELETE", path`people/${name}`);

@@ -54,8 +54,9 @@ export function openSearch() {
  */
 export function result(message, words) {
   const match = new RegExp(`(${anyOf(words) || "$^"})`, "iu");
-  const start = Math.max(0, message.body.search(match) - 60);
-  const text = (start ? "…" : "") + excerpt(message.body.slice(start).replace(/^[\udc00-\udfff]/, ""), 220);
+  const body = message.body.replace(/\*\*|`+|^#+ /gm, "");
+  const start = Math.max(0, body.search(match) - 60);
+  const text = (start ? "…" : "") + excerpt(body.slice(start).replace(/^[\udc00-\udfff]/, ""), 220);
   return h(
     "a",
     { class: "result", href: permalink(message.nest, message.msg_id) },

@@ -33,7 +33,7 @@ export async function open(visit) {
   await load();
   show(
     "Crows",
-    topBar("Crows", button("", "Import", () => picker.click()), picker, h("a", { class: "button primary", href: "crows?new" }, icon("plus"), "New crow")),
+    topBar("Crows", button("", "Import", () => picker.click()), picker, h("a", { class: "button primary", href: "personas?new" }, icon("plus"), "New crow")),
     sheet(filter, cards, h("p", "hint", "Drop files or a folder here to import them: Markdown, Claude Code subagents, Character Cards, CrewAI agents or CSV.")),
     dropSheet([{ label: "Import as crows", take: adopt }], signal),
   );
@@ -43,7 +43,7 @@ export async function open(visit) {
 const card = ({ name, lens, prompt, strengths, model }) =>
   h(
     "a",
-    { class: "card crow tinted", href: path`crows/${name}`, ...tint(name) },
+    { class: "card crow tinted", href: path`personas/${name}`, ...tint(name) },
     h("h2", null, crowAvatar(name), h("bdi", "author", name), model && h("span", "tag clip", model)),
     h("p", { dir: "auto" }, excerpt(lens || prompt, 160)),
     h("p", "strengths", excerpt(strengths.join(" · "), 120)),

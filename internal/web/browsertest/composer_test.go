@@ -1,0 +1,165 @@
+package browsertest
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"crows.example/crows"
+)
+
+func TestCompletionAndThePlan(t *testing.T) {
+	s := startSite(t)
+	b := s.open("/nests/general")
+	b.write("@m")
+	b.see("[role=option]", "Munin summaries, research")
+	b.press("Enter")
+	b.write("and @")
+	b.press("ArrowDown", "Tab")
+	b.check("box().value === '@Munin and @Hugin '")
+	b.see(".plan", "Munin Hugin answer in turn · 2")
+
+	b.fill("Message", "@Hugn hello")
+	b.see(".plan .refusal", "Hugin")
+	b.fill("Message", "write to crow@h")
+	b.gone("[role=listbox]")
+	b.press("Shift+Enter")
+	b.write("thanks @Soot")
+	b.press("Enter")
+	b.see("article", "Soot has answered")
+	if got := s.log("general")[0].Body; got != "write to crow@h\nthanks @Soot" {
+		t.Errorf("it posted %q", got)
+	}
+}
+
+func TestEnterDoesNotSendWhileComposing(t *testing.T) {
+	s := startSite(t)
+	b := s.open("/nests/general")
+	_, err := chromedp.Call(b.ctx, input.ImeSetComposition, input.ImeSetCompositionParams{Text: "からす", SelectionStart: 3, SelectionEnd: 3})
+	must(t, err)
+	enter := func(code int64) {
+		_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "rawKeyDown", Key: "Enter", WindowsVirtualKeyCode: code})
+		must(t, err)
+	}
+	enter(13)
+	b.check("box().value === 'からす'")
+	b.write("烏")
+	enter(229) // as Safari sends it, once the composition has ended
+	b.check("box().value === '烏'")
+	enter(13)
+	b.seqs(1, 2)
+	if got := s.log("general")[0].Body; got != "烏" {
+		t.Errorf("it posted %q", got)
+	}
+}
+
+func TestADraftSurvivesAReloadAndARefusal(t *testing.T) {
+	s := startSite(t)
+	s.ask(crows.Post{Body: "@Hugin hello"})
+	b := s.open("/nests/general")
+	b.click("Reply to Hugin")
+	b.write("@Nobody, a long thought")
+	b.do(chromedp.Reload())
+	b.see(".replying", "Hugin")
+	b.check("box().value === '@Nobody, a long thought'")
+
+	b.press("Enter")
+	b.see("[role=alert]", "Nobody")
+	b.check("box().value === '@Nobody, a long thought' && seen('.replying')")
+	b.gone(".outgoing")
+	b.do(chromedp.Reload())
+	b.until("box().value === '@Nobody, a long thought'")
+
+	b.send("a short one")
+	b.seqs(1, 2, 3, 4)
+	b.until("!Object.keys(localStorage).some((key) => key.includes('draft'))")
+}
+
+func isPost(r *http.Request) bool {
+	return r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/messages")
+}
+
+func TestADoubleSendPostsOnce(t *testing.T) {
+	s := startSite(t)
+	s.createNest(crows.Nest{Name: "quiet", Quiet: true})
+	b := s.open("/nests/quiet")
+
+	slow := make(chan struct{})
+	s.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if isPost(r) {
+			<-slow
+		}
+		next.ServeHTTP(w, r)
+	})
+	b.send("first")
+	b.press("Enter")
+	b.click("Send")
+	b.send("second")
+	b.until("all('.outgoing').length === 2")
+	close(slow)
+	b.seqs(1, 2)
+	b.until("!Object.keys(localStorage).some((key) => key.includes('draft'))")
+
+	// The post is stored but its reply is lost, so the page must offer the text again.
+	s.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if isPost(r) {
+			w.WriteHeader(http.StatusBadGateway)
+			w = httptest.NewRecorder()
+		}
+		next.ServeHTTP(w, r)
+	})
+	b.send("third")
+	b.see("[role=alert]", "cannot be reached")
+	s.intercept(nil)
+	b.do(chromedp.Reload())
+	b.until("box().value === 'third'")
+	b.press("Enter")
+	b.send("fourth")
+	b.see("article", "fourth")
+
+	var bodies []string
+	for _, message := range s.log("quiet") {
+		bodies = append(bodies, message.Body)
+	}
+	if got := strings.Join(bodies, " "); got != "first second third fourth" {
+		t.Errorf("the log reads %q", got)
+	}
+	b.gone(".outgoing")
+}
+
+func writeFile(t *testing.T, dir, name string, data []byte) string {
+	path := filepath.Join(dir, name)
+	must(t, os.WriteFile(path, data, 0o600))
+	return path
+}
+
+func TestAttachmentsByButtonPasteAndDrop(t *testing.T) {
+	t.Parallel()
+	s, dir := newSite(t), t.TempDir()
+	s.configure("guardrails: {max_attachment_bytes: 20000}\n")
+	b := s.start().open("/nests/general")
+
+	b.do(chromedp.SetUploadFiles("input[type=file]", []string{writeFile(t, dir, "notes.md", []byte("# Notes"))}))
+	b.see(".tray", "notes.md")
+	b.drop(640, 200, writeFile(t, dir, "sky.png", picture(t)), writeFile(t, dir, "huge.txt", make([]byte, 30000)))
+	b.see("[role=alert]", "Not attached: “huge.txt”")
+	b.run(`(() => {
+		const clipboardData = new DataTransfer();
+		clipboardData.items.add(new File([new Uint8Array([0, 1, 2, 255, 0, 0, 3])], "blob.bin"));
+		box().dispatchEvent(new ClipboardEvent("paste", {clipboardData, cancelable: true}));
+	})()`)
+
+	b.send("@Hugin look")
+	b.see("[role=alert]", "blob.bin")
+	b.click("Remove blob.bin")
+	b.press("Enter")
+	b.see("article .file", "notes.md")
+	b.until("seen('article img').naturalWidth === 240")
+	b.check("await (await fetch(seen('article .file').href)).text() === '# Notes' && !seen('.tray')")
+}
