@@ -20,3 +20,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+# The archives are built, and published nowhere.
+release:
+  disable: true

@@ -109,6 +109,8 @@ func (a *app) runningServer(ctx context.Context) (*client.Client, client.Me, err
 	switch {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		return nil, me, errors.New("the server does not answer; restart it, or check CROWS_URL")
+	case err != nil && a.config.URL == "" && server.Client(a.config) == nil:
+		return nil, me, ctx.Err() // the home's server has stopped in the meantime
 	case err != nil:
 		return nil, me, err
 	}

@@ -46,6 +46,8 @@ func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, 
 	f.board.hide()
 	if ctx.Err() != nil && !thread.Settled {
 		thread, err = f.cancel(ctx)
+	} else if err != nil && crows.CodeOf(err) == "" {
+		err = fmt.Errorf("%w; your message is stored, and `crows log` will show its answers", err)
 	}
 	if err != nil {
 		return thread, err

@@ -33,6 +33,9 @@ func TestCtrlCCancelsTheThread(t *testing.T) {
 		ask.says(ask.stdout, "the first").says(ask.stderr, "Munin is thinking").interrupt()
 		wantText(t, ask.exits(1).stderr.String(), true, "Munin stalled (cancelled)", "Soot stalled (cancelled)")
 		wantText(t, d.run("log"), true, "[4] Soot")
+		if got := ask.stdout.String(); got != "Hugin:\nthe first\n" {
+			t.Errorf("the answer that came before Ctrl-C was printed as %q", got)
+		}
 	})
 }
 

@@ -16,7 +16,6 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/attach"
-	"crows.example/crows/internal/screen"
 )
 
 // gather fills in a question's text and attachments, from its arguments, files and standard input.
@@ -56,9 +55,9 @@ func (a *app) gather(ctx context.Context, q *question, text string) error {
 	return nil
 }
 
-// readPiped gives standard input, or nil if that is a terminal or blank.
+// readPiped gives standard input, or nil if nothing was piped or it is blank.
 func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
-	if a.Stdin == nil || screen.IsTerminal(a.Stdin) {
+	if a.Stdin == nil || isDevice(a.Stdin) {
 		return nil, nil
 	}
 	hint := time.AfterFunc(3*time.Second, func() {
@@ -70,6 +69,16 @@ func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
 		return nil, err
 	}
 	return data, err
+}
+
+// isDevice is true of a terminal, and of the null device, which nohup opens so that reading it fails.
+func isDevice(stream io.Reader) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err != nil || info.Mode()&fs.ModeCharDevice != 0
 }
 
 // allowance is how many bytes may still be read, so that an endless input is refused at once.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/url"
 
@@ -35,7 +36,7 @@ func (a *app) serve(ctx context.Context) error {
 		return err
 	}
 	options := server.Options{Version: version(), DryRun: a.dryRun, Getenv: a.Getenv, Log: slog.New(slog.NewTextHandler(a.Stderr, nil))}
-	return server.Serve(ctx, cfg, options, func(address, token string) {
+	err = server.Serve(ctx, cfg, options, func(address, token string) {
 		a.out.Printf("Crows is listening on %s\n", address)
 		page := cmp.Or(cfg.PublicURL, address) + "/"
 		// A token from the environment is its owner's secret, and stays out of logs.
@@ -53,4 +54,8 @@ func (a *app) serve(ctx context.Context) error {
 			a.out.Printf("Model: %s (%s)\n", cmp.Or(cfg.Providers[0].Model, "each crow's own"), cfg.Providers[0].Preset)
 		}
 	})
+	if errors.Is(err, context.Canceled) { // it was told to stop while it was starting
+		return nil
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package screen
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 
 	glamour "charm.land/glamour/v2/ansi"
@@ -11,6 +12,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
@@ -21,6 +23,8 @@ const (
 	widestProse = 100
 	// Rendering takes far more than linear time, so a longer text is shown as it was written.
 	longestRendered = 64 << 10
+	deepestRendered = 14 // levels of the syntax tree; a list inside a list adds two
+	narrowestColumn = 8
 )
 
 // padding is the spaces, among colour codes, with which glamour fills each line to the full width.
@@ -51,6 +55,9 @@ func Indent(text, prefix string) string {
 func render(message string, width int) string {
 	source := []byte(message)
 	document := markdownParser().Parse(text.NewReader(source))
+	if !fits(document, width, 0) {
+		return message
+	}
 	source = defuse(document, source)
 
 	var rendered strings.Builder
@@ -67,26 +74,27 @@ func render(message string, width int) string {
 	return strings.Trim(trimmed, "\n")
 }
 
+// fits is false of what glamour would hang on or cut: deep nesting, and a table wider than the screen.
+func fits(node ast.Node, width, depth int) bool {
+	if depth > deepestRendered || node.Kind() == tables.KindTableHeader && node.ChildCount()*narrowestColumn > width {
+		return false
+	}
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		if !fits(child, width, depth+1) {
+			return false
+		}
+	}
+	return true
+}
+
 // markdownParser knows no HTML, which glamour would drop: Vec<String> must stay Vec<String>.
 func markdownParser() parser.Parser {
+	readsHTML := func(p util.PrioritizedValue) bool {
+		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
+	}
 	withoutHTML := parser.NewParser(
-		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
-			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(parser.NewListParser(), 300),
-			util.Prioritized(parser.NewListItemParser(), 400),
-			util.Prioritized(parser.NewCodeBlockParser(), 500),
-			util.Prioritized(parser.NewATXHeadingParser(), 600),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(parser.NewBlockquoteParser(), 800),
-			util.Prioritized(parser.NewParagraphParser(), 1000),
-		),
-		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 100),
-			util.Prioritized(parser.NewLinkParser(), 200),
-			util.Prioritized(parser.NewAutoLinkParser(), 300),
-			util.Prioritized(parser.NewEmphasisParser(), 500),
-		),
+		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), readsHTML)...),
+		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), readsHTML)...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)
 	return goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()

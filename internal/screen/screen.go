@@ -158,7 +158,7 @@ func (s *Screen) Table(rows [][]any) {
 	}
 }
 
-// Bold, like the other styles, gives plain Safe text where the screen is not Rich.
+// Bold is for what matters most. Like every style, it gives plain Safe text unless the screen is Rich.
 func (s *Screen) Bold(text string) Styled { return s.paint(ansi.Style{}.Bold(), text) }
 
 // Faint is for what matters less.

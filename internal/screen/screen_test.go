@@ -67,6 +67,15 @@ func TestMarkdownLosesNoText(t *testing.T) {
 	}
 }
 
+func TestWhatCannotBeRenderedIsShownAsWritten(t *testing.T) {
+	row := func(cell string) string { return strings.Repeat("|"+cell, 20) + "|" }
+	for _, source := range []string{strings.Repeat("> ", 200) + "deep", row("a") + "\n" + row("-") + "\n" + row("b")} {
+		if got := terminal(nil).Markdown(source, ""); string(got) != source {
+			t.Errorf("%q is shown as %q", source, got)
+		}
+	}
+}
+
 func TestStatusIsReplacedAndNeverWraps(t *testing.T) {
 	var w strings.Builder
 	s := terminal(&w)
