@@ -50,8 +50,8 @@ func serve(b *testing.B, env ...string) *server {
 	var output bytes.Buffer
 	cmd := exec.Command(program, "serve")
 	cmd.Stderr = &output
-	cmd.Env = append(env, "CROWS_HOME="+filepath.Join(folder, "home"), "CROWS_ADDR="+s.addr, "CROWS_TOKEN="+s.token,
-		"CROWS_BASE_URL="+s.model.URL, "CROWS_MODEL=bench")
+	cmd.Env = append([]string{"CROWS_HOME=" + filepath.Join(folder, "home"), "CROWS_ADDR=" + s.addr, "CROWS_TOKEN=" + s.token,
+		"CROWS_BASE_URL=" + s.model.URL, "CROWS_MODEL=bench"}, env...)
 	check(b, cmd.Start())
 	s.pid = cmd.Process.Pid
 	b.Cleanup(func() {

@@ -98,22 +98,23 @@ func (p Plan) Run(ctx context.Context, ask Asker, j *Journal, parallel int, watc
 	r := &run{journal: j, watch: watch, progress: Progress{Done: len(p.Questions) - len(tasks)}}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallel)
+	stopped := func() bool { return ctx.Err() != nil }
 	for _, t := range tasks {
 		for _, s := range t.steps {
-			if ctx.Err() != nil {
+			if stopped() {
 				break
 			}
 			group.Go(func() error {
-				if ctx.Err() != nil || r.gaveUp(t) {
+				if stopped() || r.gaveUp(t) {
 					return nil
 				}
 				result, err := ask(ctx, p.aside(t.Question, s))
-				o := outcomeOf(t.Question, s, result)
-				switch {
-				case ctx.Err() != nil && (err != nil || o.Stall != ""):
-					return nil // cut short by the stop itself
-				case err != nil:
+				if err != nil && !stopped() {
 					return fmt.Errorf("line %d: %w", t.Line, err)
+				}
+				o := outcomeOf(t.Question, s, result)
+				if o.Stall != "" && stopped() {
+					return nil // cut short by the stop itself
 				}
 				return r.record(t, o)
 			})
