@@ -172,7 +172,7 @@ func (f *Flock) Probe(ctx context.Context, p Provider) error {
 		clock:    &clock{limit: f.limits.TurnTimeout},
 		compose: func(context.Context, bool) (Call, error) {
 			return Call{
-				Crow: Quill, Model: p.Model, System: probeSystem, MaxTokens: probeTokens, Stream: func(string) {},
+				Crow: Quill, Model: p.Model, System: probeSystem, MaxTokens: probeTokens, Temperature: p.Temperature, Stream: func(string) {},
 				Chat: []ChatTurn{{Role: User, Parts: []Part{{Text: probeText}}}},
 			}, nil
 		},

@@ -88,7 +88,7 @@ func (f *Flock) try(ctx context.Context, j *job, q question) (a *attempt, layout
 			s := q.script(provider)
 			call = Call{
 				Crow: q.crow.Name, Model: provider.Model, System: s.System, MaxTokens: provider.MaxReplyTokens,
-				Temperature: q.crow.Temperature, Tools: q.tools.offered(), Stream: stream.write,
+				Temperature: provider.Temperature, Tools: q.tools.offered(), Stream: stream.write,
 			}
 			if layout, err = f.compose(ctx, j, s, provider, &call); err == nil {
 				opening = s.preface

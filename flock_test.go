@@ -247,6 +247,16 @@ func TestWithoutAModel(t *testing.T) {
 	holds(t, lastReply(r.ask("@Hugin go")).Body, `"elsewhere"`, "crows.yaml")
 }
 
+func TestACrowsSettingsBeatItsProviders(t *testing.T) {
+	r := newRig(t, three)
+	check(r.SetProviders(crows.Provider{Brain: r.brain, Model: "usual", Temperature: new(0.2)}))
+	must(r.PutCrow(r.ctx, crows.Crow{Name: "Munin", Prompt: "x", Model: "own", Temperature: new(0.0)}))
+	r.answers(three, "yes")
+	r.ask("@Hugin @Munin go")
+	calls := r.brain.heard()
+	equal(t, "settings", []any{calls[0].Model, *calls[0].Temperature, calls[1].Model, *calls[1].Temperature}, []any{"usual", 0.2, "own", 0.0})
+}
+
 func TestADryRunAnswersWithThePrompt(t *testing.T) {
 	r := newRig(t, three, crows.WithDryRun())
 	r.ask("@Munin first")

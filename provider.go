@@ -13,7 +13,10 @@ import (
 type Provider struct {
 	Name  string
 	Brain Brain
-	Model string // for crows that name none
+
+	// For crows that name none. A nil Temperature sends none, which many hosted models demand.
+	Model       string
+	Temperature *float64
 
 	ContextTokens     int
 	MaxReplyTokens    int
@@ -58,7 +61,7 @@ func (p *Provider) complete(g Guardrails) error {
 	if min(p.ContextTokens, p.MaxReplyTokens, p.MaxInFlight, p.RequestsPerMinute) < 0 {
 		return refuse(CodeInvalid, "the provider %s has a negative limit; use 0 for none", p.Name)
 	}
-	if err := checkContext(p.ContextTokens, p.MaxReplyTokens); err != nil {
+	if err := cmp.Or(checkContext(p.ContextTokens, p.MaxReplyTokens), checkTemperature(p.Temperature)); err != nil {
 		return refuse(CodeInvalid, "the provider %s: %v", p.Name, err)
 	}
 	return nil
@@ -74,14 +77,14 @@ func (p Provider) spacing() time.Duration {
 	return time.Minute / time.Duration(p.RequestsPerMinute)
 }
 
-// providerFor gives the provider that a crow thinks with, its Model set to the crow's.
+// providerFor gives the provider that a crow thinks with, with the crow's own settings applied.
 func (f *Flock) providerFor(crow Crow) (Provider, error) {
 	providers := *f.providers.Load()
 	i := slices.IndexFunc(providers, func(p Provider) bool { return crow.Provider == "" || words.Same(p.Name, crow.Provider) })
 	switch {
 	case i >= 0:
 		p := providers[i]
-		p.Model = cmp.Or(crow.Model, p.Model)
+		p.Model, p.Temperature = cmp.Or(crow.Model, p.Model), cmp.Or(crow.Temperature, p.Temperature)
 		return p, nil
 	case f.dryRun:
 		return f.noProvider(), nil
