@@ -23,6 +23,7 @@ func (p Provider) forFlock() crows.Provider {
 		Name:              p.Name,
 		Brain:             p.brain(),
 		Model:             p.Model,
+		Temperature:       p.temperature,
 		ContextTokens:     p.window.context,
 		MaxReplyTokens:    p.window.reply,
 		MaxInFlight:       p.maxInFlight,

@@ -85,7 +85,7 @@ func (c *Config) withFile(text string) (*Config, error) {
 	return c, nil
 }
 
-// commonKeys are the settings that the file, a variable and a flag can all give.
+// commonKeys are the settings that both the file and a variable can give.
 func (c *Config) commonKeys(model *choice) keys {
 	return keys{
 		"addr":         listenAddress(&c.Addr),
@@ -95,6 +95,7 @@ func (c *Config) commonKeys(model *choice) keys {
 		"base_url":     webAddress(&model.baseURL, exampleBaseURL),
 		"api_key":      secret(&model.key),
 		"model":        plainText(&model.model),
+		"temperature":  temperature(&model.temperature),
 	}
 }
 

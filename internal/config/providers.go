@@ -19,6 +19,7 @@ type Provider struct {
 	HasKey  bool   `json:"has_key"`
 
 	key, keyVariable  string
+	temperature       *float64
 	window            window
 	maxInFlight       int
 	requestsPerMinute int
@@ -33,6 +34,7 @@ func (p *Provider) keys() keys {
 		"api_key":             secret(&p.key),
 		"api_key_env":         variableName(&p.keyVariable),
 		"model":               plainText(&p.Model),
+		"temperature":         temperature(&p.temperature),
 		"context_tokens":      p.window.readContext,
 		"max_reply_tokens":    p.window.readReply,
 		"max_in_flight":       p.readMaxInFlight,
@@ -76,6 +78,17 @@ func variableName(into *string) reader {
 	})
 }
 
+func temperature(into **float64) reader {
+	return single(func(s setting, text string) error {
+		n, ok := number(text)
+		if !ok || n > 2 {
+			return s.senseless("a number from 0 to 2, such as 0.2")
+		}
+		*into = &n
+		return nil
+	})
+}
+
 func maxTokensField(into *string) reader {
 	return single(func(s setting, text string) error {
 		if *into = strings.ToLower(text); *into != "max_tokens" && *into != "max_completion_tokens" {
@@ -115,6 +128,7 @@ func (c *Config) readProviders(s setting) error {
 // choice is what one source of settings says of the default model.
 type choice struct {
 	provider, baseURL, key, model string
+	temperature                   *float64
 	providerFrom                  setting
 }
 
@@ -131,6 +145,7 @@ func (c choice) over(weaker choice) choice {
 		return c
 	}
 	c.baseURL, c.key, c.model = cmp.Or(c.baseURL, weaker.baseURL), cmp.Or(c.key, weaker.key), cmp.Or(c.model, weaker.model)
+	c.temperature = cmp.Or(c.temperature, weaker.temperature)
 	return c
 }
 
@@ -190,7 +205,7 @@ func (c *Config) pick(ch choice) (Provider, error) {
 	if address := p.preset().address(ch.baseURL); ch.baseURL != "" && address != p.BaseURL {
 		p.BaseURL, p.key, p.keyVariable = address, "", ""
 	}
-	p.key, p.Model = cmp.Or(ch.key, p.key), cmp.Or(ch.model, p.Model)
+	p.key, p.Model, p.temperature = cmp.Or(ch.key, p.key), cmp.Or(ch.model, p.Model), cmp.Or(ch.temperature, p.temperature)
 	return p, nil
 }
 

@@ -83,6 +83,21 @@ func TestLimitsComeFromTheEntryThenGuardrailsThenThePreset(t *testing.T) {
 	}
 }
 
+func TestTemperatureIsUnsetOrTheMostParticularOne(t *testing.T) {
+	const entries = "providers: {ollama: {temperature: 0.2}, vllm: {}}\n"
+	for want, c := range map[float64]*Config{
+		0.2: mustLoad(t, entries, nil),
+		0.5: mustLoad(t, entries+"temperature: .5", nil),
+		0:   mustLoad(t, entries+"temperature: .5", variables{"CROWS_TEMPERATURE": "0"}),
+	} {
+		if got := c.Brains(); got[0].Temperature == nil || *got[0].Temperature != want || got[1].Temperature != nil {
+			t.Errorf("got %+v, want %v for the default alone", got, want)
+		}
+	}
+	_, err := load(t, "", variables{"CROWS_TEMPERATURE": "7"}, Flags{})
+	wantRefusal(t, err, "CROWS_TEMPERATURE", "0 to 2")
+}
+
 func TestMissingKeyFailsTheCallAndNotTheStart(t *testing.T) {
 	server := newModelServer(t)
 	brain := mustLoad(t, "providers: {work: {base_url: '"+server.url+"', api_key_env: WORK_KEY}}", nil).Brains()[0].Brain
