@@ -45,7 +45,7 @@ const instructions = `Crows is a team of AI personas, kept in rooms called nests
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
 	server := newServer(version, reach, func(context.Context) context.Context { return ctx })
 	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err

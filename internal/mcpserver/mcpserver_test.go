@@ -133,7 +133,11 @@ func (s *site) overStdio() (peer, io.Closer) {
 			return Visit{Flock: local{s.Flock}, Unattended: true, Leave: func() {}}, nil
 		})
 	}()
-	s.t.Cleanup(func() { <-served })
+	s.t.Cleanup(func() {
+		if err := <-served; err != nil {
+			s.t.Log("the server ended with:", err)
+		}
+	})
 	return s.connect(&mcp.IOTransport{Reader: fromServer, Writer: toServer}, oldProtocol), toServer
 }
 
@@ -151,9 +155,9 @@ func (p peer) call(ctx context.Context, tool string, arguments object) string {
 	return text
 }
 
-func (p peer) start(ctx context.Context, tool string, arguments object) <-chan string {
+func (p peer) startAsking(ctx context.Context, arguments object) <-chan string {
 	result := make(chan string, 1)
-	go func() { result <- p.call(ctx, tool, arguments) }()
+	go func() { result <- p.call(ctx, "ask", arguments) }()
 	return result
 }
 
@@ -202,7 +206,7 @@ func TestProgressThenCancelling(t *testing.T) {
 			s := newSite(t)
 			p := connect(s)
 			ctx, cancel := context.WithCancel(t.Context())
-			p.start(ctx, "ask", object{"text": "@Hugin linger"})
+			p.startAsking(ctx, object{"text": "@Hugin linger"})
 			if got := <-p.progress; got != "Hugin is thinking" {
 				t.Errorf("got the progress %q", got)
 			}
@@ -217,7 +221,7 @@ func TestProgressThenCancelling(t *testing.T) {
 func TestAClientThatQuitsCancelsItsThread(t *testing.T) {
 	s := newSite(t)
 	p, input := s.overStdio()
-	p.start(t.Context(), "ask", object{"text": "@Hugin linger"})
+	p.startAsking(t.Context(), object{"text": "@Hugin linger"})
 	<-s.thinking
 	input.Close()
 	if got := s.outcome(0); got != crows.StallCancelled {
@@ -231,7 +235,7 @@ func TestANoticeCancelsOnlyItsSendersOwnCall(t *testing.T) {
 	first, second := s.overHTTP(ownerToken, oldProtocol), s.overHTTP(ownerToken, oldProtocol)
 	var results []<-chan string
 	for _, p := range []peer{first, second} { // each sends this as its request 2
-		results = append(results, p.start(t.Context(), "ask", object{"text": "@Hugin linger"}))
+		results = append(results, p.startAsking(t.Context(), object{"text": "@Hugin linger"}))
 		<-s.thinking
 	}
 
@@ -269,7 +273,7 @@ func TestAPersonReachesOnlyTheirNestsAndOnlyWhileTheirTokenLasts(t *testing.T) {
 		t.Errorf("got %s", seen)
 	}
 
-	waiting := p.start(ctx, "ask", object{"text": "@Hugin linger"})
+	waiting := p.startAsking(ctx, object{"text": "@Hugin linger"})
 	<-s.thinking
 	if err := s.RemovePerson(ctx, "ada"); err != nil {
 		t.Fatal(err)
@@ -293,7 +297,7 @@ func TestApprovalsWaitForTheOwnerOrAreDeniedWithoutOne(t *testing.T) {
 	}
 
 	attended := s.overHTTP(ownerToken, "")
-	result := attended.start(ctx, "ask", question)
+	result := attended.startAsking(ctx, question)
 	for message := range attended.progress {
 		if strings.Contains(message, "approve notes/write") {
 			break

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/webassembly"
@@ -48,7 +49,11 @@ func (e *engine) loadThroughDisk(ctx context.Context) (pdfium.Pdfium, func(), er
 		_ = cache.Close(ctx)
 		return nil, nil, err
 	}
-	return instance, func() { unload(); _ = cache.Close(ctx) }, nil
+	return instance, func() {
+		unload()
+		_ = cache.Close(ctx)
+		go debug.FreeOSMemory() // an idle server would hold it for minutes
+	}, nil
 }
 
 func (e *engine) loadThrough(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pdfium, func(), error) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"time"
 	"unicode"
@@ -61,7 +60,6 @@ func (r *reader) read(ctx context.Context, data []byte) (string, error) {
 		var err error
 		text, err = r.run(ctx, data)
 		done <- err
-		debug.FreeOSMemory()
 	}()
 	select {
 	case err := <-done:

@@ -57,7 +57,9 @@ func Import(ctx context.Context, flock *crows.Flock, files []File, nest string) 
 			personas = []persona{{err: err}}
 		}
 		for _, p := range personas {
-			if err := run.put(ctx, file.Name, p); err != nil {
+			if p.err != nil {
+				run.Failures = append(run.Failures, Failure{file.Name, p.err.Error()})
+			} else if err := run.put(ctx, file.Name, p); err != nil {
 				return Report{}, err
 			}
 		}
@@ -77,10 +79,6 @@ type importer struct {
 }
 
 func (run *importer) put(ctx context.Context, file string, p persona) error {
-	if p.err != nil {
-		run.Failures = append(run.Failures, Failure{file, p.err.Error()})
-		return nil
-	}
 	key := words.Key(p.Name)
 	old, existed := run.before[key]
 	if existed && !p.exact {
