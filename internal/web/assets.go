@@ -28,9 +28,9 @@ var assetTypes = map[string]string{
 type bundle struct {
 	version string // a digest of them all
 	files   map[string]asset
-	// Preload names the modules that a nest needs, so that they are fetched at once and not
-	// import by import. The other screens load when they are opened.
-	Preload []string
+	// Modules are all fetched at once, not import by import. A tab then has those of one version,
+	// whatever becomes of the server.
+	Modules []string
 }
 
 type asset struct{ plain, gzipped []byte }
@@ -55,9 +55,7 @@ var assets = sync.OnceValue(func() *bundle {
 			b.files[name] = newAsset(content)
 		case ".js":
 			b.files[name] = newAsset(content)
-			if !strings.HasPrefix(name, "js/screens/") {
-				b.Preload = append(b.Preload, name)
-			}
+			b.Modules = append(b.Modules, name)
 		}
 		return nil
 	})

@@ -155,6 +155,11 @@ func TestAttachmentsByButtonPasteAndDrop(t *testing.T) {
 		box().dispatchEvent(new ClipboardEvent("paste", {clipboardData, cancelable: true}));
 	})()`)
 
+	b.click("Usage")
+	b.see("h1", "Usage")
+	b.click("general")
+	b.see(".tray", "notes.md")
+
 	b.send("@Hugin look")
 	b.see("[role=alert]", "blob.bin")
 	b.click("Remove blob.bin")

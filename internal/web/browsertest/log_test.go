@@ -22,7 +22,7 @@ func upTo(from, to int) (seqs []int) {
 func filledSite(t testing.TB, n int) *site {
 	s := newSite(t).start()
 	s.stop()
-	s.fill("general", n)
+	s.fill("general", int64(n))
 	return s.start()
 }
 
@@ -141,12 +141,21 @@ func TestSearchAndPermalinksJumpToTheMessage(t *testing.T) {
 	b.until("(log().scrollTop = log().scrollHeight, seqs().at(-1) === 401)")
 	b.check("seqs().every((seq, i, all) => seq === all[0] + i)")
 
-	link := eval[string](b, "seen('article', 'line 398 ').querySelector('.when').href")
+	b.run("navigator.clipboard.writeText = (text) => (window.copied = text)")
+	b.act("line 398 ", "Copy text")
+	b.until("copied === 'line **398** ends.'")
+	b.act("line 398 ", "Copy link")
+	b.see(".toast", "Link copied")
+	link := eval[string](b, "copied")
 	other := s.stranger()
 	other.do(chromedp.Navigate(link))
 	other.fill("Token", ownerToken)
 	other.press("Enter")
 	other.until("inView(seen('.revealed', 'line 398 '))")
+
+	other.goTo("/nests/general?at=" + s.log("general")[0].ID)
+	other.send("@Hugin from far back")
+	other.until("inView(seen('article', 'Hugin has answered')) && atBottom()")
 
 	other.goTo("/nests/general?at=n1m9999")
 	other.see(".toast", "not in this nest")

@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"bufio"
 	"fmt"
 	"net"
 	"os"
@@ -15,8 +16,8 @@ import (
 	"crows.example/crows/internal/config"
 )
 
-// startNginx runs the block that the docs give, on a listener, before a server.
-func startNginx(t *testing.T, listener *net.TCPListener, server string) {
+// startNginx runs the block that the docs give, at an address, before a server.
+func startNginx(t *testing.T, addr, server string) {
 	nginx := lookPath("nginx", "/usr/sbin/nginx")
 	if nginx == "" {
 		t.Skip("no nginx on PATH; install it to test the proxy block")
@@ -27,32 +28,37 @@ func startNginx(t *testing.T, listener *net.TCPListener, server string) {
 
 	dir := t.TempDir()
 	conf := writeFile(t, dir, "nginx.conf", fmt.Appendf(nil, `
-		daemon off; master_process off; pid nginx.pid; events {}
+		daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}
 		http {
 			access_log off;
 			client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
 			server { listen %s; %s }
-		}`, listener.Addr(), strings.ReplaceAll(block, config.DefaultAddr, server)))
+		}`, addr, strings.ReplaceAll(block, config.DefaultAddr, server)))
 
-	// nginx inherits the socket, so there is no race for the port and no waiting for its start.
-	socket, err := listener.File()
-	must(t, err)
-	defer socket.Close()
 	cmd := exec.CommandContext(t.Context(), nginx, "-p", dir, "-c", conf, "-e", "stderr")
-	cmd.Env, cmd.ExtraFiles, cmd.Stderr = []string{"NGINX=3;"}, []*os.File{socket}, t.Output()
+	notices, err := cmd.StderrPipe()
+	must(t, err)
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
+	// It gives its version once it is listening.
+	for lines := bufio.NewScanner(notices); lines.Scan(); t.Log(lines.Text()) {
+		if strings.Contains(lines.Text(), ": nginx/") {
+			return
+		}
+	}
+	t.Fatal("nginx did not start")
 }
 
 func TestBehindNginxUnderAPathPrefix(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	defer listener.Close()
 	public := "http://" + listener.Addr().String() + "/crows"
 	s.env["CROWS_PUBLIC_URL"] = public
-	startNginx(t, listener, s.start().addr)
+	s.start()
+	must(t, listener.Close()) // it only held the port
+	startNginx(t, listener.Addr().String(), s.addr)
 	s.url = public
 	s.createNest(crows.Nest{Name: "50% off?", Members: []string{"Hugin"}})
 

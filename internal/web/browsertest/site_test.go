@@ -2,6 +2,7 @@ package browsertest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -153,21 +154,23 @@ func (s *site) log(nest string) []crows.Message {
 }
 
 // fill gives a stopped site's nest n messages: questions and their answers.
-func (s *site) fill(nest string, n int) {
+func (s *site) fill(nest string, n int64) {
 	s.edit(func(tx store.Tx) error {
 		room, err := tx.Room(nest)
-		for err == nil && room.LastSeq < int64(n) {
-			seq := room.LastSeq + 1
-			entry := store.Entry{Root: seq, History: true, Message: crows.Message{
-				ID: store.MessageID(room.ID, seq), Seq: seq, Author: crows.Owner, Kind: crows.Request, Mode: crows.Direct,
-				To: "Hugin", Asked: []string{"Hugin"}, Body: fmt.Sprintf("line **%d** ends.", seq), CreatedAt: time.Now(),
-			}}
-			if seq%2 == 0 {
-				root := store.MessageID(room.ID, seq-1)
-				entry.Root = seq - 1
-				entry.Message = crows.Message{ID: entry.ID, Seq: seq, Author: "Hugin", Kind: crows.Deliver, Thread: root, RefersTo: root, Body: entry.Body, CreatedAt: time.Now()}
+		for err == nil && room.LastSeq < n {
+			root := room.LastSeq + 1
+			id := store.MessageID(room.ID, root)
+			entry := func(seq int64, m crows.Message) store.Entry {
+				m.Seq, m.Body, m.CreatedAt = seq, fmt.Sprintf("line **%d** ends.", seq), time.Now()
+				return store.Entry{Message: m, Root: root, History: true}
 			}
-			err = tx.Append(room, entry, nil)
+			err = errors.Join(
+				tx.Append(room, entry(root, crows.Message{Author: crows.Owner, Kind: crows.Request, Mode: crows.Direct, Asked: []string{"Hugin"}}), nil),
+				tx.Append(room, entry(root+1, crows.Message{Author: "Hugin", Kind: crows.Deliver, Thread: id, RefersTo: id}), nil),
+				tx.AddTurn(store.Turn{
+					TurnKey: store.TurnKey{Room: room.ID, Root: root}, Request: root, Crow: "Hugin", Purpose: store.ToAnswer, State: store.Closed, Answer: root + 1,
+				}),
+			)
 		}
 		return err
 	})

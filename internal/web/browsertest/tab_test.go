@@ -63,15 +63,17 @@ func (s *site) newTab(parent context.Context, options ...chromedp.ContextOption)
 	}))...)
 	s.t.Cleanup(cancel)
 	b := &tab{t: s.t, ctx: ctx, site: s}
-	b.resize(1280, 800)
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	must(s.t, err)
+	b.resize(1280, 800)
 	return b
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	must(b.t, chromedp.Do(b.ctx, steps...))
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	must(b.t, chromedp.Do(ctx, steps...))
 }
 
 func (b *tab) resize(width, height int64) {

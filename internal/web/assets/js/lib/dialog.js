@@ -20,6 +20,7 @@ export function dialog(look, title, ...content) {
   // A stray click outside must not throw away a filled-in form.
   if (look !== "modal") element.addEventListener("pointerdown", (event) => event.target === element && element.close());
   element.addEventListener("click", (event) => closest(event, "a[href]") && element.close());
+  addEventListener("popstate", () => element.close(), { once: true });
   document.body.append(element);
   element.showModal();
   return element;

@@ -23,6 +23,9 @@ import { Tray } from "./tray.js";
  *   failure or a reload, it has the same key, and so is stored once.
  */
 
+/** @type {Map<string, File[]>} The files of drafts, which last until the page is reloaded. */
+const heldFiles = new Map();
+
 export class Composer {
   box = h("textarea", { "aria-label": "Message", "aria-describedby": "plan", rows: 1, dir: "auto", enterkeyhint: "send" });
   element;
@@ -95,8 +98,9 @@ export class Composer {
   restore() {
     /** @type {Draft} */
     const draft = recall(this.#storageKey, { post: { body: "" }, files: [] });
-    this.#fill(draft, []);
-    if (draft.files.length) this.#problem.textContent = `Your draft is back, without its files. Attach ${list(draft.files)} again.`;
+    const files = heldFiles.get(this.#storageKey) ?? [];
+    this.#fill(draft, files);
+    if (draft.files.length > files.length) this.#problem.textContent = `Your draft is back, without its files. Attach ${list(draft.files)} again.`;
   }
 
   replan() {
@@ -167,6 +171,7 @@ export class Composer {
 
   #save() {
     const draft = [...this.#unconfirmed, this.#draft()].reduce(joined);
+    heldFiles.set(this.#storageKey, this.#tray.files);
     remember(this.#storageKey, draft.post.body || draft.quoted || draft.post.mode ? draft : null);
   }
 

@@ -97,7 +97,10 @@ export class Scroller {
   }
 
   async showLatest() {
-    if (!this.#room.log.atEnd) await this.#room.log.jump();
+    const { log } = this.#room;
+    if (!log.atEnd) await log.jump();
+    // More may have been said while that page was on its way.
+    if (!log.atEnd) await log.extend("newer");
     history.replaceState(null, "", location.pathname);
     this.draw();
     this.#following = true;

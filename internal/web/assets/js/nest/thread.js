@@ -80,7 +80,8 @@ export class ThreadView {
       "",
       body(room, reply),
       reply.vote && h("p", "vote", h("span", "ballot", "Votes ", h("b", null, reply.vote)), remark && h("span", "changed", icon("retry"), remark)),
-      followUp(room, reply),
+      // Outside a conspiracy, a claim is followed by its crow's answer.
+      (reply.kind !== "claim" || room.log.messages.get(reply.refers_to ?? "")?.mode === "conspiracy") && followUp(room, reply),
     ));
   }
 
