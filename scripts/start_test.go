@@ -277,7 +277,7 @@ func TestLlamaServerOnPath(t *testing.T) {
 		"Downloading "+defaultModel+" (1 MB)", "/resolve/main/"+defaultFile,
 		"--host 127.0.0.1 --port 2770 --ctx-size 8192", "--alias qwen3-4b-instruct-2507 ",
 		"CROWS_PROVIDER=llamacpp", "CROWS_BASE_URL=http://127.0.0.1:2770/v1", "CROWS_MODEL=qwen3-4b-instruct-2507\n",
-		"CROWS_CONTEXT_TOKENS=8192", "CROWS_MAX_REPLY_TOKENS=1024", "CROWS_MAX_CROWS_IN_FLIGHT=1",
+		"CROWS_CONTEXT_TOKENS=8192", "CROWS_MAX_REPLY_TOKENS=1024", "CROWS_MAX_CROWS_IN_FLIGHT=1", "CROWS_TEMPERATURE=0.2",
 		"llama-server stopped", "exit 0",
 	).lacks("brew", "ollama", "Q2_K", "mmproj")
 	w.start("CROWS_CONTEXT_TOKENS=16000", "CROWS_EXITS=3").
