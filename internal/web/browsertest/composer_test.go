@@ -147,7 +147,7 @@ func TestAttachmentsByButtonPasteAndDrop(t *testing.T) {
 
 	b.do(chromedp.SetUploadFiles("input[type=file]", []string{writeFile(t, dir, "notes.md", []byte("# Notes"))}))
 	b.see(".tray", "notes.md")
-	b.drop(640, 200, writeFile(t, dir, "sky.png", picture(t)), writeFile(t, dir, "huge.txt", make([]byte, 30000)))
+	b.drop(200, writeFile(t, dir, "sky.png", picture(t)), writeFile(t, dir, "huge.txt", make([]byte, 30000)))
 	b.see("[role=alert]", "Not attached: “huge.txt”")
 	b.run(`(() => {
 		const clipboardData = new DataTransfer();

@@ -69,7 +69,7 @@ func TestBehindNginxUnderAPathPrefix(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.see("h1", "50% off?")
 	// This is more than nginx lets through unless it is told to.
-	b.drop(640, 200, writeFile(t, t.TempDir(), "sky.png", append(picture(t), make([]byte, 2<<20)...)))
+	b.drop(200, writeFile(t, t.TempDir(), "sky.png", append(picture(t), make([]byte, 2<<20)...)))
 	b.see(".tray", "sky.png")
 	b.send("@Hugin go")
 	b.see(".draft", "Streamed through")

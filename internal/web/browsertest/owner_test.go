@@ -108,7 +108,7 @@ func TestDroppedPersonaFilesBecomeCrows(t *testing.T) {
 	writeFile(t, folder, "reviewer.md", []byte("---\nname: reviewer\ndescription: Reviews code\nmodel: sonnet\n---\nYou review code."))
 	writeFile(t, folder, "broken.json", []byte("{"))
 	b := s.open("/personas")
-	b.drop(640, 400, folder)
+	b.drop(400, folder)
 	b.see("dialog", "1 crow imported")
 	b.see("dialog .problem", "broken.json")
 	b.see("dialog", "sonnet")
@@ -117,7 +117,7 @@ func TestDroppedPersonaFilesBecomeCrows(t *testing.T) {
 
 	b.click("general")
 	b.see("h1", "general")
-	b.drop(640, 700, writeFile(t, t.TempDir(), "Baker.md", []byte("You bake.")))
+	b.drop(700, writeFile(t, t.TempDir(), "Baker.md", []byte("You bake.")))
 	b.see("dialog", "Added from Baker.md")
 	b.press("Escape")
 	b.fill("Message", "@Ba")

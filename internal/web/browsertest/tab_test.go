@@ -227,12 +227,12 @@ func (b *tab) send(text string) {
 	b.press("Enter")
 }
 
-// drop drags files from the desktop to a point of the page.
-func (b *tab) drop(x, y float64, paths ...string) {
+// drop drags files from the desktop to the middle of the page, at a height.
+func (b *tab) drop(y float64, paths ...string) {
 	b.t.Helper()
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "dragOver", "dragOver", "drop"} {
-		_, err := chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: x, Y: y, Data: data})
+		_, err := chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 640, Y: y, Data: data})
 		must(b.t, err)
 	}
 }

@@ -199,7 +199,7 @@ func TestTourOfTheOwnersScreens(t *testing.T) {
 	b.click("Crows")
 	b.see(".crow", "Soot")
 	b.inspect(axe, "crows")
-	b.drop(640, 400, writeFile(t, t.TempDir(), "Baker.md", []byte("You bake.")), writeFile(t, t.TempDir(), "broken.json", []byte("{")))
+	b.drop(400, writeFile(t, t.TempDir(), "Baker.md", []byte("You bake.")), writeFile(t, t.TempDir(), "broken.json", []byte("{")))
 	b.see("dialog", "imported")
 	b.inspect(axe, "import")
 	b.press("Escape")
