@@ -83,7 +83,10 @@ func (b *broker) run(ctx context.Context) {
 func (b *broker) round(ctx context.Context) (q *queue, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*b.store.timing.lease)
 	defer cancel()
-	err = transact(ctx, b.store.chores, func(t *tx) error {
+	// BEGIN and COMMIT travel with the rest, so the lock is held for one round trip. After a failure
+	// the pool closes the connection, as it does any that is left in a transaction.
+	err = try(ctx, b.store.chores, func(t *tx) error {
+		t.later(`BEGIN`)
 		if q, err = lockQueue(t); err != nil {
 			return err
 		}
@@ -92,7 +95,8 @@ func (b *broker) round(ctx context.Context) (q *queue, err error) {
 		if call := q.save(t, b.store.id); len(call) > 0 {
 			b.store.notify(t, envelope{Call: call[:min(len(call), maxCalled)], CallAll: len(call) > maxCalled})
 		}
-		return t.commit()
+		t.later(`COMMIT`)
+		return t.send()
 	})
 	return q, err
 }
