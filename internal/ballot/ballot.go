@@ -20,9 +20,11 @@ const maxAnswerBytes = 1000
 
 var (
 	// The label starts a line, or in capitals stands anywhere. Its answer may be on the next line.
-	answerLine = regexp.MustCompile("(?m)(?:^[ \\t#>*_`-]*(?i:(?:final |my )?answer)|\\bANSWER)[ \\t*_`]*[:：][\\s*_`]*(\\S.*)")
-	boxed      = regexp.MustCompile(`^\$*\\(?:boxed|text)\{(.*)\}\$*$`)
-	number     = regexp.MustCompile(`^([-+]?)\p{Sc}? ?([-+]?)(\d{1,3}(?:[, _']\d{3})+|\d*)(\.\d+)? ?\p{Sc}?$`)
+	answerLine = regexp.MustCompile("(?m)(?:^[ \\t#>*_`-]*(?i:(?:final |my )?answer)|\\bANSWER)[ \\t*_`]*[:：](?:[\\s*_`]*\\n|[*_`]* )?\\s*(\\S.*)")
+	emphasis   = regexp.MustCompile("(^|\\s)(?:\\*+([^\\s*][^*]*)\\*+|_+([^\\s_][^_]*)_+\\b|`([^`]+)`)")
+	// What models put around an answer: LaTeX, single quotes, or the bullet of a list of choices.
+	wrapped = regexp.MustCompile(`^(?:\$*\\(?:boxed|text)\{(.*)\}\$*|\\\((.*)\\\)|['‘]([^'’]*)['’]|[-•] (\pL.*))$`)
+	number  = regexp.MustCompile(`^([-+]?)\p{Sc}? ?([-+]?)(\d{1,3}(?:[, _']\d{3})+|\d*)(\.\d+)? ?(?:\p{Sc}|([%\pL].*))?$`)
 )
 
 // Rule tells a model how to vote.
@@ -62,11 +64,12 @@ func Cast(text string, choices []string) string {
 }
 
 func tidy(answer string) string {
+	if len(answer) > maxAnswerBytes { // no vote, and each pass below reads all of it
+		return answer
+	}
 	for {
-		tidier := strings.Trim(strings.TrimRight(answer, ".!。"), " \t\r*_`\"“”«»")
-		if m := boxed.FindStringSubmatch(tidier); m != nil {
-			tidier = m[1]
-		}
+		tidier := strings.TrimRight(emphasis.ReplaceAllString(answer, "$1$2$3$4"), ".!。")
+		tidier = wrapped.ReplaceAllString(strings.Trim(tidier, " \t\r*_`\"“”«»"), "$1$2$3$4")
 		if tidier == answer {
 			return strings.Join(strings.Fields(answer), " ")
 		}
@@ -75,7 +78,7 @@ func tidy(answer string) string {
 }
 
 // Key gives the form in which answers are equal that differ only in case, emphasis, a final full
-// stop or the spelling of a number.
+// stop or the spelling of a number, alone or before its unit.
 func Key(answer string) string {
 	key := tidy(strings.NewReplacer("**", "", "−", "-", `\$`, "$").Replace(words.Key(answer)))
 	m := number.FindStringSubmatch(key)
@@ -88,7 +91,7 @@ func Key(answer string) string {
 		return key
 	}
 	decimals, _ := value.FloatPrec()
-	return value.FloatString(decimals)
+	return strings.TrimSpace(value.FloatString(decimals) + " " + m[5])
 }
 
 // Count gives a vote's rows, largest first. A tie is two rows of equal length.

@@ -26,6 +26,14 @@ func TestCast(t *testing.T) {
 		"Final answer: $\\boxed{7}$":             "7",
 		"ANSWER:\n  -3":                          "-3",
 		"The answer: nobody knows":               "",
+		"ANSWER: **New York** City":              "New York City",
+		"**ANSWER: the *red* one**":              "the red one",
+		"ANSWER: `my_own_name`":                  "my_own_name",
+		"ANSWER: 2 * 3 * 4":                      "2 * 3 * 4",
+		"ANSWER: 'yes'":                          "yes",
+		"ANSWER: \\(\\boxed{7}\\)":               "7",
+		"ANSWER:\n- yes":                         "yes",
+		"ANSWER: - 3":                            "- 3",
 		"ANSWER: **":                             "",
 	} {
 		if got := Cast(text, nil); got != want {
@@ -42,7 +50,8 @@ func TestKey(t *testing.T) {
 	groups := [][]string{
 		{"1000", "1,000", "$1000.00", "**1 000**.", "+1000", "1000 €", "１０００", `\$1,000`},
 		{"-5", "−5", "-$5", "$-5.0"}, {"5", "05"}, {"0.5", ".50"}, {"0", "-0", "0.0"}, {"10", "010"}, {"8"},
-		{"1,5"}, {"15"}, {"5%"}, {"yes", "YES.", "_Yes!_"}, {"new york", "New  York"}, {"C"}, {"C++"},
+		{"1,5"}, {"15"}, {"5%", "5.0 %"}, {"yes", "YES.", "_Yes!_"}, {"new york", "New  York"}, {"C"}, {"C++"},
+		{"1,000 km", "1000km", "**1000.0** KM"}, {"1000 m"}, {"python 3.10"}, {"python 3.1"},
 	}
 	seen := map[string]bool{}
 	for _, group := range groups {
