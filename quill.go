@@ -50,7 +50,8 @@ func (f *Flock) relay(j *job, relays []relay) error {
 // relayRequest makes one request of a reply's relays, or gives the stall that says why it cannot.
 // An empty task stands for asked, the text that was put to the crow from.
 func (g Guardrails) relayRequest(c cast, from, asked string, relays []relay) (Message, error) {
-	var crows, tasks, lines []string
+	var crows, lines []string
+	var body string
 	everyone := false
 	for _, r := range relays {
 		names, all, err := resolveRelay(c.room.Members, from, r.crows)
@@ -58,15 +59,13 @@ func (g Guardrails) relayRequest(c cast, from, asked string, relays []relay) (Me
 			return Message{}, err
 		}
 		everyone = everyone || all
-		task := cmp.Or(strings.TrimSpace(r.task), asked)
-		crows, tasks = appendNew(crows, names...), appendNew(tasks, task)
-		lines = appendNew(lines, cmp.Or(listNames(names), "Everyone")+": "+task)
+		crows, body = appendNew(crows, names...), cmp.Or(strings.TrimSpace(r.task), asked)
+		lines = appendNew(lines, cmp.Or(listNames(names), "Everyone")+": "+body)
 	}
-	if len(tasks) == 0 {
+	if len(lines) == 0 {
 		return Message{}, errBadRelay
 	}
-	body := tasks[0]
-	if len(tasks) > 1 {
+	if len(lines) > 1 {
 		body = strings.Join(lines, "\n\n")
 	}
 	request := requestOf(crows...)

@@ -12,11 +12,11 @@ type relay struct {
 	task  string
 }
 
-// relayGap is what models put between the word and its object: Markdown, a colon, a fence.
-const relayGap = "[\\s*_:`~]*(?i:json)?\\s*"
+// relayGap is what models put between the word and its object: Markdown, a colon, an arrow, a fence.
+const relayGap = "[\\s*_:：`~=>→—–(\\]-]*"
 
 var (
-	relayStart   = regexp.MustCompile(`(?:^|[^\pL\pN]|\p{Han})((?i:relay))` + relayGap + `\{`)
+	relayStart   = regexp.MustCompile(`(?:^|[^\pL\pN]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}])((?i:relay))` + relayGap + `(?i:json)?\s*\{`)
 	leadingRelay = regexp.MustCompile("^[\\s#>*_`~-]*(?:[a-z]+\\n\\s*)?RELAY(?:[^\\pL\\pN]|$)")
 	fenced       = regexp.MustCompile("(?s)^(?:```+|~~~+|`)(?:[A-Za-z]*\\s)?(.*?)(?:```+|~~~+|`)$")
 	bareStart    = regexp.MustCompile(`^\{\s*"(?i:crow)"\s*:`)

@@ -10,7 +10,10 @@ import (
 
 const (
 	kindLabel  = `[ \t#>*_` + "`" + `\[(-]*((?i:kind))[ \t*_` + "`" + `]*[:：][ \t*_` + "`" + `"'\[<]*`
+	kindWord   = `((?i:deliver|claim)\b|\pL+(?:[_-]\pL+)*|)`
 	kindEnding = `[*_` + "`" + `"'\])>.!。]*`
+	// What stands between a header and text on its line. A minus or a table's bar needs a space.
+	kindSeparator = `(?:[ \t]*(?:[|–-][ \t]|[:,;：—]))?`
 )
 
 var (
@@ -21,8 +24,8 @@ var (
 	// A name as a label: "Name:", "**Name:**", "[Name]", or the tag that prompts label others with.
 	nameLabel = regexp.MustCompile(`^\s*(?:<message from="([^"\n]*)"[^>\n]*>|[*_]*\[@?([^\]\n]+)\][*_]*(?:[:：][*_]*|\s)|[#*_ ]*@?([^:：\n]+?)[*_]*[:：](?:[*_]+(?:\s|$))?)[ \t]*`)
 
-	header       = regexp.MustCompile(`^\s*` + kindLabel + `(\pL*)` + kindEnding + `(?:[ \t]*[:,;|—–-][ \t])?[ \t]*`)
-	headerLine   = regexp.MustCompile(`(?m)^` + kindLabel + `(?i:deliver|claim)\b`)
+	header       = regexp.MustCompile(`^\s*` + kindLabel + kindWord + kindEnding + kindSeparator + `[ \t]*`)
+	headerLine   = regexp.MustCompile(`(?m)^(?:` + kindLabel + `(?i:deliver|claim)\b|[ \t#*_]*KIND[*_]*:)`)
 	openingFence = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?\\n")
 	closingFence = regexp.MustCompile("^\\s*```+[ \\t]*(?:\\r?\\n|$)")
 	blankLines   = regexp.MustCompile(`^(?:[ \t]*\r?\n)+`)

@@ -82,6 +82,13 @@ func TestARelayIsNeverShown(t *testing.T) {
 	}
 }
 
+func TestTheStartOfARelayIsHeldBack(t *testing.T) {
+	equal(t, "in a fence", crows.Shown("Quill", pieces("```json\n"+relayToHugin+"\n```", 1)), nil)
+	for _, text := range crows.Shown("Quill", pieces(`Sure! __RELAY__ -> {"crow":"Hugin"}`, 1)) {
+		holds(t, text, "!R")
+	}
+}
+
 func TestUntaggedReasoningIsTakenBack(t *testing.T) {
 	shown := crows.Shown("Hugin", []string{"Let me see.", "\n</th", "ink>\nKIND: deliver\n", "Black wings."})
 	equal(t, "shown", shown, []string{"Let me see.", "", "Black wings."})

@@ -21,7 +21,7 @@ var (
 	headerSoFar = regexp.MustCompile(`^[>\s-]*(?:k(?:i(?:nd?)?)?|kind\s*:[\s"'<]*\pL*[^\pL\pN]*)?\s*$`)
 	fenceSoFar  = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?(?:\\n|$)")
 	objectSoFar = regexp.MustCompile("^[\\s`~]*(?i:j(?:s(?:on?)?)?)?\\s*(?:\\{|$)")
-	relaySoFar  = regexp.MustCompile("(?i)\\b(?:r|re|rel|rela|relay[\\s*_:`~]*(?:j|js|jso|json)?\\s*)$")
+	relaySoFar  = regexp.MustCompile(`(?i)(?:\b|_)(?:r|re(?:la?)?|relay` + relayGap + `(?:j|js|jso|json)?\s*)$`)
 	tagSoFar    = regexp.MustCompile(`\s*</?[A-Za-z]{0,8}$`)
 )
 
@@ -36,13 +36,15 @@ func (p *preview) of(raw string) string {
 		return ""
 	}
 	if p.relays {
-		if objectSoFar.MatchString(body) || leadingRelay.MatchString(body) {
+		if leadingRelay.MatchString(body) {
 			return ""
 		}
 		if at := findRelay(body); at != nil {
 			body = body[:at[2]]
 		}
-		body = strings.TrimRight(cutTail(body, relaySoFar), " \t\r\n*_`~")
+		if body = strings.TrimRight(cutTail(body, relaySoFar), " \t\r\n*_`~["); objectSoFar.MatchString(body) {
+			return ""
+		}
 	}
 	body = cutTail(body, tagSoFar)
 	for range utf8.UTFMax - 1 { // a piece may end in the middle of a character
@@ -73,8 +75,9 @@ func (p *preview) undecided(text string) bool {
 		return words.Key(strings.TrimSpace(decoration.Replace(strings.ToValidUTF8(s, ""))))
 	}
 	line := plain(text)
+	tag := "<message"
 	return headerSoFar.MatchString(line) || strings.HasPrefix(plain(p.name), line) ||
-		strings.HasPrefix("<message", line) || strings.HasPrefix(line, "<message") && !strings.Contains(line, ">")
+		strings.HasPrefix(tag, line) || strings.HasPrefix(line, tag) && !strings.Contains(line, ">")
 }
 
 // stream turns one call's pieces of text into deltas.
