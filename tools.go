@@ -129,6 +129,7 @@ func (f *Flock) runTool(ctx context.Context, j *job, i int) error {
 	n.Status.Detail = use.Tool
 	f.store.Broadcast(n)
 
+	j.clock.start() // after a restart, no slot has started it yet
 	ctx, cancel := j.clock.bound(ctx)
 	defer cancel()
 	result, err := f.plugs.Tools.Run(ctx, use.Tool, json.RawMessage(use.Arguments))
@@ -142,8 +143,20 @@ func (f *Flock) runTool(ctx context.Context, j *job, i int) error {
 	}
 }
 
-// resultShare is the part of a prompt that the results of one step may take.
-const resultShare = 3
+// leastResultTokens is what a result may take however much the earlier ones took.
+const leastResultTokens = 64
+
+// resultTokens gives the most that one result of the newest step may take. A turn's results share
+// two thirds of the prompt, and each step gets half of what is left, so that the next still fits.
+func resultTokens(work store.Work, p Provider) int {
+	left := p.promptTokens() * 2 / 3
+	for _, step := range work.Steps[:len(work.Steps)-1] {
+		for _, use := range step.Uses {
+			left -= tokens(use.Result)
+		}
+	}
+	return max(left/2/len(lastUses(work)), leastResultTokens)
+}
 
 func (f *Flock) finishUse(j *job, i int, result string, failed bool) error {
 	crow, _ := j.cast.crow(j.turn.Crow)
@@ -151,7 +164,7 @@ func (f *Flock) finishUse(j *job, i int, result string, failed bool) error {
 	if err != nil {
 		provider = f.noProvider()
 	}
-	if fits := firstTokens(result, provider.promptTokens()/resultShare/len(lastUses(j.turn.Work))); fits != result {
+	if fits := firstTokens(result, resultTokens(j.turn.Work, provider)); fits != result {
 		result = fits + fmt.Sprintf(cutResult, len(result))
 	}
 	if strings.TrimSpace(result) == "" {

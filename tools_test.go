@@ -116,6 +116,22 @@ func TestTools(t *testing.T) {
 		equal(t, "ran", book.ran, []string{"notes/hang"})
 		holds(t, r.brain.last().prompt, "outcome is unknown")
 	})
+	bubble(t, "a tool that hangs after a restart times out", func(t *testing.T) {
+		r, _ := withTools(t)
+		r.brain.script("Hugin", using("write", "hang"))
+		message := r.start("@Hugin go")
+		synctest.Wait()
+		r.restart()
+		check(r.Approve(r.ctx, must(r.Approvals(r.ctx))[0].ID, true))
+		<-time.After(time.Hour)
+		equal(t, "replies", shape(must(r.Thread(r.ctx, "n", message.ID))), "Hugin timeout")
+	})
+	bubble(t, "large results leave room for the answer", func(t *testing.T) {
+		r, _ := withTools(t)
+		r.brain.script("Hugin", using("flood"), using("flood"), using("flood"), using("flood"), using("read"), "walnuts")
+		equal(t, "replies", shape(r.ask("@Hugin go")), "Hugin deliver")
+		holds(t, r.brain.last().prompt, "buy walnuts")
+	})
 	bubble(t, "a loop ends", func(t *testing.T) {
 		r, _ := withTools(t, func(g *crows.Guardrails) { g.MaxCallsPerThread = 5 })
 		r.brain.script("Hugin", using("read"))
