@@ -76,6 +76,7 @@ func (c *composer) addRequired(tx store.Tx, call Call, p Provider) error {
 	}
 	call.Chat = c.chat() // without any attachment yet
 	need := callTokens(call) + fileTokens + noteTokens
+	need -= c.abridge(need - p.promptTokens())
 	if c.left = p.promptTokens() - need; c.left < 0 {
 		advice := "Shorten it"
 		if pinTokens > -c.left {
@@ -89,6 +90,25 @@ func (c *composer) addRequired(tx store.Tx, call Call, p Provider) error {
 		c.fitFiles(entry)
 	}
 	return nil
+}
+
+// abridge saves some tokens by showing only the start of the thread's answers, the longest first,
+// and of a relay that repeats the person's words. It gives how many it saved.
+func (c *composer) abridge(excess int) (saved int) {
+	if excess <= 0 {
+		return 0
+	}
+	root := c.job.thread.root()
+	seqs := slices.DeleteFunc(slices.Concat(c.layout.Thread, c.layout.Judged), func(seq int64) bool {
+		return seq == root.Seq || seq == c.job.turn.Request && c.entries[seq].Body != root.Body
+	})
+	slices.SortStableFunc(seqs, func(a, b int64) int { return len(c.entries[b].Body) - len(c.entries[a].Body) })
+	for _, seq := range seqs {
+		if saving := tokens(c.entries[seq].Body) - abridgedTokens - stubTokens; saving > 0 && saved < excess {
+			c.layout.NoBody, saved = append(c.layout.NoBody, seq), saved+saving
+		}
+	}
+	return saved
 }
 
 // addQuoted adds the thread that the person's message replies to, even a fresh or a long-gone one.

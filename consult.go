@@ -146,7 +146,13 @@ func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said)
 	f.store.Broadcast(n)
 	ctx, cancel := f.patience(ctx, &j.clock)
 	defer cancel()
-	return sleep(ctx, wait)
+	if err := sleep(ctx, wait); err != nil {
+		return err
+	}
+	if err := f.load(ctx, j); err != nil { // a message may have been erased meanwhile
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 // giveUp gives the stall for a fault that is not worth another call.

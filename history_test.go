@@ -79,6 +79,25 @@ func TestWhatDoesNotFitIsSaid(t *testing.T) {
 	equal(t, "the trace", must(r.Trace(r.ctx, "n", thread.Message.ID))[0].LeftOut, &crows.LeftOut{TooLong: []int64{2}, Attachments: []int64{4}})
 }
 
+func TestARequestThatFitsAloneIsAnswered(t *testing.T) {
+	r := newRig(t, three, smallContext)
+	r.answers(three, strings.Repeat("word ", 3000), "damsons", "yes")
+	thread := r.ask("@Hugin @Munin @Soot go")
+	equal(t, "a murder", shape(thread), "Hugin deliver, Munin deliver, Soot deliver")
+	holds(t, r.brain.last().prompt, "too long to fit", "damsons")
+	calls := must(r.Trace(r.ctx, "n", thread.Message.ID))
+	equal(t, "the trace", calls[len(calls)-1].LeftOut, &crows.LeftOut{TooLong: []int64{2}})
+
+	r.brain.script("Quill", "[A], [B] and [C] agree.")
+	holds(t, lastReply(r.run(decide(crows.Merge, 2))).Body, "agree", "only the start of what Hugin wrote")
+	holds(t, r.brain.last().prompt, "word word", "too long to fit", "damsons")
+
+	r.brain.script("Quill", `RELAY {"crow":"Soot"}`)
+	thread = r.run(crows.Post{Body: strings.Repeat("word ", 1500) + "quinces", Fresh: true})
+	equal(t, "a relay of the person's own words", shape(thread), "Quill request, Soot deliver")
+	holds(t, r.brain.last().prompt, "quinces")
+}
+
 func TestAnOldNestRemembers(t *testing.T) {
 	r := newRig(t, "Hugin", smallContext)
 	must(r.UpdateNest(r.ctx, "n", crows.NestPatch{Brief: new("We sell quinces.")}))
@@ -166,6 +185,19 @@ func TestATurnSeesTheNestAsAtItsRequestLessWhatWasErased(t *testing.T) {
 	})
 }
 
+func TestWhatIsErasedBetweenAttemptsIsNotSentAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin", "Munin")
+		r.brain.script("Hugin", "quinces")
+		r.brain.script("Munin", &crows.Fault{Kind: crows.FaultPassing}, "yes")
+		message := r.start("@Hugin @Munin go")
+		synctest.Wait()
+		must(r.Erase(r.ctx, "n", r.log()[1].ID))
+		equal(t, "replies", shape(r.wait(message)), "Hugin deliver, Munin deliver")
+		holds(t, r.brain.last().prompt, "!quinces")
+	})
+}
+
 func TestAnErasedMessageIsGoneEverywhere(t *testing.T) {
 	r := newRig(t, "Hugin")
 	r.brain.script("Hugin", "kumquats", "yes")
@@ -188,11 +220,12 @@ func TestAnErasedMessageIsGoneEverywhere(t *testing.T) {
 
 func TestSearchInAnyScript(t *testing.T) {
 	r := newRig(t)
-	for _, text := range []string{"the café opens at nine", "明天的会议改到下午", "use C++ (not Rust)", "Привет, Ворон", "nine crows"} {
+	for _, text := range []string{"the café opens at nine", "明天的会议改到下午", "use C++ (not Rust)", "Привет, Ворон", "nine crows", "⚠\ufe0fCareful"} {
 		r.say(text)
 	}
 	for query, want := range map[string][]int64{
 		"CAFE\u0301": {1}, "会议": {2}, "议": {2}, `c++ "(not`: {3}, "ворон": {4}, "nine": {1, 5}, "nine café": {1}, "会下": nil, "***": nil,
+		"careful": {6},
 	} {
 		var got []int64
 		for _, m := range must(r.Search(r.ctx, query, "", 0)) {

@@ -55,7 +55,7 @@ func (s *sheet) chat() []ChatTurn {
 		s.speak(&c, s.entries[seq])
 	}
 	for i, seq := range s.layout.Judged {
-		c.text(User, tagged("answer", ` letter="`+ballot.Letter(i)+`"`, unsigned(s.entries[seq])))
+		c.text(User, tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
 	}
 	if s.layout.Closing != "" {
 		c.text(User, s.layout.Closing)
@@ -145,20 +145,28 @@ func (s *sheet) body(entry *store.Entry) string {
 	switch {
 	case entry.Erased:
 		return erasedNote
-	case slices.Contains(s.layout.NoBody, entry.Seq):
-		return tooLongNote
-	default:
+	case !slices.Contains(s.layout.NoBody, entry.Seq):
 		return entry.Body
+	case slices.Contains(s.layout.Thread, entry.Seq), slices.Contains(s.layout.Judged, entry.Seq):
+		return firstTokens(entry.Body, abridgedTokens) + abridgedNote
+	default:
+		return tooLongNote
 	}
 }
 
+// A message of the turn's own thread that does not fit keeps its start.
+const (
+	abridgedTokens = 300
+	abridgedNote   = "\n(The rest is left out: it is too long to fit.)"
+)
+
 // unsigned gives an answer without its author's name, in case the author gave it.
-func unsigned(answer *store.Entry) string {
+func (s *sheet) unsigned(answer *store.Entry) string {
 	if answer.Erased {
 		return erasedNote
 	}
 	name := regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(answer.Author) + `($|[^\pL\pN])`)
-	return name.ReplaceAllString(answer.Body, "${1}[name]${2}")
+	return name.ReplaceAllString(s.body(answer), "${1}[name]${2}")
 }
 
 func isImage(file store.File) bool { return strings.HasPrefix(file.Type, "image/") }

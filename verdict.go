@@ -75,7 +75,7 @@ func (f *Flock) respondVerdict(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	verdict.Body, verdict.Truncated = paragraphs(signed(said.body, shown), rankNote, p.stallNote()), said.Truncated
+	verdict.Body, verdict.Truncated = paragraphs(signed(said.body, shown), rankNote, p.unreadNote(said.layout), p.stallNote()), said.Truncated
 	return f.settle(j, spoken(verdict))
 }
 
@@ -103,6 +103,20 @@ func (p panel) stallNote() string {
 		names[i] = fmt.Sprintf("%s (%s)", entry.Author, entry.Stall)
 	}
 	return "Stalled: " + listNames(names) + "."
+}
+
+// unreadNote names the crows whose answers the merge did not see whole.
+func (p panel) unreadNote(merge store.Layout) string {
+	var names []string
+	for _, answer := range p.answers {
+		if slices.Contains(merge.NoBody, answer.Seq) {
+			names = append(names, answer.Author)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "I had room for only the start of what " + listNames(names) + " wrote. Raise ContextTokens to have all of it weighed."
 }
 
 func ballotsOf(answers []*store.Entry) []ballot.Ballot {
@@ -140,12 +154,15 @@ func (p panel) countVotes(asked []string) Message {
 	return Message{Kind: Deliver, Tally: tally, Body: paragraphs(result, strings.Join(rows, "\n"), abstained, p.stallNote())}
 }
 
-const letterList = `[A-Z]{1,2}(?:(?:,? and |, ?| & )[A-Z]{1,2})*`
+const (
+	letterList = `[A-Z]{1,2}(?:(?:,? and |[,;/] ?| & )[A-Z]{1,2})*`
+	citedNoun  = `(?i:answers?|responses?|advis[eo]rs?) `
+)
 
 var (
-	// A citation is "[A]", "[A, B]" or "Answer A". Code is matched too, to be passed over.
+	// A citation is "[A]", "[A, B]", "[A][B]" or "Answer A". Code is matched too, to be passed over.
 	citation = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`|" +
-		`(?:\b(?i:answers?|advis[eo]rs?) )?\[(?:(?i:answers?) )?(` + letterList + `)\]|\b(?i:answers?|advis[eo]rs?) (` + letterList + `)\b`)
+		`(?:\b` + citedNoun + `)?\[(?:` + citedNoun + `)?(` + letterList + `(?:\] ?\[` + letterList + `)*)\]|\b` + citedNoun + `(` + letterList + `)\b`)
 	citedLetter = regexp.MustCompile(`[A-Z]{1,2}`)
 )
 

@@ -51,6 +51,13 @@ func TestAMergeIsBlindAndCanBeRetriedAlone(t *testing.T) {
 	equal(t, "refers to", verdict.RefersTo, thread.Message.ID)
 }
 
+func TestCitationsSideBySideBecomeAList(t *testing.T) {
+	answers := []crows.Message{{Author: "Hugin"}, {Author: "Munin"}}
+	for _, cited := range []string{"[A][B]", "[A] [B]", "[A; B]", "[A/B]", "Responses A and B"} {
+		equal(t, cited, crows.Signed(cited+" agree.", answers), "Hugin and Munin agree.")
+	}
+}
+
 func TestEveryAnswerIsCitedOrQuoted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var answers []crows.Message

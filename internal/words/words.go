@@ -31,8 +31,11 @@ func Unspaced(r rune) bool {
 		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan))
 }
 
-// InWord reports whether r can be part of a word.
-func InWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+// InWord reports whether r can be part of a word. The marks that end an emoji cannot.
+func InWord(r rune) bool {
+	const emojiStyle, keycap = '\uFE0F', '\u20E3'
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && r != emojiStyle && r != keycap
+}
 
 // Index gives the distinct terms that a text is found by: its words, and in unspaced scripts each
 // character and each pair of neighbours. A term holds no ASCII but lower-case letters and digits.
