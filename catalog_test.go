@@ -11,7 +11,8 @@ import (
 // as adds a person to the nest "n", and gives their view of the rig.
 func (r *rig) as(name string) *rig {
 	token := must(r.AddPerson(r.ctx, name))
-	people := append(must(r.Nest(r.ctx, "n")).People, name)
+	people := must(r.Nest(r.ctx, "n")).People
+	people = append(people, name)
 	must(r.UpdateNest(r.ctx, "n", crows.NestPatch{People: &people}))
 	theirs := *r
 	theirs.Flock = must(r.SignIn(r.ctx, token))

@@ -26,6 +26,9 @@ func TestOnlyAskCallsABrain(t *testing.T) {
 			if fn, ok := decl.(*ast.FuncDecl); ok {
 				name = fn.Name.Name
 			}
+			if name == "Think" { // a brain's own work, which only a caller of Think can set going
+				continue
+			}
 			ast.Inspect(decl, func(node ast.Node) bool {
 				if selector, ok := node.(*ast.SelectorExpr); ok && selector.Sel.Name == "Think" {
 					callers = append(callers, path+" "+name)

@@ -92,7 +92,7 @@ func checkShape(post Post) error {
 func (g Guardrails) address(c cast, d draft, repliesTo string) (Message, error) {
 	crows := append([]string{Quill}, c.room.Members...)
 	found := findMentions(d.prose, slices.Concat(crows, c.room.People, []string{Owner, "all", "everyone"}))
-	mentioned := slices.DeleteFunc(slices.Clone(found.names), func(name string) bool { return meansEveryone(name) })
+	mentioned := slices.DeleteFunc(slices.Clone(found.names), meansEveryone)
 	members := slices.DeleteFunc(slices.Clone(mentioned), func(name string) bool { return !slices.Contains(c.room.Members, name) })
 	replied, isReply := findName(crows, repliesTo)
 
