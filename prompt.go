@@ -35,15 +35,24 @@ const quillAlone = `This room has no other crows, so answer briefly yourself. If
 RELAY {"crow":"NAME","task":"what they should do"}`
 
 // quillExamples are shown as turns of the chat, which small models follow far better than a rule.
+// Each stands for a kind of message that they get wrong without it.
 func quillExamples(members []Crow) []example {
 	if len(members) == 0 {
 		return nil
 	}
 	name := func(i int) string { return members[i%len(members)].Name }
+	first, second, third := name(0), name(1), name(2)
 	return []example{
-		{"ask " + name(1) + " to list our open questions", relayLine(name(1), "list our open questions")},
+		{"ask " + second + " to list our open questions", relayLine(second, "list our open questions")},
 		{"hello!", "Hello! Tell me what you need, and I will find the right crow."},
-		{"I want " + name(0) + " to write a welcome note", relayLine(name(0), "write a welcome note")},
+		{"@Quill I need a welcome note from " + first, relayLine(first, "write a welcome note")},
+		{"is " + third + " one of you?", "Yes, " + third + " is one of the crows here."},
+		{"have Zephyr book a room", relayLine("Zephyr", "book a room")},
+		{"I want " + second + "'s opinion of the logo", relayLine(second, "give your opinion of the logo")},
+		{"@Quill what are you for?", "I pass your requests to the right crow."},
+		{"skip the others, " + third + " should go over my notes", relayLine(third, "go over my notes")},
+		{"great, thank you", "You are welcome."},
+		{"dile a " + first + " que escriba un poema", relayLine(first, "escribe un poema")},
 	}
 }
 
@@ -93,6 +102,7 @@ const (
 	replyNote    = "(The next message replies to the one just above.)"
 	erasedNote   = "(erased)"
 	tooLongNote  = "(This message is left out: it is too long to fit.)"
+	abridgedNote = "\n(The rest is left out: it is too long to fit.)"
 	noFileNote   = "(The attachment %q is left out: it does not fit. Say so if it matters.)"
 	noImageNote  = "(The image %q is left out: you cannot see images. Say so if it matters.)"
 	imageNote    = "(The image %q follows.)"

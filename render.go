@@ -155,10 +155,7 @@ func (s *sheet) body(entry *store.Entry) string {
 }
 
 // A message of the turn's own thread that does not fit keeps its start.
-const (
-	abridgedTokens = 300
-	abridgedNote   = "\n(The rest is left out: it is too long to fit.)"
-)
+const abridgedTokens = 300
 
 // unsigned gives an answer without its author's name, in case the author gave it.
 func (s *sheet) unsigned(answer *store.Entry) string {
