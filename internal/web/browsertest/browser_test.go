@@ -56,6 +56,9 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root with one
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
+		// Each window would otherwise start processes for a toolbar that nobody sees.
+		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"),
+		chromedp.Flag("disable-software-rasterizer", true),
 		// Whatever a page or the browser tries, it reaches nothing but loopback.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 		// Without a screen it would report that there is no mouse.

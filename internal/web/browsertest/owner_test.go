@@ -176,7 +176,6 @@ func TestProvidersThatAreNotEditableAreOnlyShown(t *testing.T) {
 
 func TestAChosenThemeOutlivesAReload(t *testing.T) {
 	b := startSite(t).open("/")
-	b.prefer("light")
 	b.click("Change theme")
 	b.do(chromedp.Reload())
 	b.check("getComputedStyle(document.body).colorScheme === 'dark'")

@@ -66,6 +66,7 @@ func (s *site) newTab(parent context.Context, options ...chromedp.ContextOption)
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	must(s.t, err)
 	b.resize(1280, 800)
+	b.prefer("light")
 	return b
 }
 
@@ -80,6 +81,7 @@ func (b *tab) resize(width, height int64) {
 	b.do(chromedp.EmulateViewport(width, height))
 }
 
+// prefer sets the system's theme. It also stills the animations, which are costly without a GPU.
 func (b *tab) prefer(scheme string) {
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})

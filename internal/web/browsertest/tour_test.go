@@ -88,7 +88,6 @@ func TestPortrait(t *testing.T) {
 	s := startSite(t)
 	stageLaunch(s)
 	b := s.open("/nests/general")
-	b.prefer("light")
 	b.resize(1280, 1100)
 	s.say("recipes", "rye")
 	s.say("recipes", "spelt")
