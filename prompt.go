@@ -10,13 +10,12 @@ import (
 
 const labelRule = `What others say reaches you in <message> tags, which name the author. Never write such tags yourself.`
 
-const kindRule = `Your first line is exactly:
-KIND: deliver
-and your answer follows, in full. Only if you must take the work on first and answer in a second message, write "KIND: claim" instead, with one sentence on what you will do.`
+// The usual kind comes last in both rules, since a small model copies the last that it read.
+const kindRule = `Your first line gives your reply's kind. "KIND: claim" only promises the work for a second message, and is rarely needed. Normally you answer at once and in full, below this first line:
+KIND: deliver`
 
-const lensKindRule = `Your first line is exactly:
-KIND: deliver
-and your reading follows. You speak only once: "KIND: claim" instead offers to take the work on, but it is final too, so it must hold your reading.`
+const lensKindRule = `Your first line gives your reply's kind. You speak only once, so even "KIND: claim", which offers to take the work on, is final and must hold your reading. Normally you give your reading below this first line:
+KIND: deliver`
 
 const handoffRule = `If one of these crows is clearly better placed than you, reply with only this line, and it will answer instead:
 RELAY {"crow":"NAME","task":"what it should do"}`
