@@ -90,7 +90,9 @@ func (e *edit) advance(owed []store.Turn) error {
 			continue
 		}
 		if err == nil && starts {
-			err = e.tx.Dispatch(*turn)
+			dispatched := *turn
+			dispatched.Thread = e.thread
+			err = e.tx.Dispatch(dispatched)
 		}
 		if err != nil {
 			return err
@@ -100,7 +102,7 @@ func (e *edit) advance(owed []store.Turn) error {
 		}
 	}
 	if len(e.ended) > 0 && e.settled() {
-		e.tx.Announce(store.Notice{Topic: store.Settled, Room: e.room.ID, Root: e.root().Seq})
+		e.tx.Announce(store.Notice{Topic: store.Settled, Room: e.room.ID, Root: e.root().Seq, Thread: e.thread})
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ const maxLag = 8192
 type hub struct {
 	mu      sync.Mutex
 	inboxes map[int64]set[*inbox]
-	waiters map[threadKey]set[chan struct{}]
+	waiters map[threadKey]set[chan *thread]
 	live    map[string]*liveTurn // by turn, so that a new subscriber can be told where each stands
 }
 
@@ -41,15 +41,16 @@ func (h *hub) hear(n store.Notice) {
 	h.track(n)
 	switch n.Topic {
 	case store.Settled:
+		settled, _ := n.Thread.(*thread)
 		for waiter := range h.waiters[threadKey{n.Room, n.Root}] {
-			signal(waiter)
+			offer(waiter, settled)
 		}
 	case store.Poked:
 	case store.Access, store.Missed:
 		for key, waiters := range h.waiters {
 			for waiter := range waiters {
 				if n.Room == 0 || n.Room == key.room {
-					signal(waiter)
+					offer(waiter, nil)
 				}
 			}
 		}
@@ -70,7 +71,7 @@ func (h *hub) deliver(room int64, n *store.Notice) {
 		} else {
 			box.notices = append(box.notices, n)
 		}
-		signal(box.ready)
+		offer(box.ready, struct{}{})
 	}
 }
 
@@ -94,9 +95,10 @@ func (h *hub) track(n store.Notice) {
 	}
 }
 
-// await gives a channel that is signalled whenever a thread may have settled.
-func (h *hub) await(key threadKey) (stirred <-chan struct{}, stop func()) {
-	waiter := make(chan struct{}, 1)
+// await gives a channel that gets a thread when this process settles it, and nil whenever it is
+// worth reading again.
+func (h *hub) await(key threadKey) (stirred <-chan *thread, stop func()) {
+	waiter := make(chan *thread, 1)
 	return waiter, join(&h.mu, &h.waiters, key, waiter)
 }
 

@@ -68,6 +68,17 @@ func (f *Flock) load(ctx context.Context, j *job) error {
 	return err
 }
 
+// begin is load, for a worker that may have been handed its thread.
+func (f *Flock) begin(ctx context.Context, j *job) (err error) {
+	handed, ok := j.turn.Thread.(*thread)
+	if !ok {
+		return f.load(ctx, j)
+	}
+	j.thread, j.turn.Thread = handed, nil
+	j.cast, err = read(ctx, f, func(tx store.Tx) (cast, error) { return castOf(tx, handed.room) })
+	return err
+}
+
 // settle ends the turn in its one message.
 func (f *Flock) settle(j *job, entry store.Entry) error {
 	return f.commit(j, func(e *edit, turn *store.Turn) error { return e.answer(turn.N, entry) })

@@ -8,7 +8,8 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// thread is a person's message with every turn and message that it caused.
+// thread is a person's message with every turn and message that it caused. Once its edit has
+// committed it is shared, and nobody changes it.
 type thread struct {
 	room    *store.Room
 	entries []store.Entry // in seq order, so the person's is first
@@ -55,13 +56,20 @@ func (t *thread) settled() bool {
 }
 
 func (t *thread) public() Thread {
-	return Thread{Message: t.root().Message, Replies: messagesOf(t.entries[1:]), Settled: t.settled(), Retryable: len(t.retries()) > 0}
+	return Thread{Message: publicMessage(t.root()), Replies: messagesOf(t.entries[1:]), Settled: t.settled(), Retryable: len(t.retries()) > 0}
+}
+
+// publicMessage gives a message that a caller can change without touching a thread that workers read.
+func publicMessage(entry *store.Entry) Message {
+	m := entry.Message
+	m.Asked, m.Choices, m.Attachments = slices.Clone(m.Asked), slices.Clone(m.Choices), slices.Clone(m.Attachments)
+	return m
 }
 
 func messagesOf(entries []store.Entry) []Message {
 	messages := make([]Message, len(entries))
 	for i := range entries {
-		messages[i] = entries[i].Message
+		messages[i] = publicMessage(&entries[i])
 	}
 	return messages
 }
@@ -86,6 +94,20 @@ func (f *Flock) Wait(ctx context.Context, nest, id string) (Thread, error) {
 	stirred, stop := f.hub.await(key)
 	defer stop()
 	for {
+		turns, err := read(reading, f, func(tx store.Tx) ([]store.Turn, error) { return tx.Turns(key.room, key.root) })
+		if err != nil {
+			return Thread{}, err
+		}
+		if !(&thread{turns: turns}).settled() {
+			select {
+			case settled := <-stirred:
+				if settled != nil {
+					return settled.public(), nil
+				}
+			case <-ctx.Done():
+			case <-f.alive.Done():
+			}
+		}
 		thread, err := read(reading, f, func(tx store.Tx) (Thread, error) {
 			room, err := f.roomStill(tx, key.room)
 			if err != nil {
@@ -95,11 +117,6 @@ func (f *Flock) Wait(ctx context.Context, nest, id string) (Thread, error) {
 		})
 		if err != nil || thread.Settled || ctx.Err() != nil || f.alive.Err() != nil {
 			return thread, err
-		}
-		select {
-		case <-stirred:
-		case <-ctx.Done():
-		case <-f.alive.Done():
 		}
 	}
 }

@@ -96,7 +96,7 @@ func (f *Flock) pokeWorkers(n store.Notice) {
 			if errors.Is(err, store.ErrStale) {
 				worker.stop(err)
 			}
-			signal(worker.poked)
+			offer(worker.poked, struct{}{})
 		})
 	}
 }
@@ -116,10 +116,10 @@ func (f *Flock) storedTurn(ctx context.Context, key store.TurnKey) (turn store.T
 	return turn, err
 }
 
-// signal wakes whoever waits on a channel of size one, now or next.
-func signal(c chan struct{}) {
+// offer wakes whoever waits on a channel of size one, now or next.
+func offer[T any](c chan T, value T) {
 	select {
-	case c <- struct{}{}:
+	case c <- value:
 	default:
 	}
 }

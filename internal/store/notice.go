@@ -25,8 +25,10 @@ type Notice struct {
 	Status *TurnStatus `json:"status,omitempty"`
 	Delta  *Delta      `json:"delta,omitempty"`
 
-	// Message saves the process that logged it a read.
+	// These save the process that sent it a read: the message that was logged, and the rules' own
+	// record of the thread that has settled.
 	Message *Message `json:"-"`
+	Thread  any      `json:"-"`
 }
 
 // Activity is what a turn is doing.

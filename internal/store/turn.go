@@ -58,6 +58,11 @@ type Turn struct {
 	Funded bool  // the thread's budget of calls covers its next one
 	Parked bool  // it waits for an approval
 	Work   Work
+
+	// Thread is the rules' own record of the thread, as of the commit that dispatched the turn. It
+	// is never stored. A store that gives the turn straight to its own Host leaves it in place,
+	// which saves the worker a read.
+	Thread any `json:"-"`
 }
 
 // Work is what a turn resumes from after a crash. It is empty for a plain turn.
