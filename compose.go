@@ -30,11 +30,11 @@ func (f *Flock) compose(ctx context.Context, j *job, s script, p Provider, call 
 	})}
 	c.steps = work.Steps
 	c.layout.Thread, c.layout.Judged = c.list(j.thread.visible(j.turn)...), c.list(s.judged...)
+	if err := c.addRequired(*call, p); err != nil {
+		return c.layout, err
+	}
 	recallTokens := 0
 	err := f.store.Read(ctx, func(tx store.Tx) (err error) {
-		if err := c.addRequired(tx, *call, p); err != nil {
-			return err
-		}
 		if err := c.addQuoted(tx); err != nil {
 			return err
 		}
@@ -55,12 +55,8 @@ func (f *Flock) compose(ctx context.Context, j *job, s script, p Provider, call 
 }
 
 // addRequired adds the pins, and stalls the turn if what it cannot do without is too much.
-func (c *composer) addRequired(tx store.Tx, call Call, p Provider) error {
-	pins, err := tx.Pins(c.room)
-	if err != nil {
-		return err
-	}
-	pinTokens := 0
+func (c *composer) addRequired(call Call, p Provider) error {
+	pins, pinTokens := c.job.pins, 0
 	var optional []*store.Entry // those whose attachments may be left out
 	for i := range pins {
 		if pin := &pins[i]; pin.Seq < c.job.turn.Request && pin.Stall == "" && c.entries[pin.Seq] == nil {

@@ -80,7 +80,7 @@ func (f *Flock) try(ctx context.Context, j *job, q question) (a *attempt, layout
 			f.store.Broadcast(n)
 		},
 		compose: func(ctx context.Context, waited bool) (call Call, err error) {
-			if waited {
+			if waited || len(q.crow.Tools) > 0 { // starting a tool server is a wait too
 				if err := f.load(ctx, j); err != nil {
 					return call, err
 				}

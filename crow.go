@@ -78,8 +78,11 @@ func (f *Flock) DeleteCrow(ctx context.Context, name string) error {
 		if crow.Name == Quill {
 			return refuse(CodeInvalid, "Quill is in every nest and cannot be deleted; change its prompt or model instead")
 		}
+		if err := tx.DeleteCrow(crow.Name); err != nil { // first, so that no turn opened below still finds it
+			return err
+		}
 		edits = nil
-		err = eachRoom(tx, func(room *store.Room) error {
+		return eachRoom(tx, func(room *store.Room) error {
 			if err := leave(tx, room, &room.Members, crow.Name); err != nil {
 				return err
 			}
@@ -87,10 +90,6 @@ func (f *Flock) DeleteCrow(ctx context.Context, name string) error {
 			edits = append(edits, stalled...)
 			return err
 		})
-		if err != nil {
-			return err
-		}
-		return tx.DeleteCrow(crow.Name)
 	})
 	if err == nil {
 		f.observe(edits...)

@@ -90,9 +90,7 @@ func (e *edit) advance(owed []store.Turn) error {
 			continue
 		}
 		if err == nil && starts {
-			dispatched := *turn
-			dispatched.Thread = e.thread
-			err = e.tx.Dispatch(dispatched)
+			err = e.dispatch(*turn)
 		}
 		if err != nil {
 			return err
@@ -105,6 +103,15 @@ func (e *edit) advance(owed []store.Turn) error {
 		e.tx.Announce(store.Notice{Topic: store.Settled, Room: e.room.ID, Root: e.root().Seq, Thread: e.thread})
 	}
 	return nil
+}
+
+// dispatch has a worker take a turn. Its scene is far cheaper to read here than after the commit,
+// which empties every reader's cache.
+func (e *edit) dispatch(turn store.Turn) (err error) {
+	if turn.Scene, err = sceneOf(e.tx, e.thread); err != nil {
+		return err
+	}
+	return e.tx.Dispatch(turn)
 }
 
 // fund promises a turn its next model call, if the thread has one left.

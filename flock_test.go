@@ -171,6 +171,14 @@ func TestStopping(t *testing.T) {
 		equal(t, "replies", shape(r.wait(message)), "Hugin unknown_crow, Munin deliver")
 		equal(t, "members", must(r.Nest(r.ctx, "n")).Members, three[1:])
 	})
+	bubble(t, "a deleted crow is not asked in the round that its stall opens", func(t *testing.T) {
+		r := newRig(t, three[:2])
+		r.answers(three, gated(nil, ""), "yes")
+		message := r.send(crows.Post{Body: "@all go", Rounds: new(2)})
+		synctest.Wait()
+		check(r.DeleteCrow(r.ctx, "Hugin"))
+		equal(t, "replies", sortedShape(r.wait(message)), "Hugin unknown_crow, Hugin unknown_crow, Munin deliver, Munin deliver")
+	})
 	bubble(t, "a deleted nest frees its slots and keeps its usage", func(t *testing.T) {
 		r := newRig(t, three, oneSlot)
 		r.answers(three, gated(nil, ""))

@@ -9,13 +9,28 @@ import (
 
 // job is one worker's view of its turn. Only that worker touches it.
 type job struct {
-	turn   store.Turn
-	thread *thread
-	cast   cast
-	clock  clock
-	poked  <-chan struct{}
+	scene
+
+	turn  store.Turn
+	clock clock
+	poked <-chan struct{}
 	// unsaved is a model call that the next commit records, with whatever came of it.
 	unsaved *madeCall
+}
+
+// scene is what a turn works from, besides the nest's history.
+type scene struct {
+	thread *thread
+	cast   cast
+	pins   []store.Entry
+}
+
+func sceneOf(tx store.Tx, t *thread) (s scene, err error) {
+	s.thread = t
+	if s.cast, err = castOf(tx, t.room); err == nil {
+		s.pins, err = tx.Pins(t.room)
+	}
+	return s, err
 }
 
 // madeCall is a model call on its way to the store.
@@ -44,8 +59,13 @@ func (j *job) lost(stored store.Turn) bool {
 	return stored.State == store.Closed || stored.Epoch != j.turn.Epoch
 }
 
-// load reads the turn as it is now, or gives store.ErrStale.
+// load reads the turn as it is now, or gives store.ErrStale. A worker's first load is free if
+// the commit that opened its turn handed it the scene.
 func (f *Flock) load(ctx context.Context, j *job) error {
+	if handed, ok := j.turn.Scene.(scene); ok {
+		j.scene, j.turn.Scene = handed, nil
+		return nil
+	}
 	err := f.store.Read(ctx, func(tx store.Tx) error {
 		room, err := tx.RoomByID(j.turn.Room)
 		if err != nil {
@@ -58,24 +78,13 @@ func (f *Flock) load(ctx context.Context, j *job) error {
 		if j.lost(t.turns[j.turn.N]) {
 			return store.ErrStale
 		}
-		j.turn, j.thread = t.turns[j.turn.N], t
-		j.cast, err = castOf(tx, room)
+		j.turn = t.turns[j.turn.N]
+		j.scene, err = sceneOf(tx, t)
 		return err
 	})
 	if errors.Is(err, store.ErrNotFound) {
 		return store.ErrStale
 	}
-	return err
-}
-
-// begin is load, for a worker that may have been handed its thread.
-func (f *Flock) begin(ctx context.Context, j *job) (err error) {
-	handed, ok := j.turn.Thread.(*thread)
-	if !ok {
-		return f.load(ctx, j)
-	}
-	j.thread, j.turn.Thread = handed, nil
-	j.cast, err = read(ctx, f, func(tx store.Tx) (cast, error) { return castOf(tx, handed.room) })
 	return err
 }
 

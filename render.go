@@ -26,7 +26,7 @@ type sheet struct {
 
 // chat writes the sheet out. What changes least comes first, so that providers' caches keep hitting.
 func (s *sheet) chat() []ChatTurn {
-	var c chat
+	c := make(chat, 0, 2*len(s.examples)+len(s.history)+2*len(s.steps)+2)
 	for _, ex := range s.examples {
 		c.text(User, tagged("message", ` from="example"`, ex.Says))
 		c.text(Assistant, ex.Reply)

@@ -29,7 +29,7 @@ func (f *Flock) respond(ctx context.Context, j *job) error {
 	if f.open.Err() != nil {
 		return errClosing
 	}
-	if err := f.begin(ctx, j); err != nil {
+	if err := f.load(ctx, j); err != nil {
 		return err
 	}
 	var err error

@@ -59,10 +59,10 @@ type Turn struct {
 	Parked bool  // it waits for an approval
 	Work   Work
 
-	// Thread is the rules' own record of the thread, as of the commit that dispatched the turn. It
-	// is never stored. A store that gives the turn straight to its own Host leaves it in place,
-	// which saves the worker a read.
-	Thread any `json:"-"`
+	// Scene is what the rules knew of the turn in the commit that dispatched it. It is never
+	// stored. A store that gives the turn straight to its own Host leaves it in place, which saves
+	// the worker its reads.
+	Scene any `json:"-"`
 }
 
 // Work is what a turn resumes from after a crash. It is empty for a plain turn.
