@@ -30,6 +30,7 @@ import (
 const (
 	soakToken    = "soak-token-0123456789abcdef0123456789"
 	postEvery    = 50 * time.Millisecond
+	posters      = 32 // unbounded, the retries after a fault would swamp a small machine for good
 	modelTime    = 300 * time.Millisecond
 	outage       = 10 * time.Second // longer than a takeover, so that the others have to step in
 	takeoverTime = 20 * time.Second
@@ -55,8 +56,10 @@ func TestSoak(t *testing.T) {
 	defer cancel()
 	var load sync.WaitGroup
 	load.Go(func() {
+		posting := make(chan struct{}, posters)
 		for job := 0; pause(ctx, postEvery); job++ {
-			load.Go(func() { s.post(job) })
+			posting <- struct{}{}
+			load.Go(func() { s.post(job); <-posting })
 		}
 	})
 	var faults [3]int
