@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/words"
 )
 
 // question is what a turn wants of one crow's model.
@@ -123,9 +125,9 @@ func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said)
 	if err := f.limits.giveUp(fault, failures, j.turn.Work, s); err != nil {
 		return err
 	}
-	var wait time.Duration
+	var delay time.Duration
 	if fault.Kind == FaultPassing {
-		wait = max(fault.RetryAfter, backoff(firstRetryWait, longestRetryWait, failures-1))
+		delay = max(fault.RetryAfter, backoff(firstRetryWait, longestRetryWait, failures-1))
 	}
 	if fault.RetryAfter > time.Until(j.clock.deadline) {
 		return &stall{StallModelError, fmt.Sprintf("The provider asks me to wait %s, which is past TurnTimeout: %s Retry after that.",
@@ -146,7 +148,7 @@ func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said)
 	f.store.Broadcast(n)
 	ctx, cancel := f.patience(ctx, &j.clock)
 	defer cancel()
-	if err := sleep(ctx, wait); err != nil {
+	if err := wait.For(ctx, delay); err != nil {
 		return err
 	}
 	if err := f.load(ctx, j); err != nil { // a message may have been erased meanwhile
@@ -190,7 +192,7 @@ func (f *Fault) sentences() string {
 }
 
 func sentence(text string) string {
-	text = clip(oneLine(cmp.Or(text, "no reason was given")), maxFaultLength)
+	text = clip(words.OneLine(cmp.Or(text, "no reason was given")), maxFaultLength)
 	if strings.TrimRight(text, ".!?…") == text {
 		text += "."
 	}

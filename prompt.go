@@ -6,6 +6,8 @@ package crows
 import (
 	"fmt"
 	"strings"
+
+	"crows.example/crows/internal/words"
 )
 
 const labelRule = `What others say reaches you in <message> tags, which name the author. Never write such tags yourself.`
@@ -88,7 +90,7 @@ func scoresClosing(scores []string) string {
 }
 
 func toolTroubleClosing(err error) string {
-	return fmt.Sprintf("Some of your tools are not available (%s). Say so if you needed them.", clip(oneLine(err.Error()), maxFaultLength))
+	return fmt.Sprintf("Some of your tools are not available (%s). Say so if you needed them.", clip(words.OneLine(err.Error()), maxFaultLength))
 }
 
 // Notes that stand between the messages.
@@ -133,7 +135,7 @@ func roster(crows []Crow, request string, budget int) string {
 		if len(crow.Strengths) == 0 {
 			return "\n- " + crow.Name
 		}
-		return "\n- " + crow.Name + ": " + clip(oneLine(strings.Join(crow.Strengths, ", ")), longestStrengths)
+		return "\n- " + crow.Name + ": " + clip(words.OneLine(strings.Join(crow.Strengths, ", ")), longestStrengths)
 	}
 	var list strings.Builder
 	for _, crow := range crows {

@@ -111,7 +111,7 @@ func resolveRelay(members []string, from string, written []string) (names []stri
 
 // bareName drops what models put around a name.
 func bareName(name string) string {
-	return strings.Trim(oneLine(name), " @\"'`“”‘’«»<>[](){}*")
+	return strings.Trim(words.OneLine(name), " @\"'`“”‘’«»<>[](){}*")
 }
 
 // appendNew appends the items that a list does not have yet.

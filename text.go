@@ -22,9 +22,6 @@ func clip(text string, n int) string {
 	return text
 }
 
-// oneLine joins a text's words with single spaces.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // What a prompt's parts weigh besides their text, in tokens.
 const (
 	labelTokens = 14

@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows/internal/ballot"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // panel is what a conspiracy has to decide on.
@@ -195,7 +196,7 @@ func signed(merge string, shown []*store.Entry) string {
 	}
 	for _, answer := range slices.SortedFunc(slices.Values(shown), func(a, b *store.Entry) int { return int(a.Seq - b.Seq) }) {
 		if !cited[answer.Author] && !answer.Erased {
-			merge = paragraphs(merge, "Not cited above, "+answer.Author+" said:\n> "+clip(oneLine(answer.Body), excerptLength))
+			merge = paragraphs(merge, "Not cited above, "+answer.Author+" said:\n> "+clip(words.OneLine(answer.Body), excerptLength))
 		}
 	}
 	return merge

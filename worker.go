@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/wait"
 )
 
 // workers are the goroutines of this process that are on a turn: one for each, mostly waiting.
@@ -142,7 +143,7 @@ func (f *Flock) persist(ctx context.Context, fn func() error) error {
 		case failures == 0:
 			f.log.Warn("a turn is waiting for the store, and goes on once it works again", "error", err)
 		}
-		if err := sleep(ctx, backoff(firstStoreWait, longestWait, failures)); err != nil {
+		if err := wait.For(ctx, backoff(firstStoreWait, longestWait, failures)); err != nil {
 			return err
 		}
 	}
@@ -152,15 +153,4 @@ func (f *Flock) persist(ctx context.Context, fn func() error) error {
 func backoff(first, longest time.Duration, failures int) time.Duration {
 	d := min(first<<min(failures, 16), longest)
 	return d - rand.N(d/4)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

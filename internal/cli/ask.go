@@ -11,6 +11,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/client"
+	"crows.example/crows/internal/wait"
 )
 
 // windDown is how long a command goes on after Ctrl-C or its timeout, to cancel its thread.
@@ -146,7 +147,7 @@ func why(ctx context.Context, err error) error {
 func outliving(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
-		_ = pause(longer, by)
+		_ = wait.For(longer, by)
 		cancel()
 	})
 	return longer, func() {

@@ -15,6 +15,7 @@ import (
 	"crows.example/crows/internal/client"
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/server"
+	"crows.example/crows/internal/wait"
 )
 
 // need is what a command wants of the flock where no server is running.
@@ -77,7 +78,7 @@ func (a *app) connect(ctx context.Context, n need) (*client.Client, error) {
 		if !waited {
 			a.log.Printf("%s\n", a.log.Faint("Waiting for another crows command to finish. With `crows serve` running, commands work side by side."))
 		}
-		if err := pause(ctx, lockPoll); err != nil {
+		if err := wait.For(ctx, lockPoll); err != nil {
 			return nil, err
 		}
 	}
@@ -169,13 +170,4 @@ func (a *app) noteOutage(cause string) {
 func isLoopback(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

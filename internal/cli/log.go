@@ -9,6 +9,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/client"
+	"crows.example/crows/internal/wait"
 )
 
 // logPoll is how often --follow reads a store that no server has open. No event leaves the process
@@ -64,7 +65,7 @@ func (a *app) tail(ctx context.Context, c *client.Client, nest string, after int
 		})
 	}
 	for err == nil {
-		if err = pause(ctx, logPoll); err == nil {
+		if err = wait.For(ctx, logPoll); err == nil {
 			after, err = c.Walk(ctx, nest, after, show)
 		}
 	}

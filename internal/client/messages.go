@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/wait"
 )
 
 // MaxPage is the most messages that a server gives at once.
@@ -66,7 +67,7 @@ func (c *Client) Wait(ctx context.Context, nest, id string) (crows.Thread, error
 			return thread, err
 		}
 		// A server that is shutting down answers at once.
-		if err := sleep(ctx, firstPause); err != nil {
+		if err := wait.For(ctx, firstPause); err != nil {
 			return thread, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/wait"
 )
 
 const (
@@ -69,7 +70,7 @@ func (c *Client) outlast(ctx context.Context, o *outage, err error) error {
 	default:
 		o.pause = min(2*o.pause, lastPause)
 	}
-	return sleep(ctx, o.pause)
+	return wait.For(ctx, o.pause)
 }
 
 func (c *Client) report(err error) {
@@ -94,14 +95,5 @@ func (c *Client) insist(ctx context.Context, try func() error) error {
 		if err := c.outlast(ctx, &o, err); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"crows.example/crows/internal/words"
 )
 
 const (
@@ -79,7 +81,7 @@ func readCrow(r *record, body string) persona {
 
 // describe makes a description the persona's strengths.
 func (p *persona) describe(description string) {
-	whole := oneLine(strings.NewReplacer(`\\n`, " ", `\n`, " ").Replace(description))
+	whole := words.OneLine(strings.NewReplacer(`\\n`, " ", `\n`, " ").Replace(description))
 	strength := excerpt(examples.ReplaceAllString(whole, ""), maxStrengthRunes)
 	if strength != whole {
 		p.note("took the description's start, without examples, as the strengths")

@@ -12,6 +12,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/attach"
+	"crows.example/crows/internal/words"
 )
 
 const (
@@ -117,7 +118,7 @@ func (p *persona) finish() error {
 	}
 	for i := range p.Strengths {
 		if !p.exact {
-			p.Strengths[i] = oneLine(p.Strengths[i])
+			p.Strengths[i] = words.OneLine(p.Strengths[i])
 		}
 	}
 	return nil
@@ -139,11 +140,9 @@ func tooMany(entries int) error {
 	return fmt.Errorf("it holds %d entries, and the limit is %d; split it", entries, maxPersonas)
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // excerpt gives a text's start as one line, cut between words where it can be.
 func excerpt(text string, runes int) string {
-	line := []rune(oneLine(text))
+	line := []rune(words.OneLine(text))
 	if len(line) <= runes {
 		return string(line)
 	}

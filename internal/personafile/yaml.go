@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"crows.example/crows/internal/words"
 )
 
 // fieldBytes is what a field counts for toward a file's size, once aliases are followed.
@@ -147,7 +149,7 @@ func readAgent(r *record) persona {
 	var p persona
 	role, goal := r.text("role"), r.text("goal")
 	if p.Name = r.text("name"); p.Name == "" {
-		p.Name = oneLine(role)
+		p.Name = words.OneLine(role)
 	}
 	p.Prompt = paragraphs("Your role: ", role, "Your goal: ", goal, "", r.text("backstory"))
 	for _, strength := range []string{role, goal} {

@@ -24,6 +24,9 @@ func Key(s string) string {
 // Same reports whether two names are the same name.
 func Same(a, b string) bool { return a == b || Key(a) == Key(b) }
 
+// OneLine joins a text's words with single spaces.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // Unspaced reports whether r belongs to a script that does not end its words with a space.
 // Korean counts, since it joins particles to the word before them.
 func Unspaced(r rune) bool {
