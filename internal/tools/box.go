@@ -57,18 +57,29 @@ func (b *Box) Close() {
 	b.links.Wait()
 }
 
+// grant is what a crow may use of one server.
+type grant struct {
+	all   bool
+	tools []string
+}
+
 // Offer gives the granted tools, by server and then by name.
 func (b *Box) Offer(ctx context.Context, grants []string) ([]plug.Tool, error) {
-	wanted := map[string][]string{} // tools by server; "" stands for all
-	for _, grant := range grants {
-		name, tool, _ := strings.Cut(grant, "/")
-		wanted[name] = append(wanted[name], tool)
+	granted := map[string]grant{} // by server
+	for _, given := range grants {
+		name, tool, single := strings.Cut(given, "/")
+		g := granted[name]
+		if single {
+			g.tools = append(g.tools, tool)
+		}
+		g.all = g.all || !single
+		granted[name] = g
 	}
-	names := slices.Sorted(maps.Keys(wanted))
+	names := slices.Sorted(maps.Keys(granted))
 	offers, errs := make([][]plug.Tool, len(names)), make([]error, len(names))
 	var starting sync.WaitGroup
 	for i, name := range names {
-		starting.Go(func() { offers[i], errs[i] = b.offer(ctx, name, wanted[name]) })
+		starting.Go(func() { offers[i], errs[i] = b.offer(ctx, name, granted[name]) })
 	}
 	starting.Wait()
 
@@ -77,7 +88,7 @@ func (b *Box) Offer(ctx context.Context, grants []string) ([]plug.Tool, error) {
 	return tools, errors.Join(errs...)
 }
 
-func (b *Box) offer(ctx context.Context, name string, wanted []string) ([]plug.Tool, error) {
+func (b *Box) offer(ctx context.Context, name string, g grant) ([]plug.Tool, error) {
 	s, err := b.server(name)
 	if err != nil {
 		return nil, err
@@ -90,12 +101,12 @@ func (b *Box) offer(ctx context.Context, name string, wanted []string) ([]plug.T
 
 	var tools []plug.Tool
 	for _, tool := range slices.Sorted(maps.Keys(listed)) {
-		if slices.Contains(wanted, "") || slices.Contains(wanted, tool) {
+		if g.all || slices.Contains(g.tools, tool) {
 			tools = append(tools, s.describe(listed[tool]))
 		}
 	}
-	for _, tool := range wanted {
-		if tool != "" && listed[tool] == nil {
+	for _, tool := range g.tools {
+		if listed[tool] == nil {
 			err = errors.Join(err, fmt.Errorf("the tool server %s has no tool %q; it has %s", name, tool, keys(listed)))
 		}
 	}

@@ -91,6 +91,10 @@ func TestOfferGivesWhatWasGrantedAndStartsNoOtherServer(t *testing.T) {
 	if tools, err = f.Offer(t.Context(), []string{"well/echo", "well"}); err != nil || len(tools) != 12 {
 		t.Errorf("the whole server: got %v, %v", ids(tools), err)
 	}
+	// As from a script's unset variable.
+	if tools, err = f.Offer(t.Context(), []string{"well/"}); err == nil || len(tools) != 0 {
+		t.Errorf("a tool with no name: got %v, %v", ids(tools), err)
+	}
 	if f.servers["mute"].current != nil {
 		t.Error("a server that nobody needed was started")
 	}
