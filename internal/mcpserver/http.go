@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"sync"
@@ -14,6 +13,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/auth"
+	"crows.example/crows/internal/problem"
 )
 
 const sessionHeader = "Mcp-Session-Id"
@@ -47,17 +47,8 @@ func requestOf(ctx context.Context) context.Context { return ctx.Value(requestKe
 
 func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	flock := auth.Flock(r.Context())
-	if flock == nil {
-		http.Error(w, "send a Crows token as the header Authorization: Bearer TOKEN", http.StatusUnauthorized)
-		return
-	}
-	// JSON may spell one byte of text in six.
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 6*int64(flock.Guardrails().MaxBodyBytes)+1<<20))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		http.Error(w, "the request is larger than MaxBodyBytes allows; send less text", http.StatusRequestEntityTooLarge)
-		return
-	} else if err != nil {
-		http.Error(w, "the request was cut short; send it again", http.StatusBadRequest)
+	body, ok := problem.PostLimit(flock.Guardrails()).Read(w, r, problem.Write)
+	if !ok {
 		return
 	}
 	var message struct {

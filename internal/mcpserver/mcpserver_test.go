@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/auth"
+	"crows.example/crows/internal/httpapi"
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/sqlite"
 )
@@ -47,12 +46,8 @@ func newSite(t *testing.T) *site {
 	s := &site{t: t, thinking: make(chan struct{}, 8), proceed: make(chan struct{})}
 	store := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "crows.db")))
 	s.Flock = must(crows.New(store, crows.BrainFunc(s.think), crows.DefaultGuardrails(), crows.WithPlugs(plug.Set{Tools: oneTool{}})))
-	gate, handler := auth.New(s.Flock, ownerToken, &url.URL{}), Handler("test")
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r, _ = gate.Admit(r)
-		handler.ServeHTTP(w, r)
-	}))
-	s.url = server.URL
+	server := httptest.NewServer(httpapi.New(httpapi.Options{Flock: s.Flock, Token: ownerToken, MCP: Handler("test")}))
+	s.url = server.URL + "/mcp"
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()

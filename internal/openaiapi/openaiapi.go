@@ -5,8 +5,6 @@ package openaiapi
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"io"
 	"net/http"
 	"time"
 
@@ -34,7 +32,7 @@ func New(owner *crows.Flock) http.Handler {
 	return mux
 }
 
-// only makes a handler of a function that has written nothing if it fails.
+// only makes a handler of a function that has written nothing if it gives an error.
 func only(method string, handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != method {
@@ -47,11 +45,11 @@ func only(method string, handle func(http.ResponseWriter, *http.Request) error) 
 }
 
 func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
-	if r.ContentLength > a.limit.Bytes {
-		a.limit.Refuse(w, r, WriteError)
+	body, ok := a.limit.Read(w, r, WriteError)
+	if !ok {
 		return nil
 	}
-	request, err := a.read(w, r)
+	request, err := parse(body)
 	if err != nil {
 		return err
 	}
@@ -77,19 +75,6 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 	head.Choices = []choice{{Message: &speech{Role: crows.Assistant, Content: &answer.text}, FinishReason: &answer.finish}}
 	writeJSON(w, head)
 	return nil
-}
-
-func (a *api) read(w http.ResponseWriter, r *http.Request) (chatRequest, error) {
-	conn := http.NewResponseController(w)
-	_ = conn.SetReadDeadline(time.Now().Add(problem.BodyTimeout)) // a handler called in its own process has no connection
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, a.limit.Bytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return chatRequest{}, a.limit.Problem
-	} else if err != nil {
-		return chatRequest{}, unreadable(err)
-	}
-	_ = conn.SetReadDeadline(time.Time{})
-	return parse(body)
 }
 
 func writeJSON(w http.ResponseWriter, body any) {

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -32,6 +33,27 @@ func PostLimit(g crows.Guardrails) *Limit {
 			"the request is too large: a text may have %d bytes (MaxBodyBytes) and its files together %d (MaxAttachmentBytes); send less, or raise those guardrails",
 			g.MaxBodyBytes, g.MaxAttachmentBytes),
 	}
+}
+
+// Read gives a request's body. If that is too large or does not arrive, it answers with write and
+// reports false.
+func (l *Limit) Read(w http.ResponseWriter, r *http.Request, write func(http.ResponseWriter, error)) ([]byte, bool) {
+	if r.ContentLength > l.Bytes {
+		l.Refuse(w, r, write)
+		return nil, false
+	}
+	conn := http.NewResponseController(w)
+	_ = conn.SetReadDeadline(time.Now().Add(BodyTimeout)) // a handler called in its own process has no connection
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, l.Bytes))
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		write(w, l.Problem)
+	case err != nil:
+		write(w, New(Unreadable, "the request's body was cut short, or took over %.0f minutes to arrive; send it again", BodyTimeout.Minutes()))
+	default:
+		_ = conn.SetReadDeadline(time.Time{})
+	}
+	return body, err == nil
 }
 
 // Refuse answers a request whose body is still arriving, then throws the body away for a moment.
