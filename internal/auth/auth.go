@@ -35,17 +35,18 @@ func (g *Gate) Admit(r *http.Request) (*http.Request, error) {
 		token = cookieToken(r)
 	}
 	flock, err := g.check(r.Context(), token)
-	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, flock})), err
+	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, flock, err})), err
 }
 
-var errNoToken = &crows.Error{
+// ErrNoToken refuses a request that has neither a bearer token nor the cookie.
+var ErrNoToken = &crows.Error{
 	Code:    crows.CodeUnauthorized,
 	Message: "no token was sent; send the owner's (the file named token in CROWS_HOME) or a person's, as the header Authorization: Bearer TOKEN",
 }
 
 func (g *Gate) check(ctx context.Context, token string) (*crows.Flock, error) {
 	if token = strings.TrimSpace(token); token == "" {
-		return nil, errNoToken
+		return nil, ErrNoToken
 	}
 	// Comparing digests hides the token's length too.
 	digest := sha256.Sum256([]byte(token))
@@ -60,6 +61,7 @@ type visit struct {
 	gate    *Gate
 	request *http.Request
 	flock   *crows.Flock
+	refusal error
 }
 
 type visitKey struct{}
@@ -71,3 +73,7 @@ func visitOf(ctx context.Context) visit {
 
 // Flock gives the caller's view of the flock, or nil if nobody is signed in.
 func Flock(ctx context.Context) *crows.Flock { return visitOf(ctx).flock }
+
+// Refusal says why nobody is signed in, or gives nil. Unless its code is crows.CodeUnauthorized,
+// the token could not be checked and may be good.
+func Refusal(ctx context.Context) error { return visitOf(ctx).refusal }

@@ -112,7 +112,7 @@ func (s *site) route(w http.ResponseWriter, r *http.Request) {
 			problem.Write(w, errCrossOrigin)
 			return
 		}
-		r, _ = s.gate.Admit(r) // the page has its own answer for a stranger
+		r, _ = s.gate.Admit(r) // the page has its own answer to auth.Refusal
 		s.page.ServeHTTP(w, r)
 	}
 }
