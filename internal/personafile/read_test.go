@@ -123,6 +123,7 @@ var ordinary = []struct{ name, content, want string }{
 	{"a.yaml", "```yaml\na:\n\tbackstory: >\n\t\tHi\n```", `a "Hi" []`},
 	{"a.yaml", "a:\n\u00a0\u00a0backstory:\u00a0Hi\n", `a "Hi" []`},
 	{"a.yaml", "a:\n\tbackstory: Hi\n   verbose: true\n", `a "Hi" []`},
+	{"a.yaml", "a:\n  backstory: Hi\tyou\n---\n# gone\n---\nb:\n  backstory: Ho\n", `a "Hi\tyou" []` + "\n" + `b "Ho" []`},
 	{"a.YML", "version: 2\nagents:\n  - role: Editor\n    backstory: Hi\n", `Editor "Your role: Editor\n\nHi" ["Editor"]`},
 	{"a.yaml", "base: &base\n  verbose: true\nNo:\n  <<: *base\n  Backstory: Hi\n---\ngoal:\n  backstory: Ho\n", `No "Hi" []` + "\n" + `goal "Ho" []`},
 	{"a.yaml", "a: &a\n  backstory: Hi\nb:\n  <<: *a\n  backstory: Ho\n", `a "Hi" []` + "\n" + `b "Ho" []`},
