@@ -11,6 +11,7 @@ import (
 
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/textfile"
 )
 
 const (
@@ -41,7 +42,7 @@ func read(ctx context.Context, name string, data []byte, pdf plug.PDF) (kind, te
 		text, err = pdf(ctx, data)
 		return pdfType, text, err
 	}
-	switch text, err = Text(data); {
+	switch text, err = textfile.Decode(data); {
 	case err == nil && text == "":
 		return "", "", errors.New("it is empty; check the file, or leave it out")
 	case err == nil:
@@ -72,9 +73,12 @@ func unsupported(name string, reason error) error {
 	case ".zip", ".gz", ".tgz", ".tar", ".7z", ".rar":
 		fix = "unpack it and attach the files"
 	default:
-		if !errors.Is(reason, errBinary) {
+		if !errors.Is(reason, textfile.ErrBinary) {
 			return reason
 		}
 	}
 	return fmt.Errorf("it is not text, a PDF or a PNG, JPEG, GIF or WebP image; %s", fix)
 }
+
+// Text is textfile.Decode.
+func Text(data []byte) (string, error) { return textfile.Decode(data) }

@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"crows.example/crows/internal/attach"
+	"crows.example/crows/internal/textfile"
 )
 
 const (
@@ -50,7 +50,7 @@ func readPNG(data []byte) ([]persona, error) {
 			return nil, errDamagedCard
 		}
 	}
-	text, err := attach.Text(card)
+	text, err := textfile.Decode(card)
 	if err != nil {
 		return nil, errDamagedCard
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/attach"
+	"crows.example/crows/internal/textfile"
 	"crows.example/crows/internal/words"
 )
 
@@ -91,7 +91,7 @@ func parse(ext string, data []byte) ([]persona, error) {
 	case reader == nil:
 		return nil, errors.New("its name does not say what it is; personas are read from .md, .json, .png, .yaml and .csv files")
 	}
-	text, err := attach.Text(data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}

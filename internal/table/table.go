@@ -10,12 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"crows.example/crows/internal/textfile"
 	"crows.example/crows/internal/words"
 )
 
@@ -45,20 +41,11 @@ type Table struct {
 	Ignored   []string // the names of the columns that nobody wanted
 }
 
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// Editors leave spaces after a closing quote, where CSV allows none.
-	spacedQuote = regexp.MustCompile(`(?m)" +$`)
-)
+// Editors leave spaces after a closing quote, where CSV allows none.
+var spacedQuote = regexp.MustCompile(`(?m)" +$`)
 
-// Text gives a file's text, without its byte-order mark and with \n ending its lines.
-func Text(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
-	if err != nil || !utf8.ValidString(text) {
-		return "", errors.New(`it is not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in a spreadsheet)`)
-	}
-	return lineEnds.Replace(text), nil
-}
+// Text is textfile.Decode.
+func Text(data []byte) (string, error) { return textfile.Decode(data) }
 
 // Key gives the form in which a column's names are equal: without case, spaces or punctuation.
 func Key(name string) string {
@@ -68,7 +55,7 @@ func Key(name string) string {
 // Read gives the rows under the first line that names every required column. An error names the
 // line and the fix, but not the file.
 func Read(data []byte, columns ...Column) (Table, error) {
-	text, err := Text(data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return Table{}, err
 	}
