@@ -15,7 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/attach"
+	"crows.example/crows/internal/textfile"
 )
 
 // gather fills in a question's text and attachments, from its arguments, files and standard input.
@@ -44,7 +44,7 @@ func (a *app) gather(ctx context.Context, q *question, text string) error {
 	case piped == nil && !hasText:
 		return misuse("there is nothing to ask; give the text as an argument, or pipe it in")
 	case !hasText:
-		if text, err = attach.Text(piped); err != nil {
+		if text, err = textfile.Decode(piped); err != nil {
 			return fmt.Errorf("cannot take the piped input as the text (%w); to attach it, give a question too", err)
 		}
 		text = strings.TrimSpace(text)
@@ -150,7 +150,7 @@ func (a *app) readText(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := attach.Text(data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
