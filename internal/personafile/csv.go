@@ -30,10 +30,9 @@ func readCSV(text string) ([]persona, error) {
 	var personas []persona
 	for _, row := range sheet.Rows {
 		r := &record{}
+		// Blank cells count too, or a row with only a description would pass for a subagent.
 		for _, column := range columns {
-			if name := column.Names[0]; row.Cells[name] != "" {
-				r.add(name, scalar(row.Cells[name]))
-			}
+			r.add(column.Names[0], scalar(row.Cells[column.Names[0]]))
 		}
 		p := readCrow(r, "")
 		switch {

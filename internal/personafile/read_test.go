@@ -129,6 +129,7 @@ var ordinary = []struct{ name, content, want string }{
 	{"a.yaml", "a: &a\n  backstory: Hi\nb:\n  <<: *a\n  backstory: Ho\n", `a "Hi" []` + "\n" + `b "Ho" []`},
 
 	{"a.csv", "\"act\",\"prompt\",\"for_devs\"\n\"UX/UI\",\"Say \"\"hi\"\"\",FALSE\n", `UX-UI "Say \"hi\"" []`},
+	{"a.csv", "name,prompt,description,tools\nJay,Hi,Finds,notes\nKay,Ho,,notes\n", `Jay "Hi" ["Finds"]  [notes]` + "\n" + `Kay "Ho" []  [notes]`},
 	{"a.tsv", "Our team\t\n\nName \tSystem Prompt\tDescription\nJay\tHi, you\tA, b\n", `Jay "Hi, you" ["A, b"]`},
 }
 
