@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"crows.example/crows/internal/textfile"
 )
 
 // aboutTheFolder matches the files that a repository of personas keeps beside them.
@@ -34,11 +36,11 @@ func Find(paths []string) Found {
 
 func (f *Found) visit(path string, named bool) {
 	info, err := os.Stat(path)
-	if err != nil {
+	switch {
+	case err != nil && (named || looksLikePersona(path)):
 		f.Failures = append(f.Failures, unreadable(path, err))
 		return
-	}
-	if !named && !info.IsDir() && (!info.Mode().IsRegular() || !looksLikePersona(path)) {
+	case err != nil, !named && !info.IsDir() && (!info.Mode().IsRegular() || !looksLikePersona(path)):
 		f.Skipped = append(f.Skipped, path)
 		return
 	}
@@ -67,8 +69,8 @@ func (f *Found) visit(path string, named bool) {
 func looksLikePersona(path string) bool {
 	if aboutTheFolder.MatchString(filepath.Base(path)) {
 		file, _ := Load(path) // one that cannot be read names no persona
-		text := strings.TrimPrefix(string(file.Data), "\ufeff")
-		return strings.HasPrefix(text, "---") && strings.Contains(text, "\nname:")
+		text, _ := textfile.Decode(file.Data)
+		return opening.MatchString(text) && strings.Contains(text, "\nname:")
 	}
 	ext := extension(path)
 	return ext == ".png" || ext != ".txt" && readers[ext] != nil
