@@ -15,9 +15,9 @@ import (
 type endpoint func(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if flock := auth.Flock(r.Context()); flock == nil {
-		problem.Write(w, problem.New(crows.CodeUnauthorized, "you are signed out; sign in again"))
-	} else if err := e(w, r, flock); err != nil {
+	if refusal := auth.Refusal(r.Context()); refusal != nil {
+		problem.Write(w, refusal)
+	} else if err := e(w, r, auth.Flock(r.Context())); err != nil {
 		problem.Write(w, err)
 	}
 }

@@ -2,8 +2,10 @@ package web
 
 import (
 	_ "embed"
+	"errors"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"crows.example/crows"
@@ -17,7 +19,7 @@ var shell = template.Must(template.New("shell").Parse(shellSource))
 
 // screen is what shell.html is filled with.
 type screen struct {
-	Show    string // "app", "sign-in" or "not-found"
+	Show    string // "app", "sign-in", "unavailable" or "not-found"
 	Problem string
 	Base    string
 	Theme   string
@@ -36,13 +38,24 @@ func (s screen) write(w http.ResponseWriter, r *http.Request, status int) {
 }
 
 func serveShell(w http.ResponseWriter, r *http.Request) {
-	switch {
+	switch refusal := auth.Refusal(r.Context()); {
 	case r.URL.Query().Has("token"):
 		signIn(w, r)
-	case auth.Flock(r.Context()) == nil:
+	case refusal == nil:
+		screen{Show: "app"}.write(w, r, http.StatusOK)
+	case errors.Is(refusal, auth.ErrNoToken):
 		screen{Show: "sign-in"}.write(w, r, http.StatusOK)
 	default:
-		screen{Show: "app"}.write(w, r, http.StatusOK)
+		refuse(w, r, refusal, "You were signed out, since your token was revoked or replaced. To come back, ask the owner for a new link.")
+	}
+}
+
+// refuse says that a token is unknown, unless it could not be checked: it may then be good.
+func refuse(w http.ResponseWriter, r *http.Request, refusal error, unknown string) {
+	if crows.CodeOf(refusal) == crows.CodeUnauthorized {
+		screen{Show: "sign-in", Problem: unknown}.write(w, r, http.StatusUnauthorized)
+	} else {
+		screen{Show: "unavailable", Problem: refusal.Error()}.write(w, r, http.StatusServiceUnavailable)
 	}
 }
 
@@ -53,20 +66,20 @@ func serveNotFound(w http.ResponseWriter, r *http.Request) {
 // signIn trades the form's or the link's token for the cookie, and sends the browser to the same
 // address without it.
 func signIn(w http.ResponseWriter, r *http.Request) {
-	err := auth.SignIn(w, r, r.FormValue("token"))
-	switch {
-	case err == nil:
-		rest := *r.URL
-		query := rest.Query()
-		query.Del("token")
-		rest.RawQuery = query.Encode()
-		http.Redirect(w, r, auth.Base(r)+strings.TrimPrefix(rest.RequestURI(), "/"), http.StatusSeeOther)
-	case crows.CodeOf(err) == crows.CodeUnauthorized:
-		screen{Show: "sign-in", Problem: "That token is not known here. It may have been revoked; check it, or ask the owner for a new link."}.
-			write(w, r, http.StatusUnauthorized)
-	default:
-		screen{Show: "sign-in", Problem: err.Error()}.write(w, r, http.StatusServiceUnavailable)
+	token := r.FormValue("token")
+	// People are given a link, so that is what they paste.
+	if link, err := url.Parse(strings.TrimSpace(token)); err == nil && link.IsAbs() && link.Query().Has("token") {
+		token = link.Query().Get("token")
 	}
+	if err := auth.SignIn(w, r, token); err != nil {
+		refuse(w, r, err, "That token is not known here. It may have been revoked; check it, or ask the owner for a new link.")
+		return
+	}
+	rest := *r.URL
+	query := rest.Query()
+	query.Del("token")
+	rest.RawQuery = query.Encode()
+	http.Redirect(w, r, auth.Base(r)+strings.TrimPrefix(rest.RequestURI(), "/"), http.StatusSeeOther)
 }
 
 func signOut(w http.ResponseWriter, r *http.Request) {

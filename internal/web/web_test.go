@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,6 +24,7 @@ const token = "the-owners-token"
 
 type site struct {
 	t       *testing.T
+	store   io.Closer
 	flock   *crows.Flock
 	handler http.Handler
 }
@@ -37,7 +39,7 @@ func newSite(t *testing.T, publicURL string) site {
 		must(t, flock.Close(context.Background()))
 		must(t, store.Close())
 	})
-	return site{t, flock, httpapi.New(httpapi.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New(web.Options{})})}
+	return site{t, store, flock, httpapi.New(httpapi.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New(web.Options{})})}
 }
 
 // do sends a request, with headers given as "Name: value".
@@ -70,6 +72,7 @@ func TestSigningInKeepsTheAddressAndDropsTheToken(t *testing.T) {
 		s.do("GET", "/crows/nests/a%20%3F?at=n1m2&token="+token, ""),
 		s.do("POST", "/crows/nests/a%20%3F?at=n1m2", "token=+"+token+"%0A", asForm),
 		s.do("POST", "/crows/nests/a%20%3F?at=n1m2&token=stale", "token="+token, asForm),
+		s.do("POST", "/crows/nests/a%20%3F?at=n1m2", "token="+url.QueryEscape("http://127.0.0.1/crows/?token="+token), asForm),
 	} {
 		if w.Code != http.StatusSeeOther || w.Header().Get("Location") != "/crows/nests/a%20%3F?at=n1m2" {
 			t.Errorf("%d to %s", w.Code, w.Header().Get("Location"))
@@ -88,6 +91,19 @@ func TestSignInsThatAreRefused(t *testing.T) {
 	} {
 		if w.Code != want || w.Header().Get("Set-Cookie") != "" {
 			t.Errorf("got %d with the cookie %q, want %d", w.Code, w.Header().Get("Set-Cookie"), want)
+		}
+	}
+}
+
+func TestAStoreThatIsDownSignsNobodyOut(t *testing.T) {
+	s := newSite(t, "")
+	guest, err := s.flock.AddPerson(t.Context(), "guest")
+	must(t, err)
+	must(t, s.store.Close())
+	for _, address := range []string{"/nests/general", "/page/nests/general/log"} {
+		w := s.do("GET", address, "", "Cookie: crows_session="+guest)
+		if w.Code != http.StatusServiceUnavailable || strings.Contains(w.Body.String(), "Sign in") {
+			t.Errorf("%s gives %d: %s", address, w.Code, w.Body)
 		}
 	}
 }
