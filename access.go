@@ -59,6 +59,20 @@ func (f *Flock) room(tx store.Tx, name string) (*store.Room, error) {
 	return nil, refuse(CodeNotFound, "there is no nest named %q; did you mean %s?", clip(name, maxNameLength), nearestName(names, name))
 }
 
+// roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
+func (f *Flock) roomStill(tx store.Tx, id int64) (*store.Room, error) {
+	room, err := tx.RoomByID(id)
+	return room, f.stillSees(room, err)
+}
+
+// stillSees judges the outcome of reading such a room again.
+func (f *Flock) stillSees(room *store.Room, err error) error {
+	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !f.sees(room) {
+		return refuse(CodeNotFound, "the nest was deleted, or no longer lists you; choose another")
+	}
+	return err
+}
+
 // transaction is read or write.
 type transaction[T any] func(context.Context, *Flock, func(store.Tx) (T, error)) (T, error)
 

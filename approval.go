@@ -98,11 +98,7 @@ func (f *Flock) Approve(ctx context.Context, id string, allow bool) error {
 		return gone
 	}
 	err := f.store.Write(ctx, func(tx store.Tx) error {
-		room, err := tx.RoomByID(key.Room)
-		if err != nil {
-			return err
-		}
-		e, err := f.editThread(tx, room, key.Root)
+		e, err := f.editThread(tx, key.Room, key.Root)
 		if err != nil {
 			return err
 		}

@@ -117,7 +117,7 @@ func (c *composer) addQuoted(tx store.Tx) error {
 	if err != nil {
 		return err
 	}
-	replied, err := loadThread(tx, c.room, target.Root)
+	replied, err := readThread(tx, c.room.ID, target.Root)
 	if err != nil {
 		return err
 	}

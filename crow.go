@@ -108,7 +108,7 @@ func (f *Flock) stallTurnsOf(tx store.Tx, room *store.Room, crow string) ([]*edi
 		if turn.Crow != crow {
 			continue
 		}
-		e, err := f.editThread(tx, room, turn.Root)
+		e, err := f.editThread(tx, room.ID, turn.Root)
 		if err != nil {
 			return nil, err
 		}

@@ -15,10 +15,11 @@ type edit struct {
 	tx     store.Tx
 	limits Guardrails
 	ended  []store.Turn
+	scene  *scene // read for the first turn that it dispatches
 }
 
-func (f *Flock) editThread(tx store.Tx, room *store.Room, root int64) (*edit, error) {
-	t, err := loadThread(tx, room, root)
+func (f *Flock) editThread(tx store.Tx, room, root int64) (*edit, error) {
+	t, err := readThread(tx, room, root)
 	return &edit{thread: t, tx: tx, limits: f.limits}, err
 }
 
@@ -105,11 +106,18 @@ func (e *edit) advance(owed []store.Turn) error {
 	return nil
 }
 
-// dispatch has a worker take a turn. Its scene is far cheaper to read here than after the commit,
-// which empties every reader's cache.
-func (e *edit) dispatch(turn store.Turn) (err error) {
-	if turn.Scene, err = sceneOf(e.tx, e.thread); err != nil {
-		return err
+// dispatch has a worker take a turn. A scene that can be handed over is far cheaper to read here
+// than after the commit, which empties every reader's cache.
+func (e *edit) dispatch(turn store.Turn) error {
+	if e.scene == nil && e.tx.HandsOver() {
+		s, err := sceneOf(e.tx, e.thread)
+		if err != nil {
+			return err
+		}
+		e.scene = &s
+	}
+	if e.scene != nil {
+		turn.Scene = *e.scene
 	}
 	return e.tx.Dispatch(turn)
 }

@@ -71,6 +71,34 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestAPostThatWaits(t *testing.T) {
+	post := crows.Post{Body: "@Hugin go", Key: "k", Wait: time.Minute}
+	bubble(t, "gives the settled thread, also when repeated", func(t *testing.T) {
+		r, start := newRig(t, three), time.Now()
+		r.brain.script("Hugin", "yes")
+		for range 2 {
+			equal(t, "the thread", shape(must(r.Post(r.ctx, "n", post))), "Hugin deliver")
+		}
+		equal(t, "the wait", time.Since(start), 0)
+	})
+	bubble(t, "gives up in time, and a repeat waits on", func(t *testing.T) {
+		r, gate, start := newRig(t, three), make(chan struct{}), time.Now()
+		r.brain.script("Hugin", gated(gate, "yes"))
+		equal(t, "settled", must(r.Post(r.ctx, "n", post)).Settled, false)
+		equal(t, "the wait", time.Since(start), time.Minute)
+		time.AfterFunc(time.Second, func() { close(gate) })
+		equal(t, "the thread", shape(must(r.Post(r.ctx, "n", post))), "Hugin deliver")
+		equal(t, "both waits", time.Since(start), time.Minute+time.Second)
+	})
+	bubble(t, "stands when its nest is deleted", func(t *testing.T) {
+		r, start := newRig(t, three), time.Now()
+		r.brain.script("Hugin", gated(nil, ""))
+		time.AfterFunc(time.Second, func() { _ = r.DeleteNest(r.ctx, "n") })
+		equal(t, "the post", must(r.Post(r.ctx, "n", post)).Message.Body, post.Body)
+		equal(t, "the wait", time.Since(start), time.Second)
+	})
+}
+
 func TestWaiting(t *testing.T) {
 	bubble(t, "Retry-After is kept and holds no slot", func(t *testing.T) {
 		r, start := newRig(t, three, oneSlot), time.Now()

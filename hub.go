@@ -14,7 +14,7 @@ const maxLag = 8192
 type hub struct {
 	mu      sync.Mutex
 	inboxes map[int64]set[*inbox]
-	waiters map[threadKey]set[chan *thread]
+	waiters map[threadKey]set[*waiter]
 	live    map[string]*liveTurn // by turn, so that a new subscriber can be told where each stands
 }
 
@@ -43,14 +43,14 @@ func (h *hub) hear(n store.Notice) {
 	case store.Settled:
 		settled, _ := n.Thread.(*thread)
 		for waiter := range h.waiters[threadKey{n.Room, n.Root}] {
-			offer(waiter, settled)
+			offer(waiter.stirred, settled)
 		}
 	case store.Poked:
 	case store.Access, store.Missed:
 		for key, waiters := range h.waiters {
 			for waiter := range waiters {
 				if n.Room == 0 || n.Room == key.room {
-					offer(waiter, nil)
+					offer(waiter.stirred, nil)
 				}
 			}
 		}
@@ -95,11 +95,26 @@ func (h *hub) track(n store.Notice) {
 	}
 }
 
-// await gives a channel that gets a thread when this process settles it, and nil whenever it is
-// worth reading again.
-func (h *hub) await(key threadKey) (stirred <-chan *thread, stop func()) {
-	waiter := make(chan *thread, 1)
-	return waiter, join(&h.mu, &h.waiters, key, waiter)
+// waiter is someone who waits for a thread.
+type waiter struct {
+	threadKey
+
+	// stirred gets the thread when this process settles it, and nil whenever it is worth reading again.
+	stirred chan *thread
+	leave   func()
+}
+
+func (h *hub) await(key threadKey) *waiter {
+	w := &waiter{threadKey: key, stirred: make(chan *thread, 1)}
+	w.leave = join(&h.mu, &h.waiters, key, w)
+	return w
+}
+
+// stop may be called on a nil waiter, and more than once.
+func (w *waiter) stop() {
+	if w != nil {
+		w.leave()
+	}
 }
 
 // subscribe opens an inbox on a room.

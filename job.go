@@ -67,11 +67,7 @@ func (f *Flock) load(ctx context.Context, j *job) error {
 		return nil
 	}
 	err := f.store.Read(ctx, func(tx store.Tx) error {
-		room, err := tx.RoomByID(j.turn.Room)
-		if err != nil {
-			return err
-		}
-		t, err := loadThread(tx, room, j.turn.Root)
+		t, err := readThread(tx, j.turn.Room, j.turn.Root)
 		if err != nil {
 			return err
 		}
@@ -127,7 +123,7 @@ func (f *Flock) commit(j *job, change func(*edit, *store.Turn) error) error {
 }
 
 func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error) (e *edit, stale bool, err error) {
-	room, err := tx.RoomByID(j.turn.Room)
+	e, err = f.editThread(tx, j.turn.Room, j.turn.Root)
 	if errors.Is(err, store.ErrNotFound) {
 		if j.unsaved == nil {
 			return nil, true, nil
@@ -135,9 +131,6 @@ func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error
 		return nil, true, tx.AddSpend(j.unsaved.spend)
 	}
 	if err != nil {
-		return nil, false, err
-	}
-	if e, err = f.editThread(tx, room, j.turn.Root); err != nil {
 		return nil, false, err
 	}
 	turn := &e.turns[j.turn.N]

@@ -96,7 +96,7 @@ func (f *Flock) Erase(ctx context.Context, nest, id string) (Message, error) {
 		if err := f.authorOnly(entry, "erase it"); err != nil || entry.Erased {
 			return entry.Message, err
 		}
-		if e, err = f.editThread(tx, room, entry.Root); err != nil {
+		if e, err = f.editThread(tx, room.ID, entry.Root); err != nil {
 			return Message{}, err
 		}
 		owed := func(turn store.Turn) bool { return turn.State != store.Closed && turn.Request == entry.Seq }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"crows.example/crows/internal/attach"
 	"crows.example/crows/internal/store"
@@ -32,6 +33,8 @@ type Post struct {
 
 	// Key makes posting safe to repeat: the same post with the same key gives the first thread.
 	Key string `json:"-"`
+	// Wait is how long Post waits for the thread to settle.
+	Wait time.Duration `json:"-"`
 }
 
 // Upload is a file to attach: text, an image or, in the crows binary, a PDF.
@@ -46,13 +49,31 @@ const (
 )
 
 // Post adds a message to a nest, with the turns that it opens, and returns once both are on disk.
-// The crows answer in the background; Wait and Subscribe follow them.
+// The crows answer in the background; the post's Wait, Flock.Wait and Subscribe follow them.
+// A wait that fails gives the thread as it was stored, since the post stands.
 func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error) {
 	draft, err := f.draft(ctx, post)
 	if err != nil {
 		return Thread{}, err
 	}
-	return inRoom(ctx, f, write, nest, func(tx store.Tx, room *store.Room) (Thread, error) { return f.post(tx, room, draft) })
+	var w *waiter
+	defer func() { w.stop() }()
+	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *store.Room) (Thread, error) {
+		thread, err := f.post(tx, room, draft)
+		if w.stop(); post.Wait > 0 { // listening from before the commit saves every read after it
+			w = f.hub.await(threadKey{room.ID, thread.Message.Seq})
+		}
+		return thread, err
+	})
+	if err != nil || posted.Settled || post.Wait <= 0 {
+		return posted, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, post.Wait)
+	defer cancel()
+	if thread, err := f.settled(ctx, w); err == nil {
+		return thread, nil
+	}
+	return posted, nil
 }
 
 // draft is a post with all that can be worked out before the nest is locked.

@@ -2,7 +2,6 @@ package crows
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"crows.example/crows/internal/store"
@@ -16,26 +15,13 @@ type thread struct {
 	turns   []store.Turn  // by N
 }
 
-func loadThread(tx store.Tx, room *store.Room, root int64) (*thread, error) {
-	turns, err := tx.Turns(room.ID, root)
-	if err != nil {
-		return nil, err
-	}
-	seqs := []int64{root}
-	for _, turn := range turns {
-		if turn.State == store.Closed {
-			seqs = append(seqs, turn.Answer)
-		}
-	}
-	entries, err := tx.Entries(room, seqs...)
-	if err == nil && len(entries) != len(seqs) {
-		err = store.ErrNotFound // the room was deleted between the two reads
-	}
-	return &thread{room, entries, turns}, err
+func readThread(tx store.Tx, room, root int64) (*thread, error) {
+	t, err := tx.Thread(room, root)
+	return &thread{t.Room, t.Entries, t.Turns}, err
 }
 
 func publicThread(tx store.Tx, room *store.Room, root int64) (Thread, error) {
-	t, err := loadThread(tx, room, root)
+	t, err := readThread(tx, room.ID, root)
 	if err != nil {
 		return Thread{}, err
 	}
@@ -81,55 +67,6 @@ func (f *Flock) Thread(ctx context.Context, nest, id string) (Thread, error) {
 	})
 }
 
-// Wait gives a message's thread once it is settled. If ctx ends or the flock closes first, it gives
-// the thread as it stands and no error; the crows go on.
-func (f *Flock) Wait(ctx context.Context, nest, id string) (Thread, error) {
-	reading := context.WithoutCancel(ctx)
-	key, err := atMessage(reading, f, read, nest, id, func(_ store.Tx, room *store.Room, entry *store.Entry) (threadKey, error) {
-		return threadKey{room.ID, entry.Root}, nil
-	})
-	if err != nil {
-		return Thread{}, err
-	}
-	stirred, stop := f.hub.await(key)
-	defer stop()
-	for {
-		turns, err := read(reading, f, func(tx store.Tx) ([]store.Turn, error) { return tx.Turns(key.room, key.root) })
-		if err != nil {
-			return Thread{}, err
-		}
-		if !(&thread{turns: turns}).settled() {
-			select {
-			case settled := <-stirred:
-				if settled != nil {
-					return settled.public(), nil
-				}
-			case <-ctx.Done():
-			case <-f.alive.Done():
-			}
-		}
-		thread, err := read(reading, f, func(tx store.Tx) (Thread, error) {
-			room, err := f.roomStill(tx, key.room)
-			if err != nil {
-				return Thread{}, err
-			}
-			return publicThread(tx, room, key.root)
-		})
-		if err != nil || thread.Settled || ctx.Err() != nil || f.alive.Err() != nil {
-			return thread, err
-		}
-	}
-}
-
-// roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
-func (f *Flock) roomStill(tx store.Tx, id int64) (*store.Room, error) {
-	room, err := tx.RoomByID(id)
-	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !f.sees(room) {
-		return nil, refuse(CodeNotFound, "the nest was deleted, or no longer lists you; choose another")
-	}
-	return room, err
-}
-
 // Cancel stops a thread: its calls are hung up, and every crow that still owes an answer stalls
 // with cancelled.
 func (f *Flock) Cancel(ctx context.Context, nest, id string) (Thread, error) {
@@ -160,7 +97,7 @@ func (f *Flock) Retry(ctx context.Context, nest, id string) (Thread, error) {
 // steer makes a person's change to a thread of their own.
 func (f *Flock) steer(ctx context.Context, nest, id, deed string, change func(*edit) error) (Thread, error) {
 	e, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (*edit, error) {
-		e, err := f.editThread(tx, room, entry.Root)
+		e, err := f.editThread(tx, room.ID, entry.Root)
 		if err != nil {
 			return nil, err
 		}

@@ -65,7 +65,7 @@ func (f *Flock) Trace(ctx context.Context, nest, id string) ([]TracedCall, error
 		if err != nil {
 			return nil, err
 		}
-		t, err := loadThread(tx, room, entry.Root) // after the calls, so that it has the turn of each
+		t, err := readThread(tx, room.ID, entry.Root) // after the calls, so that it has the turn of each
 		if err != nil {
 			return nil, err
 		}

@@ -81,17 +81,24 @@ func TestLostConnectionIsMissed(t *testing.T) {
 	f.Room("n")
 }
 
-// TestRiverHearsOurWakeUp guards the name and payload of a channel that is River's own.
+func TestReadOnADeadConnectionIsTriedAgain(t *testing.T) {
+	f := newStore(t, patient)
+	g, room := f.Another(), f.Room("n")
+	f.Say(room, "hello")
+	thread := func(tx store.Tx) (store.Thread, error) { return tx.Thread(room.ID, 1) }
+	before := storetest.Get(f, thread)
+	run(g, `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE application_name = $1`, fmt.Sprint(sessionPrefix, f.Store.(*db).id))
+	f.Equal(storetest.Get(f, thread), before)
+}
+
+// TestRiverHearsOurWakeUp guards a table and a channel that are River's own. Its poll is an hour away.
 func TestRiverHearsOurWakeUp(t *testing.T) {
 	f := newStore(t, patient)
 	room, host := f.Room("n"), f.Start()
-	f.Dispatch(storetest.Turn(room, 0, store.Open))
-	storetest.Await(t, host.Taken) // so the fetch at start-up is over
-	f.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 1, store.Open)) })
-	run(f, `INSERT INTO river_job (kind, args, max_attempts) VALUES ('turn', $1, 1)`, turnJob{storetest.Turn(room, 1, store.Open).TurnKey})
-	s := f.Store.(*db)
-	f.Must(s.write(t.Context(), s.wakeRiver))
-	f.Equal(storetest.Await(t, host.Taken).N, 1)
+	for n := range 3 { // the first may be found by the fetch at start-up
+		f.Dispatch(storetest.Turn(room, n, store.Open))
+		f.Equal(storetest.Await(t, host.Taken).N, n)
+	}
 }
 
 func TestEachTurnIsTakenOnce(t *testing.T) {
@@ -162,7 +169,8 @@ func TestJobFetchedButNeverClaimedIsMadeAgain(t *testing.T) {
 	room, host := f.Room("n"), f.Start()
 	f.Must(f.Store.(*db).write(t.Context(), func(t *tx) error {
 		turn := storetest.Turn(room, 0, store.Open)
-		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn), f.Store.(*db).offer(t))
+		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn))
+		f.Store.(*db).offer(t)
 		t.turns = nil
 		t.later(`UPDATE river_job SET state = 'running'`)
 		return err

@@ -48,6 +48,8 @@ func parse(url string, id int64) (*pgxpool.Config, error) {
 		// The SQL counts on each statement seeing what was committed while it waited for a lock.
 		"default_transaction_isolation": "read committed",
 		"jit":                           "off",
+		// Plans are kept, and one made while a table was small would go on reading all of it.
+		"enable_seqscan": "off",
 	})
 	return config, nil
 }

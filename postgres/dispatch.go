@@ -38,7 +38,6 @@ func newRiver(s *db) (*river.Client[pgx.Tx], error) {
 		FetchCooldown:               river.FetchCooldownMin,
 		FetchPollInterval:           s.timing.beat,
 		JobTimeout:                  -1,
-		MaxAttempts:                 1,
 		CompletedJobRetentionPeriod: time.Minute,
 		Logger:                      silent,
 	})
@@ -50,25 +49,19 @@ func (t *tx) Dispatch(turn store.Turn) error {
 		sqlstore.KeyOf(turn.Room, turn.Root), turn.N)
 }
 
-// offer inserts the jobs of a Write's turns.
-func (s *db) offer(t *tx) error {
-	if len(t.turns) == 0 || t.failure != nil {
-		return t.fail(nil)
-	}
-	jobs := make([]river.InsertManyParams, len(t.turns))
-	for i, key := range t.turns {
-		jobs[i].Args = turnJob{key}
-	}
-	if _, err := s.river.InsertManyTx(t.ctx, t.begun, jobs); err != nil {
-		return t.fail(err)
-	}
-	return s.wakeRiver(t)
-}
+func (t *tx) HandsOver() bool { return false }
 
-// wakeRiver has every server fetch jobs once t commits. River skips its own wake-up if it has just
-// sent one, and the job then waits for the next poll. This channel is not part of River's API.
-func (s *db) wakeRiver(t *tx) error {
-	return t.Exec(`SELECT pg_notify($1, '{"queue": "default"}')`, s.schema+".river_insert")
+// offer inserts the jobs of a Write's turns, and has every server fetch jobs once it commits.
+// River's own insert takes round trips of its own, and skips its wake-up if it has just sent one, so
+// that the job waits for the next poll. The table and the channel are not part of River's Go API:
+// its version is pinned, and a test guards both.
+func (s *db) offer(t *tx) {
+	for _, key := range t.turns {
+		t.later(`INSERT INTO river_job (kind, args, max_attempts) VALUES ($1, $2, 1)`, turnJob{}.Kind(), turnJob{key})
+	}
+	if len(t.turns) > 0 {
+		t.later(`SELECT pg_notify($1, '{"queue": "default"}')`, s.schema+".river_insert")
+	}
 }
 
 // holdBack keeps turns from being taken here until release is called.

@@ -126,7 +126,10 @@ func (t *tx) copyRows(table string, columns []string, read func(each func([]any)
 		})
 	})
 	defer stop()
-	_, err := t.begun.CopyFrom(t.ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() ([]any, error) {
+	if err := t.send(); err != nil {
+		return err
+	}
+	_, err := t.conn.CopyFrom(t.ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() ([]any, error) {
 		values, _ := next()
 		return values, readErr
 	}))

@@ -16,6 +16,7 @@ import (
 const (
 	maxTries      = 4
 	commitTimeout = 30 * time.Second
+	idle          = 'I' // the status of a connection outside a transaction
 )
 
 var errReadOnly = errors.New("a Read cannot write")
@@ -23,12 +24,13 @@ var errReadOnly = errors.New("a Read cannot write")
 // tx is one run of a Read or a Write. It puts off the statements that have no result, and sends
 // them with the next one that has, which halves its round trips.
 type tx struct {
-	ctx     context.Context
-	conn    *pgxpool.Conn
-	begun   pgx.Tx // nil in a Read
-	putOff  []*pgx.QueuedQuery
-	failure error // the database's first error, after which nothing more is sent
-	final   bool  // a commit was sent or a row was handed on, so it must not be run again
+	ctx      context.Context
+	conn     *pgxpool.Conn
+	writes   bool // it is a transaction
+	putOff   []*pgx.QueuedQuery
+	failure  error // the database's first error, after which nothing more is sent
+	answered bool  // a row was handed on
+	final    bool  // a commit was sent, or a Read has handed on a row, so it must not be run again
 
 	notices []store.Notice
 	turns   []store.TurnKey
@@ -38,7 +40,7 @@ func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
 	return fn(sqlstore.Tx{Conn: s.reader(ctx), Cache: &s.cache})
 }
 
-// reader borrows a connection for one statement at a time.
+// reader borrows a connection for one round trip at a time.
 type reader struct {
 	tx
 
@@ -48,11 +50,16 @@ type reader struct {
 func (s *db) reader(ctx context.Context) *reader { return &reader{tx{ctx: ctx}, s.main} }
 
 func (r *reader) Query(each func(sqlstore.Row) error, query string, args ...any) error {
+	r.ask(each, query, args...)
+	defer func() { r.putOff = nil }()
 	return try(r.ctx, r.pool, func(t *tx) error {
-		return t.Query(func(row sqlstore.Row) error {
-			t.final = true
-			return each(row)
-		}, query, args...)
+		for _, q := range r.putOff { // copied, since sending ties a statement to its connection
+			t.later(q.SQL, q.Arguments...).Fn = q.Fn
+		}
+		r.answered = false
+		err := t.send()
+		t.final = r.answered
+		return err
 	})
 }
 
@@ -65,9 +72,7 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 		if err := fn(t); err != nil {
 			return err
 		}
-		if err := s.offer(t); err != nil {
-			return err
-		}
+		s.offer(t)
 		s.announce(t)
 		defer s.holdBack(t.turns)()
 		if err := t.commit(); err != nil {
@@ -83,11 +88,14 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 
 // transact runs fn in a transaction, which is rolled back unless fn commits it.
 func transact(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) error {
-	return try(ctx, pool, func(t *tx) (err error) {
-		if t.begun, err = t.conn.Begin(ctx); err != nil {
-			return t.fail(err)
-		}
-		defer t.begun.Rollback(ctx) //nolint:errcheck // if it fails, the connection is closed
+	return try(ctx, pool, func(t *tx) error {
+		t.writes = true
+		t.later(`BEGIN`)
+		defer func() {
+			if t.conn.Conn().PgConn().TxStatus() != idle {
+				_, _ = t.conn.Exec(ctx, `ROLLBACK`) // the pool closes a connection that is left in a transaction
+			}
+		}()
 		return fn(t)
 	})
 }
@@ -149,11 +157,12 @@ func (t *tx) commit() error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), commitTimeout)
 	defer cancel()
 	t.final = true
-	return t.fail(t.begun.Commit(ctx))
+	_, err := t.conn.Exec(ctx, `COMMIT`)
+	return t.fail(err)
 }
 
 func (t *tx) Exec(query string, args ...any) error {
-	if t.begun == nil {
+	if !t.writes {
 		return errReadOnly
 	}
 	t.later(query, args...)
@@ -161,7 +170,7 @@ func (t *tx) Exec(query string, args ...any) error {
 }
 
 func (t *tx) Change(query string, args ...any) (changed bool, err error) {
-	if t.begun == nil {
+	if !t.writes {
 		return false, errReadOnly
 	}
 	t.later(query, args...).Exec(func(tag pgconn.CommandTag) error {
@@ -173,21 +182,32 @@ func (t *tx) Change(query string, args ...any) (changed bool, err error) {
 }
 
 func (t *tx) Query(each func(sqlstore.Row) error, query string, args ...any) error {
+	t.ask(each, query, args...)
+	return t.send()
+}
+
+func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {
+	t.ask(each, query, args...)
+	return nil
+}
+
+// ask puts off a statement that has rows.
+func (t *tx) ask(each func(sqlstore.Row) error, query string, args ...any) {
 	t.later(query, args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
+			t.answered = true
 			if err := each(rows); err != nil {
 				return err
 			}
 		}
 		return rows.Err()
 	})
-	return t.send()
 }
 
 // Lock is a statement of its own, since one that waits for a lock goes on to read other tables as
 // they were before the wait.
 func (t *tx) Lock(rows string, args ...any) error {
-	if t.begun != nil {
+	if t.writes {
 		t.later(`SELECT FROM `+rows+` FOR UPDATE`, args...)
 	}
 	return nil

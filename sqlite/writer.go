@@ -21,6 +21,10 @@ type tx struct {
 	erased    bool // it removed text that must leave the files
 }
 
+func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {
+	return t.Query(each, query, args...)
+}
+
 // Lock has nothing to do, since Writes run one after another.
 func (t *tx) Lock(string, ...any) error { return nil }
 
@@ -30,6 +34,8 @@ func (t *tx) Dispatch(turn store.Turn) error {
 	t.turns = append(t.turns, turn)
 	return nil
 }
+
+func (t *tx) HandsOver() bool { return true }
 
 // writer commits Writes in groups, with no timer and no goroutine of its own: whichever caller gets
 // the connection commits all that queued up during the commit before.

@@ -24,16 +24,8 @@ func postMessage(ctx context.Context, flock *crows.Flock, in *struct {
 	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"The same key in the same nest gives the first thread again."`
 	Body crows.Post
 }) (crows.Thread, error) {
-	in.Body.Key = in.Key
-	posted, err := flock.Post(ctx, in.Nest, in.Body)
-	if err != nil {
-		return crows.Thread{}, err
-	}
-	if thread, err := settle(ctx, flock, in.Nest, posted, in.Wait); err == nil {
-		return thread, nil
-	}
-	// The post is stored, so a failure to wait must not look like a refusal.
-	return posted, nil
+	in.Body.Key, in.Body.Wait = in.Key, in.Wait.Duration
+	return flock.Post(ctx, in.Nest, in.Body)
 }
 
 // draft is a post that may have no text yet.

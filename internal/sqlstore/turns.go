@@ -14,7 +14,10 @@ import (
 // TurnColumns are the columns that ReadTurn reads.
 const TurnColumns = `thread, n, request, crow, purpose, round, retry, opened_at, epoch, state, answer, calls, funded, parked, work`
 
-const selectTurns = `SELECT ` + TurnColumns + ` FROM turns `
+const (
+	selectTurns       = `SELECT ` + TurnColumns + ` FROM turns `
+	selectThreadTurns = selectTurns + `WHERE thread = $1 ORDER BY n`
+)
 
 // ReadTurn reads a row of TurnColumns.
 func ReadTurn(row Row, t *store.Turn) error {
@@ -45,10 +48,14 @@ func encodeWork(work store.Work) (string, error) {
 // Turns implements store.Turns.
 func (tx Tx) Turns(room, root int64) ([]store.Turn, error) {
 	thread := KeyOf(room, root)
-	if err := tx.Lock(`turns WHERE thread = $1 AND state < 2`, thread); err != nil {
+	if err := tx.lockTurns(thread); err != nil {
 		return nil, err
 	}
-	return All(tx, ReadTurn, selectTurns+`WHERE thread = $1 ORDER BY n`, thread)
+	return All(tx, ReadTurn, selectThreadTurns, thread)
+}
+
+func (tx Tx) lockTurns(thread Key) error {
+	return tx.Lock(`turns WHERE thread = $1 AND state < 2`, thread)
 }
 
 // Unclosed implements store.Turns.

@@ -30,6 +30,8 @@ type Row interface {
 type Conn interface {
 	Querier
 
+	// Later is Query, but may put the statement off as Exec does.
+	Later(each func(Row) error, query string, args ...any) error
 	// Lock keeps other Writes from the rows that "table WHERE condition" names until this one ends.
 	// It does nothing in a Read, or where Writes never overlap.
 	Lock(rows string, args ...any) error
@@ -43,6 +45,7 @@ type Conn interface {
 
 	Announce(store.Notice)
 	Dispatch(store.Turn) error
+	HandsOver() bool
 }
 
 // Tx implements store.Tx.
@@ -79,15 +82,18 @@ func Bounds(room, before int64) (low, high Key) {
 // All runs a query and reads each of its rows.
 func All[T any](q Querier, read func(Row, *T) error, query string, args ...any) ([]T, error) {
 	var all []T
-	err := q.Query(func(row Row) error {
-		var zero T
-		all = append(all, zero)
-		return read(row, &all[len(all)-1])
-	}, query, args...)
-	if err != nil {
+	if err := q.Query(appendTo(&all, read), query, args...); err != nil {
 		return nil, err
 	}
 	return all, nil
+}
+
+func appendTo[T any](all *[]T, read func(Row, *T) error) func(Row) error {
+	return func(row Row) error {
+		var zero T
+		*all = append(*all, zero)
+		return read(row, &(*all)[len(*all)-1])
+	}
 }
 
 // Value runs a query for one value, and gives the zero value if it has no row.

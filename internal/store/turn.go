@@ -60,8 +60,7 @@ type Turn struct {
 	Work   Work
 
 	// Scene is what the rules knew of the turn in the commit that dispatched it. It is never
-	// stored. A store that gives the turn straight to its own Host leaves it in place, which saves
-	// the worker its reads.
+	// stored; where it is handed over, it saves the worker its reads.
 	Scene any `json:"-"`
 }
 
@@ -109,8 +108,18 @@ type Ranking struct {
 	Order []string `json:"order,omitempty"`
 }
 
+// Thread is a person's message with every turn and message that it caused.
+type Thread struct {
+	Room    *Room
+	Entries []Entry // in seq order, so the person's is first
+	Turns   []Turn  // by N
+}
+
 // Turns holds turns.
 type Turns interface {
+	// Thread gives the thread that began at seq root, or ErrNotFound. In a Write it locks what
+	// RoomByID and Turns do.
+	Thread(room, root int64) (Thread, error)
 	// Turns gives a thread's turns by N. In a Write their epochs hold until the end.
 	Turns(room, root int64) ([]Turn, error)
 	// Unclosed gives the Held and Open turns of a room, or with room 0 of all, in key order.
@@ -124,4 +133,6 @@ type Turns interface {
 	SaveTurn(Turn) error
 	// Dispatch has some Host take this Open turn once the Write has committed.
 	Dispatch(Turn) error
+	// HandsOver reports whether Dispatch gives a turn straight to this process's Host, Scene and all.
+	HandsOver() bool
 }

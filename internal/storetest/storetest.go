@@ -21,7 +21,7 @@ func Run(t *testing.T, database Database) {
 		"Crows": crows, "CrowsAfterRollback": crowsAfterRollback, "Rooms": rooms, "DeleteRoom": deleteRoom, "People": people,
 		"Entries": entries, "Scan": scan, "PinsAndKeys": pinsAndKeys, "Erase": erase,
 		"Search": search, "SearchBefore": searchBefore,
-		"Turns": turns, "Backlog": backlog, "Calls": calls, "Spends": spends,
+		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
 		"Notices": notices, "Dispatch": dispatch, "Restart": restart,
 		"Rotation": rotation, "ProviderLimits": providerLimits, "Spacing": spacing, "GivingUp": givingUp,

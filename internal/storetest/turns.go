@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,6 +44,30 @@ func turns(f *Fixture) {
 	f.Equal(Get(f, func(tx store.Tx) ([]store.Turn, error) { return tx.Turns(room.ID, 1) }), []store.Turn{open, held})
 	f.Equal(unclosed(0), []store.Turn{held, elsewhere})
 	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.Backlog(10_000) }), 2)
+}
+
+func thread(f *Fixture) {
+	f.Say(f.Room("other"), "a", "b", "c", "d")
+	room := f.Room("n")
+	f.Say(room, "the request", "another thread's", "the first answer", "the second answer")
+	second, first, open := Turn(room, 0, store.Closed), Turn(room, 1, store.Closed), Turn(room, 2, store.Open)
+	second.Answer, first.Answer, room.LastSeq = 4, 3, 4
+	f.Write(func(tx store.Tx) error { return errors.Join(tx.AddTurn(second), tx.AddTurn(first), tx.AddTurn(open)) })
+	log := f.log(room)
+	want := store.Thread{Room: room, Entries: []store.Entry{log[0], log[2], log[3]}, Turns: []store.Turn{second, first, open}}
+	for _, run := range []func(context.Context, func(store.Tx) error) error{f.Store.Read, f.Store.Write} {
+		var got store.Thread
+		read := func(room, root int64) error {
+			return run(f.Context(), func(tx store.Tx) (err error) {
+				got, err = tx.Thread(room, root)
+				return err
+			})
+		}
+		f.Must(read(room.ID, 1))
+		f.Equal(got, want)
+		f.Is(read(room.ID, 5), store.ErrNotFound)
+		f.Is(read(room.ID+1, 1), store.ErrNotFound)
+	}
 }
 
 func backlog(f *Fixture) {
