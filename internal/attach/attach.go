@@ -79,6 +79,3 @@ func unsupported(name string, reason error) error {
 	}
 	return fmt.Errorf("it is not text, a PDF or a PNG, JPEG, GIF or WebP image; %s", fix)
 }
-
-// Text is textfile.Decode.
-func Text(data []byte) (string, error) { return textfile.Decode(data) }
