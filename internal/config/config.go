@@ -20,7 +20,7 @@ const DefaultAddr = "127.0.0.1:2769"
 const maxFileBytes = 1 << 20
 
 // Flags are the settings that a command line gave, each as its flag: Addr is --addr, BaseURL is
-// --base-url. An empty one is not set.
+// --base-url. DatabaseURL is the argument of move. An empty one is not set.
 type Flags struct {
 	Home, Addr, URL, PublicURL, DatabaseURL string
 	Provider, BaseURL, Model                string
@@ -120,11 +120,12 @@ func (c *Config) readVariablesAndFlags() error {
 		return given(name, c.getenv(name))
 	}
 	f := c.flags
-	flags := map[string]string{
-		"addr": f.Addr, "url": f.URL, "public_url": f.PublicURL, "database_url": f.DatabaseURL,
-		"provider": f.Provider, "base_url": f.BaseURL, "model": f.Model,
+	flags := map[string]setting{
+		"addr": given("--addr", f.Addr), "url": given("--url", f.URL), "public_url": given("--public-url", f.PublicURL),
+		"provider": given("--provider", f.Provider), "base_url": given("--base-url", f.BaseURL), "model": given("--model", f.Model),
+		"database_url": given("DATABASE_URL", f.DatabaseURL),
 	}
-	flag := func(key string) setting { return given("--"+strings.ReplaceAll(key, "_", "-"), flags[key]) }
+	flag := func(key string) setting { return cmp.Or(flags[key], given(key, "")) }
 
 	var variables, flagged choice
 	err := cmp.Or(c.guardrailKeys().readFrom(variable), outside(&variables).readFrom(variable), outside(&flagged).readFrom(flag))

@@ -255,3 +255,16 @@ func FuzzFileGivesSoundSettingsOrOneLine(f *testing.F) {
 		}
 	})
 }
+
+func TestAWindowsPathKeepsItsBackslashesOrIsRefused(t *testing.T) {
+	const path = `C:\Program Files\nodejs\npx.cmd`
+	for _, written := range []string{path, "'" + path + "'", strconv.Quote(path)} {
+		if got := mustLoad(t, "mcpServers:\n  notes:\n    command: "+written, nil).MCPServers["notes"].Command; got != path {
+			t.Errorf("%s is read as %q", written, got)
+		}
+	}
+	for _, mangled := range []string{path, `C:\Users\me\x.exe`, `d:\work`} {
+		_, err := load(t, "mcpServers:\n  notes: {command: notes, args: [\""+mangled+`"]}`, nil, Flags{})
+		wantRefusal(t, err, "line 2", "single quotes")
+	}
+}

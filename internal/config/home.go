@@ -54,7 +54,9 @@ func closeToOthers(home string) {
 		return
 	}
 	entries, err := os.ReadDir(home)
-	foreign := func(e fs.DirEntry) bool { return e.Name() != "token" && !strings.HasPrefix(e.Name(), "crows.") }
+	foreign := func(e fs.DirEntry) bool {
+		return !slices.Contains([]string{"token", "server.json", "server.lock"}, e.Name()) && !strings.HasPrefix(e.Name(), "crows.")
+	}
 	if err == nil && !slices.ContainsFunc(entries, foreign) {
 		_ = os.Chmod(home, info.Mode().Perm()&0o700)
 	}

@@ -66,7 +66,7 @@ func TestWhereTheTokenComesFrom(t *testing.T) {
 }
 
 func TestHomeIsClosedToOthersUnlessItHoldsOtherThings(t *testing.T) {
-	for file, want := range map[string]fs.FileMode{"crows.yaml": 0o700, "thesis.tex": 0o755} {
+	for file, want := range map[string]fs.FileMode{"crows.yaml": 0o700, "server.lock": 0o700, "thesis.tex": 0o755} {
 		c := mustLoad(t, "", nil)
 		write(t, filepath.Join(c.Home, file), "")
 		if err := os.Chmod(c.Home, 0o755); err != nil || c.MakeHome() != nil {

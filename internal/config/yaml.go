@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -79,6 +80,8 @@ func syntaxHint(text string, number int) string {
 	switch start := strings.TrimSpace(line); {
 	case strings.Contains(line, "\u00a0"):
 		return "replace this line's no-break spaces with plain ones"
+	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
+		return "put a value that has backslashes in single quotes"
 	case strings.HasPrefix(start, "```"):
 		return "remove the Markdown fence around the settings"
 	case strings.HasPrefix(start, "//"), strings.HasPrefix(start, "/*"):
@@ -87,6 +90,8 @@ func syntaxHint(text string, number int) string {
 		return "indent with spaces, and put quotes around a value that has a colon or starts with a symbol"
 	}
 }
+
+var mangledPath = regexp.MustCompile(`^\s*"[A-Za-z]:\\[^\\]`)
 
 type builder struct {
 	file    string
@@ -125,7 +130,11 @@ func (b *builder) build(source ast.Node) *node {
 	case *ast.MappingValueNode:
 		return b.buildMapping(source)
 	default:
-		return &node{kind: scalar, text: source.GetToken().Value}
+		t := source.GetToken()
+		if mangledPath.MatchString(t.Origin) {
+			b.err = setting{file: b.file, line: t.Position.Line}.errorf("in double quotes, a Windows path loses its backslashes; put it in single quotes")
+		}
+		return &node{kind: scalar, text: t.Value}
 	}
 }
 
