@@ -168,9 +168,13 @@ func (a *app) announceEval(f evalFlags, plan eval.Plan, work eval.Work) error {
 	if work.Foreign > 0 {
 		to.Printf("The journal also answers questions that are not in this run (%d), since the file or --limit changed. They are not counted.\n", work.Foreign)
 	}
+	approvals := "Calls that need approval wait for `crows approve`."
+	if a.local { // this process holds the home, so `crows approve` would wait for it in turn
+		approvals = "If a call needs approval, start `crows serve` first: without a server, nobody can give it."
+	}
 	for _, crow := range plan.Crows {
 		if len(crow.Tools) > 0 && !f.routing {
-			to.Printf("%s has tools, and may use them here. Calls that need approval wait for `crows approve`.\n", crow.Name)
+			to.Printf("%s has tools, and may use them here. %s\n", crow.Name, approvals)
 		}
 	}
 	return nil

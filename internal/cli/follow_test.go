@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -57,6 +58,7 @@ func TestASecondAskWaitsAndOtherCommandsDoNot(t *testing.T) {
 	second.says(second.stderr, "Waiting for another")
 
 	wantText(t, d.start("ask", "--timeout", "1ms", "hi").exits(1).stderr.String(), true, "--timeout")
+	wantText(t, d.start("nest", "retry", "general", "1", "--timeout", "1ms").exits(1).stderr.String(), true, "--timeout")
 	d.refuses("another crows process", "serve")
 	d.run("crow", "set", "Munin", "--prompt", "You love kumquats.")
 	wantText(t, d.run("log"), false, "Munin")
@@ -68,6 +70,17 @@ func TestASecondAskWaitsAndOtherCommandsDoNot(t *testing.T) {
 	} else {
 		wantText(t, calls[1].Text, true, "kumquats")
 	}
+}
+
+func TestAnAskEndsWhenAnotherCommandCancelsIt(t *testing.T) {
+	bothWays(t, func(t *testing.T, d desk, begin func()) {
+		begin()
+		d.model.Script("m", never)
+		ask := d.start("ask", "--timeout", "20s", "@Hugin go")
+		ask.says(ask.stderr, "Hugin is thinking")
+		d.run("nest", "cancel", "general", "1")
+		wantText(t, ask.exits(1).stderr.String(), true, "Hugin stalled (cancelled)", "To try again")
+	})
 }
 
 func TestLogFollowsOtherProcesses(t *testing.T) {
@@ -137,4 +150,22 @@ func TestTheOwnerApprovesAPersonsCallAfterARestart(t *testing.T) {
 	if got := ask.exits(0).stdout.String(); got != "That is that.\n" {
 		t.Errorf("the ask that outlasted the restart printed %q", got)
 	}
+}
+
+func TestApprovingACallOfAnEval(t *testing.T) {
+	d := newDesk(t)
+	runs := d.withTool()
+	d.write("quiz.csv", "question,answer\nTwo and two?,4\n")
+	args := []string{"eval", d.inHome("quiz.csv"), "--out", d.inHome("quiz.html"), "--arms", "lenses", "--crows", "Hugin"}
+	wantText(t, d.run(append(args, "--plan")...), true, "start `crows serve` first")
+
+	d.serve()
+	eval := d.start(args...)
+	var id string
+	for id == "" { // a hidden nest has no events to wait on
+		id, _, _ = strings.Cut(d.run("approve"), " ")
+	}
+	d.run("approve", id)
+	eval.exits(0)
+	wantRuns(t, runs, 1)
 }

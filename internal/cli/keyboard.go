@@ -12,6 +12,8 @@ import (
 	"crows.example/crows/internal/screen"
 )
 
+var errUnchanged = errors.New("nothing was changed")
+
 // keyboard gives the lines that are typed from now on, or nil if nobody would see a question. It
 // works with piped input too, as in `git diff | crows ask`.
 func (a *app) keyboard() <-chan string {
@@ -24,11 +26,11 @@ func (a *app) keyboard() <-chan string {
 		if runtime.GOOS == "windows" {
 			device = "CONIN$"
 		}
+		// It stays open until the process ends: on Windows, closing it would wait for another line.
 		file, err := os.Open(device)
 		if err != nil {
 			return nil
 		}
-		a.later(func() { file.Close() })
 		keys = file
 	}
 	a.lines = make(chan string)
@@ -54,7 +56,10 @@ func isYes(line string) bool {
 func (a *app) confirm(ctx context.Context, question screen.Styled) (bool, error) {
 	a.prompt(question)
 	select {
-	case line := <-a.keyboard():
+	case line, open := <-a.keyboard():
+		if !open { // Ctrl-D, or on Windows Ctrl-C
+			return false, errUnchanged
+		}
 		return isYes(line), nil
 	case <-ctx.Done():
 		return false, ctx.Err()
@@ -68,7 +73,7 @@ func (a *app) makeSure(ctx context.Context, yes bool, question screen.Styled) er
 	}
 	sure, err := a.confirm(ctx, question)
 	if err == nil && !sure {
-		return errors.New("nothing was changed")
+		return errUnchanged
 	}
 	return err
 }

@@ -105,3 +105,19 @@ func TestATerminalIsAskedBeforeADeletion(t *testing.T) {
 	c.exits(1)
 	wantText(t, d.run("nest", "list"), true, "general")
 }
+
+func TestEndingTheInputDecidesNoWaitingCall(t *testing.T) {
+	d := newDesk(t)
+	d.withTool()
+	d.serve()
+	ask, _ := d.onTerminal("ask", "@Hugin write it down")
+	ask.says(ask.stdout, "[y/N]")
+
+	approve, keys := d.onTerminal("approve")
+	approve.says(approve.stdout, "[y/N]")
+	if _, err := keys.WriteString("\x04"); err != nil {
+		t.Fatal(err)
+	}
+	approve.exits(1)
+	wantText(t, d.run("approve"), true, "notes/write_note")
+}

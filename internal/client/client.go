@@ -33,6 +33,7 @@ type Client struct {
 	base  string
 	token func() (string, error)
 	http  *http.Client
+	poll  time.Duration // how long one request of Wait may wait
 }
 
 // Dialer opens a connection to a server, wherever it is by now.
@@ -58,7 +59,7 @@ func fixed(token string) func() (string, error) {
 }
 
 func newClient(baseURL string, token func() (string, error), transport *http.Transport) *Client {
-	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, outages: rate.Sometimes{Interval: 5 * time.Second}, http: &http.Client{
+	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, poll: longPoll, outages: rate.Sometimes{Interval: 5 * time.Second}, http: &http.Client{
 		Transport: transport,
 		// Following a redirect would turn a POST into a GET, and seem to succeed.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

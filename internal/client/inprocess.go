@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"time"
 )
 
 // InProcess gives a client of a handler in this process. It speaks real HTTP over pipes in memory,
@@ -15,6 +16,7 @@ func InProcess(handler http.Handler, baseURL, token string) (c *Client, stop fun
 	server := &http.Server{Handler: handler}
 	go server.Serve(listener) //nolint:errcheck // it ends only by Close
 	c = Dialing(baseURL, fixed(token), listener.dial)
+	c.poll = time.Second // no event tells the handler that another process has cancelled a thread
 	return c, func() {
 		server.Close()
 		listener.Close()

@@ -51,11 +51,11 @@ func (c *Client) Thread(ctx context.Context, nest, id string) (crows.Thread, err
 
 // Wait gives a thread once it is settled, outlasting a lost connection or a restart.
 func (c *Client) Wait(ctx context.Context, nest, id string) (crows.Thread, error) {
-	path := route("nests", nest, "messages", id) + "?wait=" + longPoll.String()
+	path := route("nests", nest, "messages", id) + "?wait=" + c.poll.String()
 	for {
 		var thread crows.Thread
 		err := c.insist(ctx, func() error {
-			poll, cancel := context.WithTimeout(ctx, longPoll+silence)
+			poll, cancel := context.WithTimeout(ctx, c.poll+silence)
 			defer cancel()
 			err := c.Do(poll, http.MethodGet, path, nil, &thread)
 			if err != nil && poll.Err() != nil {

@@ -24,9 +24,6 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 	if running, ok := readAddress(cfg.Home); ok && cfg.DatabaseURL == "" {
 		return fmt.Errorf("a server is running on %s already, at %s; use that one, stop it, or give this one another CROWS_HOME", cfg.Home, URL(running.Addr))
 	}
-	if cfg.DatabaseURL != "" && cfg.Token == "" {
-		return errors.New("servers that share a PostgreSQL database need the same token; set CROWS_TOKEN to a long random text")
-	}
 	// The port comes first, so that a server that cannot have it changes nothing.
 	listener, err := listen(ctx, cfg.Addr)
 	if err != nil {
