@@ -4,25 +4,16 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/screen"
-)
-
-// The exit codes.
-const (
-	exitFailed     = 1 // a stall or a failure
-	exitUsage      = 2
-	exitUnexpected = 3 // the choice of --expect did not win outright
 )
 
 // Process is what a command takes from outside.
@@ -126,102 +117,6 @@ func Run(ctx context.Context, p Process) int {
 		err = exit{exitFailed, fmt.Errorf("the output is incomplete: %w", a.out.Err())}
 	}
 	return a.report(cmd, err)
-}
-
-// report says why a command failed, and gives its exit code.
-func (a *app) report(cmd *cobra.Command, err error) int {
-	if err == nil {
-		return 0
-	}
-	failure, ok := errors.AsType[exit](err)
-	switch {
-	case !ok, failure.code == exitUsage: // what fails before a command runs is its usage
-		a.log.Printf("crows: %s; see `%s --help`\n", screen.Line(err.Error()), cmd.CommandPath())
-		return exitUsage
-	case errors.Is(err, context.Canceled):
-		a.log.Printf("crows: interrupted\n")
-	case failure.error != nil:
-		a.log.Printf("crows: %s\n", err)
-	}
-	return failure.code
-}
-
-// exit is an error with its exit code. With no error inside, the command has said why already.
-type exit struct {
-	code int
-	error
-}
-
-func (e exit) Error() string { return fmt.Sprint(e.error) }
-
-func (e exit) Unwrap() error { return e.error }
-
-// errReported makes a command exit 1 without another word.
-var errReported = exit{code: exitFailed}
-
-// misuse makes a command exit 2.
-func misuse(format string, args ...any) error { return exit{exitUsage, fmt.Errorf(format, args...)} }
-
-// markFailures tells the errors of running commands from cobra's own, and has every command that
-// only holds others refuse an unknown one.
-func markFailures(cmd *cobra.Command) {
-	for _, child := range cmd.Commands() {
-		markFailures(child)
-	}
-	run := cmd.RunE
-	if run == nil {
-		cmd.Args, run = cobra.ArbitraryArgs, helpOrSuggest
-	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		err := run(cmd, args)
-		if _, marked := errors.AsType[exit](err); err == nil || marked {
-			return err
-		}
-		return exit{exitFailed, err}
-	}
-}
-
-func helpOrSuggest(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return cmd.Help()
-	}
-	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return misuse("there is no command %q (did you mean %s?)", args[0], strings.Join(near, " or "))
-	}
-	return misuse("there is no command %q", args[0])
-}
-
-// takes allows least to most arguments; a negative most allows any number.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch usage := strings.TrimSuffix(cmd.UseLine(), " [flags]"); {
-		case len(args) < least:
-			return misuse("an argument is missing: %s", usage)
-		case least > 0 && strings.TrimSpace(args[0]) == "": // an unset variable must not pick a default
-			return misuse("an argument is empty: %s", usage)
-		case most >= 0 && len(args) > most:
-			return misuse("%q is one argument too many: %s", args[most], usage)
-		default:
-			return nil
-		}
-	}
-}
-
-// group makes a command that only holds others.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short}
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
-// section lists commands under a title in the help.
-func section(parent *cobra.Command, title string, commands ...*cobra.Command) {
-	parent.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, cmd := range commands {
-		cmd.GroupID = title
-		parent.AddCommand(cmd)
-	}
 }
 
 // later has Run call f once the command has ended. The last comes first.

@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/client"
+	"crows.example/crows/internal/personafile"
 	"crows.example/crows/internal/screen"
 )
 
@@ -76,4 +79,36 @@ func (a *app) exportMessage(m crows.Message) error {
 // blockQuote keeps a text's own headings, and a fence that it left open, from running into the next.
 func blockQuote(text string) string {
 	return screen.Indent(strings.TrimRight(screen.Safe(text), "\n"), "> ")
+}
+
+func (a *app) exportCrowsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "crows [FOLDER]",
+		Short: "Write each crow to a Markdown file that imports back unchanged",
+		Long: `Write each crow, Quill too, to a Markdown file in FOLDER (by default ./crows). Files of the same
+names are replaced, and others are left alone.`,
+		Example: `  crows export crows team && git add team`,
+		Args:    takes(0, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			folder := append(args, "crows")[0]
+			all, err := c.Crows(ctx)
+			if err != nil {
+				return err
+			}
+			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+				return misuse("%s is a file; name a folder to write the crows to", folder)
+			}
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return err
+			}
+			for _, file := range personafile.Export(all) {
+				path := filepath.Join(folder, file.Name)
+				if err := os.WriteFile(path, file.Data, 0o666); err != nil {
+					return err
+				}
+				a.out.Printf("%s\n", path)
+			}
+			return nil
+		}),
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -153,36 +151,4 @@ func (r *importRun) sumUp() {
 		r.log.Printf("%s %s: %s\n", r.log.Bad("Not read:"), screen.Line(failure.File), screen.Line(failure.Reason))
 	}
 	r.log.Printf("%d added, %d updated, %d not read.\n", r.added, r.updated, len(r.failures))
-}
-
-func (a *app) exportCrowsCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "crows [FOLDER]",
-		Short: "Write each crow to a Markdown file that imports back unchanged",
-		Long: `Write each crow, Quill too, to a Markdown file in FOLDER (by default ./crows). Files of the same
-names are replaced, and others are left alone.`,
-		Example: `  crows export crows team && git add team`,
-		Args:    takes(0, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			folder := append(args, "crows")[0]
-			all, err := c.Crows(ctx)
-			if err != nil {
-				return err
-			}
-			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-				return misuse("%s is a file; name a folder to write the crows to", folder)
-			}
-			if err := os.MkdirAll(folder, 0o777); err != nil {
-				return err
-			}
-			for _, file := range personafile.Export(all) {
-				path := filepath.Join(folder, file.Name)
-				if err := os.WriteFile(path, file.Data, 0o666); err != nil {
-					return err
-				}
-				a.out.Printf("%s\n", path)
-			}
-			return nil
-		}),
-	}
 }

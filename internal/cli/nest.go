@@ -27,33 +27,6 @@ func (a *app) nestListCommand() *cobra.Command {
 	})
 }
 
-// listCommand makes the command that lists one kind of thing, as a table or as JSON.
-func listCommand[T any](a *app, short string, list func(*client.Client, context.Context) ([]T, error), heading []any, row func(T) []any) *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:     "list",
-		Aliases: []string{"ls"},
-		Short:   short,
-		Args:    takes(0, 0),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, _ []string) error {
-			items, err := list(c, ctx)
-			if err != nil {
-				return err
-			} else if asJSON {
-				return a.out.PrintJSON(items, "  ")
-			}
-			rows := [][]any{heading}
-			for _, item := range items {
-				rows = append(rows, row(item))
-			}
-			a.out.Table(rows)
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
-	return cmd
-}
-
 func (a *app) nestShowCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -260,16 +233,4 @@ func (a *app) nestDeleteCommand() *cobra.Command {
 	}
 	yesFlag(cmd, &yes)
 	return cmd
-}
-
-func yesFlag(cmd *cobra.Command, yes *bool) {
-	cmd.Flags().BoolVarP(yes, "yes", "y", false, "do not ask first")
-}
-
-// done says what was done, unless err says that it was not.
-func (a *app) done(err error, format string, args ...any) error {
-	if err == nil {
-		a.out.Printf(format+"\n", args...)
-	}
-	return err
 }
