@@ -3,6 +3,7 @@ package eval
 import (
 	"encoding/json"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,6 +120,9 @@ func (r record) question() (q Question, err error) {
 func (r record) choices() ([]string, error) {
 	choices := r.fields["choices"]
 	if len(choices) == 1 {
+		if pythonList.MatchString(choices[0]) && !json.Valid([]byte(choices[0])) {
+			return nil, r.refuse(`has its choices in a list that is not JSON; write them as ["a", "b"] or a|b, or export the file as JSON Lines`)
+		}
 		choices = splitChoices(choices[0])
 	} else if choices == nil {
 		for i, letter := range letters {
@@ -148,6 +152,9 @@ func (r record) choices() ([]string, error) {
 
 // Each choice has a letter. The flock would refuse a longer one, but only once the run had begun.
 const maxChoices, maxChoiceLength = 26, 200
+
+// pandas writes a list into CSV as ['a', 'b']. Split at its commas, it would keep its quotes.
+var pythonList = regexp.MustCompile(`(?s)^\[['"].*['"]\]$`)
 
 func splitChoices(cell string) (choices []string) {
 	if values, ok := valuesOf(json.RawMessage(cell)); cell[0] == '[' && json.Valid([]byte(cell)) && ok {

@@ -18,7 +18,7 @@ func digest(questions []Question) string {
 var savedFiles = map[string]string{
 	"lines.jsonl":  `{"question": "Sum?", "answer": "2+2 is\n#### 1,000"}` + "\n" + `{"question": "Sky?", "answer": "blue", "choices": ["red", "blue"]}`,
 	"windows.JSON": "\ufeff[\r\n {\"Problem\": \" Sum? \", \"Correct_Answer\": \"1,000\", \"options\": null},\r\n {\"Q\": \"Sky?\", \"A\": \"(b)\", \"Options\": \"red | blue\"},\r\n]\r\n",
-	"wrapped.json": `{"version": 1, "items": [{"input": "Sum?", "target": ["1,000"]}, {"input": "Sky?", "target": "B", "choices": {"B": "blue", "A": "red"}}]}`,
+	"wrapped.json": `{"version": 1, "items": [{"input": "Sum?", "target": ["1,000"]}, {"input": "Sky?", "target": "B", "choices": {"B": "blue", "A": "red", "C": null}}]}`,
 	"pasted.txt":   "```json\n// two\n{\"question\": \"Sum?\", \"answer\": \"1,000\"}\n\n{\"question\": \"Sky?\", \"answer\": \"Blue.\", \"choices\": \"red, blue\"}\n```",
 	"excel.csv":    "\ufeff[Draft] quiz;;\r\n;;\r\nQuestion;Expected Answer;Choices\r\nSum?;1000;\r\n;;\r\nSky?;BLUE;\"red;blue\"\r\nTotal;1000;\r\n",
 	"columns.tsv":  "question\tA\tB\tC\tanswer\nSum?\t\t\t\t1,000\nSky?\tred\tblue\t\tB\n",
@@ -75,6 +75,9 @@ func TestBadQuestionsAreRefusedByLine(t *testing.T) {
 		{"a.jsonl", `{"question": "q", "answer": "First\nthen"}`, "several lines"},
 		{"a.jsonl", `{"question": "q", "answer": 1, "choices": ["x", "y"]}`, "none of its choices"},
 		{"a.jsonl", `{"question": "q", "answer": "x", "choices": ["x", "X"]}`, "twice"},
+		{"a.jsonl", `{"question": "q", "answer": "B", "choices": [null, "x", "y"]}`, "choice A that nobody could vote for"},
+		{"a.jsonl", `{"question": "q", "answer": "B", "choices": {"A": "x", "B": "", "C": "y"}}`, "choice B that nobody could vote for"},
+		{"a.csv", "question,answer,choices\nq,B,\"['x', 'y']\"", "a list that is not JSON"},
 		{"a.jsonl", `{"question": [{"role": "user"}], "answer": 1}`, `nested "question"`},
 		{"a.csv", "question,answer\n" + strings.Repeat("q,1\n", maxRecords+1), "more than 50000 rows"},
 		{"a.jsonl", strings.Repeat(" ", maxFileBytes+1), "larger than 32 MiB"},

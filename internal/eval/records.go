@@ -27,7 +27,7 @@ var errTooMany = fmt.Errorf("it has more than %d rows; split it", maxRecords)
 // record is a CSV row or a JSON object. A field has several values where JSON gave a list.
 type record struct {
 	line   int
-	fields map[string][]string // by the first name of its column; no value is blank
+	fields map[string][]string // by the first name of its column; a blank field has no values
 	// semicolons is set for the CSV of places where a comma marks decimals.
 	semicolons bool
 }
@@ -170,7 +170,8 @@ func fieldsOf(object map[string]json.RawMessage, line int, columns []table.Colum
 	return found, nil
 }
 
-// valuesOf reads a scalar, a list of scalars, or an object of them such as {"A": …, "B": …}.
+// valuesOf reads a scalar, a list of scalars, or an object of them such as {"A": …, "B": …}. Blanks
+// are dropped only from the end, since a choice's place gives it its letter.
 func valuesOf(raw json.RawMessage) (values []string, ok bool) {
 	var list []json.RawMessage
 	var object map[string]json.RawMessage
@@ -181,6 +182,7 @@ func valuesOf(raw json.RawMessage) (values []string, ok bool) {
 	} else if json.Unmarshal(raw, &list) != nil {
 		list = []json.RawMessage{raw}
 	}
+	filled := 0
 	for _, item := range list {
 		if item[0] == '{' || item[0] == '[' {
 			return nil, false
@@ -189,9 +191,12 @@ func valuesOf(raw json.RawMessage) (values []string, ok bool) {
 		if json.Unmarshal(item, &text) != nil {
 			text = string(item) // a number keeps its digits
 		}
-		if text = strings.TrimSpace(text); text != "" {
-			values = append(values, text)
+		if values = append(values, strings.TrimSpace(text)); values[len(values)-1] != "" {
+			filled = len(values)
 		}
 	}
-	return values, true
+	if filled == 0 {
+		return nil, true
+	}
+	return values[:filled], true
 }
