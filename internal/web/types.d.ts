@@ -125,7 +125,9 @@ interface Approval {
   tool: string;
   server: string;
   thread: string;
-  arguments: object;
+  /** As indented JSON. */
+  arguments: string;
+  aside: boolean;
 }
 
 interface TracedCall {
@@ -195,6 +197,10 @@ interface Visit {
 /** What the parts of a nest's screen know of each other. */
 interface Room {
   name: string;
+  /** Its settings as they now are. */
+  readonly nest: Nest;
+  /** The owner, then the nest's people. */
+  readonly people: string[];
   /** Quill, then the members. */
   members: Member[];
   log: import("./assets/js/nest/log.js").Log;

@@ -1,6 +1,6 @@
 // Package web is the page: its shell, its scripts and styles, and the few endpoints that only it
-// uses. Those, under /page, give what /api/v1 gives with each message's Markdown rendered; they
-// change together with the scripts and are promised to nobody else.
+// uses. Those, under /page, give what /api/v1 gives, made ready to show; they change together
+// with the scripts and are promised to nobody else.
 package web
 
 import "net/http"
@@ -23,6 +23,7 @@ func New(Options) http.Handler {
 	}
 	mux.HandleFunc("POST /sign-out", signOut)
 	mux.HandleFunc("GET /assets/{version}/{file...}", serveAsset)
+	mux.Handle("GET /page/approvals", endpoint(serveApprovals))
 	mux.Handle("GET /page/nests/{nest}/log", endpoint(serveLog))
 	mux.Handle("GET /page/nests/{nest}/threads/{id}", endpoint(serveThread))
 	mux.Handle("GET /page/nests/{nest}/events", endpoint(serveEvents))

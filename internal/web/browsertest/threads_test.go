@@ -195,6 +195,39 @@ func TestApprovalsAndToolSteps(t *testing.T) {
 	b.gone("nav .asking")
 }
 
+func TestAnApprovalShowsTheDigitsThatTheToolWillGet(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.withNotesTool()
+	s.start().grantNotes("Hugin")
+	s.brain.add("Hugin", line{tool: `{"id":1234567890123456789}`})
+	b := s.open("/nests/general")
+	b.send("@Hugin take a note")
+	b.see(".approval", `"id": 1234567890123456789`)
+}
+
+func TestACallFromOutsideTheNestsCanBeApproved(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	finish := s.withNotesTool()
+	finish()
+	s.start().grantNotes("Hugin")
+	s.brain.add("Hugin", line{tool: `{"text":"from a client"}`})
+	settled := make(chan error, 1)
+	go func() {
+		_, err := s.flock.Aside(t.Context(), crows.Aside{Nest: "general", Post: crows.Post{To: "Hugin", Body: "take a note"}})
+		settled <- err
+	}()
+
+	b := s.open("/usage")
+	b.click("Hugin needs approval")
+	b.see(".approval", "from a client")
+	b.photograph("approval-aside")
+	b.click("Allow")
+	must(t, <-settled)
+	b.gone("dialog, nav .asking")
+}
+
 func TestTextStaysText(t *testing.T) {
 	s := startSite(t)
 	const markup = `<img src=x onerror="ran=1">`

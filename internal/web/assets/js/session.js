@@ -1,7 +1,7 @@
 // What every screen shares: who is signed in, their nests, what they have read, and whether the
 // server answers.
 
-import { api } from "./lib/api.js";
+import { api, rendered } from "./lib/api.js";
 import { recall, remember } from "./lib/storage.js";
 
 const POLL_MS = { visible: 4000, hidden: 30_000 };
@@ -46,7 +46,7 @@ let answered = 0;
 export async function refresh() {
   const turn = ++asked;
   const [me, { nests }] = await Promise.all([api("GET", "me"), api("GET", "nests")]);
-  const { approvals } = me.owner ? await api("GET", "approvals") : { approvals: [] };
+  const { approvals } = me.owner ? await rendered("approvals") : { approvals: [] };
   if (turn < answered) return;
   answered = turn;
   // Another tab has signed in as someone else.

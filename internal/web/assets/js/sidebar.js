@@ -1,6 +1,7 @@
 // The list of nests, and the way to everything else.
 
-import { path, permalink } from "./lib/api.js";
+import { approvalLink } from "./approval.js";
+import { path } from "./lib/api.js";
 import { button, iconButton, toast } from "./lib/controls.js";
 import { h, Parts, place } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
@@ -76,10 +77,6 @@ function nestLink(nest, current) {
     n > 0 && h("span", "badge", n > 99 ? "99+" : n, h("span", "unseen", " unread")),
   );
 }
-
-/** @param {Approval} approval */
-const approvalLink = ({ nest, thread, crow }) =>
-  h("a", { class: "asking", href: permalink(nest, thread) }, icon("tool"), h("span", "clip", `${crow} needs approval`));
 
 /**
  * On a narrow screen the sidebar slides in over the page. Gives the shade behind it.

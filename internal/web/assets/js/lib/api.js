@@ -68,9 +68,9 @@ async function request(method, address, body, { signal, headers } = {}) {
 export const api = (method, route, body, extras) => request(method, `api/v1/${route}`, body, extras);
 
 /**
- * Reads from the page's own endpoints, whose messages carry HTML.
+ * Reads from the page's own endpoints, which give things ready to show.
  * @param {string} route
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  */
 export const rendered = (route, signal) => request("GET", `page/${route}`, null, { signal });
 

@@ -1,11 +1,10 @@
 // An answer that is owed: what its crow is doing, and its text so far.
 
-import { api, path } from "../lib/api.js";
-import { button } from "../lib/controls.js";
+import { approvalCard } from "../approval.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { crowAvatar, tint } from "../lib/who.js";
-import { poll, session } from "../session.js";
+import { session } from "../session.js";
 import { prose } from "./prose.js";
 
 /** @import {Parts} from "../lib/dom.js" */
@@ -52,28 +51,7 @@ export function openTurn(room, parts, turn) {
       tools.map((tool, n) => parts.get(`${id} tool ${n}`, tool, () => h("p", "note", icon("check"), "Used ", h("code", null, tool)))),
       state === "retrying" && detail && parts.get(`${id} why`, detail, () => h("p", "note", icon("retry"), detail)),
       draft.length > 0 && parts.box(`${id} draft`, { class: "prose draft", "aria-live": "off" }, draft),
-      approval && parts.get(approval.id, null, () => approvalCard(room, approval)),
+      approval && parts.get(approval.id, null, () => approvalCard(approval, room.focusComposer)),
     ),
-  );
-}
-
-/**
- * @param {Room} room
- * @param {Approval} approval
- */
-function approvalCard(room, approval) {
-  const answer = (/** @type {boolean} */ allow) => async () => {
-    await api("POST", path`approvals/${approval.id}`, { allow });
-    room.focusComposer();
-    await poll();
-  };
-  // Marks that reorder or hide text could make one call look like another.
-  const shown = JSON.stringify(approval.arguments, null, 2).replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
-  return h(
-    "div",
-    { class: "approval", role: "group", "aria-label": `Approve ${approval.tool}` },
-    h("p", null, icon("tool"), h("span", null, "Run ", h("code", null, approval.tool), " on ", h("b", null, approval.server), "?")),
-    h("pre", { tabindex: 0 }, shown),
-    h("div", "buttons", button("primary small", "Allow", answer(true)), button("small", "Deny", answer(false))),
   );
 }

@@ -1,0 +1,39 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"crows.example/crows"
+)
+
+// shownApproval is an approval with what the page cannot work out for itself.
+type shownApproval struct {
+	crows.Approval
+
+	// Arguments is text, since a script would round a long number as it parsed it.
+	Arguments string `json:"arguments"`
+	// Aside is set if the thread is in no nest's log, as for the OpenAI endpoint and crows eval.
+	Aside bool `json:"aside"`
+}
+
+func serveApprovals(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
+	approvals, err := flock.Approvals(r.Context())
+	if err != nil {
+		return err
+	}
+	list := []shownApproval{}
+	for _, a := range approvals {
+		var arguments strings.Builder
+		encoder := json.NewEncoder(&arguments)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(a.Arguments); err != nil {
+			return err
+		}
+		_, err := flock.Thread(r.Context(), a.Nest, a.Thread)
+		list = append(list, shownApproval{a, arguments.String(), crows.CodeOf(err) == crows.CodeNotFound})
+	}
+	return reply(w, map[string]any{"approvals": list})
+}
