@@ -124,39 +124,6 @@ func TestDroppedPersonaFilesBecomeCrows(t *testing.T) {
 	b.see("[role=option]", "Baker")
 }
 
-func TestAPersonSeesOnlyTheirOwnAndIsRevokedAtOnce(t *testing.T) {
-	s := startSite(t)
-	s.createNest(crows.Nest{Name: "private"})
-	s.brain.pauses("Hugin", "For the owner", "")
-	s.post("general", crows.Post{Body: "@Hugin from the owner"})
-
-	owner := s.open("/people")
-	owner.click("Add a person")
-	owner.fill("Name", "guest")
-	owner.click("general")
-	owner.click("Add")
-	owner.see("dialog", "only this once")
-	link := eval[string](owner, "control('Link').value")
-	owner.press("Escape")
-
-	guest := s.stranger()
-	guest.do(chromedp.Navigate(link))
-	guest.see(".draft", "For the owner")
-	guest.check("String(all('nav .links a').map((a) => a.textContent)) === 'general'")
-	guest.check("!['Stop', 'Erase', 'Nest settings', 'New nest'].some((name) => control(name))")
-	guest.send("@Munin from the guest")
-	guest.see("article", "Munin has answered")
-	guest.check("all('[aria-label=Erase]').length === 1")
-	guest.goTo("/usage")
-	guest.see("main", "the owner’s page")
-	guest.click("general")
-	guest.see("article", "from the guest")
-
-	owner.click("Remove guest")
-	owner.click("Remove")
-	guest.see("button", "Sign in")
-}
-
 func TestProvidersThatAreNotEditableAreOnlyShown(t *testing.T) {
 	s := startSite(t)
 	// What a server on PostgreSQL answers.

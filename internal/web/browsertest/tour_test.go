@@ -227,6 +227,21 @@ func TestTourOfTheOwnersScreens(t *testing.T) {
 	b.photograph("menu-phone")
 }
 
+func TestTourOfAPersonsScreens(t *testing.T) {
+	t.Parallel()
+	s, axe := newSite(t), axeSource(t)
+	b := s.start().guest()
+	s.createNest(crows.Nest{Name: "lounge", Brief: "Where the bakers talk.", Members: []string{"Hugin", "Soot"}, People: []string{"guest"}, Quiet: true})
+	s.say("lounge", "Welcome, @guest.")
+	b.goTo("/nests/lounge")
+	b.send("Thanks, @owner.")
+	b.see("article", "Thanks")
+	b.inspect(axe, "person")
+	b.click("About this nest")
+	b.see("dialog", "owner and guest")
+	b.inspect(axe, "about")
+}
+
 func threeWeeksOfUse(tx store.Tx) (err error) {
 	for ago := range int64(21) {
 		for i, crow := range []string{"Quill", "Hugin", "Munin", "Soot"} {

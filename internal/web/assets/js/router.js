@@ -80,6 +80,7 @@ async function draw() {
   const notice = (heading, ...advice) => show(heading, topBar("Crows"), emptyState(heading, advice));
 
   if (!screen) {
+    watch(() => home() && draw(), signal);
     return notice("No nests yet", h("p", null, session.me.owner ? "Make one with the + beside Nests." : "Ask the owner to add you to one."));
   }
   if (screen !== "nests" && !session.me.owner) {

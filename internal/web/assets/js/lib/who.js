@@ -5,6 +5,7 @@ import { fold } from "./format.js";
 import { icon, silhouette } from "./icons.js";
 
 export const QUILL = "Quill";
+export const OWNER = "owner";
 
 /**
  * Gives the attribute that colours an element after a crow. A name has the same hue in every nest

@@ -72,7 +72,6 @@ export class Completion {
 
   /** @returns {Candidate[]} */
   #candidates() {
-    const people = session.nests.find((nest) => nest.name === this.#room.name)?.people ?? [];
     const everyone = { name: "all", about: "a conspiracy: several independent readings", avatar: () => h("span", "avatar person", icon("conspiracy")) };
     return [
       ...this.#room.members.map(({ name, strengths }) => ({
@@ -81,7 +80,7 @@ export class Completion {
         avatar: () => crowAvatar(name),
       })),
       ...(this.#start === 0 ? [everyone] : []),
-      ...people.filter((name) => name !== session.me.name).map((name) => ({ name, about: "a person", avatar: () => personAvatar(name) })),
+      ...this.#room.people.filter((name) => name !== session.me.name).map((name) => ({ name, about: "a person", avatar: () => personAvatar(name) })),
     ];
   }
 

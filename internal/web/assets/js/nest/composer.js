@@ -70,7 +70,6 @@ export class Composer {
       )),
     );
 
-    box.placeholder = "Ask anything, or @ a crow";
     box.addEventListener("input", () => this.#edited());
     box.addEventListener("paste", (event) => {
       const pasted = event.clipboardData;
@@ -100,10 +99,12 @@ export class Composer {
     const draft = recall(this.#storageKey, { post: { body: "" }, files: [] });
     const files = heldFiles.get(this.#storageKey) ?? [];
     this.#fill(draft, files);
+    this.nestChanged();
     if (draft.files.length > files.length) this.#problem.textContent = `Your draft is back, without its files. Attach ${list(draft.files)} again.`;
   }
 
-  replan() {
+  nestChanged() {
+    this.box.placeholder = this.#room.nest.quiet ? "Say something, or @ a crow to ask it" : "Ask anything, or @ a crow";
     this.#plan.update();
   }
 

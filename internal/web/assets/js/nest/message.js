@@ -54,7 +54,7 @@ export function article(room, message, look, ...content) {
  */
 export function body(room, message) {
   if (message.erased) return h("p", "erased", "This message was erased.");
-  const text = h("div", "prose", prose(message.html ?? "", message.thread ? undefined : room.members));
+  const text = h("div", "prose", prose(message.html ?? "", message.thread ? undefined : room));
   // A closing line that only casts the vote is shown as the ballot instead.
   const closing = text.lastElementChild;
   if (message.vote && /^answer:\s*(.*?)\.?$/i.exec(closing?.textContent ?? "")?.[1] === message.vote) closing?.remove();

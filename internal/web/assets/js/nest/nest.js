@@ -7,7 +7,7 @@ import { h, Parts, place } from "../lib/dom.js";
 import { dropSheet } from "../lib/files.js";
 import { excerpt, fold } from "../lib/format.js";
 import { remember } from "../lib/storage.js";
-import { crowAvatar } from "../lib/who.js";
+import { crowAvatar, OWNER, personAvatar } from "../lib/who.js";
 import { go } from "../router.js";
 import { refresh, session, watch } from "../session.js";
 import { Composer } from "./composer.js";
@@ -36,6 +36,12 @@ export async function open({ name: asked, query, signal, show }) {
   const room = {
     name,
     log,
+    get nest() {
+      return findNest(name) ?? { name, members: [], last_seq: 0 }; // it is gone, and the screen about to go
+    },
+    get people() {
+      return [OWNER, ...(room.nest.people ?? [])];
+    },
     members: (await Promise.all([members(), openAt(log, target)]))[0],
     replyTo: (message) => composer.replyTo(message),
     // On a phone the focus would bring up the keyboard, over what is being read.
@@ -62,7 +68,9 @@ export async function open({ name: asked, query, signal, show }) {
       name,
       about,
       iconButton("pin", "Pins", async () => (await import("../screens/pins.js")).openPins(name)),
-      session.me.owner && iconButton("settings", "Nest settings", async () => (await import("../screens/nest-settings.js")).editNest(findNest(name))),
+      session.me.owner
+        ? iconButton("settings", "Nest settings", async () => (await import("../screens/nest-settings.js")).editNest(room.nest))
+        : iconButton("people", "About this nest", async () => (await import("../screens/nest-about.js")).aboutNest(room)),
     ),
     notice,
     h("div", "log-frame", scroller.element, scroller.toLatest),
@@ -85,12 +93,12 @@ export async function open({ name: asked, query, signal, show }) {
       toast(`The nest ${name} is gone, renamed or closed to you.`);
       return go("./", "replace");
     }
-    place(about, parts.get("about", [nest.brief, nest.members], () => summary(nest)));
+    place(about, parts.get("about", [nest.brief, nest.members, nest.people], () => summary(room)));
     place(notice, parts.get("notice", [session.me.has_model, session.me.dry_run], modelNotice));
     if (known === circumstances()) return;
     known = circumstances();
     if (session.lost.size) return;
-    composer.replan();
+    composer.nestChanged();
     members().then((now) => {
       room.members = now;
       log.onchange();
@@ -113,16 +121,26 @@ async function openAt(log, id) {
   }
 }
 
-/** @param {Nest} nest */
-function summary({ brief = "", members }) {
+/** @param {Room} room */
+function summary({ nest: { brief = "", members }, people }) {
   return h(
     "div",
     null,
     h("p", { class: "clip", title: brief || null }, excerpt(brief, 200)),
-    h("span", { class: "flock", role: "img", "aria-label": `Members: ${members.join(", ") || "none"}`, title: members.join(", ") },
-      members.slice(0, 8).map(crowAvatar), members.length > 8 && h("small", null, `+${members.length - 8}`)),
+    people.length > 1 && faces("People", people, personAvatar, 3),
+    faces("Members", members, crowAvatar, people.length > 1 ? 6 : 8),
   );
 }
+
+/**
+ * @param {string} title
+ * @param {string[]} names
+ * @param {(name: string) => Child} avatar
+ * @param {number} most
+ */
+const faces = (title, names, avatar, most) =>
+  h("span", { class: "flock", role: "img", "aria-label": `${title}: ${names.join(", ") || "none"}`, title: names.join(", ") },
+    names.slice(0, most).map(avatar), names.length > most && h("small", null, `+${names.length - most}`));
 
 function modelNotice() {
   const { me } = session;

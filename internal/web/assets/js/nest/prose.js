@@ -4,6 +4,7 @@ import { copy, iconButton } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { anyOf, excerpt, fold } from "../lib/format.js";
 import { tint } from "../lib/who.js";
+import { session } from "../session.js";
 
 /** @param {string} html From package markdown, which leaves nothing in it that runs or loads. */
 function parse(html) {
@@ -15,16 +16,16 @@ function parse(html) {
 
 /**
  * @param {string} html
- * @param {Member[]} [members] Whose mentions to mark.
+ * @param {Room} [room] Whose crows' and people's mentions to mark.
  */
-export function prose(html, members) {
+export function prose(html, room) {
   const content = parse(html);
   for (const block of content.querySelectorAll(".code")) {
     block.append(iconButton("copy", "Copy code", () => copy(block.querySelector("code")?.textContent ?? "", "Code")));
   }
   // What scrolls sideways must be within the keyboard's reach.
   for (const wide of content.querySelectorAll("pre, table")) wide.setAttribute("tabindex", "0");
-  if (members) markMentions(content, members);
+  if (room) markMentions(content, room);
   return content;
 }
 
@@ -38,17 +39,19 @@ export const gist = (message, length) => (message.erased ? "Erased" : excerpt(me
 /**
  * Colours what looks like a mention. Only the server decides what is one.
  * @param {DocumentFragment} content
- * @param {Member[]} members
+ * @param {Room} room
  */
-function markMentions(content, members) {
-  const names = members.map(({ name }) => name);
+function markMentions(content, { members, people }) {
+  const names = [...members.map(({ name }) => name), ...people];
   const mention = new RegExp(`(?<![\\w.])@(${anyOf(names)})(?!\\w)`, "iu");
   for (const parent of content.querySelectorAll(":is(p, li, td, strong, em):not(blockquote *, a *)")) {
     for (const node of [...parent.childNodes]) {
       if (!(node instanceof Text) || !node.data.includes("@")) continue;
       node.replaceWith(...node.data.split(mention).map((piece, i) => {
         if (i % 2 === 0) return piece;
-        return h("span", { class: "mention tinted", ...tint(names.find((name) => fold(name) === fold(piece)) ?? piece) }, `@${piece}`);
+        const name = names.find((one) => fold(one) === fold(piece)) ?? piece;
+        if (people.includes(name)) return h("span", name === session.me.name ? "mention me" : "mention", `@${piece}`);
+        return h("span", { class: "mention tinted", ...tint(name) }, `@${piece}`);
       }));
     }
   }

@@ -40,7 +40,11 @@ export async function open({ signal, show }) {
   show(
     "People",
     topBar("People", button("primary", [icon("plus"), "Add a person"], () => addPerson(load))),
-    sheet(h("p", "lede", "A person reads, posts and pins in the nests that you let them into. Crows, nests, tools and usage stay yours."), rows),
+    sheet(
+      h("p", "lede", "A person reads, posts and pins in the nests that you let them into. Crows, nests, tools and usage stay yours."),
+      rows,
+      h("p", "hint", "To replace a link that was lost or leaked, remove the person and add them again."),
+    ),
   );
 }
 
@@ -98,7 +102,7 @@ function showLink(name, link) {
   const local = /^(localhost|127\.|\[::1\])/.test(new URL(link).hostname);
   dialog("modal", `${name}’s sign-in link`, form(
     [
-      field("Link", text, `It is shown only this once. Whoever has it is signed in as ${name}, so send it privately.`),
+      field("Link", text, `It is shown only this once. Whoever has it is signed in as ${name}, so send it privately, and try it only in a private window.`),
       local && h("p", "notice", "This address works only on this computer. For others to reach Crows, put it behind a proxy and set CROWS_PUBLIC_URL."),
     ],
     h("button", "primary", icon("copy"), "Copy link"),

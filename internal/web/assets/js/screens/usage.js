@@ -41,7 +41,7 @@ export async function open({ signal, show }) {
         shares("By crow", usage.by_crow, shown, crowChip),
         shares("By nest", usage.by_nest, shown),
         shares("By person", usage.by_person, shown),
-        !!perPerson && shares(`Today, of ${compact(perPerson)} each`, usage.today_by_person, measures.tokens, undefined, perPerson),
+        !!perPerson && shares(`Today, of ${compact(perPerson)} a person`, usage.today_by_person, measures.tokens, undefined, perPerson),
       ),
       h("p", "hint", "Days are UTC. Budgets are daily_tokens, daily_cost and daily_tokens_per_person in crows.yaml; cost needs prices there too."),
     );
