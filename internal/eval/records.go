@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/table"
+	"crows.example/crows/internal/textfile"
 )
 
 // The limits of a file.
@@ -60,7 +61,7 @@ func readRecords(name string, in io.Reader, columns []table.Column) ([]record, e
 	if slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers", ".parquet"}, extension) {
 		return nil, errors.New("only CSV, JSON Lines and JSON are read; export it as one of them")
 	}
-	text, err := table.Text(data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}

@@ -44,9 +44,6 @@ type Table struct {
 // Editors leave spaces after a closing quote, where CSV allows none.
 var spacedQuote = regexp.MustCompile(`(?m)" +$`)
 
-// Text is textfile.Decode.
-func Text(data []byte) (string, error) { return textfile.Decode(data) }
-
 // Key gives the form in which a column's names are equal: without case, spaces or punctuation.
 func Key(name string) string {
 	return strings.Join(strings.FieldsFunc(words.Key(name), func(r rune) bool { return !words.InWord(r) }), "")
