@@ -42,7 +42,12 @@ until_stopped() {
 
 var fakes = map[string]string{
 	"go": `[ -z "$BUILD_FAILS" ] && mkdir -p bin && ln -sf "$WORLD/../fakes/crows" bin/crows`,
-	"crows": `case " $* " in *" --bogus "*) exit 2 ;; *" --help "*) exit 0 ;; esac
+	"crows": `case " $* " in
+		*" --bogus "*) exit 2 ;;
+		*" --help "*) echo "Usage: crows serve"; exit 0 ;;
+		*" --dry-run "*"--needs-model "*) exit 0 ;;
+		*" --needs-model "*) [ -n "$CROWS_MODEL" ] || echo "$WORLD/crows.yaml"; exit 0 ;;
+		esac
 		echo "served in $PWD"; env | grep ^CROWS_
 		[ -z "$CROWS_STAYS" ] || until_stopped "$WORLD/serving"
 		exit "${CROWS_EXITS:-0}"`,
@@ -232,25 +237,15 @@ func (r record) servesWithoutModel(reasons ...string) record {
 }
 
 func TestAConfiguredModelIsLeftAlone(t *testing.T) {
-	for _, word := range []string{"CROWS_MODEL=m", "CROWS_BASE_URL=http://127.0.0.1:1/v1", "CROWS_PROVIDER=ollama", "--dry-run"} {
-		t.Run(word, func(t *testing.T) {
-			newWorld(t, "llama-server").start(word).has("served in", "exit 0").lacks("curl", "llama-server")
-		})
-	}
-	for _, key := range []string{"model", "provider", "base_url", "providers"} {
-		t.Run(key, func(t *testing.T) {
-			w := newWorld(t, "llama-server")
-			w.write(".crows/crows.yaml", "# mine\n"+key+": x\n")
-			w.start().has("served in").lacks("curl")
-		})
-	}
+	w := newWorld(t, "llama-server")
+	w.start("CROWS_MODEL=m").has("served in", "exit 0").lacks("curl", "llama-server")
+	w.start("--help").has("Usage: crows serve", "exit 0").lacks("curl", "llama-server")
 }
 
-func TestOnlyTopLevelKeysInTheChosenHomeCount(t *testing.T) {
+func TestTheFilesOwnLimitOnCallsHolds(t *testing.T) {
 	w := newWorld(t, "llama-server")
-	w.write(".crows/crows.yaml", "model: x\n")
-	w.write("other/crows.yaml", "# model: x\nguardrails:\n  max_crows_in_flight: 2\n  model: x\n")
-	w.start("CROWS_HOME=other").has("CROWS_PROVIDER=llamacpp").lacks("CROWS_MAX_CROWS_IN_FLIGHT")
+	w.write("crows.yaml", "guardrails:\n  Max-Crows-In-Flight: 2\n")
+	w.start().has("CROWS_PROVIDER=llamacpp").lacks("CROWS_MAX_CROWS_IN_FLIGHT")
 }
 
 func TestBuilding(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 )
 
 func (a *app) serveCommand() *cobra.Command {
+	var needsModel bool
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the page and the API",
@@ -22,21 +23,30 @@ func (a *app) serveCommand() *cobra.Command {
 
 On Ctrl-C or SIGTERM, model calls get 10 seconds to end. The rest stay open for the next start.`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := a.settings()
+			switch {
+			case err != nil:
+				return err
+			case !needsModel:
+				return a.serve(cmd.Context(), cfg)
+			case !a.dryRun && !cfg.NamesModel():
+				a.out.Printf("%s\n", cfg.File())
+			}
+			return nil
+		},
 	}
 	cmd.Flags().StringVar(&a.flags.Addr, "addr", "", "the `host:port` to listen on (CROWS_ADDR, default "+config.DefaultAddr+")")
 	cmd.Flags().StringVar(&a.flags.PublicURL, "public-url", "", "the `URL` that people use, behind a proxy (CROWS_PUBLIC_URL)")
 	a.modelFlags(cmd)
+	cmd.Flags().BoolVar(&needsModel, "needs-model", false, "do not serve; if no setting names a model, print the path of crows.yaml")
+	_ = cmd.Flags().MarkHidden("needs-model") // it is for scripts/start
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context) error {
-	cfg, err := a.settings()
-	if err != nil {
-		return err
-	}
+func (a *app) serve(ctx context.Context, cfg *config.Config) error {
 	options := server.Options{Version: version(), DryRun: a.dryRun, Getenv: a.Getenv, Log: slog.New(slog.NewTextHandler(a.Stderr, nil))}
-	err = server.Serve(ctx, cfg, options, func(address, token string) {
+	err := server.Serve(ctx, cfg, options, func(address, token string) {
 		a.out.Printf("Crows is listening on %s\n", address)
 		page := cmp.Or(cfg.PublicURL, address) + "/"
 		// A token from the environment is its owner's secret, and stays out of logs.

@@ -154,3 +154,28 @@ func TestMoveToPostgreSQL(t *testing.T) {
 		t.Error("there is a SQLite store beside PostgreSQL")
 	}
 }
+
+func TestServeTellsTheStartScriptWhetherAModelIsNeeded(t *testing.T) {
+	d := newDesk(t).with("CROWS_BASE_URL", "").with("CROWS_MODEL", "")
+	needs := func(d desk, args ...string) bool {
+		return d.run(append([]string{"serve", "--needs-model"}, args...)...) == d.inHome("crows.yaml")+"\n"
+	}
+	if !needs(d) || needs(d, "--dry-run") || needs(d, "--provider", "ollama") || needs(d.with("CROWS_MODEL", "m")) {
+		t.Error("with no crows.yaml, only a start with no flag or variable needs a model")
+	}
+	for file, want := range map[string]bool{
+		"# model: m\ntemperature: 1":        true,
+		"model:":                            true,
+		"model: m":                          false,
+		"\ufeffprovider: ollama\r\n":        false,
+		"{\n  \"provider\": \"ollama\"\n}":  false,
+		"Base-URL: http://127.0.0.1:1/v1\n": false,
+		"providers: {ollama: {}}":           false,
+	} {
+		if d.write("crows.yaml", file); needs(d) != want {
+			t.Errorf("%q needs a model: %t, want %t", file, !want, want)
+		}
+	}
+	d.write("crows.yaml", "modle: m")
+	d.refuses("did you mean model", "serve", "--needs-model")
+}

@@ -149,6 +149,11 @@ func (c choice) over(weaker choice) choice {
 	return c
 }
 
+// NamesModel reports whether any setting names a provider, its address or a model, usable or not.
+func (c *Config) NamesModel() bool {
+	return len(c.Providers) > 0 || c.given.over(c.saved).model != ""
+}
+
 func (c *Config) resolveProviders() error {
 	chosen, err := c.defaultProvider()
 	if err != nil {
