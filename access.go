@@ -62,7 +62,27 @@ func (f *Flock) room(tx store.Tx, name string) (*store.Room, error) {
 // roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
 func (f *Flock) roomStill(tx store.Tx, id int64) (*store.Room, error) {
 	room, err := tx.RoomByID(id)
-	return room, f.stillSees(room, err)
+	if err := f.stillSees(room, err); err != nil || room.Hidden == nil || f.who == Owner {
+		return room, err
+	}
+	// A person's aside lasts as long as their right to what it borrowed.
+	if room.Hidden.Lender != 0 {
+		_, err = f.roomStill(tx, room.Hidden.Lender)
+		return room, err
+	}
+	return room, f.reaches(tx, append(room.Members, Quill)[0])
+}
+
+// reaches lets a person ask only the crows that they could ask in one of their nests.
+func (f *Flock) reaches(tx store.Tx, crow string) error {
+	if f.who == Owner {
+		return nil
+	}
+	rooms, err := f.rooms(tx)
+	if err == nil && !slices.ContainsFunc(rooms, func(r store.Room) bool { _, ok := findName(append(r.Members, Quill), crow); return ok }) {
+		return refuse(CodeNotFound, "none of your nests has a crow named %q; choose one of their members", clip(crow, maxNameLength))
+	}
+	return err
 }
 
 // stillSees judges the outcome of reading such a room again.

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"crows.example/crows/internal/store"
@@ -187,7 +186,8 @@ func (f *Flock) borrowNest(tx store.Tx, room *store.Room, a Aside) error {
 	if err != nil {
 		return err
 	}
-	room.Members, room.Brief, room.Handoffs, room.Hidden.Account = nest.Members, nest.Brief, nest.Handoffs, nest.Name
+	room.Members, room.Brief, room.Handoffs = nest.Members, nest.Brief, nest.Handoffs
+	room.Hidden.Account, room.Hidden.Lender = nest.Name, nest.ID
 	if len(a.Members) > 0 {
 		room.Members, err = resolveNames(a.Members, func(name string) (string, error) {
 			if member, ok := findName(nest.Members, name); ok {
@@ -199,16 +199,9 @@ func (f *Flock) borrowNest(tx store.Tx, room *store.Room, a Aside) error {
 	return err
 }
 
-// borrowCrow lets a person ask only the crows that they could ask in one of their nests.
 func (f *Flock) borrowCrow(tx store.Tx, room *store.Room, name string) error {
-	if f.who != Owner {
-		rooms, err := f.rooms(tx)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(rooms, func(r store.Room) bool { _, ok := findName(append(r.Members, Quill), name); return ok }) {
-			return refuse(CodeNotFound, "none of your nests has a crow named %q; choose one of their members", clip(name, maxNameLength))
-		}
+	if err := f.reaches(tx, name); err != nil {
+		return err
 	}
 	crow, err := findCrow(tx, name, CodeNotFound)
 	if crow.Name != Quill {
@@ -251,14 +244,25 @@ func asideResult(tx store.Tx, room *store.Room, root int64) (AsideResult, error)
 	return AsideResult{Thread: thread, Usage: total(spends), ByCrow: shares(spends, byCrowName)}, err
 }
 
-// closeAside deletes an aside's room, which stops its calls. If that fails, a later start does it.
+// closeAside cancels what an aside still owes, and deletes its room. If that fails, a later start
+// does it.
 func (f *Flock) closeAside(id int64) {
-	err := f.store.Write(context.WithoutCancel(f.alive), func(tx store.Tx) error {
+	e, err := write(context.WithoutCancel(f.alive), f, func(tx store.Tx) (e *edit, err error) {
 		if _, err := tx.RoomByID(id); err != nil {
-			return err
+			return nil, err
 		}
-		return deleteRoom(tx, id)
+		owed, err := tx.Unclosed(id)
+		if len(owed) > 0 {
+			if e, err = f.editThread(tx, id, owed[0].Root); err == nil {
+				err = e.cancel(f.who)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		return e, deleteRoom(tx, id)
 	})
+	f.observe(e)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		f.log.Warn("an aside's nest could not be deleted yet", "error", err)
 	}

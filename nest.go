@@ -83,7 +83,7 @@ func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (n
 		patchField(&room.People, patch.People)
 		patchField(&room.Quiet, patch.Quiet)
 		patchField(&room.Handoffs, patch.Handoffs)
-		tx.Announce(store.Notice{Topic: store.Access, Room: room.ID})
+		announceAccess(tx)
 		err := putNest(tx, room)
 		nest = nestOf(room)
 		return err
@@ -93,8 +93,15 @@ func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (n
 
 // DeleteNest removes a nest with its whole log, and stops its calls. Its usage stays.
 func (f *Flock) DeleteNest(ctx context.Context, name string) error {
-	return f.editNest(ctx, name, "delete a nest", func(tx store.Tx, room *store.Room) error { return deleteRoom(tx, room.ID) })
+	return f.editNest(ctx, name, "delete a nest", func(tx store.Tx, room *store.Room) error {
+		announceAccess(tx)
+		return deleteRoom(tx, room.ID)
+	})
 }
+
+// announceAccess has all who wait or watch check their right, whatever their room: an aside's
+// depends on other rooms than its own.
+func announceAccess(tx store.Tx) { tx.Announce(store.Notice{Topic: store.Access}) }
 
 func deleteRoom(tx store.Tx, id int64) error {
 	tx.Announce(store.Notice{Topic: store.Poked, Room: id})

@@ -87,7 +87,7 @@ func (f *Flock) RemovePerson(ctx context.Context, name string) error {
 		if err := eachRoom(tx, func(room *store.Room) error { return leave(tx, room, &room.People, name) }); err != nil {
 			return err
 		}
-		tx.Announce(store.Notice{Topic: store.Access})
+		announceAccess(tx)
 		return tx.DeletePerson(name)
 	})
 }

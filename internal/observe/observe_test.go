@@ -90,6 +90,21 @@ func TestMetrics(t *testing.T) {
 		`crows_queue_depth 0`, `crows_slots_in_use 0`, `crows_open_turns 7`)
 }
 
+func TestAnAsideThatIsHungUpCountsAsCancelled(t *testing.T) {
+	observer := start(t, nil)
+	s := sitetest.New(t, func(s *sitetest.Setup) { s.Plugs.Observer = observer })
+	ctx, hangUp := context.WithCancel(t.Context())
+	s.Brain.Script("Hugin", func(ctx context.Context, _ crows.Call) (crows.Reply, error) {
+		hangUp()
+		<-ctx.Done()
+		return crows.Reply{}, ctx.Err()
+	})
+	if _, err := s.Flock.Aside(ctx, crows.Aside{Crow: "Hugin", Post: crows.Post{Body: "go"}}); !errors.Is(err, context.Canceled) {
+		t.Errorf("the aside ended in %v", err)
+	}
+	wantLines(t, scrape(observer, 0, nil), `crows_turns_total{outcome="cancelled"} 1`, `crows_thread_duration_seconds_count{mode="direct"} 1`)
+}
+
 func TestMetricsOutliveTheStoreAndOddCalls(t *testing.T) {
 	observer := start(t, nil)
 	observer.Queued(1)

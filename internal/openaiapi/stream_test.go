@@ -134,3 +134,26 @@ func TestHangingUpCancels(t *testing.T) {
 		})
 	}
 }
+
+func TestACompletionEndsAtOnceWithItsRight(t *testing.T) {
+	for name, end := range map[string]func(sitetest.Site){
+		"token revoked": func(s sitetest.Site) { s.Do("DELETE people/ada", nil).Want(204) },
+		"shown out":     func(s sitetest.Site) { s.Do("PATCH nests/n", `{"people":[]}`).Want(200) },
+	} {
+		for _, model := range []string{"crow:Hugin", "nest:n"} {
+			t.Run(name+"/"+model, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					resume := make(chan struct{})
+					s := scripted(t, script{"Quill": {sitetest.Says(relay)}, "Hugin": {sitetest.Pauses("KIND: deliver\nBlack wings, ", resume, "secret ideas.")}})
+					events := s.Person("ada", "n").Do(complete, question(model, true)).Events()
+					end(s)
+					synctest.Wait()
+					close(resume)
+					if text, last := drain(t, events); strings.Contains(text, "secret") || !strings.Contains(last, `"error"`) {
+						t.Errorf("the stream went on with %q, and ended in %s", text, last)
+					}
+				})
+			})
+		}
+	}
+}

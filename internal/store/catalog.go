@@ -36,6 +36,7 @@ type Room struct {
 // Hidden marks a temporary room. It is in no list that people see, and is not indexed for search.
 type Hidden struct {
 	Account   string    `json:"account"`              // the name that its usage is kept under
+	Lender    int64     `json:"lender,omitempty"`     // the room whose crows it borrows
 	Guests    []Crow    `json:"guests,omitempty"`     // crows that exist in this room alone
 	RouteOnly bool      `json:"route_only,omitempty"` // Quill's relays open no turn
 	MadeAt    time.Time `json:"made_at"`
