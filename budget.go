@@ -3,6 +3,7 @@ package crows
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"crows.example/crows/internal/store"
@@ -43,9 +44,26 @@ func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call C
 
 // checkDay stalls a call once the day's use and reservations reach a limit.
 func (g Guardrails) checkDay(today []store.Spend, person string) error {
+	limit := g.limitReached(today, person)
+	if limit == "" {
+		return nil
+	}
+	used := slices.Clone(today)
+	for i := range used {
+		used[i].ReservedTokens, used[i].ReservedCost = 0, 0
+	}
+	if g.limitReached(used, person) == "" {
+		return &stall{StallBudget, "Calls in flight have reserved what is left of " + limit +
+			". Retry once they have ended or, if a crash cut them off, after midnight UTC; or raise it."}
+	}
+	return &stall{StallBudget, "Today's calls have used up " + limit + ". Retry after midnight UTC, or raise it."}
+}
+
+// limitReached names a daily limit that these spends reach, if there is one.
+func (g Guardrails) limitReached(spends []store.Spend, person string) string {
 	var tokens, personTokens int64
 	var cost float64
-	for _, s := range today {
+	for _, s := range spends {
 		used := s.InputTokens + s.OutputTokens + s.ReservedTokens
 		tokens += used
 		cost += s.Cost + s.ReservedCost
@@ -53,17 +71,16 @@ func (g Guardrails) checkDay(today []store.Spend, person string) error {
 			personTokens += used
 		}
 	}
-	const advice = " Retry after midnight UTC, or raise "
 	const rounding = 1e-9 // of reservations that were added and taken away again
 	switch {
 	case g.DailyTokens > 0 && tokens >= int64(g.DailyTokens):
-		return &stall{StallBudget, fmt.Sprintf("Today's %d tokens are used up or reserved."+advice+"DailyTokens.", g.DailyTokens)}
+		return fmt.Sprintf("DailyTokens (%d)", g.DailyTokens)
 	case g.DailyCost > 0 && cost >= g.DailyCost*(1-rounding):
-		return &stall{StallBudget, fmt.Sprintf("Today's budget of %g is used up or reserved."+advice+"DailyCost.", g.DailyCost)}
+		return fmt.Sprintf("DailyCost (%g)", g.DailyCost)
 	case g.DailyTokensPerPerson > 0 && personTokens >= int64(g.DailyTokensPerPerson):
-		return &stall{StallBudget, fmt.Sprintf("%s's %d tokens for today are used up or reserved."+advice+"DailyTokensPerPerson.", person, g.DailyTokensPerPerson)}
+		return fmt.Sprintf("%s's DailyTokensPerPerson (%d)", person, g.DailyTokensPerPerson)
 	}
-	return nil
+	return ""
 }
 
 // meter works out what an attempt used. Providers bill a stream that broke off, and some never
