@@ -2,33 +2,22 @@ package sqlite
 
 import (
 	"context"
-	"math"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
-// Messages are indexed in batches, after their commit: indexing each in its own would nearly double
-// the cost of a relay. A batch is measured in bytes of text, with a fixed weight for each message.
-const (
-	batchWeight   = 128 << 10
-	messageWeight = 256
-	// deleteCost is about how many messages can be indexed in the time that it takes to wipe one.
-	deleteCost = 20
-)
+// deleteCost is about how many messages can be indexed in the time that it takes to wipe one.
+const deleteCost = 20
 
 func (s *db) Search(ctx context.Context, q store.Query) ([]store.Hit, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	for _, room := range q.Rooms {
-		if err := s.indexer.catchUp(ctx, room, q.Before); err != nil {
-			return nil, err
-		}
+	if err := s.indexer.catchUp(ctx, q.Rooms, q.Before); err != nil {
+		return nil, err
 	}
 	phrases := make([]string, len(q.Terms))
 	for i, term := range q.Terms {
@@ -39,112 +28,47 @@ func (s *db) Search(ctx context.Context, q store.Query) ([]store.Hit, error) {
 		ORDER BY search.rowid DESC LIMIT CAST($4 AS BIGINT)`, strings.Join(phrases, " "))
 }
 
-// indexer keeps the search index within a batch of the log. It has a goroutine only while it works.
-type indexer struct {
-	readers *pool
-	writer  *writer
-	pending atomic.Int64 // the weight appended since it last set out
-
-	mu      sync.Mutex
-	busy    bool
-	ctx     context.Context
-	cancel  context.CancelFunc
-	working sync.WaitGroup
-}
-
-func newIndexer(readers *pool, writer *writer) *indexer {
-	x := &indexer{readers: readers, writer: writer}
-	x.ctx, x.cancel = context.WithCancel(context.Background())
-	return x
-}
-
-// note counts newly committed messages, and starts on them once they make a batch.
-func (x *indexer) note(weight int) {
-	if weight == 0 || x.pending.Add(int64(weight)) < batchWeight {
-		return
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if !x.busy && x.ctx.Err() == nil {
-		x.busy = true
-		x.working.Go(x.work)
-	}
-}
-
-// work drops errors: the next search meets them again, and has someone to tell.
-func (x *indexer) work() {
-	for again := true; again; {
-		x.pending.Store(0)
-		rooms, _ := sqlstore.All(x.readers, func(row sqlstore.Row, id *int64) error { return row.Scan(id) },
-			`SELECT id FROM rooms WHERE `+behind, int64(math.MaxUint32))
-		for _, room := range rooms {
-			_ = x.catchUp(x.ctx, room, 0)
-		}
-		x.mu.Lock()
-		again = x.pending.Load() >= batchWeight && x.ctx.Err() == nil
-		x.busy = again
-		x.mu.Unlock()
-	}
-}
-
-// behind holds for a room that has a message below seq $1 which the index has yet to read.
-const behind = `NOT hidden AND EXISTS (SELECT 1 FROM messages m
-	WHERE m.id > (rooms.id << 32) + coalesce((SELECT seq FROM indexed WHERE room = rooms.id), 0)
-	AND m.id < (rooms.id << 32) + $1)`
-
-// catchUp indexes a room as it is now, unless the index covers its seqs below before. Each batch is
-// a Write of its own, so that others get their turn.
-func (x *indexer) catchUp(ctx context.Context, room, before int64) error {
-	_, high := sqlstore.Bounds(room, before)
-	_, before = sqlstore.Split(high)
-	more, err := sqlstore.Value[bool](x.readers, `SELECT `+behind+` FROM rooms WHERE id = $2`, before, room)
-	for more && err == nil {
-		err = x.writer.write(ctx, func(t *tx) (err error) {
-			more, err = t.indexBatch(room)
-			return err
-		})
-	}
-	return err
-}
-
-func (x *indexer) close() {
-	x.mu.Lock()
-	x.cancel()
-	x.mu.Unlock()
-	x.working.Wait()
-}
-
 // indexed gives the key of the last message of a room that the index has read.
 func (t *tx) indexed(room int64) (sqlstore.Key, error) {
 	seq, err := sqlstore.Value[int64](t, `SELECT seq FROM indexed WHERE room = $1`, room)
 	return sqlstore.KeyOf(room, seq), err
 }
 
-// indexBatch indexes a room's next messages, and reports whether they made a whole batch.
-func (t *tx) indexBatch(room int64) (whole bool, err error) {
+// indexBatch indexes the rooms' next messages, and gives how many of the rooms it read to the end.
+func (t *tx) indexBatch(rooms []int64) (done int, err error) {
+	for left := batchWeight; done < len(rooms); done++ {
+		weight, err := t.indexRoom(rooms[done], left)
+		if left -= weight; err != nil || left <= 0 {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+// indexRoom indexes a room's next messages until their weight reaches a limit, and gives that weight.
+func (t *tx) indexRoom(room int64, limit int) (weight int, err error) {
 	last, err := t.indexed(room)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	weight := 0
 	_, high := sqlstore.Bounds(room, 0)
 	for text, err := range sqlstore.Texts(t, last, high) {
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 		if err := t.addTerms(text.Key, text.Body); err != nil {
-			return false, err
+			return 0, err
 		}
 		last = text.Key
-		if weight += messageWeight + len(text.Body); weight >= batchWeight {
+		if weight += messageWeight + len(text.Body); weight >= limit {
 			break
 		}
 	}
 	if weight == 0 {
-		return false, nil
+		return 0, nil
 	}
 	_, seq := sqlstore.Split(last)
-	return weight >= batchWeight, t.Exec(`INSERT OR REPLACE INTO indexed (room, seq) VALUES ($1, $2)`, room, seq)
+	return weight, t.Exec(`INSERT OR REPLACE INTO indexed (room, seq) VALUES ($1, $2)`, room, seq)
 }
 
 func terms(body string) string { return strings.Join(words.Index(body), " ") }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -149,6 +150,19 @@ func TestIndexKeepsUpUnasked(t *testing.T) {
 	})
 }
 
+func TestOneSearchCatchesUpOnManyRooms(t *testing.T) {
+	f, s := newStore(t)
+	s.indexer.close() // so that the search finds all the work undone
+	var rooms []*store.Room
+	var want []store.Hit
+	for i := range 7 { // a batch ends within a room, and another with a room's last message
+		room := f.Room(fmt.Sprint(i))
+		f.Say(room, strings.Repeat("hazel ", batchWeight/20), strings.Repeat("walnut ", i*batchWeight/30+1))
+		rooms, want = append(rooms, room), slices.Insert(want, 0, store.Hit{Room: room.ID, Seq: 2})
+	}
+	f.Equal(f.Search("walnut", rooms...), want)
+}
+
 func TestBackupOfARunningStore(t *testing.T) {
 	f, s := newStore(t)
 	room, dest := f.Room("n"), filepath.Join(t.TempDir(), "it's a backup.db")
@@ -180,7 +194,7 @@ func TestNoStatementScansWhatGrows(t *testing.T) {
 		_, _ = tx.Pins(room)
 		_, _ = tx.ByKey(room, "k")
 		_, _ = tx.Files(room, 1)
-		_, _ = tx.Turns(room.ID, 1)
+		_, _ = tx.Thread(room.ID, 1)
 		_, _ = tx.Unclosed(0)
 		_, _ = tx.Backlog(1)
 		_, _ = tx.Calls(room.ID, 1)
