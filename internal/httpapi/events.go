@@ -57,26 +57,36 @@ func streamEvents(ctx context.Context, flock *crows.Flock, in *struct {
 func forward(ctx context.Context, subscription *crows.Subscription, stream sse.Stream) bool {
 	pulse, cancel := context.WithTimeout(ctx, sse.Pulse)
 	defer cancel()
-	for {
-		event, err := subscription.Next(pulse)
+	// With a context that has ended, Next gives only what is there already.
+	ready, end := context.WithCancel(ctx)
+	end()
+	for pulse.Err() == nil {
+		event, err := subscription.Next(ready)
+		if err != nil {
+			if stream.Flush() != nil {
+				return false
+			}
+			event, err = subscription.Next(pulse)
+		}
 		if err != nil {
 			return ctx.Err() == nil && pulse.Err() != nil && crows.CodeOf(err) == ""
 		}
-		if send(stream, event) != nil {
+		if queue(stream, event) != nil {
 			return false
 		}
 	}
+	return ctx.Err() == nil
 }
 
-func send(stream sse.Stream, event crows.Event) error {
+func queue(stream sse.Stream, event crows.Event) error {
 	switch {
 	case event.Message != nil:
-		return stream.Send("message", strconv.FormatInt(event.Message.Seq, 10), event.Message)
+		return stream.Queue("message", strconv.FormatInt(event.Message.Seq, 10), event.Message)
 	case event.Changed != nil:
-		return stream.Send("changed", "", event.Changed)
+		return stream.Queue("changed", "", event.Changed)
 	case event.Turn != nil:
-		return stream.Send("turn", "", event.Turn)
+		return stream.Queue("turn", "", event.Turn)
 	default:
-		return stream.Send("delta", "", event.Delta)
+		return stream.Queue("delta", "", event.Delta)
 	}
 }

@@ -2,9 +2,11 @@
 package sse
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
+	"sync"
 	"time"
 )
 
@@ -31,31 +33,48 @@ func Open(w http.ResponseWriter) Stream {
 }
 
 // Comment sends a line that readers ignore.
-func (s Stream) Comment(line string) error { return s.write(": %s\n\n", line) }
+func (s Stream) Comment(line string) error { return s.sendText(": " + line) }
 
 // Line sends a nameless event whose data is one line of text.
-func (s Stream) Line(line string) error { return s.write("data: %s\n\n", line) }
+func (s Stream) Line(line string) error { return s.sendText("data: " + line) }
+
+func (s Stream) sendText(line string) error {
+	return cmp.Or(s.write([]byte(line+"\n\n")), s.Flush())
+}
 
 // Send sends an event whose data is JSON. Its name and id are left out where they are empty.
 func (s Stream) Send(name, id string, data any) error {
-	text, err := json.Marshal(data)
-	if err != nil {
+	return cmp.Or(s.Queue(name, id, data), s.Flush())
+}
+
+// Queue is Send, but the event may wait for the next Flush, so that a burst takes few packets.
+func (s Stream) Queue(name, id string, data any) error {
+	frame := frames.Get().(*bytes.Buffer)
+	defer frames.Put(frame)
+	frame.Reset()
+	for _, field := range [][2]string{{"event: ", name}, {"id: ", id}} {
+		if field[1] != "" {
+			frame.WriteString(field[0] + field[1] + "\n")
+		}
+	}
+	frame.WriteString("data: ")
+	encoder := json.NewEncoder(frame)
+	encoder.SetEscapeHTML(false) // half of what the page is sent is HTML
+	if err := encoder.Encode(data); err != nil {
 		return err
 	}
-	return s.write("%s%sdata: %s\n\n", field("event", name), field("id", id), text)
+	frame.WriteByte('\n')
+	return s.write(frame.Bytes())
 }
 
-func field(name, value string) string {
-	if value == "" {
-		return ""
-	}
-	return name + ": " + value + "\n"
-}
+// frames saves a busy nest from making a buffer for each event and each of its readers.
+var frames = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func (s Stream) write(format string, args ...any) error {
+// Flush sends what has been queued.
+func (s Stream) Flush() error { return s.conn.Flush() }
+
+func (s Stream) write(frame []byte) error {
 	_ = s.conn.SetWriteDeadline(time.Now().Add(patience)) // a handler called in its own process has no connection
-	if _, err := fmt.Fprintf(s.w, format, args...); err != nil {
-		return err
-	}
-	return s.conn.Flush()
+	_, err := s.w.Write(frame)
+	return err
 }

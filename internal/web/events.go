@@ -2,20 +2,15 @@ package web
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/sse"
 )
 
-const (
-	// settleTime is how long a new stream is given to tell of the open turns, before "ready".
-	settleTime = 250 * time.Millisecond
-	pingEvery  = 15 * time.Second
-	// patience is how long a reader may leave what it is sent unread.
-	patience = 30 * time.Second
-)
+// settleTime is how long a new stream is given to tell of the open turns, before "ready".
+const settleTime = 250 * time.Millisecond
 
 // serveEvents streams a nest from ?after=SEQ. It differs from the API's stream in that messages
 // carry HTML, deltas become drafts, and the script can see that the stream is alive.
@@ -30,9 +25,7 @@ func serveEvents(w http.ResponseWriter, r *http.Request, flock *crows.Flock) err
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("X-Accel-Buffering", "no")
-	(&stream{w: w, control: http.NewResponseController(w)}).run(listen(ctx, subscription))
+	(&stream{out: sse.Open(w)}).run(listen(ctx, subscription))
 	return nil
 }
 
@@ -59,18 +52,17 @@ func listen(ctx context.Context, subscription *crows.Subscription) <-chan crows.
 
 // stream is one reader's connection.
 type stream struct {
-	w       http.ResponseWriter
-	control *http.ResponseController
-	drafts  drafts
-	due     <-chan time.Time // when drafts are next sent; nil while none has changed
+	out    sse.Stream
+	drafts drafts
+	due    <-chan time.Time // when drafts are next sent; nil while none has changed
 }
 
 func (s *stream) run(events <-chan crows.Event) {
 	ready := time.After(settleTime)
-	ping := time.Tick(pingEvery)
+	ping := time.Tick(sse.Pulse)
 	s.send("ping", struct{}{})
 	// What comes together is sent together, so that a message and the end of its turn share a frame.
-	for len(events) > 0 || s.control.Flush() == nil {
+	for len(events) > 0 || s.out.Flush() == nil {
 		select {
 		case event, ok := <-events:
 			if !ok {
@@ -114,9 +106,4 @@ func (s *stream) sendDrafts() {
 }
 
 // send leaves a failure for the next flush to find.
-func (s *stream) send(name string, data any) {
-	_ = s.control.SetWriteDeadline(time.Now().Add(patience))
-	fmt.Fprintf(s.w, "event: %s\ndata: ", name)
-	writeJSON(s.w, data)
-	fmt.Fprint(s.w, "\n")
-}
+func (s *stream) send(name string, data any) { _ = s.out.Queue(name, "", data) }

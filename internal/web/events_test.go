@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/http"
 	"net/http/httptest"
 	"reflect"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/sse"
 )
 
 func TestADraftSendsOnlyTheBlocksThatChanged(t *testing.T) {
@@ -35,12 +35,12 @@ func TestADraftSendsOnlyTheBlocksThatChanged(t *testing.T) {
 func TestAThousandDeltasASecondAreAFewDrafts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w, events := httptest.NewRecorder(), make(chan crows.Event)
-		go (&stream{w: w, control: http.NewResponseController(w)}).run(events)
+		go (&stream{out: sse.Open(w)}).run(events)
 		for range 1000 {
 			events <- crows.Event{Delta: &crows.Delta{Turn: "t", Text: "caw "}}
 			time.Sleep(time.Millisecond)
 		}
-		time.Sleep(pingEvery)
+		time.Sleep(sse.Pulse)
 		close(events)
 		synctest.Wait()
 
