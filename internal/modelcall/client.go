@@ -20,6 +20,8 @@ var client = &http.Client{
 		// The default of 2 would make most calls of a busy flock dial anew.
 		MaxIdleConnsPerHost: 256,
 		IdleConnTimeout:     90 * time.Second,
+		// A short prompt and its headers leave in one packet.
+		WriteBufferSize: 8 << 10,
 		// A proxy that compresses a stream holds it back.
 		DisableCompression: true,
 	},
@@ -40,6 +42,14 @@ type HTTPClient struct{}
 
 // Do sends a request.
 func (HTTPClient) Do(request *http.Request) (*http.Response, error) {
+	if request.GetBody != nil {
+		// The SDKs wrap the body, and net/http sends the headers ahead of one that it cannot see into.
+		body, err := request.GetBody()
+		if err != nil {
+			return nil, err
+		}
+		request.Body = body
+	}
 	response, err := client.Do(request)
 	if err != nil || response.StatusCode/100 == 2 {
 		return response, err
