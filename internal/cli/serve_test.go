@@ -176,6 +176,6 @@ func TestServeTellsTheStartScriptWhetherAModelIsNeeded(t *testing.T) {
 			t.Errorf("%q needs a model: %t, want %t", file, !want, want)
 		}
 	}
-	d.write("crows.yaml", "modle: m")
+	d.write("crows.yaml", "modl: m")
 	d.refuses("did you mean model", "serve", "--needs-model")
 }
