@@ -23,6 +23,8 @@ func BenchmarkGrowth(b *testing.B) {
 			b.Run("search-rare", n.search(word(rare)))
 			b.Run("search-common", n.search(word(0)+" "+word(1)))
 			b.Run("search-mixed", n.search(word(0)+" "+word(rare)))
+			b.Run("search-seldom", n.miss(word(30)+" "+word(31)+" "+word(32)+" "+word(33)+" "+word(34)+" "+word(35)))
+			b.Run("search-apart", n.miss("please done"))
 			b.Run("turn", n.turn)
 			b.Run("disk", n.disk)
 			b.Run("post", n.post)
@@ -55,6 +57,17 @@ func (n *nest) search(query string) func(*testing.B) {
 		for b.Loop() {
 			if found, err := n.flock.Search(b.Context(), query, "", 0); len(found) == 0 {
 				b.Fatalf("found nothing, %v", err)
+			}
+		}
+	}
+}
+
+// miss times a search that has too few hits to stop early.
+func (n *nest) miss(query string) func(*testing.B) {
+	return func(b *testing.B) {
+		for b.Loop() {
+			if found, err := n.flock.Search(b.Context(), query, "", 0); err != nil || len(found) == 100 {
+				b.Fatalf("found %d messages, %v", len(found), err)
 			}
 		}
 	}

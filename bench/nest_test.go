@@ -78,12 +78,12 @@ func (n *nest) fill(b *testing.B) {
 func (n *nest) exchange(tx store.Tx, room *store.Room) error {
 	root, now := room.LastSeq+1, time.Now()
 	request := crows.Message{Seq: root, Author: crows.Owner, Kind: crows.Request, To: "Hugin", Mode: crows.Direct, Asked: []string{"Hugin"},
-		Body: n.text.sentence(), CreatedAt: now}
+		Body: n.text.sentence() + " please", CreatedAt: now}
 	if root%10_000 == 1 {
 		request.Body += " " + word(0) + " " + word(rare)
 	}
 	answer := crows.Message{Seq: root + 1, Author: "Hugin", Kind: crows.Deliver, RefersTo: store.MessageID(room.ID, root),
-		Body: n.text.sentence(), CreatedAt: now}
+		Body: n.text.sentence() + " done", CreatedAt: now}
 	key := store.TurnKey{Room: room.ID, Root: root}
 	_, err := tx.AddCall(store.Call{TurnKey: key, System: "You are Hugin.", Output: store.CallOutput{Reply: answer.Body},
 		Facts: store.CallFacts{Crow: "Hugin", StartedAt: now}})
