@@ -1,8 +1,10 @@
 package crows
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"crows.example/crows/internal/store"
 )
@@ -67,16 +69,15 @@ func (f *Flock) load(ctx context.Context, j *job) error {
 		return nil
 	}
 	err := f.store.Read(ctx, func(tx store.Tx) error {
-		t, err := readThread(tx, j.turn.Room, j.turn.Root)
+		s, err := tx.Scene(j.turn.Room, j.turn.Root)
 		if err != nil {
 			return err
 		}
-		if j.lost(t.turns[j.turn.N]) {
+		if j.lost(s.Turns[j.turn.N]) {
 			return store.ErrStale
 		}
-		j.turn = t.turns[j.turn.N]
-		j.scene, err = sceneOf(tx, t)
-		return err
+		j.turn, j.scene = s.Turns[j.turn.N], scene{&thread{s.Room, s.Entries, s.Turns}, cast{s.Room, s.Crows}, s.Pins}
+		return nil
 	})
 	if errors.Is(err, store.ErrNotFound) {
 		return store.ErrStale
@@ -136,11 +137,10 @@ func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error
 	turn := &e.turns[j.turn.N]
 	stale = j.lost(*turn)
 	if j.unsaved != nil {
-		// A record that is there already means that this commit landed, though it seemed to fail.
-		if added, err := tx.AddCall(j.unsaved.record); err != nil || !added {
+		if landed, err := j.landed(tx, *turn); err != nil || landed {
 			return e, stale, err
 		}
-		if err := tx.AddSpend(j.unsaved.spend); err != nil {
+		if err := cmp.Or(tx.AddCall(j.unsaved.record), tx.AddSpend(j.unsaved.spend)); err != nil {
 			return nil, false, err
 		}
 		turn.Calls, turn.Funded = turn.Calls+1, false
@@ -149,4 +149,17 @@ func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error
 		return e, true, nil
 	}
 	return e, false, change(e, turn)
+}
+
+// landed reports whether the unsaved call is recorded already, by a commit that only seemed to fail.
+// Such a commit has also changed the stored turn, unless that was lost before.
+func (j *job) landed(tx store.Tx, stored store.Turn) (bool, error) {
+	record := j.unsaved.record
+	if !j.lost(stored) && stored.Calls == record.Number {
+		return false, nil
+	}
+	calls, err := tx.Calls(record.Room, record.Root)
+	return slices.ContainsFunc(calls, func(c store.Call) bool {
+		return c.N == record.N && c.Epoch == record.Epoch && c.Number == record.Number
+	}), err
 }

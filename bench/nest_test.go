@@ -85,7 +85,7 @@ func (n *nest) exchange(tx store.Tx, room *store.Room) error {
 	answer := crows.Message{Seq: root + 1, Author: "Hugin", Kind: crows.Deliver, RefersTo: store.MessageID(room.ID, root),
 		Body: n.text.sentence() + " done", CreatedAt: now}
 	key := store.TurnKey{Room: room.ID, Root: root}
-	_, err := tx.AddCall(store.Call{TurnKey: key, System: "You are Hugin.", Output: store.CallOutput{Reply: answer.Body},
+	err := tx.AddCall(store.Call{TurnKey: key, System: "You are Hugin.", Output: store.CallOutput{Reply: answer.Body},
 		Facts: store.CallFacts{Crow: "Hugin", StartedAt: now}})
 	return errors.Join(err,
 		tx.Append(room, store.Entry{Message: request, Root: root, History: true}, nil),

@@ -96,7 +96,7 @@ func (b *broker) round(ctx context.Context) (q *queue, err error) {
 			b.store.notify(t, envelope{Call: call[:min(len(call), maxCalled)], CallAll: len(call) > maxCalled})
 		}
 		t.later(`COMMIT`)
-		return t.send()
+		return t.Flush()
 	})
 	return q, err
 }

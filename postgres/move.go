@@ -126,7 +126,7 @@ func (t *tx) copyRows(table string, columns []string, read func(each func([]any)
 		})
 	})
 	defer stop()
-	if err := t.send(); err != nil {
+	if err := t.Flush(); err != nil {
 		return err
 	}
 	_, err := t.conn.CopyFrom(t.ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() ([]any, error) {

@@ -31,7 +31,7 @@ func TestMoveKeepsEverything(t *testing.T) {
 	from.Write(func(tx store.Tx) error {
 		entry := storetest.Entry(room, 1, "walnut \x00\xff")
 		entry.Key, entry.Pinned = "key", true
-		_, err := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: "caw"}})
+		err := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: "caw"}})
 		return errors.Join(err, tx.Append(room, entry, []store.File{{Data: []byte{0, 1}}, {Text: "notes"}}), tx.AddTurn(turn),
 			tx.PutCrow(store.Crow{Name: "Hugin"}), tx.PutPerson(store.Person{Name: "ada"}), tx.DeleteRoom(deleted.ID),
 			tx.AddSpend(store.Spend{Account: store.Account{Day: "2026-12-25"}, Calls: 1, Cost: 2}))

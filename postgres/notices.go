@@ -125,7 +125,7 @@ func (o *outbox) run(ctx context.Context) {
 			for _, e := range pack(notices) {
 				o.store.notify(t, e)
 			}
-			return t.send()
+			return t.Flush()
 		})
 		cancel()
 		close(sent)

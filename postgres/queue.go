@@ -102,10 +102,11 @@ func (q *queue) serve() {
 
 // save writes what has changed, and gives the other servers for which that is news.
 func (q *queue) save(t *tx, server int64) (call []int64) {
-	if len(q.dropped) > 0 {
-		t.later(`DELETE FROM tickets WHERE id = ANY($1)`, q.dropped)
-	} else if !slices.ContainsFunc(q.tickets, func(e *entry) bool { return e.changed }) {
+	if len(q.dropped) == 0 && !slices.ContainsFunc(q.tickets, func(e *entry) bool { return e.changed }) {
 		return nil
+	}
+	for _, id := range q.dropped { // PostgreSQL would plan "= ANY" anew each time
+		t.later(`DELETE FROM tickets WHERE id = $1`, id)
 	}
 	for _, e := range q.tickets {
 		if !e.stored {

@@ -32,9 +32,7 @@ func BenchmarkRelay(b *testing.B) {
 	var took []time.Duration
 	for b.Loop() {
 		began := time.Now()
-		thread, err := flock.Post(ctx, "general", crows.Post{Body: "@Quill get Hugin to draft the tagline", Fresh: true})
-		f.Must(err)
-		thread, err = flock.Wait(ctx, "general", thread.Message.ID)
+		thread, err := flock.Post(ctx, "general", crows.Post{Body: "@Quill get Hugin to draft the tagline", Fresh: true, Wait: time.Minute})
 		f.Must(err)
 		took = append(took, time.Since(began))
 		f.Equal([]any{len(thread.Replies), thread.Replies[1].Kind}, []any{2, crows.Deliver})

@@ -61,7 +61,7 @@ func (s *db) join(ctx context.Context, host store.Host) error {
 	return transact(ctx, s.chores, func(t *tx) error {
 		t.later(`SET LOCAL idle_in_transaction_session_timeout = '1min'`)
 		t.later(`SELECT FROM locks WHERE name = 'start' FOR UPDATE`)
-		if err := t.send(); err != nil {
+		if err := t.Flush(); err != nil {
 			return err
 		}
 		// A server with no connection left was killed, so its turns need not wait out its lease.
@@ -90,7 +90,7 @@ func (s *db) join(ctx context.Context, host store.Host) error {
 // dismiss removes the servers that meet a condition, which frees their slots and turns.
 func (s *db) dismiss(ctx context.Context, condition string, args ...any) error {
 	return transact(ctx, s.chores, func(t *tx) error {
-		if gone, err := t.Change(`DELETE FROM servers WHERE `+condition, args...); err != nil || !gone {
+		if gone, err := sqlstore.Value[bool](t, `DELETE FROM servers WHERE `+condition+` RETURNING TRUE`, args...); err != nil || !gone {
 			return err
 		}
 		s.notify(t, envelope{CallAll: true})

@@ -51,13 +51,17 @@ func (s *db) reader(ctx context.Context) *reader { return &reader{tx{ctx: ctx}, 
 
 func (r *reader) Query(each func(sqlstore.Row) error, query string, args ...any) error {
 	r.ask(each, query, args...)
+	return r.Flush()
+}
+
+func (r *reader) Flush() error {
 	defer func() { r.putOff = nil }()
 	return try(r.ctx, r.pool, func(t *tx) error {
 		for _, q := range r.putOff { // copied, since sending ties a statement to its connection
 			t.later(q.SQL, q.Arguments...).Fn = q.Fn
 		}
 		r.answered = false
-		err := t.send()
+		err := t.Flush()
 		t.final = r.answered
 		return err
 	})
@@ -140,8 +144,7 @@ func (t *tx) later(query string, args ...any) *pgx.QueuedQuery {
 	return queued
 }
 
-// send runs the statements that were put off.
-func (t *tx) send() error {
+func (t *tx) Flush() error {
 	batch := &pgx.Batch{QueuedQueries: t.putOff}
 	if t.putOff = nil; t.failure != nil || batch.Len() == 0 {
 		return t.fail(nil)
@@ -151,7 +154,7 @@ func (t *tx) send() error {
 
 // commit is not cut short by the caller's context, which would leave its outcome unknown.
 func (t *tx) commit() error {
-	if err := t.send(); err != nil {
+	if err := t.Flush(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), commitTimeout)
@@ -169,21 +172,22 @@ func (t *tx) Exec(query string, args ...any) error {
 	return nil
 }
 
-func (t *tx) Change(query string, args ...any) (changed bool, err error) {
+func (t *tx) Demand(failure error, query string, args ...any) error {
 	if !t.writes {
-		return false, errReadOnly
+		return errReadOnly
 	}
 	t.later(query, args...).Exec(func(tag pgconn.CommandTag) error {
-		changed = tag.RowsAffected() > 0
+		if tag.RowsAffected() == 0 {
+			return failure
+		}
 		return nil
 	})
-	err = t.send()
-	return changed, err
+	return nil
 }
 
 func (t *tx) Query(each func(sqlstore.Row) error, query string, args ...any) error {
 	t.ask(each, query, args...)
-	return t.send()
+	return t.Flush()
 }
 
 func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {

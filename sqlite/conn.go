@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
@@ -78,25 +79,26 @@ func (c *conn) prepare(query string, args []any) (statement, error) {
 }
 
 func (c *conn) Exec(query string, args ...any) error {
-	_, err := c.Change(query, args...)
 	c.changed = true
-	return err
+	return c.Demand(nil, query, args...)
 }
 
-func (c *conn) Change(query string, args ...any) (bool, error) {
+func (c *conn) Demand(failure error, query string, args ...any) error {
 	stmt, err := c.prepare(query, args)
 	if err != nil {
-		return false, err
+		return err
 	}
 	result, err := stmt.ExecContext(context.Background(), c.args)
 	clear(c.args)
 	if err != nil {
 		c.changed = true
-		return false, explain(err)
+		return explain(err)
 	}
-	n, err := result.RowsAffected()
-	c.changed = c.changed || n > 0
-	return n > 0, err
+	if n, err := result.RowsAffected(); n == 0 {
+		return cmp.Or(err, failure)
+	}
+	c.changed = true
+	return nil
 }
 
 func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) error {

@@ -26,8 +26,8 @@ func newPool(path string) *pool {
 	return &pool{path: path, seats: make(chan struct{}, maxReaders)}
 }
 
-func (p *pool) Exec(string, ...any) error           { return errReadOnly }
-func (p *pool) Change(string, ...any) (bool, error) { return false, errReadOnly }
+func (p *pool) Exec(string, ...any) error          { return errReadOnly }
+func (p *pool) Demand(error, string, ...any) error { return errReadOnly }
 
 func (p *pool) Query(each func(sqlstore.Row) error, query string, args ...any) error {
 	p.seats <- struct{}{}

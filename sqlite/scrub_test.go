@@ -37,7 +37,7 @@ func TestErasedTextLeavesTheFiles(t *testing.T) {
 			body := strings.Repeat(fmt.Sprint([]string{"walnut", "hazel"}[i%2], random.IntN(1e5), " "), 1+random.IntN(1<<random.IntN(9)))
 			entry, turn := storetest.Entry(room, room.LastSeq+1, body), storetest.Turn(room, 0, store.Closed)
 			turn.Root, turn.Answer, turn.Work.Steps = entry.Seq, entry.Seq, []store.Step{{Text: body}}
-			_, callErr := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: body}})
+			callErr := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: body}})
 			err = errors.Join(err, callErr, tx.AddTurn(turn), tx.Append(room, entry, []store.File{{Text: body}}))
 			if i%2 == 0 {
 				secrets = append(secrets, store.Hit{Room: room.ID, Seq: entry.Seq})

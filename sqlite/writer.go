@@ -25,6 +25,8 @@ func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) err
 	return t.Query(each, query, args...)
 }
 
+func (t *tx) Flush() error { return nil }
+
 // Lock has nothing to do, since Writes run one after another.
 func (t *tx) Lock(string, ...any) error { return nil }
 

@@ -26,18 +26,25 @@ func nameKey(name string) []byte { return []byte(words.Key(name)) }
 // LockCatalog implements store.Catalog.
 func (tx Tx) LockCatalog() error { return tx.Lock("catalog") }
 
+const selectVersion = `SELECT version FROM catalog`
+
 // Crows implements store.Catalog.
 func (tx Tx) Crows() (map[string]store.Crow, error) {
-	version, err := Value[int64](tx, `SELECT version FROM catalog`)
+	version, err := Value[int64](tx, selectVersion)
 	if err != nil {
 		return nil, err
 	}
+	return tx.crowsAt(version)
+}
+
+// crowsAt gives the crows as of a version that was just read, or a later one.
+func (tx Tx) crowsAt(version int64) (map[string]store.Crow, error) {
 	if cached := tx.Cache.latest.Load(); cached != nil && cached.version == version {
 		return cached.crows, nil
 	}
 	// The version is read again, in the same statement as the crows that it stands for.
 	fresh := &roster{version: version, crows: map[string]store.Crow{}}
-	err = tx.Query(func(row Row) error {
+	err := tx.Query(func(row Row) error {
 		var doc []byte
 		if err := row.Scan(&fresh.version, &doc); err != nil {
 			return err

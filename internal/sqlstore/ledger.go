@@ -9,20 +9,20 @@ import (
 )
 
 // AddCall implements store.Ledger. System texts are kept by room, so that they go when it goes.
-func (tx Tx) AddCall(c store.Call) (bool, error) {
+func (tx Tx) AddCall(c store.Call) error {
 	output, outputErr := encode(c.Output)
 	facts, factsErr := encode(c.Facts)
 	if err := errors.Join(outputErr, factsErr); err != nil {
-		return false, err
+		return err
 	}
 	system := []byte(c.System)
 	sum := sha256.Sum256(system)
 	hash := sum[:16]
 	err := tx.Exec(`INSERT INTO prompts (room, hash, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, c.Room, hash, system)
 	if err != nil {
-		return false, err
+		return err
 	}
-	return tx.Change(`INSERT INTO calls (thread, n, epoch, number, prompt, facts, output)
+	return tx.Exec(`INSERT INTO calls (thread, n, epoch, number, prompt, facts, output)
 		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
 		KeyOf(c.Room, c.Root), c.N, c.Epoch, c.Number, hash, facts, output)
 }

@@ -26,16 +26,24 @@ type entryDoc struct {
 	CreatedAt *struct{} `json:"created_at,omitempty"`
 }
 
-const selectEntries = `SELECT id, at, history, pinned, post_key, doc, body FROM messages `
+const (
+	selectEntries = `SELECT id, at, history, pinned, post_key, doc, body FROM messages `
+	selectPins    = selectEntries + `WHERE pinned = TRUE AND id > $1 AND id < $2 ORDER BY id`
+)
 
 func (tx Tx) entries(room *store.Room, query string, args ...any) ([]store.Entry, error) {
+	return All(tx, entryReader(room), query, args...)
+}
+
+// entryReader reads the rows of selectEntries.
+func entryReader(room *store.Room) func(Row, *store.Entry) error {
 	var (
 		key                 Key
 		at                  int64
 		postKey, text, body []byte
 		doc                 entryDoc
 	)
-	return All(tx, func(row Row, e *store.Entry) error {
+	return func(row Row, e *store.Entry) error {
 		if err := row.Scan(&key, &at, &e.History, &e.Pinned, &postKey, &text, &body); err != nil {
 			return err
 		}
@@ -45,7 +53,7 @@ func (tx Tx) entries(room *store.Room, query string, args ...any) ([]store.Entry
 		e.ID, e.Nest, e.Body, e.CreatedAt = store.MessageID(room.ID, e.Seq), room.Name, string(body), time.UnixMicro(at).UTC()
 		e.Root, e.FileTokens, e.Key, e.Digest = doc.Root, doc.FileTokens, string(postKey), string(doc.Digest)
 		return err
-	}, query, args...)
+	}
 }
 
 // putEntry runs a statement whose arguments are the columns of selectEntries.
@@ -130,7 +138,7 @@ func (tx Tx) Scan(room *store.Room, span store.Span) ([]store.Entry, error) {
 // Pins implements store.Log.
 func (tx Tx) Pins(room *store.Room) ([]store.Entry, error) {
 	low, high := Bounds(room.ID, 0)
-	return tx.entries(room, selectEntries+`WHERE pinned = TRUE AND id > $1 AND id < $2 ORDER BY id`, low, high)
+	return tx.entries(room, selectPins, low, high)
 }
 
 // ByKey implements store.Log.

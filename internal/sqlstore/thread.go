@@ -7,27 +7,50 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// Thread implements store.Turns. Every step of a turn begins with it, so it takes one round trip.
-func (tx Tx) Thread(roomID, root int64) (t store.Thread, err error) {
-	room, key := &store.Room{}, KeyOf(roomID, root)
-	if err := tx.Lock(`rooms WHERE id = $1`, roomID); err != nil {
+// Every step of a turn begins with one of these reads, so each takes one round trip.
+
+// Thread implements store.Turns.
+func (tx Tx) Thread(room, root int64) (t store.Thread, err error) {
+	if err := cmp.Or(tx.askThread(&t, room, root), tx.Flush()); err != nil {
 		return t, err
 	}
-	if err := tx.Later(func(row Row) error { return readRoom(row, room) }, selectRooms+`WHERE id = $1`, roomID); err != nil {
-		return t, err
-	}
-	if err := tx.lockTurns(key); err != nil {
-		return t, err
-	}
-	if err := tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key); err != nil {
-		return t, err
-	}
-	t.Entries, err = tx.entries(room, selectEntries+`WHERE id = $1 UNION ALL `+
-		selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(roomID, 0))
+	return whole(t, root)
+}
+
+// Scene implements store.Turns.
+func (tx Tx) Scene(room, root int64) (s store.Scene, err error) {
+	var version int64
+	low, high := Bounds(room, 0)
+	err = tx.askThread(&s.Thread, room, root)
+	err = cmp.Or(err,
+		tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high),
+		tx.Query(func(row Row) error { return row.Scan(&version) }, selectVersion))
 	if err != nil {
-		return t, err
+		return s, err
 	}
-	// In a Read, a turn may have closed, or the room gone, between two of the statements.
+	if s.Thread, err = whole(s.Thread, root); err != nil {
+		return s, err
+	}
+	s.Crows, err = tx.crowsAt(version)
+	return s, err
+}
+
+// askThread puts off the statements that fill t.
+func (tx Tx) askThread(t *store.Thread, room, root int64) error {
+	t.Room = &store.Room{}
+	key := KeyOf(room, root)
+	return cmp.Or(
+		tx.Lock(`rooms WHERE id = $1`, room),
+		tx.Later(func(row Row) error { return readRoom(row, t.Room) }, selectRooms+`WHERE id = $1`, room),
+		tx.lockTurns(key),
+		tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key),
+		tx.Later(appendTo(&t.Entries, entryReader(t.Room)), selectEntries+`WHERE id = $1 UNION ALL `+
+			selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0)))
+}
+
+// whole makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between
+// two of the statements.
+func whole(t store.Thread, root int64) (store.Thread, error) {
 	seqs := []int64{root}
 	for _, turn := range t.Turns {
 		if turn.State == store.Closed {
@@ -35,10 +58,9 @@ func (tx Tx) Thread(roomID, root int64) (t store.Thread, err error) {
 		}
 	}
 	t.Entries = slices.DeleteFunc(t.Entries, func(e store.Entry) bool { return !slices.Contains(seqs, e.Seq) })
-	if room.ID == 0 || len(t.Entries) < len(seqs) {
+	if t.Room.ID == 0 || len(t.Entries) < len(seqs) {
 		return store.Thread{}, store.ErrNotFound
 	}
 	slices.SortFunc(t.Entries, func(a, b store.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
-	t.Room = room
 	return t, nil
 }

@@ -104,11 +104,7 @@ func (tx Tx) SaveTurn(t store.Turn) error {
 	if err != nil {
 		return err
 	}
-	saved, err := tx.Change(`UPDATE turns SET state = $4, answer = $5, calls = $6, funded = $7, parked = $8, work = $9
+	return tx.Demand(store.ErrStale, `UPDATE turns SET state = $4, answer = $5, calls = $6, funded = $7, parked = $8, work = $9
 		WHERE thread = $1 AND n = $2 AND epoch = $3 AND state < 2`,
 		KeyOf(t.Room, t.Root), t.N, t.Epoch, int(t.State), t.Answer, t.Calls, t.Funded, t.Parked, work)
-	if err == nil && !saved {
-		return store.ErrStale
-	}
-	return err
 }

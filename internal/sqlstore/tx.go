@@ -15,8 +15,8 @@ import (
 type Querier interface {
 	// Exec may put a statement off, and so its error, until the next that has a result.
 	Exec(query string, args ...any) error
-	// Change runs a statement and reports whether it changed a row.
-	Change(query string, args ...any) (bool, error)
+	// Demand is Exec for a statement that must change a row. If it does not, its error is failure.
+	Demand(failure error, query string, args ...any) error
 	// Query calls each for every row. each must not use the Querier.
 	Query(each func(Row) error, query string, args ...any) error
 }
@@ -32,6 +32,8 @@ type Conn interface {
 
 	// Later is Query, but may put the statement off as Exec does.
 	Later(each func(Row) error, query string, args ...any) error
+	// Flush runs the statements that were put off.
+	Flush() error
 	// Lock keeps other Writes from the rows that "table WHERE condition" names until this one ends.
 	// It does nothing in a Read, or where Writes never overlap.
 	Lock(rows string, args ...any) error

@@ -77,8 +77,8 @@ type Spend struct {
 
 // Ledger holds calls and usage.
 type Ledger interface {
-	// AddCall records a call, and reports false if it was there already.
-	AddCall(Call) (bool, error)
+	// AddCall records a call, unless it is there already.
+	AddCall(Call) error
 	// Calls gives a thread's calls, in any order.
 	Calls(room, root int64) ([]Call, error)
 	// LockBudget keeps every other caller of it waiting until this Write ends.

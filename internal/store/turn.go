@@ -115,11 +115,21 @@ type Thread struct {
 	Turns   []Turn  // by N
 }
 
+// Scene is a thread with what else its turns work from.
+type Scene struct {
+	Thread
+
+	Crows map[string]Crow
+	Pins  []Entry
+}
+
 // Turns holds turns.
 type Turns interface {
 	// Thread gives the thread that began at seq root, or ErrNotFound. In a Write it locks what
 	// RoomByID and Turns do.
 	Thread(room, root int64) (Thread, error)
+	// Scene gives what Thread, Crows and Pins do.
+	Scene(room, root int64) (Scene, error)
 	// Turns gives a thread's turns by N. In a Write their epochs hold until the end.
 	Turns(room, root int64) ([]Turn, error)
 	// Unclosed gives the Held and Open turns of a room, or with room 0 of all, in key order.
@@ -128,8 +138,8 @@ type Turns interface {
 	// turns past limit unnoticed.
 	Backlog(limit int) (int, error)
 	AddTurn(Turn) error
-	// SaveTurn stores a turn's progress. It gives ErrStale, and changes nothing, unless the stored
-	// turn is unclosed and has the same Epoch.
+	// SaveTurn stores a turn's progress. Unless the stored turn is unclosed and has the same Epoch,
+	// it fails with ErrStale, or a later step of the Write does.
 	SaveTurn(Turn) error
 	// Dispatch has some Host take this Open turn once the Write has committed.
 	Dispatch(Turn) error

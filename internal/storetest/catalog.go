@@ -70,7 +70,7 @@ func deleteRoom(f *Fixture) {
 	for _, r := range []*store.Room{kept, room} {
 		f.Write(func(tx store.Tx) error {
 			r.LastSeq = 0
-			_, err := tx.AddCall(store.Call{TurnKey: Turn(r, 0, store.Open).TurnKey, System: "shared"})
+			err := tx.AddCall(store.Call{TurnKey: Turn(r, 0, store.Open).TurnKey, System: "shared"})
 			return errors.Join(err, tx.Append(r, Entry(r, 1, "walnut"), []store.File{{Text: "x"}}), tx.AddTurn(Turn(r, 0, store.Open)))
 		})
 	}

@@ -144,7 +144,7 @@ func erase(f *Fixture) {
 		answer.Root, turn.Answer, turn.Work = 1, answer.Seq, store.Work{Steps: []store.Step{{Text: "walnut"}}}
 		f.Must(f.append(room, answer, store.File{Data: []byte("walnut")}))
 		f.Write(func(tx store.Tx) error {
-			_, err := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: "walnut"}, Facts: store.CallFacts{Crow: "Hugin"}})
+			err := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: "walnut"}, Facts: store.CallFacts{Crow: "Hugin"}})
 			return errors.Join(err, tx.AddTurn(turn))
 		})
 	}

@@ -53,8 +53,12 @@ func thread(f *Fixture) {
 	second, first, open := Turn(room, 0, store.Closed), Turn(room, 1, store.Closed), Turn(room, 2, store.Open)
 	second.Answer, first.Answer, room.LastSeq = 4, 3, 4
 	f.Write(func(tx store.Tx) error { return errors.Join(tx.AddTurn(second), tx.AddTurn(first), tx.AddTurn(open)) })
+	hugin := store.Crow{Name: "Hugin", Prompt: "x"}
+	f.Write(func(tx store.Tx) error { return errors.Join(tx.PutCrow(hugin), tx.SetPinned(room, 2, true)) })
 	log := f.log(room)
 	want := store.Thread{Room: room, Entries: []store.Entry{log[0], log[2], log[3]}, Turns: []store.Turn{second, first, open}}
+	scene := Get(f.Another(), func(tx store.Tx) (store.Scene, error) { return tx.Scene(room.ID, 1) })
+	f.Equal(scene, store.Scene{Thread: want, Crows: map[string]store.Crow{"hugin": hugin}, Pins: log[1:2]})
 	for _, run := range []func(context.Context, func(store.Tx) error) error{f.Store.Read, f.Store.Write} {
 		var got store.Thread
 		read := func(room, root int64) error {
@@ -97,13 +101,8 @@ func calls(f *Fixture) {
 		Facts: store.CallFacts{Crow: "Hugin", Model: "m", Layout: store.Layout{Pins: []int64{1}, To: 4}, InputTokens: 5, Cost: 0.25, StartedAt: noon, Took: 7}}
 	second, third := first, store.Call{TurnKey: first.TurnKey, Epoch: 1, Number: 1}
 	second.Number = 1
-	for i, call := range []store.Call{first, second, third, second} {
-		var added bool
-		f.Write(func(tx store.Tx) (err error) {
-			added, err = tx.AddCall(call)
-			return err
-		})
-		f.Equal(added, i < 3)
+	for _, call := range []store.Call{first, second, third, second} {
+		f.Write(func(tx store.Tx) error { return tx.AddCall(call) })
 	}
 	got := Get(f, func(tx store.Tx) ([]store.Call, error) { return tx.Calls(room.ID, 1) })
 	slices.SortFunc(got, func(a, b store.Call) int { return int(a.Epoch-b.Epoch)*10 + a.Number - b.Number })
