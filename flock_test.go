@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/store"
 )
 
 // bubble runs a test on a fake clock.
@@ -69,6 +71,40 @@ func TestFaults(t *testing.T) {
 			equal(t, "counted calls", must(r.Usage(r.ctx, 0)).Calls, int64(c.calls))
 		})
 	}
+}
+
+// doubtful is a store whose next Write commits, and then reports a failure.
+type doubtful struct {
+	store.Store
+
+	armed atomic.Bool
+}
+
+func (s *doubtful) Write(ctx context.Context, fn func(store.Tx) error) error {
+	err := s.Store.Write(ctx, fn)
+	if s.armed.Swap(false) {
+		return errors.New("the connection was lost")
+	}
+	return err
+}
+
+func TestACommitThatOnlySeemedToFailIsChargedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin")
+		s := &doubtful{Store: store.Unwrap(r.store)}
+		r.store = store.Wrap(s)
+		r.restart()
+		arm := func(reply crows.Reply, err error) crows.BrainFunc {
+			return func(context.Context, crows.Call) (crows.Reply, error) {
+				s.armed.Store(true)
+				return reply, err
+			}
+		}
+		r.brain.script("Hugin", arm(crows.Reply{}, &crows.Fault{Kind: crows.FaultPassing}), arm(crows.Reply{Text: "yes"}, nil))
+		equal(t, "the thread", shape(r.ask("@Hugin go")), "Hugin deliver")
+		<-time.After(time.Minute) // for the last commit to be tried again
+		equal(t, "calls charged", must(r.Usage(r.ctx, 0)).Calls, 2)
+	})
 }
 
 func TestAPostThatWaits(t *testing.T) {
@@ -327,8 +363,9 @@ func TestASenselessGuardrailIsNamed(t *testing.T) {
 func BenchmarkRelay(b *testing.B) {
 	r := newRig(b, "Hugin", "Munin", func(g *crows.Guardrails) { g.MaxCrowsInFlight = 64 })
 	check(r.SetProviders(crows.Provider{Brain: canned{"Quill": relayToHugin, "Hugin": "KIND: deliver\nBlack wings."}}))
+	post := crows.Post{Body: "@Quill get Hugin to draft the tagline", Fresh: true, Wait: time.Minute}
 	relay := func() {
-		if thread := r.run(crows.Post{Body: "@Quill get Hugin to draft the tagline", Fresh: true}); lastReply(thread).Kind != crows.Deliver {
+		if thread := must(r.Post(r.ctx, "n", post)); lastReply(thread).Kind != crows.Deliver {
 			b.Error(shape(thread))
 		}
 	}
