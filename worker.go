@@ -17,6 +17,31 @@ type workers struct {
 	running map[store.TurnKey]*worker
 	ended   bool
 	group   sync.WaitGroup
+	rested  chan func() // goroutines that have finished a turn listen here for the next
+}
+
+// rest is how long a goroutine waits for another turn. Its stack has grown to what a turn needs,
+// and growing a new one takes a twentieth of a relay.
+const rest = time.Second
+
+// start runs fn on a resting goroutine, or on a new one. None rests once open has ended.
+func (w *workers) start(open context.Context, fn func()) {
+	select {
+	case w.rested <- fn:
+	default:
+		w.group.Go(func() {
+			for {
+				fn()
+				select {
+				case fn = <-w.rested:
+				case <-time.After(rest):
+					return
+				case <-open.Done():
+					return
+				}
+			}
+		})
+	}
 }
 
 // worker is what others may touch of a goroutine that is on a turn.
@@ -48,12 +73,12 @@ func (f *Flock) triggerResponse(turn store.Turn) {
 		old.stop(store.ErrStale)
 	}
 	if w.running == nil {
-		w.running = map[store.TurnKey]*worker{}
+		w.running, w.rested = map[store.TurnKey]*worker{}, make(chan func())
 	}
 	ctx, stop := context.WithCancelCause(f.alive)
 	self := &worker{epoch: turn.Epoch, stop: stop, poked: make(chan struct{}, 1)}
 	w.running[turn.TurnKey] = self
-	w.group.Go(func() {
+	w.start(f.open, func() {
 		defer stop(nil)
 		f.work(ctx, f.newJob(turn, self.poked))
 		w.mu.Lock()
