@@ -35,11 +35,11 @@ func Move(ctx context.Context, from, to *crows.Store) error {
 	defer source.Stop()
 	// A Write that writes nothing keeps everyone else from changing the store meanwhile.
 	return source.Write(ctx, func(from store.Tx) error {
-		return target.write(ctx, func(t *tx) error { return t.copyStore(from.(sqlstore.Tx)) })
+		return target.write(ctx, func(t *tx) error { return t.copyStore(from.(sqlstore.Querier)) })
 	})
 }
 
-func (t *tx) copyStore(from sqlstore.Tx) error {
+func (t *tx) copyStore(from sqlstore.Querier) error {
 	t.later(`SET LOCAL idle_in_transaction_session_timeout = 0`)
 	t.later(`SET LOCAL statement_timeout = 0`)
 	t.later(`SELECT FROM catalog FOR UPDATE`)

@@ -41,7 +41,7 @@ type conn struct {
 	raw      driver.Conn
 	prepared map[string]statement
 	args     []driver.NamedValue
-	changed  bool // a statement may have changed something since this was last cleared
+	writes   int64 // counts the statements that may have changed something
 }
 
 type statement interface {
@@ -79,8 +79,18 @@ func (c *conn) prepare(query string, args []any) (statement, error) {
 }
 
 func (c *conn) Exec(query string, args ...any) error {
-	c.changed = true
+	c.writes++
 	return c.Demand(nil, query, args...)
+}
+
+// control runs a statement that changes nothing by itself, such as BEGIN.
+func (c *conn) control(query string) error {
+	writes := c.writes
+	err := c.Exec(query)
+	if err == nil {
+		c.writes = writes
+	}
+	return err
 }
 
 func (c *conn) Demand(failure error, query string, args ...any) error {
@@ -91,13 +101,13 @@ func (c *conn) Demand(failure error, query string, args ...any) error {
 	result, err := stmt.ExecContext(context.Background(), c.args)
 	clear(c.args)
 	if err != nil {
-		c.changed = true
+		c.writes++
 		return explain(err)
 	}
 	if n, err := result.RowsAffected(); n == 0 {
 		return cmp.Or(err, failure)
 	}
-	c.changed = true
+	c.writes++
 	return nil
 }
 
@@ -108,7 +118,7 @@ func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) e
 	}
 	rows, err := stmt.QueryContext(context.Background(), c.args)
 	if err != nil {
-		c.changed = true // some failures end the transaction
+		c.writes++ // some failures end the transaction
 		return explain(err)
 	}
 	defer rows.Close()
@@ -117,7 +127,7 @@ func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) e
 		if err := rows.Next(values); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			c.changed = true
+			c.writes++
 			return explain(err)
 		}
 		if err := each(&values); err != nil {

@@ -118,7 +118,7 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 	var done *tx
 	err := s.writer.write(ctx, func(t *tx) error {
 		done = t
-		return fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
+		return fn(memoTx{sqlstore.Tx{Conn: t, Cache: &s.cache}, t.Querier.(*conn), &s.writer.memo})
 	})
 	if err != nil {
 		return err

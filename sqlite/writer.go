@@ -44,8 +44,10 @@ func (t *tx) HandsOver() bool { return true }
 type writer struct {
 	host *sqlstore.Host
 	conn chan *conn // holds the connection while nobody has it; closed with the store
-	// lingering is set while erased text may still be in the log. It belongs to whoever has conn.
-	lingering bool
+
+	// These belong to whoever has conn.
+	memo      memo
+	lingering bool // erased text may still be in the log
 
 	mu    sync.Mutex
 	queue []*job
@@ -114,12 +116,12 @@ func (w *writer) lead(c *conn) {
 	w.queue = nil
 	w.mu.Unlock()
 
-	if len(group) > 1 && commit(c, group) == nil {
+	if len(group) > 1 && w.commit(c, group) == nil {
 		w.finish(c, group)
 		return
 	}
 	for i, j := range group {
-		if err := commit(c, group[i:i+1]); err != nil {
+		if err := w.commit(c, group[i:i+1]); err != nil {
 			j.err = err
 		}
 		w.finish(c, group[i:i+1])
@@ -128,8 +130,8 @@ func (w *writer) lead(c *conn) {
 
 // commit runs jobs in one transaction. A job that fails before it has changed anything, as a
 // refusal does, leaves the others be.
-func commit(c *conn, jobs []*job) (err error) {
-	if err := c.Exec(`BEGIN IMMEDIATE`); err != nil {
+func (w *writer) commit(c *conn, jobs []*job) (err error) {
+	if err := c.control(`BEGIN IMMEDIATE`); err != nil {
 		return err
 	}
 	defer func() {
@@ -137,13 +139,16 @@ func commit(c *conn, jobs []*job) (err error) {
 			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
 		}
 	}()
+	if err := w.memo.begin(c); err != nil {
+		return err
+	}
 	for _, j := range jobs {
-		c.changed = false
-		if j.run(c); j.err != nil && c.changed {
+		writes := c.writes
+		if j.run(c); j.err != nil && c.writes != writes {
 			return j.err
 		}
 	}
-	return c.Exec(`COMMIT`)
+	return c.control(`COMMIT`)
 }
 
 // run keeps a panic for the job's own goroutine.

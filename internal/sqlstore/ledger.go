@@ -8,18 +8,27 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// AddCall implements store.Ledger. System texts are kept by room, so that they go when it goes.
+// AddCall implements store.Ledger.
 func (tx Tx) AddCall(c store.Call) error {
+	hash, err := tx.AddPrompt(c.Room, c.System)
+	if err != nil {
+		return err
+	}
+	return tx.AddCallOf(c, hash)
+}
+
+// AddPrompt stores a system text, and gives its hash. They are kept by room, so that they go when it goes.
+func (tx Tx) AddPrompt(room int64, system string) (hash []byte, err error) {
+	text := []byte(system)
+	sum := sha256.Sum256(text)
+	return sum[:16], tx.Exec(`INSERT INTO prompts (room, hash, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, room, sum[:16], text)
+}
+
+// AddCallOf records a call whose system text is stored under a hash.
+func (tx Tx) AddCallOf(c store.Call, hash []byte) error {
 	output, outputErr := encode(c.Output)
 	facts, factsErr := encode(c.Facts)
 	if err := errors.Join(outputErr, factsErr); err != nil {
-		return err
-	}
-	system := []byte(c.System)
-	sum := sha256.Sum256(system)
-	hash := sum[:16]
-	err := tx.Exec(`INSERT INTO prompts (room, hash, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, c.Room, hash, system)
-	if err != nil {
 		return err
 	}
 	return tx.Exec(`INSERT INTO calls (thread, n, epoch, number, prompt, facts, output)
