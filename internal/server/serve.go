@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -53,6 +54,7 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
 	shedStartup()
+	defer runtime.KeepAlive(newBallast())
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	ready(URL(addr), o.Token)

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -90,7 +89,7 @@ type File struct {
 
 // MessageID gives a message's id. Rooms' ids are never reused, so it is unique without an index.
 func MessageID(room, seq int64) string {
-	return fmt.Sprintf("n%dm%d", room, seq)
+	return "n" + strconv.FormatInt(room, 10) + "m" + strconv.FormatInt(seq, 10)
 }
 
 // SeqOf gives the seq that an id stands for in this room, or 0.

@@ -2,7 +2,7 @@ package store
 
 import (
 	"encoding/json"
-	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -14,7 +14,7 @@ type TurnKey struct {
 }
 
 // String gives the id that events carry.
-func (k TurnKey) String() string { return fmt.Sprintf("n%dm%dt%d", k.Room, k.Root, k.N) }
+func (k TurnKey) String() string { return MessageID(k.Room, k.Root) + "t" + strconv.Itoa(k.N) }
 
 // State is where a turn stands. It only ever moves forward.
 type State int
