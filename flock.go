@@ -33,7 +33,7 @@ type roost struct {
 	plugs     plug.Set
 	log       *slog.Logger
 
-	hub     hub
+	hub     *hub
 	workers workers
 
 	// Closing has two steps: when open ends, nothing new starts; when alive ends, nothing goes on.
@@ -89,7 +89,7 @@ func New(s *Store, brain Brain, limits Guardrails, opts ...Option) (*Flock, erro
 		o.plugs.Observer = unobserved{}
 	}
 	f := &Flock{who: Owner, roost: &roost{
-		store: store.Unwrap(s), limits: limits, prices: o.prices, dryRun: o.dryRun, plugs: o.plugs, log: o.log,
+		store: store.Unwrap(s), limits: limits, prices: o.prices, dryRun: o.dryRun, plugs: o.plugs, log: o.log, hub: newHub(),
 	}}
 	if err := f.SetProviders(o.providers...); err != nil {
 		return nil, err

@@ -7,15 +7,16 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// maxLag is how many notices a subscriber may have waiting before it is dropped.
-const maxLag = 8192
-
 // hub hands the store's notices to this process's subscribers and waiters. It never blocks on them.
 type hub struct {
-	mu      sync.Mutex
-	inboxes map[int64]set[*inbox]
-	waiters map[threadKey]set[*waiter]
-	live    map[string]*liveTurn // by turn, so that a new subscriber can be told where each stands
+	mu        sync.Mutex
+	audiences map[int64]*audience // by room
+	waiters   map[threadKey]set[*waiter]
+	live      map[string]*liveTurn // by turn, so that a new subscriber can be told where each stands
+}
+
+func newHub() *hub {
+	return &hub{audiences: map[int64]*audience{}, waiters: map[threadKey]set[*waiter]{}, live: map[string]*liveTurn{}}
 }
 
 type threadKey struct{ room, root int64 }
@@ -26,13 +27,6 @@ type set[T comparable] map[T]struct{}
 type liveTurn struct {
 	status TurnStatus
 	text   strings.Builder
-}
-
-// inbox is one subscriber's queue. The hub's lock guards it.
-type inbox struct {
-	notices []*store.Notice
-	dropped bool
-	ready   chan struct{}
 }
 
 func (h *hub) hear(n store.Notice) {
@@ -54,24 +48,13 @@ func (h *hub) hear(n store.Notice) {
 				}
 			}
 		}
-		for room := range h.inboxes {
+		for room, audience := range h.audiences {
 			if n.Room == 0 || n.Room == room {
-				h.deliver(room, &n)
+				audience.tell(&n)
 			}
 		}
 	default:
-		h.deliver(n.Room, &n)
-	}
-}
-
-func (h *hub) deliver(room int64, n *store.Notice) {
-	for box := range h.inboxes[room] {
-		if box.dropped = box.dropped || len(box.notices) >= maxLag; box.dropped {
-			box.notices = nil
-		} else {
-			box.notices = append(box.notices, n)
-		}
-		offer(box.ready, struct{}{})
+		h.audiences[n.Room].tell(&n)
 	}
 }
 
@@ -82,9 +65,6 @@ func (h *hub) track(n store.Notice) {
 	case n.Status != nil && (n.Status.State == TurnDone || n.Status.State == TurnHeld):
 		delete(h.live, n.Status.ID)
 	case n.Status != nil:
-		if h.live == nil {
-			h.live = map[string]*liveTurn{}
-		}
 		h.live[n.Status.ID] = &liveTurn{status: *n.Status}
 	case n.Delta != nil && h.live[n.Delta.Turn] != nil:
 		text := &h.live[n.Delta.Turn].text
@@ -101,31 +81,57 @@ type waiter struct {
 
 	// stirred gets the thread when this process settles it, and nil whenever it is worth reading again.
 	stirred chan *thread
-	leave   func()
 }
 
 func (h *hub) await(key threadKey) *waiter {
 	w := &waiter{threadKey: key, stirred: make(chan *thread, 1)}
-	w.leave = join(&h.mu, &h.waiters, key, w)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.waiters[key] == nil {
+		h.waiters[key] = set[*waiter]{}
+	}
+	h.waiters[key][w] = struct{}{}
 	return w
 }
 
-// stop may be called on a nil waiter, and more than once.
-func (w *waiter) stop() {
-	if w != nil {
-		w.leave()
+// dismiss ends a wait. It takes nil, and a waiter that it has dismissed before.
+func (h *hub) dismiss(w *waiter) {
+	if w == nil {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if delete(h.waiters[w.threadKey], w); len(h.waiters[w.threadKey]) == 0 {
+		delete(h.waiters, w.threadKey)
 	}
 }
 
 // subscribe opens an inbox on a room.
-func (h *hub) subscribe(room int64) (box *inbox, stop func()) {
-	box = &inbox{ready: make(chan struct{}, 1)}
-	return box, join(&h.mu, &h.inboxes, room, box)
+func (h *hub) subscribe(room int64) *inbox {
+	box := &inbox{ready: make(chan struct{}, 1)}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.audiences[room] == nil {
+		h.audiences[room] = &audience{inboxes: set[*inbox]{}}
+	}
+	h.audiences[room].inboxes[box] = struct{}{}
+	return box
 }
 
-// prime starts an inbox with where these open turns stand now. What it has heard of them so far is
-// part of that, and is dropped.
-func (h *hub) prime(box *inbox, first store.Notice, turns []store.Turn) {
+func (h *hub) unsubscribe(room int64, box *inbox) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	box.oldest, box.lag = nil, 0 // or it would keep all that the room hears from now on
+	if a := h.audiences[room]; a != nil {
+		if delete(a.inboxes, box); len(a.inboxes) == 0 {
+			delete(h.audiences, room)
+		}
+	}
+}
+
+// prime gives a new subscriber's first notices: where these open turns stand now, and then what its
+// inbox holds. What that has heard of them so far is part of where they stand, and is dropped.
+func (h *hub) prime(box *inbox, first store.Notice, turns []store.Turn) []*store.Notice {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	notices := []*store.Notice{&first}
@@ -147,12 +153,12 @@ func (h *hub) prime(box *inbox, first store.Notice, turns []store.Turn) {
 			}
 		}
 	}
-	for _, n := range box.notices {
+	for _, n := range box.take(maxLag) {
 		if _, old := told[turnOf(n)]; !old {
 			notices = append(notices, n)
 		}
 	}
-	box.notices = notices
+	return notices
 }
 
 func turnOf(n *store.Notice) string {
@@ -166,30 +172,10 @@ func turnOf(n *store.Notice) string {
 	}
 }
 
-// take empties an inbox.
+// take gives an inbox's next few notices.
 func (h *hub) take(box *inbox) (notices []*store.Notice, dropped bool) {
+	const few = 64
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	notices, box.notices = box.notices, nil
-	return notices, box.dropped
-}
-
-// join adds a member to one of a map's sets, and gives the way to take it out again.
-func join[K, M comparable](mu *sync.Mutex, sets *map[K]set[M], key K, member M) (leave func()) {
-	mu.Lock()
-	defer mu.Unlock()
-	if *sets == nil {
-		*sets = map[K]set[M]{}
-	}
-	if (*sets)[key] == nil {
-		(*sets)[key] = set[M]{}
-	}
-	(*sets)[key][member] = struct{}{}
-	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if delete((*sets)[key], member); len((*sets)[key]) == 0 {
-			delete(*sets, key)
-		}
-	}
+	return box.take(few), box.dropped
 }

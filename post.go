@@ -57,10 +57,10 @@ func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error
 		return Thread{}, err
 	}
 	var w *waiter
-	defer func() { w.stop() }()
+	defer func() { f.hub.dismiss(w) }()
 	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *store.Room) (Thread, error) {
 		thread, err := f.post(tx, room, draft)
-		if w.stop(); post.Wait > 0 { // listening from before the commit saves every read after it
+		if f.hub.dismiss(w); post.Wait > 0 { // listening from before the commit saves every read after it
 			w = f.hub.await(threadKey{room.ID, thread.Message.Seq})
 		}
 		return thread, err

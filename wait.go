@@ -16,7 +16,7 @@ func (f *Flock) Wait(ctx context.Context, nest, id string) (Thread, error) {
 		return Thread{}, err
 	}
 	w := f.hub.await(key)
-	defer w.stop()
+	defer f.hub.dismiss(w)
 	offer(w.stirred, nil) // it may have settled already
 	return f.settled(ctx, w)
 }

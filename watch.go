@@ -47,7 +47,6 @@ type Subscription struct {
 	flock *Flock
 	room  int64
 	inbox *inbox
-	stop  func()
 
 	cursor  int64 // the last seq given
 	notices []*store.Notice
@@ -69,7 +68,7 @@ func (f *Flock) subscribe(ctx context.Context, room *store.Room, after int64) (*
 	if after >= 0 {
 		s.cursor = min(after, room.LastSeq)
 	}
-	s.inbox, s.stop = f.hub.subscribe(room.ID)
+	s.inbox = f.hub.subscribe(room.ID)
 	// What was committed before the inbox opened is read here; what comes later is heard.
 	turns, err := read(ctx, f, func(tx store.Tx) (_ []store.Turn, err error) {
 		if room, err = f.roomStill(tx, s.room); err != nil {
@@ -78,15 +77,15 @@ func (f *Flock) subscribe(ctx context.Context, room *store.Room, after int64) (*
 		return tx.Unclosed(s.room)
 	})
 	if err != nil {
-		s.stop()
+		s.Close()
 		return nil, err
 	}
-	f.hub.prime(s.inbox, store.Notice{Topic: store.Logged, Seq: room.LastSeq}, turns)
+	s.notices = f.hub.prime(s.inbox, store.Notice{Topic: store.Logged, Seq: room.LastSeq}, turns)
 	return s, nil
 }
 
 // Close ends the subscription.
-func (s *Subscription) Close() { s.stop() }
+func (s *Subscription) Close() { s.flock.hub.unsubscribe(s.room, s.inbox) }
 
 // Next waits for the next event. After ctx's own error it may be called again. A subscriber that
 // falls behind gets CodeFellBehind, and can subscribe again from the last seq that it saw.

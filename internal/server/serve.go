@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -54,7 +53,7 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
 	shedStartup()
-	defer runtime.KeepAlive(newBallast())
+	paceCollector()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	ready(URL(addr), o.Token)

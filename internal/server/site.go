@@ -80,7 +80,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 		DryRun:    o.DryRun,
 		Connector: config.NewConnector(cfg),
 		Logger:    o.Log,
-		Page:      web.New(web.Options{}),
+		Page:      web.New(),
 		MCP:       mcpserver.Handler(o.Version),
 		Metrics:   s.observer.Metrics(s.Flock.Backlog),
 	})

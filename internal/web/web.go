@@ -9,11 +9,8 @@ import "net/http"
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
 
-// Options is empty: the page learns all that it needs from each request, through package auth.
-type Options struct{}
-
 // New gives the page. It takes every request that an auth.Gate has seen, signed in or not.
-func New(Options) http.Handler {
+func New() http.Handler {
 	mux := http.NewServeMux()
 	// No screen is at /crows: that is the likeliest prefix, and a proxy may or may not have stripped it.
 	for _, screen := range []string{"{$}", "nests/{nest}", "personas", "personas/{crow}", "people", "usage", "model"} {

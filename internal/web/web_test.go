@@ -39,7 +39,7 @@ func newSite(t *testing.T, publicURL string) site {
 		must(t, flock.Close(context.Background()))
 		must(t, store.Close())
 	})
-	return site{t, store, flock, httpapi.New(httpapi.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New(web.Options{})})}
+	return site{t, store, flock, httpapi.New(httpapi.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New()})}
 }
 
 // do sends a request, with headers given as "Name: value".
