@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"regexp"
 	"strconv"
@@ -42,42 +41,39 @@ func parse(url string, id int64) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
-	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
-		"application_name": sessionPrefix + strconv.FormatInt(id, 10),
-		"client_encoding":  "UTF8",
-		// The SQL counts on each statement seeing what was committed while it waited for a lock.
-		"default_transaction_isolation": "read committed",
-		"jit":                           "off",
-		// Plans are kept, and one made while a table was small would go on reading all of it.
-		"enable_seqscan": "off",
-	})
+	config.ConnConfig.RuntimeParams["application_name"] = sessionPrefix + strconv.FormatInt(id, 10)
+	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	return config, nil
 }
 
-// impatient gives a copy of config under which PostgreSQL ends a transaction that says nothing for
-// this long (0: never), so that a server which freezes does not keep a nest or the queue locked.
-func impatient(config *pgxpool.Config, patience time.Duration) *pgxpool.Config {
-	config = config.Copy()
-	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(patience.Milliseconds(), 10)
-	return config
-}
+// settings are made on each connection once it is open, since a pooler would refuse or drop them as
+// parameters of its start.
+//   - The SQL counts on each statement seeing what was committed while it waited for a lock.
+//   - Plans are kept, and one made while a table was small would go on reading all of it.
+//   - PostgreSQL ends a transaction that says nothing for so many milliseconds (0: never), so that
+//     a server which freezes does not keep a nest or the queue locked.
+const settings = `SET default_transaction_isolation = 'read committed'; SET enable_seqscan = off; SET jit = off;
+	SET idle_in_transaction_session_timeout = %d; %s`
 
-// durablePool gives connections whose commits are on disk, whatever the database's default is.
-func durablePool(ctx context.Context, config *pgxpool.Config, patience time.Duration) (*pgxpool.Pool, error) {
-	config = impatient(config, patience)
+func newPool(ctx context.Context, config *pgxpool.Config, patience time.Duration, durability string) (*pgxpool.Pool, error) {
+	config = config.Copy()
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+		_, err := conn.Exec(ctx, fmt.Sprintf(settings, patience.Milliseconds(), durability))
 		return err
 	}
 	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 }
 
+// durablePool gives connections whose commits are on disk, whatever the database's default is.
+func durablePool(ctx context.Context, config *pgxpool.Config, patience time.Duration) (*pgxpool.Pool, error) {
+	return newPool(ctx, config, patience, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+}
+
 // hastyPool gives connections whose commits do not wait for the disk, for state that mends itself.
 func hastyPool(ctx context.Context, config *pgxpool.Config, patience time.Duration, size int32) (*pgxpool.Pool, error) {
-	config = impatient(config, patience)
+	config = config.Copy()
 	config.MaxConns, config.MinConns, config.MinIdleConns = size, 0, 0
-	config.ConnConfig.RuntimeParams["synchronous_commit"] = "off"
-	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	return newPool(ctx, config, patience, `SET synchronous_commit = off`)
 }
 
 // The SQLSTATEs that Crows tells apart.

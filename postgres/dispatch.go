@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -57,7 +58,8 @@ func (t *tx) HandsOver() bool { return false }
 // its version is pinned, and a test guards both.
 func (s *db) offer(t *tx) {
 	for _, key := range t.turns {
-		t.later(`INSERT INTO river_job (kind, args, max_attempts) VALUES ($1, $2, 1)`, turnJob{}.Kind(), turnJob{key})
+		args, _ := json.Marshal(turnJob{key}) // it holds only numbers
+		t.later(`INSERT INTO river_job (kind, args, max_attempts) VALUES ($1, $2, 1)`, turnJob{}.Kind(), string(args))
 	}
 	if len(t.turns) > 0 {
 		t.later(`SELECT pg_notify($1, '{"queue": "default"}')`, s.schema+".river_insert")

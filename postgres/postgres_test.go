@@ -11,6 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"crows.example/crows/internal/pgtest"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/storetest"
@@ -150,4 +152,17 @@ func TestCommitsWaitForTheDiskWhateverTheDefault(t *testing.T) {
 	var setting string
 	f.Must(f.Store.(*db).main.QueryRow(t.Context(), `SHOW synchronous_commit`).Scan(&setting))
 	f.Equal(setting, "on")
+}
+
+// A pooler refuses or drops the parameters of a connection's start that it does not know.
+func TestSettingsAreMadeAfterConnecting(t *testing.T) {
+	s := newStore(t, timing{beat: time.Hour, lease: 3 * time.Hour, patience: 6 * time.Second}).Store.(*db)
+	for pool, want := range map[*pgxpool.Pool]string{s.main: "on 6s off", s.chores: "off 2s off", s.jobs: "off 6s off"} {
+		var got string
+		err := pool.QueryRow(t.Context(), `SELECT concat_ws(' ', current_setting('synchronous_commit'),
+			current_setting('idle_in_transaction_session_timeout'), current_setting('enable_seqscan'))`).Scan(&got)
+		if start := pool.Config().ConnConfig.RuntimeParams; err != nil || got != want || len(start) != 2 {
+			t.Errorf("the settings are %q, %v, and the start had %v; want %q, and a name and an encoding", got, err, start, want)
+		}
+	}
 }
