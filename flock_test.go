@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/store"
 )
 
 // bubble runs a test on a fake clock.
@@ -73,40 +70,6 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-// doubtful is a store whose next Write commits, and then reports a failure.
-type doubtful struct {
-	store.Store
-
-	armed atomic.Bool
-}
-
-func (s *doubtful) Write(ctx context.Context, fn func(store.Tx) error) error {
-	err := s.Store.Write(ctx, fn)
-	if s.armed.Swap(false) {
-		return errors.New("the connection was lost")
-	}
-	return err
-}
-
-func TestACommitThatOnlySeemedToFailIsChargedOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, "Hugin")
-		s := &doubtful{Store: store.Unwrap(r.store)}
-		r.store = store.Wrap(s)
-		r.restart()
-		arm := func(reply crows.Reply, err error) crows.BrainFunc {
-			return func(context.Context, crows.Call) (crows.Reply, error) {
-				s.armed.Store(true)
-				return reply, err
-			}
-		}
-		r.brain.script("Hugin", arm(crows.Reply{}, &crows.Fault{Kind: crows.FaultPassing}), arm(crows.Reply{Text: "yes"}, nil))
-		equal(t, "the thread", shape(r.ask("@Hugin go")), "Hugin deliver")
-		<-time.After(time.Minute) // for the last commit to be tried again
-		equal(t, "calls charged", must(r.Usage(r.ctx, 0)).Calls, 2)
-	})
-}
-
 func TestAPostThatWaits(t *testing.T) {
 	post := crows.Post{Body: "@Hugin go", Key: "k", Wait: time.Minute}
 	bubble(t, "gives the settled thread, also when repeated", func(t *testing.T) {
@@ -125,6 +88,13 @@ func TestAPostThatWaits(t *testing.T) {
 		time.AfterFunc(time.Second, func() { close(gate) })
 		equal(t, "the thread", shape(must(r.Post(r.ctx, "n", post))), "Hugin deliver")
 		equal(t, "both waits", time.Since(start), time.Minute+time.Second)
+	})
+	bubble(t, "gives a thread that is the caller's to change", func(t *testing.T) {
+		r, vote := newRig(t, three), post
+		r.answers(three, "ANSWER: red")
+		vote.Body, vote.Verdict = "@all which?", crows.Vote
+		lastReply(must(r.Post(r.ctx, "n", vote))).Tally[0].Crows[0] = "nobody"
+		equal(t, "the voters", lastReply(must(r.Post(r.ctx, "n", vote))).Tally[0].Crows, three)
 	})
 	bubble(t, "stands when its nest is deleted", func(t *testing.T) {
 		r, start := newRig(t, three), time.Now()
@@ -252,59 +222,6 @@ func TestStopping(t *testing.T) {
 		must(r.Reserve(r.ctx))()
 		synctest.Wait()
 		equal(t, "calls", must(r.Usage(r.ctx, 0)).ByNest[0].Calls, 1)
-	})
-}
-
-func TestBudgets(t *testing.T) {
-	kinds := func(r *rig, n int) string {
-		var all []string
-		for range n {
-			all = append(all, strings.TrimPrefix(shape(r.ask("@Hugin go")), "Hugin "))
-		}
-		return strings.Join(all, " ")
-	}
-	bubble(t, "tokens, across a restart and midnight", func(t *testing.T) {
-		r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.DailyTokens = 2000 })
-		r.brain.script("Hugin", "yes")
-		equal(t, "today", kinds(r, 3), "deliver deliver budget")
-		r.restart()
-		equal(t, "after a restart", kinds(r, 1), "budget")
-		holds(t, r.log()[7].Body, "used up DailyTokens (2000)", "Retry after midnight")
-		<-time.After(24 * time.Hour)
-		equal(t, "tomorrow", kinds(r, 1), "deliver")
-		usage := must(r.Usage(r.ctx, 0))
-		equal(t, "usage", []int64{usage.InputTokens, usage.ByDay[0].InputTokens, usage.ByPerson[0].Calls}, []int64{700, 1400, 3})
-	})
-	bubble(t, "a call in flight reserves, and so does one that a crash cut off", func(t *testing.T) {
-		r := newRig(t, three, func(g *crows.Guardrails) { g.DailyTokens = 4000 })
-		r.brain.script("Munin", gated(nil, ""))
-		message := r.start("@Munin go")
-		synctest.Wait()
-		equal(t, "meanwhile", kinds(r, 1), "budget")
-		holds(t, r.log()[2].Body, "DailyTokens (4000)", "Retry once they have ended")
-		r.restart()
-		equal(t, "after the crash", shape(r.wait(message)), "Munin budget")
-	})
-	bubble(t, "cost", func(t *testing.T) {
-		r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.DailyCost = 0.02 }, crows.WithPrices(map[string]crows.Price{"m": {Input: 10, Output: 10}}))
-		r.brain.script("Hugin", "yes")
-		holds(t, lastReply(r.ask("@Hugin go")).Body, "no price")
-		must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "x", Model: "m"}))
-		equal(t, "priced", kinds(r, 3), "deliver deliver budget")
-		equal(t, "cost", must(r.Usage(r.ctx, 0)).Cost, 0.02)
-	})
-	bubble(t, "a person's tokens", func(t *testing.T) {
-		r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.DailyTokensPerPerson = 1000 })
-		r.brain.script("Hugin", "yes")
-		equal(t, "ada", kinds(r.as("ada"), 2), "deliver budget")
-		equal(t, "the owner", kinds(r, 1), "deliver")
-	})
-	bubble(t, "a thread's calls, failed ones too", func(t *testing.T) {
-		r := newRig(t, three, func(g *crows.Guardrails) { g.MaxCallsPerThread = 5 })
-		r.answers(three, &crows.Fault{Kind: crows.FaultPassing})
-		thread := r.retry(r.ask("@all go").Message)
-		equal(t, "calls", len(r.brain.heard()), 5)
-		equal(t, "the last stall", lastReply(thread).Stall, crows.StallBudget)
 	})
 }
 

@@ -39,6 +39,8 @@ func sceneOf(tx store.Tx, t *thread) (s scene, err error) {
 type madeCall struct {
 	record store.Call
 	spend  store.Spend
+	// doubtful is set once a Write that held it has failed at its very end, and so may have landed.
+	doubtful bool
 }
 
 func (f *Flock) newJob(turn store.Turn, poked <-chan struct{}) *job {
@@ -107,10 +109,16 @@ func (f *Flock) commit(j *job, change func(*edit, *store.Turn) error) error {
 	var e *edit
 	var stale bool
 	err := f.persist(f.alive, func() error {
-		return f.store.Write(f.alive, func(tx store.Tx) (err error) {
+		applied := false
+		err := f.store.Write(f.alive, func(tx store.Tx) (err error) {
 			e, stale, err = f.apply(tx, j, change)
+			applied = err == nil
 			return err
 		})
+		if err != nil && applied && j.unsaved != nil {
+			j.unsaved.doubtful = true
+		}
+		return err
 	})
 	if err != nil {
 		return err
@@ -126,7 +134,8 @@ func (f *Flock) commit(j *job, change func(*edit, *store.Turn) error) error {
 func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error) (e *edit, stale bool, err error) {
 	e, err = f.editThread(tx, j.turn.Room, j.turn.Root)
 	if errors.Is(err, store.ErrNotFound) {
-		if j.unsaved == nil {
+		// The room is gone, and with it any receipt. An aside's goes as soon as its last commit lands.
+		if j.unsaved == nil || j.unsaved.doubtful {
 			return nil, true, nil
 		}
 		return nil, true, tx.AddSpend(j.unsaved.spend)

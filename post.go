@@ -60,7 +60,8 @@ func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error
 	defer func() { f.hub.dismiss(w) }()
 	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *store.Room) (Thread, error) {
 		thread, err := f.post(tx, room, draft)
-		if f.hub.dismiss(w); post.Wait > 0 { // listening from before the commit saves every read after it
+		f.hub.dismiss(w)   // of an earlier run
+		if post.Wait > 0 { // listening from before the commit saves every read after it
 			w = f.hub.await(threadKey{room.ID, thread.Message.Seq})
 		}
 		return thread, err

@@ -49,6 +49,10 @@ func (t *thread) public() Thread {
 func publicMessage(entry *store.Entry) Message {
 	m := entry.Message
 	m.Asked, m.Choices, m.Attachments = slices.Clone(m.Asked), slices.Clone(m.Choices), slices.Clone(m.Attachments)
+	m.Ranking, m.Tally = slices.Clone(m.Ranking), slices.Clone(m.Tally)
+	for i, votes := range m.Tally {
+		m.Tally[i].Crows = slices.Clone(votes.Crows)
+	}
 	return m
 }
 

@@ -148,11 +148,13 @@ func (t memoTx) Append(room *store.Room, entry store.Entry, files []store.File) 
 	if err != nil || r == nil {
 		return err
 	}
-	if r.room.LastSeq = entry.Seq; entry.Pinned {
+	m.weight += recordWeight + len(entry.Body)
+	r.room.LastSeq = entry.Seq
+	if entry.Pinned {
 		r.pins = nil
 	}
-	m.weight += recordWeight + len(entry.Body)
-	switch answers := func(turn store.Turn) bool { return turn.State == store.Closed && turn.Answer == entry.Seq }; {
+	answers := func(turn store.Turn) bool { return turn.State == store.Closed && turn.Answer == entry.Seq }
+	switch {
 	case entry.Root == entry.Seq:
 		r.entries, r.turns = []store.Entry{entry}, nil
 	case slices.ContainsFunc(r.turns, answers):
@@ -187,9 +189,11 @@ func (t memoTx) SaveTurn(turn store.Turn) error {
 	return nil
 }
 
-// put keeps a turn of the room's newest thread. Work is changed in place, so it cannot be shared.
+// put keeps a turn of the room's newest thread. It gives the thread up if the turn has Work, which
+// is changed in place and so cannot be shared, or comes out of order: after a gap, or after its answer.
 func (r *roomMemo) put(turn store.Turn) {
-	switch turn.Scene = nil; {
+	turn.Scene = nil
+	switch {
 	case !r.follows(turn.Root):
 	case turn.N > len(r.turns), !reflect.ValueOf(turn.Work).IsZero(), 0 < turn.Answer && turn.Answer <= r.room.LastSeq:
 		r.entries, r.turns = nil, nil
