@@ -136,9 +136,9 @@ func (p panel) countVotes(asked []string) Message {
 	for _, row := range tally {
 		rows = append(rows, fmt.Sprintf("- %s: %s", row.Answer, listNames(row.Crows)))
 		abstaining = slices.DeleteFunc(abstaining, func(crow string) bool { return slices.Contains(row.Crows, crow) })
-		if len(row.Crows) == len(tally[0].Crows) {
-			leaders = append(leaders, "**"+row.Answer+"**")
-		}
+	}
+	for _, row := range ballot.Leaders(tally) {
+		leaders = append(leaders, "**"+row.Answer+"**")
 	}
 	var result, abstained string
 	switch len(leaders) {

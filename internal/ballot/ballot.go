@@ -71,7 +71,7 @@ func tidy(answer string) string {
 		tidier := strings.TrimRight(emphasis.ReplaceAllString(answer, "$1$2$3$4"), ".!。")
 		tidier = wrapped.ReplaceAllString(strings.Trim(tidier, " \t\r*_`\"“”«»"), "$1$2$3$4")
 		if tidier == answer {
-			return strings.Join(strings.Fields(answer), " ")
+			return words.OneLine(answer)
 		}
 		answer = tidier
 	}
@@ -94,7 +94,7 @@ func Key(answer string) string {
 	return strings.TrimSpace(value.FloatString(decimals) + " " + m[5])
 }
 
-// Count gives a vote's rows, largest first. A tie is two rows of equal length.
+// Count gives a vote's rows, largest first.
 func Count(ballots []Ballot) []store.Votes {
 	ballots = slices.SortedFunc(slices.Values(ballots), func(a, b Ballot) int { return cmp.Compare(a.Crow, b.Crow) })
 	var tally []store.Votes
@@ -111,4 +111,13 @@ func Count(ballots []Ballot) []store.Votes {
 	}
 	slices.SortStableFunc(tally, func(a, b store.Votes) int { return cmp.Compare(len(b.Crows), len(a.Crows)) })
 	return tally
+}
+
+// Leaders gives the rows of a count that have the most votes. More than one is a tie.
+func Leaders(tally []store.Votes) []store.Votes {
+	n := 0
+	for n < len(tally) && len(tally[n].Crows) == len(tally[0].Crows) {
+		n++
+	}
+	return tally[:n]
 }

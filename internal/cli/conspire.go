@@ -104,7 +104,7 @@ func checkWinner(thread crows.Thread, expected string) error {
 	switch {
 	case len(tally) == 0:
 		instead = "nobody voted"
-	case len(tally) > 1 && len(tally[1].Crows) == len(tally[0].Crows):
+	case len(ballot.Leaders(tally)) > 1:
 		instead = "the vote is a tie"
 	case ballot.Key(tally[0].Answer) != ballot.Key(expected):
 		instead = fmt.Sprintf("%q did", tally[0].Answer)

@@ -204,17 +204,13 @@ func (q Question) decide(votes []vote) (score float64, winners int) {
 			ballots = append(ballots, ballot.Ballot{Crow: fmt.Sprint(i), Answer: v.Answer})
 		}
 	}
-	tally := ballot.Count(ballots)
-	for _, row := range tally {
-		if len(row.Crows) < len(tally[0].Crows) {
-			break
-		}
-		winners++
+	leaders := ballot.Leaders(ballot.Count(ballots))
+	for _, row := range leaders {
 		if q.isRight(row.Answer) {
 			score++
 		}
 	}
-	return score / float64(max(winners, 1)), winners
+	return score / float64(max(len(leaders), 1)), len(leaders)
 }
 
 func (r *Report) score(arm string) (Score, bool) {

@@ -1,4 +1,4 @@
-// Package wait has the ways in which a goroutine waits, each of which ends with its context.
+// Package wait is a sleep that ends with its context.
 package wait
 
 import (
