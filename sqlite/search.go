@@ -23,7 +23,11 @@ func (s *db) Search(ctx context.Context, q store.Query) ([]store.Hit, error) {
 	for i, term := range q.Terms {
 		phrases[i] = `"` + strings.ReplaceAll(term, `"`, `""`) + `"`
 	}
-	return sqlstore.Search(s.readers, q, `SELECT id, at FROM search CROSS JOIN messages ON id = search.rowid
+	hits := `SELECT id, at FROM search CROSS JOIN messages ON id = search.rowid`
+	if len(q.Rooms) == 1 { // times only order one room's hits among another's, and each is a page to read
+		hits = `SELECT rowid, 0 FROM search`
+	}
+	return sqlstore.Search(s.readers, q, hits+`
 		WHERE search MATCH $1 AND search.rowid > $2 AND search.rowid < $3
 		ORDER BY search.rowid DESC LIMIT CAST($4 AS BIGINT)`, strings.Join(phrases, " "))
 }
