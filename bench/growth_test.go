@@ -8,28 +8,42 @@ import (
 	"crows.example/crows"
 )
 
-// BenchmarkGrowth times the same work in nests of 100 to 1,000,000 messages. A size is filled only
-// if the pattern selects it.
+// BenchmarkGrowth times the same work in nests of 100 to 1,000,000 messages. Each kind of work goes
+// through all sizes in a row, so that a machine whose speed drifts compares them fairly. A size is
+// filled only if the pattern selects it.
 func BenchmarkGrowth(b *testing.B) {
-	largest := 1_000_000
+	largest, folder := 1_000_000, b.TempDir()
 	if testing.Short() {
 		largest = 1000
 	}
-	for size := 100; size <= largest; size *= 10 {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			n := newNest(b, size)
-			b.Run("start", n.start)
-			b.Run("page", n.page)
-			b.Run("search-rare", n.search(word(rare)))
-			b.Run("search-common", n.search(word(0)+" "+word(1)))
-			b.Run("search-mixed", n.search(word(0)+" "+word(rare)))
-			b.Run("search-seldom", n.miss(word(30)+" "+word(31)+" "+word(32)+" "+word(33)+" "+word(34)+" "+word(35)))
-			b.Run("search-apart", n.miss("please done"))
-			b.Run("turn", n.turn)
-			b.Run("disk", n.disk)
-			b.Run("post", n.post)
+	nests := map[int]*nest{}
+	defer func() {
+		for _, n := range nests {
+			n.close(b)
+		}
+	}()
+	atEachSize := func(name string, work func(*nest, *testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			for size := 100; size <= largest; size *= 10 {
+				b.Run(fmt.Sprint(size), func(b *testing.B) {
+					if nests[size] == nil {
+						nests[size] = newNest(b, folder, size)
+					}
+					work(nests[size], b)
+				})
+			}
 		})
 	}
+	atEachSize("search-rare", search(word(rare)))
+	atEachSize("search-common", search(word(0)+" "+word(1)))
+	atEachSize("search-mixed", search(word(0)+" "+word(rare)))
+	atEachSize("search-seldom", miss(word(30)+" "+word(31)+" "+word(32)+" "+word(33)+" "+word(34)+" "+word(35)))
+	atEachSize("search-apart", miss("please done"))
+	atEachSize("start", (*nest).start)
+	atEachSize("page", (*nest).page)
+	atEachSize("turn", (*nest).turn)
+	atEachSize("disk", (*nest).disk)
+	atEachSize("post", (*nest).post)
 }
 
 // start times opening the store and the flock, up to the first answered read.
@@ -52,8 +66,8 @@ func (n *nest) page(b *testing.B) {
 	}
 }
 
-func (n *nest) search(query string) func(*testing.B) {
-	return func(b *testing.B) {
+func search(query string) func(*nest, *testing.B) {
+	return func(n *nest, b *testing.B) {
 		for b.Loop() {
 			if found, err := n.flock.Search(b.Context(), query, "", 0); len(found) == 0 {
 				b.Fatalf("found nothing, %v", err)
@@ -63,8 +77,8 @@ func (n *nest) search(query string) func(*testing.B) {
 }
 
 // miss times a search that has too few hits to stop early.
-func (n *nest) miss(query string) func(*testing.B) {
-	return func(b *testing.B) {
+func miss(query string) func(*nest, *testing.B) {
+	return func(n *nest, b *testing.B) {
 		for b.Loop() {
 			if found, err := n.flock.Search(b.Context(), query, "", 0); err != nil || len(found) == 100 {
 				b.Fatalf("found %d messages, %v", len(found), err)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -35,10 +36,9 @@ type nest struct {
 	flock  *crows.Flock
 }
 
-func newNest(b *testing.B, size int) *nest {
-	n := &nest{size: size, folder: filepath.Join(b.TempDir(), "home")}
+func newNest(b *testing.B, parent string, size int) *nest {
+	n := &nest{size: size, folder: filepath.Join(parent, strconv.Itoa(size))}
 	n.fill(b)
-	b.Cleanup(func() { n.close(b) })
 	return n
 }
 
