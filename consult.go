@@ -134,7 +134,7 @@ func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said)
 			fault.RetryAfter.Round(time.Second), sentence(fault.Message))}
 	}
 	err := f.save(j, func(work *store.Work) {
-		work.Failures = failures
+		work.Failures, work.Mute = failures, fault == errEmpty
 		work.Blind = work.Blind || fault.Kind == FaultNoImages
 		if fault.Kind == FaultOverflow {
 			work.Overflows++

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -68,6 +69,21 @@ func TestFaults(t *testing.T) {
 			equal(t, "counted calls", must(r.Usage(r.ctx, 0)).Calls, int64(c.calls))
 		})
 	}
+}
+
+// A small model can write its header and stop, and does so again for the same prompt.
+func TestAnEmptyReplyIsTriedAgainWithAReminder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", &crows.Fault{Kind: crows.FaultPassing}, "KIND: deliver", "yes")
+		thread := r.ask("@Hugin go")
+		var reminded []bool
+		for _, call := range r.brain.heard() {
+			reminded = append(reminded, strings.Contains(call.prompt, "Leave out the KIND line"))
+		}
+		equal(t, "the calls with a reminder", reminded, []bool{false, false, true})
+		holds(t, fmt.Sprint(must(r.Trace(r.ctx, "n", thread.Message.ID))[2].Messages), "Leave out the KIND line")
+	})
 }
 
 func TestAPostThatWaits(t *testing.T) {

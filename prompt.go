@@ -78,6 +78,7 @@ const (
 	finishClosing = "You took this work on. Now deliver it, in full."
 	debateClosing = "Those were the answers of the last round. Weigh the others' against your own, then answer again. Change your mind for a better argument, never just to agree."
 	mergeClosing  = "Write your verdict on these answers."
+	muteClosing   = "Leave out the KIND line this time, and write only your answer."
 	goOnClosing   = "Go on."
 )
 

@@ -66,6 +66,9 @@ func crowScript(j *job, crow Crow, p Provider, toolTrouble error) script {
 	if j.turn.Round > 1 {
 		s.closing = debateClosing
 	}
+	if work := j.turn.Work; work.Mute && work.Failures > 0 { // a small model can stop after its header, each time
+		s.closing = paragraphs(s.closing, muteClosing)
+	}
 	if request.Verdict == Vote {
 		s.closing = paragraphs(s.closing, ballot.Rule(request.Choices))
 	}

@@ -69,6 +69,7 @@ type Work struct {
 	Failures  int       `json:"failures,omitempty"`  // failed calls since the last good one
 	Overflows int       `json:"overflows,omitempty"` // each halves the history
 	Blind     bool      `json:"blind,omitempty"`     // the model turned down images
+	Mute      bool      `json:"mute,omitempty"`      // the last of the failures was an empty reply
 	Steps     []Step    `json:"steps,omitempty"`
 	Rankings  []Ranking `json:"rankings,omitempty"`
 }
