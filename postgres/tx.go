@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -50,8 +51,7 @@ type reader struct {
 func (s *db) reader(ctx context.Context) *reader { return &reader{tx{ctx: ctx}, s.main} }
 
 func (r *reader) Query(each func(sqlstore.Row) error, query string, args ...any) error {
-	r.ask(each, query, args...)
-	return r.Flush()
+	return cmp.Or(r.Later(each, query, args...), r.Flush())
 }
 
 func (r *reader) Flush() error {
@@ -186,17 +186,10 @@ func (t *tx) Demand(failure error, query string, args ...any) error {
 }
 
 func (t *tx) Query(each func(sqlstore.Row) error, query string, args ...any) error {
-	t.ask(each, query, args...)
-	return t.Flush()
+	return cmp.Or(t.Later(each, query, args...), t.Flush())
 }
 
 func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {
-	t.ask(each, query, args...)
-	return nil
-}
-
-// ask puts off a statement that has rows.
-func (t *tx) ask(each func(sqlstore.Row) error, query string, args ...any) {
 	t.later(query, args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			t.answered = true
@@ -206,6 +199,7 @@ func (t *tx) ask(each func(sqlstore.Row) error, query string, args ...any) {
 		}
 		return rows.Err()
 	})
+	return nil
 }
 
 // Lock is a statement of its own, since one that waits for a lock goes on to read other tables as

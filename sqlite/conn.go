@@ -80,35 +80,38 @@ func (c *conn) prepare(query string, args []any) (statement, error) {
 
 func (c *conn) Exec(query string, args ...any) error {
 	c.writes++
-	return c.Demand(nil, query, args...)
-}
-
-// control runs a statement that changes nothing by itself, such as BEGIN.
-func (c *conn) control(query string) error {
-	writes := c.writes
-	err := c.Exec(query)
-	if err == nil {
-		c.writes = writes
-	}
+	_, err := c.run(query, args)
 	return err
 }
 
 func (c *conn) Demand(failure error, query string, args ...any) error {
-	stmt, err := c.prepare(query, args)
-	if err != nil {
-		return err
-	}
-	result, err := stmt.ExecContext(context.Background(), c.args)
-	clear(c.args)
-	if err != nil {
-		c.writes++
-		return explain(err)
-	}
-	if n, err := result.RowsAffected(); n == 0 {
+	if changed, err := c.run(query, args); !changed {
 		return cmp.Or(err, failure)
 	}
 	c.writes++
 	return nil
+}
+
+// control runs a statement that changes nothing by itself, such as BEGIN.
+func (c *conn) control(query string) error {
+	_, err := c.run(query, nil)
+	return err
+}
+
+// run runs a statement that has no rows, and reports whether it changed one.
+func (c *conn) run(query string, args []any) (changed bool, err error) {
+	stmt, err := c.prepare(query, args)
+	if err != nil {
+		return false, err
+	}
+	result, err := stmt.ExecContext(context.Background(), c.args)
+	clear(c.args)
+	if err != nil {
+		c.writes++ // some failures end the transaction
+		return false, explain(err)
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
 }
 
 func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) error {

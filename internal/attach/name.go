@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 	"unicode"
+
+	"crows.example/crows/internal/words"
 )
 
 const (
@@ -24,7 +26,7 @@ func safeName(name string) string {
 		}
 		return r
 	}, name)
-	name = strings.Join(strings.Fields(name), " ")
+	name = words.OneLine(name)
 	if len(name) > maxNameBytes {
 		ext := path.Ext(name)
 		if len(ext) > maxExtensionBytes {

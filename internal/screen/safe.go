@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"crows.example/crows/internal/words"
 )
 
 // Safe makes a text harmless to a terminal. Line feeds and tabs stay; any other control character
@@ -26,7 +28,7 @@ func Safe(text string) string {
 }
 
 // Line is Safe for a text that must stay on one line.
-func Line(text string) string { return Safe(strings.Join(strings.Fields(text), " ")) }
+func Line(text string) string { return Safe(words.OneLine(text)) }
 
 // JSON encodes a value, escaping also the control characters that JSON would let stand.
 func JSON(value any, indent string) (string, error) {

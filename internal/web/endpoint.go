@@ -2,7 +2,6 @@ package web
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 
 	"crows.example/crows"
@@ -24,13 +23,8 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func reply(w http.ResponseWriter, body any) error {
 	w.Header().Set("Content-Type", "application/json")
-	writeJSON(w, body)
-	return nil
-}
-
-// writeJSON writes one line. It can fail only if the reader has gone.
-func writeJSON(w io.Writer, body any) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // half of what is sent is HTML
-	_ = encoder.Encode(body)
+	_ = encoder.Encode(body)     // it can fail only if the reader has gone
+	return nil
 }
