@@ -31,7 +31,7 @@ func (s *schedule) check(ctx context.Context) {
 		if m.Author != crows.Owner {
 			continue
 		}
-		thread := must(s.running[0].Wait(patience, s.nest, m.ID))
+		thread := s.settle(patience, m.ID)
 		if threads = append(threads, thread); !thread.Settled {
 			s.fail("the thread %s never settled", m.ID)
 			return
@@ -42,9 +42,12 @@ func (s *schedule) check(ctx context.Context) {
 		if m.Seq != int64(i+1) {
 			s.fail("message %d has seq %d", i+1, m.Seq)
 		}
+		if m.Erased && (m.Body != "" || m.Pinned) {
+			s.fail("%s is erased, and has a body or a pin", m.ID)
+		}
 	}
 	for _, m := range s.acknowledged {
-		if !slices.ContainsFunc(log, func(l crows.Message) bool { return l.ID == m.ID && l.Body == m.Body }) {
+		if !slices.ContainsFunc(log, func(l crows.Message) bool { return l.ID == m.ID && (l.Body == m.Body || s.erased[m.ID]) }) {
 			s.fail("the acknowledged post %s is lost", m.ID)
 		}
 	}
@@ -64,6 +67,29 @@ func (s *schedule) check(ctx context.Context) {
 	defer s.brain.mu.Unlock()
 	if s.brain.peak > s.limits.MaxCrowsInFlight {
 		s.fail("%d calls ran in %d slots", s.brain.peak, s.limits.MaxCrowsInFlight)
+	}
+	if s.allowance > 0 && s.day == today() && len(s.brain.prompts) > s.allowance {
+		s.fail("%d calls were made, and the daily limit left %d", len(s.brain.prompts), s.allowance)
+	}
+	s.tools.mu.Lock()
+	defer s.tools.mu.Unlock()
+	for _, wrong := range s.tools.wrongs {
+		s.fail("the tool call %s", wrong)
+	}
+}
+
+// settle waits for a thread, and turns down whatever asks for an approval meanwhile.
+func (s *schedule) settle(ctx context.Context, id string) crows.Thread {
+	for flock := s.running[0]; ; {
+		for _, approval := range must(flock.Approvals(context.WithoutCancel(ctx))) {
+			_ = flock.Approve(ctx, approval.ID, false) // its turn may have ended since
+		}
+		moment, cancel := context.WithTimeout(ctx, time.Second)
+		thread := must(flock.Wait(moment, s.nest, id))
+		cancel()
+		if thread.Settled || ctx.Err() != nil {
+			return thread
+		}
 	}
 }
 

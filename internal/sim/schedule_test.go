@@ -13,6 +13,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/pgtest"
+	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/postgres"
 	"crows.example/crows/sqlite"
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 var members = []string{"Hugin", "Munin", "Soot"}
 
-const stepsPerSchedule = 30
+const stepsPerSchedule = 40
 
 func setting(name string, fallback int) int {
 	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
@@ -96,16 +97,25 @@ type schedule struct {
 	nest    string
 	limits  crows.Guardrails
 	brain   *puppet
+	tools   *workshop
 	running []server
+
+	day       string // on which the schedule began
+	allowance int    // the calls that the daily limit leaves it; 0: no limit
 
 	acknowledged []crows.Message
 	cancelled    map[string]bool // by thread, whether or not the cancel was acknowledged
+	erased       map[string]bool // likewise, by message
 }
 
 func (s *schedule) run() {
 	ctx := s.t.Context()
-	s.limits, s.brain, s.cancelled = crows.DefaultGuardrails(), &puppet{called: make(chan struct{}, 1)}, map[string]bool{}
+	s.limits, s.brain, s.tools = crows.DefaultGuardrails(), &puppet{called: make(chan struct{}, 1)}, newWorkshop()
+	s.cancelled, s.erased = map[string]bool{}, map[string]bool{}
 	s.limits.MaxCrowsInFlight, s.limits.MaxAttempts, s.limits.MaxCallsPerThread = 1+s.rng.IntN(4), 1+s.rng.IntN(3), 4+s.rng.IntN(20)
+	if s.rng.IntN(3) == 0 {
+		s.limitTheDay(ctx)
+	}
 	for range s.servers {
 		s.running = append(s.running, s.start())
 	}
@@ -114,6 +124,9 @@ func (s *schedule) run() {
 			server.crash()
 		}
 	}()
+	for _, name := range members {
+		must(s.running[0].PutCrow(ctx, crowNamed(name)))
+	}
 	must(s.running[0].CreateNest(ctx, crows.Nest{Name: s.nest, Members: members, Handoffs: s.rng.IntN(2) == 0}))
 	for range stepsPerSchedule {
 		s.step(ctx)
@@ -129,10 +142,30 @@ func (s *schedule) run() {
 	check(s.running[0].DeleteNest(ctx, s.nest))
 }
 
+// limitTheDay leaves the schedule a few calls beyond what earlier ones have used.
+func (s *schedule) limitTheDay(ctx context.Context) {
+	inner, closeStore := s.open()
+	defer closeStore()
+	s.day, s.allowance = today(), 3+s.rng.IntN(20)
+	check(inner.Read(ctx, func(tx store.Tx) error {
+		s.limits.DailyTokens = s.allowance * tokensPerCall
+		for _, spend := range must(tx.Spends(s.day)) {
+			s.limits.DailyTokens += int(spend.InputTokens + spend.OutputTokens + spend.ReservedTokens)
+		}
+		return nil
+	}))
+}
+
+func today() string { return time.Now().UTC().Format(time.DateOnly) }
+
+func crowNamed(name string) crows.Crow {
+	return crows.Crow{Name: name, Prompt: "You are " + name + ".", Tools: []string{"shop"}}
+}
+
 func (s *schedule) start() server {
 	inner, closeStore := s.open()
 	flaky := &flakyStore{Store: inner}
-	return server{must(crows.New(store.Wrap(flaky), s.brain, s.limits)), flaky, closeStore}
+	return server{must(crows.New(store.Wrap(flaky), s.brain, s.limits, crows.WithPlugs(plug.Set{Tools: s.tools}))), flaky, closeStore}
 }
 
 func (s server) crash() {
@@ -140,43 +173,6 @@ func (s server) crash() {
 	cancel()
 	check(s.Close(ctx))
 	s.closeStore()
-}
-
-// step does one thing at random. It ignores errors, which the store is made to give: what matters
-// is the state that they leave.
-func (s *schedule) step(ctx context.Context) {
-	i, what, pick := s.rng.IntN(s.servers), s.rng.IntN(100), s.rng.Int()
-	server := s.running[i]
-	switch {
-	case what < 16 || len(s.acknowledged) == 0:
-		if thread, err := server.Post(ctx, s.nest, s.randomPost()); err == nil {
-			s.acknowledged = append(s.acknowledged, thread.Message)
-		}
-	case what < 72:
-		s.brain.endOne(s.rng)
-	case what < 77:
-		id := s.acknowledged[pick%len(s.acknowledged)].ID
-		s.cancelled[id] = true
-		_, _ = server.Cancel(ctx, s.nest, id)
-	case what < 85:
-		_, _ = server.Retry(ctx, s.nest, s.acknowledged[pick%len(s.acknowledged)].ID)
-	case what < 91:
-		server.store.failures.Store(int64(1 + pick%4))
-	case what < 95:
-		server.crash()
-		s.running[i] = s.start()
-	default:
-		s.pass([]time.Duration{time.Second, time.Second, s.limits.TurnTimeout}[pick%3])
-	}
-}
-
-func (s *schedule) randomPost() crows.Post {
-	post := crows.Post{Body: []string{"hello", "@Hugin go", "@Soot @Munin @Hugin go", "@all go", "@all go"}[s.rng.IntN(5)], Fresh: s.rng.IntN(4) == 0}
-	if post.Body == "@all go" {
-		post.Rounds = new(1 + s.rng.IntN(3))
-		post.Verdict = []crows.Verdict{"", crows.Vote, crows.Merge, crows.Rank}[s.rng.IntN(4)]
-	}
-	return post
 }
 
 func must[T any](value T, err error) T {

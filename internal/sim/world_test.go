@@ -60,9 +60,13 @@ type call struct {
 }
 
 type outcome struct {
-	text string
-	err  error
+	text  string
+	tools []crows.ToolCall
+	err   error
 }
+
+// tokensPerCall is what the puppet reports for any call. It is less than a call reserves.
+const tokensPerCall = 1000
 
 func answerMark(n int) string { return fmt.Sprintf("(answer %d)", n) }
 
@@ -92,15 +96,15 @@ func (p *puppet) Think(ctx context.Context, c crows.Call) (crows.Reply, error) {
 	select {
 	case o := <-self.done:
 		c.Stream(o.text)
-		return crows.Reply{Text: o.text}, o.err
+		return crows.Reply{Text: o.text, ToolCalls: o.tools, InputTokens: tokensPerCall}, o.err
 	case <-ctx.Done():
-		return crows.Reply{}, ctx.Err()
+		return crows.Reply{InputTokens: tokensPerCall}, ctx.Err()
 	}
 }
 
 // endOne ends a waiting call in one of the ways that models do.
 func (p *puppet) endOne(rng *rand.Rand) {
-	which, how, target := rng.Int(), rng.IntN(20), members[rng.IntN(len(members))]
+	which, how, target := rng.Int(), rng.IntN(24), members[rng.IntN(len(members))]
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.pending) == 0 {
@@ -126,6 +130,11 @@ func (p *puppet) endOne(rng *rand.Rand) {
 		c.done <- relay(`["Soot","Hugin"]`)
 	case how < 12:
 		c.done <- relay(`"` + target + `"`)
+	case how < 16 && len(c.Tools) > 0:
+		use := func(i int) crows.ToolCall {
+			return crows.ToolCall{Name: c.Tools[(how+i)%len(c.Tools)].Name, Arguments: fmt.Sprintf(`{"call":"%s %d"}`, c.answer, i)}
+		}
+		c.done <- outcome{tools: []crows.ToolCall{use(0), use(1)}[:1+how/14]}
 	default:
 		c.done <- outcome{text: c.answer + "\nRANKING: B, A\nANSWER: " + []string{"yes", "no"}[how%2]}
 	}
