@@ -8,7 +8,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath, -buildvcs=true]
-    ldflags: ["-s -w -X crows.example/crows/internal/cli.release={{ .Version }}"]
+    ldflags: ["-s -w -X crows.example/crows/internal/door/cli.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -8,7 +8,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-      -ldflags "-s -w -X crows.example/crows/internal/cli.release=$VERSION" -o /out/crows ./cmd/crows \
+      -ldflags "-s -w -X crows.example/crows/internal/door/cli.release=$VERSION" -o /out/crows ./cmd/crows \
  && mkdir /out/data
 
 # It has root certificates and no shell, so tool servers must be reached by URL.

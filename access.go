@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -19,25 +20,25 @@ func (f *Flock) ownerOnly(deed string) error {
 }
 
 // authorOnly lets a person act on their own messages, and the owner on all.
-func (f *Flock) authorOnly(entry *store.Entry, deed string) error {
+func (f *Flock) authorOnly(entry *record.Entry, deed string) error {
 	if f.who != Owner && (entry.Author != f.who || byCrow(entry)) {
 		return refuse(CodeForbidden, "this is %s's, and only its author or the owner may %s", entry.Author, deed)
 	}
 	return nil
 }
 
-func (f *Flock) sees(room *store.Room) bool {
+func (f *Flock) sees(room *record.Room) bool {
 	return room.Hidden == nil && (f.who == Owner || slices.Contains(room.People, f.who))
 }
 
 // rooms gives the rooms that the caller may see.
-func (f *Flock) rooms(tx store.Tx) ([]store.Room, error) {
+func (f *Flock) rooms(tx store.Tx) ([]record.Room, error) {
 	rooms, err := tx.Rooms()
-	return slices.DeleteFunc(rooms, func(room store.Room) bool { return !f.sees(&room) }), err
+	return slices.DeleteFunc(rooms, func(room record.Room) bool { return !f.sees(&room) }), err
 }
 
 // room is how a nest's name becomes a room. To a person, others' nests do not exist.
-func (f *Flock) room(tx store.Tx, name string) (*store.Room, error) {
+func (f *Flock) room(tx store.Tx, name string) (*record.Room, error) {
 	room, err := tx.Room(storable(name))
 	if err == nil && f.sees(room) {
 		return room, nil
@@ -60,7 +61,7 @@ func (f *Flock) room(tx store.Tx, name string) (*store.Room, error) {
 }
 
 // roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
-func (f *Flock) roomStill(tx store.Tx, id int64) (*store.Room, error) {
+func (f *Flock) roomStill(tx store.Tx, id int64) (*record.Room, error) {
 	room, err := tx.RoomByID(id)
 	if err := f.stillSees(room, err); err != nil || room.Hidden == nil || f.who == Owner {
 		return room, err
@@ -79,14 +80,14 @@ func (f *Flock) reaches(tx store.Tx, crow string) error {
 		return nil
 	}
 	rooms, err := f.rooms(tx)
-	if err == nil && !slices.ContainsFunc(rooms, func(r store.Room) bool { _, ok := findName(append(r.Members, Quill), crow); return ok }) {
+	if err == nil && !slices.ContainsFunc(rooms, func(r record.Room) bool { _, ok := findName(append(r.Members, Quill), crow); return ok }) {
 		return refuse(CodeNotFound, "none of your nests has a crow named %q; choose one of their members", clip(crow, maxNameLength))
 	}
 	return err
 }
 
 // stillSees judges the outcome of reading such a room again.
-func (f *Flock) stillSees(room *store.Room, err error) error {
+func (f *Flock) stillSees(room *record.Room, err error) error {
 	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !f.sees(room) {
 		return refuse(CodeNotFound, "the nest was deleted, or no longer lists you; choose another")
 	}
@@ -97,7 +98,7 @@ func (f *Flock) stillSees(room *store.Room, err error) error {
 type transaction[T any] func(context.Context, *Flock, func(store.Tx) (T, error)) (T, error)
 
 // inRoom runs fn on a nest that the caller may see.
-func inRoom[T any](ctx context.Context, f *Flock, run transaction[T], nest string, fn func(store.Tx, *store.Room) (T, error)) (T, error) {
+func inRoom[T any](ctx context.Context, f *Flock, run transaction[T], nest string, fn func(store.Tx, *record.Room) (T, error)) (T, error) {
 	return run(ctx, f, func(tx store.Tx) (none T, err error) {
 		room, err := f.room(tx, nest)
 		if err != nil {
@@ -108,8 +109,8 @@ func inRoom[T any](ctx context.Context, f *Flock, run transaction[T], nest strin
 }
 
 // atMessage runs fn on a message of a nest that the caller may see.
-func atMessage[T any](ctx context.Context, f *Flock, run transaction[T], nest, id string, fn func(store.Tx, *store.Room, *store.Entry) (T, error)) (T, error) {
-	return inRoom(ctx, f, run, nest, func(tx store.Tx, room *store.Room) (none T, err error) {
+func atMessage[T any](ctx context.Context, f *Flock, run transaction[T], nest, id string, fn func(store.Tx, *record.Room, *record.Entry) (T, error)) (T, error) {
+	return inRoom(ctx, f, run, nest, func(tx store.Tx, room *record.Room) (none T, err error) {
 		entry, err := findEntry(tx, room, id, CodeNotFound)
 		if err != nil {
 			return none, err
@@ -119,8 +120,8 @@ func atMessage[T any](ctx context.Context, f *Flock, run transaction[T], nest, i
 }
 
 // findEntry gives a message of this room, or an error with this code.
-func findEntry(tx store.Tx, room *store.Room, id string, code Code) (*store.Entry, error) {
-	entries, err := tx.Entries(room, store.SeqOf(room.ID, id))
+func findEntry(tx store.Tx, room *record.Room, id string, code Code) (*record.Entry, error) {
+	entries, err := tx.Entries(room, record.SeqOf(room.ID, id))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -25,12 +26,12 @@ type Approval struct {
 const approvalFormat = "n%dm%dt%ds%du%d"
 
 // approvalID names tool call i of a turn's newest step.
-func approvalID(turn store.Turn, i int) string {
+func approvalID(turn record.Turn, i int) string {
 	return fmt.Sprintf(approvalFormat, turn.Room, turn.Root, turn.N, len(turn.Work.Steps)-1, i)
 }
 
-func awaitsApproval(work store.Work) bool {
-	return slices.ContainsFunc(lastUses(work), func(u store.ToolUse) bool { return u.State == store.Asking })
+func awaitsApproval(work record.Work) bool {
+	return slices.ContainsFunc(lastUses(work), func(u record.ToolUse) bool { return u.State == record.Asking })
 }
 
 // awaitApproval parks a turn until it is poked. It holds no slot, and its clock stands still.
@@ -60,7 +61,7 @@ func (f *Flock) Approvals(ctx context.Context) ([]Approval, error) {
 			return nil, err
 		}
 		approvals := []Approval{}
-		for _, turn := range slices.DeleteFunc(turns, func(t store.Turn) bool { return !t.Parked }) {
+		for _, turn := range slices.DeleteFunc(turns, func(t record.Turn) bool { return !t.Parked }) {
 			room, err := tx.RoomByID(turn.Room)
 			if errors.Is(err, store.ErrNotFound) {
 				continue
@@ -69,10 +70,10 @@ func (f *Flock) Approvals(ctx context.Context) ([]Approval, error) {
 				return nil, err
 			}
 			for i, use := range lastUses(turn.Work) {
-				if use.State != store.Asking {
+				if use.State != record.Asking {
 					continue
 				}
-				a := Approval{ID: approvalID(turn, i), Nest: accountOf(room), Thread: store.MessageID(room.ID, turn.Root), Crow: turn.Crow}
+				a := Approval{ID: approvalID(turn, i), Nest: accountOf(room), Thread: record.MessageID(room.ID, turn.Root), Crow: turn.Crow}
 				a.Server, a.Tool, _ = strings.Cut(use.Tool, "/")
 				decoder := json.NewDecoder(strings.NewReader(use.Arguments))
 				decoder.UseNumber() // the owner approves the very digits that the tool will get
@@ -92,7 +93,7 @@ func (f *Flock) Approve(ctx context.Context, id string, allow bool) error {
 		return err
 	}
 	gone := refuse(CodeNotFound, "no approval %q is waiting; it may have been decided or cancelled, so list the approvals again", clip(id, maxNameLength))
-	var key store.TurnKey
+	var key record.TurnKey
 	var step, i int
 	if _, err := fmt.Sscanf(id, approvalFormat, &key.Room, &key.Root, &key.N, &step, &i); err != nil {
 		return gone
@@ -107,11 +108,11 @@ func (f *Flock) Approve(ctx context.Context, id string, allow bool) error {
 		}
 		turn := e.turns[key.N]
 		uses := lastUses(turn.Work)
-		if !turn.Parked || approvalID(turn, i) != id || i < 0 || i >= len(uses) || uses[i].State != store.Asking {
+		if !turn.Parked || approvalID(turn, i) != id || i < 0 || i >= len(uses) || uses[i].State != record.Asking {
 			return gone
 		}
-		if uses[i].State = store.Allowed; !allow {
-			uses[i].State, uses[i].Result, uses[i].Failed = store.Done, deniedResult, true
+		if uses[i].State = record.Allowed; !allow {
+			uses[i].State, uses[i].Result, uses[i].Failed = record.Done, deniedResult, true
 		}
 		turn.Parked = awaitsApproval(turn.Work)
 		e.poke()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -85,7 +86,7 @@ func (f *Flock) Aside(ctx context.Context, a Aside) (AsideResult, error) {
 }
 
 // openAside makes the hidden room with its history and its request, in one commit.
-func (f *Flock) openAside(ctx context.Context, a Aside) (room *store.Room, root int64, err error) {
+func (f *Flock) openAside(ctx context.Context, a Aside) (room *record.Room, root int64, err error) {
 	d, err := f.draft(ctx, a.Post)
 	if err != nil {
 		return nil, 0, err
@@ -95,7 +96,7 @@ func (f *Flock) openAside(ctx context.Context, a Aside) (room *store.Room, root 
 	if err != nil {
 		return nil, 0, err
 	}
-	room, err = write(ctx, f, func(tx store.Tx) (*store.Room, error) {
+	room, err = write(ctx, f, func(tx store.Tx) (*record.Room, error) {
 		room, err := f.asideRoom(tx, a)
 		if err != nil {
 			return nil, err
@@ -159,7 +160,7 @@ func (f *Flock) asideHistory(ctx context.Context, lines []AsideLine) ([]draft, e
 	return drafts, nil
 }
 
-func asideResult(tx store.Tx, room *store.Room, root int64) (AsideResult, error) {
+func asideResult(tx store.Tx, room *record.Room, root int64) (AsideResult, error) {
 	thread, err := publicThread(tx, room, root)
 	if err != nil || !thread.Settled {
 		return AsideResult{}, err

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store"
 )
 
 // inquiry is one wish to call a model.
 type inquiry struct {
-	turn     store.TurnKey
+	turn     record.TurnKey
 	account  store.Account // whom to charge; ask sets the day
 	provider Provider
 	clock    *clock

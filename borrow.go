@@ -5,12 +5,13 @@ import (
 	"crypto/rand"
 	"fmt"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
 // asideRoom casts an aside from what the caller may reach.
-func (f *Flock) asideRoom(tx store.Tx, a Aside) (*store.Room, error) {
-	room := &store.Room{Hidden: &store.Hidden{Account: asideAccount, RouteOnly: a.RouteOnly, MadeAt: now()}}
+func (f *Flock) asideRoom(tx store.Tx, a Aside) (*record.Room, error) {
+	room := &record.Room{Hidden: &record.Hidden{Account: asideAccount, RouteOnly: a.RouteOnly, MadeAt: now()}}
 	var err error
 	switch {
 	case a.Nest != "" && a.Crow == "" && a.Samples == 0:
@@ -27,7 +28,7 @@ func (f *Flock) asideRoom(tx store.Tx, a Aside) (*store.Room, error) {
 	return room, cmp.Or(err, checkSetting("an aside's instructions", len(a.Instructions)))
 }
 
-func (f *Flock) borrowNest(tx store.Tx, room *store.Room, a Aside) error {
+func (f *Flock) borrowNest(tx store.Tx, room *record.Room, a Aside) error {
 	nest, err := f.room(tx, a.Nest)
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ func (f *Flock) borrowNest(tx store.Tx, room *store.Room, a Aside) error {
 	return err
 }
 
-func (f *Flock) borrowCrow(tx store.Tx, room *store.Room, name string) error {
+func (f *Flock) borrowCrow(tx store.Tx, room *record.Room, name string) error {
 	if err := f.reaches(tx, name); err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (f *Flock) borrowCrow(tx store.Tx, room *store.Room, name string) error {
 	return err
 }
 
-func (f *Flock) castSamples(tx store.Tx, room *store.Room, a Aside) error {
+func (f *Flock) castSamples(tx store.Tx, room *record.Room, a Aside) error {
 	if err := f.ownerOnly("sample the bare model"); err != nil {
 		return err
 	}

@@ -110,6 +110,7 @@ type Reply struct {
 	// Where both are 0, the flock estimates them.
 	InputTokens, OutputTokens int64
 	CachedTokens              int64 // the part of InputTokens that was read from a cache
+	CacheWriteTokens          int64 // and the part that was written to one
 }
 
 // FaultKind says what the flock does about a failed call.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -15,7 +16,7 @@ type composer struct {
 	*sheet
 
 	job  *job
-	room *store.Room
+	room *record.Room
 	left int // tokens still free
 }
 
@@ -23,9 +24,9 @@ type composer struct {
 const noteTokens = 48
 
 // compose fills in a call's chat, and gives the layout from which it can be written again.
-func (f *Flock) compose(ctx context.Context, j *job, s script, p Provider, call *Call) (store.Layout, error) {
+func (f *Flock) compose(ctx context.Context, j *job, s script, p Provider, call *Call) (record.Layout, error) {
 	work := j.turn.Work
-	c := &composer{job: j, room: j.thread.room, sheet: newSheet(call.Crow, s.Examples, store.Layout{
+	c := &composer{job: j, room: j.thread.room, sheet: newSheet(call.Crow, s.Examples, record.Layout{
 		Nameless: s.nameless, Blind: work.Blind, Closing: s.closing, Steps: len(work.Steps),
 	})}
 	c.steps = work.Steps
@@ -57,7 +58,7 @@ func (f *Flock) compose(ctx context.Context, j *job, s script, p Provider, call 
 // addRequired adds the pins, and stalls the turn if what it cannot do without is too much.
 func (c *composer) addRequired(call Call, p Provider) error {
 	pins, pinTokens := c.job.pins, 0
-	var optional []*store.Entry // those whose attachments may be left out
+	var optional []*record.Entry // those whose attachments may be left out
 	for i := range pins {
 		if pin := &pins[i]; pin.Seq < c.job.turn.Request && pin.Stall == "" && c.entries[pin.Seq] == nil {
 			c.layout.Pins = append(c.layout.Pins, c.list(pin)...)
@@ -122,7 +123,7 @@ func (c *composer) addQuoted(tx store.Tx) error {
 		return err
 	}
 	// The message replied to has the first claim on the room, then the one that has the attachments.
-	candidates := []*store.Entry{target, replied.root()}
+	candidates := []*record.Entry{target, replied.root()}
 	for i := range slices.Backward(replied.entries) {
 		candidates = append(candidates, &replied.entries[i])
 	}
@@ -151,7 +152,7 @@ func (c *composer) addQuoted(tx store.Tx) error {
 }
 
 // fitFiles pays for a message's attachments, or notes that they are left out.
-func (c *composer) fitFiles(entry *store.Entry) {
+func (c *composer) fitFiles(entry *record.Entry) {
 	switch {
 	case len(entry.Attachments) == 0:
 	case entry.FileTokens <= c.left:
@@ -164,6 +165,6 @@ func (c *composer) fitFiles(entry *store.Entry) {
 // stubTokens is what it takes to say that something is left out.
 const stubTokens = 2 * labelTokens
 
-func bodyTokens(entry *store.Entry) int {
+func bodyTokens(entry *record.Entry) int {
 	return labelTokens + tokens(entry.Author) + tokens(entry.Body)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/wait"
 	"crows.example/crows/internal/words"
@@ -28,7 +29,7 @@ type said struct {
 
 	kind   Kind
 	body   string
-	layout store.Layout // of the prompt that it answers
+	layout record.Layout // of the prompt that it answers
 }
 
 const (
@@ -62,7 +63,7 @@ func (f *Flock) consult(ctx context.Context, j *job, q question) (said, error) {
 }
 
 // try makes one call for a turn.
-func (f *Flock) try(ctx context.Context, j *job, q question) (a *attempt, layout store.Layout, err error) {
+func (f *Flock) try(ctx context.Context, j *job, q question) (a *attempt, layout record.Layout, err error) {
 	provider, err := f.providerFor(q.crow)
 	if err != nil {
 		return nil, layout, err
@@ -116,7 +117,7 @@ func (f *Flock) try(ctx context.Context, j *job, q question) (a *attempt, layout
 // afterFailure decides what follows a failed call. It gives nil once it is time to try again.
 func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said) error {
 	if ctx.Err() != nil { // hung up: record the call, unless the flock is gone and the call lost with it
-		return cmp.Or(f.save(j, func(*store.Work) {}), context.Cause(ctx))
+		return cmp.Or(f.save(j, func(*record.Work) {}), context.Cause(ctx))
 	}
 	if _, ok := errors.AsType[*stall](failure); ok {
 		return failure
@@ -133,7 +134,7 @@ func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said)
 		return &stall{StallModelError, fmt.Sprintf("The provider asks me to wait %s, which is past TurnTimeout: %s Retry after that.",
 			fault.RetryAfter.Round(time.Second), sentence(fault.Message))}
 	}
-	err := f.save(j, func(work *store.Work) {
+	err := f.save(j, func(work *record.Work) {
 		work.Failures, work.Mute = failures, fault == errEmpty
 		work.Blind = work.Blind || fault.Kind == FaultNoImages
 		if fault.Kind == FaultOverflow {
@@ -158,7 +159,7 @@ func (f *Flock) afterFailure(ctx context.Context, j *job, failure error, s said)
 }
 
 // giveUp gives the stall for a fault that is not worth another call.
-func (g Guardrails) giveUp(fault *Fault, failures int, work store.Work, s said) error {
+func (g Guardrails) giveUp(fault *Fault, failures int, work record.Work, s said) error {
 	switch {
 	case fault.Kind == FaultRefused:
 		return &stall{StallRefused, "My model declined: " + sentence(fault.Message) + " " + cmp.Or(fault.Advice, "Word the request differently, or ask a crow on another model.")}

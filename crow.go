@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -14,7 +15,7 @@ import (
 // Crow is an AI persona: a Name, a Prompt, a Lens (its angle in a conspiracy) and Strengths (what
 // Quill chooses by). It may name its own Provider, Model and Temperature, and Tools as "server" or
 // "server/tool".
-type Crow = store.Crow
+type Crow = record.Crow
 
 const maxTemperature = 2
 
@@ -82,7 +83,7 @@ func (f *Flock) DeleteCrow(ctx context.Context, name string) error {
 			return err
 		}
 		edits = nil
-		return eachRoom(tx, func(room *store.Room) error {
+		return eachRoom(tx, func(room *record.Room) error {
 			if err := leave(tx, room, &room.Members, crow.Name); err != nil {
 				return err
 			}
@@ -98,7 +99,7 @@ func (f *Flock) DeleteCrow(ctx context.Context, name string) error {
 }
 
 // stallTurnsOf ends the turns that a deleted crow owes in one room. Their threads go on.
-func (f *Flock) stallTurnsOf(tx store.Tx, room *store.Room, crow string) ([]*edit, error) {
+func (f *Flock) stallTurnsOf(tx store.Tx, room *record.Room, crow string) ([]*edit, error) {
 	owed, err := tx.Unclosed(room.ID)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -14,7 +15,7 @@ type edit struct {
 
 	tx     store.Tx
 	limits Guardrails
-	ended  []store.Turn
+	ended  []record.Turn
 	scene  *scene // read for the first turn that it dispatches
 }
 
@@ -24,9 +25,9 @@ func (f *Flock) editThread(tx store.Tx, room, root int64) (*edit, error) {
 }
 
 // log appends a message.
-func (e *edit) log(entry store.Entry, files []store.File) error {
+func (e *edit) log(entry record.Entry, files []record.File) error {
 	entry.Seq, entry.Nest, entry.CreatedAt = e.room.LastSeq+1, e.room.Name, now()
-	entry.ID = store.MessageID(e.room.ID, entry.Seq)
+	entry.ID = record.MessageID(e.room.ID, entry.Seq)
 	for _, file := range files {
 		entry.Attachments = append(entry.Attachments, file.Attachment)
 		entry.FileTokens += fileTokens(file)
@@ -35,12 +36,12 @@ func (e *edit) log(entry store.Entry, files []store.File) error {
 		return err
 	}
 	e.entries = append(e.entries, entry)
-	e.tx.Announce(store.Notice{Topic: store.Logged, Room: e.room.ID, Seq: entry.Seq, Message: &entry.Message})
+	e.tx.Announce(store.News{Subject: store.Logged, Room: e.room.ID, Seq: entry.Seq, Message: &entry.Message})
 	return nil
 }
 
 // answer ends turn n in a message, and opens the turns that follow from it.
-func (e *edit) answer(n int, entry store.Entry) error {
+func (e *edit) answer(n int, entry record.Entry) error {
 	if err := e.end(n, entry); err != nil {
 		return err
 	}
@@ -49,9 +50,9 @@ func (e *edit) answer(n int, entry store.Entry) error {
 
 // end closes turn n and stores its one message. Closing comes first: the store refuses it to all
 // but one writer, so an answer is never stored twice.
-func (e *edit) end(n int, entry store.Entry) error {
+func (e *edit) end(n int, entry record.Entry) error {
 	turn, root := &e.turns[n], e.root()
-	turn.State, turn.Answer, turn.Funded, turn.Parked = store.Closed, e.room.LastSeq+1, false, false
+	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.room.LastSeq+1, false, false
 	if err := e.tx.SaveTurn(*turn); err != nil {
 		return err
 	}
@@ -67,18 +68,18 @@ func (e *edit) end(n int, entry store.Entry) error {
 }
 
 // advance adds turns, and sets going every turn that no longer has to wait for another.
-func (e *edit) advance(owed []store.Turn) error {
+func (e *edit) advance(owed []record.Turn) error {
 	stored := len(e.turns)
 	for _, turn := range owed {
-		turn.TurnKey = store.TurnKey{Room: e.room.ID, Root: e.root().Seq, N: len(e.turns)}
-		turn.State, turn.OpenedAt = store.Held, now()
+		turn.TurnKey = record.TurnKey{Room: e.room.ID, Root: e.root().Seq, N: len(e.turns)}
+		turn.State, turn.OpenedAt = record.Held, now()
 		e.turns = append(e.turns, turn)
 	}
 	for n := range e.turns {
 		turn := &e.turns[n]
-		starts := turn.State == store.Held && e.ready(*turn)
+		starts := turn.State == record.Held && e.ready(*turn)
 		if starts {
-			turn.State = store.Open
+			turn.State = record.Open
 			e.fund(turn)
 		}
 		var err error
@@ -101,14 +102,14 @@ func (e *edit) advance(owed []store.Turn) error {
 		}
 	}
 	if len(e.ended) > 0 && e.settled() {
-		e.tx.Announce(store.Notice{Topic: store.Settled, Room: e.room.ID, Root: e.root().Seq, Thread: e.thread})
+		e.tx.Announce(store.News{Subject: store.Settled, Room: e.room.ID, Root: e.root().Seq, Thread: e.thread})
 	}
 	return nil
 }
 
 // dispatch has a worker take a turn. A scene that can be handed over is far cheaper to read here
 // than after the commit, which empties every reader's cache.
-func (e *edit) dispatch(turn store.Turn) error {
+func (e *edit) dispatch(turn record.Turn) error {
 	if e.scene == nil && e.tx.HandsOver() {
 		s, err := sceneOf(e.tx, e.thread)
 		if err != nil {
@@ -123,7 +124,7 @@ func (e *edit) dispatch(turn store.Turn) error {
 }
 
 // fund promises a turn its next model call, if the thread has one left.
-func (e *edit) fund(turn *store.Turn) {
+func (e *edit) fund(turn *record.Turn) {
 	turn.Funded = turn.Funded || e.callsCommitted() < e.limits.MaxCallsPerThread
 }
 
@@ -134,7 +135,7 @@ func (e *edit) cancel(who string) error {
 	}
 	cancelled := &stall{StallCancelled, "Stopped by " + who + " before I had answered. Retry to ask me again."}
 	for n, turn := range e.turns {
-		if turn.State == store.Closed {
+		if turn.State == record.Closed {
 			continue
 		}
 		if err := e.end(n, cancelled.entry()); err != nil {
@@ -147,7 +148,7 @@ func (e *edit) cancel(who string) error {
 
 // poke has the thread's workers, wherever they run, look at their turns again.
 func (e *edit) poke() {
-	e.tx.Announce(store.Notice{Topic: store.Poked, Room: e.room.ID, Root: e.root().Seq})
+	e.tx.Announce(store.News{Subject: store.Poked, Room: e.room.ID, Root: e.root().Seq})
 }
 
 // observe reports the turns and threads that committed edits have ended.
@@ -171,7 +172,7 @@ func (f *Flock) observe(edits ...*edit) {
 }
 
 // accountOf gives the name that a room's usage is kept under.
-func accountOf(room *store.Room) string {
+func accountOf(room *record.Room) string {
 	if room.Hidden != nil {
 		return room.Hidden.Account
 	}

@@ -10,7 +10,7 @@ export default [
     rules: { eqeqeq: ["error", "smart"], "no-shadow": "error", "no-var": "error", "prefer-const": "error" },
   },
   {
-    files: ["internal/web/**"],
+    files: ["internal/door/web/**"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [

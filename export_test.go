@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -15,11 +16,11 @@ func (f *Flock) Reserve(ctx context.Context) (release func(), err error) {
 
 // RespondQuill runs Quill's turn for a person's message once more, beside its worker.
 func (f *Flock) RespondQuill(ctx context.Context, m Message) error {
-	room, err := read(f.alive, f, func(tx store.Tx) (*store.Room, error) { return tx.Room(m.Nest) })
+	room, err := read(f.alive, f, func(tx store.Tx) (*record.Room, error) { return tx.Room(m.Nest) })
 	if err != nil {
 		return err
 	}
-	j := f.newJob(store.Turn{TurnKey: store.TurnKey{Room: room.ID, Root: m.Seq}}, nil)
+	j := f.newJob(record.Turn{TurnKey: record.TurnKey{Room: room.ID, Root: m.Seq}}, nil)
 	if err := f.load(f.alive, j); err != nil {
 		return err
 	}
@@ -61,9 +62,9 @@ func Shown(name string, pieces []string) (shown []string) {
 
 // Signed puts names into a merge of answers by these crows, lettered in this order.
 func Signed(merge string, answers []Message) string {
-	shown := make([]*store.Entry, len(answers))
+	shown := make([]*record.Entry, len(answers))
 	for i, answer := range answers {
-		shown[i] = &store.Entry{Message: answer}
+		shown[i] = &record.Entry{Message: answer}
 	}
 	return signed(merge, shown)
 }

@@ -114,9 +114,9 @@ func (f *Flock) start() error {
 	return f.store.Start(f.alive, store.Host{
 		Alone: func() error { return f.sweepAsides(0) },
 		Take:  f.triggerResponse,
-		Hear: func(n store.Notice) {
+		Hear: func(n store.News) {
 			f.hub.hear(n)
-			if n.Topic == store.Poked || n.Topic == store.Missed {
+			if n.Subject == store.Poked || n.Subject == store.Missed {
 				f.pokeWorkers(n)
 			}
 		},

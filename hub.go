@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -29,11 +30,11 @@ type liveTurn struct {
 	text   strings.Builder
 }
 
-func (h *hub) hear(n store.Notice) {
+func (h *hub) hear(n store.News) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.track(n)
-	switch n.Topic {
+	switch n.Subject {
 	case store.Settled:
 		settled, _ := n.Thread.(*thread)
 		for waiter := range h.waiters[threadKey{n.Room, n.Root}] {
@@ -58,9 +59,9 @@ func (h *hub) hear(n store.Notice) {
 	}
 }
 
-func (h *hub) track(n store.Notice) {
+func (h *hub) track(n store.News) {
 	switch {
-	case n.Topic == store.Missed:
+	case n.Subject == store.Missed:
 		clear(h.live)
 	case n.Status != nil && (n.Status.State == TurnDone || n.Status.State == TurnHeld):
 		delete(h.live, n.Status.ID)
@@ -131,14 +132,14 @@ func (h *hub) unsubscribe(room int64, box *inbox) {
 
 // prime gives a new subscriber's first notices: where these open turns stand now, and then what its
 // inbox holds. What that has heard of them so far is part of where they stand, and is dropped.
-func (h *hub) prime(box *inbox, first store.Notice, turns []store.Turn) []*store.Notice {
+func (h *hub) prime(box *inbox, first store.News, turns []record.Turn) []*store.News {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	notices := []*store.Notice{&first}
+	notices := []*store.News{&first}
 	told := set[string]{}
 	for _, turn := range turns {
 		state := TurnQueued
-		if turn.State == store.Held {
+		if turn.State == record.Held {
 			state = TurnHeld
 		}
 		n := progress(turn, state)
@@ -147,7 +148,7 @@ func (h *hub) prime(box *inbox, first store.Notice, turns []store.Turn) []*store
 			s := live.status
 			n.Status, told[s.ID] = &s, struct{}{}
 			if live.text.Len() > 0 {
-				notices = append(notices, &store.Notice{Topic: store.Streamed, Delta: &Delta{
+				notices = append(notices, &store.News{Subject: store.Streamed, Delta: &Delta{
 					Turn: s.ID, Crow: s.Crow, Thread: s.Thread, RefersTo: s.RefersTo, Text: live.text.String(), Reset: true,
 				}})
 			}
@@ -161,7 +162,7 @@ func (h *hub) prime(box *inbox, first store.Notice, turns []store.Turn) []*store
 	return notices
 }
 
-func turnOf(n *store.Notice) string {
+func turnOf(n *store.News) string {
 	switch {
 	case n.Status != nil:
 		return n.Status.ID
@@ -173,7 +174,7 @@ func turnOf(n *store.Notice) string {
 }
 
 // take gives an inbox's next few notices.
-func (h *hub) take(box *inbox) (notices []*store.Notice, dropped bool) {
+func (h *hub) take(box *inbox) (notices []*store.News, dropped bool) {
 	const few = 64
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -13,7 +13,7 @@ type audience struct {
 }
 
 type link struct {
-	notice *store.Notice
+	notice *store.News
 	next   *link
 }
 
@@ -26,7 +26,7 @@ type inbox struct {
 }
 
 // tell does nothing for a room that nobody watches.
-func (a *audience) tell(n *store.Notice) {
+func (a *audience) tell(n *store.News) {
 	if a == nil {
 		return
 	}
@@ -46,8 +46,8 @@ func (a *audience) tell(n *store.Notice) {
 	}
 }
 
-func (b *inbox) take(most int) []*store.Notice {
-	notices := make([]*store.Notice, min(b.lag, most))
+func (b *inbox) take(most int) []*store.News {
+	notices := make([]*store.News, min(b.lag, most))
 	for i := range notices {
 		notices[i], b.oldest = b.oldest.notice, b.oldest.next
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -13,7 +14,7 @@ import (
 type job struct {
 	scene
 
-	turn  store.Turn
+	turn  record.Turn
 	clock clock
 	poked <-chan struct{}
 	// unsaved is a model call that the next commit records, with whatever came of it.
@@ -24,7 +25,7 @@ type job struct {
 type scene struct {
 	thread *thread
 	cast   cast
-	pins   []store.Entry
+	pins   []record.Entry
 }
 
 func sceneOf(tx store.Tx, t *thread) (s scene, err error) {
@@ -43,11 +44,11 @@ type madeCall struct {
 	doubtful bool
 }
 
-func (f *Flock) newJob(turn store.Turn, poked <-chan struct{}) *job {
+func (f *Flock) newJob(turn record.Turn, poked <-chan struct{}) *job {
 	return &job{turn: turn, clock: clock{limit: f.limits.TurnTimeout}, poked: poked}
 }
 
-func (j *job) request() *store.Entry { return j.thread.entry(j.turn.Request) }
+func (j *job) request() *record.Entry { return j.thread.entry(j.turn.Request) }
 
 // crow gives a crow that has to think for this turn.
 func (j *job) crow(name string) (Crow, error) {
@@ -59,8 +60,8 @@ func (j *job) crow(name string) (Crow, error) {
 }
 
 // lost reports whether the stored turn is no longer this worker's to answer.
-func (j *job) lost(stored store.Turn) bool {
-	return stored.State == store.Closed || stored.Epoch != j.turn.Epoch
+func (j *job) lost(stored record.Turn) bool {
+	return stored.State == record.Closed || stored.Epoch != j.turn.Epoch
 }
 
 // load reads the turn as it is now, or gives store.ErrStale. A worker's first load is free if
@@ -71,7 +72,7 @@ func (f *Flock) load(ctx context.Context, j *job) error {
 		return nil
 	}
 	err := f.store.Read(ctx, func(tx store.Tx) error {
-		s, err := tx.Scene(j.turn.Room, j.turn.Root)
+		s, err := tx.Snapshot(j.turn.Room, j.turn.Root)
 		if err != nil {
 			return err
 		}
@@ -88,13 +89,13 @@ func (f *Flock) load(ctx context.Context, j *job) error {
 }
 
 // settle ends the turn in its one message.
-func (f *Flock) settle(j *job, entry store.Entry) error {
-	return f.commit(j, func(e *edit, turn *store.Turn) error { return e.answer(turn.N, entry) })
+func (f *Flock) settle(j *job, entry record.Entry) error {
+	return f.commit(j, func(e *edit, turn *record.Turn) error { return e.answer(turn.N, entry) })
 }
 
 // save stores a step of a turn that goes on.
-func (f *Flock) save(j *job, change func(*store.Work)) error {
-	return f.commit(j, func(e *edit, turn *store.Turn) error {
+func (f *Flock) save(j *job, change func(*record.Work)) error {
+	return f.commit(j, func(e *edit, turn *record.Turn) error {
 		change(&turn.Work)
 		turn.Parked = awaitsApproval(turn.Work)
 		e.fund(turn)
@@ -105,7 +106,7 @@ func (f *Flock) save(j *job, change func(*store.Work)) error {
 // commit records the unsaved call and changes the turn, together. It keeps trying while the store
 // fails, since a model's answer has been paid for. If the turn is no longer this worker's, only the
 // call is recorded, and it gives store.ErrStale.
-func (f *Flock) commit(j *job, change func(*edit, *store.Turn) error) error {
+func (f *Flock) commit(j *job, change func(*edit, *record.Turn) error) error {
 	var e *edit
 	var stale bool
 	err := f.persist(f.alive, func() error {
@@ -131,7 +132,7 @@ func (f *Flock) commit(j *job, change func(*edit, *store.Turn) error) error {
 	return nil
 }
 
-func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error) (e *edit, stale bool, err error) {
+func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *record.Turn) error) (e *edit, stale bool, err error) {
 	e, err = f.editThread(tx, j.turn.Room, j.turn.Root)
 	if errors.Is(err, store.ErrNotFound) {
 		// The room is gone, and with it any receipt. An aside's goes as soon as its last commit lands.
@@ -162,7 +163,7 @@ func (f *Flock) apply(tx store.Tx, j *job, change func(*edit, *store.Turn) error
 
 // landed reports whether the unsaved call is recorded already, by a commit that only seemed to fail.
 // Such a commit has also changed the stored turn, unless that was lost before.
-func (j *job) landed(tx store.Tx, stored store.Turn) (bool, error) {
+func (j *job) landed(tx store.Tx, stored record.Turn) (bool, error) {
 	record := j.unsaved.record
 	if !j.lost(stored) && stored.Calls == record.Number {
 		return false, nil

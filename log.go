@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -43,7 +44,7 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 	if page.Before != nil {
 		span.Before = max(*page.Before, 1)
 	}
-	entries, err := inRoom(ctx, f, read, nest, func(tx store.Tx, room *store.Room) ([]store.Entry, error) {
+	entries, err := inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) ([]record.Entry, error) {
 		span.After, span.Before = min(span.After, room.LastSeq), min(span.Before, room.LastSeq+1)
 		return tx.Scan(room, span)
 	})
@@ -57,13 +58,13 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 
 // Attachment gives a message's n-th file, from 0.
 func (f *Flock) Attachment(ctx context.Context, nest, id string, n int) (Attachment, []byte, error) {
-	file, err := atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (store.File, error) {
+	file, err := atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (record.File, error) {
 		files, err := tx.Files(room, entry.Seq)
 		if err == nil && (n < 0 || n >= len(files)) {
 			err = refuse(CodeNotFound, "the message has %d attachments, numbered from 0, so there is no number %d", len(files), n)
 		}
 		if err != nil {
-			return store.File{}, err
+			return record.File{}, err
 		}
 		return files[n], nil
 	})
@@ -78,12 +79,12 @@ func (f *Flock) Pins(ctx context.Context, nest string) ([]Message, error) {
 
 // Pin puts a message into every later prompt of its nest, or takes it out again.
 func (f *Flock) Pin(ctx context.Context, nest, id string, pinned bool) (Message, error) {
-	return atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (Message, error) {
+	return atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (Message, error) {
 		if pinned && entry.Erased {
 			return Message{}, refuse(CodeInvalid, "the message is erased, so there is nothing to pin; post it again")
 		}
 		entry.Pinned = pinned
-		tx.Announce(store.Notice{Topic: store.Changed, Room: room.ID, Seq: entry.Seq})
+		tx.Announce(store.News{Subject: store.Changed, Room: room.ID, Seq: entry.Seq})
 		return entry.Message, tx.SetPinned(room, entry.Seq, pinned)
 	})
 }
@@ -92,14 +93,14 @@ func (f *Flock) Pin(ctx context.Context, nest, id string, pinned bool) (Message,
 // It keeps its seq. Erasing a request that is still being answered cancels its thread.
 func (f *Flock) Erase(ctx context.Context, nest, id string) (Message, error) {
 	var e *edit
-	message, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (_ Message, err error) {
+	message, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (_ Message, err error) {
 		if err := f.authorOnly(entry, "erase it"); err != nil || entry.Erased {
 			return entry.Message, err
 		}
 		if e, err = f.editThread(tx, room.ID, entry.Root); err != nil {
 			return Message{}, err
 		}
-		owed := func(turn store.Turn) bool { return turn.State != store.Closed && turn.Request == entry.Seq }
+		owed := func(turn record.Turn) bool { return turn.State != record.Closed && turn.Request == entry.Seq }
 		if !byCrow(entry) || slices.ContainsFunc(e.turns, owed) {
 			if err := e.cancel(f.who); err != nil {
 				return Message{}, err
@@ -107,7 +108,7 @@ func (f *Flock) Erase(ctx context.Context, nest, id string) (Message, error) {
 		}
 		entry.Body, entry.Attachments, entry.Choices, entry.Vote, entry.Tally = "", nil, nil, "", nil
 		entry.Erased, entry.Pinned, entry.History, entry.FileTokens, entry.Digest = true, false, false, 0, ""
-		tx.Announce(store.Notice{Topic: store.Changed, Room: room.ID, Seq: entry.Seq})
+		tx.Announce(store.News{Subject: store.Changed, Room: room.ID, Seq: entry.Seq})
 		return entry.Message, tx.Erase(room, *entry)
 	})
 	if err == nil {
@@ -130,7 +131,7 @@ func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Me
 	case len(q.Terms) > maxSearchTerms:
 		return nil, refuse(CodeInvalid, "the query has %d words; use at most %d", len(q.Terms), maxSearchTerms)
 	}
-	rooms, err := read(ctx, f, func(tx store.Tx) ([]store.Room, error) {
+	rooms, err := read(ctx, f, func(tx store.Tx) ([]record.Room, error) {
 		if nest == "" {
 			return f.rooms(tx)
 		}
@@ -138,7 +139,7 @@ func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Me
 		if err != nil {
 			return nil, err
 		}
-		return []store.Room{*room}, nil
+		return []record.Room{*room}, nil
 	})
 	if err != nil || len(rooms) == 0 || len(q.Terms) == 0 {
 		return []Message{}, err
@@ -153,7 +154,7 @@ func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Me
 	return read(ctx, f, func(tx store.Tx) ([]Message, error) { return readHits(tx, rooms, hits) })
 }
 
-func readHits(tx store.Tx, rooms []store.Room, hits []store.Hit) ([]Message, error) {
+func readHits(tx store.Tx, rooms []record.Room, hits []store.Hit) ([]Message, error) {
 	seqs := map[int64][]int64{}
 	for _, hit := range hits {
 		seqs[hit.Room] = append(seqs[hit.Room], hit.Seq)
@@ -173,7 +174,7 @@ func readHits(tx store.Tx, rooms []store.Room, hits []store.Hit) ([]Message, err
 	}
 	messages := []Message{}
 	for _, hit := range slices.Backward(hits) {
-		if message, ok := found[store.MessageID(hit.Room, hit.Seq)]; ok && !message.Erased {
+		if message, ok := found[record.MessageID(hit.Room, hit.Seq)]; ok && !message.Erased {
 			messages = append(messages, message)
 		}
 	}

@@ -1,26 +1,26 @@
 package crows
 
-import "crows.example/crows/internal/store"
+import "crows.example/crows/internal/record"
 
 // The records of a nest's log. EVENTS.md describes their fields.
 type (
 	// Message is one line of a nest's log.
-	Message = store.Message
+	Message = record.Message
 	// Attachment describes a file that came with a message: its Name, Type and Size.
-	Attachment = store.Attachment
+	Attachment = record.Attachment
 	// Votes is one row of a vote's count: an Answer and the Crows that gave it.
-	Votes = store.Votes
+	Votes = record.Votes
 	// Points is one row of a Borda count: a Crow and its Points.
-	Points = store.Points
+	Points = record.Points
 
 	// Kind says what a message asks of others.
-	Kind = store.Kind
+	Kind = record.Kind
 	// Mode says how the crows of a request answer.
-	Mode = store.Mode
+	Mode = record.Mode
 	// Verdict says how a conspiracy's answers become a decision.
-	Verdict = store.Verdict
+	Verdict = record.Verdict
 	// Stall says why a crow gave no answer.
-	Stall = store.Stall
+	Stall = record.Stall
 )
 
 // The kinds of message. People post only the first two.

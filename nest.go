@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -13,7 +14,7 @@ import (
 // Nest is a room: a Name and its Members, the crows in order. Its Brief is in every prompt. People
 // may read and post in it besides the owner. In a Quiet nest a message that names no crow wakes
 // none, and with Handoffs a crow may pass work to another.
-type Nest = store.Nest
+type Nest = record.Nest
 
 // NestPatch is a change to a nest. A nil field stays as it is.
 type NestPatch struct {
@@ -44,12 +45,12 @@ func (f *Flock) Nests(ctx context.Context) ([]Nest, error) {
 
 // Nest gives one nest.
 func (f *Flock) Nest(ctx context.Context, name string) (Nest, error) {
-	return inRoom(ctx, f, read, name, func(_ store.Tx, room *store.Room) (Nest, error) { return nestOf(room), nil })
+	return inRoom(ctx, f, read, name, func(_ store.Tx, room *record.Room) (Nest, error) { return nestOf(room), nil })
 }
 
 // Members gives Quill and then a nest's members.
 func (f *Flock) Members(ctx context.Context, nest string) ([]Member, error) {
-	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *store.Room) ([]Member, error) {
+	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) ([]Member, error) {
 		c, err := castOf(tx, room)
 		if err != nil {
 			return nil, err
@@ -65,10 +66,10 @@ func (f *Flock) Members(ctx context.Context, nest string) ([]Member, error) {
 
 // CreateNest makes a nest, and gives it as stored.
 func (f *Flock) CreateNest(ctx context.Context, nest Nest) (Nest, error) {
-	var room store.Room
+	var room record.Room
 	nest.LastSeq = 0
 	err := f.editCatalog(ctx, "create a nest", func(tx store.Tx) error {
-		room = store.Room{Nest: nest}
+		room = record.Room{Nest: nest}
 		return putNest(tx, &room)
 	})
 	return nestOf(&room), err
@@ -76,7 +77,7 @@ func (f *Flock) CreateNest(ctx context.Context, nest Nest) (Nest, error) {
 
 // UpdateNest changes a nest, and gives it as stored. Turns that are owed stay owed.
 func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (nest Nest, err error) {
-	err = f.editNest(ctx, name, "change a nest", func(tx store.Tx, room *store.Room) error {
+	err = f.editNest(ctx, name, "change a nest", func(tx store.Tx, room *record.Room) error {
 		patchField(&room.Name, patch.Name)
 		patchField(&room.Members, patch.Members)
 		patchField(&room.Brief, patch.Brief)
@@ -93,7 +94,7 @@ func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (n
 
 // DeleteNest removes a nest with its whole log, and stops its calls. Its usage stays.
 func (f *Flock) DeleteNest(ctx context.Context, name string) error {
-	return f.editNest(ctx, name, "delete a nest", func(tx store.Tx, room *store.Room) error {
+	return f.editNest(ctx, name, "delete a nest", func(tx store.Tx, room *record.Room) error {
 		announceAccess(tx)
 		return deleteRoom(tx, room.ID)
 	})
@@ -101,16 +102,16 @@ func (f *Flock) DeleteNest(ctx context.Context, name string) error {
 
 // announceAccess has all who wait or watch check their right, whatever their room: an aside's
 // depends on other rooms than its own.
-func announceAccess(tx store.Tx) { tx.Announce(store.Notice{Topic: store.Access}) }
+func announceAccess(tx store.Tx) { tx.Announce(store.News{Subject: store.Access}) }
 
 func deleteRoom(tx store.Tx, id int64) error {
-	tx.Announce(store.Notice{Topic: store.Poked, Room: id})
-	tx.Announce(store.Notice{Topic: store.Access, Room: id})
+	tx.Announce(store.News{Subject: store.Poked, Room: id})
+	tx.Announce(store.News{Subject: store.Access, Room: id})
 	return tx.DeleteRoom(id)
 }
 
 // editNest tells a person that a nest is not theirs to change only if it is theirs to see.
-func (f *Flock) editNest(ctx context.Context, name, deed string, fn func(store.Tx, *store.Room) error) error {
+func (f *Flock) editNest(ctx context.Context, name, deed string, fn func(store.Tx, *record.Room) error) error {
 	if f.who != Owner {
 		if _, err := f.Nest(ctx, name); err != nil {
 			return err
@@ -131,14 +132,14 @@ func patchField[T any](field, value *T) {
 	}
 }
 
-func nestOf(room *store.Room) Nest {
+func nestOf(room *record.Room) Nest {
 	nest := room.Nest
 	nest.Members = append([]string{}, nest.Members...)
 	return nest
 }
 
 // putNest checks a nest, and stores it with its members' and people's names as they spell them.
-func putNest(tx store.Tx, room *store.Room) error {
+func putNest(tx store.Tx, room *record.Room) error {
 	if err := cmp.Or(checkName("nest", room.Name), checkSetting("a nest's brief", len(room.Brief))); err != nil {
 		return err
 	}
@@ -188,7 +189,7 @@ func resolveNames(names []string, resolve func(string) (string, error)) ([]strin
 }
 
 // eachRoom locks every room in turn, in the one order that cannot deadlock.
-func eachRoom(tx store.Tx, fn func(*store.Room) error) error {
+func eachRoom(tx store.Tx, fn func(*record.Room) error) error {
 	rooms, err := tx.Rooms()
 	if err != nil {
 		return err
@@ -206,7 +207,7 @@ func eachRoom(tx store.Tx, fn func(*store.Room) error) error {
 }
 
 // leave takes a name off one of a room's lists, if it is there.
-func leave(tx store.Tx, room *store.Room, list *[]string, name string) error {
+func leave(tx store.Tx, room *record.Room, list *[]string, name string) error {
 	i := slices.Index(*list, name)
 	if i < 0 {
 		return nil
@@ -217,11 +218,11 @@ func leave(tx store.Tx, room *store.Room, list *[]string, name string) error {
 
 // cast is a room with the crows that can appear in it.
 type cast struct {
-	room  *store.Room
+	room  *record.Room
 	crows map[string]Crow
 }
 
-func castOf(tx store.Tx, room *store.Room) (cast, error) {
+func castOf(tx store.Tx, room *record.Room) (cast, error) {
 	crows, err := tx.Crows()
 	return cast{room, crows}, err
 }

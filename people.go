@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -84,7 +85,7 @@ func (f *Flock) RemovePerson(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		if err := eachRoom(tx, func(room *store.Room) error { return leave(tx, room, &room.People, name) }); err != nil {
+		if err := eachRoom(tx, func(room *record.Room) error { return leave(tx, room, &room.People, name) }); err != nil {
 			return err
 		}
 		announceAccess(tx)

@@ -3,6 +3,7 @@ package crows
 import (
 	"strings"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -77,7 +78,7 @@ func seed(tx store.Tx) error {
 	if _, seeded := crows[words.Key(Quill)]; err != nil || seeded {
 		return err
 	}
-	general := store.Room{Nest: Nest{Name: "general"}}
+	general := record.Room{Nest: Nest{Name: "general"}}
 	for _, crow := range starterCrows {
 		general.Members = append(general.Members, crow.Name)
 		if err := tx.PutCrow(crow); err != nil {

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"crows.example/crows/internal/attach"
+	"crows.example/crows/internal/extract"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error
 	}
 	var w *waiter
 	defer func() { f.hub.dismiss(w) }()
-	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *store.Room) (Thread, error) {
+	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *record.Room) (Thread, error) {
 		thread, err := f.post(tx, room, draft)
 		f.hub.dismiss(w)   // of an earlier run
 		if post.Wait > 0 { // listening from before the commit saves every read after it
@@ -82,7 +83,7 @@ type draft struct {
 	Post
 
 	prose  string // Body without the places where a mention does not count
-	files  []store.File
+	files  []record.File
 	digest string // of a post that has a key
 }
 
@@ -122,10 +123,10 @@ func (f *Flock) checkSize(post Post) error {
 	return nil
 }
 
-func (f *Flock) readFiles(ctx context.Context, uploads []Upload) ([]store.File, error) {
-	var files []store.File
+func (f *Flock) readFiles(ctx context.Context, uploads []Upload) ([]record.File, error) {
+	var files []record.File
 	for _, upload := range uploads {
-		file, err := attach.Read(ctx, upload.Name, upload.Data, f.plugs.PDF)
+		file, err := extract.Read(ctx, upload.Name, upload.Data, f.plugs.PDF)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -139,7 +140,7 @@ func (f *Flock) readFiles(ctx context.Context, uploads []Upload) ([]store.File, 
 }
 
 // post stores a draft in a locked room.
-func (f *Flock) post(tx store.Tx, room *store.Room, d draft) (Thread, error) {
+func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	if d.Key != "" {
 		if thread, err := repeated(tx, room, d); !errors.Is(err, store.ErrNotFound) {
 			return thread, err
@@ -153,7 +154,7 @@ func (f *Flock) post(tx store.Tx, room *store.Room, d draft) (Thread, error) {
 		return Thread{}, err
 	}
 	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
-	entry := store.Entry{Message: message, Root: room.LastSeq + 1, History: !d.Fresh, Key: d.Key, Digest: d.digest}
+	entry := record.Entry{Message: message, Root: room.LastSeq + 1, History: !d.Fresh, Key: d.Key, Digest: d.digest}
 	e := &edit{thread: &thread{room: room}, tx: tx, limits: f.limits}
 	if err := e.log(entry, d.files); err != nil {
 		return Thread{}, err
@@ -165,7 +166,7 @@ func (f *Flock) post(tx store.Tx, room *store.Room, d draft) (Thread, error) {
 }
 
 // repeated gives the thread that a post's key began, or store.ErrNotFound.
-func repeated(tx store.Tx, room *store.Room, d draft) (Thread, error) {
+func repeated(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	first, err := tx.ByKey(room, d.Key)
 	if err != nil {
 		return Thread{}, err

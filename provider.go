@@ -22,12 +22,19 @@ type Provider struct {
 	MaxReplyTokens    int
 	MaxInFlight       int
 	RequestsPerMinute int // calls are spread evenly over the minute
+
+	// WindowTokens is the model's real context, where that is more than ContextTokens. What a turn
+	// cannot do without may use it; history never does.
+	WindowTokens int
 }
 
 // Price is what a million tokens of a model cost.
 type Price struct {
 	Input  float64 `json:"input"`
 	Output float64 `json:"output"`
+	// For input that is read from a provider's cache, and written to it. 0 means as Input.
+	CachedInput float64 `json:"cached_input,omitempty"`
+	CacheWrite  float64 `json:"cache_write,omitempty"`
 }
 
 func (p Price) of(input, output int64) float64 {

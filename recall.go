@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -38,11 +39,11 @@ func (f *Flock) recall(ctx context.Context, c *composer, budget int) error {
 	if best = best[:min(len(best), 2*recallHits)]; len(best) == 0 {
 		return nil
 	}
-	found, err := read(ctx, f, func(tx store.Tx) ([]store.Entry, error) { return tx.Entries(c.room, best...) })
+	found, err := read(ctx, f, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(c.room, best...) })
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(found, func(a, b store.Entry) int { return slices.Index(best, a.Seq) - slices.Index(best, b.Seq) })
+	slices.SortFunc(found, func(a, b record.Entry) int { return slices.Index(best, a.Seq) - slices.Index(best, b.Seq) })
 	budget -= stubTokens // the notes around them
 	for i := range found {
 		entry := &found[i]

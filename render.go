@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -17,11 +18,11 @@ import (
 type sheet struct {
 	crow     string
 	examples []example
-	layout   store.Layout
-	entries  map[int64]*store.Entry // those that the layout lists
-	history  []*store.Entry
-	files    map[int64][]store.File
-	steps    []store.Step
+	layout   record.Layout
+	entries  map[int64]*record.Entry // those that the layout lists
+	history  []*record.Entry
+	files    map[int64][]record.File
+	steps    []record.ToolStep
 }
 
 // chat writes the sheet out. What changes least comes first, so that providers' caches keep hitting.
@@ -80,7 +81,7 @@ func (s *sheet) cite(c *chat, note string, seqs []int64) {
 
 // speak shows a message as part of the conversation: the crow's own as it should have written
 // them, and everyone else's labelled.
-func (s *sheet) speak(c *chat, entry *store.Entry) {
+func (s *sheet) speak(c *chat, entry *record.Entry) {
 	if !s.own(entry) || len(s.layout.Judged) > 0 {
 		s.label(c, entry)
 		return
@@ -99,7 +100,7 @@ func (s *sheet) speak(c *chat, entry *store.Entry) {
 	}
 }
 
-func (s *sheet) own(entry *store.Entry) bool { return byCrow(entry) && entry.Author == s.crow }
+func (s *sheet) own(entry *record.Entry) bool { return byCrow(entry) && entry.Author == s.crow }
 
 func relayTarget(request Message) any {
 	switch request.Mode {
@@ -112,7 +113,7 @@ func relayTarget(request Message) any {
 	}
 }
 
-func (s *sheet) label(c *chat, entry *store.Entry) {
+func (s *sheet) label(c *chat, entry *record.Entry) {
 	author, to := entry.Author, ""
 	switch {
 	case !byCrow(entry):
@@ -141,7 +142,7 @@ func (s *sheet) label(c *chat, entry *store.Entry) {
 	}
 }
 
-func (s *sheet) body(entry *store.Entry) string {
+func (s *sheet) body(entry *record.Entry) string {
 	switch {
 	case entry.Erased:
 		return erasedNote
@@ -158,7 +159,7 @@ func (s *sheet) body(entry *store.Entry) string {
 const abridgedTokens = 300
 
 // unsigned gives an answer without its author's name, in case the author gave it.
-func (s *sheet) unsigned(answer *store.Entry) string {
+func (s *sheet) unsigned(answer *record.Entry) string {
 	if answer.Erased {
 		return erasedNote
 	}
@@ -166,9 +167,9 @@ func (s *sheet) unsigned(answer *store.Entry) string {
 	return name.ReplaceAllString(s.body(answer), "${1}[name]${2}")
 }
 
-func isImage(file store.File) bool { return strings.HasPrefix(file.Type, "image/") }
+func isImage(file record.File) bool { return strings.HasPrefix(file.Type, "image/") }
 
-func fileTokens(file store.File) int {
+func fileTokens(file record.File) int {
 	if isImage(file) {
 		return 2*labelTokens + imageTokens
 	}
@@ -211,7 +212,7 @@ func (c chat) markStable() {
 }
 
 // stepTurns gives a tool step as the two turns that it adds to a chat.
-func stepTurns(step store.Step) []ChatTurn {
+func stepTurns(step record.ToolStep) []ChatTurn {
 	asked, told := ChatTurn{Role: Assistant, Opaque: step.Opaque}, ChatTurn{Role: User}
 	if !blank(step.Text) {
 		asked.Parts = []Part{{Text: step.Text}}
@@ -224,7 +225,7 @@ func stepTurns(step store.Step) []ChatTurn {
 }
 
 // loadFiles reads the attachments that the sheet shows and does not have yet.
-func (s *sheet) loadFiles(tx store.Tx, room *store.Room) error {
+func (s *sheet) loadFiles(tx store.Tx, room *record.Room) error {
 	for _, entry := range slices.AppendSeq(slices.Clone(s.history), maps.Values(s.entries)) {
 		if len(entry.Attachments) == 0 || s.files[entry.Seq] != nil || slices.Contains(s.layout.NoFiles, entry.Seq) {
 			continue
@@ -239,7 +240,7 @@ func (s *sheet) loadFiles(tx store.Tx, room *store.Room) error {
 }
 
 // list adds entries to the sheet, and gives their seqs for one of its layout's lists.
-func (s *sheet) list(entries ...*store.Entry) []int64 {
+func (s *sheet) list(entries ...*record.Entry) []int64 {
 	var seqs []int64
 	for _, entry := range entries {
 		s.entries[entry.Seq] = entry
@@ -248,6 +249,6 @@ func (s *sheet) list(entries ...*store.Entry) []int64 {
 	return seqs
 }
 
-func newSheet(crow string, examples []example, layout store.Layout) *sheet {
-	return &sheet{crow: crow, examples: examples, layout: layout, entries: map[int64]*store.Entry{}, files: map[int64][]store.File{}}
+func newSheet(crow string, examples []example, layout record.Layout) *sheet {
+	return &sheet{crow: crow, examples: examples, layout: layout, entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}}
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 // stall is an error that ends a turn: the crow says why it has no answer, and what to do.
@@ -16,12 +16,12 @@ type stall struct {
 
 func (s *stall) Error() string { return s.text }
 
-func (s *stall) entry() store.Entry {
-	return store.Entry{Message: Message{Kind: Say, Stall: s.code, Body: s.text}}
+func (s *stall) entry() record.Entry {
+	return record.Entry{Message: Message{Kind: Say, Stall: s.code, Body: s.text}}
 }
 
 // spoken makes an entry of what a crow says, for later turns to see.
-func spoken(message Message) store.Entry { return store.Entry{Message: message, History: true} }
+func spoken(message Message) record.Entry { return record.Entry{Message: message, History: true} }
 
 // respond takes a turn from wherever it stands to its one message. After any error but
 // store.ErrStale the turn is still open.
@@ -34,7 +34,7 @@ func (f *Flock) respond(ctx context.Context, j *job) error {
 	}
 	var err error
 	switch {
-	case j.turn.Purpose == store.ToDecide:
+	case j.turn.Purpose == record.ToDecide:
 		err = f.respondVerdict(ctx, j)
 	case j.turn.Crow == Quill:
 		err = f.respondQuill(ctx, j)
@@ -57,7 +57,7 @@ func (f *Flock) respondToRequest(ctx context.Context, j *job) error {
 		return err
 	}
 	request := j.request().Message
-	mayClaim := j.turn.Purpose == store.ToAnswer
+	mayClaim := j.turn.Purpose == record.ToAnswer
 	mayRelay := mayClaim && mayHandOff(j.cast.room, request.Mode)
 	for {
 		if err := f.runTools(ctx, j); err != nil {
@@ -94,4 +94,4 @@ func (f *Flock) respondToRequest(ctx context.Context, j *job) error {
 	}
 }
 
-func mayHandOff(room *store.Room, mode Mode) bool { return room.Handoffs && mode == Direct }
+func mayHandOff(room *record.Room, mode Mode) bool { return room.Handoffs && mode == Direct }

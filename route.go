@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -28,7 +29,7 @@ func (f *Flock) Plan(ctx context.Context, nest string, post Post) (Plan, error) 
 		return Plan{}, err
 	}
 	d := draft{Post: post, prose: prose(post.Body)}
-	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *store.Room) (Plan, error) {
+	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
 		m, err := f.route(tx, room, d)
 		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy}
 		plan.Calls, plan.MaxCalls = plannedCalls(m)
@@ -53,7 +54,7 @@ func plannedCalls(request Message) (least, most int) {
 }
 
 // route decides who must answer a person's message. It gives the fields that say so.
-func (f *Flock) route(tx store.Tx, room *store.Room, d draft) (Message, error) {
+func (f *Flock) route(tx store.Tx, room *record.Room, d draft) (Message, error) {
 	c, err := castOf(tx, room)
 	if err != nil {
 		return Message{}, err
@@ -133,7 +134,7 @@ func requestOf(crows ...string) Message {
 	return Message{Kind: Request, Mode: Murder, Asked: crows}
 }
 
-func unknownMember(room *store.Room, name string) error {
+func unknownMember(room *record.Room, name string) error {
 	nearest := cmp.Or(nearestName(room.Members, name), Quill)
 	if words.Same(nearestName([]string{nearest, Quill}, name), Quill) && nearest != Quill {
 		nearest += " or " + Quill

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -15,8 +16,8 @@ import (
 type script struct {
 	preface
 
-	judged   []*store.Entry // answers to show under letters; a judge gets no history
-	nameless bool           // other crows are not named
+	judged   []*record.Entry // answers to show under letters; a judge gets no history
+	nameless bool            // other crows are not named
 	closing  string
 }
 
@@ -60,7 +61,7 @@ func quillPreface(c cast, quill Crow, request string, p Provider) preface {
 func crowScript(j *job, crow Crow, p Provider, toolTrouble error) script {
 	request := j.request()
 	s := script{preface: crowPreface(j.cast, crow, request.Mode, request.Body, p), nameless: request.Mode == Conspiracy}
-	if j.turn.Purpose == store.ToFinish {
+	if j.turn.Purpose == record.ToFinish {
 		s.closing = finishClosing
 	}
 	if j.turn.Round > 1 {
@@ -95,7 +96,7 @@ func crowPreface(c cast, crow Crow, mode Mode, request string, p Provider) prefa
 }
 
 // judgeScript shows a judge some answers, unnamed and in this order.
-func judgeScript(c cast, judge Crow, rule string, answers []*store.Entry, closing string) script {
+func judgeScript(c cast, judge Crow, rule string, answers []*record.Entry, closing string) script {
 	system := paragraphs(Prompt(judge, Direct), briefText(c.room.Brief), labelRule, rule)
 	return script{preface: preface{System: system}, judged: answers, nameless: true, closing: closing}
 }
@@ -132,7 +133,7 @@ func (f *Flock) PreviewPrompt(ctx context.Context, crow Crow, nest string, mode 
 		provider = f.noProvider()
 	}
 	return read(ctx, f, func(tx store.Tx) (_ string, err error) {
-		room := &store.Room{}
+		room := &record.Room{}
 		if nest != "" {
 			if room, err = f.room(tx, nest); err != nil {
 				return "", err
@@ -153,8 +154,8 @@ type rehearsal struct{ text string }
 func (r *rehearsal) Error() string { return "this is a dry run" }
 
 // entry keeps the prompt out of history, or each would hold all before it.
-func (r *rehearsal) entry() store.Entry {
-	return store.Entry{Message: Message{Kind: Deliver, Body: r.text}}
+func (r *rehearsal) entry() record.Entry {
+	return record.Entry{Message: Message{Kind: Deliver, Body: r.text}}
 }
 
 func rehearse(call Call) *rehearsal {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
@@ -90,10 +91,10 @@ type stream struct {
 	dirty   bool // watchers may hold text from another worker
 }
 
-func (f *Flock) streamOf(turn store.Turn, p *preview) *stream {
+func (f *Flock) streamOf(turn record.Turn, p *preview) *stream {
 	status := statusOf(turn, TurnThinking)
 	return &stream{preview: p, dirty: turn.Epoch > 0, send: func(text string, reset bool) {
-		f.store.Broadcast(store.Notice{Topic: store.Streamed, Room: turn.Room, Delta: &Delta{
+		f.store.Broadcast(store.News{Subject: store.Streamed, Room: turn.Room, Delta: &Delta{
 			Turn: status.ID, Crow: status.Crow, Thread: status.Thread, RefersTo: status.RefersTo, Text: storable(text), Reset: reset,
 		}})
 	}}

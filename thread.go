@@ -4,15 +4,16 @@ import (
 	"context"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
 // thread is a person's message with every turn and message that it caused. Once its edit has
 // committed it is shared, and nobody changes it.
 type thread struct {
-	room    *store.Room
-	entries []store.Entry // in seq order, so the person's is first
-	turns   []store.Turn  // by N
+	room    *record.Room
+	entries []record.Entry // in seq order, so the person's is first
+	turns   []record.Turn  // by N
 }
 
 func readThread(tx store.Tx, room, root int64) (*thread, error) {
@@ -20,7 +21,7 @@ func readThread(tx store.Tx, room, root int64) (*thread, error) {
 	return &thread{t.Room, t.Entries, t.Turns}, err
 }
 
-func publicThread(tx store.Tx, room *store.Room, root int64) (Thread, error) {
+func publicThread(tx store.Tx, room *record.Room, root int64) (Thread, error) {
 	t, err := readThread(tx, room.ID, root)
 	if err != nil {
 		return Thread{}, err
@@ -28,17 +29,17 @@ func publicThread(tx store.Tx, room *store.Room, root int64) (Thread, error) {
 	return t.public(), nil
 }
 
-func byCrow(entry *store.Entry) bool { return entry.Root != entry.Seq }
+func byCrow(entry *record.Entry) bool { return entry.Root != entry.Seq }
 
-func (t *thread) root() *store.Entry { return &t.entries[0] }
+func (t *thread) root() *record.Entry { return &t.entries[0] }
 
 // entry gives one of the thread's own messages.
-func (t *thread) entry(seq int64) *store.Entry {
-	return &t.entries[slices.IndexFunc(t.entries, func(e store.Entry) bool { return e.Seq == seq })]
+func (t *thread) entry(seq int64) *record.Entry {
+	return &t.entries[slices.IndexFunc(t.entries, func(e record.Entry) bool { return e.Seq == seq })]
 }
 
 func (t *thread) settled() bool {
-	return !slices.ContainsFunc(t.turns, func(turn store.Turn) bool { return turn.State != store.Closed })
+	return !slices.ContainsFunc(t.turns, func(turn record.Turn) bool { return turn.State != record.Closed })
 }
 
 func (t *thread) public() Thread {
@@ -46,7 +47,7 @@ func (t *thread) public() Thread {
 }
 
 // publicMessage gives a message that a caller can change without touching a thread that workers read.
-func publicMessage(entry *store.Entry) Message {
+func publicMessage(entry *record.Entry) Message {
 	m := entry.Message
 	m.Asked, m.Choices, m.Attachments = slices.Clone(m.Asked), slices.Clone(m.Choices), slices.Clone(m.Attachments)
 	m.Ranking, m.Tally = slices.Clone(m.Ranking), slices.Clone(m.Tally)
@@ -56,7 +57,7 @@ func publicMessage(entry *store.Entry) Message {
 	return m
 }
 
-func messagesOf(entries []store.Entry) []Message {
+func messagesOf(entries []record.Entry) []Message {
 	messages := make([]Message, len(entries))
 	for i := range entries {
 		messages[i] = publicMessage(&entries[i])
@@ -66,7 +67,7 @@ func messagesOf(entries []store.Entry) []Message {
 
 // Thread gives the thread that a message belongs to, as it stands.
 func (f *Flock) Thread(ctx context.Context, nest, id string) (Thread, error) {
-	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (Thread, error) {
+	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (Thread, error) {
 		return publicThread(tx, room, entry.Root)
 	})
 }
@@ -100,7 +101,7 @@ func (f *Flock) Retry(ctx context.Context, nest, id string) (Thread, error) {
 
 // steer makes a person's change to a thread of their own.
 func (f *Flock) steer(ctx context.Context, nest, id, deed string, change func(*edit) error) (Thread, error) {
-	e, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) (*edit, error) {
+	e, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (*edit, error) {
 		e, err := f.editThread(tx, room.ID, entry.Root)
 		if err != nil {
 			return nil, err

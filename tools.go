@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/plug"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 // toolbox is the tools that a crow is offered for one call.
@@ -44,23 +44,23 @@ func (b toolbox) offered() []Tool {
 
 // takeStep stores a reply that asks for tools, before any of them runs.
 func (f *Flock) takeStep(j *job, reply Reply, box toolbox) error {
-	step := store.Step{Text: storable(reply.Text)}
+	step := record.ToolStep{Text: storable(reply.Text)}
 	if json.Valid(reply.Opaque) {
 		step.Opaque = reply.Opaque
 	}
 	for i, call := range reply.ToolCalls {
 		use := box.plan(call)
-		if use.ID == "" || slices.ContainsFunc(step.Uses, func(u store.ToolUse) bool { return u.ID == use.ID }) {
+		if use.ID == "" || slices.ContainsFunc(step.Uses, func(u record.ToolUse) bool { return u.ID == use.ID }) {
 			use.ID = fmt.Sprintf("call_%d_%d", len(j.turn.Work.Steps), i)
 		}
 		step.Uses = append(step.Uses, use)
 	}
-	return f.save(j, func(work *store.Work) { work.Steps, work.Failures = append(work.Steps, step), 0 })
+	return f.save(j, func(work *record.Work) { work.Steps, work.Failures = append(work.Steps, step), 0 })
 }
 
 // plan decides what becomes of a tool call. Only a tool that was offered can ever run.
-func (b toolbox) plan(call ToolCall) store.ToolUse {
-	use := store.ToolUse{ID: storable(call.ID), Name: storable(cmp.Or(call.Name, "unnamed")), Arguments: "{}", State: store.Done, Failed: true}
+func (b toolbox) plan(call ToolCall) record.ToolUse {
+	use := record.ToolUse{ID: storable(call.ID), Name: storable(cmp.Or(call.Name, "unnamed")), Arguments: "{}", State: record.Done, Failed: true}
 	var object map[string]json.RawMessage
 	sound := blank(call.Arguments) || json.Unmarshal([]byte(call.Arguments), &object) == nil
 	if object != nil {
@@ -75,15 +75,15 @@ func (b toolbox) plan(call ToolCall) store.ToolUse {
 	case !sound:
 		use.Result = badArgumentResult
 	case b.tools[i].AutoApproved:
-		use.State, use.Failed = store.Allowed, false
+		use.State, use.Failed = record.Allowed, false
 	default:
-		use.State, use.Failed = store.Asking, false
+		use.State, use.Failed = record.Asking, false
 	}
 	return use
 }
 
 // lastUses gives the tool calls of a turn's newest step. Those of earlier steps are all done.
-func lastUses(work store.Work) []store.ToolUse {
+func lastUses(work record.Work) []record.ToolUse {
 	if len(work.Steps) == 0 {
 		return nil
 	}
@@ -94,15 +94,15 @@ func lastUses(work store.Work) []store.ToolUse {
 func (f *Flock) runTools(ctx context.Context, j *job) error {
 	for {
 		uses := lastUses(j.turn.Work)
-		i := slices.IndexFunc(uses, func(u store.ToolUse) bool { return u.State != store.Done })
+		i := slices.IndexFunc(uses, func(u record.ToolUse) bool { return u.State != record.Done })
 		if i < 0 {
 			return nil
 		}
 		var err error
 		switch uses[i].State {
-		case store.Asking:
+		case record.Asking:
 			err = f.awaitApproval(ctx, j, i)
-		case store.Allowed:
+		case record.Allowed:
 			err = f.runTool(ctx, j, i)
 		default: // it was running when its worker died
 			err = f.finishUse(j, i, lostResult, true)
@@ -121,7 +121,7 @@ func (f *Flock) runTool(ctx context.Context, j *job, i int) error {
 	if f.plugs.Tools == nil {
 		return f.finishUse(j, i, fmt.Sprintf(unknownToolResult, lastUses(j.turn.Work)[i].Name), true)
 	}
-	if err := f.save(j, func(work *store.Work) { lastUses(*work)[i].State = store.Running }); err != nil {
+	if err := f.save(j, func(work *record.Work) { lastUses(*work)[i].State = record.Running }); err != nil {
 		return err
 	}
 	use := lastUses(j.turn.Work)[i]
@@ -148,7 +148,7 @@ const leastResultTokens = 64
 
 // resultTokens gives the most that one result of the newest step may take. A turn's results share
 // two thirds of the prompt, and each step gets half of what is left, so that the next still fits.
-func resultTokens(work store.Work, p Provider) int {
+func resultTokens(work record.Work, p Provider) int {
 	left := p.promptTokens() * 2 / 3
 	for _, step := range work.Steps[:len(work.Steps)-1] {
 		for _, use := range step.Uses {
@@ -170,8 +170,8 @@ func (f *Flock) finishUse(j *job, i int, result string, failed bool) error {
 	if strings.TrimSpace(result) == "" {
 		result = emptyResult
 	}
-	return f.save(j, func(work *store.Work) {
+	return f.save(j, func(work *record.Work) {
 		use := &lastUses(*work)[i]
-		use.State, use.Result, use.Failed = store.Done, storable(result), failed
+		use.State, use.Result, use.Failed = record.Done, storable(result), failed
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -60,7 +61,7 @@ type LeftOut struct {
 // Trace gives the model calls of a message's thread, oldest first. Their prompts are written again
 // from the log, so they hold nothing that has been erased since.
 func (f *Flock) Trace(ctx context.Context, nest, id string) ([]TracedCall, error) {
-	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *store.Room, entry *store.Entry) ([]TracedCall, error) {
+	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) ([]TracedCall, error) {
 		calls, err := tx.Calls(room.ID, entry.Root)
 		if err != nil {
 			return nil, err
@@ -108,7 +109,7 @@ func traceCall(tx store.Tx, t *thread, call store.Call) (TracedCall, error) {
 }
 
 // reload reads all that a recorded layout names.
-func (s *sheet) reload(tx store.Tx, room *store.Room, turn store.Turn) error {
+func (s *sheet) reload(tx store.Tx, room *record.Room, turn record.Turn) error {
 	l := s.layout
 	listed, err := tx.Entries(room, slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged)...)
 	if err != nil {
@@ -137,7 +138,7 @@ func (s *sheet) reload(tx store.Tx, room *store.Room, turn store.Turn) error {
 	return s.loadFiles(tx, room)
 }
 
-func leftOut(l store.Layout) *LeftOut {
+func leftOut(l record.Layout) *LeftOut {
 	if !l.Cut && !l.Blind && len(l.NoBody)+len(l.NoFiles) == 0 {
 		return nil
 	}

@@ -9,12 +9,12 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 // opens gives the turns that a message opens. closed is the turn that ended in it, or nil for a
 // person's message.
-func (t *thread) opens(message *store.Entry, closed *store.Turn) []store.Turn {
+func (t *thread) opens(message *record.Entry, closed *record.Turn) []record.Turn {
 	if message.Kind == Request {
 		if closed != nil && t.room.Hidden != nil && t.room.Hidden.RouteOnly {
 			return nil
@@ -24,39 +24,39 @@ func (t *thread) opens(message *store.Entry, closed *store.Turn) []store.Turn {
 		}
 		return roundOf(message, 0)
 	}
-	if closed == nil || closed.Purpose != store.ToAnswer {
+	if closed == nil || closed.Purpose != record.ToAnswer {
 		return nil
 	}
 	switch request := t.entry(closed.Request); {
 	case request.Mode == Conspiracy:
 		return t.afterRound(request)
 	case message.Kind == Claim:
-		return []store.Turn{{Request: request.Seq, Crow: closed.Crow, Purpose: store.ToFinish}}
+		return []record.Turn{{Request: request.Seq, Crow: closed.Crow, Purpose: record.ToFinish}}
 	default:
 		return nil
 	}
 }
 
 // roundOf gives one turn to each crow that a request asks.
-func roundOf(request *store.Entry, round int) []store.Turn {
-	turns := make([]store.Turn, len(request.Asked))
+func roundOf(request *record.Entry, round int) []record.Turn {
+	turns := make([]record.Turn, len(request.Asked))
 	for i, crow := range request.Asked {
-		turns[i] = store.Turn{Request: request.Seq, Crow: crow, Purpose: store.ToAnswer, Round: round}
+		turns[i] = record.Turn{Request: request.Seq, Crow: crow, Purpose: record.ToAnswer, Round: round}
 	}
 	return turns
 }
 
 // afterRound gives what follows a conspiracy's round once its last lens is in: another round, or
 // the verdict.
-func (t *thread) afterRound(request *store.Entry) []store.Turn {
+func (t *thread) afterRound(request *record.Entry) []record.Turn {
 	round, hasVerdict, decided := 0, false, false
 	for _, turn := range t.turns {
 		switch {
 		case turn.Request != request.Seq:
-		case turn.Purpose == store.ToDecide:
+		case turn.Purpose == record.ToDecide:
 			hasVerdict = true
-			decided = decided || turn.State == store.Open || turn.State == store.Closed && !t.stalled(turn)
-		case turn.State != store.Closed:
+			decided = decided || turn.State == record.Open || turn.State == record.Closed && !t.stalled(turn)
+		case turn.State != record.Closed:
 			return nil
 		default:
 			round = max(round, turn.Round)
@@ -67,43 +67,43 @@ func (t *thread) afterRound(request *store.Entry) []store.Turn {
 	case 0 < round && round < request.Rounds && !decided && len(answers) > 0 && !unanimous(request, answers):
 		return roundOf(request, round+1)
 	case request.Verdict != "" && !hasVerdict:
-		return []store.Turn{{Request: request.Seq, Crow: Quill, Purpose: store.ToDecide}}
+		return []record.Turn{{Request: request.Seq, Crow: Quill, Purpose: record.ToDecide}}
 	default:
 		return nil
 	}
 }
 
 // answers gives what the lenses of one round said, stalls aside.
-func (t *thread) answers(request *store.Entry, round int) []*store.Entry {
-	var answers []*store.Entry
+func (t *thread) answers(request *record.Entry, round int) []*record.Entry {
+	var answers []*record.Entry
 	for _, turn := range t.turns {
-		if turn.Request == request.Seq && turn.Purpose == store.ToAnswer && turn.Round == round && turn.State == store.Closed && !t.stalled(turn) {
+		if turn.Request == request.Seq && turn.Purpose == record.ToAnswer && turn.Round == round && turn.State == record.Closed && !t.stalled(turn) {
 			answers = append(answers, t.entry(turn.Answer))
 		}
 	}
 	return answers
 }
 
-func unanimous(request *store.Entry, answers []*store.Entry) bool {
+func unanimous(request *record.Entry, answers []*record.Entry) bool {
 	tally := ballot.Count(ballotsOf(answers))
 	return len(tally) == 1 && len(tally[0].Crows) == len(request.Asked)
 }
 
-func (t *thread) stalled(turn store.Turn) bool {
-	return turn.State == store.Closed && t.entry(turn.Answer).Stall != ""
+func (t *thread) stalled(turn record.Turn) bool {
+	return turn.State == record.Closed && t.entry(turn.Answer).Stall != ""
 }
 
 // ready reports whether nothing has to be answered before a turn.
-func (t *thread) ready(turn store.Turn) bool {
-	return !slices.ContainsFunc(t.turns, func(other store.Turn) bool {
-		return other.Request == turn.Request && other.State != store.Closed && t.stage(other) < t.stage(turn)
+func (t *thread) ready(turn record.Turn) bool {
+	return !slices.ContainsFunc(t.turns, func(other record.Turn) bool {
+		return other.Request == turn.Request && other.State != record.Closed && t.stage(other) < t.stage(turn)
 	})
 }
 
 // stage orders the turns of one request. Turns of the same stage run together.
-func (t *thread) stage(turn store.Turn) int {
+func (t *thread) stage(turn record.Turn) int {
 	switch request := t.entry(turn.Request); {
-	case turn.Purpose == store.ToDecide:
+	case turn.Purpose == record.ToDecide:
 		return math.MaxInt
 	case request.Mode == Murder:
 		return slices.Index(request.Asked, turn.Crow)
@@ -113,23 +113,23 @@ func (t *thread) stage(turn store.Turn) int {
 }
 
 // retries gives a new turn for each stall that has none yet. An erased request cannot be answered.
-func (t *thread) retries() []store.Turn {
-	var retries []store.Turn
+func (t *thread) retries() []record.Turn {
+	var retries []record.Turn
 	for _, turn := range t.turns {
 		if !t.stalled(turn) || t.root().Erased || t.entry(turn.Request).Erased {
 			continue
 		}
-		retry := store.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Round: turn.Round, Retry: turn.Retry + 1}
-		if !slices.ContainsFunc(t.turns, func(other store.Turn) bool { return sameDebt(other, retry) }) {
+		retry := record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Round: turn.Round, Retry: turn.Retry + 1}
+		if !slices.ContainsFunc(t.turns, func(other record.Turn) bool { return sameDebt(other, retry) }) {
 			// Rankings that could be read were paid for, and need not be asked for again.
-			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r store.Ranking) bool { return r.Order == nil })
+			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r record.Ranking) bool { return r.Order == nil })
 			retries = append(retries, retry)
 		}
 	}
 	return retries
 }
 
-func sameDebt(a, b store.Turn) bool {
+func sameDebt(a, b record.Turn) bool {
 	return a.Request == b.Request && a.Crow == b.Crow && a.Purpose == b.Purpose && a.Round == b.Round && a.Retry == b.Retry
 }
 
@@ -156,29 +156,29 @@ func (t *thread) relays() (n int) {
 }
 
 // visible gives the messages of its own thread that a turn may see, the person's first.
-func (t *thread) visible(turn store.Turn) []*store.Entry {
+func (t *thread) visible(turn record.Turn) []*record.Entry {
 	request := t.entry(turn.Request)
-	var seen []*store.Entry
+	var seen []*record.Entry
 	for i := range t.entries {
 		if entry := &t.entries[i]; entry.Seq <= request.Seq && entry.Stall == "" {
 			seen = append(seen, entry)
 		}
 	}
-	var earlier []*store.Entry
+	var earlier []*record.Entry
 	switch {
-	case turn.Purpose == store.ToDecide: // it is shown the answers without their authors
+	case turn.Purpose == record.ToDecide: // it is shown the answers without their authors
 	case request.Mode == Conspiracy:
 		earlier = t.answers(request, turn.Round-1)
-		if i := slices.IndexFunc(earlier, func(e *store.Entry) bool { return e.Author == turn.Crow }); i > 0 {
+		if i := slices.IndexFunc(earlier, func(e *record.Entry) bool { return e.Author == turn.Crow }); i > 0 {
 			earlier[0], earlier[i] = earlier[i], earlier[0] // its own answer follows the question
 		}
 	default:
 		for _, other := range t.turns {
-			if other.Request == request.Seq && other.State == store.Closed && !t.stalled(other) && t.stage(other) <= t.stage(turn) {
+			if other.Request == request.Seq && other.State == record.Closed && !t.stalled(other) && t.stage(other) <= t.stage(turn) {
 				earlier = append(earlier, t.entry(other.Answer))
 			}
 		}
-		slices.SortFunc(earlier, func(a, b *store.Entry) int { return int(a.Seq - b.Seq) })
+		slices.SortFunc(earlier, func(a, b *record.Entry) int { return int(a.Seq - b.Seq) })
 	}
-	return slices.DeleteFunc(append(seen, earlier...), func(e *store.Entry) bool { return e.Erased })
+	return slices.DeleteFunc(append(seen, earlier...), func(e *record.Entry) bool { return e.Erased })
 }

@@ -9,21 +9,21 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/words"
 )
 
 // panel is what a conspiracy has to decide on.
 type panel struct {
-	answers []*store.Entry // each crow's latest, in the order of invitation
-	stalls  []*store.Entry // of the crows whose last turn stalled
+	answers []*record.Entry // each crow's latest, in the order of invitation
+	stalls  []*record.Entry // of the crows whose last turn stalled
 }
 
-func (t *thread) panel(request *store.Entry) (p panel) {
+func (t *thread) panel(request *record.Entry) (p panel) {
 	for _, crow := range request.Asked {
-		var last, answer *store.Entry
+		var last, answer *record.Entry
 		for _, turn := range t.turns {
-			if turn.Request != request.Seq || turn.Crow != crow || turn.State != store.Closed {
+			if turn.Request != request.Seq || turn.Crow != crow || turn.State != record.Closed {
 				continue
 			}
 			entry := t.entry(turn.Answer)
@@ -68,7 +68,7 @@ func (f *Flock) respondVerdict(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	var shown []*store.Entry
+	var shown []*record.Entry
 	said, err := f.consult(ctx, j, question{crow: quill, script: func(Provider) script {
 		shown = shuffled(j.thread.current(p.answers))
 		return judgeScript(j.cast, quill, mergeRule, shown, paragraphs(letteredScores(verdict.Ranking, shown), mergeClosing))
@@ -81,8 +81,8 @@ func (f *Flock) respondVerdict(ctx context.Context, j *job) error {
 }
 
 // current gives these entries as the thread now has them: one may have been erased meanwhile.
-func (t *thread) current(entries []*store.Entry) []*store.Entry {
-	current := make([]*store.Entry, len(entries))
+func (t *thread) current(entries []*record.Entry) []*record.Entry {
+	current := make([]*record.Entry, len(entries))
 	for i, entry := range entries {
 		current[i] = t.entry(entry.Seq)
 	}
@@ -90,7 +90,7 @@ func (t *thread) current(entries []*store.Entry) []*store.Entry {
 }
 
 // shuffled puts answers in a new order for each judge, since judges favour some places.
-func shuffled(answers []*store.Entry) []*store.Entry {
+func shuffled(answers []*record.Entry) []*record.Entry {
 	rand.Shuffle(len(answers), func(a, b int) { answers[a], answers[b] = answers[b], answers[a] })
 	return answers
 }
@@ -107,7 +107,7 @@ func (p panel) stallNote() string {
 }
 
 // unreadNote names the crows whose answers the merge did not see whole.
-func (p panel) unreadNote(merge store.Layout) string {
+func (p panel) unreadNote(merge record.Layout) string {
 	var names []string
 	for _, answer := range p.answers {
 		if slices.Contains(merge.NoBody, answer.Seq) {
@@ -120,7 +120,7 @@ func (p panel) unreadNote(merge store.Layout) string {
 	return "I had room for only the start of what " + listNames(names) + " wrote. Raise ContextTokens to have all of it weighed."
 }
 
-func ballotsOf(answers []*store.Entry) []ballot.Ballot {
+func ballotsOf(answers []*record.Entry) []ballot.Ballot {
 	ballots := make([]ballot.Ballot, len(answers))
 	for i, answer := range answers {
 		ballots[i] = ballot.Ballot{Crow: answer.Author, Answer: answer.Vote}
@@ -171,7 +171,7 @@ const excerptLength = 400
 
 // signed puts the authors' names back into a merge, and quotes each answer that it did not cite,
 // so that a model cannot drop dissent.
-func signed(merge string, shown []*store.Entry) string {
+func signed(merge string, shown []*record.Entry) string {
 	cited := map[string]bool{}
 	merge = citation.ReplaceAllStringFunc(merge, func(match string) string {
 		m := citation.FindStringSubmatch(match)
@@ -194,7 +194,7 @@ func signed(merge string, shown []*store.Entry) string {
 	if strings.Count(merge, "```")%2 == 1 { // a reply that was cut off must not swallow what follows
 		merge += "\n```"
 	}
-	for _, answer := range slices.SortedFunc(slices.Values(shown), func(a, b *store.Entry) int { return int(a.Seq - b.Seq) }) {
+	for _, answer := range slices.SortedFunc(slices.Values(shown), func(a, b *record.Entry) int { return int(a.Seq - b.Seq) }) {
 		if !cited[answer.Author] && !answer.Erased {
 			merge = paragraphs(merge, "Not cited above, "+answer.Author+" said:\n> "+clip(words.OneLine(answer.Body), excerptLength))
 		}

@@ -3,13 +3,14 @@ package crows
 import (
 	"context"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
 // Wait gives a message's thread once it is settled. If ctx ends or the flock closes first, it gives
 // the thread as it stands and no error; the crows go on.
 func (f *Flock) Wait(ctx context.Context, nest, id string) (Thread, error) {
-	key, err := atMessage(context.WithoutCancel(ctx), f, read, nest, id, func(_ store.Tx, room *store.Room, entry *store.Entry) (threadKey, error) {
+	key, err := atMessage(context.WithoutCancel(ctx), f, read, nest, id, func(_ store.Tx, room *record.Room, entry *record.Entry) (threadKey, error) {
 		return threadKey{room.ID, entry.Root}, nil
 	})
 	if err != nil {

@@ -3,17 +3,18 @@ package crows
 import (
 	"context"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
 // What a subscription tells of turns. EVENTS.md describes the fields.
 type (
 	// TurnStatus is where a turn stands: its ID, Crow, Thread and State.
-	TurnStatus = store.TurnStatus
+	TurnStatus = record.TurnStatus
 	// Activity is what a turn is doing.
-	Activity = store.Activity
+	Activity = record.Activity
 	// Delta is more Text of an answer that is being written. With Reset, it replaces what was shown.
-	Delta = store.Delta
+	Delta = record.Delta
 )
 
 // The activities of a turn.
@@ -49,28 +50,28 @@ type Subscription struct {
 	inbox *inbox
 
 	cursor  int64 // the last seq given
-	notices []*store.Notice
-	unread  []store.Entry
+	notices []*store.News
+	unread  []record.Entry
 }
 
 // Subscribe follows a nest from the message after a seq. It starts with the messages so far, then
 // with where each open turn stands.
 func (f *Flock) Subscribe(ctx context.Context, nest string, after int64) (*Subscription, error) {
-	room, err := inRoom(ctx, f, read, nest, func(_ store.Tx, room *store.Room) (*store.Room, error) { return room, nil })
+	room, err := inRoom(ctx, f, read, nest, func(_ store.Tx, room *record.Room) (*record.Room, error) { return room, nil })
 	if err != nil {
 		return nil, err
 	}
 	return f.subscribe(ctx, room, after)
 }
 
-func (f *Flock) subscribe(ctx context.Context, room *store.Room, after int64) (*Subscription, error) {
+func (f *Flock) subscribe(ctx context.Context, room *record.Room, after int64) (*Subscription, error) {
 	s := &Subscription{flock: f, room: room.ID, cursor: room.LastSeq}
 	if after >= 0 {
 		s.cursor = min(after, room.LastSeq)
 	}
 	s.inbox = f.hub.subscribe(room.ID)
 	// What was committed before the inbox opened is read here; what comes later is heard.
-	turns, err := read(ctx, f, func(tx store.Tx) (_ []store.Turn, err error) {
+	turns, err := read(ctx, f, func(tx store.Tx) (_ []record.Turn, err error) {
 		if room, err = f.roomStill(tx, s.room); err != nil {
 			return nil, err
 		}
@@ -80,7 +81,7 @@ func (f *Flock) subscribe(ctx context.Context, room *store.Room, after int64) (*
 		s.Close()
 		return nil, err
 	}
-	s.notices = f.hub.prime(s.inbox, store.Notice{Topic: store.Logged, Seq: room.LastSeq}, turns)
+	s.notices = f.hub.prime(s.inbox, store.News{Subject: store.Logged, Seq: room.LastSeq}, turns)
 	return s, nil
 }
 
@@ -139,47 +140,47 @@ func (s *Subscription) receive(ctx context.Context) error {
 
 // handle turns a notice into an event, or into messages to give first. Messages are given by
 // cursor, so a notice that is late, doubled or lost does no harm.
-func (s *Subscription) handle(ctx context.Context, n *store.Notice) (event Event, done bool, err error) {
+func (s *Subscription) handle(ctx context.Context, n *store.News) (event Event, done bool, err error) {
 	switch {
 	case n.Status != nil, n.Delta != nil:
 		return Event{Turn: n.Status, Delta: n.Delta}, true, nil
-	case n.Topic == store.Logged && n.Seq <= s.cursor:
+	case n.Subject == store.Logged && n.Seq <= s.cursor:
 		return Event{}, true, nil
-	case n.Topic == store.Logged && n.Seq == s.cursor+1 && n.Message != nil:
+	case n.Subject == store.Logged && n.Seq == s.cursor+1 && n.Message != nil:
 		s.cursor = n.Seq
 		return Event{Message: n.Message}, true, nil
 	}
-	entries, err := read(ctx, s.flock, func(tx store.Tx) ([]store.Entry, error) {
+	entries, err := read(ctx, s.flock, func(tx store.Tx) ([]record.Entry, error) {
 		room, err := s.flock.roomStill(tx, s.room)
 		switch {
-		case err != nil, n.Topic == store.Access:
+		case err != nil, n.Subject == store.Access:
 			return nil, err
-		case n.Topic == store.Changed:
+		case n.Subject == store.Changed:
 			return tx.Entries(room, n.Seq)
-		case n.Topic == store.Logged: // no further, or a message would overtake its own deltas
+		case n.Subject == store.Logged: // no further, or a message would overtake its own deltas
 			return tx.Scan(room, store.Span{After: s.cursor, Before: n.Seq + 1, Limit: catchUpPage})
 		default:
 			return tx.Scan(room, store.Span{After: s.cursor, Limit: catchUpPage})
 		}
 	})
-	if n.Topic == store.Changed && len(entries) > 0 {
+	if n.Subject == store.Changed && len(entries) > 0 {
 		return Event{Changed: &entries[0].Message}, true, nil
 	}
 	s.unread = entries
 	return Event{}, len(entries) < catchUpPage, err
 }
 
-func statusOf(turn store.Turn, state Activity) TurnStatus {
+func statusOf(turn record.Turn, state Activity) TurnStatus {
 	status := TurnStatus{
 		ID: turn.String(), Crow: turn.Crow, Round: turn.Round, State: state,
-		Thread: store.MessageID(turn.Room, turn.Root), RefersTo: store.MessageID(turn.Room, turn.Request),
+		Thread: record.MessageID(turn.Room, turn.Root), RefersTo: record.MessageID(turn.Room, turn.Request),
 	}
 	if turn.Answer > 0 {
-		status.Answer = store.MessageID(turn.Room, turn.Answer)
+		status.Answer = record.MessageID(turn.Room, turn.Answer)
 	}
 	return status
 }
 
-func progress(turn store.Turn, state Activity) store.Notice {
-	return store.Notice{Topic: store.Progress, Room: turn.Room, Status: new(statusOf(turn, state))}
+func progress(turn record.Turn, state Activity) store.News {
+	return store.News{Subject: store.Progress, Room: turn.Room, Status: new(statusOf(turn, state))}
 }

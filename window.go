@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -12,7 +13,7 @@ const historyPage = 64
 
 // weighed is a message of the history, with the tokens of its text.
 type weighed struct {
-	*store.Entry
+	*record.Entry
 
 	tokens int
 }
@@ -79,7 +80,7 @@ func (c *composer) addHistory(tx store.Tx, maxRecall int) (recallTokens int, err
 
 // inHistory reports whether a message belongs in the history of a turn of the thread at root:
 // neither that thread's own, nor shown elsewhere on the sheet.
-func (s *sheet) inHistory(entry *store.Entry, root int64) bool {
+func (s *sheet) inHistory(entry *record.Entry, root int64) bool {
 	return entry.Root != root && s.entries[entry.Seq] == nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/wait"
 )
@@ -14,7 +15,7 @@ import (
 // workers are the goroutines of this process that are on a turn: one for each, mostly waiting.
 type workers struct {
 	mu      sync.Mutex
-	running map[store.TurnKey]*worker
+	running map[record.TurnKey]*worker
 	ended   bool
 	group   sync.WaitGroup
 	rested  chan func() // goroutines that have finished a turn listen here for the next
@@ -61,7 +62,7 @@ func (w *workers) wait() {
 
 // triggerResponse starts a worker on an open turn. The store calls it after the commit that opened
 // the turn, and at a start for every turn that was left open.
-func (f *Flock) triggerResponse(turn store.Turn) {
+func (f *Flock) triggerResponse(turn record.Turn) {
 	w := &f.workers
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -73,7 +74,7 @@ func (f *Flock) triggerResponse(turn store.Turn) {
 		old.stop(store.ErrStale)
 	}
 	if w.running == nil {
-		w.running, w.rested = map[store.TurnKey]*worker{}, make(chan func())
+		w.running, w.rested = map[record.TurnKey]*worker{}, make(chan func())
 	}
 	ctx, stop := context.WithCancelCause(f.alive)
 	self := &worker{epoch: turn.Epoch, stop: stop, poked: make(chan struct{}, 1)}
@@ -96,14 +97,14 @@ func (f *Flock) work(ctx context.Context, j *job) {
 		return
 	}
 	// Watchers may have heard from this worker after they heard that the turn was closed.
-	if turn, err := f.storedTurn(f.alive, j.turn.TurnKey); errors.Is(err, store.ErrNotFound) || err == nil && turn.State == store.Closed {
+	if turn, err := f.storedTurn(f.alive, j.turn.TurnKey); errors.Is(err, store.ErrNotFound) || err == nil && turn.State == record.Closed {
 		j.turn.Answer = turn.Answer
 		f.store.Broadcast(progress(j.turn, TurnDone))
 	}
 }
 
 // pokeWorkers stops the workers whose turns were closed or taken over, and wakes the others.
-func (f *Flock) pokeWorkers(n store.Notice) {
+func (f *Flock) pokeWorkers(n store.News) {
 	w := &f.workers
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -114,7 +115,7 @@ func (f *Flock) pokeWorkers(n store.Notice) {
 		w.group.Go(func() {
 			err := f.persist(f.open, func() error {
 				turn, err := f.storedTurn(f.open, key)
-				if errors.Is(err, store.ErrNotFound) || err == nil && (turn.State == store.Closed || turn.Epoch != worker.epoch) {
+				if errors.Is(err, store.ErrNotFound) || err == nil && (turn.State == record.Closed || turn.Epoch != worker.epoch) {
 					return store.ErrStale
 				}
 				return err
@@ -127,7 +128,7 @@ func (f *Flock) pokeWorkers(n store.Notice) {
 	}
 }
 
-func (f *Flock) storedTurn(ctx context.Context, key store.TurnKey) (turn store.Turn, err error) {
+func (f *Flock) storedTurn(ctx context.Context, key record.TurnKey) (turn record.Turn, err error) {
 	err = f.store.Read(ctx, func(tx store.Tx) error {
 		turns, err := tx.Turns(key.Room, key.Root)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/modelcall"
+	"crows.example/crows/internal/model"
 )
 
 // Config says where the model is. Nothing in it is taken from the environment or from a profile.
@@ -27,7 +27,7 @@ type Config struct {
 
 // Brain calls one server. It is safe for concurrent use.
 type Brain struct {
-	server  modelcall.Server
+	server  model.Server
 	options []option.RequestOption
 }
 
@@ -35,10 +35,10 @@ type Brain struct {
 func New(config Config) *Brain {
 	config.BaseURL = cmp.Or(config.BaseURL, "https://api.anthropic.com")
 	b := &Brain{
-		server: modelcall.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout},
+		server: model.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout},
 		options: []option.RequestOption{
 			option.WithBaseURL(config.BaseURL),
-			option.WithHTTPClient(modelcall.HTTPClient{}),
+			option.WithHTTPClient(model.HTTPClient{}),
 			option.WithMaxRetries(0),
 		},
 	}

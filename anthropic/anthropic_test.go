@@ -12,7 +12,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/anthropic"
-	"crows.example/crows/internal/braintest"
+	"crows.example/crows/internal/model/braintest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

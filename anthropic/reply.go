@@ -9,7 +9,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/modelcall"
+	"crows.example/crows/internal/model"
 )
 
 // event is any event of a stream. Its type says which fields it has.
@@ -61,13 +61,13 @@ type usage struct {
 
 // reading is a reply as far as it has come.
 type reading struct {
-	x      *modelcall.Exchange
+	x      *model.Exchange
 	blocks []*replyBlock
 	ending ending
 	usage  usage
 }
 
-func newReading(x *modelcall.Exchange) modelcall.Reader { return &reading{x: x} }
+func newReading(x *model.Exchange) model.Reader { return &reading{x: x} }
 
 func (r *reading) ReadStream(response *http.Response) error {
 	events := ssestream.NewDecoder(response)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/modelcall"
+	"crows.example/crows/internal/model"
 )
 
 // maxCacheMarks is the API's limit for one request.
@@ -79,7 +79,7 @@ func newRequest(call crows.Call) request {
 		r.Messages = append(r.Messages, message{turn.Role, content(turn)})
 	}
 	for _, t := range call.Tools {
-		r.Tools = append(r.Tools, tool{t.Name, t.Description, modelcall.Schema(t)})
+		r.Tools = append(r.Tools, tool{t.Name, t.Description, model.Schema(t)})
 	}
 	keepLastMarks(r.Messages, maxCacheMarks-len(r.System))
 	return r

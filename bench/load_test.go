@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/client"
-	"crows.example/crows/internal/modeltest"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/testkit/modeltest"
 )
 
 // BenchmarkCrowd holds 1,000 event streams open and 1,000 turns in their model calls, beside one

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/sqlite"
 )
@@ -75,23 +76,23 @@ func (n *nest) fill(b *testing.B) {
 	n.last = int64(n.size)
 }
 
-func (n *nest) exchange(tx store.Tx, room *store.Room) error {
+func (n *nest) exchange(tx store.Tx, room *record.Room) error {
 	root, now := room.LastSeq+1, time.Now()
 	request := crows.Message{Seq: root, Author: crows.Owner, Kind: crows.Request, To: "Hugin", Mode: crows.Direct, Asked: []string{"Hugin"},
 		Body: n.text.sentence() + " please", CreatedAt: now}
 	if root%10_000 == 1 {
 		request.Body += " " + word(0) + " " + word(rare)
 	}
-	answer := crows.Message{Seq: root + 1, Author: "Hugin", Kind: crows.Deliver, RefersTo: store.MessageID(room.ID, root),
+	answer := crows.Message{Seq: root + 1, Author: "Hugin", Kind: crows.Deliver, RefersTo: record.MessageID(room.ID, root),
 		Body: n.text.sentence() + " done", CreatedAt: now}
-	key := store.TurnKey{Room: room.ID, Root: root}
+	key := record.TurnKey{Room: room.ID, Root: root}
 	err := tx.AddCall(store.Call{TurnKey: key, System: "You are Hugin.", Output: store.CallOutput{Reply: answer.Body},
 		Facts: store.CallFacts{Crow: "Hugin", StartedAt: now}})
 	return errors.Join(err,
-		tx.Append(room, store.Entry{Message: request, Root: root, History: true}, nil),
-		tx.Append(room, store.Entry{Message: answer, Root: root, History: true}, nil),
-		tx.AddTurn(store.Turn{TurnKey: key, Request: root, Crow: "Hugin", Purpose: store.ToAnswer, OpenedAt: now,
-			State: store.Closed, Answer: root + 1, Calls: 1}))
+		tx.Append(room, record.Entry{Message: request, Root: root, History: true}, nil),
+		tx.Append(room, record.Entry{Message: answer, Root: root, History: true}, nil),
+		tx.AddTurn(record.Turn{TurnKey: key, Request: root, Crow: "Hugin", Purpose: record.ToAnswer, OpenedAt: now,
+			State: record.Closed, Answer: root + 1, Calls: 1}))
 }
 
 // keepSize fills the nest again, off the clock, once a benchmark's own posts have doubled it.

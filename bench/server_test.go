@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/client"
-	"crows.example/crows/internal/modeltest"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/testkit/modeltest"
 )
 
 // server is `crows serve` in a process of its own, so that its memory and time are its alone.

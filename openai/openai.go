@@ -14,7 +14,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/modelcall"
+	"crows.example/crows/internal/model"
 )
 
 // Config says where the model is. Nothing in it is taken from the environment.
@@ -33,7 +33,7 @@ type Config struct {
 
 // Brain calls one server. It is safe for concurrent use.
 type Brain struct {
-	server          modelcall.Server
+	server          model.Server
 	options         []option.RequestOption
 	completionLimit bool // max_completion_tokens, not max_tokens
 }
@@ -42,11 +42,11 @@ type Brain struct {
 func New(config Config) *Brain {
 	config.BaseURL = cmp.Or(config.BaseURL, "https://api.openai.com/v1")
 	return &Brain{
-		server: modelcall.Server{BaseURL: config.BaseURL, Key: config.APIKey, IdleTimeout: config.IdleTimeout},
+		server: model.Server{BaseURL: config.BaseURL, Key: config.APIKey, IdleTimeout: config.IdleTimeout},
 		options: []option.RequestOption{
 			option.WithBaseURL(config.BaseURL),
 			option.WithAPIKey(config.APIKey),
-			option.WithHTTPClient(modelcall.HTTPClient{}),
+			option.WithHTTPClient(model.HTTPClient{}),
 			option.WithMaxRetries(0),
 		},
 		completionLimit: config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && runsOpenAIModels(config.BaseURL),

@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/braintest"
+	"crows.example/crows/internal/model/braintest"
 	"crows.example/crows/openai"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/braintest"
+	"crows.example/crows/internal/model/braintest"
 	"crows.example/crows/openai"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/modelcall"
+	"crows.example/crows/internal/model"
 )
 
 // usageTimeout is how long a finished reply waits for its token counts.
@@ -67,7 +67,7 @@ type usage struct {
 
 // reading is a reply as far as it has come.
 type reading struct {
-	x       *modelcall.Exchange
+	x       *model.Exchange
 	tools   toolCalls
 	refusal strings.Builder
 	usage   usage
@@ -79,7 +79,7 @@ type reading struct {
 	wentOnAfterIt    bool
 }
 
-func newReading(x *modelcall.Exchange) modelcall.Reader { return &reading{x: x} }
+func newReading(x *model.Exchange) model.Reader { return &reading{x: x} }
 
 func (r *reading) ReadStream(response *http.Response) error {
 	events := ssestream.NewDecoder(response)

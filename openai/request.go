@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/modelcall"
+	"crows.example/crows/internal/model"
 )
 
 // request holds only what every server takes: some answer 400 to a field that they do not know.
@@ -95,7 +95,7 @@ func (b *Brain) request(call crows.Call) request {
 		r.Messages = appendTurn(r.Messages, turn)
 	}
 	for _, t := range call.Tools {
-		r.Tools = append(r.Tools, tool{"function", function{Name: t.Name, Description: t.Description, Parameters: modelcall.Schema(t)}})
+		r.Tools = append(r.Tools, tool{"function", function{Name: t.Name, Description: t.Description, Parameters: model.Schema(t)}})
 	}
 	return r
 }

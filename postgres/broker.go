@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/slots"
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // broker gets this server's tickets their slots, from the queue that all servers share. Its memory

@@ -9,11 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"crows.example/crows/internal/pgtest"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/slots"
-	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/store/storetest"
+	"crows.example/crows/internal/testkit/pgtest"
 )
 
 // freeze stops a server's loops with no word to the others. Its connections stay open.
@@ -26,10 +27,10 @@ func freeze(f *storetest.Fixture) {
 }
 
 // awaitTopic skips other notices.
-func awaitTopic(f *storetest.Fixture, host *storetest.Host, topic store.Topic) store.Notice {
+func awaitTopic(f *storetest.Fixture, host *storetest.Host, topic store.Subject) store.News {
 	f.Helper()
 	for {
-		if notice := storetest.Await(f, host.Heard); notice.Topic == topic {
+		if notice := storetest.Await(f, host.Heard); notice.Subject == topic {
 			return notice
 		}
 	}
@@ -42,18 +43,18 @@ func TestNoticesCrossInOrder(t *testing.T) {
 	f.Equal([]bool{here.Alone, there.Alone}, []bool{true, false})
 
 	long := strings.Repeat("烏\x00<🐦", 3000)
-	f.Store.Broadcast(store.Notice{Topic: store.Streamed, Delta: &store.Delta{Turn: "t", Text: long, Reset: true}})
+	f.Store.Broadcast(store.News{Subject: store.Streamed, Delta: &record.Delta{Turn: "t", Text: long, Reset: true}})
 	for range 500 {
-		f.Store.Broadcast(store.Notice{Topic: store.Streamed, Delta: &store.Delta{Turn: "t", Text: "caw"}})
+		f.Store.Broadcast(store.News{Subject: store.Streamed, Delta: &record.Delta{Turn: "t", Text: "caw"}})
 	}
-	f.Store.Broadcast(store.Notice{Topic: store.Progress, Status: &store.TurnStatus{Crow: "Hugin", Detail: long}})
+	f.Store.Broadcast(store.News{Subject: store.Progress, Status: &record.TurnStatus{Crow: "Hugin", Detail: long}})
 	f.Write(func(tx store.Tx) error {
-		tx.Announce(store.Notice{Topic: store.Logged, Room: 1, Seq: 2, Message: &store.Message{Body: "stays here"}})
+		tx.Announce(store.News{Subject: store.Logged, Room: 1, Seq: 2, Message: &record.Message{Body: "stays here"}})
 		return nil
 	})
 
 	text, notice := "stale", storetest.Await(t, there.Heard)
-	for ; notice.Topic == store.Streamed; notice = storetest.Await(t, there.Heard) {
+	for ; notice.Subject == store.Streamed; notice = storetest.Await(t, there.Heard) {
 		if notice.Delta.Reset {
 			text = ""
 		}
@@ -61,13 +62,13 @@ func TestNoticesCrossInOrder(t *testing.T) {
 	}
 	f.Equal(text, long+strings.Repeat("caw", 500))
 	f.Equal(notice.Status.Crow, "Hugin")
-	f.Equal(storetest.Await(t, there.Heard), store.Notice{Topic: store.Logged, Room: 1, Seq: 2})
+	f.Equal(storetest.Await(t, there.Heard), store.News{Subject: store.Logged, Room: 1, Seq: 2})
 
-	g.Store.Broadcast(store.Notice{Topic: store.Access})
+	g.Store.Broadcast(store.News{Subject: store.Access})
 	for range 503 {
 		<-here.Heard
 	}
-	f.Equal(storetest.Await(t, here.Heard).Topic, store.Access) // and none of its own a second time
+	f.Equal(storetest.Await(t, here.Heard).Subject, store.Access) // and none of its own a second time
 }
 
 func TestLostConnectionIsMissed(t *testing.T) {
@@ -76,7 +77,7 @@ func TestLostConnectionIsMissed(t *testing.T) {
 	g.Start()
 	run(g, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1`, fmt.Sprint(sessionPrefix, f.Store.(*db).id))
 	awaitTopic(f, host, store.Missed)
-	g.Store.Broadcast(store.Notice{Topic: store.Access})
+	g.Store.Broadcast(store.News{Subject: store.Access})
 	awaitTopic(f, host, store.Access)
 	f.Room("n")
 }
@@ -85,7 +86,7 @@ func TestReadOnADeadConnectionIsTriedAgain(t *testing.T) {
 	f := newStore(t, patient)
 	g, room := f.Another(), f.Room("n")
 	f.Say(room, "hello")
-	thread := func(tx store.Tx) (store.Thread, error) { return tx.Thread(room.ID, 1) }
+	thread := func(tx store.Tx) (record.Thread, error) { return tx.Thread(room.ID, 1) }
 	before := storetest.Get(f, thread)
 	run(g, `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE application_name = $1`, fmt.Sprint(sessionPrefix, f.Store.(*db).id))
 	f.Equal(storetest.Get(f, thread), before)
@@ -96,21 +97,21 @@ func TestRiverHearsOurWakeUp(t *testing.T) {
 	f := newStore(t, patient)
 	room, host := f.Room("n"), f.Start()
 	for n := range 3 { // the first may be found by the fetch at start-up
-		f.Dispatch(storetest.Turn(room, n, store.Open))
+		f.Dispatch(storetest.Turn(room, n, record.Open))
 		f.Equal(storetest.Await(t, host.Taken).N, n)
 	}
 }
 
 func TestEachTurnIsTakenOnce(t *testing.T) {
 	f := newStore(t, patient)
-	g, room, taken := f.Another(), f.Room("n"), make(chan store.Turn, 200)
+	g, room, taken := f.Another(), f.Room("n"), make(chan record.Turn, 200)
 	for _, server := range []*storetest.Fixture{f, g} {
-		f.Must(server.Store.Start(t.Context(), store.Host{Take: func(turn store.Turn) { taken <- turn }}))
+		f.Must(server.Store.Start(t.Context(), store.Host{Take: func(turn record.Turn) { taken <- turn }}))
 	}
 	var posts errgroup.Group
 	for n := range 50 {
 		posts.Go(func() error {
-			turn := storetest.Turn(room, n, store.Open)
+			turn := storetest.Turn(room, n, record.Open)
 			// Dispatching twice stands for a job that River delivers twice.
 			return f.Store.Write(t.Context(), func(tx store.Tx) error { return errors.Join(tx.AddTurn(turn), tx.Dispatch(turn), tx.Dispatch(turn)) })
 		})
@@ -128,7 +129,7 @@ func TestEachTurnIsTakenOnce(t *testing.T) {
 func TestFrozenServerLosesItsTurnSlotAndLocks(t *testing.T) {
 	f := newStore(t, hasty)
 	room, first := f.Room("n"), f.Start()
-	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	f.Dispatch(storetest.Turn(room, 0, record.Open))
 	stale := storetest.Await(t, first.Taken)
 	f.Reserve(slots.Ticket{Slots: 1})
 	g := f.Another()
@@ -144,10 +145,10 @@ func TestFrozenServerLosesItsTurnSlotAndLocks(t *testing.T) {
 
 	fresh := storetest.Await(t, second.Taken)
 	f.Equal(fresh.Epoch, stale.Epoch+1)
-	f.Equal(awaitTopic(g, second, store.Poked), store.Notice{Topic: store.Poked, Room: room.ID, Root: 1})
+	f.Equal(awaitTopic(g, second, store.Poked), store.News{Subject: store.Poked, Room: room.ID, Root: 1})
 	storetest.Await(t, waiter.Granted)()
 	f.Equal(storetest.Await(t, busy) != nil, true)
-	stale.State, fresh.State = store.Closed, store.Closed
+	stale.State, fresh.State = record.Closed, record.Closed
 	f.Is(f.Save(stale), store.ErrStale)
 	f.Must(g.Save(fresh))
 }
@@ -168,20 +169,20 @@ func TestJobFetchedButNeverClaimedIsMadeAgain(t *testing.T) {
 	f := newStore(t, hasty)
 	room, host := f.Room("n"), f.Start()
 	f.Must(f.Store.(*db).write(t.Context(), func(t *tx) error {
-		turn := storetest.Turn(room, 0, store.Open)
+		turn := storetest.Turn(room, 0, record.Open)
 		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn))
 		f.Store.(*db).offer(t)
 		t.turns = nil
 		t.later(`UPDATE river_job SET state = 'running'`)
 		return err
 	}))
-	f.Equal(storetest.Await(t, host.Taken), storetest.Turn(room, 0, store.Open))
+	f.Equal(storetest.Await(t, host.Taken), storetest.Turn(room, 0, record.Open))
 }
 
 func TestStopHandsOverAtOnce(t *testing.T) {
 	f := newStore(t, patient)
 	room, first := f.Room("n"), f.Start()
-	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	f.Dispatch(storetest.Turn(room, 0, record.Open))
 	storetest.Await(t, first.Taken)
 	f.Reserve(slots.Ticket{Slots: 1})
 	g := f.Another()
@@ -195,7 +196,7 @@ func TestStopHandsOverAtOnce(t *testing.T) {
 func TestRestartAfterAKillWaitsForNoLease(t *testing.T) {
 	f := newStore(t, hasty)
 	room := f.Room("n")
-	f.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 0, store.Open)) })
+	f.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 0, record.Open)) })
 	run(f, `INSERT INTO servers VALUES (7, now() + interval '1 hour'); UPDATE turns SET server = 7`)
 	run(f, `SELECT pg_sleep_until(pg_postmaster_start_time() + $1::interval)`, hasty.lease)
 	host := f.Start()
@@ -209,7 +210,7 @@ func TestCrashOfPostgreSQLTakesNothingOver(t *testing.T) {
 	// The owner beats far less often than the other looks, and so is late to come back.
 	f := storetest.Open(t, opener(t, url, timing{beat: 700 * hasty.lease / 1000, lease: 10 * hasty.lease}))
 	room, owner := f.Room("n"), f.Start()
-	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	f.Dispatch(storetest.Turn(room, 0, record.Open))
 	turn := storetest.Await(t, owner.Taken)
 	release := f.Reserve(slots.Ticket{Slots: 1})
 	g := storetest.Open(t, opener(t, url, timing{beat: hasty.beat, lease: 2 * hasty.lease}))
@@ -226,7 +227,7 @@ func TestCrashOfPostgreSQLTakesNothingOver(t *testing.T) {
 
 	f.Must(f.Store.(*db).river.Stop(t.Context()))
 	// Only a sweep finds this turn, so once it is taken the other has had its chance to take over.
-	g.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 1, store.Open)) })
+	g.Write(func(tx store.Tx) error { return tx.AddTurn(storetest.Turn(room, 1, record.Open)) })
 	f.Equal(storetest.Await(t, other.Taken).N, 1)
 	f.Must(f.Save(turn))
 	waiter := g.Queue(slots.Ticket{Slots: 1})

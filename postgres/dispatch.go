@@ -11,8 +11,9 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // River only carries a turn to a server: its job ends once the server has claimed the turn's row.
@@ -23,7 +24,7 @@ import (
 var silent = slog.New(slog.DiscardHandler)
 
 // turnJob is the argument of a job.
-type turnJob struct{ store.TurnKey }
+type turnJob struct{ record.TurnKey }
 
 func (turnJob) Kind() string { return "turn" }
 
@@ -44,7 +45,7 @@ func newRiver(s *db) (*river.Client[pgx.Tx], error) {
 	})
 }
 
-func (t *tx) Dispatch(turn store.Turn) error {
+func (t *tx) Dispatch(turn record.Turn) error {
 	t.turns = append(t.turns, turn.TurnKey)
 	return t.Exec(`UPDATE turns SET server = NULL, offered_at = now() WHERE thread = $1 AND n = $2`,
 		sqlstore.KeyOf(turn.Room, turn.Root), turn.N)
@@ -67,7 +68,7 @@ func (s *db) offer(t *tx) {
 }
 
 // holdBack keeps turns from being taken here until release is called.
-func (s *db) holdBack(turns []store.TurnKey) (release func()) {
+func (s *db) holdBack(turns []record.TurnKey) (release func()) {
 	heard := make(chan struct{})
 	for _, key := range turns {
 		s.committing.Store(key, heard)
@@ -82,7 +83,7 @@ func (s *db) holdBack(turns []store.TurnKey) (release func()) {
 
 // claim gives the host a turn unless someone has it. It tries until it knows, since a claim that
 // was stored but not acted on would be kept alive by this server's heartbeat.
-func (s *db) claim(ctx context.Context, key store.TurnKey) {
+func (s *db) claim(ctx context.Context, key record.TurnKey) {
 	for claim := rand.Int64(); ctx.Err() == nil; pause(ctx, s.timing.beat/10) {
 		turns, err := sqlstore.All(s.reader(ctx), sqlstore.ReadTurn, `UPDATE turns SET server = $3, claim = $4
 			WHERE thread = $1 AND n = $2 AND state = 1 AND (server IS NULL OR claim = $4 AND server = $3)
@@ -109,13 +110,13 @@ func (s *db) sweep(ctx context.Context, all bool) error {
 		return t.Query(func(row sqlstore.Row) error {
 			var (
 				thread sqlstore.Key
-				key    store.TurnKey
+				key    record.TurnKey
 				taken  bool
 			)
 			err := row.Scan(&thread, &key.N, &taken)
 			key.Room, key.Root = sqlstore.Split(thread)
 			if t.turns = append(t.turns, key); taken {
-				t.Announce(store.Notice{Topic: store.Poked, Room: key.Room, Root: key.Root})
+				t.Announce(store.News{Subject: store.Poked, Room: key.Room, Root: key.Root})
 			}
 			return err
 		}, `WITH lost AS (

@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // moved lists the tables that both databases have. The rest is derived, or is about running servers.

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/store/storetest"
 	"crows.example/crows/sqlite"
 )
 
@@ -26,14 +27,14 @@ func move(from, to *storetest.Fixture) error {
 func TestMoveKeepsEverything(t *testing.T) {
 	to, from := newStore(t, patient), newHome(t)
 	room, deleted := from.Room("巢"), from.Room("deleted")
-	turn := storetest.Turn(room, 0, store.Open)
-	turn.Parked, turn.Work.Steps = true, []store.Step{{Text: "a\x00b"}}
+	turn := storetest.Turn(room, 0, record.Open)
+	turn.Parked, turn.Work.Steps = true, []record.ToolStep{{Text: "a\x00b"}}
 	from.Write(func(tx store.Tx) error {
 		entry := storetest.Entry(room, 1, "walnut \x00\xff")
 		entry.Key, entry.Pinned = "key", true
 		err := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: "caw"}})
-		return errors.Join(err, tx.Append(room, entry, []store.File{{Data: []byte{0, 1}}, {Text: "notes"}}), tx.AddTurn(turn),
-			tx.PutCrow(store.Crow{Name: "Hugin"}), tx.PutPerson(store.Person{Name: "ada"}), tx.DeleteRoom(deleted.ID),
+		return errors.Join(err, tx.Append(room, entry, []record.File{{Data: []byte{0, 1}}, {Text: "notes"}}), tx.AddTurn(turn),
+			tx.PutCrow(record.Crow{Name: "Hugin"}), tx.PutPerson(store.Person{Name: "ada"}), tx.DeleteRoom(deleted.ID),
 			tx.AddSpend(store.Spend{Account: store.Account{Day: "2026-12-25"}, Calls: 1, Cost: 2}))
 	})
 	from.Say(room, slices.Repeat([]string{"", "hazel"}, 100)...)

@@ -42,13 +42,13 @@ func (s *db) notify(t *tx, e envelope) {
 }
 
 // pack puts notices, in order, in as few envelopes as will hold them.
-func pack(notices []store.Notice) (envelopes []envelope) {
+func pack(notices []store.News) (envelopes []envelope) {
 	room := 0
 	for _, notice := range notices {
 		for _, part := range split(notice) {
 			text, _ := json.Marshal(part) // it holds only numbers and strings
 			if len(text) >= maxPayload {
-				text, _ = json.Marshal(store.Notice{Topic: store.Missed})
+				text, _ = json.Marshal(store.News{Subject: store.Missed})
 			}
 			if room -= len(text) + 1; room < 0 {
 				envelopes, room = append(envelopes, envelope{Part: len(envelopes)}), maxPayload-len(text)-1
@@ -61,7 +61,7 @@ func pack(notices []store.Notice) (envelopes []envelope) {
 }
 
 // split cuts a long delta into several, and the end off a long detail.
-func split(notice store.Notice) (parts []store.Notice) {
+func split(notice store.News) (parts []store.News) {
 	if notice.Status != nil && len(notice.Status.Detail) > maxText {
 		status := *notice.Status
 		status.Detail = strings.ToValidUTF8(status.Detail[:maxText], "") + "…"
@@ -80,7 +80,7 @@ func split(notice store.Notice) (parts []store.Notice) {
 	return append(parts, notice)
 }
 
-func (s *db) Broadcast(notice store.Notice) {
+func (s *db) Broadcast(notice store.News) {
 	s.host.Hear(notice)
 	if session := s.session.Load(); session != nil {
 		session.outbox.add(notice)
@@ -93,13 +93,13 @@ type outbox struct {
 	wake  signal
 
 	mu      sync.Mutex
-	notices []store.Notice
+	notices []store.News
 	sent    chan struct{} // closed once all that has been added so far is sent or dropped
 }
 
 func newOutbox(s *db) *outbox { return &outbox{store: s, wake: make(signal, 1)} }
 
-func (o *outbox) add(notice store.Notice) {
+func (o *outbox) add(notice store.News) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.notices) == 0 {
@@ -178,7 +178,7 @@ func (s *db) listen(ctx context.Context, conn *pgx.Conn, broker *broker) {
 				return
 			}
 		}
-		s.host.Hear(store.Notice{Topic: store.Missed})
+		s.host.Hear(store.News{Subject: store.Missed})
 		broker.wake.raise()
 	}
 }
@@ -201,7 +201,7 @@ func (s *db) receive(ctx context.Context, conn *pgx.Conn, broker *broker) error 
 		broker.wake.raise()
 	}
 	for i := 0; i < len(e.Notices) && e.From != s.id; i++ {
-		var notice store.Notice
+		var notice store.News
 		if err := json.Unmarshal(e.Notices[i], &notice); err != nil {
 			return err
 		}

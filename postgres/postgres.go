@@ -21,8 +21,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/slots"
-	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 //go:embed migrations/*.sql
@@ -49,7 +49,7 @@ type db struct {
 	cache sqlstore.Cache
 	host  sqlstore.Host
 	river *river.Client[pgx.Tx]
-	// committing holds, by store.TurnKey, a channel that is closed once the Write that dispatches
+	// committing holds, by record.TurnKey, a channel that is closed once the Write that dispatches
 	// the turn has been heard here.
 	committing sync.Map
 

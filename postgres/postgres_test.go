@@ -13,9 +13,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"crows.example/crows/internal/pgtest"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/storetest"
+	"crows.example/crows/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -98,7 +99,7 @@ func TestFullDiskIsErrFull(t *testing.T) {
 
 func TestDeadlockIsTriedAgain(t *testing.T) {
 	f := newStore(t, patient)
-	rooms := []*store.Room{f.Room("a"), f.Room("b")}
+	rooms := []*record.Room{f.Room("a"), f.Room("b")}
 	locked := []chan struct{}{make(chan struct{}), make(chan struct{})}
 	var writers errgroup.Group
 	for i := range 2 {
@@ -142,7 +143,7 @@ func TestFrozenWriteFreesItsRoomAndKeepsNothing(t *testing.T) {
 	f.Say(room, "meanwhile")
 	close(thaw)
 	f.Must(<-late)
-	log := storetest.Get(f, func(tx store.Tx) ([]store.Entry, error) { return tx.Scan(room, store.Span{Limit: 9}) })
+	log := storetest.Get(f, func(tx store.Tx) ([]record.Entry, error) { return tx.Scan(room, store.Span{Limit: 9}) })
 	f.Equal([]any{len(log), log[0].Body, log[1].Body}, []any{2, "meanwhile", "thawed"})
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"crows.example/crows/internal/slots"
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // ticket is a row of the table tickets.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/pgtest"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/storetest"
+	"crows.example/crows/internal/testkit/pgtest"
 )
 
 // BenchmarkRelay times a relay from its post until it is settled, with a brain that answers at once

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // stopTimeout bounds each step of Stop, for when PostgreSQL is away.
@@ -112,7 +112,7 @@ func (s *db) heartbeat(ctx context.Context, steady signal, broker *broker) {
 		}
 		if err == nil && !alive {
 			broker.wake.raise()
-			s.host.Hear(store.Notice{Topic: store.Missed})
+			s.host.Hear(store.News{Subject: store.Missed})
 		}
 	}
 }

@@ -21,10 +21,10 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/client"
-	"crows.example/crows/internal/modeltest"
-	"crows.example/crows/internal/pgtest"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/store/storetest"
+	"crows.example/crows/internal/testkit/modeltest"
+	"crows.example/crows/internal/testkit/pgtest"
 )
 
 const (

@@ -10,8 +10,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 const (
@@ -33,8 +34,8 @@ type tx struct {
 	answered bool  // a row was handed on
 	final    bool  // a commit was sent, or a Read has handed on a row, so it must not be run again
 
-	notices []store.Notice
-	turns   []store.TurnKey
+	notices []store.News
+	turns   []record.TurnKey
 }
 
 func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
@@ -81,7 +82,7 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 		defer s.holdBack(t.turns)()
 		if err := t.commit(); err != nil {
 			if t.final {
-				s.host.Hear(store.Notice{Topic: store.Missed})
+				s.host.Hear(store.News{Subject: store.Missed})
 			}
 			return err
 		}
@@ -211,4 +212,4 @@ func (t *tx) Lock(rows string, args ...any) error {
 	return nil
 }
 
-func (t *tx) Announce(notice store.Notice) { t.notices = append(t.notices, notice) }
+func (t *tx) Announce(notice store.News) { t.notices = append(t.notices, notice) }

@@ -13,7 +13,7 @@ import (
 
 	"modernc.org/sqlite"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 const waitForLocks = "busy_timeout(10000)"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // Messages are indexed in batches, after their commit: indexing each in its own would nearly double

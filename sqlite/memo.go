@@ -4,8 +4,9 @@ import (
 	"reflect"
 	"slices"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // memo is what the writer knows of the store without asking, so that the commits of a thread need
@@ -17,19 +18,19 @@ type memo struct {
 	writes  int64 // the connection's count of writes, as far as it has followed them
 	weight  int   // about how many bytes it has taken in
 
-	crows   map[string]store.Crow
+	crows   map[string]record.Crow
 	backlog *int
 	rooms   map[int64]*roomMemo
 	names   map[string]*roomMemo
 }
 
 type roomMemo struct {
-	room    store.Room
-	pins    *[]store.Entry
+	room    record.Room
+	pins    *[]record.Entry
 	prompts map[string][]byte // the hashes of its stored system texts
 	// entries and turns are its newest thread, unless that has work to resume from.
-	entries []store.Entry
-	turns   []store.Turn
+	entries []record.Entry
+	turns   []record.Turn
 }
 
 const (
@@ -72,7 +73,7 @@ func (t memoTx) follow(write func() error) (*memo, error) {
 	return m, err
 }
 
-func (t memoTx) Crows() (_ map[string]store.Crow, err error) {
+func (t memoTx) Crows() (_ map[string]record.Crow, err error) {
 	m := t.known()
 	if m.crows == nil {
 		m.crows, err = t.Tx.Crows()
@@ -80,7 +81,7 @@ func (t memoTx) Crows() (_ map[string]store.Crow, err error) {
 	return m.crows, err
 }
 
-func (t memoTx) Room(name string) (*store.Room, error) {
+func (t memoTx) Room(name string) (*record.Room, error) {
 	m := t.known()
 	if r := m.names[name]; r != nil {
 		return copyOf(r.room), nil
@@ -97,12 +98,12 @@ func (t memoTx) Room(name string) (*store.Room, error) {
 	return room, nil
 }
 
-func copyOf(room store.Room) *store.Room {
+func copyOf(room record.Room) *record.Room {
 	room.Members, room.People = slices.Clone(room.Members), slices.Clone(room.People)
 	return &room
 }
 
-func (t memoTx) Pins(room *store.Room) ([]store.Entry, error) {
+func (t memoTx) Pins(room *record.Room) ([]record.Entry, error) {
 	m := t.known()
 	r := m.rooms[room.ID]
 	if r != nil && r.pins != nil {
@@ -118,9 +119,9 @@ func (t memoTx) Pins(room *store.Room) ([]store.Entry, error) {
 	return pins, err
 }
 
-func (t memoTx) Thread(room, root int64) (store.Thread, error) {
+func (t memoTx) Thread(room, root int64) (record.Thread, error) {
 	if r := t.known().rooms[room]; r.follows(root) {
-		return store.Thread{Room: copyOf(r.room), Entries: slices.Clone(r.entries), Turns: slices.Clone(r.turns)}, nil
+		return record.Thread{Room: copyOf(r.room), Entries: slices.Clone(r.entries), Turns: slices.Clone(r.turns)}, nil
 	}
 	return t.Tx.Thread(room, root)
 }
@@ -142,7 +143,7 @@ func (t memoTx) Backlog(limit int) (int, error) {
 	return *m.backlog, nil
 }
 
-func (t memoTx) Append(room *store.Room, entry store.Entry, files []store.File) error {
+func (t memoTx) Append(room *record.Room, entry record.Entry, files []record.File) error {
 	m, err := t.follow(func() error { return t.Tx.Append(room, entry, files) })
 	r := m.rooms[room.ID]
 	if err != nil || r == nil {
@@ -153,10 +154,10 @@ func (t memoTx) Append(room *store.Room, entry store.Entry, files []store.File) 
 	if entry.Pinned {
 		r.pins = nil
 	}
-	answers := func(turn store.Turn) bool { return turn.State == store.Closed && turn.Answer == entry.Seq }
+	answers := func(turn record.Turn) bool { return turn.State == record.Closed && turn.Answer == entry.Seq }
 	switch {
 	case entry.Root == entry.Seq:
-		r.entries, r.turns = []store.Entry{entry}, nil
+		r.entries, r.turns = []record.Entry{entry}, nil
 	case slices.ContainsFunc(r.turns, answers):
 		r.entries = append(r.entries, entry)
 	case r.follows(entry.Root):
@@ -165,24 +166,24 @@ func (t memoTx) Append(room *store.Room, entry store.Entry, files []store.File) 
 	return nil
 }
 
-func (t memoTx) AddTurn(turn store.Turn) error {
+func (t memoTx) AddTurn(turn record.Turn) error {
 	m, err := t.follow(func() error { return t.Tx.AddTurn(turn) })
 	if err != nil {
 		return err
 	}
-	if m.backlog != nil && turn.State != store.Closed {
+	if m.backlog != nil && turn.State != record.Closed {
 		*m.backlog++
 	}
 	m.rooms[turn.Room].put(turn)
 	return nil
 }
 
-func (t memoTx) SaveTurn(turn store.Turn) error {
+func (t memoTx) SaveTurn(turn record.Turn) error {
 	m, err := t.follow(func() error { return t.Tx.SaveTurn(turn) })
 	if err != nil {
 		return err
 	}
-	if m.backlog != nil && turn.State == store.Closed { // it was not, or it could not have been saved
+	if m.backlog != nil && turn.State == record.Closed { // it was not, or it could not have been saved
 		*m.backlog--
 	}
 	m.rooms[turn.Room].put(turn)
@@ -191,7 +192,7 @@ func (t memoTx) SaveTurn(turn store.Turn) error {
 
 // put keeps a turn of the room's newest thread. It gives the thread up if the turn has Work, which
 // is changed in place and so cannot be shared, or comes out of order: after a gap, or after its answer.
-func (r *roomMemo) put(turn store.Turn) {
+func (r *roomMemo) put(turn record.Turn) {
 	turn.Scene = nil
 	switch {
 	case !r.follows(turn.Root):

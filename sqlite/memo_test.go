@@ -7,8 +7,9 @@ import (
 	"reflect"
 	"testing"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/storetest"
 )
 
 var errChangedMind = errors.New("changed its mind")
@@ -51,14 +52,14 @@ func TestMemoAgreesWithTheDatabase(t *testing.T) {
 }
 
 // step does one thing to a room, mostly what a flock does most.
-func step(tx store.Tx, room *store.Room, random *rand.Rand) error {
+func step(tx store.Tx, room *record.Room, random *rand.Rand) error {
 	owed, err := tx.Unclosed(room.ID)
 	if err != nil {
 		return err
 	}
 	entry := storetest.Entry(room, room.LastSeq+1, fmt.Sprint(random.Int()))
 	open := func(root int64, n int) error {
-		turn := storetest.Turn(room, n, store.Open)
+		turn := storetest.Turn(room, n, record.Open)
 		turn.Root = root
 		return tx.AddTurn(turn)
 	}
@@ -76,13 +77,13 @@ func step(tx store.Tx, room *store.Room, random *rand.Rand) error {
 		room.Members = append(room.Members, entry.Body)
 		return tx.PutRoom(room)
 	case 9:
-		return tx.PutCrow(store.Crow{Name: "Hugin", Prompt: entry.Body})
+		return tx.PutCrow(record.Crow{Name: "Hugin", Prompt: entry.Body})
 	case 10:
 		turn.Work.Failures++
 		return tx.SaveTurn(turn)
 	default:
 		call := store.Call{TurnKey: turn.TurnKey, System: fmt.Sprint("You are ", random.IntN(3))}
-		turn.State, turn.Answer, entry.Root = store.Closed, entry.Seq, turn.Root
+		turn.State, turn.Answer, entry.Root = record.Closed, entry.Seq, turn.Root
 		err := errors.Join(tx.AddCall(call), tx.AddSpend(store.Spend{Calls: 1}), tx.SaveTurn(turn), tx.Append(room, entry, nil))
 		if calls, _ := tx.Calls(room.ID, turn.Root); !reflect.DeepEqual(lastOf(calls, turn.N), call) {
 			return fmt.Errorf("the call %+v is not among %+v", call, calls)

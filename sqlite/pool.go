@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sync"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 const maxReaders = 4

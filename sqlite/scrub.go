@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 const (

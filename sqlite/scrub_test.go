@@ -10,9 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/store/storetest"
 )
 
 // holds counts a word in a store's files.
@@ -29,16 +30,16 @@ func holds(f *storetest.Fixture, word string) (n int) {
 func TestErasedTextLeavesTheFiles(t *testing.T) {
 	f, s := newStore(t)
 	random := rand.New(rand.NewPCG(1, 2))
-	rooms := []*store.Room{f.Room("a"), f.Room("b"), f.Room("c")}
+	rooms := []*record.Room{f.Room("a"), f.Room("b"), f.Room("c")}
 	var secrets []store.Hit
 	f.Write(func(tx store.Tx) (err error) {
 		for i := range 600 {
 			room := rooms[random.IntN(3)]
 			body := strings.Repeat(fmt.Sprint([]string{"walnut", "hazel"}[i%2], random.IntN(1e5), " "), 1+random.IntN(1<<random.IntN(9)))
-			entry, turn := storetest.Entry(room, room.LastSeq+1, body), storetest.Turn(room, 0, store.Closed)
-			turn.Root, turn.Answer, turn.Work.Steps = entry.Seq, entry.Seq, []store.Step{{Text: body}}
+			entry, turn := storetest.Entry(room, room.LastSeq+1, body), storetest.Turn(room, 0, record.Closed)
+			turn.Root, turn.Answer, turn.Work.Steps = entry.Seq, entry.Seq, []record.ToolStep{{Text: body}}
 			callErr := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: body}})
-			err = errors.Join(err, callErr, tx.AddTurn(turn), tx.Append(room, entry, []store.File{{Text: body}}))
+			err = errors.Join(err, callErr, tx.AddTurn(turn), tx.Append(room, entry, []record.File{{Text: body}}))
 			if i%2 == 0 {
 				secrets = append(secrets, store.Hit{Room: room.ID, Seq: entry.Seq})
 			}
@@ -72,7 +73,7 @@ func TestDeletedRoomLeavesTheFiles(t *testing.T) {
 	f.Say(small, "pecan")
 	f.Say(large, strings.Fields(strings.Repeat("hazel ", 2*deleteCost))...)
 	f.Say(kept, "almond")
-	for i, room := range []*store.Room{small, large} {
+	for i, room := range []*record.Room{small, large} {
 		word := []string{"pecan", "hazel"}[i]
 		f.Equal(len(f.Search("almond", small, large, kept)), 1)
 		f.Equal(holds(f, word) > 0, true)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/words"
 )
 

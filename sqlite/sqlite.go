@@ -17,9 +17,10 @@ import (
 	"modernc.org/sqlite"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/slots"
-	"crows.example/crows/internal/sqlstore"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 //go:embed migrations/*.sql
@@ -171,7 +172,7 @@ func (s *db) start(ctx context.Context, host store.Host) error {
 		}
 		s.host.Set(host)
 		for _, turn := range turns {
-			if turn.State == store.Open {
+			if turn.State == record.Open {
 				s.host.Take(turn)
 			}
 		}
@@ -189,7 +190,7 @@ func (s *db) Stop() {
 	}
 }
 
-func (s *db) Broadcast(notice store.Notice) { s.host.Hear(notice) }
+func (s *db) Broadcast(notice store.News) { s.host.Hear(notice) }
 
 func (s *db) Close() (err error) {
 	s.closing.Do(func() {

@@ -16,8 +16,9 @@ import (
 
 	"go.uber.org/goleak"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/storetest"
+	"crows.example/crows/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -69,7 +70,7 @@ func TestQueuedWritesShareOneCommit(t *testing.T) {
 			writers.Go(func() {
 				err := s.Write(t.Context(), func(tx store.Tx) error {
 					if i%10 == 0 {
-						return tx.SaveTurn(store.Turn{})
+						return tx.SaveTurn(record.Turn{})
 					}
 					return tx.AddSpend(store.Spend{Calls: 1})
 				})
@@ -153,7 +154,7 @@ func TestIndexKeepsUpUnasked(t *testing.T) {
 func TestOneSearchCatchesUpOnManyRooms(t *testing.T) {
 	f, s := newStore(t)
 	s.indexer.close() // so that the search finds all the work undone
-	var rooms []*store.Room
+	var rooms []*record.Room
 	var want []store.Hit
 	for i := range 7 { // a batch ends within a room, and another with a room's last message
 		room := f.Room(fmt.Sprint(i))
@@ -168,7 +169,7 @@ func TestBackupOfARunningStore(t *testing.T) {
 	room, dest := f.Room("n"), filepath.Join(t.TempDir(), "it's a backup.db")
 	f.Start()
 	f.Say(room, "walnut")
-	f.Dispatch(storetest.Turn(room, 0, store.Open))
+	f.Dispatch(storetest.Turn(room, 0, record.Open))
 	f.Must(Backup(t.Context(), s.path, dest))
 	f.Say(room, "walnut, later")
 
@@ -179,7 +180,7 @@ func TestBackupOfARunningStore(t *testing.T) {
 	}
 	restored := storetest.Open(t, opener(t, dest))
 	f.Equal(restored.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
-	f.Equal(storetest.Await(t, restored.Start().Taken), storetest.Turn(room, 0, store.Open))
+	f.Equal(storetest.Await(t, restored.Start().Taken), storetest.Turn(room, 0, record.Open))
 }
 
 // TestNoStatementScansWhatGrows asks SQLite for the plan of each statement that a flock uses.

@@ -7,16 +7,17 @@ import (
 	"slices"
 	"sync"
 
-	"crows.example/crows/internal/sqlstore"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 )
 
 // tx is a Read or one run of a Write, with what is to happen after its commit.
 type tx struct {
 	sqlstore.Querier
 
-	notices   []store.Notice
-	turns     []store.Turn
+	notices   []store.News
+	turns     []record.Turn
 	unindexed int  // the weight of the messages that it leaves to the indexer
 	erased    bool // it removed text that must leave the files
 }
@@ -30,9 +31,9 @@ func (t *tx) Flush() error { return nil }
 // Lock has nothing to do, since Writes run one after another.
 func (t *tx) Lock(string, ...any) error { return nil }
 
-func (t *tx) Announce(notice store.Notice) { t.notices = append(t.notices, notice) }
+func (t *tx) Announce(notice store.News) { t.notices = append(t.notices, notice) }
 
-func (t *tx) Dispatch(turn store.Turn) error {
+func (t *tx) Dispatch(turn record.Turn) error {
 	t.turns = append(t.turns, turn)
 	return nil
 }

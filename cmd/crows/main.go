@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"crows.example/crows/internal/cli"
+	"crows.example/crows/internal/door/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

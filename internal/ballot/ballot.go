@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/words"
 )
 
@@ -95,9 +95,9 @@ func Key(answer string) string {
 }
 
 // Count gives a vote's rows, largest first.
-func Count(ballots []Ballot) []store.Votes {
+func Count(ballots []Ballot) []record.Votes {
 	ballots = slices.SortedFunc(slices.Values(ballots), func(a, b Ballot) int { return cmp.Compare(a.Crow, b.Crow) })
-	var tally []store.Votes
+	var tally []record.Votes
 	rows := map[string]int{}
 	for _, b := range ballots {
 		key := Key(b.Answer)
@@ -105,16 +105,16 @@ func Count(ballots []Ballot) []store.Votes {
 			continue
 		}
 		if _, ok := rows[key]; !ok {
-			rows[key], tally = len(tally), append(tally, store.Votes{Answer: b.Answer})
+			rows[key], tally = len(tally), append(tally, record.Votes{Answer: b.Answer})
 		}
 		tally[rows[key]].Crows = append(tally[rows[key]].Crows, b.Crow)
 	}
-	slices.SortStableFunc(tally, func(a, b store.Votes) int { return cmp.Compare(len(b.Crows), len(a.Crows)) })
+	slices.SortStableFunc(tally, func(a, b record.Votes) int { return cmp.Compare(len(b.Crows), len(a.Crows)) })
 	return tally
 }
 
 // Leaders gives the rows of a count that have the most votes. More than one is a tie.
-func Leaders(tally []store.Votes) []store.Votes {
+func Leaders(tally []record.Votes) []record.Votes {
 	n := 0
 	for n < len(tally) && len(tally[n].Crows) == len(tally[0].Crows) {
 		n++

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 func TestMain(m *testing.M) {
@@ -112,11 +112,11 @@ func TestATallyDoesNotDependOnOrder(t *testing.T) {
 func TestABordaCountDoesNotDependOnOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		crows := names[:rapid.IntRange(2, len(names)).Draw(t, "crows")]
-		var rankings []store.Ranking
+		var rankings []record.Ranking
 		plain := map[string]float64{}
 		for i, crow := range crows {
 			order := rapid.Permutation(slices.Delete(slices.Clone(crows), i, i+1)).Draw(t, crow)
-			rankings = append(rankings, store.Ranking{Crow: crow, Order: order})
+			rankings = append(rankings, record.Ranking{Crow: crow, Order: order})
 			for place, name := range order {
 				plain[name] += float64(len(order) - 1 - place)
 			}

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 var (
@@ -59,9 +59,9 @@ func ReadRanking(text string, n int) []int {
 // Borda scores each crow's answer, highest first: a point for every answer that a judge put below
 // it. Nobody judges their own, so a missing ranking would favour its author; scores are therefore
 // scaled to a full panel, and an answer that nobody judged gets the middle score.
-func Borda(crows []string, rankings []store.Ranking) []store.Points {
+func Borda(crows []string, rankings []record.Ranking) []record.Points {
 	panel := float64(len(crows) - 1)
-	scores := make([]store.Points, len(crows))
+	scores := make([]record.Points, len(crows))
 	for i, crow := range crows {
 		points, judges := 0, 0
 		for _, r := range rankings {
@@ -73,9 +73,9 @@ func Borda(crows []string, rankings []store.Ranking) []store.Points {
 		if judges > 0 {
 			mean = float64(points) / float64(judges)
 		}
-		scores[i] = store.Points{Crow: crow, Points: math.Round(max(mean, 0)*panel*100) / 100}
+		scores[i] = record.Points{Crow: crow, Points: math.Round(max(mean, 0)*panel*100) / 100}
 	}
-	slices.SortFunc(scores, func(a, b store.Points) int {
+	slices.SortFunc(scores, func(a, b record.Points) int {
 		return cmp.Or(cmp.Compare(b.Points, a.Points), cmp.Compare(a.Crow, b.Crow))
 	})
 	return scores

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/braintest"
+	"crows.example/crows/internal/model/braintest"
 )
 
 const here, there = "http://127.0.0.1:1/v1", "http://127.0.0.1:2/v1"

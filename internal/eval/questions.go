@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/table"
+	"crows.example/crows/internal/extract/table"
 )
 
 // Question is something to ask, and what counts as right.

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/table"
-	"crows.example/crows/internal/textfile"
+	"crows.example/crows/internal/extract/table"
+	"crows.example/crows/internal/extract/textfile"
 )
 
 // The limits of a file.

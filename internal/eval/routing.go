@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/table"
+	"crows.example/crows/internal/extract/table"
 	"crows.example/crows/internal/words"
 )
 

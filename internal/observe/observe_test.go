@@ -20,8 +20,8 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/observe"
 	"crows.example/crows/internal/plug"
-	"crows.example/crows/internal/sitetest"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/testkit/sitetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -193,7 +193,7 @@ thread/turn Quill/chat tiny`
 }
 
 func TestSpansOfOneServicesServersJoinUp(t *testing.T) {
-	c, key := newCollector(t), store.TurnKey{Room: 1, Root: 1}
+	c, key := newCollector(t), record.TurnKey{Room: 1, Root: 1}
 	for i, report := range []func(*observe.Observer){
 		func(o *observe.Observer) { o.CallEnded(plug.Call{Turn: key, Model: "m"}) },
 		func(o *observe.Observer) { o.TurnEnded(plug.Turn{Key: key, Crow: "Hugin", Outcome: "deliver"}) },

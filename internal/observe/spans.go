@@ -8,7 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/plug"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 // span is a finished span, in OTLP's JSON encoding.
@@ -60,7 +60,7 @@ func (v service) id(size int, about ...any) string {
 
 func (v service) traceID(room, root int64) string  { return v.id(16, "trace", room, root) }
 func (v service) threadID(room, root int64) string { return v.id(8, "thread", room, root) }
-func (v service) turnID(key store.TurnKey) string  { return v.id(8, "turn", key) }
+func (v service) turnID(key record.TurnKey) string { return v.id(8, "turn", key) }
 
 func (v service) threadSpan(thread plug.Thread) span {
 	return span{
@@ -72,7 +72,7 @@ func (v service) threadSpan(thread plug.Thread) span {
 		End:     thread.End.UnixNano(),
 		Attributes: []attribute{
 			text("crows.nest", thread.Nest),
-			text("crows.thread", store.MessageID(thread.Room, thread.Root)),
+			text("crows.thread", record.MessageID(thread.Room, thread.Root)),
 			text("crows.mode", thread.Mode),
 		},
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"crows.example/crows/internal/table"
+	"crows.example/crows/internal/extract/table"
 )
 
 var columns = []table.Column{

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"crows.example/crows/internal/textfile"
+	"crows.example/crows/internal/extract/textfile"
 )
 
 // aboutTheFolder matches the files that a repository of personas keeps beside them.

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"crows.example/crows/internal/table"
+	"crows.example/crows/internal/extract/table"
 )
 
 var (

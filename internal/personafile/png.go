@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"crows.example/crows/internal/textfile"
+	"crows.example/crows/internal/extract/textfile"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/textfile"
+	"crows.example/crows/internal/extract/textfile"
 	"crows.example/crows/internal/words"
 )
 

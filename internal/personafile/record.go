@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"crows.example/crows/internal/table"
+	"crows.example/crows/internal/extract/table"
 )
 
 // record is one persona's fields, in whatever syntax they came. Readers take what they know, by

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/record"
 )
 
 // Set is the parts. Any may be left out.
@@ -53,7 +53,7 @@ type Observer interface {
 
 // Call is a model call that has ended.
 type Call struct {
-	Turn                      store.TurnKey // zero for a provider's test
+	Turn                      record.TurnKey // zero for a provider's test
 	Crow, Provider, Model     string
 	Start, End                time.Time
 	Waited                    time.Duration // for its slot
@@ -63,7 +63,7 @@ type Call struct {
 
 // Turn is a turn that has closed.
 type Turn struct {
-	Key        store.TurnKey
+	Key        record.TurnKey
 	Nest, Crow string
 	Outcome    string // its message's kind, or its stall code
 	Start, End time.Time

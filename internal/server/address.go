@@ -15,8 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"crows.example/crows/internal/client"
 	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/door/client"
 )
 
 // Commands find the home's server by a file that counts only while its lock is held. The system

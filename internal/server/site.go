@@ -10,13 +10,13 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
-	"crows.example/crows/internal/httpapi"
-	"crows.example/crows/internal/mcpserver"
+	"crows.example/crows/internal/door/httpapi"
+	"crows.example/crows/internal/door/mcpserver"
+	"crows.example/crows/internal/door/web"
+	"crows.example/crows/internal/extract/pdftext"
 	"crows.example/crows/internal/observe"
-	"crows.example/crows/internal/pdftext"
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/tools"
-	"crows.example/crows/internal/web"
 	"crows.example/crows/postgres"
 	"crows.example/crows/sqlite"
 )

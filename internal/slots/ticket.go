@@ -7,6 +7,7 @@ import "time"
 // cannot serve yet holds no slot and delays no ticket of another provider.
 type Ticket struct {
 	Room     int64
+	Person   string // who posted the thread
 	Provider string
 
 	Slots         int           // calls in flight in all

@@ -1,10 +1,12 @@
 package store
 
+import "crows.example/crows/internal/record"
+
 import "time"
 
 // Call is the record of one model call. It is unique by TurnKey, Epoch and Number.
 type Call struct {
-	TurnKey
+	record.TurnKey
 
 	Epoch  int64
 	Number int // among its turn's calls, from 0
@@ -27,7 +29,7 @@ type CallFacts struct {
 	Crow         string        `json:"crow"`
 	Provider     string        `json:"provider"`
 	Model        string        `json:"model"`
-	Layout       Layout        `json:"layout"`
+	Layout       record.Layout `json:"layout"`
 	InputTokens  int64         `json:"in,omitempty"`
 	OutputTokens int64         `json:"out,omitempty"`
 	CachedTokens int64         `json:"cached,omitempty"`
@@ -35,24 +37,6 @@ type CallFacts struct {
 	StartedAt    time.Time     `json:"at"`
 	Took         time.Duration `json:"took"`
 	Error        string        `json:"error,omitempty"`
-}
-
-// Layout says by seq which messages a prompt held, so that it can be written out again.
-type Layout struct {
-	Pins     []int64 `json:"pins,omitempty"`
-	From     int64   `json:"from,omitempty"` // the history from this seq,
-	To       int64   `json:"to,omitempty"`   // up to and without this one
-	Cut      bool    `json:"cut,omitempty"`  // older history was left out
-	Recalled []int64 `json:"recalled,omitempty"`
-	Quoted   []int64 `json:"quoted,omitempty"`  // of the thread that the request replies to
-	Thread   []int64 `json:"thread,omitempty"`  // of its own thread
-	Judged   []int64 `json:"judged,omitempty"`  // answers, shown under letters in this order
-	NoFiles  []int64 `json:"nofiles,omitempty"` // shown without their attachments
-	NoBody   []int64 `json:"nobody,omitempty"`  // only mentioned, as too long
-	Nameless bool    `json:"nameless,omitempty"`
-	Blind    bool    `json:"blind,omitempty"`
-	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
-	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
 }
 
 // Account is what usage is summed by. It holds names, so that it outlives what they name.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/slots"
 )
 
@@ -35,7 +36,7 @@ type Store interface {
 	Stop()
 	// Broadcast sends a notice outside any transaction. It never blocks. This process hears it
 	// before Broadcast returns; others may miss it.
-	Broadcast(Notice)
+	Broadcast(News)
 	// Reserve waits for a slot, under limits that hold for all processes on the store together.
 	// The caller calls release exactly once.
 	Reserve(ctx context.Context, ticket slots.Ticket) (release func(), err error)
@@ -48,10 +49,10 @@ type Host struct {
 	// Alone may tidy up, through Write, what a crash left behind.
 	Alone func() error
 	// Take starts work on an Open turn. If another process takes the turn over, its Epoch grows.
-	Take func(Turn)
+	Take func(record.Turn)
 	// Hear gets each notice of every process. A Write's notices come in order, after its commit;
 	// its own process hears them before Write returns and before its turns are taken.
-	Hear func(Notice)
+	Hear func(News)
 }
 
 // Tx is one transaction. It is not safe for concurrent use.
@@ -62,28 +63,28 @@ type Tx interface {
 	Ledger
 
 	// Announce sends a notice if this Write commits.
-	Announce(Notice)
+	Announce(News)
 }
 
 // Log holds messages. Each is read back with its ID, and with its room's present name as Nest.
 type Log interface {
 	// Append stores an entry whose Seq is the locked room's LastSeq + 1, and advances LastSeq.
-	Append(room *Room, entry Entry, files []File) error
+	Append(room *record.Room, entry record.Entry, files []record.File) error
 	// Entries gives those of the seqs that exist, in seq order.
-	Entries(room *Room, seqs ...int64) ([]Entry, error)
+	Entries(room *record.Room, seqs ...int64) ([]record.Entry, error)
 	// Scan gives a span of the log, in seq order.
-	Scan(room *Room, span Span) ([]Entry, error)
+	Scan(room *record.Room, span Span) ([]record.Entry, error)
 	// Pins gives the pinned entries, in seq order.
-	Pins(room *Room) ([]Entry, error)
+	Pins(room *record.Room) ([]record.Entry, error)
 	// ByKey gives the entry with this idempotency key, or ErrNotFound.
-	ByKey(room *Room, key string) (Entry, error)
+	ByKey(room *record.Room, key string) (record.Entry, error)
 	// Files gives a message's files, in the order posted.
-	Files(room *Room, seq int64) ([]File, error)
-	SetPinned(room *Room, seq int64, pinned bool) error
+	Files(room *record.Room, seq int64) ([]record.File, error)
+	SetPinned(room *record.Room, seq int64, pinned bool) error
 	// Erase replaces the entry that has blank's Seq. The old text leaves the search index and the
 	// database's files, with the message's files, and the Work and call Output of the turn that
 	// it closed.
-	Erase(room *Room, blank Entry) error
+	Erase(room *record.Room, blank record.Entry) error
 }
 
 // Span is a part of a log: at most Limit entries with After < seq < Before.

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/wait"
+)
+
+// windDown is how long a command goes on after Ctrl-C or its timeout, to cancel its thread.
+const windDown = 5 * time.Second
+
+const exitCodesHelp = `Answers go to standard output and progress to standard error. The exit code is 0 when the thread
+settles with no stall, 1 for a stall or a failure, and 2 for wrong usage.`
+
+// question is what ask and conspire share.
+type question struct {
+	waiting
+
+	nest    string
+	files   []string
+	resumed bool // --continue
+	post    crows.Post
+}
+
+// waiting is how a command waits for a thread and prints it.
+type waiting struct {
+	timeout time.Duration
+	json    bool
+}
+
+func (w *waiting) addFlags(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&w.timeout, "timeout", 0, "cancel the thread after this long, such as 90s or 5m")
+	cmd.Flags().BoolVar(&w.json, "json", false, "print the whole thread as JSON")
+}
+
+// limit gives a context that ends with --timeout.
+func (w *waiting) limit(ctx context.Context) (context.Context, context.CancelFunc, error) {
+	switch {
+	case w.timeout < 0:
+		return nil, nil, misuse("--timeout is %s; give a time such as 90s", w.timeout)
+	case w.timeout == 0:
+		return ctx, func() {}, nil
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, w.timeout, fmt.Errorf("the --timeout of %s has passed; raise it to wait longer", w.timeout))
+	return ctx, cancel, nil
+}
+
+func (a *app) askCommand() *cobra.Command {
+	var q question
+	cmd := &cobra.Command{
+		Use:   "ask [TEXT]",
+		Short: "Ask Quill, or the crows that you mention",
+		Long: `Post a message and wait for its answers. Quill answers it or hands it on, unless it mentions crows.
+
+Piped input is an attachment named stdin, in which mentions do not count. Without TEXT, it is the text.
+
+` + exitCodesHelp,
+		Example: `  crows ask "@Quill get Hugin to draft the tagline"
+  crows ask --continue "shorter, please"
+  git log -20 | crows ask --fresh "@Munin what changed this week?"`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, err := a.ask(cmd.Context(), &q, args)
+			return err
+		},
+	}
+	a.questionFlags(cmd, &q)
+	return cmd
+}
+
+func (a *app) questionFlags(cmd *cobra.Command, q *question) {
+	a.nestFlag(cmd, &q.nest)
+	cmd.Flags().StringArrayVarP(&q.files, "file", "f", nil, "attach a text `file`, a PDF or an image; may be repeated")
+	cmd.Flags().BoolVar(&q.post.Fresh, "fresh", false, "see no history, and stay out of later prompts")
+	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the nest's newest answer")
+	q.addFlags(cmd)
+	a.modelFlags(cmd)
+	cmd.ValidArgsFunction = a.completeMention(&q.nest)
+}
+
+// ask posts a question and prints its answers. It fails unless the thread settles with no stall.
+func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread, error) {
+	if q.post.Fresh && q.resumed {
+		return crows.Thread{}, misuse("--fresh starts anew and --continue goes on; choose one")
+	}
+	ctx, cancel, err := q.limit(ctx)
+	if err != nil {
+		return crows.Thread{}, err
+	}
+	defer cancel()
+
+	c, thread, err := a.post(ctx, q, args)
+	if err != nil {
+		return thread, why(ctx, err)
+	}
+	return a.follow(ctx, c, crows.Thread{Message: thread.Message}, q.json)
+}
+
+func (a *app) post(ctx context.Context, q *question, args []string) (c *client.Client, thread crows.Thread, err error) {
+	// The input is read before the home is locked, or `crows ask | crows ask` could wait on itself.
+	if err := a.gather(ctx, q, strings.Join(args, " ")); err != nil {
+		return nil, thread, err
+	}
+	if c, err = a.connect(ctx, toAsk); err != nil {
+		return nil, thread, err
+	}
+	nest, err := a.findNest(ctx, c, q.nest)
+	if err != nil {
+		return nil, thread, err
+	}
+	if q.resumed {
+		answer, found, err := newest(ctx, c, nest.Name, isAnswer)
+		if err != nil {
+			return nil, thread, err
+		} else if !found {
+			return nil, thread, fmt.Errorf("%s has no answer to continue from; ask without --continue", nest.Name)
+		}
+		q.post.RefersTo = answer.ID
+	}
+	// A post that Ctrl-C cut off might be stored all the same, with nobody left to cancel it.
+	posting, cancel := outliving(ctx, windDown)
+	defer cancel()
+	thread, err = c.Post(posting, nest.Name, q.post)
+	return c, thread, err
+}
+
+func isAnswer(m crows.Message) bool {
+	return (m.Kind == crows.Deliver || m.Kind == crows.Claim) && !m.Erased
+}
+
+// why gives the reason that ctx ended in place of the error that its end caused.
+func why(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// outliving gives a context that ends some time after ctx does.
+func outliving(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = wait.For(longer, by)
+		cancel()
+	})
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+)
+
+const (
+	framePeriod = 100 * time.Millisecond
+	boardRows   = 12
+	draftKept   = 4 << 10 // of each answer's end; more never fits the board
+)
+
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+// board shows who is thinking or waiting, and the end of what they have written so far. Where it
+// cannot redraw, it writes a line at each change of state.
+type board struct {
+	log    *screen.Screen
+	live   bool
+	paused bool // a question is on the screen
+	turns  []*openTurn
+	frame  int
+}
+
+type openTurn struct {
+	crows.TurnStatus
+
+	since time.Time
+	draft string
+}
+
+// newBoard redraws only if the answers go to the terminal too. A program further down a pipe writes
+// there when it likes, and redrawing would wipe its lines.
+func newBoard(a *app) *board { return &board{log: a.log, live: a.log.Rich() && a.out.Rich()} }
+
+func (b *board) index(id string) int {
+	return slices.IndexFunc(b.turns, func(t *openTurn) bool { return t.ID == id })
+}
+
+func (b *board) update(status crows.TurnStatus) {
+	i := b.index(status.ID)
+	switch {
+	case status.State == crows.TurnDone && i >= 0:
+		b.turns = slices.Delete(b.turns, i, i+1)
+		return
+	case status.State == crows.TurnDone:
+		return
+	case i < 0:
+		i, b.turns = len(b.turns), append(b.turns, &openTurn{})
+	}
+	turn := b.turns[i]
+	changed := turn.State != status.State
+	if turn.TurnStatus = status; !changed {
+		return
+	}
+	turn.since = time.Now()
+	if !b.live && !b.paused && status.State != crows.TurnHeld && status.State != crows.TurnApproval {
+		b.log.Printf("%s %s\n", b.log.Name(status.Crow), b.log.Faint(activity(status)))
+	}
+}
+
+func (b *board) extend(delta crows.Delta) {
+	if i := b.index(delta.Turn); i >= 0 && b.live {
+		turn := b.turns[i]
+		if delta.Reset {
+			turn.draft = ""
+		}
+		turn.draft += delta.Text
+		if len(turn.draft) > 2*draftKept {
+			turn.draft = strings.ToValidUTF8(turn.draft[len(turn.draft)-draftKept:], "")
+		}
+	}
+}
+
+func activity(t crows.TurnStatus) string {
+	switch t.State {
+	case crows.TurnHeld:
+		return "is waiting for the others"
+	case crows.TurnQueued:
+		if t.Place > 0 {
+			return fmt.Sprintf("is queued, place %d", t.Place)
+		}
+		return "is queued"
+	case crows.TurnRetrying:
+		return "will try again: " + screen.Line(t.Detail)
+	case crows.TurnTool:
+		return "is using " + screen.Line(t.Detail)
+	case crows.TurnApproval:
+		return "is waiting for the owner's approval"
+	default:
+		return "is " + string(t.State)
+	}
+}
+
+func (b *board) draw() {
+	if !b.live || b.paused {
+		return
+	}
+	b.frame++
+	width, height := b.log.Size()
+	room := max(1, min(boardRows, height-2))
+	var rows []screen.Styled
+	for _, turn := range b.turns {
+		mark, state := "·", activity(turn.TurnStatus)
+		if turn.State == crows.TurnThinking || turn.State == crows.TurnTool {
+			mark = string(spinner[b.frame%len(spinner)])
+		}
+		if taken := time.Since(turn.since); taken > 2*time.Second {
+			state += " " + taken.Truncate(time.Second).String()
+		}
+		rows = append(rows, screen.Sprintf("%s %s %s", mark, b.log.Name(turn.Crow), b.log.Faint(state)))
+		for _, line := range lastLines(turn.draft, width-4, room/len(b.turns)-1) {
+			rows = append(rows, screen.Sprintf("  %s", b.log.Faint(line)))
+		}
+	}
+	if len(rows) > room {
+		rows = append(rows[:room-1], b.log.Faint(fmt.Sprintf("and %d more", len(rows)-room+1)))
+	}
+	b.log.Status(rows...)
+}
+
+// hide takes the board off the screen until the next draw.
+func (b *board) hide() {
+	if b.live {
+		b.log.Status()
+	}
+}
+
+func lastLines(text string, width, most int) []string {
+	if text = strings.TrimSpace(text); text == "" || most < 1 {
+		return nil
+	}
+	lines := strings.Split(ansi.Wrap(strings.ReplaceAll(screen.Safe(text), "\t", "  "), width, ""), "\n")
+	return lines[max(0, len(lines)-most):]
+}

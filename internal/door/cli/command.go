@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows/internal/door/client"
+)
+
+func helpOrSuggest(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return misuse("there is no command %q (did you mean %s?)", args[0], strings.Join(near, " or "))
+	}
+	return misuse("there is no command %q", args[0])
+}
+
+// takes allows least to most arguments; a negative most allows any number.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch usage := strings.TrimSuffix(cmd.UseLine(), " [flags]"); {
+		case len(args) < least:
+			return misuse("an argument is missing: %s", usage)
+		case least > 0 && strings.TrimSpace(args[0]) == "": // an unset variable must not pick a default
+			return misuse("an argument is empty: %s", usage)
+		case most >= 0 && len(args) > most:
+			return misuse("%q is one argument too many: %s", args[most], usage)
+		default:
+			return nil
+		}
+	}
+}
+
+// group makes a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// section lists commands under a title in the help.
+func section(parent *cobra.Command, title string, commands ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		parent.AddCommand(cmd)
+	}
+}
+
+// listCommand makes the command that lists one kind of thing, as a table or as JSON.
+func listCommand[T any](a *app, short string, list func(*client.Client, context.Context) ([]T, error), heading []any, row func(T) []any) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   short,
+		Args:    takes(0, 0),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, _ []string) error {
+			items, err := list(c, ctx)
+			if err != nil {
+				return err
+			} else if asJSON {
+				return a.out.PrintJSON(items, "  ")
+			}
+			rows := [][]any{heading}
+			for _, item := range items {
+				rows = append(rows, row(item))
+			}
+			a.out.Table(rows)
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	return cmd
+}
+
+func yesFlag(cmd *cobra.Command, yes *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "do not ask first")
+}
+
+// done says what was done, unless err says that it was not.
+func (a *app) done(err error, format string, args ...any) error {
+	if err == nil {
+		a.out.Printf(format+"\n", args...)
+	}
+	return err
+}

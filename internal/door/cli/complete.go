@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/words"
+)
+
+// lister gives names to complete.
+type lister func(context.Context, *client.Client) ([]string, error)
+
+func nestNames(ctx context.Context, c *client.Client) ([]string, error) {
+	nests, err := c.Nests(ctx)
+	return each(nests, func(n crows.Nest) string { return n.Name }), err
+}
+
+func crowNames(ctx context.Context, c *client.Client) ([]string, error) {
+	all, err := c.Crows(ctx)
+	return each(all, func(c crows.Crow) string { return c.Name }), err
+}
+
+func personNames(ctx context.Context, c *client.Client) ([]string, error) {
+	people, err := c.People(ctx)
+	return each(people, func(p crows.Person) string { return p.Name }), err
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
+		panic(err) // the command has no such flag
+	}
+}
+
+// completeNames completes the first arguments, or with a negative count any. It stays silent about
+// failures, and makes no store where there is none.
+func (a *app) completeNames(arguments int, list lister) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if arguments >= 0 && len(args) >= arguments || !a.hasStore() {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
+		defer cancel()
+		var all, fitting []string
+		if c, err := a.connect(ctx, toEdit); err == nil {
+			all, _ = list(ctx, c)
+		}
+		for _, name := range all {
+			if strings.HasPrefix(words.Key(name), words.Key(typed)) {
+				fitting = append(fitting, name)
+			}
+		}
+		return fitting, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// completeMention completes @names in a question.
+func (a *app) completeMention(nest *string) cobra.CompletionFunc {
+	return a.completeNames(-1, func(ctx context.Context, c *client.Client) ([]string, error) {
+		found, err := a.findNest(ctx, c, *nest)
+		return each(append([]string{crows.Quill}, found.Members...), func(name string) string { return "@" + name }), err
+	})
+}
+
+func (a *app) hasStore() bool {
+	cfg, err := a.settings()
+	if err != nil {
+		return false
+	}
+	_, err = os.Stat(cfg.StorePath())
+	return err == nil || cfg.URL != "" || cfg.DatabaseURL != ""
+}

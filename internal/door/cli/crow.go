@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+)
+
+func (a *app) crowCommand() *cobra.Command {
+	list := listCommand(a, "List the crows", (*client.Client).Crows, []any{"CROW", "MODEL", "STRENGTHS"}, func(c crows.Crow) []any {
+		return []any{a.out.Name(c.Name), modelOf(c), joined(c.Strengths...)}
+	})
+	return group("crow", "List, write and delete crows", list, a.crowShowCommand(), a.crowSetCommand(), a.crowDeleteCommand())
+}
+
+func modelOf(crow crows.Crow) string {
+	switch {
+	case crow.Provider != "":
+		return strings.TrimSpace(crow.Model + " (" + crow.Provider + ")")
+	case crow.Model != "":
+		return crow.Model
+	default:
+		return "default"
+	}
+}
+
+func (a *app) crowShowCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "show CROW",
+		Short: "Show a crow's prompt and settings",
+		Args:  takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			crow, err := c.Crow(ctx, args[0])
+			if err != nil {
+				return err
+			} else if asJSON {
+				return a.out.PrintJSON(crow, "  ")
+			}
+			printField(a.out, "crow", a.out.Name(crow.Name))
+			printField(a.out, "lens", joined(crow.Lens))
+			printField(a.out, "strengths", joined(crow.Strengths...))
+			printField(a.out, "model", joined(modelOf(crow)))
+			if crow.Temperature != nil {
+				printField(a.out, "temperature", screen.Sprintf("%v", *crow.Temperature))
+			}
+			printField(a.out, "tools", joined(crow.Tools...))
+			a.out.Printf("\n%s\n", strings.TrimRight(crow.Prompt, "\n"))
+			return nil
+		}),
+		ValidArgsFunction: a.completeNames(1, crowNames),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the crow as JSON")
+	return cmd
+}
+
+// crowForm is the flags of set.
+type crowForm struct {
+	crows.Crow
+
+	promptFile, temperature string
+}
+
+func (a *app) crowSetCommand() *cobra.Command {
+	var form crowForm
+	cmd := &cobra.Command{
+		Use:     "set CROW",
+		Aliases: []string{"create", "edit"},
+		Short:   "Make a crow, or change one",
+		Long:    "Make a crow, which needs a prompt, or change the given fields of one. An empty value clears a field.",
+		Example: `  crows crow set Wren --prompt "You edit for brevity." --strengths editing,headlines
+  crows nest edit general --add Wren`,
+		Args: takes(1, 1),
+
+		ValidArgsFunction: a.completeNames(1, crowNames),
+	}
+	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+		given := cmd.Flags().Changed
+		crow, err := c.Crow(ctx, args[0])
+		isNew := crows.CodeOf(err) == crows.CodeNotFound
+		switch {
+		case isNew && !given("prompt") && !given("prompt-file"):
+			return misuse("there is no crow %q, and a new one needs --prompt or --prompt-file", args[0])
+		case isNew:
+			crow = crows.Crow{Name: args[0]}
+		case err != nil:
+			return err
+		}
+		if err := a.fillCrow(ctx, &crow, form, given); err != nil {
+			return err
+		}
+		if crow, err = c.PutCrow(ctx, crow); isNew {
+			return a.done(err, "Made %s. Put it in a nest with: crows nest edit NEST --add %s", a.out.Name(crow.Name), quoted(crow.Name))
+		}
+		return a.done(err, "Saved %s.", a.out.Name(crow.Name))
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&form.Prompt, "prompt", "", "the `text` that says who it is")
+	flags.StringVar(&form.promptFile, "prompt-file", "", "read the prompt from a `file`, or - for standard input")
+	flags.StringVar(&form.Lens, "lens", "", "a `text` on its angle in a conspiracy")
+	flags.StringSliceVar(&form.Strengths, "strengths", nil, "the `topics` that it is good at, with commas between")
+	flags.StringVar(&form.Provider, "provider", "", "its provider's `name` in crows.yaml")
+	flags.StringVar(&form.Model, "model", "", "its model's `name`")
+	flags.StringVar(&form.temperature, "temperature", "", "a `number` such as 0.7")
+	flags.StringSliceVar(&form.Tools, "tools", nil, "its `tools`, each as server or server/tool, with commas between")
+	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
+	return cmd
+}
+
+// fillCrow changes the fields whose flags were given.
+func (a *app) fillCrow(ctx context.Context, crow *crows.Crow, form crowForm, given func(string) bool) (err error) {
+	if given("prompt-file") {
+		if crow.Prompt, err = a.readText(ctx, form.promptFile); err != nil {
+			return err
+		}
+	}
+	if form.temperature != "" {
+		value, err := strconv.ParseFloat(form.temperature, 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			return misuse("--temperature is %q; give a number such as 0.7", form.temperature)
+		}
+		form.Temperature = &value
+	}
+	setIf(given("prompt"), &crow.Prompt, form.Prompt)
+	setIf(given("lens"), &crow.Lens, form.Lens)
+	setIf(given("strengths"), &crow.Strengths, trimmed(form.Strengths))
+	setIf(given("provider"), &crow.Provider, form.Provider)
+	setIf(given("model"), &crow.Model, form.Model)
+	setIf(given("temperature"), &crow.Temperature, form.Temperature)
+	setIf(given("tools"), &crow.Tools, trimmed(form.Tools))
+	return nil
+}
+
+func setIf[T any](given bool, field *T, value T) {
+	if given {
+		*field = value
+	}
+}
+
+func (a *app) crowDeleteCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "delete CROW",
+		Short: "Delete a crow; its messages stay",
+		Args:  takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			crow, err := c.Crow(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if err := a.makeSure(ctx, yes, screen.Sprintf("Delete %s and its prompt for good?", a.log.Name(crow.Name))); err != nil {
+				return err
+			}
+			return a.done(c.DeleteCrow(ctx, crow.Name), "Deleted %s.", a.out.Name(crow.Name))
+		}),
+		ValidArgsFunction: a.completeNames(1, crowNames),
+	}
+	yesFlag(cmd, &yes)
+	return cmd
+}

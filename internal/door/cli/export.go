@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/personafile"
+)
+
+func (a *app) exportNestCommand() *cobra.Command {
+	var name, format string
+	cmd := &cobra.Command{
+		Use:     "nest [NEST]",
+		Short:   "Print a nest's whole log as Markdown or JSON Lines",
+		Long:    "Print a nest's whole log as Markdown or JSON Lines. Attachments are named, but only a backup holds them.",
+		Example: "  crows export nest general > general.md\n  crows export nest general --format jsonl > general.jsonl",
+		Args:    takes(0, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			nest, err := a.findNest(ctx, c, cmp.Or(strings.Join(args, ""), name))
+			if err != nil {
+				return err
+			}
+			write := a.messagePrinter(true, false)
+			switch strings.ToLower(format) {
+			case "jsonl":
+			case "markdown", "md":
+				a.exportHeading(nest)
+				write = a.exportMessage
+			default:
+				return misuse("--format is %q; choose markdown or jsonl", format)
+			}
+			_, err = c.Walk(ctx, nest.Name, 0, write)
+			return err
+		}),
+		ValidArgsFunction: a.completeNames(1, nestNames),
+	}
+	a.nestFlag(cmd, &name)
+	cmd.Flags().StringVar(&format, "format", "markdown", "markdown or jsonl")
+	completeFlag(cmd, "format", cobra.FixedCompletions([]string{"markdown", "jsonl"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// literal keeps a name from being read as Markdown or HTML.
+var literal = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, "&", `\&`, "#", `\#`).Replace
+
+func (a *app) exportHeading(nest crows.Nest) {
+	a.out.Printf("# %s\n", literal(nest.Name))
+	if len(nest.Members) > 0 {
+		a.out.Printf("\nMembers: %s\n", literal(strings.Join(nest.Members, ", ")))
+	}
+	if nest.Brief != "" {
+		a.out.Printf("\nBrief:\n\n%s\n", blockQuote(nest.Brief))
+	}
+}
+
+func (a *app) exportMessage(m crows.Message) error {
+	who := m.Author
+	if len(m.Asked) > 0 {
+		who += " → " + strings.Join(m.Asked, ", ")
+	}
+	facts := append([]string{m.CreatedAt.UTC().Format(timeLayout) + " UTC"}, labels(m)...)
+	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(facts, each(m.Attachments, func(file crows.Attachment) string {
+		return literal(attachmentLabel(file))
+	})...), ", "))
+	if m.Body != "" {
+		a.out.Printf("\n%s\n", blockQuote(m.Body))
+	}
+	return a.out.Err()
+}
+
+// blockQuote keeps a text's own headings, and a fence that it left open, from running into the next.
+func blockQuote(text string) string {
+	return screen.Indent(strings.TrimRight(screen.Safe(text), "\n"), "> ")
+}
+
+func (a *app) exportCrowsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "crows [FOLDER]",
+		Short: "Write each crow to a Markdown file that imports back unchanged",
+		Long: `Write each crow, Quill too, to a Markdown file in FOLDER (by default ./crows). Files of the same
+names are replaced, and others are left alone.`,
+		Example: `  crows export crows team && git add team`,
+		Args:    takes(0, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			folder := append(args, "crows")[0]
+			all, err := c.Crows(ctx)
+			if err != nil {
+				return err
+			}
+			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+				return misuse("%s is a file; name a folder to write the crows to", folder)
+			}
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return err
+			}
+			for _, file := range personafile.Export(all) {
+				path := filepath.Join(folder, file.Name)
+				if err := os.WriteFile(path, file.Data, 0o666); err != nil {
+					return err
+				}
+				a.out.Printf("%s\n", path)
+			}
+			return nil
+		}),
+	}
+}

@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+)
+
+// follower prints one thread as it grows. All its printing happens on the goroutine of run.
+type follower struct {
+	*app
+
+	client    *client.Client
+	root      crows.Message
+	json      bool
+	board     *board
+	approvals *approver
+
+	cursor  int64      // the seq of the last reply shown
+	mode    crows.Mode // of the newest request
+	answers int        // printed so far
+	stalled bool
+}
+
+// follow prints the replies that a thread gains until it is settled, and cancels it if ctx ends
+// first. It fails if one of them is a stall.
+func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, json bool) (crows.Thread, error) {
+	root := known.Message
+	f := &follower{app: a, client: c, root: root, json: json, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
+	f.approvals = &approver{app: a, client: c, board: f.board}
+	for _, reply := range known.Replies {
+		f.cursor, f.mode = reply.Seq, cmp.Or(reply.Mode, f.mode)
+	}
+	if len(known.Replies) == 0 {
+		f.announce(root)
+	}
+
+	thread, err := f.run(ctx)
+	f.board.hide()
+	if ctx.Err() != nil && !thread.Settled {
+		thread, err = f.cancel(ctx)
+	} else if err != nil && crows.CodeOf(err) == "" {
+		err = fmt.Errorf("%w; your message is stored, and `crows log` will show its answers", err)
+	}
+	if err != nil {
+		return thread, err
+	}
+	for _, reply := range thread.Replies {
+		f.show(reply)
+	}
+	if json {
+		if err := a.out.PrintJSON(thread, "  "); err != nil {
+			return thread, err
+		}
+	}
+	switch {
+	case !f.stalled:
+		return thread, nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return thread, context.Cause(ctx)
+	case thread.Retryable && ctx.Err() == nil:
+		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("To try again: crows nest retry %s %d", quoted(root.Nest), root.Seq)))
+	}
+	return thread, errReported
+}
+
+// run shows events until the thread is settled. Only Wait decides that: events are for show, and
+// the replies that they miss are in the settled thread.
+func (f *follower) run(ctx context.Context) (thread crows.Thread, err error) {
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	settled, events, after := make(chan struct{}), make(chan crows.Event), f.cursor
+	readers.Go(func() {
+		defer close(settled)
+		thread, err = f.client.Wait(ctx, f.root.Nest, f.root.ID)
+	})
+	readers.Go(func() {
+		_ = f.client.Follow(ctx, f.root.Nest, after, func(event crows.Event) error {
+			select {
+			case events <- event:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		})
+	})
+
+	frames := time.NewTicker(framePeriod)
+	defer frames.Stop()
+	for {
+		select {
+		case <-settled:
+			return thread, err
+		case event := <-events:
+			f.take(ctx, event)
+		case line, open := <-f.approvals.typed:
+			f.approvals.decide(ctx, line, open)
+		case <-frames.C:
+			f.board.draw()
+		}
+	}
+}
+
+func (f *follower) take(ctx context.Context, event crows.Event) {
+	switch id := f.root.ID; {
+	case event.Message != nil && event.Message.Thread == id:
+		f.show(*event.Message)
+	case event.Delta != nil && event.Delta.Thread == id:
+		f.board.extend(*event.Delta)
+	case event.Turn != nil && event.Turn.Thread == id:
+		f.board.update(*event.Turn)
+		f.approvals.update(ctx, *event.Turn)
+	}
+}
+
+func (f *follower) cancel(ctx context.Context) (crows.Thread, error) {
+	ctx, done := outliving(ctx, windDown)
+	defer done()
+	thread, err := f.client.Cancel(ctx, f.root.Nest, f.root.ID)
+	if err == nil && !thread.Settled {
+		thread, err = f.client.Wait(ctx, f.root.Nest, f.root.ID)
+	}
+	if err != nil {
+		return thread, fmt.Errorf("the server could not be told to stop, so the thread may go on; once it is back, run `crows nest cancel %s %d`", quoted(f.root.Nest), f.root.Seq)
+	}
+	return thread, nil
+}
+
+// announce says what a person could not know of their own message.
+func (f *follower) announce(m crows.Message) {
+	if m.Kind == crows.Say {
+		f.log.Printf("%s\n", f.log.Faint("Posted. It asks no crow; mention one for an answer."))
+	}
+	f.noteCap(m)
+}
+
+func (f *follower) noteCap(request crows.Message) {
+	if request.CappedBy == "" {
+		return
+	}
+	f.log.Printf("%s\n", f.log.Faint(fmt.Sprintf("Invited %s (%s): %s allows no more. Set CROWS_MAX_CONSPIRACY (max_conspiracy) to raise the cap.",
+		count(len(request.Asked), "crow"), strings.Join(request.Asked, ", "), request.CappedBy)))
+}
+
+// show prints a reply, unless it has been printed.
+func (f *follower) show(m crows.Message) {
+	if m.Seq <= f.cursor {
+		return
+	}
+	f.cursor = m.Seq
+	f.board.hide()
+	switch {
+	case m.Stall != "":
+		f.stalled = true
+		f.log.Printf("%s %s %s\n", f.log.Name(m.Author), f.log.Bad("stalled ("+string(m.Stall)+"):"), m.Body)
+	case m.Kind == crows.Request:
+		f.mode = m.Mode
+		f.log.Printf("%s → %s: %s\n", f.log.Name(m.Author), names(f.log, m.Asked), f.log.Faint(excerpt(m.Body, 200)))
+		f.noteCap(m)
+	case m.Kind == crows.Claim && f.mode != crows.Conspiracy:
+		f.log.Printf("%s takes it on: %s\n", f.log.Name(m.Author), f.log.Faint(excerpt(m.Body, 200)))
+	case !f.json:
+		f.printAnswer(m)
+	}
+	if m.Truncated {
+		f.log.Printf("%s's answer was cut at the model's length limit; raise CROWS_MAX_REPLY_TOKENS, or ask for the rest with --continue.\n", f.log.Name(m.Author))
+	}
+}
+
+func (f *follower) printAnswer(m crows.Message) {
+	if f.answers++; f.answers > 1 {
+		f.out.Printf("\n")
+	}
+	// A lone answer goes down a pipe bare, so that `crows ask … > file` holds nothing else.
+	if f.out.Rich() || f.mode != crows.Direct {
+		f.out.Printf("%s%s:\n", f.out.Name(m.Author), f.out.Faint(f.occasion(m)))
+	}
+	f.out.Printf("%s\n", f.out.Markdown(m.Body, ""))
+}
+
+// occasion tells apart the answers of a conspiracy.
+func (f *follower) occasion(m crows.Message) string {
+	switch {
+	case m.Author == crows.Quill && f.mode == crows.Conspiracy:
+		return " (verdict)"
+	case m.Round > 0:
+		return fmt.Sprintf(" (round %d)", m.Round)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+)
+
+const timeLayout = "2006-01-02 15:04"
+
+// printMessage writes a message as the log and search show it.
+func printMessage(s *screen.Screen, place string, m crows.Message) {
+	heading := s.Name(m.Author)
+	if len(m.Asked) > 0 {
+		heading += " → " + names(s, m.Asked)
+	}
+	facts := append([]string{m.CreatedAt.Local().Format(timeLayout)}, labels(m)...)
+	s.Printf("%s %s  %s\n", s.Faint(fmt.Sprintf("[%s%d]", place, m.Seq)), heading, s.Faint(strings.Join(facts, ", ")))
+	// The indent keeps a message's text from passing for another's heading.
+	if m.Body != "" {
+		s.Printf("%s\n", s.Markdown(m.Body, "    "))
+	}
+	for _, file := range m.Attachments {
+		s.Printf("    %s\n", s.Faint(attachmentLabel(file)))
+	}
+	s.Printf("\n")
+}
+
+// labels gives what sets a message apart from a plain question or answer.
+func labels(m crows.Message) (all []string) {
+	add := func(applies bool, label string) {
+		if applies {
+			all = append(all, label)
+		}
+	}
+	add(m.Mode == crows.Murder || m.Mode == crows.Conspiracy, string(m.Mode))
+	add(m.CappedBy != "", "capped by "+m.CappedBy)
+	add(m.Verdict != "", "verdict by "+string(m.Verdict))
+	add(m.Kind == crows.Claim, "claim")
+	add(m.Round > 0, fmt.Sprintf("round %d", m.Round))
+	add(m.Stall != "", "stalled: "+string(m.Stall))
+	add(m.Fresh, "fresh")
+	add(m.Truncated, "truncated")
+	add(m.Pinned, "pinned")
+	add(m.Erased, "erased")
+	return all
+}
+
+func attachmentLabel(file crows.Attachment) string {
+	return fmt.Sprintf("attached: %s (%s)", screen.Line(file.Name), humanize.IBytes(uint64(file.Size)))
+}
+
+// printField writes one line of a record, unless it has no value.
+func printField(s *screen.Screen, name string, value screen.Styled) {
+	if value != "" {
+		s.Printf("%s %s\n", s.Faint(fmt.Sprintf("%-12s", name)), value)
+	}
+}
+
+func names(s *screen.Screen, list []string) screen.Styled {
+	return screen.Styled(strings.Join(each(list, func(name string) string { return string(s.Name(name)) }), ", "))
+}
+
+func joined(list ...string) screen.Styled {
+	return screen.Styled(screen.Line(strings.Join(list, ", ")))
+}
+
+// excerpt gives the start of a text, on one line.
+func excerpt(text string, width int) string { return ansi.Truncate(screen.Line(text), width, "…") }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`)
+
+// quoted gives a name as it would be typed into a shell.
+func quoted(name string) string {
+	if plainWord.MatchString(name) {
+		return name
+	}
+	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+}
+
+func each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/personafile"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var nest string
+	cmd := &cobra.Command{
+		Use:   "import PATH...",
+		Short: "Add or update crows from files and folders of personas",
+		Long: `Add or update crows from Markdown (Claude Code subagents, and what "crows export crows" writes),
+Character Cards (JSON and PNG), CrewAI agent files (YAML) and CSV with a name and a prompt column.
+
+A file that cannot be read is named, the rest are imported, and the exit code is 1.`,
+		Example: `  crows import ~/.claude/agents --nest reviewers
+  crows import heron.png agents.yaml team.csv`,
+		Args: takes(1, -1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, paths []string) error {
+			return a.importPaths(ctx, c, paths, nest)
+		}),
+	}
+	cmd.Flags().StringVar(&nest, "nest", "", "add the crows to this `nest`, making it if need be")
+	return cmd
+}
+
+func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string, nest string) error {
+	found := personafile.Find(paths)
+	for _, path := range found.Skipped {
+		a.log.Printf("%s\n", a.log.Faint("Passed over "+screen.Line(path)))
+	}
+	if len(found.Files)+len(found.Failures) == 0 {
+		return errors.New("found no persona file there; they end in .md, .json, .png, .yaml, .yml or .csv")
+	}
+	if nest != "" && len(found.Files) > 0 {
+		if err := a.ensureNest(ctx, c, nest); err != nil {
+			return err
+		}
+	}
+
+	run := &importRun{app: a, client: c, nest: nest, noted: map[string][]string{}, failures: found.Failures}
+	defer run.sumUp() // also of an import that breaks off
+	for _, path := range found.Files {
+		if err := run.add(ctx, path); err != nil {
+			return err
+		}
+	}
+	if err := run.send(ctx); err != nil {
+		return err
+	}
+	if len(run.failures) > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func (a *app) ensureNest(ctx context.Context, c *client.Client, name string) error {
+	if _, err := c.Nest(ctx, name); crows.CodeOf(err) != crows.CodeNotFound {
+		return err
+	}
+	if _, err := c.CreateNest(ctx, crows.NestPatch{Name: &name, Members: &[]string{}}); err != nil {
+		return err
+	}
+	a.log.Printf("Made the nest %s.\n", name)
+	return nil
+}
+
+// importRun sends files in as few requests as the server's limits allow.
+type importRun struct {
+	*app
+
+	client *client.Client
+	nest   string
+	files  []personafile.File
+	bytes  int
+
+	added, updated int
+	notes          []string            // in order of first use
+	noted          map[string][]string // the crows that each is about
+	failures       []personafile.Failure
+}
+
+func (r *importRun) add(ctx context.Context, path string) error {
+	file, failure := personafile.Load(path)
+	if failure != nil {
+		r.failures = append(r.failures, *failure)
+		return nil
+	}
+	if r.bytes+len(file.Data) > personafile.MaxRequestBytes || len(r.files) == personafile.MaxFiles {
+		if err := r.send(ctx); err != nil {
+			return err
+		}
+	}
+	r.files, r.bytes = append(r.files, file), r.bytes+len(file.Data)
+	return nil
+}
+
+func (r *importRun) send(ctx context.Context) error {
+	if len(r.files) == 0 {
+		return nil
+	}
+	var report personafile.Report
+	if err := r.client.Do(ctx, http.MethodPost, "/import", map[string]any{"files": r.files, "nest": r.nest}, &report); err != nil {
+		return err
+	}
+	r.files, r.bytes = nil, 0
+	for _, crow := range report.Crows {
+		verb, count := "Updated", &r.updated
+		if crow.Created {
+			verb, count = "Added", &r.added
+		}
+		*count++
+		r.out.Printf("%s %s from %s\n", verb, r.out.Name(crow.Name), screen.Line(crow.File))
+		for _, note := range crow.Notes {
+			if r.noted[note] == nil {
+				r.notes = append(r.notes, note)
+			}
+			r.noted[note] = append(r.noted[note], crow.Name)
+		}
+	}
+	r.failures = append(r.failures, report.Failures...)
+	return nil
+}
+
+// sumUp gives each note once, and the failures last, where they are seen.
+func (r *importRun) sumUp() {
+	const named = 3
+	for _, note := range r.notes {
+		names := r.noted[note]
+		who := strings.Join(names, ", ")
+		if len(names) > named+1 {
+			who = fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(names)-named)
+		}
+		r.log.Printf("%s\n", r.log.Faint(who+": "+screen.Line(note)))
+	}
+	if r.added > 0 && r.nest == "" {
+		r.log.Printf("%s\n", r.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
+	}
+	for _, failure := range r.failures {
+		r.log.Printf("%s %s: %s\n", r.log.Bad("Not read:"), screen.Line(failure.File), screen.Line(failure.Reason))
+	}
+	r.log.Printf("%d added, %d updated, %d not read.\n", r.added, r.updated, len(r.failures))
+}

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/extract/textfile"
+)
+
+// gather fills in a question's text and attachments, from its arguments, files and standard input.
+func (a *app) gather(ctx context.Context, q *question, text string) error {
+	body, files, err := a.allowances(ctx)
+	if err != nil {
+		return err
+	}
+	for _, path := range q.files {
+		data, err := files.readFile(ctx, path)
+		if err != nil {
+			return err
+		}
+		q.post.Attachments = append(q.post.Attachments, crows.Upload{Name: filepath.Base(path), Data: data})
+	}
+
+	hasText := strings.TrimSpace(text) != ""
+	room := body
+	if hasText {
+		room = files
+	}
+	piped, err := a.readPiped(ctx, room)
+	switch {
+	case err != nil:
+		return err
+	case piped == nil && !hasText:
+		return misuse("there is nothing to ask; give the text as an argument, or pipe it in")
+	case !hasText:
+		if text, err = textfile.Decode(piped); err != nil {
+			return fmt.Errorf("cannot take the piped input as the text (%w); to attach it, give a question too", err)
+		}
+		text = strings.TrimSpace(text)
+	case piped != nil:
+		q.post.Attachments = append(q.post.Attachments, crows.Upload{Name: "stdin", Data: piped})
+	}
+	q.post.Body = text
+	return nil
+}
+
+// readPiped gives standard input, or nil if nothing was piped or it is blank.
+func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
+	if a.Stdin == nil || isDevice(a.Stdin) {
+		return nil, nil
+	}
+	hint := time.AfterFunc(3*time.Second, func() {
+		a.log.Printf("%s\n", a.log.Faint("Waiting for the piped input to end. If there is none, add </dev/null."))
+	})
+	defer hint.Stop()
+	data, err := room.read(ctx, "the piped input", func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil })
+	if len(bytes.Trim(data, " \t\r\n\ufeff")) == 0 {
+		return nil, err
+	}
+	return data, err
+}
+
+// isDevice is true of a terminal, and of the null device, which nohup opens so that reading it fails.
+func isDevice(stream io.Reader) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err != nil || info.Mode()&fs.ModeCharDevice != 0
+}
+
+// allowance is how many bytes may still be read, so that an endless input is refused at once.
+type allowance struct {
+	limit, used int
+	advice      string
+}
+
+// allowances gives the limits of whoever will take the post: for its text, and for its attachments.
+func (a *app) allowances(ctx context.Context) (body, files *allowance, err error) {
+	c, me, err := a.runningServer(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c == nil {
+		me.Limits.MaxBodyBytes, me.Limits.MaxAttachmentBytes = a.config.Guardrails.MaxBodyBytes, a.config.Guardrails.MaxAttachmentBytes
+	}
+	body = &allowance{limit: me.Limits.MaxBodyBytes, advice: "a message's text (MaxBodyBytes); give a question too, and it goes as an attachment"}
+	files = &allowance{limit: me.Limits.MaxAttachmentBytes, advice: "a message's attachments together (MaxAttachmentBytes); send less, or raise CROWS_MAX_ATTACHMENT_BYTES"}
+	return body, files, nil
+}
+
+func (room *allowance) readFile(ctx context.Context, path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name a file in it", path)
+	}
+	return room.read(ctx, path, func() (io.ReadCloser, error) { return os.Open(path) })
+}
+
+// read gives up when ctx ends, since opening or reading a pipe can block for ever.
+func (room *allowance) read(ctx context.Context, name string, open func() (io.ReadCloser, error)) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		source, err := open()
+		if err == nil {
+			defer source.Close()
+			data, err = io.ReadAll(io.LimitReader(source, int64(room.limit-room.used)+1))
+		}
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s (%w); check its name, and that you may read it", name, err)
+		}
+	}
+	if room.used += len(data); room.used > room.limit {
+		return nil, fmt.Errorf("%s is too large, past the %s allowed for %s", name, humanize.IBytes(uint64(room.limit)), room.advice)
+	}
+	return data, nil
+}
+
+// readText reads a prompt or a brief from a file, or with "-" from standard input.
+func (a *app) readText(ctx context.Context, path string) (string, error) {
+	room := &allowance{limit: 1 << 20, advice: "this text; shorten it"}
+	var data []byte
+	var err error
+	if path == "-" {
+		data, err = room.read(ctx, "the piped input", func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil })
+	} else {
+		data, err = room.readFile(ctx, path)
+	}
+	if err != nil {
+		return "", err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return strings.TrimSpace(text), nil
+}

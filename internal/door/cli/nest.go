@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/words"
+)
+
+func (a *app) nestCommand() *cobra.Command {
+	cmd := group("nest", "List and change nests, and look after their messages")
+	section(cmd, "Nests:", a.nestListCommand(), a.nestShowCommand(), a.nestCreateCommand(), a.nestEditCommand(), a.nestDeleteCommand())
+	section(cmd, "Messages, by their number in the log:", a.pinCommand(), a.unpinCommand(), a.eraseCommand(), a.retryCommand(), a.cancelCommand())
+	return cmd
+}
+
+func (a *app) nestListCommand() *cobra.Command {
+	return listCommand(a, "List the nests", (*client.Client).Nests, []any{"NEST", "MESSAGES", "MEMBERS"}, func(n crows.Nest) []any {
+		return []any{a.out.Bold(n.Name), n.LastSeq, names(a.out, n.Members)}
+	})
+}
+
+func (a *app) nestShowCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "show [NEST]",
+		Short: "Show a nest's members, settings, brief and pins",
+		Args:  takes(0, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			nest, err := a.findNest(ctx, c, strings.Join(args, ""))
+			if err != nil {
+				return err
+			} else if asJSON {
+				return a.out.PrintJSON(nest, "  ")
+			}
+			pins, err := c.Pins(ctx, nest.Name)
+			if err != nil {
+				return err
+			}
+			a.printNest(nest)
+			for _, pin := range pins {
+				printField(a.out, "pinned", screen.Sprintf("[%d] %s: %s", pin.Seq, a.out.Name(pin.Author), excerpt(pin.Body, 60)))
+			}
+			return nil
+		}),
+		ValidArgsFunction: a.completeNames(1, nestNames),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the nest as JSON")
+	return cmd
+}
+
+func (a *app) printNest(nest crows.Nest) {
+	printField(a.out, "nest", a.out.Bold(nest.Name))
+	printField(a.out, "members", names(a.out, nest.Members))
+	printField(a.out, "people", names(a.out, nest.People))
+	if nest.Quiet {
+		printField(a.out, "quiet", "crows answer only when they are asked")
+	}
+	if nest.Handoffs {
+		printField(a.out, "handoffs", "crows may hand work to each other")
+	}
+	printField(a.out, "messages", screen.Sprintf("%d", nest.LastSeq))
+	printField(a.out, "brief", screen.Sprintf("%s", nest.Brief))
+}
+
+// nestForm is the flags of create and edit.
+type nestForm struct {
+	name, brief, briefFile string
+	members, people        roster
+	quiet, handoffs        bool
+}
+
+// roster is the flags that change a list of names.
+type roster struct{ all, add, remove []string }
+
+func (a *app) nestFormFlags(cmd *cobra.Command, form *nestForm) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&form.members.all, "members", nil, "the `crows`, in order, with commas between")
+	flags.StringSliceVar(&form.people.all, "people", nil, "the `people` who may read and post, with commas between")
+	flags.StringVar(&form.brief, "brief", "", "a `text` that is in every prompt")
+	flags.StringVar(&form.briefFile, "brief-file", "", "read the brief from a `file`, or - for standard input")
+	flags.BoolVar(&form.quiet, "quiet", false, "crows answer only when they are asked; --quiet=false undoes it")
+	flags.BoolVar(&form.handoffs, "handoffs", false, "crows may hand work to each other; --handoffs=false undoes it")
+	cmd.MarkFlagsMutuallyExclusive("brief", "brief-file")
+	completeFlag(cmd, "members", a.completeNames(-1, crowNames))
+	completeFlag(cmd, "people", a.completeNames(-1, personNames))
+}
+
+// patch gives the change to a nest that the flags ask for.
+func (a *app) patch(cmd *cobra.Command, form *nestForm, nest crows.Nest) (patch crows.NestPatch, err error) {
+	given := cmd.Flags().Changed
+	if given("brief-file") {
+		if form.brief, err = a.readText(cmd.Context(), form.briefFile); err != nil {
+			return patch, err
+		}
+	}
+	patch = crows.NestPatch{
+		Name:     ifGiven(given("name"), form.name),
+		Brief:    ifGiven(given("brief") || given("brief-file"), form.brief),
+		Quiet:    ifGiven(given("quiet"), form.quiet),
+		Handoffs: ifGiven(given("handoffs"), form.handoffs),
+	}
+	if patch.Members, err = form.members.apply(nest.Members, given("members")); err != nil {
+		return patch, err
+	}
+	patch.People, err = form.people.apply(nest.People, given("people"))
+	return patch, err
+}
+
+func ifGiven[T any](given bool, value T) *T {
+	if given {
+		return &value
+	}
+	return nil
+}
+
+// apply gives the changed list, or nil if the flags leave it alone.
+func (r roster) apply(list []string, replace bool) (*[]string, error) {
+	if replace {
+		list = r.all
+	}
+	list = trimmed(list)
+	index := func(name string) int {
+		return slices.IndexFunc(list, func(other string) bool { return words.Same(name, other) })
+	}
+	for _, name := range trimmed(r.remove) {
+		i := index(name)
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not in this nest, so cannot be removed; `crows nest show` lists who is", name)
+		}
+		list = slices.Delete(list, i, i+1)
+	}
+	for _, name := range trimmed(r.add) {
+		if index(name) < 0 {
+			list = append(list, name)
+		}
+	}
+	return ifGiven(replace || len(r.add)+len(r.remove) > 0, list), nil
+}
+
+func (a *app) nestCreateCommand() *cobra.Command {
+	var form nestForm
+	cmd := &cobra.Command{
+		Use:     "create NEST [CROW...]",
+		Short:   "Make a nest of these crows",
+		Example: `  crows nest create launch Hugin Munin --brief "We open a bakery in Ghent on the ninth."`,
+		Args:    takes(1, -1),
+
+		ValidArgsFunction: a.completeNames(-1, crowNames),
+	}
+	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+		form.members.add = args[1:]
+		fields, err := a.patch(cmd, &form, crows.Nest{})
+		if err != nil {
+			return err
+		}
+		fields.Name = &args[0]
+		nest, err := c.CreateNest(ctx, fields)
+		if err == nil {
+			a.printNest(nest)
+		}
+		return err
+	})
+	a.nestFormFlags(cmd, &form)
+	return cmd
+}
+
+func (a *app) nestEditCommand() *cobra.Command {
+	var form nestForm
+	cmd := &cobra.Command{
+		Use:     "edit NEST",
+		Aliases: []string{"set"},
+		Short:   "Change a nest's name, members, people, brief or settings",
+		Example: "  crows nest edit launch --add Soot --remove Munin\n  crows nest edit launch --add-person ada --quiet",
+		Args:    takes(1, 1),
+
+		ValidArgsFunction: a.completeNames(1, nestNames),
+	}
+	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+		nest, err := a.findNest(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		patch, err := a.patch(cmd, &form, nest)
+		if err != nil {
+			return err
+		} else if patch == (crows.NestPatch{}) {
+			return misuse("there is nothing to change; give a flag such as --add or --brief")
+		}
+		if nest, err = c.UpdateNest(ctx, nest.Name, patch); err == nil {
+			a.printNest(nest)
+		}
+		return err
+	})
+	a.nestFormFlags(cmd, &form)
+	flags := cmd.Flags()
+	flags.StringVar(&form.name, "name", "", "a new `name`")
+	flags.StringSliceVar(&form.members.add, "add", nil, "add these `crows`")
+	flags.StringSliceVar(&form.members.remove, "remove", nil, "remove these `crows`")
+	flags.StringSliceVar(&form.people.add, "add-person", nil, "let these `people` in")
+	flags.StringSliceVar(&form.people.remove, "remove-person", nil, "shut these `people` out")
+	for flag, list := range map[string]lister{"add": crowNames, "remove": crowNames, "add-person": personNames, "remove-person": personNames} {
+		completeFlag(cmd, flag, a.completeNames(-1, list))
+	}
+	return cmd
+}
+
+func (a *app) nestDeleteCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "delete NEST",
+		Short: "Delete a nest and its messages",
+		Args:  takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			nest, err := a.findNest(ctx, c, args[0])
+			if err != nil {
+				return err
+			}
+			what := screen.Sprintf("%s and its %s", nest.Name, count(int(nest.LastSeq), "message"))
+			if err := a.makeSure(ctx, yes, "Delete "+what+" for good?"); err != nil {
+				return err
+			}
+			return a.done(c.DeleteNest(ctx, nest.Name), "Deleted %s.", what)
+		}),
+		ValidArgsFunction: a.completeNames(1, nestNames),
+	}
+	yesFlag(cmd, &yes)
+	return cmd
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+)
+
+func (a *app) personCommand() *cobra.Command {
+	list := listCommand(a, "List the people", (*client.Client).People, []any{"PERSON", "ADDED", "NESTS"}, func(p crows.Person) []any {
+		return []any{a.out.Name(p.Name), p.AddedAt.Local().Format(timeLayout), joined(p.Nests...)}
+	})
+	remove := &cobra.Command{
+		Use:     "remove NAME",
+		Aliases: []string{"delete"},
+		Short:   "Revoke a person's token at once; their messages stay",
+		Args:    takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			return a.done(c.RemovePerson(ctx, args[0]), "Removed %s.", a.out.Name(args[0]))
+		}),
+		ValidArgsFunction: a.completeNames(1, personNames),
+	}
+	return group("person", "Let other people in", a.personAddCommand(), list, remove)
+}
+
+func (a *app) personAddCommand() *cobra.Command {
+	var (
+		nests  []string
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:     "add NAME",
+		Short:   "Add a person, and print their sign-in link and token, this once",
+		Example: "  crows person add ada --nest general",
+		Args:    takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			return a.addPerson(ctx, c, args[0], nests, asJSON)
+		}),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	cmd.Flags().StringArrayVarP(&nests, "nest", "n", nil, "let them into the nest of this `name`; may be repeated")
+	completeFlag(cmd, "nest", a.completeNames(-1, nestNames))
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the name, token and link as JSON")
+	return cmd
+}
+
+func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into []string, asJSON bool) error {
+	var nests []crows.Nest
+	for _, name := range trimmed(into) {
+		nest, err := a.findNest(ctx, c, name)
+		if err != nil {
+			return err
+		}
+		nests = append(nests, nest)
+	}
+	person, err := c.AddPerson(ctx, name)
+	if err != nil {
+		return err
+	}
+	// The token is printed before anything else can fail, since it cannot be had again.
+	if asJSON {
+		if err := a.out.PrintJSON(person, "  "); err != nil {
+			return err
+		}
+	} else {
+		printField(a.out, "person", a.out.Name(person.Name))
+		printField(a.out, "sign-in link", a.out.Bold(person.Link))
+		printField(a.out, "token", screen.Sprintf("%s", person.Token))
+	}
+	for _, nest := range nests {
+		if _, err := c.UpdateNest(ctx, nest.Name, crows.NestPatch{People: new(append(slices.Clip(nest.People), person.Name))}); err != nil {
+			return fmt.Errorf("%s was added, but not let into %s: %w", person.Name, nest.Name, err)
+		}
+	}
+	if len(nests) == 0 {
+		a.log.Printf("They see no nest yet. Let them in with: crows nest edit NEST --add-person %s\n", quoted(person.Name))
+	}
+	if isLoopback(person.Link) {
+		a.log.Printf("The link works on this machine only. For others, set CROWS_PUBLIC_URL to the address that they use.\n")
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/httpapi"
+)
+
+// Me is who the server takes the client for, and what it allows.
+type Me = httpapi.Me
+
+// Me tries the server and the token.
+func (c *Client) Me(ctx context.Context) (Me, error) {
+	return call[Me](ctx, c, http.MethodGet, "/me", nil)
+}
+
+// Crows lists every crow, Quill too.
+func (c *Client) Crows(ctx context.Context) ([]crows.Crow, error) {
+	return list[crows.Crow](ctx, c, "/crows", "crows")
+}
+
+// Crow gives one crow.
+func (c *Client) Crow(ctx context.Context, name string) (crows.Crow, error) {
+	return call[crows.Crow](ctx, c, http.MethodGet, route("crows", name), nil)
+}
+
+// PutCrow creates or replaces a crow.
+func (c *Client) PutCrow(ctx context.Context, crow crows.Crow) (crows.Crow, error) {
+	if crow.Strengths == nil {
+		crow.Strengths = []string{}
+	}
+	return call[crows.Crow](ctx, c, http.MethodPut, route("crows", crow.Name), crow)
+}
+
+// DeleteCrow removes a crow from every nest. Its messages stay.
+func (c *Client) DeleteCrow(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("crows", name), nil, nil)
+}
+
+// Nests lists the nests that the caller sees.
+func (c *Client) Nests(ctx context.Context) ([]crows.Nest, error) {
+	return list[crows.Nest](ctx, c, "/nests", "nests")
+}
+
+// Nest gives one nest.
+func (c *Client) Nest(ctx context.Context, name string) (crows.Nest, error) {
+	return call[crows.Nest](ctx, c, http.MethodGet, route("nests", name), nil)
+}
+
+// Members gives Quill, then a nest's members.
+func (c *Client) Members(ctx context.Context, nest string) ([]crows.Member, error) {
+	return list[crows.Member](ctx, c, route("nests", nest, "members"), "members")
+}
+
+// CreateNest makes a nest of the fields that are set; Name must be.
+func (c *Client) CreateNest(ctx context.Context, fields crows.NestPatch) (crows.Nest, error) {
+	return call[crows.Nest](ctx, c, http.MethodPost, "/nests", fields)
+}
+
+// UpdateNest changes the fields that are set.
+func (c *Client) UpdateNest(ctx context.Context, name string, patch crows.NestPatch) (crows.Nest, error) {
+	return call[crows.Nest](ctx, c, http.MethodPatch, route("nests", name), patch)
+}
+
+// DeleteNest removes a nest with its messages.
+func (c *Client) DeleteNest(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("nests", name), nil, nil)
+}
+
+// People lists everyone but the owner.
+func (c *Client) People(ctx context.Context) ([]crows.Person, error) {
+	return list[crows.Person](ctx, c, "/people", "people")
+}
+
+// AddPerson lets someone sign in.
+func (c *Client) AddPerson(ctx context.Context, name string) (httpapi.NewPerson, error) {
+	return call[httpapi.NewPerson](ctx, c, http.MethodPost, "/people", map[string]string{"name": name})
+}
+
+// RemovePerson revokes someone's token at once.
+func (c *Client) RemovePerson(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("people", name), nil, nil)
+}
+
+// Usage gives the use of the last days.
+func (c *Client) Usage(ctx context.Context, days int) (crows.Usage, error) {
+	return call[crows.Usage](ctx, c, http.MethodGet, "/usage?days="+strconv.Itoa(days), nil)
+}
+
+// Approvals lists the tool calls that wait for the owner.
+func (c *Client) Approvals(ctx context.Context) ([]crows.Approval, error) {
+	return list[crows.Approval](ctx, c, "/approvals", "approvals")
+}
+
+// Approve allows or denies a tool call.
+func (c *Client) Approve(ctx context.Context, id string, allow bool) error {
+	return c.Do(ctx, http.MethodPost, route("approvals", id), map[string]bool{"allow": allow}, nil)
+}

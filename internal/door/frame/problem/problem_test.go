@@ -1,0 +1,45 @@
+package problem_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"regexp"
+	"testing"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/problem"
+)
+
+func TestEveryCodeOfTheFlockHasAStatus(t *testing.T) {
+	source, err := os.ReadFile("../../../../errors.go")
+	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(source, -1)
+	if len(codes) == 0 {
+		t.Fatalf("found no codes: %v", err)
+	}
+	for _, code := range codes {
+		if problem.New(crows.Code(code[1]), "").Status == 500 {
+			t.Errorf("%s has no status", code[1])
+		}
+	}
+}
+
+func TestOf(t *testing.T) {
+	for err, want := range map[error]string{
+		fmt.Errorf("posting: %w", &crows.Error{Code: crows.CodeDiskFull, Message: "100% full"}): "507 disk_full",
+		context.Canceled:   "503 unavailable",
+		errors.New("oops"): "500 internal",
+	} {
+		if p := problem.Of(err); fmt.Sprint(p.Status, " ", p.Code) != want {
+			t.Errorf("%v: got %+v, want %s", err, p, want)
+		}
+	}
+}
+
+func TestTheLargestGuardrailsDoNotOverflow(t *testing.T) {
+	if limit := problem.PostLimit(crows.Guardrails{MaxBodyBytes: math.MaxInt, MaxAttachmentBytes: math.MaxInt}); limit.Bytes < math.MaxInt32 {
+		t.Errorf("got %d", limit.Bytes)
+	}
+}

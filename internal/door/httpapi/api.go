@@ -1,0 +1,169 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
+)
+
+const (
+	root     = "/api/v1"
+	limitKey = "limit" // in an operation's metadata
+)
+
+// api is the JSON API. Its requests come from someone who is signed in.
+type api struct {
+	Options
+
+	mux  *http.ServeMux
+	huma huma.API
+}
+
+func newAPI(o Options) *api {
+	a := &api{Options: o, mux: http.NewServeMux()}
+	a.huma = humago.New(a.mux, huma.Config{
+		OpenAPI:       newDocument(strings.TrimRight(o.PublicURL, "/")),
+		Formats:       map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
+		DefaultFormat: "application/json",
+	})
+	a.crowRoutes()
+	a.nestRoutes()
+	a.threadRoutes()
+	a.messageRoutes()
+	a.eventRoutes()
+	a.peopleRoutes()
+	a.ownerRoutes()
+	a.providerRoutes()
+	a.documentRoutes()
+	allowNewFields(a.huma.OpenAPI())
+	a.mux.HandleFunc("/", a.noRoute)
+	return a
+}
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// The mux would redirect /nests//messages, a script's unset variable, to some other route.
+	if escaped := r.URL.EscapedPath(); path.Clean(escaped) != escaped {
+		problem.Write(w, noSuchRoute(r))
+		return
+	}
+	a.mux.ServeHTTP(w, r)
+}
+
+// noRoute stands in for the mux's own 404 and 405, which are plain text.
+func (a *api) noRoute(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed == nil {
+		problem.Write(w, noSuchRoute(r))
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	problem.Write(w, problem.New(problem.MethodNotAllowed, "%q does not take %s; use %s", r.URL.Path, r.Method, strings.Join(allowed, " or ")))
+}
+
+func noSuchRoute(r *http.Request) error {
+	return problem.New(crows.CodeNotFound, "there is no route %q; GET %s/openapi.json lists the routes", r.URL.Path, root)
+}
+
+// op describes a route.
+type op struct {
+	id      string // its name in generated clients
+	route   string // the method, and the path under root
+	summary string
+	status  int // on success, if not 200 or 204
+	// owner turns others away before their body is read. Routes under a nest leave it to the
+	// flock, which hides a nest from strangers before it forbids anything.
+	owner bool
+	// limit bounds its body, if that is not a post's.
+	limit *problem.Limit
+	// raw describes a 200 that is not JSON.
+	raw *huma.Response
+}
+
+// handler is a route's work. It gets the flock as the caller sees it.
+type handler[In, Out any] func(ctx context.Context, flock *crows.Flock, in *In) (Out, error)
+
+type (
+	none         struct{}
+	reply[T any] struct{ Body T }
+	// writer is the reply of a route that writes its own response.
+	writer = func(huma.Context)
+)
+
+// serve adds a route that answers with a body.
+func serve[In, Out any](a *api, o op, handle handler[In, Out]) {
+	huma.Register(a.huma, a.operation(o), func(ctx context.Context, in *In) (*reply[Out], error) {
+		out, err := handle(ctx, auth.Flock(ctx), in)
+		if err != nil {
+			return nil, a.refusal(o, err)
+		}
+		return &reply[Out]{out}, nil
+	})
+}
+
+// serveEmpty adds a route that answers with 204.
+func serveEmpty[In any](a *api, o op, handle func(context.Context, *crows.Flock, *In) error) {
+	huma.Register(a.huma, a.operation(o), func(ctx context.Context, in *In) (*none, error) {
+		if err := handle(ctx, auth.Flock(ctx), in); err != nil {
+			return nil, a.refusal(o, err)
+		}
+		return nil, nil
+	})
+}
+
+func (a *api) operation(o op) huma.Operation {
+	method, path, _ := strings.Cut(o.route, " ")
+	limit := cmp.Or(o.limit, problem.PostLimit(a.Flock.Guardrails()))
+	operation := huma.Operation{
+		OperationID:     o.id,
+		Method:          method,
+		Path:            root + path,
+		Summary:         o.summary,
+		DefaultStatus:   o.status,
+		MaxBodyBytes:    limit.Bytes,
+		Metadata:        map[string]any{limitKey: limit},
+		BodyReadTimeout: problem.BodyTimeout,
+	}
+	if o.raw != nil {
+		operation.Responses = map[string]*huma.Response{"200": o.raw}
+	}
+	if o.owner {
+		operation.Description = "For the owner only."
+	}
+	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+		r, w := humago.Unwrap(ctx)
+		switch {
+		case o.owner && auth.Flock(r.Context()).Who() != crows.Owner:
+			problem.Write(w, errOwnerOnly)
+		case r.ContentLength > limit.Bytes:
+			limit.Refuse(w, r, problem.Write)
+		default:
+			// A body is JSON whatever it is labelled: curl -d calls it a form.
+			r.Header.Del("Content-Type")
+			next(ctx)
+		}
+	}}
+	return operation
+}
+
+// refusal gives err as a problem, and logs those that the owner must hear of.
+func (a *api) refusal(o op, err error) error {
+	p := problem.Of(err)
+	if p.Code == problem.Internal || p.Code == crows.CodeDiskFull {
+		a.Logger.Error("a request failed", "route", o.route, "error", err)
+	}
+	return p
+}

@@ -1,0 +1,88 @@
+package httpapi
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/personafile"
+	"crows.example/crows/internal/words"
+)
+
+func (a *api) crowRoutes() {
+	serve(a, op{id: "listCrows", route: "GET /crows", summary: "List the crows", owner: true}, listCrows)
+	serve(a, op{id: "getCrow", route: "GET /crows/{name}", summary: "Get a crow", owner: true}, getCrow)
+	serve(a, op{id: "putCrow", route: "PUT /crows/{name}", summary: "Create or replace a crow", owner: true}, putCrow)
+	serveEmpty(a, op{id: "deleteCrow", route: "DELETE /crows/{name}", summary: "Delete a crow; its messages stay", owner: true}, deleteCrow)
+	serve(a, op{id: "previewPrompt", route: "POST /prompt-preview", summary: "Show the system prompt that a crow would get", owner: true}, previewPrompt)
+	serve(a, op{id: "importCrows", route: "POST /import", summary: "Add or update crows from persona files", owner: true, limit: importLimit}, importCrows)
+}
+
+type crowList struct {
+	Crows []crows.Crow `json:"crows"`
+}
+
+// crowForm is a crow as it is sent: any of its fields, so that what GET gave can be sent back.
+type crowForm crows.Crow
+
+func (crowForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	s.Required = []string{"prompt"}
+	return s
+}
+
+func listCrows(ctx context.Context, flock *crows.Flock, _ *none) (crowList, error) {
+	all, err := flock.Crows(ctx)
+	return crowList{all}, err
+}
+
+func getCrow(ctx context.Context, flock *crows.Flock, in *named) (crows.Crow, error) {
+	return flock.Crow(ctx, in.Name)
+}
+
+func putCrow(ctx context.Context, flock *crows.Flock, in *struct {
+	Name string `path:"name"`
+	Body crowForm
+}) (crows.Crow, error) {
+	crow := crows.Crow(in.Body)
+	if crow.Name != "" && !words.Same(crow.Name, in.Name) {
+		return crows.Crow{}, problem.New(crows.CodeInvalid, "the path names the crow %.64q but the body names %.64q; make them the same, or leave name out", in.Name, crow.Name)
+	}
+	crow.Name = in.Name
+	return flock.PutCrow(ctx, crow)
+}
+
+func deleteCrow(ctx context.Context, flock *crows.Flock, in *named) error {
+	return flock.DeleteCrow(ctx, in.Name)
+}
+
+type previewForm struct {
+	Crow crowForm   `json:"crow"`
+	Nest string     `json:"nest,omitempty"`
+	Mode crows.Mode `json:"mode,omitempty"`
+}
+
+type preview struct {
+	System string `json:"system"`
+}
+
+func previewPrompt(ctx context.Context, flock *crows.Flock, in *struct{ Body previewForm }) (preview, error) {
+	system, err := flock.PreviewPrompt(ctx, crows.Crow(in.Body.Crow), in.Body.Nest, in.Body.Mode)
+	return preview{system}, err
+}
+
+// importLimit leaves room for base64, which adds a third.
+var importLimit = &problem.Limit{
+	Bytes:   personafile.MaxRequestBytes * 3 / 2,
+	Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
+}
+
+type importForm struct {
+	Files []personafile.File `json:"files"`
+	Nest  string             `json:"nest,omitempty" doc:"Add the crows to this nest's members."`
+}
+
+func importCrows(ctx context.Context, flock *crows.Flock, in *struct{ Body importForm }) (personafile.Report, error) {
+	return personafile.Import(ctx, flock, in.Body.Files, in.Body.Nest)
+}

@@ -1,0 +1,156 @@
+// Package httpapi is the whole site: the JSON API under /api/v1, and the one place where every
+// other door is mounted behind the token check. It translates; the flock decides.
+package httpapi
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/door/openaiapi"
+)
+
+// Options are the parts of a site. Only Flock and Token are needed.
+type Options struct {
+	Flock     *crows.Flock // the owner's view
+	Token     string       // the owner's
+	PublicURL string       // the address that people use, if a proxy stands before this one
+	Version   string
+	DryRun    bool
+	Connector *config.Connector
+	Logger    *slog.Logger
+
+	// Page gets every request that no other door takes, also from someone who is not signed in.
+	Page    http.Handler
+	MCP     http.Handler // at /mcp, for anyone who is signed in
+	Metrics http.Handler // at /metrics, for the owner
+}
+
+// door is a part of the site that needs a token.
+type door struct {
+	http.Handler
+	refuse func(http.ResponseWriter, error) // in the shape that its clients read
+}
+
+type site struct {
+	gate    *auth.Gate
+	origins *http.CrossOriginProtection
+	prefix  string // the public URL's path, with no final slash
+
+	api, openAI, mcp, metrics door
+	page                      http.Handler
+}
+
+// New gives the site. It panics on a PublicURL that the settings would have refused.
+func New(o Options) http.Handler {
+	o.Logger = cmp.Or(o.Logger, slog.Default())
+	public, origins, err := readPublicURL(o.PublicURL)
+	if err != nil {
+		panic(fmt.Errorf("httpapi: PublicURL: %w", err))
+	}
+	return &site{
+		gate:    auth.New(o.Flock, o.Token, public),
+		origins: origins,
+		prefix:  public.Path,
+		api:     door{newAPI(o), problem.Write},
+		openAI:  door{openaiapi.New(o.Flock), openaiapi.WriteError},
+		mcp:     door{orNotFound(o.MCP), problem.Write},
+		metrics: door{forOwner(orNotFound(o.Metrics)), problem.Write},
+		page:    orNotFound(o.Page),
+	}
+}
+
+func readPublicURL(address string) (*url.URL, *http.CrossOriginProtection, error) {
+	origins := http.NewCrossOriginProtection()
+	public, err := url.Parse(strings.TrimRight(address, "/"))
+	if err == nil && public.Host != "" {
+		// A proxy may change Host, which is what an Origin is otherwise compared with.
+		err = origins.AddTrustedOrigin(public.Scheme + "://" + strings.ToLower(public.Host))
+	}
+	return public, origins, err
+}
+
+func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	// A proxy may or may not have taken the public path off.
+	switch {
+	case s.prefix == "":
+		s.route(w, r)
+	case r.URL.Path == s.prefix:
+		home := url.URL{Path: s.prefix + "/", RawQuery: r.URL.RawQuery}
+		http.Redirect(w, r, home.String(), http.StatusTemporaryRedirect)
+	case strings.HasPrefix(r.URL.Path, s.prefix+"/"):
+		http.StripPrefix(s.prefix, http.HandlerFunc(s.route)).ServeHTTP(w, r)
+	default:
+		s.route(w, r)
+	}
+}
+
+func (s *site) route(w http.ResponseWriter, r *http.Request) {
+	switch first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); first {
+	case "api":
+		s.enter(s.api, w, r)
+	case "v1":
+		s.enter(s.openAI, w, r)
+	case "mcp":
+		s.enter(s.mcp, w, r)
+	case "metrics":
+		s.enter(s.metrics, w, r)
+	case "healthz":
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.Header().Set("Cache-Control", "no-store")
+		fmt.Fprintln(w, "ok")
+	default:
+		if s.origins.Check(r) != nil {
+			problem.Write(w, errCrossOrigin)
+			return
+		}
+		r, _ = s.gate.Admit(r) // the page has its own answer to auth.Refusal
+		s.page.ServeHTTP(w, r)
+	}
+}
+
+var (
+	errCrossOrigin = problem.New(problem.CrossOrigin, "a page of another site sent this request; if that site is this server behind a proxy, set CROWS_PUBLIC_URL to its address")
+	errOwnerOnly   = problem.New(crows.CodeForbidden, "only the owner may do this; ask them, or use the owner's token")
+)
+
+func (s *site) enter(d door, w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	if s.origins.Check(r) != nil {
+		d.refuse(w, errCrossOrigin)
+		return
+	}
+	r, err := s.gate.Admit(r)
+	if err != nil {
+		d.refuse(w, err)
+		return
+	}
+	d.ServeHTTP(w, r)
+}
+
+func forOwner(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if auth.Flock(r.Context()).Who() != crows.Owner {
+			problem.Write(w, errOwnerOnly)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func orNotFound(h http.Handler) http.Handler {
+	if h != nil {
+		return h
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		problem.Write(w, problem.New(crows.CodeNotFound, "nothing is served at %q here; run crows serve for the whole site", r.URL.Path))
+	})
+}

@@ -1,0 +1,105 @@
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"io"
+	"net/http"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
+)
+
+const sessionHeader = "Mcp-Session-Id"
+
+// Handler serves streamable HTTP to requests that a Gate has admitted, each as its own caller.
+// It keeps no session, so none can outlive a token, and any server of a cluster takes any request.
+func Handler(version string) http.Handler {
+	// Inferring the tools' schemas is left until a client comes.
+	server := sync.OnceValue(func() *mcp.Server { return newServer(version, reachCaller, requestOf) })
+	return &door{inner: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() }, &mcp.StreamableHTTPOptions{
+		Stateless: true,
+		// Behind a proxy the Host is public, and a page that rebinds a name to this port has no token.
+		DisableLocalhostProtection: true,
+		MaxRequestBodyBytes:        -1, // the door bounds it
+	})}
+}
+
+// door adds cancelling to the SDK's stateless handler. Clients before protocol 2026-07-28 cancel in
+// a request of its own, by an id that is unique only to that client. So each is given a random
+// label as its session id, which grants nothing and is stored nowhere.
+type door struct {
+	inner    http.Handler
+	inFlight sync.Map // of callKey to *context.CancelFunc
+}
+
+type callKey struct{ who, label, id string }
+
+type requestKey struct{}
+
+func requestOf(ctx context.Context) context.Context { return ctx.Value(requestKey{}).(context.Context) }
+
+func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	flock := auth.Flock(r.Context())
+	body, ok := problem.PostLimit(flock.Guardrails()).Read(w, r, problem.Write)
+	if !ok {
+		return
+	}
+	var message struct {
+		ID     json.RawMessage
+		Method string
+		Params struct{ RequestID json.RawMessage }
+	}
+	_ = json.Unmarshal(body, &message) // the SDK says what is wrong with it
+
+	request, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	switch label := r.Header.Get(sessionHeader); {
+	case message.Method == "initialize":
+		w.Header().Set(sessionHeader, rand.Text())
+	case label == "":
+	case message.Method == "tools/call":
+		key := callKey{flock.Who(), label, string(message.ID)}
+		d.inFlight.Store(key, &cancel)
+		defer d.inFlight.CompareAndDelete(key, &cancel)
+	case message.Method == "notifications/cancelled":
+		if cancel, ok := d.inFlight.Load(callKey{flock.Who(), label, string(message.Params.RequestID)}); ok {
+			(*cancel.(*context.CancelFunc))()
+		}
+	}
+
+	w.Header().Set("X-Accel-Buffering", "no")
+	r = r.WithContext(context.WithValue(r.Context(), requestKey{}, request))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	d.inner.ServeHTTP(w, r)
+}
+
+func reachCaller(ctx context.Context, _ bool) (Visit, error) {
+	return Visit{Flock: local{auth.Flock(ctx)}, Leave: func() {}}, nil
+}
+
+// local is a flock in this process.
+type local struct{ *crows.Flock }
+
+func (l local) Follow(ctx context.Context, nest string, after int64, watch func(crows.Event) error) error {
+	events, err := l.Subscribe(ctx, nest, after)
+	if err != nil {
+		return err
+	}
+	defer events.Close()
+	for {
+		event, err := events.Next(ctx)
+		if err == nil {
+			err = watch(event)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

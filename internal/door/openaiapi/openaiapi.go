@@ -1,0 +1,111 @@
+// Package openaiapi serves crows, nests and conspiracies as models, to any OpenAI client. Each
+// completion is one Flock.Aside.
+package openaiapi
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
+)
+
+type api struct {
+	// owner only looks up whether a crow has tools. All else goes through the caller's view.
+	owner *crows.Flock
+	limit *problem.Limit
+}
+
+// New gives the routes under /v1, for requests from someone who is signed in.
+func New(owner *crows.Flock) http.Handler {
+	a := &api{owner: owner, limit: problem.PostLimit(owner.Guardrails())}
+	mux := http.NewServeMux()
+	mux.Handle("/v1/models", only(http.MethodGet, listModels))
+	mux.Handle("/v1/models/{id}", only(http.MethodGet, getModel))
+	mux.Handle("/v1/chat/completions", only(http.MethodPost, a.complete))
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		WriteError(w, problem.New(crows.CodeNotFound, "there is no route %q; Crows serves /v1/models and /v1/chat/completions, so set the client to use Chat Completions", r.URL.Path))
+	})
+	return mux
+}
+
+// only makes a handler of a function that has written nothing if it gives an error.
+func only(method string, handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != method {
+			w.Header().Set("Allow", method)
+			WriteError(w, problem.New(problem.MethodNotAllowed, "%q does not take %s; use %s", r.URL.Path, r.Method, method))
+		} else if err := handle(w, r); err != nil {
+			WriteError(w, err)
+		}
+	}
+}
+
+func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
+	body, ok := a.limit.Read(w, r, WriteError)
+	if !ok {
+		return nil
+	}
+	request, err := parse(body)
+	if err != nil {
+		return err
+	}
+	flock := auth.Flock(r.Context())
+	model, err := findModel(r.Context(), flock, request.Model)
+	if err != nil {
+		return err
+	}
+	aside := model.aside
+	if err := request.fill(&aside); err != nil {
+		return err
+	}
+	head := completion{ID: "chatcmpl-" + rand.Text(), Created: time.Now().Unix(), Model: model.ID}
+	if request.Stream {
+		out := &chunker{w: w, head: head, withUsage: request.StreamOptions.IncludeUsage}
+		return a.stream(r.Context(), out, model, aside)
+	}
+	answer, err := answerOf(flock.Aside(r.Context(), aside))
+	if err != nil {
+		return err
+	}
+	head.Object, head.Usage = "chat.completion", &answer.usage
+	head.Choices = []choice{{Message: &speech{Role: crows.Assistant, Content: &answer.text}, FinishReason: &answer.finish}}
+	writeJSON(w, head)
+	return nil
+}
+
+func writeJSON(w http.ResponseWriter, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(body) // the client may be gone
+}
+
+// completion is a whole answer, or one chunk of a stream.
+type completion struct {
+	ID      string   `json:"id"`
+	Object  string   `json:"object"`
+	Created int64    `json:"created"`
+	Model   string   `json:"model"`
+	Choices []choice `json:"choices"`
+	Usage   *usage   `json:"usage,omitempty"`
+}
+
+type choice struct {
+	Index        int     `json:"index"`
+	Message      *speech `json:"message,omitempty"`
+	Delta        *speech `json:"delta,omitempty"`
+	FinishReason *string `json:"finish_reason"`
+}
+
+type speech struct {
+	Role    crows.Role `json:"role,omitempty"`
+	Content *string    `json:"content,omitempty"`
+}
+
+type usage struct {
+	PromptTokens     int64 `json:"prompt_tokens"`
+	CompletionTokens int64 `json:"completion_tokens"`
+	TotalTokens      int64 `json:"total_tokens"`
+}

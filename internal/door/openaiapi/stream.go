@@ -1,0 +1,169 @@
+package openaiapi
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/door/frame/sse"
+)
+
+// firstPulse is how long the headers wait for text, so that a quick failure still gets its status.
+const firstPulse = 2 * time.Second
+
+var errRewritten = refusal(http.StatusBadGateway, "answer_changed",
+	"the crow started again after part of its text was sent, so that text is not its answer; ask again, or ask without streaming")
+
+// stream runs an aside and sends its answer as it is written. It fails only if it has sent nothing.
+func (a *api) stream(ctx context.Context, out *chunker, m model, aside crows.Aside) error {
+	ctx, cancel := context.WithCancel(ctx)
+	draft := &draft{grown: make(chan struct{}, 1), author: a.streamable(ctx, aside.Crow)}
+	aside.Watch = func(event crows.Event) {
+		switch relay := event.Message; {
+		case event.Delta != nil:
+			draft.add(event.Delta)
+		case relay != nil && relay.Author == crows.Quill && relay.Kind == crows.Request && !m.handoffs:
+			draft.follow(a.streamable(ctx, relay.To))
+		}
+	}
+	var whole answer
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		whole, err = answerOf(auth.Flock(ctx).Aside(ctx, aside))
+	}()
+	defer func() { cancel(); <-done }()
+
+	pulse := time.NewTimer(firstPulse)
+	defer pulse.Stop()
+	for out.gone == nil {
+		select {
+		case <-draft.grown:
+			out.catchUp(draft.read())
+		case <-pulse.C:
+			out.keepAlive()
+			pulse.Reset(sse.Pulse)
+		case <-done:
+			return out.end(whole, err)
+		}
+	}
+	return nil
+}
+
+// streamable gives a crow's name, or "" if its first words often come to nothing: Quill may go on
+// to relay, and a crow with tools to use one. Sent text cannot be taken back, so theirs is held.
+func (a *api) streamable(ctx context.Context, name string) string {
+	crow, err := a.owner.Crow(ctx, name)
+	if err != nil || crow.Name == crows.Quill || len(crow.Tools) > 0 {
+		return ""
+	}
+	return crow.Name
+}
+
+// draft is the text so far of the turn that will be the answer. It stands between the flock and
+// the client, so that a slow client holds nothing up.
+type draft struct {
+	grown chan struct{}
+
+	mu     sync.Mutex
+	author string // nobody while it is empty
+	turn   string
+	text   strings.Builder
+}
+
+func (d *draft) follow(author string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.author = author
+}
+
+func (d *draft) add(delta *crows.Delta) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if delta.Crow != d.author {
+		return
+	}
+	if delta.Reset || delta.Turn != d.turn {
+		d.turn = delta.Turn
+		d.text.Reset()
+	}
+	d.text.WriteString(delta.Text)
+	select {
+	case d.grown <- struct{}{}:
+	default:
+	}
+}
+
+// read leaves out the space at the end, which the stored answer may not have.
+func (d *draft) read() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return strings.TrimRightFunc(d.text.String(), unicode.IsSpace)
+}
+
+// chunker writes a completion's chunks.
+type chunker struct {
+	w         http.ResponseWriter
+	head      completion
+	withUsage bool
+
+	events *sse.Stream // nil until the headers are sent
+	sent   string
+	gone   error // the client is
+}
+
+// catchUp sends what text has beyond what was sent, and reports whether it starts with that.
+func (c *chunker) catchUp(text string) bool {
+	more, ok := strings.CutPrefix(text, c.sent)
+	if ok && more != "" {
+		c.open()
+		c.send(choice{Delta: &speech{Content: &more}})
+		c.sent = text
+	}
+	return ok
+}
+
+func (c *chunker) keepAlive() {
+	c.open()
+	c.gone = c.events.Comment("thinking")
+}
+
+func (c *chunker) end(whole answer, err error) error {
+	if err == nil && !c.catchUp(whole.text) {
+		err = errRewritten
+	}
+	switch {
+	case err != nil && c.events == nil:
+		return err
+	case err != nil:
+		c.gone = c.events.Send("", "", failureOf(problem.Of(err)))
+		return nil
+	}
+	c.open()
+	c.send(choice{Delta: &speech{}, FinishReason: &whole.finish})
+	if c.withUsage {
+		c.head.Usage = &whole.usage
+		c.send()
+	}
+	c.gone = c.events.Line("[DONE]")
+	return nil
+}
+
+func (c *chunker) open() {
+	if c.events == nil {
+		c.events = new(sse.Open(c.w))
+		c.send(choice{Delta: &speech{Role: crows.Assistant, Content: new("")}})
+	}
+}
+
+func (c *chunker) send(choices ...choice) {
+	c.head.Object, c.head.Choices = "chat.completion.chunk", append([]choice{}, choices...)
+	c.gone = c.events.Send("", "", c.head)
+}

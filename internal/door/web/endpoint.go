@@ -1,0 +1,30 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
+)
+
+// endpoint serves a signed-in caller with their view of the flock. It returns an error only if it
+// has written nothing.
+type endpoint func(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error
+
+func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if refusal := auth.Refusal(r.Context()); refusal != nil {
+		problem.Write(w, refusal)
+	} else if err := e(w, r, auth.Flock(r.Context())); err != nil {
+		problem.Write(w, err)
+	}
+}
+
+func reply(w http.ResponseWriter, body any) error {
+	w.Header().Set("Content-Type", "application/json")
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // half of what is sent is HTML
+	_ = encoder.Encode(body)     // it can fail only if the reader has gone
+	return nil
+}

@@ -1,0 +1,113 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/door/web/markdown"
+)
+
+const pageSize = 50
+
+// shown is a message with what the page cannot work out for itself.
+type shown struct {
+	crows.Message
+
+	HTML    string `json:"html"`
+	VoteKey string `json:"vote_key,omitempty"` // equal for votes that count as the same
+}
+
+func show(m crows.Message) shown {
+	return shown{Message: m, HTML: markdown.HTML(m.Body), VoteKey: ballot.Key(m.Vote)}
+}
+
+// stretch is the messages from seq Low to High, and the rest of any thread that began before them.
+type stretch struct {
+	Messages []shown `json:"messages"`
+	Low      int64   `json:"low"`
+	High     int64   `json:"high"`
+	Latest   int64   `json:"latest"` // the nest's newest seq
+}
+
+// serveLog gives one page of a log: the one that ends at ?upto=SEQ, or else the newest.
+func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
+	ctx := r.Context()
+	nest, err := flock.Nest(ctx, r.PathValue("nest"))
+	if err != nil {
+		return err
+	}
+	upto, err := seqParameter(r, "upto", nest.LastSeq)
+	if err != nil {
+		return err
+	}
+	high := min(upto, nest.LastSeq)
+	messages, _, err := flock.Messages(ctx, nest.Name, crows.Page{Before: new(high + 1), Limit: pageSize})
+	if err != nil {
+		return err
+	}
+	page := stretch{Messages: []shown{}, Low: high + 1 - int64(len(messages)), High: high, Latest: nest.LastSeq}
+	earlier, err := beginnings(ctx, flock, nest.Name, messages)
+	if err != nil {
+		return err
+	}
+	for _, m := range append(earlier, messages...) {
+		page.Messages = append(page.Messages, show(m))
+	}
+	return reply(w, page)
+}
+
+// beginnings gives what a page's threads hold from before the page, since an answer is shown under
+// its question.
+func beginnings(ctx context.Context, flock *crows.Flock, nest string, page []crows.Message) ([]crows.Message, error) {
+	var earlier []crows.Message
+	seen := map[string]bool{"": true}
+	for _, m := range page {
+		seen[m.ID] = true
+		if seen[m.Thread] {
+			continue
+		}
+		seen[m.Thread] = true
+		thread, err := flock.Thread(ctx, nest, m.Thread)
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range whole(thread) {
+			if part.Seq < page[0].Seq {
+				earlier = append(earlier, part)
+			}
+		}
+	}
+	return earlier, nil
+}
+
+func serveThread(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
+	thread, err := flock.Thread(r.Context(), r.PathValue("nest"), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	var messages []shown
+	for _, m := range whole(thread) {
+		messages = append(messages, show(m))
+	}
+	return reply(w, map[string]any{"messages": messages})
+}
+
+func whole(thread crows.Thread) []crows.Message {
+	return append([]crows.Message{thread.Message}, thread.Replies...)
+}
+
+func seqParameter(r *http.Request, name string, absent int64) (int64, error) {
+	text := r.URL.Query().Get(name)
+	if text == "" {
+		return absent, nil
+	}
+	seq, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || seq < 0 {
+		return 0, problem.New(crows.CodeInvalid, "%s is %.64q; give a message's seq", name, text)
+	}
+	return seq, nil
+}

@@ -1,0 +1,62 @@
+package model
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"strings"
+)
+
+const (
+	maxBodyBytes = 128 << 20 // far more than any model's longest reply, sent a token an event
+	tailBytes    = 1 << 10
+)
+
+var errEndless = errors.New("the response has no end")
+
+// body is a response's body, bounded, with what an SSE decoder would lose kept from it.
+type body struct {
+	io.Closer
+	source *bufio.Reader
+	total  int
+	tail   []byte // the last bytes that were read
+	err    error  // what ended it
+}
+
+func newBody(raw io.ReadCloser) *body {
+	// Without a final blank line, a decoder drops the last event.
+	ended := io.MultiReader(raw, strings.NewReader("\n\n"))
+	// The small buffer is for peeking: larger reads go past it.
+	return &body{Closer: raw, source: bufio.NewReaderSize(ended, 16)}
+}
+
+// isDocument skips the blank lines that keep a connection alive, and reports whether JSON or HTML
+// follows. Content types do not tell: servers send errors as streams, and streams as plain text.
+func (b *body) isDocument() bool {
+	for {
+		r, _, err := b.source.ReadRune()
+		if err != nil {
+			b.err = err
+			return false
+		}
+		if !strings.ContainsRune(" \t\r\n\ufeff", r) {
+			_ = b.source.UnreadRune()
+			return strings.ContainsRune("{[<", r)
+		}
+	}
+}
+
+func (b *body) Read(p []byte) (n int, err error) {
+	if b.err != nil {
+		return 0, b.err
+	}
+	n, b.err = b.source.Read(p)
+	if b.total += n; b.total > maxBodyBytes {
+		b.err = errEndless
+	}
+	b.tail = append(b.tail, p[max(0, n-tailBytes):n]...)
+	if extra := len(b.tail) - tailBytes; extra > 0 {
+		b.tail = b.tail[:copy(b.tail, b.tail[extra:])]
+	}
+	return n, b.err
+}

@@ -1,0 +1,19 @@
+package record
+
+// Layout says by seq which messages a prompt held, so that it can be written out again.
+type Layout struct {
+	Pins     []int64 `json:"pins,omitempty"`
+	From     int64   `json:"from,omitempty"` // the history from this seq,
+	To       int64   `json:"to,omitempty"`   // up to and without this one
+	Cut      bool    `json:"cut,omitempty"`  // older history was left out
+	Recalled []int64 `json:"recalled,omitempty"`
+	Quoted   []int64 `json:"quoted,omitempty"`  // of the thread that the request replies to
+	Thread   []int64 `json:"thread,omitempty"`  // of its own thread
+	Judged   []int64 `json:"judged,omitempty"`  // answers, shown under letters in this order
+	NoFiles  []int64 `json:"nofiles,omitempty"` // shown without their attachments
+	NoBody   []int64 `json:"nobody,omitempty"`  // only mentioned, as too long
+	Nameless bool    `json:"nameless,omitempty"`
+	Blind    bool    `json:"blind,omitempty"`
+	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
+	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
+}

@@ -1,0 +1,105 @@
+// Package record has the values that every other part passes around: messages, crows, nests and
+// turns. It imports none of them.
+package record
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Kind says what a message asks of others.
+type Kind string
+
+// Mode says how the crows of a request answer.
+type Mode string
+
+// Verdict says how a conspiracy's answers become a decision.
+type Verdict string
+
+// Stall says why a crow gave no answer.
+type Stall string
+
+// Message is one line of a nest's log. EVENTS.md describes each field.
+type Message struct {
+	ID          string       `json:"msg_id"`
+	Seq         int64        `json:"seq"`
+	Nest        string       `json:"nest"`
+	Author      string       `json:"author"`
+	Kind        Kind         `json:"kind"`
+	To          string       `json:"to,omitempty"`
+	Mode        Mode         `json:"mode,omitempty"`
+	Asked       []string     `json:"asked,omitempty"`
+	Invited     int          `json:"invited,omitempty"`
+	CappedBy    string       `json:"capped_by,omitempty"`
+	Rounds      int          `json:"rounds,omitempty"`
+	Verdict     Verdict      `json:"verdict,omitempty"`
+	Choices     []string     `json:"choices,omitempty"`
+	RefersTo    string       `json:"refers_to,omitempty"`
+	Thread      string       `json:"thread,omitempty"`
+	Body        string       `json:"body"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Stall       Stall        `json:"stall,omitempty"`
+	Round       int          `json:"round,omitempty"`
+	Vote        string       `json:"vote,omitempty"`
+	Tally       []Votes      `json:"tally,omitempty"`
+	Ranking     []Points     `json:"ranking,omitempty"`
+	Fresh       bool         `json:"fresh,omitempty"`
+	Truncated   bool         `json:"truncated,omitempty"`
+	Pinned      bool         `json:"pinned,omitempty"`
+	Erased      bool         `json:"erased,omitempty"`
+	CreatedAt   time.Time    `json:"created_at"`
+}
+
+// Attachment describes a file that came with a message.
+type Attachment struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	Size int    `json:"size"`
+}
+
+// Votes is one row of a vote's count.
+type Votes struct {
+	Answer string   `json:"answer"`
+	Crows  []string `json:"crows"`
+}
+
+// Points is one row of a Borda count.
+type Points struct {
+	Crow   string  `json:"crow"`
+	Points float64 `json:"points"`
+}
+
+// Entry is a message with what only the rules need to know of it.
+type Entry struct {
+	Message
+
+	Root       int64  // the seq of the person's message that began its thread
+	History    bool   // later turns may see it
+	FileTokens int    // what its attachments weigh in a prompt
+	Key        string // its idempotency key, unique in its nest; may be empty
+	Digest     string // of the post that Key came with
+}
+
+// File is an attachment with its content.
+type File struct {
+	Attachment
+
+	Data []byte
+	Text string // what a model reads of it; empty for an image
+}
+
+// MessageID gives a message's id. Rooms' ids are never reused, so it is unique without an index.
+func MessageID(room, seq int64) string {
+	return "n" + strconv.FormatInt(room, 10) + "m" + strconv.FormatInt(seq, 10)
+}
+
+// SeqOf gives the seq that an id stands for in this room, or 0.
+func SeqOf(room int64, id string) int64 {
+	_, digits, _ := strings.Cut(id, "m")
+	seq, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || seq < 1 || MessageID(room, seq) != id {
+		return 0
+	}
+	return seq
+}

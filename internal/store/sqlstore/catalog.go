@@ -1,0 +1,217 @@
+package sqlstore
+
+import (
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"sync/atomic"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
+)
+
+// Cache keeps a store's crows decoded. Each change to them draws a random version, so a copy is
+// right whenever its version is the database's, whatever was rolled back or done elsewhere.
+type Cache struct {
+	latest atomic.Pointer[roster]
+}
+
+type roster struct {
+	version int64
+	crows   map[string]record.Crow
+}
+
+func nameKey(name string) []byte { return []byte(words.Key(name)) }
+
+// LockCatalog implements store.Catalog.
+func (tx Tx) LockCatalog() error { return tx.Lock("catalog") }
+
+const selectVersion = `SELECT version FROM catalog`
+
+// Crows implements store.Catalog.
+func (tx Tx) Crows() (map[string]record.Crow, error) {
+	version, err := Value[int64](tx, selectVersion)
+	if err != nil {
+		return nil, err
+	}
+	return tx.crowsAt(version)
+}
+
+// crowsAt gives the crows as of a version that was just read, or a later one.
+func (tx Tx) crowsAt(version int64) (map[string]record.Crow, error) {
+	if cached := tx.Cache.latest.Load(); cached != nil && cached.version == version {
+		return cached.crows, nil
+	}
+	// The version is read again, in the same statement as the crows that it stands for.
+	fresh := &roster{version: version, crows: map[string]record.Crow{}}
+	err := tx.Query(func(row Row) error {
+		var doc []byte
+		if err := row.Scan(&fresh.version, &doc); err != nil {
+			return err
+		}
+		return addCrow(fresh.crows, doc)
+	}, `SELECT version, doc FROM catalog, crows`)
+	if err != nil {
+		return nil, err
+	}
+	if len(fresh.crows) > 0 {
+		tx.Cache.latest.Store(fresh)
+	}
+	return fresh.crows, nil
+}
+
+func addCrow(crows map[string]record.Crow, doc []byte) error {
+	var crow record.Crow
+	err := json.Unmarshal(doc, &crow)
+	crows[words.Key(crow.Name)] = crow
+	return err
+}
+
+// PutCrow implements store.Catalog.
+func (tx Tx) PutCrow(crow record.Crow) error {
+	doc, err := encode(crow)
+	if err != nil {
+		return err
+	}
+	return tx.changeCrows(func(crows map[string]record.Crow) error { return addCrow(crows, []byte(doc)) },
+		`INSERT INTO crows (name, doc) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET doc = excluded.doc`,
+		nameKey(crow.Name), doc)
+}
+
+// DeleteCrow implements store.Catalog.
+func (tx Tx) DeleteCrow(name string) error {
+	return tx.changeCrows(func(crows map[string]record.Crow) error {
+		delete(crows, words.Key(name))
+		return nil
+	}, `DELETE FROM crows WHERE name = $1`, nameKey(name))
+}
+
+// changeCrows runs a statement and makes the same change to a copy of the cache, so that an import
+// of many crows does not decode them all after each.
+func (tx Tx) changeCrows(change func(map[string]record.Crow) error, query string, args ...any) error {
+	if err := tx.LockCatalog(); err != nil {
+		return err
+	}
+	crows, err := tx.Crows()
+	if err != nil {
+		return err
+	}
+	next := &roster{version: rand.Int64(), crows: maps.Clone(crows)}
+	if err := change(next.crows); err != nil {
+		return err
+	}
+	if err := tx.Exec(query, args...); err != nil {
+		return err
+	}
+	tx.Cache.latest.Store(next)
+	return tx.Exec(`UPDATE catalog SET version = $1`, next.version)
+}
+
+// A room's last seq is looked up, not kept, which saves every commit a page.
+const selectRooms = `SELECT id, doc, coalesce((
+	SELECT max(m.id) FROM messages m WHERE m.id > rooms.id << 32 AND m.id < (rooms.id + 1) << 32), 0) FROM rooms `
+
+// roomDoc is a room's JSON.
+type roomDoc struct {
+	record.Nest
+
+	Hidden *record.Hidden `json:"hidden,omitempty"`
+}
+
+func readRoom(row Row, room *record.Room) error {
+	var (
+		text []byte
+		doc  roomDoc
+		last Key
+	)
+	if err := row.Scan(&room.ID, &text, &last); err != nil {
+		return err
+	}
+	err := json.Unmarshal(text, &doc)
+	room.Nest, room.Hidden = doc.Nest, doc.Hidden
+	_, room.LastSeq = Split(last)
+	return err
+}
+
+// Rooms implements store.Catalog.
+func (tx Tx) Rooms() ([]record.Room, error) { return All(tx, readRoom, selectRooms+`ORDER BY id`) }
+
+// Room implements store.Catalog.
+func (tx Tx) Room(name string) (*record.Room, error) {
+	key := nameKey(name)
+	if err := tx.Lock(`rooms WHERE name = $1`, key); err != nil {
+		return nil, err
+	}
+	return only(All(tx, readRoom, selectRooms+`WHERE name = $1`, key))
+}
+
+// RoomByID implements store.Catalog.
+func (tx Tx) RoomByID(id int64) (*record.Room, error) {
+	if err := tx.Lock(`rooms WHERE id = $1`, id); err != nil {
+		return nil, err
+	}
+	return only(All(tx, readRoom, selectRooms+`WHERE id = $1`, id))
+}
+
+// PutRoom implements store.Catalog.
+func (tx Tx) PutRoom(room *record.Room) error {
+	doc, err := encode(roomDoc{room.Nest, room.Hidden})
+	if err != nil {
+		return err
+	}
+	name, hidden := nameKey(room.Name), room.Hidden != nil
+	if room.ID != 0 {
+		return tx.Exec(`UPDATE rooms SET name = $1, hidden = $2, doc = $3 WHERE id = $4`, name, hidden, doc, room.ID)
+	}
+	if err := tx.Exec(`INSERT INTO rooms (name, hidden, doc) VALUES ($1, $2, $3)`, name, hidden, doc); err != nil {
+		return err
+	}
+	room.ID, err = Value[int64](tx, `SELECT id FROM rooms WHERE name = $1`, name)
+	return err
+}
+
+// DeleteRoom implements store.Catalog.
+func (tx Tx) DeleteRoom(id int64) error {
+	if err := tx.Lock(`rooms WHERE id = $1`, id); err != nil {
+		return err
+	}
+	if err := tx.Unindex(id); err != nil {
+		return err
+	}
+	low, high := Bounds(id, 0)
+	for _, query := range []string{
+		`DELETE FROM messages WHERE id > $1 AND id < $2`,
+		`DELETE FROM files WHERE message > $1 AND message < $2`,
+		`DELETE FROM turns WHERE thread > $1 AND thread < $2`,
+		`DELETE FROM calls WHERE thread > $1 AND thread < $2`,
+	} {
+		if err := tx.Exec(query, low, high); err != nil {
+			return err
+		}
+	}
+	if err := tx.Exec(`DELETE FROM prompts WHERE room = $1`, id); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM rooms WHERE id = $1`, id)
+}
+
+// People implements store.Catalog.
+func (tx Tx) People() ([]store.Person, error) {
+	return All(tx, readDoc[store.Person], `SELECT doc FROM people ORDER BY name`)
+}
+
+// PutPerson implements store.Catalog.
+func (tx Tx) PutPerson(person store.Person) error {
+	doc, err := encode(person)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO people (name, doc) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET doc = excluded.doc`,
+		nameKey(person.Name), doc)
+}
+
+// DeletePerson implements store.Catalog.
+func (tx Tx) DeletePerson(name string) error {
+	return tx.Exec(`DELETE FROM people WHERE name = $1`, nameKey(name))
+}

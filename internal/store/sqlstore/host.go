@@ -1,0 +1,43 @@
+package sqlstore
+
+import (
+	"errors"
+	"sync"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+)
+
+// ErrClosed is what a store gives once it has been closed.
+var ErrClosed = errors.New("the store is closed")
+
+// Host holds a store's host, which it has only between Start and Stop.
+type Host struct {
+	mu   sync.RWMutex
+	host store.Host
+}
+
+// Set replaces the host. Once it returns, no call to the old one is in progress.
+func (h *Host) Set(host store.Host) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.host = host
+}
+
+// Hear gives the host notices, if there is one.
+func (h *Host) Hear(notices ...store.News) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	for i := 0; i < len(notices) && h.host.Hear != nil; i++ {
+		h.host.Hear(notices[i])
+	}
+}
+
+// Take gives the host turns, if there is one.
+func (h *Host) Take(turns ...record.Turn) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	for i := 0; i < len(turns) && h.host.Take != nil; i++ {
+		h.host.Take(turns[i])
+	}
+}

@@ -1,0 +1,194 @@
+package sqlstore
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+)
+
+// entryDoc is the JSON of what an entry has no column for.
+type entryDoc struct {
+	*record.Message
+
+	Root       int64  `json:"root,omitempty"`
+	FileTokens int    `json:"file_tokens,omitempty"`
+	Digest     []byte `json:"digest,omitempty"`
+
+	// These stay nil, and so hide the fields of Message that are columns or are derived.
+	ID        *struct{} `json:"msg_id,omitempty"`
+	Seq       *struct{} `json:"seq,omitempty"`
+	Nest      *struct{} `json:"nest,omitempty"`
+	Body      *struct{} `json:"body,omitempty"`
+	Pinned    *struct{} `json:"pinned,omitempty"`
+	CreatedAt *struct{} `json:"created_at,omitempty"`
+}
+
+const (
+	selectEntries = `SELECT id, at, history, pinned, post_key, doc, body FROM messages `
+	selectPins    = selectEntries + `WHERE pinned = TRUE AND id > $1 AND id < $2 ORDER BY id`
+)
+
+func (tx Tx) entries(room *record.Room, query string, args ...any) ([]record.Entry, error) {
+	return All(tx, entryReader(room), query, args...)
+}
+
+// entryReader reads the rows of selectEntries.
+func entryReader(room *record.Room) func(Row, *record.Entry) error {
+	var (
+		key                 Key
+		at                  int64
+		postKey, text, body []byte
+		doc                 entryDoc
+	)
+	return func(row Row, e *record.Entry) error {
+		if err := row.Scan(&key, &at, &e.History, &e.Pinned, &postKey, &text, &body); err != nil {
+			return err
+		}
+		doc = entryDoc{Message: &e.Message}
+		err := json.Unmarshal(text, &doc)
+		_, e.Seq = Split(key)
+		e.ID, e.Nest, e.Body, e.CreatedAt = record.MessageID(room.ID, e.Seq), room.Name, string(body), time.UnixMicro(at).UTC()
+		e.Root, e.FileTokens, e.Key, e.Digest = doc.Root, doc.FileTokens, string(postKey), string(doc.Digest)
+		return err
+	}
+}
+
+// putEntry runs a statement whose arguments are the columns of selectEntries.
+func (tx Tx) putEntry(query string, room *record.Room, e record.Entry) error {
+	doc, err := encode(entryDoc{Message: &e.Message, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
+	if err != nil {
+		return err
+	}
+	var postKey []byte // NULL, which keeps the row out of the index of keys
+	if e.Key != "" {
+		postKey = []byte(e.Key)
+	}
+	return tx.Exec(query, KeyOf(room.ID, e.Seq), e.CreatedAt.UnixMicro(), e.History, e.Pinned, postKey, doc, []byte(e.Body))
+}
+
+// Append implements store.Log.
+func (tx Tx) Append(room *record.Room, entry record.Entry, files []record.File) error {
+	if entry.Seq != room.LastSeq+1 || entry.Seq >= maxSeq {
+		return fmt.Errorf("seq %d cannot follow seq %d", entry.Seq, room.LastSeq)
+	}
+	err := tx.putEntry(`INSERT INTO messages (id, at, history, pinned, post_key, doc, body)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)`, room, entry)
+	if err != nil {
+		return err
+	}
+	key := KeyOf(room.ID, entry.Seq)
+	for n, file := range files {
+		doc, err := encode(file.Attachment)
+		if err != nil {
+			return err
+		}
+		err = tx.Exec(`INSERT INTO files (message, n, doc, text, data) VALUES ($1, $2, $3, $4, $5)`,
+			key, n, doc, []byte(file.Text), file.Data)
+		if err != nil {
+			return err
+		}
+	}
+	room.LastSeq++
+	if room.Hidden != nil {
+		return nil
+	}
+	return tx.Index(key, entry.Body)
+}
+
+// Entries implements store.Log. It reads each run of neighbouring seqs as one range.
+func (tx Tx) Entries(room *record.Room, seqs ...int64) ([]record.Entry, error) {
+	var all []record.Entry
+	for seqs = slices.Compact(slices.Sorted(slices.Values(seqs))); len(seqs) > 0; {
+		n := 1
+		for n < len(seqs) && seqs[n] == seqs[n-1]+1 {
+			n++
+		}
+		run, err := tx.entries(room, selectEntries+`WHERE id >= $1 AND id <= $2 ORDER BY id`,
+			KeyOf(room.ID, seqs[0]), KeyOf(room.ID, seqs[n-1]))
+		if err != nil {
+			return nil, err
+		}
+		all, seqs = append(all, run...), seqs[n:]
+	}
+	return all, nil
+}
+
+// Scan implements store.Log.
+func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
+	where, order := `WHERE `, `ASC`
+	if span.History {
+		where = `WHERE history = TRUE AND `
+	}
+	if span.Newest {
+		order = `DESC`
+	}
+	_, high := Bounds(room.ID, span.Before)
+	// Without the cast, SQLite prepares the statement anew for each limit.
+	entries, err := tx.entries(room, selectEntries+where+`id > $1 AND id < $2 ORDER BY id `+order+` LIMIT CAST($3 AS BIGINT)`,
+		KeyOf(room.ID, span.After), high, max(span.Limit, 0))
+	if span.Newest {
+		slices.Reverse(entries)
+	}
+	return entries, err
+}
+
+// Pins implements store.Log.
+func (tx Tx) Pins(room *record.Room) ([]record.Entry, error) {
+	low, high := Bounds(room.ID, 0)
+	return tx.entries(room, selectPins, low, high)
+}
+
+// ByKey implements store.Log.
+func (tx Tx) ByKey(room *record.Room, key string) (record.Entry, error) {
+	entry, err := only(tx.entries(room, selectEntries+`WHERE post_key = $1 AND id >> 32 = $2`, []byte(key), room.ID))
+	if err != nil {
+		return record.Entry{}, err
+	}
+	return *entry, nil
+}
+
+// Files implements store.Log.
+func (tx Tx) Files(room *record.Room, seq int64) ([]record.File, error) {
+	return All(tx, func(row Row, file *record.File) error {
+		var doc, text []byte
+		if err := row.Scan(&doc, &text, &file.Data); err != nil {
+			return err
+		}
+		file.Text = string(text)
+		return json.Unmarshal(doc, &file.Attachment)
+	}, `SELECT doc, text, data FROM files WHERE message = $1 ORDER BY n`, KeyOf(room.ID, seq))
+}
+
+// SetPinned implements store.Log.
+func (tx Tx) SetPinned(room *record.Room, seq int64, pinned bool) error {
+	return tx.Exec(`UPDATE messages SET pinned = $2 WHERE id = $1`, KeyOf(room.ID, seq), pinned)
+}
+
+// Erase implements store.Log.
+func (tx Tx) Erase(room *record.Room, blank record.Entry) error {
+	old, err := only(tx.Entries(room, blank.Seq))
+	if err != nil {
+		return err
+	}
+	key, thread := KeyOf(room.ID, old.Seq), KeyOf(room.ID, old.Root)
+	if err := tx.Reindex(key, blank.Body); err != nil {
+		return err
+	}
+	err = tx.putEntry(`UPDATE messages SET at = $2, history = $3, pinned = $4, post_key = $5, doc = $6, body = $7
+		WHERE id = $1`, room, blank)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM files WHERE message = $1`, key); err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE turns SET work = '' WHERE thread = $1 AND answer = $2`, thread, old.Seq); err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE calls SET output = '{}'
+		WHERE thread = $1 AND n IN (SELECT n FROM turns WHERE thread = $1 AND answer = $2)`, thread, old.Seq)
+}

@@ -1,0 +1,67 @@
+package sqlstore
+
+import (
+	"cmp"
+	"slices"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+)
+
+// Every step of a turn begins with one of these reads, so each takes one round trip.
+
+// Thread implements store.Turns.
+func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
+	if err := cmp.Or(tx.askThread(&t, room, root), tx.Flush()); err != nil {
+		return t, err
+	}
+	return whole(t, root)
+}
+
+// Snapshot implements store.Turns.
+func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
+	var version int64
+	low, high := Bounds(room, 0)
+	err = tx.askThread(&s.Thread, room, root)
+	err = cmp.Or(err,
+		tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high),
+		tx.Query(func(row Row) error { return row.Scan(&version) }, selectVersion))
+	if err != nil {
+		return s, err
+	}
+	if s.Thread, err = whole(s.Thread, root); err != nil {
+		return s, err
+	}
+	s.Crows, err = tx.crowsAt(version)
+	return s, err
+}
+
+// askThread puts off the statements that fill t.
+func (tx Tx) askThread(t *record.Thread, room, root int64) error {
+	t.Room = &record.Room{}
+	key := KeyOf(room, root)
+	return cmp.Or(
+		tx.Lock(`rooms WHERE id = $1`, room),
+		tx.Later(func(row Row) error { return readRoom(row, t.Room) }, selectRooms+`WHERE id = $1`, room),
+		tx.lockTurns(key),
+		tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key),
+		tx.Later(appendTo(&t.Entries, entryReader(t.Room)), selectEntries+`WHERE id = $1 UNION ALL `+
+			selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0)))
+}
+
+// whole makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between
+// two of the statements.
+func whole(t record.Thread, root int64) (record.Thread, error) {
+	seqs := []int64{root}
+	for _, turn := range t.Turns {
+		if turn.State == record.Closed {
+			seqs = append(seqs, turn.Answer)
+		}
+	}
+	t.Entries = slices.DeleteFunc(t.Entries, func(e record.Entry) bool { return !slices.Contains(seqs, e.Seq) })
+	if t.Room.ID == 0 || len(t.Entries) < len(seqs) {
+		return record.Thread{}, store.ErrNotFound
+	}
+	slices.SortFunc(t.Entries, func(a, b record.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	return t, nil
+}

@@ -1,0 +1,126 @@
+//go:build unix
+
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/testkit/modeltest"
+)
+
+// jobs are the kinds of thread in the soak, each with the authors of its replies, sorted.
+var jobs = []struct {
+	post    crows.Post
+	authors string
+}{
+	{crows.Post{Body: "get Hugin to do it"}, "Hugin Quill"},
+	{crows.Post{Body: "@Soot @Munin in turn"}, "Munin Soot"},
+	{crows.Post{Body: "@Hugin @Munin @Soot vote", Mode: crows.Conspiracy, Verdict: crows.Vote}, "Hugin Munin Quill Soot"},
+	{crows.Post{Body: "a remark", Kind: crows.Say}, ""},
+}
+
+func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
+	if os.Getenv("CROWS_TEST_SOAK") == "" {
+		t.Skip("set CROWS_TEST_SOAK=1 to kill a busy server 200 times")
+	}
+	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("CROWS_TEST_SOAK_ROUNDS"), "200"))
+	must(t, err)
+	model := modeltest.New(t)
+	model.Answer("Quill", slowly(`RELAY {"crow":"Hugin","task":"do it"}`))
+	model.Answer(modeltest.Anyone, slowly("KIND: deliver\nANSWER: yes"))
+	// A small context keeps the calls that the model remembers small.
+	in := newInstall(t, model.URL, "CROWS_MAX_CROWS_IN_FLIGHT=16", "CROWS_CONTEXT_TOKENS=2500", "CROWS_MAX_REPLY_TOKENS=200").built()
+	in.start("crow", "set", "Quill", "--model", modeltest.Model("Quill")).exits(0)
+
+	var acknowledged sync.Map // a post's body by its id
+	for round := range rounds {
+		server, c := in.serve()
+		ctx, stop := context.WithCancel(t.Context())
+		var posters sync.WaitGroup
+		for poster := range 8 {
+			posters.Go(func() { keepPosting(ctx, t, c, fmt.Sprintf("%d.%d", round, poster), &acknowledged) })
+		}
+		time.Sleep(rand.N(400 * time.Millisecond)) // the moment of the kill is what is left to chance
+		server.signal(syscall.SIGKILL).exits(-1)
+		stop()
+		posters.Wait()
+		c.Close()
+	}
+
+	_, c := in.serve()
+	threads, posts := checkThreads(t, c), 0
+	for id, body := range acknowledged.Range {
+		if posts++; threads[id.(string)] != body {
+			t.Errorf("the acknowledged post %s (%q) is now %q", id, body, threads[id.(string)])
+		}
+	}
+	if posts < rounds {
+		t.Errorf("only %d posts were acknowledged, which is no load", posts)
+	}
+	t.Logf("%d kills, %d posts acknowledged, %d stored, %d model calls", rounds, posts, len(threads), len(model.Calls()))
+}
+
+func slowly(text string) func(modeltest.Call) modeltest.Reply {
+	return func(modeltest.Call) modeltest.Reply {
+		time.Sleep(rand.N(20 * time.Millisecond))
+		return modeltest.Reply{Text: text}
+	}
+}
+
+func keepPosting(ctx context.Context, t *testing.T, c *client.Client, poster string, acknowledged *sync.Map) {
+	for n := 0; ctx.Err() == nil; n++ {
+		post := jobs[rand.N(len(jobs))].post
+		post.Body += fmt.Sprintf(" #%s.%d", poster, n)
+		thread, err := c.Post(ctx, "general", post)
+		if err == nil {
+			acknowledged.Store(thread.Message.ID, post.Body)
+			_, err = c.Wait(ctx, "general", thread.Message.ID)
+		}
+		if err != nil && ctx.Err() == nil {
+			t.Error(err)
+			return
+		}
+	}
+}
+
+// checkThreads waits for every stored thread, acknowledged or not, and checks that each crow that
+// was asked answered once. It gives the posts' bodies by their ids.
+func checkThreads(t *testing.T, c *client.Client) map[string]string {
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	bodies := map[string]string{}
+	for _, m := range wholeLog(ctx, t, c) {
+		if m.Author == crows.Owner {
+			_, err := c.Wait(ctx, "general", m.ID)
+			must(t, err)
+			bodies[m.ID] = m.Body
+		}
+	}
+	authors := map[string][]string{}
+	for _, m := range wholeLog(ctx, t, c) {
+		if authors[m.Thread] = append(authors[m.Thread], m.Author); m.Stall != "" {
+			t.Errorf("%s stalled in %s: %s", m.Author, m.Thread, m.Body)
+		}
+	}
+	for id, body := range bodies {
+		for _, job := range jobs {
+			if got := strings.Join(slices.Sorted(slices.Values(authors[id])), " "); strings.HasPrefix(body, job.post.Body) && got != job.authors {
+				t.Errorf("%s (%q) was answered by %q, want %q", id, body, got, job.authors)
+			}
+		}
+	}
+	return bodies
+}
