@@ -4,11 +4,7 @@ package anthropic
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
-
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
@@ -27,43 +23,22 @@ type Config struct {
 
 // Brain calls one server. It is safe for concurrent use.
 type Brain struct {
-	server  model.Server
-	options []option.RequestOption
+	server model.Server
 }
 
 // New gives a brain. It contacts nobody.
 func New(config Config) *Brain {
 	config.BaseURL = cmp.Or(config.BaseURL, "https://api.anthropic.com")
-	b := &Brain{
-		server: model.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout},
-		options: []option.RequestOption{
-			option.WithBaseURL(config.BaseURL),
-			option.WithHTTPClient(model.HTTPClient{}),
-			option.WithMaxRetries(0),
-		},
-	}
-	if config.APIKey != "" {
-		b.options = append(b.options, option.WithAPIKey(config.APIKey))
-	}
-	return b
+	return &Brain{model.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout}}
 }
 
 // Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
 // A call's Temperature is left out, since the API refuses one.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
-	post := func(ctx context.Context, body []byte, response **http.Response) error {
-		return b.client().Post(ctx, "v1/messages", body, response)
-	}
-	return b.server.Think(ctx, call, newRequest(call), post, newReading)
+	return b.server.Think(ctx, call, "v1/messages", newRequest(call), newReading)
 }
 
 // Models gives the names of the models that the key may use, in order.
 func (b *Brain) Models(ctx context.Context) ([]string, error) {
-	return b.server.Models(ctx, func(ctx context.Context, _ []byte, response **http.Response) error {
-		return b.client().Get(ctx, "v1/models?limit=1000", nil, response)
-	})
+	return b.server.Models(ctx, "v1/models?limit=1000")
 }
-
-// client is for the SDK's raw path, which costs a fraction of its typed one's CPU. NewClient would
-// read the environment.
-func (b *Brain) client() *sdk.Client { return &sdk.Client{Options: b.options} }

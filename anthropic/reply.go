@@ -3,10 +3,7 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"slices"
-
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
@@ -69,14 +66,13 @@ type reading struct {
 
 func newReading(x *model.Exchange) model.Reader { return &reading{x: x} }
 
-func (r *reading) ReadStream(response *http.Response) error {
-	events := ssestream.NewDecoder(response)
-	for events.Next() {
+func (r *reading) ReadStream() error {
+	for sent := range r.x.Events() {
 		var e event
-		if err := r.x.Decode(events.Event().Type, events.Event().Data, &e); err != nil {
+		if err := r.x.Decode(sent, &e); err != nil {
 			return err
 		}
-		switch cmp.Or(e.Type, events.Event().Type) {
+		switch cmp.Or(e.Type, sent.Name) {
 		case "message_start":
 			r.count(e.Message.Usage)
 		case "content_block_start":
@@ -91,7 +87,7 @@ func (r *reading) ReadStream(response *http.Response) error {
 			return r.end()
 		}
 	}
-	return r.x.Broken(events.Err())
+	return r.x.Broken()
 }
 
 func (r *reading) ReadWhole(body []byte) error {

@@ -5,13 +5,9 @@ package openai
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
-
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
@@ -34,7 +30,6 @@ type Config struct {
 // Brain calls one server. It is safe for concurrent use.
 type Brain struct {
 	server          model.Server
-	options         []option.RequestOption
 	completionLimit bool // max_completion_tokens, not max_tokens
 }
 
@@ -42,13 +37,7 @@ type Brain struct {
 func New(config Config) *Brain {
 	config.BaseURL = cmp.Or(config.BaseURL, "https://api.openai.com/v1")
 	return &Brain{
-		server: model.Server{BaseURL: config.BaseURL, Key: config.APIKey, IdleTimeout: config.IdleTimeout},
-		options: []option.RequestOption{
-			option.WithBaseURL(config.BaseURL),
-			option.WithAPIKey(config.APIKey),
-			option.WithHTTPClient(model.HTTPClient{}),
-			option.WithMaxRetries(0),
-		},
+		server:          model.Server{BaseURL: config.BaseURL, Key: config.APIKey, IdleTimeout: config.IdleTimeout},
 		completionLimit: config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && runsOpenAIModels(config.BaseURL),
 	}
 }
@@ -60,19 +49,8 @@ func runsOpenAIModels(baseURL string) bool {
 
 // Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
-	post := func(ctx context.Context, body []byte, response **http.Response) error {
-		return b.client().Post(ctx, "chat/completions", body, response)
-	}
-	return b.server.Think(ctx, call, b.request(call), post, newReading)
+	return b.server.Think(ctx, call, "chat/completions", b.request(call), newReading)
 }
 
 // Models gives the names of the server's models, in order.
-func (b *Brain) Models(ctx context.Context) ([]string, error) {
-	return b.server.Models(ctx, func(ctx context.Context, _ []byte, response **http.Response) error {
-		return b.client().Get(ctx, "models", nil, response)
-	})
-}
-
-// client is for the SDK's raw path: its typed one costs more CPU, and has no place for the fields
-// that other servers add. NewClient would read the environment.
-func (b *Brain) client() *sdk.Client { return &sdk.Client{Options: b.options} }
+func (b *Brain) Models(ctx context.Context) ([]string, error) { return b.server.Models(ctx, "models") }

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"strings"
 	"time"
-
-	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
@@ -81,25 +78,22 @@ type reading struct {
 
 func newReading(x *model.Exchange) model.Reader { return &reading{x: x} }
 
-func (r *reading) ReadStream(response *http.Response) error {
-	events := ssestream.NewDecoder(response)
-	for events.Next() {
-		event := events.Event()
+func (r *reading) ReadStream() error {
+	for event := range r.x.Events() {
 		if bytes.HasPrefix(event.Data, []byte("[DONE]")) {
 			r.x.Drain()
-			return r.end(r.finish != "", nil)
+			return r.end(r.finish != "")
 		}
-		if event.Type == "ping" {
+		if event.Name == "ping" {
 			continue
 		}
 		var c chunk
-		if err := r.x.Decode(event.Type, event.Data, &c); err != nil {
+		if err := r.x.Decode(event, &c); err != nil {
 			return err
 		}
 		r.add(c)
 	}
-	err := events.Err()
-	return r.end(r.finishStoodAlone || r.finish != "" && !r.wentOnAfterIt && err == nil, err)
+	return r.end(r.finishStoodAlone || r.finish != "" && !r.wentOnAfterIt && r.x.EndedCleanly())
 }
 
 func (r *reading) ReadWhole(body []byte) error {
@@ -111,15 +105,15 @@ func (r *reading) ReadWhole(body []byte) error {
 		c.Choices[i].Delta = choice.Message
 	}
 	r.add(c)
-	return r.end(true, nil)
+	return r.end(true)
 }
 
-func (r *reading) end(complete bool, streamErr error) error {
+func (r *reading) end(complete bool) error {
 	if fault := r.x.Faults.Ending(r.finish, r.refusal.String()); fault != nil {
 		return fault
 	}
 	if !complete {
-		return r.x.Broken(streamErr)
+		return r.x.Broken()
 	}
 	return nil
 }

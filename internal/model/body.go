@@ -60,3 +60,11 @@ func (b *body) Read(p []byte) (n int, err error) {
 	}
 	return n, b.err
 }
+
+// failure gives what ended the body, unless the server did.
+func (b *body) failure() error {
+	if errors.Is(b.err, io.EOF) {
+		return nil
+	}
+	return b.err
+}

@@ -1,13 +1,17 @@
 package model
 
 import (
-	"io"
+	"bytes"
+	"context"
 	"net"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 )
 
-const maxErrorBytes = 64 << 10
+// messagesVersion is the version of Anthropic's API that package anthropic speaks.
+const messagesVersion = "2026-10-21"
 
 // client is shared by all brains, so that a rebuilt brain keeps its connections.
 var client = &http.Client{
@@ -35,34 +39,33 @@ var client = &http.Client{
 	},
 }
 
-// HTTPClient is what an SDK sends its requests through. It turns a response that is no success
-// into an error itself, since the SDKs read such a body without limit and know only their
-// vendor's shape of it.
-type HTTPClient struct{}
-
-// Do sends a request.
-func (HTTPClient) Do(request *http.Request) (*http.Response, error) {
-	if request.GetBody != nil {
-		// The SDKs wrap the body, and net/http sends the headers ahead of one that it cannot see into.
-		body, err := request.GetBody()
-		if err != nil {
-			return nil, err
-		}
-		request.Body = body
+// do makes a request: a POST of the body, or without one a GET.
+func (s Server) do(ctx context.Context, path string, body []byte) (*http.Response, error) {
+	address, err := url.Parse(s.BaseURL)
+	if err != nil {
+		return nil, err
 	}
-	response, err := client.Do(request)
-	if err != nil || response.StatusCode/100 == 2 {
-		return response, err
+	path, query, _ := strings.Cut(path, "?")
+	address = address.JoinPath(path)
+	address.RawQuery = strings.Trim(address.RawQuery+"&"+query, "&")
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
 	}
-	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status alone will do
-	return nil, &rejection{response.StatusCode, response.Header, body}
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "crows")
+	request.Header.Set("Accept", "application/json")
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if s.MessagesAPI {
+		request.Header.Set("Anthropic-Version", messagesVersion)
+	}
+	if s.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+s.Key)
+	}
+	return client.Do(request)
 }
-
-type rejection struct {
-	status int
-	header http.Header
-	body   []byte
-}
-
-func (r *rejection) Error() string { return http.StatusText(r.status) }

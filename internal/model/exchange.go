@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +22,8 @@ const (
 	// firstPieceFactor allows for a model that must load, queue, read a long prompt or think in silence.
 	firstPieceFactor = 5
 	// drainTimeout is what a connection's reuse is worth waiting for.
-	drainTimeout = 100 * time.Millisecond
+	drainTimeout  = 100 * time.Millisecond
+	maxErrorBytes = 64 << 10
 )
 
 // Server is a provider's address and key.
@@ -33,30 +33,27 @@ type Server struct {
 	IdleTimeout  time.Duration
 }
 
-// Sender has an SDK make a request, with the raw response as its result.
-type Sender func(ctx context.Context, body []byte, response **http.Response) error
-
 // Reader knows one wire format. It gives text and reasoning to its Exchange as they come.
 type Reader interface {
 	// ReadStream reads server-sent events, and fails unless they make a complete reply.
-	ReadStream(*http.Response) error
+	ReadStream() error
 	// ReadWhole reads the JSON of a server that does not stream.
 	ReadWhole([]byte) error
 	// Reply gives the rest of what was read, also after a failure.
 	Reply() crows.Reply
 }
 
-// Think sends a call's request as JSON, and reads the reply.
-func (s Server) Think(ctx context.Context, call crows.Call, request any, send Sender, newReader func(*Exchange) Reader) (crows.Reply, error) {
+// Think posts a call's request as JSON to a path below the base URL, and reads the reply.
+func (s Server) Think(ctx context.Context, call crows.Call, path string, request any, newReader func(*Exchange) Reader) (crows.Reply, error) {
 	x := s.begin(ctx, call)
 	defer x.end()
 	reader := newReader(x)
-	whole, err := x.send(request, send)
+	whole, err := x.send(path, request)
 	switch {
 	case whole != nil:
 		err = reader.ReadWhole(whole)
 	case err == nil:
-		err = reader.ReadStream(&http.Response{Body: x.body})
+		err = reader.ReadStream()
 	}
 	return x.finish(reader.Reply(), err)
 }
@@ -66,6 +63,7 @@ type Exchange struct {
 	// Faults sorts what goes wrong in it.
 	Faults fault.Call
 
+	server      Server
 	caller, ctx context.Context
 	hangUp      context.CancelFunc
 	watchdog    *time.Timer
@@ -83,6 +81,7 @@ func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
 	}
 	x := &Exchange{
 		Faults: fault.Call{BaseURL: s.BaseURL, MessagesAPI: s.MessagesAPI, Key: s.Key, Model: call.Model, Images: slices.ContainsFunc(call.Chat, hasImage)},
+		server: s,
 		caller: ctx,
 		idle:   cmp.Or(max(s.IdleTimeout, 0), defaultIdleTimeout),
 		shown:  newRedactor(s.Key, call.Stream),
@@ -103,7 +102,7 @@ func (x *Exchange) end() {
 }
 
 // send makes the request. It gives a response that is a JSON document, and leaves a stream in x.body.
-func (x *Exchange) send(request any, send Sender) (whole []byte, err error) {
+func (x *Exchange) send(path string, request any) (whole []byte, err error) {
 	var encoded bytes.Buffer
 	if request != nil {
 		encoder := json.NewEncoder(&encoded)
@@ -112,9 +111,17 @@ func (x *Exchange) send(request any, send Sender) (whole []byte, err error) {
 			return nil, err
 		}
 	}
-	var response *http.Response
-	if err := send(x.ctx, encoded.Bytes(), &response); err != nil {
-		return nil, x.Broken(err)
+	response, err := x.server.do(x.ctx, path, encoded.Bytes())
+	if err != nil {
+		return nil, x.explain(err)
+	}
+	if response.StatusCode/100 != 2 {
+		defer response.Body.Close()
+		said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status alone will do
+		if x.caller.Err() != nil {
+			return nil, x.caller.Err()
+		}
+		return nil, x.Faults.Response(response.StatusCode, response.Header, said)
 	}
 	x.body = newBody(response.Body)
 	if !x.body.isDocument() {
@@ -122,37 +129,36 @@ func (x *Exchange) send(request any, send Sender) (whole []byte, err error) {
 	}
 	switch whole, err = io.ReadAll(x.body); {
 	case err != nil:
-		return nil, x.Broken(err)
+		return nil, x.explain(err)
 	case fault.Present(whole):
 		return nil, x.Faults.Within(whole)
 	case whole[0] == '<':
 		return nil, x.Faults.NotAModel()
 	case !json.Valid(whole):
-		return nil, x.Broken(nil)
+		return nil, x.Broken()
 	}
 	return whole, nil
 }
 
 // Decode reads an event into a brain's struct, unless it is an error. A blank one leaves it as it is.
-func (x *Exchange) Decode(name string, data []byte, into any) error {
+func (x *Exchange) Decode(event Event, into any) error {
 	switch {
-	case name == "error" || fault.Present(data):
-		return x.Faults.Within(data)
-	case len(bytes.TrimSpace(data)) == 0 || json.Unmarshal(data, into) == nil:
+	case event.Name == "error" || fault.Present(event.Data):
+		return x.Faults.Within(event.Data)
+	case len(bytes.TrimSpace(event.Data)) == 0 || json.Unmarshal(event.Data, into) == nil:
 		return nil
 	default:
 		return x.Faults.Garbled()
 	}
 }
 
-// Broken explains a request that failed, or with a nil error, a stream that ended too soon.
-func (x *Exchange) Broken(err error) error {
-	rejected, isRejection := errors.AsType[*rejection](err)
+// Broken explains a response that ended before the reply did.
+func (x *Exchange) Broken() error { return x.explain(x.body.failure()) }
+
+func (x *Exchange) explain(err error) error {
 	switch {
 	case x.caller.Err() != nil:
 		return x.caller.Err()
-	case isRejection:
-		return x.Faults.Response(rejected.status, rejected.header, rejected.body)
 	case x.ctx.Err() != nil:
 		return x.Faults.Silent(x.wait)
 	case errors.Is(err, errEndless):

@@ -1,9 +1,7 @@
 package model
 
 import (
-	"context"
 	"io"
-	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -33,7 +31,7 @@ func TestFirstPieceMayTakeMinutesAndOnlyProgressKeepsACallAlive(t *testing.T) {
 			time.Sleep(time.Minute)
 			x.Say("")
 			<-x.ctx.Done()
-			if took, err := time.Since(start), x.Broken(x.ctx.Err()); took != c.hangsUpAt || !strings.Contains(err.Error(), c.says) {
+			if took, err := time.Since(start), x.explain(x.ctx.Err()); took != c.hangsUpAt || !strings.Contains(err.Error(), c.says) {
 				t.Errorf("%s: hung up after %s with %q", name, took, err)
 			}
 		})
@@ -47,15 +45,11 @@ func (endless) Read(p []byte) (int, error) { return copy(p, "d") + len(p) - 1, n
 func TestEndlessBodyIsCutOff(t *testing.T) {
 	x := Server{}.begin(t.Context(), crows.Call{})
 	defer x.end()
-	_, err := x.send(nil, func(_ context.Context, _ []byte, response **http.Response) error {
-		*response = &http.Response{Body: io.NopCloser(endless{})}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
+	x.body = newBody(io.NopCloser(endless{}))
+	for range x.Events() {
+		t.Error("got an event")
 	}
-	_, err = io.Copy(io.Discard, x.body)
-	if got := x.Broken(err).Error(); !strings.Contains(got, "far past its limit") {
+	if got := x.Broken().Error(); !strings.Contains(got, "far past its limit") {
 		t.Errorf("got %q", got)
 	}
 }

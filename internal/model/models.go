@@ -13,12 +13,12 @@ import (
 const listTimeout = 20 * time.Second
 
 // Models fetches a list of models, and gives their names in order.
-func (s Server) Models(ctx context.Context, send Sender) ([]string, error) {
+func (s Server) Models(ctx context.Context, path string) ([]string, error) {
 	x := s.begin(ctx, crows.Call{})
 	defer x.end()
 	x.Faults.Listing = true
 	x.WaitAtMost(listTimeout)
-	whole, err := x.send(nil, send)
+	whole, err := x.send(path, nil)
 	if err != nil {
 		return nil, err
 	}
