@@ -8,6 +8,15 @@ import { main, startRouter } from "./router.js";
 import { keepFresh, refresh, session, watch } from "./session.js";
 import { openSearch, sidebar } from "./sidebar.js";
 
+/** @type {import("./router.js").Screens} */
+const screens = {
+  nests: () => import("./nest/nest.js"),
+  personas: () => import("./screens/personas.js"),
+  people: () => import("./screens/people.js"),
+  usage: () => import("./screens/usage.js"),
+  model: () => import("./screens/model.js"),
+};
+
 function start() {
   const connection = h("p", { class: "connection", role: "status" });
   const skip = button("skip", "Skip to the content", () => (main.querySelector("textarea") ?? main).focus());
@@ -21,7 +30,7 @@ function start() {
     event.preventDefault();
     openSearch().catch(complain);
   });
-  startRouter();
+  startRouter(screens);
   keepFresh();
 }
 

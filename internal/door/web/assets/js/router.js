@@ -7,17 +7,12 @@ import { recall } from "./lib/storage.js";
 import { session, unread, watch } from "./session.js";
 import { emptyState, topBar } from "./frame.js";
 
-/** @type {Record<string, () => Promise<{open: (visit: Visit) => Promise<void>}>>} */
-const screens = {
-  nests: () => import("./nest/nest.js"),
-  personas: () => import("./screens/personas.js"),
-  people: () => import("./screens/people.js"),
-  usage: () => import("./screens/usage.js"),
-  model: () => import("./screens/model.js"),
-};
+/** @typedef {Record<string, () => Promise<{open: (visit: Visit) => Promise<void>}>>} Screens By the first part of their address. */
 
 export const main = h("main", { tabindex: -1 });
 
+/** @type {Screens} */
+let screens = {};
 let visit = new AbortController();
 let title = "";
 
@@ -36,7 +31,9 @@ export function go(address, how = "push") {
   return draw();
 }
 
-export function startRouter() {
+/** @param {Screens} all They are handed in, since they import this module. */
+export function startRouter(all) {
+  screens = all;
   addEventListener("popstate", draw);
   document.addEventListener("click", (event) => {
     const link = closest(event, "a[href]:not([target], [download])");
