@@ -110,13 +110,6 @@ func (e *edit) advance(owed []record.Turn) error {
 // dispatch has a worker take a turn. A scene that can be handed over is far cheaper to read here
 // than after the commit, which empties every reader's cache.
 func (e *edit) dispatch(turn record.Turn) error {
-	if e.scene == nil && e.tx.HandsOver() {
-		s, err := sceneOf(e.tx, e.thread)
-		if err != nil {
-			return err
-		}
-		e.scene = &s
-	}
 	if e.scene != nil {
 		turn.Scene = *e.scene
 	}

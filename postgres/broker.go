@@ -11,6 +11,7 @@ import (
 
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/wait"
 )
 
 // broker gets this server's tickets their slots, from the queue that all servers share. Its memory
@@ -18,7 +19,7 @@ import (
 // crash of PostgreSQL and being given up for dead are all mended by the next.
 type broker struct {
 	store *db
-	wake  signal
+	wake  wait.Signal
 	ended <-chan struct{}
 
 	mu       sync.Mutex
@@ -35,7 +36,7 @@ type waiter struct {
 }
 
 func newBroker(s *db, ended <-chan struct{}) *broker {
-	return &broker{store: s, wake: make(signal, 1), ended: ended, waiters: map[int64]*waiter{}}
+	return &broker{store: s, wake: wait.NewSignal(), ended: ended, waiters: map[int64]*waiter{}}
 }
 
 func (b *broker) reserve(ctx context.Context, asked slots.Ticket) (release func(), err error) {
@@ -64,13 +65,13 @@ func (b *broker) change(fn func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	fn()
-	b.wake.raise()
+	b.wake.Raise()
 }
 
 // run holds a round whenever there is news. While a ticket waits it also looks now and then, in
 // case a server died between a round and its call.
 func (b *broker) run(ctx context.Context) {
-	for limit := time.Duration(0); b.wake.wait(ctx, limit); {
+	for limit := time.Duration(0); b.wake.Wait(ctx, limit); {
 		q, err := b.round(ctx)
 		if err != nil {
 			limit = b.store.timing.beat / 10

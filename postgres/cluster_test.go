@@ -26,17 +26,17 @@ func freeze(f *storetest.Fixture) {
 	session.running.Wait()
 }
 
-// awaitTopic skips other notices.
-func awaitTopic(f *storetest.Fixture, host *storetest.Host, topic store.Subject) store.News {
+// awaitNews skips other news.
+func awaitNews(f *storetest.Fixture, host *storetest.Host, subject store.Subject) store.News {
 	f.Helper()
 	for {
-		if notice := storetest.Await(f, host.Heard); notice.Subject == topic {
-			return notice
+		if news := storetest.Await(f, host.Heard); news.Subject == subject {
+			return news
 		}
 	}
 }
 
-func TestNoticesCrossInOrder(t *testing.T) {
+func TestNewsCrossesInOrder(t *testing.T) {
 	f := newStore(t, patient)
 	g := f.Another()
 	here, there := f.Start(), g.Start()
@@ -53,15 +53,15 @@ func TestNoticesCrossInOrder(t *testing.T) {
 		return nil
 	})
 
-	text, notice := "stale", storetest.Await(t, there.Heard)
-	for ; notice.Subject == store.Streamed; notice = storetest.Await(t, there.Heard) {
-		if notice.Delta.Reset {
+	text, news := "stale", storetest.Await(t, there.Heard)
+	for ; news.Subject == store.Streamed; news = storetest.Await(t, there.Heard) {
+		if news.Delta.Reset {
 			text = ""
 		}
-		text += notice.Delta.Text
+		text += news.Delta.Text
 	}
 	f.Equal(text, long+strings.Repeat("caw", 500))
-	f.Equal(notice.Status.Crow, "Hugin")
+	f.Equal(news.Status.Crow, "Hugin")
 	f.Equal(storetest.Await(t, there.Heard), store.News{Subject: store.Logged, Room: 1, Seq: 2})
 
 	g.Store.Broadcast(store.News{Subject: store.Access})
@@ -76,9 +76,9 @@ func TestLostConnectionIsMissed(t *testing.T) {
 	g, host := f.Another(), f.Start()
 	g.Start()
 	run(g, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1`, fmt.Sprint(sessionPrefix, f.Store.(*db).id))
-	awaitTopic(f, host, store.Missed)
+	awaitNews(f, host, store.Missed)
 	g.Store.Broadcast(store.News{Subject: store.Access})
-	awaitTopic(f, host, store.Access)
+	awaitNews(f, host, store.Access)
 	f.Room("n")
 }
 
@@ -145,7 +145,7 @@ func TestFrozenServerLosesItsTurnSlotAndLocks(t *testing.T) {
 
 	fresh := storetest.Await(t, second.Taken)
 	f.Equal(fresh.Epoch, stale.Epoch+1)
-	f.Equal(awaitTopic(g, second, store.Poked), store.News{Subject: store.Poked, Room: room.ID, Root: 1})
+	f.Equal(awaitNews(g, second, store.Poked), store.News{Subject: store.Poked, Room: room.ID, Root: 1})
 	storetest.Await(t, waiter.Granted)()
 	f.Equal(storetest.Await(t, busy) != nil, true)
 	stale.State, fresh.State = record.Closed, record.Closed
@@ -158,7 +158,7 @@ func TestServerThatWasGivenUpComesBack(t *testing.T) {
 	host := f.Start()
 	release := f.Reserve(slots.Ticket{Slots: 1})
 	run(f, `DELETE FROM servers; DELETE FROM tickets`)
-	awaitTopic(f, host, store.Missed)
+	awaitNews(f, host, store.Missed)
 	waiter := f.Queue(slots.Ticket{Slots: 1})
 	release()
 	storetest.Await(t, waiter.Granted)()
@@ -222,8 +222,8 @@ func TestCrashOfPostgreSQLTakesNothingOver(t *testing.T) {
 		t.Errorf("while PostgreSQL is down, got %v", err)
 	}
 	server.Start(t)
-	awaitTopic(f, owner, store.Missed)
-	awaitTopic(g, other, store.Missed)
+	awaitNews(f, owner, store.Missed)
+	awaitNews(g, other, store.Missed)
 
 	f.Must(f.Store.(*db).river.Stop(t.Context()))
 	// Only a sweep finds this turn, so once it is taken the other has had its chance to take over.

@@ -51,8 +51,6 @@ func (t *tx) Dispatch(turn record.Turn) error {
 		sqlstore.KeyOf(turn.Room, turn.Root), turn.N)
 }
 
-func (t *tx) HandsOver() bool { return false }
-
 // offer inserts the jobs of a Write's turns, and has every server fetch jobs once it commits.
 // River's own insert takes round trips of its own, and skips its wake-up if it has just sent one, so
 // that the job waits for the next poll. The table and the channel are not part of River's Go API:

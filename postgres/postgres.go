@@ -28,7 +28,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// timing is how quickly servers notice each other's failures.
+// timing is how quickly servers see each other's failures.
 type timing struct {
 	beat     time.Duration // between two signs of life
 	lease    time.Duration // without one, until a server is given up

@@ -8,6 +8,7 @@ import (
 
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/wait"
 )
 
 // stopTimeout bounds each step of Stop, for when PostgreSQL is away.
@@ -41,7 +42,7 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 	session.running.Go(func() { s.listen(life, listener, session.broker) })
 	session.running.Go(func() { session.outbox.run(life) })
 	if err = s.join(life, host); err == nil {
-		steady := make(signal, 1)
+		steady := wait.NewSignal()
 		session.running.Go(func() { session.broker.run(life) })
 		session.running.Go(func() { s.heartbeat(life, steady, session.broker) })
 		session.running.Go(func() { s.watch(life, steady) })
@@ -100,7 +101,7 @@ func (s *db) dismiss(ctx context.Context, condition string, args ...any) error {
 
 // heartbeat keeps this server's row fresh. It raises steady after each beat that ends a whole lease
 // of punctual ones. Until then the others' silence may be PostgreSQL's, or this server's own.
-func (s *db) heartbeat(ctx context.Context, steady signal, broker *broker) {
+func (s *db) heartbeat(ctx context.Context, steady wait.Signal, broker *broker) {
 	since, last := time.Now(), time.Now()
 	for pause(ctx, s.timing.beat) {
 		alive, err := s.beat(ctx)
@@ -108,10 +109,10 @@ func (s *db) heartbeat(ctx context.Context, steady signal, broker *broker) {
 			since = time.Now()
 		}
 		if last = time.Now(); time.Since(since) >= s.timing.lease {
-			steady.raise()
+			steady.Raise()
 		}
 		if err == nil && !alive {
-			broker.wake.raise()
+			broker.wake.Raise()
 			s.host.Hear(store.News{Subject: store.Missed})
 		}
 	}
@@ -132,8 +133,8 @@ func (s *db) beat(ctx context.Context) (alive bool, err error) {
 }
 
 // watch takes over from silent servers. It drops errors, since it tries again at the next beat.
-func (s *db) watch(ctx context.Context, steady signal) {
-	for steady.wait(ctx, 0) {
+func (s *db) watch(ctx context.Context, steady wait.Signal) {
+	for steady.Wait(ctx, 0) {
 		ctx, cancel := context.WithTimeout(ctx, 2*s.timing.lease)
 		_ = s.giveUpSilent(ctx)
 		_ = s.sweep(ctx, false)
@@ -181,3 +182,6 @@ func (s *db) stop() {
 		_ = s.sweep(ctx, true)
 	}
 }
+
+// pause waits for a time, and reports whether ctx lives.
+func pause(ctx context.Context, d time.Duration) bool { return wait.For(ctx, d) == nil }

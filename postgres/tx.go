@@ -34,8 +34,8 @@ type tx struct {
 	answered bool  // a row was handed on
 	final    bool  // a commit was sent, or a Read has handed on a row, so it must not be run again
 
-	notices []store.News
-	turns   []record.TurnKey
+	news  []store.News
+	turns []record.TurnKey
 }
 
 func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
@@ -86,7 +86,7 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 			}
 			return err
 		}
-		s.host.Hear(t.notices...)
+		s.host.Hear(t.news...)
 		return nil
 	})
 }
@@ -212,4 +212,4 @@ func (t *tx) Lock(rows string, args ...any) error {
 	return nil
 }
 
-func (t *tx) Announce(notice store.News) { t.notices = append(t.notices, notice) }
+func (t *tx) Announce(news store.News) { t.news = append(t.news, news) }

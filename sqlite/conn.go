@@ -41,7 +41,7 @@ type conn struct {
 	raw      driver.Conn
 	prepared map[string]statement
 	args     []driver.NamedValue
-	writes   int64 // counts the statements that may have changed something
+	touched  bool // a statement may have changed something since this was last cleared
 }
 
 type statement interface {
@@ -79,7 +79,7 @@ func (c *conn) prepare(query string, args []any) (statement, error) {
 }
 
 func (c *conn) Exec(query string, args ...any) error {
-	c.writes++
+	c.touched = true
 	_, err := c.run(query, args)
 	return err
 }
@@ -88,14 +88,8 @@ func (c *conn) Demand(failure error, query string, args ...any) error {
 	if changed, err := c.run(query, args); !changed {
 		return cmp.Or(err, failure)
 	}
-	c.writes++
+	c.touched = true
 	return nil
-}
-
-// control runs a statement that changes nothing by itself, such as BEGIN.
-func (c *conn) control(query string) error {
-	_, err := c.run(query, nil)
-	return err
 }
 
 // run runs a statement that has no rows, and reports whether it changed one.
@@ -107,7 +101,7 @@ func (c *conn) run(query string, args []any) (changed bool, err error) {
 	result, err := stmt.ExecContext(context.Background(), c.args)
 	clear(c.args)
 	if err != nil {
-		c.writes++ // some failures end the transaction
+		c.touched = true // some failures end the transaction
 		return false, explain(err)
 	}
 	n, err := result.RowsAffected()
@@ -121,7 +115,7 @@ func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) e
 	}
 	rows, err := stmt.QueryContext(context.Background(), c.args)
 	if err != nil {
-		c.writes++ // some failures end the transaction
+		c.touched = true // some failures end the transaction
 		return explain(err)
 	}
 	defer rows.Close()
@@ -130,7 +124,7 @@ func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) e
 		if err := rows.Next(values); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			c.writes++
+			c.touched = true
 			return explain(err)
 		}
 		if err := each(&values); err != nil {

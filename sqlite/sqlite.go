@@ -119,7 +119,7 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 	var done *tx
 	err := s.writer.write(ctx, func(t *tx) error {
 		done = t
-		return fn(memoTx{sqlstore.Tx{Conn: t, Cache: &s.cache}, t.Querier.(*conn), &s.writer.memo})
+		return fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
 	})
 	if err != nil {
 		return err
@@ -190,7 +190,7 @@ func (s *db) Stop() {
 	}
 }
 
-func (s *db) Broadcast(notice store.News) { s.host.Hear(notice) }
+func (s *db) Broadcast(news store.News) { s.host.Hear(news) }
 
 func (s *db) Close() (err error) {
 	s.closing.Do(func() {

@@ -16,7 +16,7 @@ import (
 type tx struct {
 	sqlstore.Querier
 
-	notices   []store.News
+	news      []store.News
 	turns     []record.Turn
 	unindexed int  // the weight of the messages that it leaves to the indexer
 	erased    bool // it removed text that must leave the files
@@ -31,14 +31,12 @@ func (t *tx) Flush() error { return nil }
 // Lock has nothing to do, since Writes run one after another.
 func (t *tx) Lock(string, ...any) error { return nil }
 
-func (t *tx) Announce(notice store.News) { t.notices = append(t.notices, notice) }
+func (t *tx) Announce(news store.News) { t.news = append(t.news, news) }
 
 func (t *tx) Dispatch(turn record.Turn) error {
 	t.turns = append(t.turns, turn)
 	return nil
 }
-
-func (t *tx) HandsOver() bool { return true }
 
 // writer commits Writes in groups, with no timer and no goroutine of its own: whichever caller gets
 // the connection commits all that queued up during the commit before.
@@ -46,9 +44,7 @@ type writer struct {
 	host *sqlstore.Host
 	conn chan *conn // holds the connection while nobody has it; closed with the store
 
-	// These belong to whoever has conn.
-	memo      memo
-	lingering bool // erased text may still be in the log
+	lingering bool // erased text may still be in the log; it belongs to whoever has conn
 
 	mu    sync.Mutex
 	queue []*job
@@ -132,7 +128,7 @@ func (w *writer) lead(c *conn) {
 // commit runs jobs in one transaction. A job that fails before it has changed anything, as a
 // refusal does, leaves the others be.
 func (w *writer) commit(c *conn, jobs []*job) (err error) {
-	if err := c.control(`BEGIN IMMEDIATE`); err != nil {
+	if err := c.Exec(`BEGIN IMMEDIATE`); err != nil {
 		return err
 	}
 	defer func() {
@@ -140,16 +136,14 @@ func (w *writer) commit(c *conn, jobs []*job) (err error) {
 			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
 		}
 	}()
-	if err := w.memo.begin(c); err != nil {
-		return err
-	}
 	for _, j := range jobs {
-		writes := c.writes
-		if j.run(c); j.err != nil && c.writes != writes {
+		c.touched = false
+		j.run(c)
+		if j.err != nil && c.touched {
 			return j.err
 		}
 	}
-	return c.control(`COMMIT`)
+	return c.Exec(`COMMIT`)
 }
 
 // run keeps a panic for the job's own goroutine.
@@ -163,14 +157,14 @@ func (j *job) run(c *conn) {
 	j.err = j.fn(&j.tx)
 }
 
-// finish does what follows a commit. The connection is still held, so notices keep commit order.
+// finish does what follows a commit. The connection is still held, so news keeps commit order.
 func (w *writer) finish(c *conn, jobs []*job) {
 	if w.lingering {
 		w.lingering = !truncateLog(c, "busy_timeout(0)")
 	}
 	for _, j := range jobs {
 		if j.err == nil {
-			w.host.Hear(j.tx.notices...)
+			w.host.Hear(j.tx.news...)
 			w.host.Take(j.tx.turns...)
 		}
 		close(j.done)

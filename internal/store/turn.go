@@ -30,6 +30,4 @@ type Turns interface {
 	SaveTurn(record.Turn) error
 	// Dispatch has some Host take this Open turn once the Write has committed.
 	Dispatch(record.Turn) error
-	// HandsOver reports whether Dispatch gives a turn straight to this process's Host, Snapshot and all.
-	HandsOver() bool
 }

@@ -24,12 +24,12 @@ func (h *Host) Set(host store.Host) {
 	h.host = host
 }
 
-// Hear gives the host notices, if there is one.
-func (h *Host) Hear(notices ...store.News) {
+// Hear gives the host news, if there is one.
+func (h *Host) Hear(news ...store.News) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	for i := 0; i < len(notices) && h.host.Hear != nil; i++ {
-		h.host.Hear(notices[i])
+	for i := 0; i < len(news) && h.host.Hear != nil; i++ {
+		h.host.Hear(news[i])
 	}
 }
 

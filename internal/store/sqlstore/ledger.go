@@ -8,24 +8,14 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// AddCall implements store.Ledger.
+// AddCall implements store.Ledger. System texts are kept by room, so that they go when it goes.
 func (tx Tx) AddCall(c store.Call) error {
-	hash, err := tx.AddPrompt(c.Room, c.System)
-	if err != nil {
+	system := []byte(c.System)
+	sum := sha256.Sum256(system)
+	hash := sum[:16]
+	if err := tx.Exec(`INSERT INTO prompts (room, hash, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, c.Room, hash, system); err != nil {
 		return err
 	}
-	return tx.AddCallOf(c, hash)
-}
-
-// AddPrompt stores a system text, and gives its hash. They are kept by room, so that they go when it goes.
-func (tx Tx) AddPrompt(room int64, system string) (hash []byte, err error) {
-	text := []byte(system)
-	sum := sha256.Sum256(text)
-	return sum[:16], tx.Exec(`INSERT INTO prompts (room, hash, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, room, sum[:16], text)
-}
-
-// AddCallOf records a call whose system text is stored under a hash.
-func (tx Tx) AddCallOf(c store.Call, hash []byte) error {
 	output, outputErr := encode(c.Output)
 	facts, factsErr := encode(c.Facts)
 	if err := errors.Join(outputErr, factsErr); err != nil {

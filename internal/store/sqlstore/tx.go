@@ -48,7 +48,6 @@ type Conn interface {
 
 	Announce(store.News)
 	Dispatch(record.Turn) error
-	HandsOver() bool
 }
 
 // Tx implements store.Tx.

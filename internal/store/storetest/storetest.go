@@ -24,7 +24,7 @@ func Run(t *testing.T, database Database) {
 		"Search": search, "SearchBefore": searchBefore,
 		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
-		"Notices": notices, "Dispatch": dispatch, "Restart": restart,
+		"News": news, "Dispatch": dispatch, "Restart": restart,
 		"Rotation": rotation, "ProviderLimits": providerLimits, "Spacing": spacing, "GivingUp": givingUp,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, database)) })
@@ -162,7 +162,7 @@ func (f *Fixture) Start() *Host {
 			return f.Store.Write(f.Context(), store.Tx.LockCatalog)
 		},
 		Take: func(turn record.Turn) { h.Taken <- turn },
-		Hear: func(notice store.News) { h.Heard <- notice },
+		Hear: func(news store.News) { h.Heard <- news },
 	}))
 	return h
 }

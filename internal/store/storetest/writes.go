@@ -107,7 +107,7 @@ func closed(f *Fixture) {
 	f.Equal(f.Another().Start().Alone, true)
 }
 
-func notices(f *Fixture) {
+func news(f *Fixture) {
 	host, message := f.Start(), &record.Message{Body: "caw"}
 	sent := []store.News{{Subject: store.Logged, Room: 1, Seq: 1, Message: message}, {Subject: store.Settled, Room: 1, Root: 1}}
 	f.Write(func(tx store.Tx) error {
@@ -130,7 +130,7 @@ func dispatch(f *Fixture) {
 	room, heard, taken := f.Room("n"), make(chan store.News, 100), make(chan [2]int, 100)
 	f.Must(f.Store.Start(f.Context(), store.Host{
 		Alone: func() error { return nil },
-		Hear:  func(notice store.News) { heard <- notice },
+		Hear:  func(news store.News) { heard <- news },
 		Take:  func(turn record.Turn) { taken <- [2]int{turn.N, len(heard)} },
 	}))
 	for n := range 20 {

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/wait"
 )
 
 const (
@@ -18,15 +19,15 @@ const (
 	maxPayload = 7800
 	// maxText fits a payload even where JSON writes six bytes for each.
 	maxText = 1000
-	// maxOutbox is how many notices may wait for PostgreSQL before more are dropped.
+	// maxOutbox is how much news may wait for PostgreSQL before more is dropped.
 	maxOutbox = 10_000
 )
 
 // envelope is the payload of a notification.
 type envelope struct {
-	From    int64             `json:"from"`
-	Part    int               `json:"part,omitempty"` // PostgreSQL would fold a transaction's equal payloads into one
-	Notices []json.RawMessage `json:"notices,omitempty"`
+	From int64             `json:"from"`
+	Part int               `json:"part,omitempty"`    // PostgreSQL would fold a transaction's equal payloads into one
+	News []json.RawMessage `json:"notices,omitempty"` // released servers on the same database read this name
 	// Call names the servers that should look at the queue for slots.
 	Call    []int64 `json:"call,omitempty"`
 	CallAll bool    `json:"call_all,omitempty"`
@@ -41,11 +42,11 @@ func (s *db) notify(t *tx, e envelope) {
 	t.later(`SELECT pg_notify($1, $2)`, s.channel(), string(payload))
 }
 
-// pack puts notices, in order, in as few envelopes as will hold them.
-func pack(notices []store.News) (envelopes []envelope) {
+// pack puts news, in order, in as few envelopes as will hold it.
+func pack(news []store.News) (envelopes []envelope) {
 	room := 0
-	for _, notice := range notices {
-		for _, part := range split(notice) {
+	for _, item := range news {
+		for _, part := range split(item) {
 			text, _ := json.Marshal(part) // it holds only numbers and strings
 			if len(text) >= maxPayload {
 				text, _ = json.Marshal(store.News{Subject: store.Missed})
@@ -54,75 +55,75 @@ func pack(notices []store.News) (envelopes []envelope) {
 				envelopes, room = append(envelopes, envelope{Part: len(envelopes)}), maxPayload-len(text)-1
 			}
 			last := &envelopes[len(envelopes)-1]
-			last.Notices = append(last.Notices, text)
+			last.News = append(last.News, text)
 		}
 	}
 	return envelopes
 }
 
 // split cuts a long delta into several, and the end off a long detail.
-func split(notice store.News) (parts []store.News) {
-	if notice.Status != nil && len(notice.Status.Detail) > maxText {
-		status := *notice.Status
+func split(news store.News) (parts []store.News) {
+	if news.Status != nil && len(news.Status.Detail) > maxText {
+		status := *news.Status
 		status.Detail = strings.ToValidUTF8(status.Detail[:maxText], "") + "…"
-		notice.Status = &status
+		news.Status = &status
 	}
-	for notice.Delta != nil && len(notice.Delta.Text) > maxText {
-		head, tail, cut := *notice.Delta, *notice.Delta, maxText
+	for news.Delta != nil && len(news.Delta.Text) > maxText {
+		head, tail, cut := *news.Delta, *news.Delta, maxText
 		for cut > maxText-utf8.UTFMax && !utf8.RuneStart(head.Text[cut]) {
 			cut--
 		}
 		head.Text, tail.Text, tail.Reset = head.Text[:cut], head.Text[cut:], false
-		notice.Delta = &head
-		parts = append(parts, notice)
-		notice.Delta = &tail
+		news.Delta = &head
+		parts = append(parts, news)
+		news.Delta = &tail
 	}
-	return append(parts, notice)
+	return append(parts, news)
 }
 
-func (s *db) Broadcast(notice store.News) {
-	s.host.Hear(notice)
+func (s *db) Broadcast(news store.News) {
+	s.host.Hear(news)
 	if session := s.session.Load(); session != nil {
-		session.outbox.add(notice)
+		session.outbox.add(news)
 	}
 }
 
 // outbox sends broadcasts to the other servers: all that queued up during one send go in the next.
 type outbox struct {
 	store *db
-	wake  signal
+	wake  wait.Signal
 
-	mu      sync.Mutex
-	notices []store.News
-	sent    chan struct{} // closed once all that has been added so far is sent or dropped
+	mu   sync.Mutex
+	news []store.News
+	sent chan struct{} // closed once all that has been added so far is sent or dropped
 }
 
-func newOutbox(s *db) *outbox { return &outbox{store: s, wake: make(signal, 1)} }
+func newOutbox(s *db) *outbox { return &outbox{store: s, wake: wait.NewSignal()} }
 
-func (o *outbox) add(notice store.News) {
+func (o *outbox) add(news store.News) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.notices) == 0 {
+	if len(o.news) == 0 {
 		o.sent = make(chan struct{})
 	}
-	if len(o.notices) < maxOutbox {
-		o.notices = append(o.notices, notice)
+	if len(o.news) < maxOutbox {
+		o.news = append(o.news, news)
 	}
-	o.wake.raise()
+	o.wake.Raise()
 }
 
 func (o *outbox) run(ctx context.Context) {
-	for o.wake.wait(ctx, 0) {
+	for o.wake.Wait(ctx, 0) {
 		o.mu.Lock()
-		notices, sent := o.notices, o.sent
-		o.notices = nil
+		news, sent := o.news, o.sent
+		o.news = nil
 		o.mu.Unlock()
-		if len(notices) == 0 {
+		if len(news) == 0 {
 			continue
 		}
 		ctx, cancel := context.WithTimeout(ctx, o.store.timing.beat)
 		_ = try(ctx, o.store.chores, func(t *tx) error { // others may miss a broadcast
-			for _, e := range pack(notices) {
+			for _, e := range pack(news) {
 				o.store.notify(t, e)
 			}
 			return t.Flush()
@@ -138,17 +139,17 @@ func (o *outbox) flush(ctx context.Context) {
 	sent := o.sent
 	o.mu.Unlock()
 	if sent != nil {
-		signal(sent).wait(ctx, o.store.timing.beat)
+		wait.Signal(sent).Wait(ctx, o.store.timing.beat)
 	}
 }
 
-// announce sends a Write's notices with its commit. It lets earlier broadcasts go first, so that no
+// announce sends a Write's news with its commit. It lets earlier broadcasts go first, so that no
 // server shows an answer's last words after the answer.
 func (s *db) announce(t *tx) {
-	if session := s.session.Load(); session != nil && len(t.notices) > 0 {
+	if session := s.session.Load(); session != nil && len(t.news) > 0 {
 		session.outbox.flush(t.ctx)
 	}
-	for _, e := range pack(t.notices) {
+	for _, e := range pack(t.news) {
 		s.notify(t, e)
 	}
 }
@@ -179,7 +180,7 @@ func (s *db) listen(ctx context.Context, conn *pgx.Conn, broker *broker) {
 			}
 		}
 		s.host.Hear(store.News{Subject: store.Missed})
-		broker.wake.raise()
+		broker.wake.Raise()
 	}
 }
 
@@ -198,14 +199,14 @@ func (s *db) receive(ctx context.Context, conn *pgx.Conn, broker *broker) error 
 		return err
 	}
 	if e.CallAll || slices.Contains(e.Call, s.id) {
-		broker.wake.raise()
+		broker.wake.Raise()
 	}
-	for i := 0; i < len(e.Notices) && e.From != s.id; i++ {
-		var notice store.News
-		if err := json.Unmarshal(e.Notices[i], &notice); err != nil {
+	for i := 0; i < len(e.News) && e.From != s.id; i++ {
+		var news store.News
+		if err := json.Unmarshal(e.News[i], &news); err != nil {
 			return err
 		}
-		s.host.Hear(notice)
+		s.host.Hear(news)
 	}
 	return nil
 }
