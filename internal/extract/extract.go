@@ -48,8 +48,8 @@ func read(ctx context.Context, name string, data []byte, pdf plug.PDF) (kind, te
 	case err == nil:
 		return textType, text, nil
 	}
-	if kind, imageErr := imageType(data); kind != "" {
-		return kind, "", imageErr
+	if _, format, imageErr := imageHeader(data); format != "" {
+		return "image/" + format, "", imageErr
 	}
 	return "", "", unsupported(name, err)
 }
