@@ -33,12 +33,13 @@ func findHome(path string) (string, error) {
 	return path, nil
 }
 
-// MakeHome makes the home, for its owner alone, and checks that it can be written to.
-func (c *Config) MakeHome() error {
+// MakeHome makes the home, for its owner alone, and checks that it can be written to. ours
+// names the files that the caller keeps there.
+func (c *Config) MakeHome(ours ...string) error {
 	if err := os.MkdirAll(c.Home, 0o700); err != nil {
 		return c.unwritable(err)
 	}
-	closeToOthers(c.Home)
+	closeToOthers(c.Home, append(ours, filepath.Base(c.tokenPath())))
 	probe, err := writeBeside(c.File(), "")
 	if err != nil {
 		return c.unwritable(err)
@@ -48,14 +49,14 @@ func (c *Config) MakeHome() error {
 
 // closeToOthers narrows the mode of a home that was made by hand. A folder that also holds other
 // things is left as it is, and so is one that is not ours to change, such as a mounted volume.
-func closeToOthers(home string) {
+func closeToOthers(home string, ours []string) {
 	info, err := os.Stat(home)
 	if err != nil || info.Mode().Perm()&0o077 == 0 || info.Mode()&fs.ModeSticky != 0 {
 		return
 	}
 	entries, err := os.ReadDir(home)
 	foreign := func(e fs.DirEntry) bool {
-		return !slices.Contains([]string{"token", "server.json", "server.lock"}, e.Name()) && !strings.HasPrefix(e.Name(), "crows.")
+		return !slices.Contains(ours, e.Name()) && !strings.HasPrefix(e.Name(), "crows.")
 	}
 	if err == nil && !slices.ContainsFunc(entries, foreign) {
 		_ = os.Chmod(home, info.Mode().Perm()&0o700)

@@ -69,7 +69,7 @@ func TestHomeIsClosedToOthersUnlessItHoldsOtherThings(t *testing.T) {
 	for file, want := range map[string]fs.FileMode{"crows.yaml": 0o700, "server.lock": 0o700, "thesis.tex": 0o755} {
 		c := mustLoad(t, "", nil)
 		write(t, filepath.Join(c.Home, file), "")
-		if err := os.Chmod(c.Home, 0o755); err != nil || c.MakeHome() != nil {
+		if err := os.Chmod(c.Home, 0o755); err != nil || c.MakeHome("server.lock") != nil {
 			t.Fatal(err, c.MakeHome())
 		}
 		wantMode(t, c.Home, want)

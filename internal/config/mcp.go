@@ -4,24 +4,13 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-	"time"
 
+	"crows.example/crows/internal/tools"
 	"crows.example/crows/internal/words"
 )
 
-// MCPServer is a tool server. It has either a Command or a URL.
-type MCPServer struct {
-	Command string
-	Args    []string
-	Env     map[string]string
-	Dir     string // the key cwd
-
-	URL     string
-	Headers map[string]string
-
-	AutoApprove []string
-	Timeout     time.Duration // for one tool call; 0: the default
-}
+// MCPServer is an entry of mcpServers.
+type MCPServer = tools.Settings
 
 func (c *Config) readMCPServers(s setting) error {
 	c.MCPServers = map[string]MCPServer{}

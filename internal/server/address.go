@@ -60,7 +60,7 @@ type notice struct {
 // announce publishes the address of a server that is listening. Of several PostgreSQL servers with
 // one home, only the first does.
 func announce(ctx context.Context, cfg *config.Config, addr string) (*notice, error) {
-	if err := cfg.MakeHome(); err != nil {
+	if err := cfg.MakeHome(addressFile, addressLock); err != nil {
 		return nil, err
 	}
 	n := &notice{address{addr, rand.Text()}, filepath.Join(cfg.Home, addressFile), flock.New(filepath.Join(cfg.Home, addressLock))}

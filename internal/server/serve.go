@@ -52,8 +52,6 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
-	shedStartup()
-	paceCollector()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	ready(URL(addr), o.Token)

@@ -10,8 +10,10 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/door/frame/router"
 	"crows.example/crows/internal/door/httpapi"
 	"crows.example/crows/internal/door/mcpserver"
+	"crows.example/crows/internal/door/openaiapi"
 	"crows.example/crows/internal/door/web"
 	"crows.example/crows/internal/extract/pdftext"
 	"crows.example/crows/internal/observe"
@@ -72,17 +74,22 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 	if s.Flock, err = crows.New(s.store, nil, cfg.Guardrails, options...); err != nil {
 		return nil, err
 	}
-	s.Handler = httpapi.New(httpapi.Options{
+	s.Handler = router.New(router.Options{
 		Flock:     s.Flock,
 		Token:     o.Token,
 		PublicURL: cfg.PublicURL,
-		Version:   o.Version,
-		DryRun:    o.DryRun,
-		Connector: config.NewConnector(cfg),
-		Logger:    o.Log,
-		Page:      web.New(),
-		MCP:       mcpserver.Handler(o.Version),
-		Metrics:   s.observer.Metrics(s.Flock.Backlog),
+		API: httpapi.New(httpapi.Options{
+			Flock:     s.Flock,
+			PublicURL: cfg.PublicURL,
+			Version:   o.Version,
+			DryRun:    o.DryRun,
+			Connector: config.NewConnector(cfg),
+			Logger:    o.Log,
+		}),
+		OpenAI:  router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
+		MCP:     mcpserver.Handler(o.Version),
+		Metrics: s.observer.Metrics(s.Flock.Backlog),
+		Page:    web.New(),
 	})
 	return s, nil
 }
@@ -91,7 +98,7 @@ func openStore(ctx context.Context, cfg *config.Config) (*crows.Store, error) {
 	if cfg.DatabaseURL != "" {
 		return postgres.Open(ctx, cfg.DatabaseURL)
 	}
-	if err := cfg.MakeHome(); err != nil {
+	if err := cfg.MakeHome(addressFile, addressLock); err != nil {
 		return nil, err
 	}
 	return sqlite.Open(ctx, cfg.StorePath())

@@ -15,7 +15,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/plug"
 )
 
@@ -34,7 +33,7 @@ type Box struct {
 var _ plug.Tools = (*Box)(nil)
 
 // New starts nothing yet. What servers write to stderr is logged at the debug level.
-func New(servers map[string]config.MCPServer, version string, log *slog.Logger) *Box {
+func New(servers map[string]Settings, version string, log *slog.Logger) *Box {
 	b := &Box{
 		servers:  map[string]*server{},
 		self:     &mcp.Implementation{Name: "crows", Version: version},
@@ -43,7 +42,7 @@ func New(servers map[string]config.MCPServer, version string, log *slog.Logger) 
 	}
 	b.life, b.end = context.WithCancel(context.Background())
 	for name, settings := range servers {
-		b.servers[name] = &server{MCPServer: settings, name: name, box: b}
+		b.servers[name] = &server{Settings: settings, name: name, box: b}
 	}
 	return b
 }

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/plug"
 )
 
@@ -30,9 +29,9 @@ type fixture struct {
 
 func newFixture(t *testing.T, manners ...string) fixture {
 	t.Helper()
-	log, servers := filepath.Join(t.TempDir(), "calls"), map[string]config.MCPServer{}
+	log, servers := filepath.Join(t.TempDir(), "calls"), map[string]Settings{}
 	for _, manner := range manners {
-		servers[manner] = config.MCPServer{
+		servers[manner] = Settings{
 			Command:     os.Args[0],
 			Env:         map[string]string{"PEER": manner, "PEER_LOG": log, "PEER_KEY": peerKey, "GORACE": "atexit_sleep_ms=0"},
 			AutoApprove: []string{"echo"},
@@ -41,7 +40,7 @@ func newFixture(t *testing.T, manners ...string) fixture {
 	return fixture{newBox(t, servers), t, log}
 }
 
-func newBox(t *testing.T, servers map[string]config.MCPServer) *Box {
+func newBox(t *testing.T, servers map[string]Settings) *Box {
 	box := New(servers, "test", slog.New(slog.DiscardHandler))
 	t.Cleanup(box.Close)
 	return box

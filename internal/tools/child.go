@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"crows.example/crows/internal/config"
 )
 
 const (
@@ -50,7 +48,7 @@ type child struct {
 	said []string
 }
 
-func spawn(settings config.MCPServer, log func(line string)) (*child, error) {
+func spawn(settings Settings, log func(line string)) (*child, error) {
 	cmd := exec.Command(settings.Command, settings.Args...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = settings.Dir, environment(settings.Env), groupAttributes()
 	cmd.WaitDelay = exitGrace // a grandchild may hold its pipes open

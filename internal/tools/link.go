@@ -92,7 +92,7 @@ func (l *link) connect(ctx context.Context, version string) (err error) {
 	if s.URL != "" {
 		transport = remote(s.URL, s.Headers)
 	} else {
-		c, err := spawn(s.MCPServer, func(line string) { s.box.log.Debug("tool server said", "server", s.name, "line", s.redact(line)) })
+		c, err := spawn(s.Settings, func(line string) { s.box.log.Debug("tool server said", "server", s.name, "line", s.redact(line)) })
 		if err != nil {
 			return err
 		}

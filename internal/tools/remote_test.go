@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"crows.example/crows/internal/config"
 )
 
 // wiki is a server over HTTP that wants a key, and forgets its sessions at a restart.
@@ -57,7 +55,7 @@ func newWiki(t *testing.T, options *mcp.StreamableHTTPOptions, versions ...strin
 }
 
 func reaching(t *testing.T, address, key string) fixture {
-	return fixture{t: t, Box: newBox(t, map[string]config.MCPServer{
+	return fixture{t: t, Box: newBox(t, map[string]Settings{
 		"wiki": {URL: address + "/mcp?key=in-the-address", Headers: map[string]string{"Authorization": "Bearer " + key}},
 	})}
 }

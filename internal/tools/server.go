@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"crows.example/crows/internal/config"
 )
 
 const (
@@ -24,9 +22,23 @@ const (
 
 var errClosed = errors.New("tools cannot be used while Crows is stopping")
 
+// Settings describe a tool server, which has either a Command or a URL.
+type Settings struct {
+	Command string
+	Args    []string
+	Env     map[string]string
+	Dir     string // the key cwd
+
+	URL     string
+	Headers map[string]string
+
+	AutoApprove []string
+	Timeout     time.Duration // for one tool call; 0: the default
+}
+
 // server is one entry of mcpServers. It hands out its current link, and replaces one that failed.
 type server struct {
-	config.MCPServer
+	Settings
 
 	name string
 	box  *Box

@@ -6,11 +6,11 @@ import (
 	"strconv"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/httpapi"
+	"crows.example/crows/internal/door/frame/wire"
 )
 
 // Me is who the server takes the client for, and what it allows.
-type Me = httpapi.Me
+type Me = wire.Me
 
 // Me tries the server and the token.
 func (c *Client) Me(ctx context.Context) (Me, error) {
@@ -76,8 +76,8 @@ func (c *Client) People(ctx context.Context) ([]crows.Person, error) {
 }
 
 // AddPerson lets someone sign in.
-func (c *Client) AddPerson(ctx context.Context, name string) (httpapi.NewPerson, error) {
-	return call[httpapi.NewPerson](ctx, c, http.MethodPost, "/people", map[string]string{"name": name})
+func (c *Client) AddPerson(ctx context.Context, name string) (wire.NewPerson, error) {
+	return call[wire.NewPerson](ctx, c, http.MethodPost, "/people", map[string]string{"name": name})
 }
 
 // RemovePerson revokes someone's token at once.

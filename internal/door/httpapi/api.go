@@ -1,8 +1,10 @@
+// Package httpapi is the JSON API under /api/v1. It translates; the flock decides.
 package httpapi
 
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
 	"path"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
 )
@@ -20,7 +23,16 @@ const (
 	limitKey = "limit" // in an operation's metadata
 )
 
-// api is the JSON API. Its requests come from someone who is signed in.
+// Options are what the API needs. Only Flock must be set.
+type Options struct {
+	Flock     *crows.Flock // the owner's view
+	PublicURL string       // the address that people use, if a proxy stands before this one
+	Version   string
+	DryRun    bool
+	Connector *config.Connector
+	Logger    *slog.Logger
+}
+
 type api struct {
 	Options
 
@@ -28,7 +40,9 @@ type api struct {
 	huma huma.API
 }
 
-func newAPI(o Options) *api {
+// New serves requests that a Gate has admitted, each as its own caller.
+func New(o Options) http.Handler {
+	o.Logger = cmp.Or(o.Logger, slog.Default())
 	a := &api{Options: o, mux: http.NewServeMux()}
 	a.huma = humago.New(a.mux, huma.Config{
 		OpenAPI:       newDocument(strings.TrimRight(o.PublicURL, "/")),
@@ -147,7 +161,7 @@ func (a *api) operation(o op) huma.Operation {
 		r, w := humago.Unwrap(ctx)
 		switch {
 		case o.owner && auth.Flock(r.Context()).Who() != crows.Owner:
-			problem.Write(w, errOwnerOnly)
+			problem.Write(w, problem.OwnerOnly)
 		case r.ContentLength > limit.Bytes:
 			limit.Refuse(w, r, problem.Write)
 		default:

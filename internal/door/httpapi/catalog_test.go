@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/httpapi"
+	"crows.example/crows/internal/door/frame/wire"
 	"crows.example/crows/internal/testkit/modeltest"
 	"crows.example/crows/internal/testkit/sitetest"
 )
@@ -132,7 +132,7 @@ func TestAnImportAddsMembers(t *testing.T) {
 
 func TestANewPersonsTokenWorks(t *testing.T) {
 	s := sitetest.New(t)
-	ada := sitetest.JSON[httpapi.NewPerson](s.Do("POST people", `{"name":"ada"}`).Want(201))
+	ada := sitetest.JSON[wire.NewPerson](s.Do("POST people", `{"name":"ada"}`).Want(201))
 	wantEqual(t, "link", ada.Link, "http://127.0.0.1/?token="+ada.Token)
 	s.As(ada.Token).Do("GET me", nil).Want(200, `"name":"ada"`)
 	if people := s.Do("GET people", nil).Want(200, "ada").Text(); strings.Contains(people, "token") {

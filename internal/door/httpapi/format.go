@@ -8,15 +8,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
@@ -32,22 +30,12 @@ func init() {
 	validation.MsgExpectedRequiredProperty = "the field %s is missing"
 }
 
-// encoding is encoding/json's, but for the one thing that it cannot do: a nil list is [].
-var encoding = jsonv2.JoinOptions(
-	jsonv1.DefaultOptionsV1(),
-	jsonv2.FormatNilSliceAsNull(false),
-	jsonv2.FormatNilMapAsNull(false),
-	jsontext.EscapeForHTML(false),
-)
-
 var jsonFormat = huma.Format{
 	Marshal: func(w io.Writer, v any) error {
-		text, err := jsonv2.Marshal(v, encoding)
-		if err == nil {
-			// huma panics on an error here, and a client that has gone is no fault of ours.
-			_, _ = w.Write(append(text, '\n'))
-		}
-		return err
+		fillLists(reflect.ValueOf(&v).Elem())
+		encoder := json.NewEncoder(forgiving{w})
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(v)
 	},
 	Unmarshal: func(data []byte, v any) error {
 		// encoding/json would silently replace what it cannot read.
@@ -56,6 +44,48 @@ var jsonFormat = huma.Format{
 		}
 		return reword(json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), v))
 	},
+}
+
+// forgiving never fails: huma would panic, and a client that has gone is no fault of ours.
+type forgiving struct{ io.Writer }
+
+func (f forgiving) Write(p []byte) (int, error) {
+	_, _ = f.Writer.Write(p)
+	return len(p), nil
+}
+
+// fillLists makes each nil list or map in v an empty one, which encoding/json would write as null.
+// It copies whatever v refers to, since others may be reading that.
+func fillLists(v reflect.Value) {
+	switch t := v.Type(); t.Kind() {
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if (field.IsExported() || field.Anonymous) && !strings.Contains(field.Tag.Get("json"), ",omitzero") {
+				fillLists(value)
+			}
+		}
+	case reflect.Pointer, reflect.Interface:
+		if !v.IsNil() && v.CanSet() {
+			copied := reflect.New(v.Elem().Type())
+			copied.Elem().Set(v.Elem())
+			fillLists(copied.Elem())
+			if t.Kind() == reflect.Interface {
+				copied = copied.Elem()
+			}
+			v.Set(copied)
+		}
+	case reflect.Slice:
+		if t.Elem().Kind() != reflect.Uint8 {
+			v.Set(reflect.AppendSlice(reflect.MakeSlice(t, 0, v.Len()), v))
+			for i := range v.Len() {
+				fillLists(v.Index(i))
+			}
+		}
+	case reflect.Map:
+		if v.IsNil() {
+			v.Set(reflect.MakeMap(t))
+		}
+	}
 }
 
 // reword explains the two faults that pass a schema and show only in decoding.

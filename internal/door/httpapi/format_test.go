@@ -9,10 +9,14 @@ import (
 
 func TestANilListIsWrittenAsAnEmptyOne(t *testing.T) {
 	var got strings.Builder
-	if err := jsonFormat.Marshal(&got, crowList{[]crows.Crow{{Name: "Wren"}}}); err != nil {
+	shared := []crows.Crow{{Name: "Wren"}}
+	if err := jsonFormat.Marshal(&got, &crowList{shared}); err != nil {
 		t.Fatal(err)
 	}
 	if want := `{"crows":[{"name":"Wren","prompt":"","strengths":[]}]}` + "\n"; got.String() != want {
 		t.Errorf("got %s, want %s", &got, want)
+	}
+	if shared[0].Strengths != nil {
+		t.Error("writing changed what was written")
 	}
 }

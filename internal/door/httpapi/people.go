@@ -6,6 +6,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/wire"
 )
 
 func (a *api) peopleRoutes() {
@@ -15,34 +16,21 @@ func (a *api) peopleRoutes() {
 	serveEmpty(a, op{id: "removePerson", route: "DELETE /people/{name}", summary: "Remove a person, and revoke their token at once", owner: true}, removePerson)
 }
 
-// Me is the caller, and what a client must know of the server.
-type Me struct {
-	Name     string `json:"name"`
-	Owner    bool   `json:"owner"`
-	Version  string `json:"version"`
-	HasModel bool   `json:"has_model"`
-	DryRun   bool   `json:"dry_run"`
-	Limits   Limits `json:"limits"`
-}
-
-// Limits are the guardrails that a post can run into.
-type Limits struct {
-	MaxBodyBytes       int `json:"max_body_bytes"`
-	MaxAttachmentBytes int `json:"max_attachment_bytes"`
-	MurderSize         int `json:"murder_size"`
-	MaxConspiracy      int `json:"max_conspiracy" doc:"0 means murder_size."`
-	MaxRounds          int `json:"max_rounds"`
-}
-
-func (a *api) getMe(_ context.Context, flock *crows.Flock, _ *none) (Me, error) {
+func (a *api) getMe(_ context.Context, flock *crows.Flock, _ *none) (wire.Me, error) {
 	g := flock.Guardrails()
-	return Me{
+	return wire.Me{
 		Name:     flock.Who(),
 		Owner:    flock.Who() == crows.Owner,
 		Version:  a.Version,
 		HasModel: a.Connector != nil && len(a.Connector.List().Providers) > 0,
 		DryRun:   a.DryRun,
-		Limits:   Limits{g.MaxBodyBytes, g.MaxAttachmentBytes, g.MurderSize, g.MaxConspiracy, g.MaxRounds},
+		Limits: wire.Limits{
+			MaxBodyBytes:       g.MaxBodyBytes,
+			MaxAttachmentBytes: g.MaxAttachmentBytes,
+			MurderSize:         g.MurderSize,
+			MaxConspiracy:      g.MaxConspiracy,
+			MaxRounds:          g.MaxRounds,
+		},
 	}, nil
 }
 
@@ -54,21 +42,14 @@ type personForm struct {
 	Name string `json:"name"`
 }
 
-// NewPerson is the only place where a person's token is ever shown.
-type NewPerson struct {
-	Name  string `json:"name"`
-	Token string `json:"token"`
-	Link  string `json:"link" doc:"Opening it signs a browser in."`
-}
-
 func listPeople(ctx context.Context, flock *crows.Flock, _ *none) (personList, error) {
 	people, err := flock.People(ctx)
 	return personList{people}, err
 }
 
-func addPerson(ctx context.Context, flock *crows.Flock, in *struct{ Body personForm }) (NewPerson, error) {
+func addPerson(ctx context.Context, flock *crows.Flock, in *struct{ Body personForm }) (wire.NewPerson, error) {
 	token, err := flock.AddPerson(ctx, in.Body.Name)
-	return NewPerson{Name: in.Body.Name, Token: token, Link: auth.Link(ctx, token)}, err
+	return wire.NewPerson{Name: in.Body.Name, Token: token, Link: auth.Link(ctx, token)}, err
 }
 
 func removePerson(ctx context.Context, flock *crows.Flock, in *named) error {

@@ -16,7 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/httpapi"
+	"crows.example/crows/internal/door/frame/router"
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/sqlite"
 )
@@ -46,7 +46,7 @@ func newSite(t *testing.T) *site {
 	s := &site{t: t, thinking: make(chan struct{}, 8), proceed: make(chan struct{})}
 	store := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "crows.db")))
 	s.Flock = must(crows.New(store, crows.BrainFunc(s.think), crows.DefaultGuardrails(), crows.WithPlugs(plug.Set{Tools: oneTool{}})))
-	server := httptest.NewServer(httpapi.New(httpapi.Options{Flock: s.Flock, Token: ownerToken, MCP: Handler("test")}))
+	server := httptest.NewServer(router.New(router.Options{Flock: s.Flock, Token: ownerToken, MCP: Handler("test")}))
 	s.url = server.URL + "/mcp"
 	t.Cleanup(func() {
 		server.CloseClientConnections()

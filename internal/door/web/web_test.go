@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/httpapi"
+	"crows.example/crows/internal/door/frame/router"
 	"crows.example/crows/internal/door/web"
 	"crows.example/crows/sqlite"
 )
@@ -39,7 +39,7 @@ func newSite(t *testing.T, publicURL string) site {
 		must(t, flock.Close(context.Background()))
 		must(t, store.Close())
 	})
-	return site{t, store, flock, httpapi.New(httpapi.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New()})}
+	return site{t, store, flock, router.New(router.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New()})}
 }
 
 // do sends a request, with headers given as "Name: value".

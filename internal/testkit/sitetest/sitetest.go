@@ -14,7 +14,9 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/router"
 	"crows.example/crows/internal/door/httpapi"
+	"crows.example/crows/internal/door/openaiapi"
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/sqlite"
 )
@@ -26,8 +28,10 @@ const Token = "the-owners-token"
 type Setup struct {
 	httpapi.Options
 
-	Guardrails crows.Guardrails
-	Plugs      plug.Set
+	Token              string // the owner's
+	Page, MCP, Metrics http.Handler
+	Guardrails         crows.Guardrails
+	Plugs              plug.Set
 }
 
 // Site is a running site, as one caller sees it. It has a nest n of Hugin and Munin.
@@ -45,7 +49,7 @@ type Site struct {
 func New(t testing.TB, changes ...func(*Setup)) Site {
 	t.Helper()
 	quiet := slog.New(slog.DiscardHandler)
-	setup := Setup{Options: httpapi.Options{Token: Token, Version: "test", Logger: quiet}, Guardrails: crows.DefaultGuardrails()}
+	setup := Setup{Options: httpapi.Options{Version: "test", Logger: quiet}, Token: Token, Guardrails: crows.DefaultGuardrails()}
 	for _, change := range changes {
 		change(&setup)
 	}
@@ -56,7 +60,12 @@ func New(t testing.TB, changes ...func(*Setup)) Site {
 	s.Flock, err = crows.New(store, s.Brain, setup.Guardrails, crows.WithPlugs(setup.Plugs), crows.WithLogger(quiet))
 	s.Must(err)
 	setup.Flock = s.Flock
-	s.Handler = httpapi.New(setup.Options)
+	s.Handler = router.New(router.Options{
+		Flock: s.Flock, Token: setup.Token, PublicURL: setup.PublicURL,
+		API:    httpapi.New(setup.Options),
+		OpenAI: router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
+		MCP:    setup.MCP, Metrics: setup.Metrics, Page: setup.Page,
+	})
 	s.client = serveInMemory(t, s.Handler)
 	t.Cleanup(s.CloseFlock)
 	_, err = s.Flock.CreateNest(t.Context(), crows.Nest{Name: "n", Members: []string{"Hugin", "Munin"}})

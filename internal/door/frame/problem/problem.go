@@ -44,6 +44,9 @@ var statuses = map[crows.Code]int{
 	crows.CodeDiskFull:      http.StatusInsufficientStorage,
 }
 
+// OwnerOnly is the answer to anyone else.
+var OwnerOnly = New(crows.CodeForbidden, "only the owner may do this; ask them, or use the owner's token")
+
 // Problem is why a request was turned down.
 type Problem struct {
 	Type   string     `json:"type"`

@@ -1,42 +1,36 @@
-// Package httpapi is the whole site: the JSON API under /api/v1, and the one place where every
-// other door is mounted behind the token check. It translates; the flock decides.
-package httpapi
+// Package router is the one place where doors are mounted behind the token check. It knows their
+// paths and nothing else of them.
+package router
 
 import (
-	"cmp"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/door/openaiapi"
 )
 
-// Options are the parts of a site. Only Flock and Token are needed.
+// Options are the parts of a site. A door that is left out answers 404.
 type Options struct {
 	Flock     *crows.Flock // the owner's view
 	Token     string       // the owner's
 	PublicURL string       // the address that people use, if a proxy stands before this one
-	Version   string
-	DryRun    bool
-	Connector *config.Connector
-	Logger    *slog.Logger
 
-	// Page gets every request that no other door takes, also from someone who is not signed in.
-	Page    http.Handler
-	MCP     http.Handler // at /mcp, for anyone who is signed in
+	API     http.Handler // under /api, for anyone who is signed in
+	OpenAI  Door         // under /v1, likewise
+	MCP     http.Handler // at /mcp, likewise
 	Metrics http.Handler // at /metrics, for the owner
+	// Page gets every request that no other door takes, also from someone who is not signed in.
+	Page http.Handler
 }
 
-// door is a part of the site that needs a token.
-type door struct {
+// Door is a part of the site that needs a token.
+type Door struct {
 	http.Handler
-	refuse func(http.ResponseWriter, error) // in the shape that its clients read
+	Refuse func(http.ResponseWriter, error) // in the shape that its clients read
 }
 
 type site struct {
@@ -44,25 +38,27 @@ type site struct {
 	origins *http.CrossOriginProtection
 	prefix  string // the public URL's path, with no final slash
 
-	api, openAI, mcp, metrics door
+	api, openAI, mcp, metrics Door
 	page                      http.Handler
 }
 
 // New gives the site. It panics on a PublicURL that the settings would have refused.
 func New(o Options) http.Handler {
-	o.Logger = cmp.Or(o.Logger, slog.Default())
 	public, origins, err := readPublicURL(o.PublicURL)
 	if err != nil {
-		panic(fmt.Errorf("httpapi: PublicURL: %w", err))
+		panic(fmt.Errorf("router: PublicURL: %w", err))
+	}
+	if o.OpenAI.Handler == nil {
+		o.OpenAI = Door{orNotFound(nil), problem.Write}
 	}
 	return &site{
 		gate:    auth.New(o.Flock, o.Token, public),
 		origins: origins,
 		prefix:  public.Path,
-		api:     door{newAPI(o), problem.Write},
-		openAI:  door{openaiapi.New(o.Flock), openaiapi.WriteError},
-		mcp:     door{orNotFound(o.MCP), problem.Write},
-		metrics: door{forOwner(orNotFound(o.Metrics)), problem.Write},
+		api:     Door{orNotFound(o.API), problem.Write},
+		openAI:  o.OpenAI,
+		mcp:     Door{orNotFound(o.MCP), problem.Write},
+		metrics: Door{forOwner(orNotFound(o.Metrics)), problem.Write},
 		page:    orNotFound(o.Page),
 	}
 }
@@ -117,20 +113,17 @@ func (s *site) route(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-var (
-	errCrossOrigin = problem.New(problem.CrossOrigin, "a page of another site sent this request; if that site is this server behind a proxy, set CROWS_PUBLIC_URL to its address")
-	errOwnerOnly   = problem.New(crows.CodeForbidden, "only the owner may do this; ask them, or use the owner's token")
-)
+var errCrossOrigin = problem.New(problem.CrossOrigin, "a page of another site sent this request; if that site is this server behind a proxy, set CROWS_PUBLIC_URL to its address")
 
-func (s *site) enter(d door, w http.ResponseWriter, r *http.Request) {
+func (s *site) enter(d Door, w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	if s.origins.Check(r) != nil {
-		d.refuse(w, errCrossOrigin)
+		d.Refuse(w, errCrossOrigin)
 		return
 	}
 	r, err := s.gate.Admit(r)
 	if err != nil {
-		d.refuse(w, err)
+		d.Refuse(w, err)
 		return
 	}
 	d.ServeHTTP(w, r)
@@ -139,7 +132,7 @@ func (s *site) enter(d door, w http.ResponseWriter, r *http.Request) {
 func forOwner(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if auth.Flock(r.Context()).Who() != crows.Owner {
-			problem.Write(w, errOwnerOnly)
+			problem.Write(w, problem.OwnerOnly)
 			return
 		}
 		next.ServeHTTP(w, r)

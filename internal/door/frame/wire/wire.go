@@ -1,0 +1,29 @@
+// Package wire has the replies that the JSON API writes and the client reads, and that are not the
+// flock's own types.
+package wire
+
+// Me is the caller, and what a client must know of the server.
+type Me struct {
+	Name     string `json:"name"`
+	Owner    bool   `json:"owner"`
+	Version  string `json:"version"`
+	HasModel bool   `json:"has_model"`
+	DryRun   bool   `json:"dry_run"`
+	Limits   Limits `json:"limits"`
+}
+
+// Limits are the guardrails that a post can run into.
+type Limits struct {
+	MaxBodyBytes       int `json:"max_body_bytes"`
+	MaxAttachmentBytes int `json:"max_attachment_bytes"`
+	MurderSize         int `json:"murder_size"`
+	MaxConspiracy      int `json:"max_conspiracy" doc:"0 means murder_size."`
+	MaxRounds          int `json:"max_rounds"`
+}
+
+// NewPerson is the only place where a person's token is ever shown.
+type NewPerson struct {
+	Name  string `json:"name"`
+	Token string `json:"token"`
+	Link  string `json:"link" doc:"Opening it signs a browser in."`
+}
