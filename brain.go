@@ -22,6 +22,12 @@ type BrainFunc func(ctx context.Context, call Call) (Reply, error)
 // Think calls f.
 func (f BrainFunc) Think(ctx context.Context, call Call) (Reply, error) { return f(ctx, call) }
 
+// Embedder is a Brain that also turns texts into vectors. Embed makes one attempt, gives a vector
+// for each text in order, and fails as Think does. It is called concurrently.
+type Embedder interface {
+	Embed(ctx context.Context, model string, texts []string) (vectors [][]float32, inputTokens int64, err error)
+}
+
 // Call is what a brain is asked.
 type Call struct {
 	Crow   string // who is thinking
@@ -31,10 +37,15 @@ type Call struct {
 	Chat        []ChatTurn
 	MaxTokens   int
 	Temperature *float64 // nil: the provider's own
-	Tools       []Tool
+	// Effort is how hard a model should reason, such as low or high; empty for its own choice. A
+	// model that refuses it is asked without it.
+	Effort string
+	Tools  []Tool
 	// Stream may be given the reply's text piece by piece, from one goroutine, until Think returns.
 	// A flock always sets it.
 	Stream func(text string)
+	// StreamReasoning is the same for the reply's reasoning. It may be nil.
+	StreamReasoning func(text string)
 }
 
 // Role is who speaks in a chat.
