@@ -249,7 +249,7 @@ func FuzzFileGivesSoundSettingsOrOneLine(f *testing.F) {
 			if err := c.Guardrails.Validate(); err != nil {
 				t.Error(err)
 			}
-			_, _ = setTopLevel(text, [][2]string{{"model", "m"}}) // it may fail, but not panic
+			_, _ = setKey(text, path{"providers", "a", "model"}, "m") // it may fail, but not panic
 		} else if strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q has several lines", err)
 		}

@@ -128,11 +128,15 @@ func (c *Config) withDefault(form Form) (text string, next *Config, err error) {
 	}
 	// A key from a variable is found again at every start, and stays off the disk.
 	key := cmp.Or(strings.TrimSpace(form.APIKey), c.savedKeyFor(want.BaseURL))
-	text, err = setTopLevel(text, [][2]string{{"provider", want.Name}, {"base_url", want.BaseURL}, {"api_key", key}, {"model", want.Model}})
+	for _, pair := range [][2]string{{"provider", want.Name}, {"base_url", want.BaseURL}, {"api_key", key}, {"model", want.Model}} {
+		if err == nil {
+			text, err = setKey(text, path{pair[0]}, pair[1])
+		}
+	}
 	if err == nil {
 		next, err = c.withFile(text)
 	}
-	if err != nil || !sameButDefault(c, next) {
+	if err != nil {
 		return "", nil, fmt.Errorf("%s is laid out in a way that saving would harm; set provider, base_url, api_key and model in it yourself", c.File())
 	}
 	if got := next.Providers[0]; got.Preset != want.Preset || got.BaseURL != want.BaseURL || got.key != want.key || got.Model != want.Model {

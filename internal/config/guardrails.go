@@ -7,26 +7,42 @@ import (
 	"crows.example/crows"
 )
 
-func (c *Config) guardrailKeys() keys {
+// guardrail is the key of a field of crows.Guardrails. Its variable, its default and its place on
+// the page all follow from this.
+type guardrail struct {
+	key   string
+	read  reader
+	about string
+}
+
+func (c *Config) guardrails() []guardrail {
 	g := &c.Guardrails
-	return keys{
-		"max_crows_in_flight":     whole(&g.MaxCrowsInFlight, 1),
-		"murder_size":             whole(&g.MurderSize, 1),
-		"max_conspiracy":          whole(&g.MaxConspiracy, 0),
-		"turn_timeout":            duration(&g.TurnTimeout),
-		"max_attempts":            whole(&g.MaxAttempts, 1),
-		"max_calls_per_thread":    whole(&g.MaxCallsPerThread, 1),
-		"daily_tokens":            whole(&g.DailyTokens, 0),
-		"daily_cost":              amount(&g.DailyCost),
-		"daily_tokens_per_person": whole(&g.DailyTokensPerPerson, 0),
-		"max_hops":                whole(&g.MaxHops, 1),
-		"max_rounds":              whole(&g.MaxRounds, 1),
-		"context_tokens":          c.window.readContext,
-		"max_reply_tokens":        c.window.readReply,
-		"max_backlog":             whole(&g.MaxBacklog, 1),
-		"max_body_bytes":          size(&g.MaxBodyBytes, 1),
-		"max_attachment_bytes":    size(&g.MaxAttachmentBytes, 0),
+	return []guardrail{
+		{"daily_tokens", whole(&g.DailyTokens, 0), "Tokens in a UTC day. 0 is no limit."},
+		{"daily_cost", amount(&g.DailyCost), "Cost in a UTC day; every model then needs a price. 0 is no limit."},
+		{"daily_tokens_per_person", whole(&g.DailyTokensPerPerson, 0), "One person's tokens in a UTC day. 0 is no limit."},
+		{"max_crows_in_flight", whole(&g.MaxCrowsInFlight, 1), "Model calls at once."},
+		{"murder_size", whole(&g.MurderSize, 1), "Crows mentioned in one request."},
+		{"max_conspiracy", whole(&g.MaxConspiracy, 0), "Crows in a conspiracy. 0 is the murder size."},
+		{"max_hops", whole(&g.MaxHops, 1), "Relays in a thread."},
+		{"max_rounds", whole(&g.MaxRounds, 1), "Rounds of a conspiracy."},
+		{"turn_timeout", duration(&g.TurnTimeout), "How long a turn may take."},
+		{"max_attempts", whole(&g.MaxAttempts, 1), "Calls tried for one answer."},
+		{"max_calls_per_thread", whole(&g.MaxCallsPerThread, 1), "Failed calls and tool steps count too."},
+		{"context_tokens", c.window.readContext, "A prompt and its reply together."},
+		{"max_reply_tokens", c.window.readReply, "A reply, reasoning included."},
+		{"max_backlog", whole(&g.MaxBacklog, 1), "Answers that are owed at once."},
+		{"max_body_bytes", size(&g.MaxBodyBytes, 1), "A message's text."},
+		{"max_attachment_bytes", size(&g.MaxAttachmentBytes, 0), "A message's attachments together."},
 	}
+}
+
+func (c *Config) guardrailKeys() keys {
+	table := keys{}
+	for _, g := range c.guardrails() {
+		table[g.key] = g.read
+	}
+	return table
 }
 
 // window is a context's size and the reply's share of it. Each is 0 until it is set.

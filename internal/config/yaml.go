@@ -1,15 +1,15 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"sort"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -48,105 +48,159 @@ var toLineFeeds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 func parse(path, text string) (setting, error) {
 	root := setting{node: &node{}, file: path, line: 1}
 	text = toLineFeeds.Replace(text)
-	file, err := parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		root.line = syntax.GetToken().Position.Line
-		return root, root.errorf("this is not valid YAML (%s); %s", syntax.GetMessage(), syntaxHint(text, root.line))
-	} else if err != nil {
-		return root, fmt.Errorf("%s is not valid YAML; write each setting as key: value", path)
+	lines := strings.Split(text, "\n")
+	found, err := documents(text)
+	switch {
+	case err != nil:
+		root.line = faultyLine(lines, err)
+		if strings.Contains(err.Error(), "unknown anchor") {
+			return root, root.errorf(noAnchor)
+		}
+		return root, root.errorf("this is not valid YAML (%s); %s", errorPlace.ReplaceAllString(err.Error(), ""), syntaxHint(lines[root.line-1]))
+	case len(found) == 0:
+		return root, nil
+	case len(found) > 1:
+		root.line = found[1].Content[0].Line
+		return root, root.errorf("a second YAML document starts here; remove the --- before it")
 	}
-	for _, doc := range file.Docs {
-		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
-			continue
+	b := builder{file: path, lines: lines, built: map[*yaml.Node]*node{}}
+	root.line, root.node = found[0].Content[0].Line, b.build(found[0].Content[0])
+	return root, b.err
+}
+
+var errorPlace = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// The library reads YAML 1.1. These are what YAML 1.2 and JSON allow besides.
+var (
+	idleTabs    = regexp.MustCompile(`(?m)^ *\t[ \t]*(#|$)|^%YAML 1\.2`)
+	jsonEscapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u....|\\.`)
+	// Inside brackets, a ? or a leading : would end a value, so each is read as a noncharacter.
+	symbolInValue  = regexp.MustCompile(`[\w/]\?|[\[, ]:\w`)
+	hideSymbols    = strings.NewReplacer("?", "\ufdd0", ":", "\ufdd1")
+	restoreSymbols = strings.NewReplacer("\ufdd0", "?", "\ufdd1", ":")
+)
+
+// documents gives those that are not empty, with the lines that they have in text.
+func documents(text string) (found []*yaml.Node, err error) {
+	if json.Valid([]byte(text)) {
+		text = jsonEscapes.ReplaceAllStringFunc(text, asYAMLEscape)
+	} else {
+		text = symbolInValue.ReplaceAllStringFunc(text, hideSymbols.Replace)
+	}
+	for decoder := yaml.NewDecoder(strings.NewReader(idleTabs.ReplaceAllString(text, "$1"))); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return found, nil
+		} else if err != nil {
+			return nil, err
 		}
-		root.line = doc.Body.GetToken().Position.Line
-		if root.kind != empty {
-			return root, root.errorf("a second YAML document starts here; remove the --- before it")
-		}
-		b := builder{file: path, anchors: map[string]*node{}}
-		if root.node = b.build(doc.Body); b.err != nil {
-			return root, b.err
+		walk(document, func(n *yaml.Node) {
+			for _, text := range []*string{&n.Value, &n.HeadComment, &n.LineComment, &n.FootComment} {
+				*text = restoreSymbols.Replace(*text)
+			}
+		})
+		if !isNull(document.Content[0]) {
+			found = append(found, document)
 		}
 	}
-	return root, nil
+}
+
+// asYAMLEscape spells out the two escapes that only JSON has: \/ and a surrogate pair.
+func asYAMLEscape(escape string) string {
+	var text string
+	if escape != `\/` && len(escape) == 2 || json.Unmarshal([]byte(`"`+escape+`"`), &text) != nil {
+		return escape
+	}
+	return text
+}
+
+func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+// faultyLine gives the line from which on the text fails as it does. The library's own number is
+// often that of the enclosing block, or missing.
+func faultyLine(lines []string, fault error) int {
+	at := sort.Search(len(lines)-1, func(i int) bool {
+		_, err := documents(strings.Join(lines[:i+1], "\n") + "\n")
+		return err != nil && err.Error() == fault.Error()
+	})
+	// These slips pass for text, which fails only where it runs into the next line.
+	if at > 0 && (strings.Contains(lines[at-1], ":\u00a0") || foreignComment.MatchString(lines[at-1])) {
+		at--
+	}
+	return at + 1
 }
 
 // syntaxHint knows the usual slips of pasted text.
-func syntaxHint(text string, number int) string {
-	var line string
-	if lines := strings.Split(text, "\n"); number >= 1 && number <= len(lines) {
-		line = lines[number-1]
-	}
-	switch start := strings.TrimSpace(line); {
+func syntaxHint(line string) string {
+	switch {
 	case strings.Contains(line, "\u00a0"):
 		return "replace this line's no-break spaces with plain ones"
 	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
 		return "put a value that has backslashes in single quotes"
-	case strings.HasPrefix(start, "```"):
+	case strings.HasPrefix(strings.TrimSpace(line), "```"):
 		return "remove the Markdown fence around the settings"
-	case strings.HasPrefix(start, "//"), strings.HasPrefix(start, "/*"):
+	case foreignComment.MatchString(line):
 		return "start a comment with #"
 	default:
 		return "indent with spaces, and put quotes around a value that has a colon or starts with a symbol"
 	}
 }
 
-var mangledPath = regexp.MustCompile(`^\s*"[A-Za-z]:\\[^\\]`)
+const noAnchor = "a value that starts with * must name an earlier &anchor; put quotes around it if it is text"
+
+var (
+	foreignComment = regexp.MustCompile(`^\s*/[/*]`)
+	mangledPath    = regexp.MustCompile(`^"[A-Za-z]:\\[^\\]`)
+)
 
 type builder struct {
-	file    string
-	anchors map[string]*node
-	err     error
+	file  string
+	lines []string
+	built map[*yaml.Node]*node // so that an alias costs nothing, however often it is repeated
+	err   error
 }
 
-func (b *builder) build(source ast.Node) *node {
-	switch source := source.(type) {
-	case nil, *ast.NullNode, *ast.CommentGroupNode:
-		return &node{}
-	case *ast.TagNode:
-		return b.build(source.Value)
-	case *ast.MappingKeyNode:
-		return b.build(source.Value)
-	case *ast.AnchorNode:
-		value := b.build(source.Value)
-		b.anchors[source.Name.GetToken().Value] = value
-		return value
-	case *ast.AliasNode:
-		if value, ok := b.anchors[source.Value.GetToken().Value]; ok {
+func (b *builder) build(source *yaml.Node) *node {
+	n, place := &node{}, setting{file: b.file, line: source.Line}
+	switch {
+	case source.Kind == yaml.AliasNode:
+		if value, ok := b.built[source.Alias]; ok {
 			return value
 		}
-		b.err = setting{file: b.file, line: source.GetToken().Position.Line}.errorf("a value that starts with * must name an earlier &anchor; put quotes around it if it is text")
-		return &node{}
-	case *ast.LiteralNode:
-		return &node{kind: scalar, text: source.Value.Value}
-	case *ast.SequenceNode:
-		n := &node{kind: list}
-		for _, item := range source.Values {
-			n.members = append(n.members, member{line: item.GetToken().Position.Line, value: b.build(item)})
+		b.err = place.errorf(noAnchor)
+	case source.Kind == yaml.SequenceNode:
+		n.kind = list
+		for _, item := range source.Content {
+			n.members = append(n.members, member{line: item.Line, value: b.build(item)})
 		}
-		return n
-	case *ast.MappingNode:
-		return b.buildMapping(source.Values...)
-	case *ast.MappingValueNode:
-		return b.buildMapping(source)
-	default:
-		t := source.GetToken()
-		if mangledPath.MatchString(t.Origin) {
-			b.err = setting{file: b.file, line: t.Position.Line}.errorf("in double quotes, a Windows path loses its backslashes; put it in single quotes")
+	case source.Kind == yaml.MappingNode:
+		n = b.buildMapping(source)
+	case !isNull(source):
+		n.kind, n.text = scalar, source.Value
+		if b.losesBackslashes(source) {
+			b.err = place.errorf("in double quotes, a Windows path loses its backslashes; put it in single quotes")
 		}
-		return &node{kind: scalar, text: t.Value}
 	}
+	b.built[source] = n
+	return n
 }
 
-func (b *builder) buildMapping(pairs ...*ast.MappingValueNode) *node {
+func (b *builder) losesBackslashes(source *yaml.Node) bool {
+	if source.Style != yaml.DoubleQuotedStyle || strings.Index(source.Value, ":") != 1 || source.Line > len(b.lines) {
+		return false
+	}
+	line := []rune(b.lines[source.Line-1])
+	return mangledPath.MatchString(string(line[min(source.Column-1, len(line)):]))
+}
+
+func (b *builder) buildMapping(source *yaml.Node) *node {
 	n, has := &node{kind: mapping}, map[string]bool{}
 	var merged []member
-	for _, pair := range pairs {
-		switch value := b.build(pair.Value); {
-		case !pair.Key.IsMergeKey():
-			key := b.build(pair.Key).text
+	for pair := range slices.Chunk(source.Content, 2) {
+		switch key, value := b.build(pair[0]).text, b.build(pair[1]); {
+		case pair[0].Tag != "!!merge":
 			has[key] = true
-			n.members = append(n.members, member{key, pair.Key.GetToken().Position.Line, value})
+			n.members = append(n.members, member{key, pair[0].Line, value})
 		case value.kind == list:
 			for _, item := range value.members {
 				merged = append(merged, item.value.members...)

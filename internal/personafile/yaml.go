@@ -24,8 +24,7 @@ func untab(text string) string {
 	return indent.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\t", step) })
 }
 
-// parseYAML gives the documents that are not empty. The settings' parser, goccy/go-yaml, would
-// silently lose text here: a tab inside an unquoted value, and all that follows an empty document.
+// parseYAML gives the documents that are not empty.
 func parseYAML(text string) (documents []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
