@@ -7,6 +7,7 @@ import (
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // Who gives the name of the person whose view of the flock this is.
@@ -21,7 +22,7 @@ func (f *Flock) ownerOnly(deed string) error {
 
 // authorOnly lets a person act on their own messages, and the owner on all.
 func (f *Flock) authorOnly(entry *record.Entry, deed string) error {
-	if f.who != Owner && (entry.Author != f.who || byCrow(entry)) {
+	if f.who != Owner && (entry.Author != f.who || entry.ByCrow()) {
 		return refuse(CodeForbidden, "this is %s's, and only its author or the owner may %s", entry.Author, deed)
 	}
 	return nil
@@ -39,7 +40,7 @@ func (f *Flock) rooms(tx store.Tx) ([]record.Room, error) {
 
 // room is how a nest's name becomes a room. To a person, others' nests do not exist.
 func (f *Flock) room(tx store.Tx, name string) (*record.Room, error) {
-	room, err := tx.Room(storable(name))
+	room, err := tx.Room(words.Storable(name))
 	if err == nil && f.sees(room) {
 		return room, nil
 	}
@@ -51,13 +52,13 @@ func (f *Flock) room(tx store.Tx, name string) (*record.Room, error) {
 		return nil, err
 	}
 	if len(rooms) == 0 {
-		return nil, refuse(CodeNotFound, "there is no nest named %q; the owner can create one", clip(name, maxNameLength))
+		return nil, refuse(CodeNotFound, "there is no nest named %q; the owner can create one", words.Brief(name))
 	}
 	names := make([]string, len(rooms))
 	for i, room := range rooms {
 		names[i] = room.Name
 	}
-	return nil, refuse(CodeNotFound, "there is no nest named %q; did you mean %s?", clip(name, maxNameLength), nearestName(names, name))
+	return nil, refuse(CodeNotFound, "there is no nest named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
 }
 
 // roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
@@ -80,8 +81,8 @@ func (f *Flock) reaches(tx store.Tx, crow string) error {
 		return nil
 	}
 	rooms, err := f.rooms(tx)
-	if err == nil && !slices.ContainsFunc(rooms, func(r record.Room) bool { _, ok := findName(append(r.Members, Quill), crow); return ok }) {
-		return refuse(CodeNotFound, "none of your nests has a crow named %q; choose one of their members", clip(crow, maxNameLength))
+	if err == nil && !slices.ContainsFunc(rooms, func(r record.Room) bool { _, ok := words.Find(append(r.Members, Quill), crow); return ok }) {
+		return refuse(CodeNotFound, "none of your nests has a crow named %q; choose one of their members", words.Brief(crow))
 	}
 	return err
 }
@@ -126,7 +127,7 @@ func findEntry(tx store.Tx, room *record.Room, id string, code Code) (*record.En
 		return nil, err
 	}
 	if len(entries) == 0 {
-		return nil, refuse(code, "the nest %s has no message %q; use a msg_id from its log", room.Name, clip(id, maxNameLength))
+		return nil, refuse(code, "the nest %s has no message %q; use a msg_id from its log", room.Name, words.Brief(id))
 	}
 	return &entries[0], nil
 }

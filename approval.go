@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // Approval is a tool call that waits for the owner's word.
@@ -21,6 +23,8 @@ type Approval struct {
 	Server    string         `json:"server"`
 	Tool      string         `json:"tool"`
 	Arguments map[string]any `json:"arguments"`
+	// Aside is set where the thread is in a hidden nest, and so cannot be opened.
+	Aside bool `json:"aside,omitempty"`
 }
 
 const approvalFormat = "n%dm%dt%ds%du%d"
@@ -30,21 +34,17 @@ func approvalID(turn record.Turn, i int) string {
 	return fmt.Sprintf(approvalFormat, turn.Room, turn.Root, turn.N, len(turn.Work.Steps)-1, i)
 }
 
-func awaitsApproval(work record.Work) bool {
-	return slices.ContainsFunc(lastUses(work), func(u record.ToolUse) bool { return u.State == record.Asking })
-}
-
 // awaitApproval parks a turn until it is poked. It holds no slot, and its clock stands still.
-func (f *Flock) awaitApproval(ctx context.Context, j *job, i int) error {
-	n := progress(j.turn, TurnApproval)
-	n.Status.Detail, n.Status.Approval = lastUses(j.turn.Work)[i].Tool, approvalID(j.turn, i)
-	f.store.Broadcast(n)
-	defer j.clock.pause()()
-	ctx, cancel := f.patience(ctx, nil)
+func (w *worker) awaitApproval(ctx context.Context, i int) error {
+	n := store.ProgressOf(w.turn, TurnApproval)
+	n.Status.Detail, n.Status.Approval = w.turn.Work.LastUses()[i].Tool, approvalID(w.turn, i)
+	w.store.Broadcast(n)
+	defer w.clock.pause()()
+	ctx, cancel := w.untilClosing(ctx)
 	defer cancel()
 	select {
-	case <-j.poked:
-		return f.load(ctx, j)
+	case <-w.poked:
+		return w.load(ctx)
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -69,11 +69,11 @@ func (f *Flock) Approvals(ctx context.Context) ([]Approval, error) {
 			if err != nil {
 				return nil, err
 			}
-			for i, use := range lastUses(turn.Work) {
+			for i, use := range turn.Work.LastUses() {
 				if use.State != record.Asking {
 					continue
 				}
-				a := Approval{ID: approvalID(turn, i), Nest: accountOf(room), Thread: record.MessageID(room.ID, turn.Root), Crow: turn.Crow}
+				a := Approval{ID: approvalID(turn, i), Nest: room.Account(), Thread: record.MessageID(room.ID, turn.Root), Crow: turn.Crow, Aside: room.Hidden != nil}
 				a.Server, a.Tool, _ = strings.Cut(use.Tool, "/")
 				decoder := json.NewDecoder(strings.NewReader(use.Arguments))
 				decoder.UseNumber() // the owner approves the very digits that the tool will get
@@ -92,29 +92,30 @@ func (f *Flock) Approve(ctx context.Context, id string, allow bool) error {
 	if err := f.ownerOnly("approve a tool call"); err != nil {
 		return err
 	}
-	gone := refuse(CodeNotFound, "no approval %q is waiting; it may have been decided or cancelled, so list the approvals again", clip(id, maxNameLength))
+	gone := refuse(CodeNotFound, "no approval %q is waiting; it may have been decided or cancelled, so list the approvals again", words.Brief(id))
 	var key record.TurnKey
 	var step, i int
 	if _, err := fmt.Sscanf(id, approvalFormat, &key.Room, &key.Root, &key.N, &step, &i); err != nil {
 		return gone
 	}
 	err := f.store.Write(ctx, func(tx store.Tx) error {
-		e, err := f.editThread(tx, key.Room, key.Root)
+		e, err := f.lockThread(tx, key.Room, key.Root)
 		if err != nil {
 			return err
 		}
-		if key.N < 0 || key.N >= len(e.turns) {
+		if key.N < 0 || key.N >= len(e.Turns) {
 			return gone
 		}
-		turn := e.turns[key.N]
-		uses := lastUses(turn.Work)
+		turn := e.Turns[key.N]
+		uses := turn.Work.LastUses()
 		if !turn.Parked || approvalID(turn, i) != id || i < 0 || i >= len(uses) || uses[i].State != record.Asking {
 			return gone
 		}
-		if uses[i].State = record.Allowed; !allow {
-			uses[i].State, uses[i].Result, uses[i].Failed = record.Done, deniedResult, true
+		uses[i].State = record.Allowed
+		if !allow {
+			uses[i].State, uses[i].Result, uses[i].Failed = record.Done, prompt.DeniedResult, true
 		}
-		turn.Parked = awaitsApproval(turn.Work)
+		turn.Parked = turn.Work.AwaitsApproval()
 		e.poke()
 		return tx.SaveTurn(turn)
 	})

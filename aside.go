@@ -7,6 +7,7 @@ import (
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // Aside is one thread in a hidden, temporary nest. It passes the same guardrails as any other, and
@@ -112,7 +113,7 @@ func (f *Flock) openAside(ctx context.Context, a Aside) (room *record.Room, root
 			speaker = append(room.Members, Quill)[0]
 			d.To = speaker
 		}
-		e := &edit{thread: &thread{room: room}, tx: tx}
+		e := &threadTx{Thread: record.Thread{Room: room}, tx: tx}
 		for _, line := range history {
 			entry := spoken(Message{Kind: Deliver, Author: speaker, Body: line.Body})
 			if line.Kind == Say {
@@ -143,9 +144,9 @@ func (f *Flock) asideHistory(ctx context.Context, lines []AsideLine) ([]draft, e
 		case line.Role == Assistant:
 			post.Kind, post.Attachments = Deliver, nil
 		case line.Role != User:
-			return nil, refuse(CodeInvalid, "the history has the role %q; use user or assistant", clip(string(line.Role), maxNameLength))
+			return nil, refuse(CodeInvalid, "the history has the role %q; use user or assistant", words.Brief(string(line.Role)))
 		}
-		if blank(post.Body) {
+		if words.Blank(post.Body) {
 			if len(post.Attachments) == 0 {
 				continue
 			}
@@ -161,14 +162,14 @@ func (f *Flock) asideHistory(ctx context.Context, lines []AsideLine) ([]draft, e
 }
 
 func asideResult(tx store.Tx, room *record.Room, root int64) (AsideResult, error) {
-	thread, err := publicThread(tx, room, root)
+	thread, err := readThread(tx, room.ID, root)
 	if err != nil || !thread.Settled {
 		return AsideResult{}, err
 	}
 	calls, err := tx.Calls(room.ID, root)
 	spends := make([]store.Spend, len(calls))
 	for i, c := range calls {
-		spends[i] = store.Spend{Account: store.Account{Crow: c.Facts.Crow}, Calls: 1, InputTokens: c.Facts.InputTokens, OutputTokens: c.Facts.OutputTokens, Cost: c.Facts.Cost}
+		spends[i] = c.Facts.Spend(store.Account{Crow: c.Facts.Crow})
 	}
 	return AsideResult{Thread: thread, Usage: total(spends), ByCrow: shares(spends, byCrowName)}, err
 }
@@ -176,13 +177,13 @@ func asideResult(tx store.Tx, room *record.Room, root int64) (AsideResult, error
 // closeAside cancels what an aside still owes, and deletes its room. If that fails, a later start
 // does it.
 func (f *Flock) closeAside(id int64) {
-	e, err := write(context.WithoutCancel(f.alive), f, func(tx store.Tx) (e *edit, err error) {
+	e, err := write(context.WithoutCancel(f.alive), f, func(tx store.Tx) (e *threadTx, err error) {
 		if _, err := tx.RoomByID(id); err != nil {
 			return nil, err
 		}
 		owed, err := tx.Unclosed(id)
 		if len(owed) > 0 {
-			if e, err = f.editThread(tx, id, owed[0].Root); err == nil {
+			if e, err = f.lockThread(tx, id, owed[0].Root); err == nil {
 				err = e.cancel(f.who)
 			}
 		}

@@ -1,16 +1,19 @@
 package crows
 
 import (
-	"cmp"
 	"crypto/rand"
 	"fmt"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // asideRoom casts an aside from what the caller may reach.
 func (f *Flock) asideRoom(tx store.Tx, a Aside) (*record.Room, error) {
+	if err := checkSetting("an aside's instructions", len(a.Instructions)); err != nil {
+		return nil, err
+	}
 	room := &record.Room{Hidden: &record.Hidden{Account: asideAccount, RouteOnly: a.RouteOnly, MadeAt: now()}}
 	var err error
 	switch {
@@ -24,8 +27,8 @@ func (f *Flock) asideRoom(tx store.Tx, a Aside) (*record.Room, error) {
 		err = refuse(CodeInvalid, "an aside takes one of nest, crow and samples; set just one")
 	}
 	room.Name = "aside/" + rand.Text() // no nest's name has a slash
-	room.Brief = paragraphs(room.Brief, storable(a.Instructions))
-	return room, cmp.Or(err, checkSetting("an aside's instructions", len(a.Instructions)))
+	room.Brief = words.Paragraphs(room.Brief, words.Storable(a.Instructions))
+	return room, err
 }
 
 func (f *Flock) borrowNest(tx store.Tx, room *record.Room, a Aside) error {
@@ -37,7 +40,7 @@ func (f *Flock) borrowNest(tx store.Tx, room *record.Room, a Aside) error {
 	room.Hidden.Account, room.Hidden.Lender = nest.Name, nest.ID
 	if len(a.Members) > 0 {
 		room.Members, err = resolveNames(a.Members, func(name string) (string, error) {
-			if member, ok := findName(nest.Members, name); ok {
+			if member, ok := words.Find(nest.Members, name); ok {
 				return member, nil
 			}
 			return "", unknownMember(nest, name)
@@ -61,7 +64,7 @@ func (f *Flock) castSamples(tx store.Tx, room *record.Room, a Aside) error {
 	if err := f.ownerOnly("sample the bare model"); err != nil {
 		return err
 	}
-	if limit, setting := f.limits.conspiracyCap(); a.Samples < 1 || a.Samples > limit {
+	if limit, setting := f.limits().conspiracyCap(); a.Samples < 1 || a.Samples > limit {
 		return refuse(CodeInvalid, "samples is %d and %s is %d; ask for 1 to %[3]d", a.Samples, setting, limit)
 	}
 	var like Crow

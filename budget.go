@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/store"
 )
 
@@ -17,16 +18,16 @@ func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call Call) (store.Spend, error) {
 	account.Day = dayOf(time.Now())
 	reserved := store.Spend{Account: account}
-	if !f.limits.hasDailyLimit() {
+	if !f.limits().hasDailyLimit() {
 		return reserved, nil
 	}
-	price, priced := f.prices[call.Model]
-	if f.limits.DailyCost > 0 && !priced {
+	price, priced := f.settings.Load().Prices[call.Model]
+	if f.limits().DailyCost > 0 && !priced {
 		return reserved, &stall{StallBudget, fmt.Sprintf(
 			"DailyCost is set, but the model %q has no price. Add it under prices in crows.yaml, then retry.", call.Model)}
 	}
 	input, output := int64(callTokens(call)), int64(call.MaxTokens)
-	reserved.ReservedTokens, reserved.ReservedCost = input+output, price.of(input, output)
+	reserved.ReservedTokens, reserved.ReservedCost = input+output, price.of(input, output, 0, 0)
 	return reserved, f.store.Write(ctx, func(tx store.Tx) error {
 		if err := tx.LockBudget(); err != nil {
 			return err
@@ -35,7 +36,7 @@ func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call C
 		if err != nil {
 			return err
 		}
-		if err := f.limits.checkDay(today, account.Person); err != nil {
+		if err := f.limits().checkDay(today, account.Person); err != nil {
 			return err
 		}
 		return tx.AddSpend(reserved)
@@ -83,17 +84,17 @@ func (g Guardrails) limitReached(spends []store.Spend, person string) string {
 	return ""
 }
 
-// meter works out what an attempt used. Providers bill a stream that broke off, and some never
+// meter works out what a call used. Providers bill a stream that broke off, and some never
 // report usage, so a model that wrote anything is charged by estimate rather than not at all.
-func (f *Flock) meter(a *attempt, call Call, reserved store.Spend) {
-	input, output := max(a.reply.InputTokens, 0), max(a.reply.OutputTokens, 0)
-	if written := a.reply.Text + a.reply.Reasoning; input+output == 0 && (a.err == nil || written != "") {
-		input, output = int64(callTokens(call)), int64(tokens(written))
+func (f *Flock) meter(result *callResult, call Call, reserved store.Spend) {
+	input, output := max(result.reply.InputTokens, 0), max(result.reply.OutputTokens, 0)
+	if written := result.reply.Text + result.reply.Reasoning; input+output == 0 && (result.err == nil || written != "") {
+		input, output = int64(callTokens(call)), int64(prompt.Tokens(written))
 	}
-	cost := f.prices[call.Model].of(input, output)
-	a.facts.InputTokens, a.facts.OutputTokens, a.facts.CachedTokens, a.facts.Cost = input, output, a.reply.CachedTokens, cost
-	a.spend = store.Spend{
-		Account: reserved.Account, Calls: 1, InputTokens: input, OutputTokens: output, Cost: cost,
-		ReservedTokens: -reserved.ReservedTokens, ReservedCost: -reserved.ReservedCost,
-	}
+	price, priced := f.settings.Load().Prices[call.Model]
+	cost := price.of(input, output, result.reply.CachedTokens, result.reply.CacheWriteTokens)
+	result.facts.InputTokens, result.facts.OutputTokens, result.facts.CachedTokens, result.facts.Cost = input, output, result.reply.CachedTokens, cost
+	result.facts.Unpriced = !priced
+	result.spend = result.facts.Spend(reserved.Account)
+	result.spend.ReservedTokens, result.spend.ReservedCost = -reserved.ReservedTokens, -reserved.ReservedCost
 }

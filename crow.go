@@ -1,7 +1,6 @@
 package crows
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -11,11 +10,6 @@ import (
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
-
-// Crow is an AI persona: a Name, a Prompt, a Lens (its angle in a conspiracy) and Strengths (what
-// Quill chooses by). It may name its own Provider, Model and Temperature, and Tools as "server" or
-// "server/tool".
-type Crow = record.Crow
 
 const maxTemperature = 2
 
@@ -49,7 +43,7 @@ func (f *Flock) Crow(ctx context.Context, name string) (Crow, error) {
 func (f *Flock) PutCrow(ctx context.Context, crow Crow) (Crow, error) {
 	crow = tidyCrow(crow)
 	err := f.editCatalog(ctx, "change a crow", func(tx store.Tx) error {
-		if err := f.checkCrow(crow); err != nil {
+		if err := checkCrow(crow); err != nil {
 			return err
 		}
 		switch known, err := findCrow(tx, crow.Name, CodeNotFound); {
@@ -70,7 +64,7 @@ func (f *Flock) PutCrow(ctx context.Context, crow Crow) (Crow, error) {
 // DeleteCrow removes a crow from the flock and from every nest. Its messages stay, and the turns
 // that it owes stall with unknown_crow.
 func (f *Flock) DeleteCrow(ctx context.Context, name string) error {
-	var edits []*edit
+	var edits []*threadTx
 	err := f.editCatalog(ctx, "delete a crow", func(tx store.Tx) error {
 		crow, err := findCrow(tx, name, CodeNotFound)
 		if err != nil {
@@ -99,17 +93,17 @@ func (f *Flock) DeleteCrow(ctx context.Context, name string) error {
 }
 
 // stallTurnsOf ends the turns that a deleted crow owes in one room. Their threads go on.
-func (f *Flock) stallTurnsOf(tx store.Tx, room *record.Room, crow string) ([]*edit, error) {
+func (f *Flock) stallTurnsOf(tx store.Tx, room *record.Room, crow string) ([]*threadTx, error) {
 	owed, err := tx.Unclosed(room.ID)
 	if err != nil {
 		return nil, err
 	}
-	var edits []*edit
+	var edits []*threadTx
 	for _, turn := range owed {
 		if turn.Crow != crow {
 			continue
 		}
-		e, err := f.editThread(tx, room.ID, turn.Root)
+		e, err := f.lockThread(tx, room.ID, turn.Root)
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +133,7 @@ func findCrow(tx store.Tx, name string, code Code) (Crow, error) {
 	for _, key := range slices.Sorted(maps.Keys(crows)) {
 		names = append(names, crows[key].Name)
 	}
-	return Crow{}, refuse(code, "there is no crow named %q; did you mean %s?", clip(name, maxNameLength), nearestName(names, name))
+	return Crow{}, refuse(code, "there is no crow named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
 }
 
 // copyCrow gives a crow that shares nothing with the store's.
@@ -152,8 +146,8 @@ func copyCrow(crow Crow) Crow {
 }
 
 func tidyCrow(crow Crow) Crow {
-	crow.Prompt, crow.Lens = storable(crow.Prompt), storable(crow.Lens)
-	crow.Provider, crow.Model = storable(strings.TrimSpace(crow.Provider)), storable(strings.TrimSpace(crow.Model))
+	crow.Prompt, crow.Lens = words.Storable(crow.Prompt), words.Storable(crow.Lens)
+	crow.Provider, crow.Model = words.Storable(strings.TrimSpace(crow.Provider)), words.Storable(strings.TrimSpace(crow.Model))
 	crow.Strengths, crow.Tools = tidyList(crow.Strengths), tidyList(crow.Tools)
 	if len(crow.Tools) == 0 {
 		crow.Tools = nil
@@ -165,22 +159,28 @@ func tidyCrow(crow Crow) Crow {
 func tidyList(items []string) []string {
 	tidy := []string{}
 	for _, item := range items {
-		if !blank(item) {
-			tidy = append(tidy, storable(strings.TrimSpace(item)))
+		if !words.Blank(item) {
+			tidy = append(tidy, words.Storable(strings.TrimSpace(item)))
 		}
 	}
 	return tidy
 }
 
-func (f *Flock) checkCrow(crow Crow) error {
+func checkCrow(crow Crow) error {
+	if err := checkName("crow", crow.Name); err != nil {
+		return err
+	}
+	if err := checkTemperature(crow.Temperature); err != nil {
+		return err
+	}
 	switch {
-	case blank(crow.Prompt):
-		return cmp.Or(checkName("crow", crow.Name), refuse(CodeInvalid, "%s has no prompt; say in a sentence or two who it is", crow.Name))
+	case words.Blank(crow.Prompt):
+		return refuse(CodeInvalid, "%s has no prompt; say in a sentence or two who it is", crow.Name)
 	case words.Same(crow.Name, Quill) && len(crow.Tools) > 0:
 		return refuse(CodeInvalid, "Quill only relays and has no tools; give them to another crow")
 	}
 	size := len(crow.Prompt) + len(crow.Lens) + len(strings.Join(crow.Strengths, ""))
-	return cmp.Or(checkName("crow", crow.Name), checkTemperature(crow.Temperature), checkSetting("a crow's prompt, lens and strengths", size))
+	return checkSetting("a crow's prompt, lens and strengths", size)
 }
 
 func checkTemperature(t *float64) error {

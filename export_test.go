@@ -2,7 +2,6 @@ package crows
 
 import (
 	"context"
-	"strings"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
@@ -10,7 +9,7 @@ import (
 
 // Reserve holds one of the flock's slots.
 func (f *Flock) Reserve(ctx context.Context) (release func(), err error) {
-	release, _, err = f.reserve(ctx, inquiry{})
+	release, _, err = f.reserve(ctx, callOrder{})
 	return release, err
 }
 
@@ -20,51 +19,13 @@ func (f *Flock) RespondQuill(ctx context.Context, m Message) error {
 	if err != nil {
 		return err
 	}
-	j := f.newJob(record.Turn{TurnKey: record.TurnKey{Room: room.ID, Root: m.Seq}}, nil)
-	if err := f.load(f.alive, j); err != nil {
+	w := newEngine(f).newWorker(record.Turn{TurnKey: record.TurnKey{Room: room.ID, Root: m.Seq}}, nil)
+	if err := w.load(f.alive); err != nil {
 		return err
 	}
-	return f.respondQuill(ctx, j)
+	return w.respondQuill(ctx)
 }
 
 const LensLine = lensLine
 
-var (
-	ReadReply  = readReply
-	CallTokens = callTokens
-)
-
-func ReadRelays(body string) (crows [][]string, isRelay bool) {
-	relays, isRelay := readRelays(body)
-	for _, r := range relays {
-		crows = append(crows, r.crows)
-	}
-	return crows, isRelay
-}
-
-func Mentions(text string, names ...string) []string { return findMentions(prose(text), names).names }
-
-// Shown gives what a watcher holds after each delta of a reply that comes in these pieces.
-func Shown(name string, pieces []string) (shown []string) {
-	var text strings.Builder
-	s := &stream{preview: &preview{name: name, relays: name == Quill}, send: func(more string, reset bool) {
-		if reset {
-			text.Reset()
-		}
-		text.WriteString(more)
-		shown = append(shown, text.String())
-	}}
-	for _, piece := range pieces {
-		s.write(piece)
-	}
-	return shown
-}
-
-// Signed puts names into a merge of answers by these crows, lettered in this order.
-func Signed(merge string, answers []Message) string {
-	shown := make([]*record.Entry, len(answers))
-	for i, answer := range answers {
-		shown[i] = &record.Entry{Message: answer}
-	}
-	return signed(merge, shown)
-}
+var CallTokens = callTokens

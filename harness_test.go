@@ -1,16 +1,12 @@
 package crows_test
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"hash/crc32"
-	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/testkit/want"
 	"crows.example/crows/sqlite"
 )
 
@@ -232,33 +229,14 @@ func check(err error) {
 	}
 }
 
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
-// holds checks that a text has each part, or lacks it where the part starts with "!".
-func holds(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if part, absent := strings.CutPrefix(part, "!"); strings.Contains(text, part) == absent {
-			t.Errorf("holds %q: %t, in:\n%s", part, absent, text)
-		}
-	}
-}
-
 // codeOf gives the code of a call's error.
 func codeOf[T any](_ T, err error) crows.Code { return crows.CodeOf(err) }
 
-func cases[T any](name string) (rows []T) {
-	file := must(os.Open(filepath.Join("testdata", name)))
-	defer file.Close()
-	for lines := bufio.NewScanner(file); lines.Scan(); {
-		var row T
-		check(json.Unmarshal(lines.Bytes(), &row))
-		rows = append(rows, row)
-	}
-	return rows
+var holds = want.Holds
+
+func equal[T any](t testing.TB, what string, got, wanted T) {
+	t.Helper()
+	want.Equal(t, what, got, wanted)
 }
+
+func cases[T any](t testing.TB, name string) []T { return want.Cases[T](t, "testdata/"+name) }

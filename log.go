@@ -48,7 +48,8 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 		span.After, span.Before = min(span.After, room.LastSeq), min(span.Before, room.LastSeq+1)
 		return tx.Scan(room, span)
 	})
-	if more = len(entries) > limit; more && span.Newest {
+	more = len(entries) > limit
+	if more && span.Newest {
 		entries = entries[1:]
 	} else if more {
 		entries = entries[:limit]
@@ -92,16 +93,16 @@ func (f *Flock) Pin(ctx context.Context, nest, id string, pinned bool) (Message,
 // Erase removes a message's text and attachments from the log, search, traces and later prompts.
 // It keeps its seq. Erasing a request that is still being answered cancels its thread.
 func (f *Flock) Erase(ctx context.Context, nest, id string) (Message, error) {
-	var e *edit
+	var e *threadTx
 	message, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (_ Message, err error) {
 		if err := f.authorOnly(entry, "erase it"); err != nil || entry.Erased {
 			return entry.Message, err
 		}
-		if e, err = f.editThread(tx, room.ID, entry.Root); err != nil {
+		if e, err = f.lockThread(tx, room.ID, entry.Root); err != nil {
 			return Message{}, err
 		}
 		owed := func(turn record.Turn) bool { return turn.State != record.Closed && turn.Request == entry.Seq }
-		if !byCrow(entry) || slices.ContainsFunc(e.turns, owed) {
+		if !entry.ByCrow() || slices.ContainsFunc(e.Turns, owed) {
 			if err := e.cancel(f.who); err != nil {
 				return Message{}, err
 			}
@@ -126,7 +127,7 @@ func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Me
 	}
 	q := store.Query{Terms: words.Terms(query), Limit: limit}
 	switch {
-	case blank(query):
+	case words.Blank(query):
 		return nil, refuse(CodeInvalid, "the query is blank; give some words to look for")
 	case len(q.Terms) > maxSearchTerms:
 		return nil, refuse(CodeInvalid, "the query has %d words; use at most %d", len(q.Terms), maxSearchTerms)

@@ -2,17 +2,8 @@ package crows
 
 import "crows.example/crows/internal/record"
 
-// The records of a nest's log. EVENTS.md describes their fields.
+// The kinds of value in a message.
 type (
-	// Message is one line of a nest's log.
-	Message = record.Message
-	// Attachment describes a file that came with a message: its Name, Type and Size.
-	Attachment = record.Attachment
-	// Votes is one row of a vote's count: an Answer and the Crows that gave it.
-	Votes = record.Votes
-	// Points is one row of a Borda count: a Crow and its Points.
-	Points = record.Points
-
 	// Kind says what a message asks of others.
 	Kind = record.Kind
 	// Mode says how the crows of a request answer.

@@ -1,7 +1,6 @@
 package crows
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,11 +9,6 @@ import (
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
-
-// Nest is a room: a Name and its Members, the crows in order. Its Brief is in every prompt. People
-// may read and post in it besides the owner. In a Quiet nest a message that names no crow wakes
-// none, and with Handoffs a crow may pass work to another.
-type Nest = record.Nest
 
 // NestPatch is a change to a nest. A nil field stays as it is.
 type NestPatch struct {
@@ -55,9 +49,9 @@ func (f *Flock) Members(ctx context.Context, nest string) ([]Member, error) {
 		if err != nil {
 			return nil, err
 		}
-		quill, _ := c.crow(Quill)
+		quill, _ := c.Crow(Quill)
 		var members []Member
-		for _, crow := range append([]Crow{quill}, c.members()...) {
+		for _, crow := range append([]Crow{quill}, c.Members()...) {
 			members = append(members, Member{crow.Name, crow.Lens, copyCrow(crow).Strengths})
 		}
 		return members, nil
@@ -140,7 +134,10 @@ func nestOf(room *record.Room) Nest {
 
 // putNest checks a nest, and stores it with its members' and people's names as they spell them.
 func putNest(tx store.Tx, room *record.Room) error {
-	if err := cmp.Or(checkName("nest", room.Name), checkSetting("a nest's brief", len(room.Brief))); err != nil {
+	if err := checkName("nest", room.Name); err != nil {
+		return err
+	}
+	if err := checkSetting("a nest's brief", len(room.Brief)); err != nil {
 		return err
 	}
 	switch other, err := tx.Room(room.Name); {
@@ -169,7 +166,7 @@ func putNest(tx store.Tx, room *record.Room) error {
 	if err != nil {
 		return err
 	}
-	room.Members, room.People, room.Brief = members, people, storable(room.Brief)
+	room.Members, room.People, room.Brief = members, people, words.Storable(room.Brief)
 	return tx.PutRoom(room)
 }
 
@@ -216,33 +213,7 @@ func leave(tx store.Tx, room *record.Room, list *[]string, name string) error {
 	return tx.PutRoom(room)
 }
 
-// cast is a room with the crows that can appear in it.
-type cast struct {
-	room  *record.Room
-	crows map[string]Crow
-}
-
-func castOf(tx store.Tx, room *record.Room) (cast, error) {
+func castOf(tx store.Tx, room *record.Room) (record.Cast, error) {
 	crows, err := tx.Crows()
-	return cast{room, crows}, err
-}
-
-func (c cast) crow(name string) (Crow, bool) {
-	if c.room.Hidden != nil {
-		if i := slices.IndexFunc(c.room.Hidden.Guests, func(g Crow) bool { return g.Name == name }); i >= 0 {
-			return c.room.Hidden.Guests[i], true
-		}
-	}
-	crow, ok := c.crows[words.Key(name)]
-	return crow, ok
-}
-
-func (c cast) members() []Crow {
-	members := make([]Crow, 0, len(c.room.Members))
-	for _, name := range c.room.Members {
-		if crow, ok := c.crow(name); ok {
-			members = append(members, crow)
-		}
-	}
-	return members
+	return record.Cast{Room: room, Crows: crows}, err
 }

@@ -32,7 +32,7 @@ func (f *Flock) SignIn(ctx context.Context, token string) (*Flock, error) {
 	if i < 0 {
 		return nil, refuse(CodeUnauthorized, "this token is not valid; ask the owner for a new sign-in link")
 	}
-	return &Flock{roost: f.roost, who: people[i].Name}, nil
+	return &Flock{core: f.core, who: people[i].Name}, nil
 }
 
 // People gives everyone who was added.
@@ -101,7 +101,7 @@ func findPerson(tx store.Tx, name string, code Code) (string, error) {
 	}
 	i := slices.IndexFunc(people, func(p store.Person) bool { return words.Same(p.Name, name) })
 	if i < 0 {
-		return "", refuse(code, "there is no person named %q; add them first", clip(name, maxNameLength))
+		return "", refuse(code, "there is no person named %q; add them first", words.Brief(name))
 	}
 	return people[i].Name, nil
 }

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"time"
 
-	"crows.example/crows/internal/extract"
+	"crows.example/crows/internal/hub"
+	"crows.example/crows/internal/mention"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turns"
+	"crows.example/crows/internal/words"
 )
 
 // Post is a person's message. Only Body is needed.
@@ -38,12 +41,6 @@ type Post struct {
 	Wait time.Duration `json:"-"`
 }
 
-// Upload is a file to attach: text, an image or, in the crows binary, a PDF.
-type Upload struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
-}
-
 const (
 	maxKeyBytes    = 255
 	maxAttachments = 100
@@ -57,13 +54,13 @@ func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error
 	if err != nil {
 		return Thread{}, err
 	}
-	var w *waiter
-	defer func() { f.hub.dismiss(w) }()
+	var w *hub.Waiter
+	defer func() { f.hub.Dismiss(w) }()
 	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *record.Room) (Thread, error) {
 		thread, err := f.post(tx, room, draft)
-		f.hub.dismiss(w)   // of an earlier run
-		if post.Wait > 0 { // listening from before the commit saves every read after it
-			w = f.hub.await(threadKey{room.ID, thread.Message.Seq})
+		f.hub.Dismiss(w)   // of an earlier run
+		if post.Wait > 0 { // listening from before the commit saves a read after it
+			w = f.hub.Await(room.ID, thread.Message.Seq)
 		}
 		return thread, err
 	})
@@ -91,11 +88,11 @@ func (f *Flock) draft(ctx context.Context, post Post) (draft, error) {
 	if err := f.checkSize(post); err != nil {
 		return draft{}, err
 	}
-	if blank(post.Body) {
+	if words.Blank(post.Body) {
 		return draft{}, refuse(CodeInvalid, "the message is blank; write something in its body")
 	}
-	post.Body = storable(post.Body)
-	d := draft{Post: post, prose: prose(post.Body)}
+	post.Body = words.Storable(post.Body)
+	d := draft{Post: post, prose: mention.Prose(post.Body)}
 	var err error
 	if d.files, err = f.readFiles(ctx, post.Attachments); err != nil || post.Key == "" {
 		return d, err
@@ -111,32 +108,16 @@ func (f *Flock) checkSize(post Post) error {
 		size += len(upload.Data)
 	}
 	switch {
-	case len(post.Body) > f.limits.MaxBodyBytes:
-		return refuse(CodeTooLarge, "the message has %d bytes and MaxBodyBytes is %d; shorten it, or attach the text as a file", len(post.Body), f.limits.MaxBodyBytes)
-	case size > f.limits.MaxAttachmentBytes:
-		return refuse(CodeTooLarge, "the attachments have %d bytes and MaxAttachmentBytes is %d; send less, or raise it", size, f.limits.MaxAttachmentBytes)
+	case len(post.Body) > f.limits().MaxBodyBytes:
+		return refuse(CodeTooLarge, "the message has %d bytes and MaxBodyBytes is %d; shorten it, or attach the text as a file", len(post.Body), f.limits().MaxBodyBytes)
+	case size > f.limits().MaxAttachmentBytes:
+		return refuse(CodeTooLarge, "the attachments have %d bytes and MaxAttachmentBytes is %d; send less, or raise it", size, f.limits().MaxAttachmentBytes)
 	case len(post.Attachments) > maxAttachments:
 		return refuse(CodeTooLarge, "a message takes at most %d attachments, not %d; send fewer", maxAttachments, len(post.Attachments))
 	case len(post.Key) > maxKeyBytes:
 		return refuse(CodeInvalid, "the idempotency key has %d bytes; use at most %d", len(post.Key), maxKeyBytes)
 	}
 	return nil
-}
-
-func (f *Flock) readFiles(ctx context.Context, uploads []Upload) ([]record.File, error) {
-	var files []record.File
-	for _, upload := range uploads {
-		file, err := extract.Read(ctx, upload.Name, upload.Data, f.plugs.PDF)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			return nil, refuse(CodeBadAttachment, "%v", err)
-		}
-		file.Text = storable(file.Text)
-		files = append(files, file)
-	}
-	return files, nil
 }
 
 // post stores a draft in a locked room.
@@ -155,14 +136,14 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	}
 	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
 	entry := record.Entry{Message: message, Root: room.LastSeq + 1, History: !d.Fresh, Key: d.Key, Digest: d.digest}
-	e := &edit{thread: &thread{room: room}, tx: tx, limits: f.limits}
+	e := &threadTx{Thread: record.Thread{Room: room}, tx: tx, limits: f.limits()}
 	if err := e.log(entry, d.files); err != nil {
 		return Thread{}, err
 	}
-	if err := e.advance(e.opens(e.root(), nil)); err != nil {
+	if err := e.advance(turns.Opens(e.Thread, e.Root(), nil)); err != nil {
 		return Thread{}, err
 	}
-	return e.public(), nil
+	return publicThread(e.Thread), nil
 }
 
 // repeated gives the thread that a post's key began, or store.ErrNotFound.
@@ -174,17 +155,17 @@ func repeated(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	if first.Digest != d.digest && !first.Erased {
 		return Thread{}, refuse(CodeConflict, "this idempotency key was used for another message; send a new key with each new message")
 	}
-	return publicThread(tx, room, first.Root)
+	return readThread(tx, room.ID, first.Root)
 }
 
 // admit refuses new turns past the backlog. An empty backlog takes any one request.
-func (f *Flock) admit(tx store.Tx, turns int) error {
-	if turns == 0 {
+func (f *Flock) admit(tx store.Tx, n int) error {
+	if n == 0 {
 		return nil
 	}
-	owed, err := tx.Backlog(f.limits.MaxBacklog)
-	if err == nil && owed > 0 && owed+turns > f.limits.MaxBacklog {
-		return refuse(CodeBacklogFull, "%d turns are waiting and MaxBacklog is %d; try again in a moment", owed, f.limits.MaxBacklog)
+	owed, err := tx.Backlog(f.limits().MaxBacklog)
+	if err == nil && owed > 0 && owed+n > f.limits().MaxBacklog {
+		return refuse(CodeBacklogFull, "%d turns are waiting and MaxBacklog is %d; try again in a moment", owed, f.limits().MaxBacklog)
 	}
 	return err
 }

@@ -3,9 +3,9 @@ package crows
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/words"
 )
 
@@ -37,45 +37,39 @@ type Price struct {
 	CacheWrite  float64 `json:"cache_write,omitempty"`
 }
 
-func (p Price) of(input, output int64) float64 {
-	return (p.Input*float64(input) + p.Output*float64(output)) / 1e6
+// of gives what a call costs. The tokens that were read from a cache and written to one are part of its input.
+func (p Price) of(input, output, cached, written int64) float64 {
+	cached = min(max(cached, 0), input)
+	written = min(max(written, 0), input-cached)
+	return (p.Input*float64(input-cached-written) + cmp.Or(p.CachedInput, p.Input)*float64(cached) +
+		cmp.Or(p.CacheWrite, p.Input)*float64(written) + p.Output*float64(output)) / 1e6
 }
 
-// SetProviders replaces the flock's brains, for every call from now on. The first serves the
-// crows that name no provider.
-func (f *Flock) SetProviders(providers ...Provider) error {
-	if err := f.ownerOnly("change the providers"); err != nil {
-		return err
-	}
-	providers = slices.Clone(providers)
-	for i := range providers {
-		if err := providers[i].complete(f.limits); err != nil {
-			return err
-		}
-	}
-	f.providers.Store(&providers)
-	return nil
-}
-
-// complete fills in the guardrails' values, and checks the result.
-func (p *Provider) complete(g Guardrails) error {
+// within gives the provider with the guardrails' values where it has none of its own.
+func (p Provider) within(g Guardrails) Provider {
 	p.Name = cmp.Or(p.Name, "default")
 	p.ContextTokens = cmp.Or(p.ContextTokens, g.ContextTokens)
 	p.MaxReplyTokens = cmp.Or(p.MaxReplyTokens, g.MaxReplyTokens)
+	return p
+}
+
+func (p Provider) check(g Guardrails) error {
+	p = p.within(g)
 	if p.Brain == nil {
 		return refuse(CodeInvalid, "the provider %s has no Brain; give it one", p.Name)
 	}
-	if min(p.ContextTokens, p.MaxReplyTokens, p.MaxInFlight, p.RequestsPerMinute) < 0 {
+	if min(p.ContextTokens, p.MaxReplyTokens, p.WindowTokens, p.MaxInFlight, p.RequestsPerMinute) < 0 {
 		return refuse(CodeInvalid, "the provider %s has a negative limit; use 0 for none", p.Name)
 	}
-	if err := cmp.Or(checkContext(p.ContextTokens, p.MaxReplyTokens), checkTemperature(p.Temperature)); err != nil {
+	err := checkContext(p.ContextTokens, p.MaxReplyTokens)
+	if err == nil {
+		err = checkTemperature(p.Temperature)
+	}
+	if err != nil {
 		return refuse(CodeInvalid, "the provider %s: %v", p.Name, err)
 	}
 	return nil
 }
-
-// promptTokens is the part of the context that is not kept for the reply.
-func (p Provider) promptTokens() int { return p.ContextTokens - p.MaxReplyTokens }
 
 func (p Provider) spacing() time.Duration {
 	if p.RequestsPerMinute == 0 {
@@ -84,25 +78,35 @@ func (p Provider) spacing() time.Duration {
 	return time.Minute / time.Duration(p.RequestsPerMinute)
 }
 
+// provider gives the provider that a crow names, or else the first, as it was configured.
+func (s *Settings) provider(crow Crow) (Provider, bool) {
+	for _, p := range s.Providers {
+		if crow.Provider == "" || words.Same(p.within(s.Guardrails).Name, crow.Provider) {
+			return p, true
+		}
+	}
+	return Provider{}, false
+}
+
 // providerFor gives the provider that a crow thinks with, with the crow's own settings applied.
-func (f *Flock) providerFor(crow Crow) (Provider, error) {
-	providers := *f.providers.Load()
-	i := slices.IndexFunc(providers, func(p Provider) bool { return crow.Provider == "" || words.Same(p.Name, crow.Provider) })
+func (c *core) providerFor(crow Crow) (Provider, error) {
+	settings := c.settings.Load()
+	p, found := settings.provider(crow)
 	switch {
-	case i >= 0:
-		p := providers[i]
+	case found, c.dryRun:
 		p.Model, p.Temperature = cmp.Or(crow.Model, p.Model), cmp.Or(crow.Temperature, p.Temperature)
-		return p, nil
-	case f.dryRun:
-		return f.noProvider(), nil
+		return p.within(settings.Guardrails), nil
 	case crow.Provider != "":
-		return Provider{}, &stall{StallNoModel, fmt.Sprintf("I am set to use the provider %q, which is not configured. Add it under providers in crows.yaml, or change my provider, then retry.", crow.Provider)}
+		return p, &stall{StallNoModel, fmt.Sprintf("I am set to use the provider %q, which is not configured. Add it under providers in crows.yaml, or change my provider, then retry.", crow.Provider)}
 	default:
-		return Provider{}, &stall{StallNoModel, "No model is connected yet. Connect one on the page, or set CROWS_BASE_URL and CROWS_MODEL, then retry."}
+		return p, &stall{StallNoModel, "No model is connected yet. Connect one on the page, or set CROWS_BASE_URL and CROWS_MODEL, then retry."}
 	}
 }
 
-// noProvider sizes a prompt that no model will get.
-func (f *Flock) noProvider() Provider {
-	return Provider{ContextTokens: f.limits.ContextTokens, MaxReplyTokens: f.limits.MaxReplyTokens}
+// sizeFor gives the size of a crow's prompts, also where it has no model.
+func (c *core) sizeFor(crow Crow) prompt.Size {
+	settings := c.settings.Load()
+	p, _ := settings.provider(crow)
+	p = p.within(settings.Guardrails)
+	return prompt.Size{Context: p.ContextTokens, Reply: p.MaxReplyTokens}
 }

@@ -2,32 +2,32 @@ package crows
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"math"
 	"slices"
 
+	"crows.example/crows/internal/fit"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
 const (
-	recallShare  = 8    // recalled messages take at most this fraction of the context
 	recallTerms  = 10   // words of a request that are looked up
 	recallHits   = 16   // newest matches read for each, whatever the nest's size
 	recallRarity = 0.05 // a word in more of the messages than this says nothing about the request
-	recallText   = 2000 // characters of a long request that are read for words
 )
 
-// recall adds the messages before the window that share the request's rarer words.
-func (f *Flock) recall(ctx context.Context, c *composer, budget int) error {
-	before := c.layout.From
+// Recall gives the messages below a seq that share a text's rarer words.
+func (l nestLog) Recall(text string, before int64) ([]record.Entry, error) {
+	if l.room.Hidden != nil {
+		return nil, nil
+	}
 	scores := map[int64]float64{}
-	for _, term := range recallWords(c.job) {
-		hits, err := f.store.Search(ctx, store.Query{Rooms: []int64{c.room.ID}, Terms: []string{term}, Before: before, Limit: recallHits})
+	for _, term := range recallWords(text, l.crow) {
+		hits, err := l.store.Search(l.ctx, store.Query{Rooms: []int64{l.room.ID}, Terms: []string{term}, Before: before, Limit: recallHits})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if weight := rarity(hits, before); weight > 0 {
 			for _, hit := range hits {
@@ -36,36 +36,20 @@ func (f *Flock) recall(ctx context.Context, c *composer, budget int) error {
 		}
 	}
 	best := slices.SortedFunc(maps.Keys(scores), func(a, b int64) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a)) })
-	if best = best[:min(len(best), 2*recallHits)]; len(best) == 0 {
-		return nil
-	}
-	found, err := read(ctx, f, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(c.room, best...) })
+	best = best[:min(len(best), 2*recallHits)]
+	found, err := l.Entries(best...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	slices.SortFunc(found, func(a, b record.Entry) int { return slices.Index(best, a.Seq) - slices.Index(best, b.Seq) })
-	budget -= stubTokens // the notes around them
-	for i := range found {
-		entry := &found[i]
-		cost := bodyTokens(entry) + stubTokens*len(entry.Attachments)
-		if !entry.History || !c.inHistory(entry, c.job.turn.Root) || cost > budget {
-			continue
-		}
-		budget -= cost
-		c.layout.Recalled = append(c.layout.Recalled, c.list(entry)...)
-		if len(entry.Attachments) > 0 {
-			c.layout.NoFiles = append(c.layout.NoFiles, entry.Seq)
-		}
-	}
-	slices.Sort(c.layout.Recalled)
-	return nil
+	return found, nil
 }
 
 // recallWords gives the words worth looking up: the longest, as they tend to be the rarest.
-func recallWords(j *job) []string {
-	terms := words.Terms(clip(j.request().Body, recallText) + " " + clip(j.thread.root().Body, recallText))
-	names := words.Terms(Quill + " all " + j.turn.Crow)
-	terms = slices.DeleteFunc(terms, func(term string) bool { return slices.Contains(fillers, term) || slices.Contains(names, term) })
+func recallWords(text, crow string) []string {
+	terms := words.Terms(text)
+	names := words.Terms(Quill + " all " + crow)
+	terms = slices.DeleteFunc(terms, func(term string) bool { return fit.Filler(term) || slices.Contains(names, term) })
 	slices.SortStableFunc(terms, func(a, b string) int { return len(b) - len(a) })
 	return terms[:min(len(terms), recallTerms)]
 }

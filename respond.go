@@ -5,7 +5,10 @@ import (
 	"errors"
 
 	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/reply"
+	"crows.example/crows/internal/words"
 )
 
 // stall is an error that ends a turn: the crow says why it has no answer, and what to do.
@@ -25,73 +28,72 @@ func spoken(message Message) record.Entry { return record.Entry{Message: message
 
 // respond takes a turn from wherever it stands to its one message. After any error but
 // store.ErrStale the turn is still open.
-func (f *Flock) respond(ctx context.Context, j *job) error {
-	if f.open.Err() != nil {
+func (w *worker) respond(ctx context.Context) error {
+	if w.open.Err() != nil {
 		return errClosing
 	}
-	if err := f.load(ctx, j); err != nil {
+	if err := w.load(ctx); err != nil {
 		return err
 	}
-	var err error
-	switch {
-	case j.turn.Purpose == record.ToDecide:
-		err = f.respondVerdict(ctx, j)
-	case j.turn.Crow == Quill:
-		err = f.respondQuill(ctx, j)
-	default:
-		err = f.respondToRequest(ctx, j)
-	}
+	err := w.guard("my turn", func() error {
+		switch {
+		case w.turn.Purpose == record.ToDecide:
+			return w.respondVerdict(ctx)
+		case w.turn.Crow == Quill:
+			return w.respondQuill(ctx)
+		default:
+			return w.respondToRequest(ctx)
+		}
+	})
 	if s, ok := errors.AsType[*stall](err); ok {
-		return f.settle(j, s.entry())
+		return w.settleStall(s)
 	}
 	if r, ok := errors.AsType[*rehearsal](err); ok {
-		return f.settle(j, r.entry())
+		return w.settle(r.entry())
 	}
 	return err
 }
 
 // respondToRequest is the must-respond loop: the crow thinks, and uses tools, until it has an answer.
-func (f *Flock) respondToRequest(ctx context.Context, j *job) error {
-	crow, err := j.crow(j.turn.Crow)
+func (w *worker) respondToRequest(ctx context.Context) error {
+	crow, err := w.crow(w.turn.Crow)
 	if err != nil {
 		return err
 	}
-	request := j.request().Message
-	mayClaim := j.turn.Purpose == record.ToAnswer
-	mayRelay := mayClaim && mayHandOff(j.cast.room, request.Mode)
+	request := w.request().Message
+	mayClaim := w.turn.Purpose == record.ToAnswer
+	mayRelay := mayClaim && w.cast.Room.HandsOff(request.Mode)
 	for {
-		if err := f.runTools(ctx, j); err != nil {
+		if err := w.runTools(ctx); err != nil {
 			return err
 		}
-		tools := f.offerTools(ctx, crow)
-		said, err := f.consult(ctx, j, question{
-			crow: crow, tools: tools, takesTools: true,
-			script: func(p Provider) script { return crowScript(j, crow, p, tools.trouble) },
-			shown:  &preview{name: crow.Name, relays: mayRelay, hideClaim: mayClaim && request.Mode != Conspiracy},
+		tools := w.offerTools(ctx, crow)
+		r, err := w.callUntilGood(ctx, brief{
+			crow: crow, mode: request.Mode, tools: tools, takesTools: true,
+			instruct: func(s prompt.Speaker) prompt.Instructions { return s.Answering(request, w.turn, tools.trouble) },
+			shown:    &reply.Preview{Name: crow.Name, Relays: mayRelay, HideClaim: mayClaim && request.Mode != Conspiracy},
 		})
 		if err != nil {
 			return err
 		}
-		if len(said.ToolCalls) > 0 {
-			if err := f.takeStep(j, said.Reply, tools); err != nil {
+		if len(r.ToolCalls) > 0 {
+			if err := w.takeStep(r.Reply, tools); err != nil {
 				return err
 			}
 			continue
 		}
 		if mayRelay {
-			if relays, ok := readRelays(said.body); ok {
-				return f.relay(j, relays)
+			if relays, ok := reply.Relays(r.body); ok {
+				return w.relay(relays)
 			}
 		}
-		answer := Message{Kind: Deliver, Body: said.body, Truncated: said.Truncated}
+		answer := Message{Kind: Deliver, Body: r.body, Truncated: r.Truncated}
 		if mayClaim {
-			answer.Kind = said.kind
+			answer.Kind = r.kind
 		}
 		if request.Verdict == Vote {
-			answer.Vote = storable(ballot.Cast(said.body, request.Choices))
+			answer.Vote = words.Storable(ballot.Cast(r.body, request.Choices))
 		}
-		return f.settle(j, spoken(answer))
+		return w.settle(spoken(answer))
 	}
 }
-
-func mayHandOff(room *record.Room, mode Mode) bool { return room.Handoffs && mode == Direct }

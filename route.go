@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"crows.example/crows/internal/mention"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
@@ -28,7 +29,7 @@ func (f *Flock) Plan(ctx context.Context, nest string, post Post) (Plan, error) 
 	if err := f.checkSize(post); err != nil {
 		return Plan{}, err
 	}
-	d := draft{Post: post, prose: prose(post.Body)}
+	d := draft{Post: post, prose: mention.Prose(post.Body)}
 	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
 		m, err := f.route(tx, room, d)
 		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy}
@@ -65,14 +66,14 @@ func (f *Flock) route(tx store.Tx, room *record.Room, d draft) (Message, error) 
 		if err != nil {
 			return Message{}, err
 		}
-		if byCrow(target) {
+		if target.ByCrow() {
 			repliesTo = target.Author
 		}
 	}
 	if err := checkShape(d.Post); err != nil {
 		return Message{}, err
 	}
-	m, err := f.limits.address(c, d, repliesTo)
+	m, err := f.limits().address(c, d, repliesTo)
 	if err == nil && m.Mode != Conspiracy && (d.Invited != nil || d.Rounds != nil || d.Verdict != "" || len(d.Choices) > 0) {
 		err = refuse(CodeInvalid, "invited, rounds, verdict and choices belong to a conspiracy; make the message one, or leave them out")
 	}
@@ -82,20 +83,20 @@ func (f *Flock) route(tx store.Tx, room *record.Room, d draft) (Message, error) 
 func checkShape(post Post) error {
 	switch {
 	case !slices.Contains([]Kind{"", Say, Request}, post.Kind):
-		return refuse(CodeInvalid, "people post the kinds say and request, not %q; use one of those", clip(string(post.Kind), maxNameLength))
+		return refuse(CodeInvalid, "people post the kinds say and request, not %q; use one of those", words.Brief(string(post.Kind)))
 	case !slices.Contains([]Mode{"", Direct, Murder, Conspiracy}, post.Mode):
-		return refuse(CodeInvalid, "there is no mode %q; use conspiracy, or leave it out", clip(string(post.Mode), maxNameLength))
+		return refuse(CodeInvalid, "there is no mode %q; use conspiracy, or leave it out", words.Brief(string(post.Mode)))
 	}
 	return nil
 }
 
 // address holds the rules of routing. The first that fits decides.
-func (g Guardrails) address(c cast, d draft, repliesTo string) (Message, error) {
-	crows := append([]string{Quill}, c.room.Members...)
-	found := findMentions(d.prose, slices.Concat(crows, c.room.People, []string{Owner, "all", "everyone"}))
-	mentioned := slices.DeleteFunc(slices.Clone(found.names), meansEveryone)
-	members := slices.DeleteFunc(slices.Clone(mentioned), func(name string) bool { return !slices.Contains(c.room.Members, name) })
-	replied, isReply := findName(crows, repliesTo)
+func (g Guardrails) address(c record.Cast, d draft, repliesTo string) (Message, error) {
+	crows := append([]string{Quill}, c.Room.Members...)
+	found := mention.Find(d.prose, slices.Concat(crows, c.Room.People, []string{Owner, "all", "everyone"}))
+	mentioned := slices.DeleteFunc(slices.Clone(found.Names), meansEveryone)
+	members := slices.DeleteFunc(slices.Clone(mentioned), func(name string) bool { return !slices.Contains(c.Room.Members, name) })
+	replied, isReply := words.Find(crows, repliesTo)
 
 	switch {
 	case d.Kind == Say:
@@ -103,14 +104,14 @@ func (g Guardrails) address(c cast, d draft, repliesTo string) (Message, error) 
 	case d.To != "" && d.Mode == Conspiracy:
 		return Message{}, refuse(CodeInvalid, "a conspiracy has no to; leave it out, and mention the crows that must be invited")
 	case d.To != "":
-		if to, ok := findName(crows, d.To); ok {
+		if to, ok := words.Find(crows, d.To); ok {
 			return requestOf(to), nil
 		}
-		return Message{}, unknownMember(c.room, d.To)
-	case d.Mode == Conspiracy || meansEveryone(found.leading):
+		return Message{}, unknownMember(c.Room, d.To)
+	case d.Mode == Conspiracy || meansEveryone(found.Leading):
 		return g.conspire(c, d.Post, members)
-	case found.stranger != "":
-		return Message{}, unknownMember(c.room, found.stranger)
+	case found.Stranger != "":
+		return Message{}, unknownMember(c.Room, found.Stranger)
 	case len(mentioned) > 0 && mentioned[0] == Quill:
 		return requestOf(Quill), nil
 	case len(members) > g.MurderSize:
@@ -119,7 +120,7 @@ func (g Guardrails) address(c cast, d draft, repliesTo string) (Message, error) 
 		return requestOf(members...), nil
 	case isReply:
 		return requestOf(replied), nil
-	case c.room.Quiet || slices.ContainsFunc(mentioned, func(name string) bool { return name != Quill }):
+	case c.Room.Quiet || slices.ContainsFunc(mentioned, func(name string) bool { return name != Quill }):
 		return Message{Kind: Say}, nil
 	default:
 		return requestOf(Quill), nil
@@ -135,9 +136,9 @@ func requestOf(crows ...string) Message {
 }
 
 func unknownMember(room *record.Room, name string) error {
-	nearest := cmp.Or(nearestName(room.Members, name), Quill)
-	if words.Same(nearestName([]string{nearest, Quill}, name), Quill) && nearest != Quill {
+	nearest := cmp.Or(words.Nearest(room.Members, name), Quill)
+	if words.Same(words.Nearest([]string{nearest, Quill}, name), Quill) && nearest != Quill {
 		nearest += " or " + Quill
 	}
-	return refuse(CodeUnknownCrow, "%s is not in the nest %s; did you mean %s?", clip(name, maxNameLength), room.Name, nearest)
+	return refuse(CodeUnknownCrow, "%s is not in the nest %s; did you mean %s?", words.Brief(name), room.Name, nearest)
 }

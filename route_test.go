@@ -3,12 +3,9 @@ package crows_test
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"crows.example/crows"
 )
@@ -21,7 +18,7 @@ type mentionCase struct {
 
 func TestMentionsAsPeopleTypeThem(t *testing.T) {
 	r := newRig(t, three)
-	for i, c := range cases[mentionCase]("mentions.jsonl") {
+	for i, c := range cases[mentionCase](t, "mentions.jsonl") {
 		nest := "n"
 		if c.Members != nil {
 			nest = fmt.Sprint("n", i)
@@ -33,50 +30,6 @@ func TestMentionsAsPeopleTypeThem(t *testing.T) {
 			got = crows.CodeOf(err)
 		}
 		equal(t, c.Text, string(must(json.Marshal(got))), string(must(json.Marshal(c.Want))))
-	}
-}
-
-func TestOnlyProseMentions(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var text []string
-		var want []string
-		for range rapid.IntRange(1, 6).Draw(t, "paragraphs") {
-			name := rapid.SampledFrom(three).Draw(t, "name")
-			spelled := rapid.SampledFrom([]string{name, strings.ToUpper(name), strings.ToLower(name)}).Draw(t, "spelling")
-			forms := []string{"hi @%s,", "(@%s)", "请@%s看", "`@%s`", "```\n@%s\n```", "> @%s", "a@%s.org", "https://a.org/@%s", "@%sson"}
-			form := rapid.IntRange(0, len(forms)-1).Draw(t, "form")
-			if text = append(text, fmt.Sprintf(forms[form], spelled)); form < 3 && !slices.Contains(want, name) {
-				want = append(want, name)
-			}
-		}
-		if got := crows.Mentions(strings.Join(text, "\n\n"), three...); !slices.Equal(got, want) {
-			t.Fatalf("%q mentions %v, want %v", text, got, want)
-		}
-	})
-}
-
-func FuzzMentions(f *testing.F) {
-	for _, c := range cases[mentionCase]("mentions.jsonl") {
-		f.Add(c.Text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		names := crows.Mentions(text, three...)
-		if len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names) {
-			t.Errorf("%q mentions %v", text, names)
-		}
-		fenced := "@Soot\n\n````````````````\n" + strings.ReplaceAll(text, "`", "") + "\n````````````````"
-		equal(t, "mentions with the text in a fence", crows.Mentions(fenced, three...), []string{"Soot"})
-	})
-}
-
-func BenchmarkMentionsInHostileText(b *testing.B) {
-	for name, unit := range map[string]string{"quotes": ">", "lists": "- ", "ticks": "` ``", "ats": "@", "urls": "a.bc", "lines": ">\n- `\n"} {
-		text := "> @Hugin\n" + strings.Repeat(unit, (256<<10)/len(unit))
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				crows.Mentions(text, three...)
-			}
-		})
 	}
 }
 

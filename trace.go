@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // TracedCall is one model call: what was sent, and what came back.
@@ -61,42 +63,43 @@ type LeftOut struct {
 // Trace gives the model calls of a message's thread, oldest first. Their prompts are written again
 // from the log, so they hold nothing that has been erased since.
 func (f *Flock) Trace(ctx context.Context, nest, id string) ([]TracedCall, error) {
-	return atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) ([]TracedCall, error) {
+	var t record.Thread
+	calls, err := atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) ([]store.Call, error) {
 		calls, err := tx.Calls(room.ID, entry.Root)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			t, err = tx.Thread(room.ID, entry.Root) // after the calls, so that it has the turn of each
 		}
-		t, err := readThread(tx, room.ID, entry.Root) // after the calls, so that it has the turn of each
-		if err != nil {
-			return nil, err
-		}
-		slices.SortFunc(calls, func(a, b store.Call) int {
-			return cmp.Or(a.Facts.StartedAt.Compare(b.Facts.StartedAt), a.N-b.N, a.Number-b.Number)
-		})
-		traced := make([]TracedCall, len(calls))
-		for i, call := range calls {
-			if traced[i], err = traceCall(tx, t, call); err != nil {
-				return nil, err
-			}
-		}
-		return traced, nil
+		return calls, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(calls, func(a, b store.Call) int {
+		return cmp.Or(a.Facts.StartedAt.Compare(b.Facts.StartedAt), a.N-b.N, a.Number-b.Number)
+	})
+	traced := make([]TracedCall, len(calls))
+	for i, call := range calls {
+		if traced[i], err = traceCall(nestLog{ctx: ctx, store: f.store, room: t.Room}, t.Turns[call.N], call); err != nil {
+			return nil, explain(err)
+		}
+	}
+	return traced, nil
 }
 
-func traceCall(tx store.Tx, t *thread, call store.Call) (TracedCall, error) {
-	facts, turn := call.Facts, t.turns[call.N]
-	opening, err := decodePreface(call.System)
+func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, error) {
+	facts := call.Facts
+	preface, err := prompt.DecodePreface(call.System)
 	if err != nil {
 		return TracedCall{}, err
 	}
-	s := newSheet(facts.Crow, opening.Examples, facts.Layout)
-	if err := s.reload(tx, t.room, turn); err != nil {
+	sheet, err := prompt.Reload(log, turn.Root, facts.Crow, preface, facts.Layout)
+	if err != nil {
 		return TracedCall{}, err
 	}
 	traced := TracedCall{
 		Crow: facts.Crow, Provider: facts.Provider, Model: facts.Model,
-		System: opening.System, Messages: tracedMessages(s.chat()), LeftOut: leftOut(facts.Layout),
-		Reply: call.Output.Reply, Reasoning: call.Output.Reasoning, Error: facts.Error, Answer: statusOf(turn, "").Answer,
+		System: sheet.System, Messages: tracedMessages(chatOf(sheet, turn.Work.Steps)), LeftOut: leftOut(facts.Layout),
+		Reply: call.Output.Reply, Reasoning: call.Output.Reasoning, Error: facts.Error, Answer: turn.Status("").Answer,
 		InputTokens: facts.InputTokens, OutputTokens: facts.OutputTokens, CachedTokens: facts.CachedTokens, Cost: facts.Cost,
 		StartedAt: facts.StartedAt.UTC(), DurationMS: facts.Took.Milliseconds(),
 	}
@@ -106,36 +109,6 @@ func traceCall(tx store.Tx, t *thread, call store.Call) (TracedCall, error) {
 		}
 	}
 	return traced, nil
-}
-
-// reload reads all that a recorded layout names.
-func (s *sheet) reload(tx store.Tx, room *record.Room, turn record.Turn) error {
-	l := s.layout
-	listed, err := tx.Entries(room, slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged)...)
-	if err != nil {
-		return err
-	}
-	for i := range listed {
-		s.list(&listed[i])
-	}
-	for _, seq := range slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged) {
-		if s.entries[seq] == nil {
-			return store.ErrNotFound // the room is being deleted
-		}
-	}
-	if l.From < l.To {
-		history, err := tx.Scan(room, store.Span{After: l.From - 1, Before: l.To, Limit: int(l.To - l.From), History: true})
-		if err != nil {
-			return err
-		}
-		for i := range history {
-			if s.inHistory(&history[i], turn.Root) {
-				s.history = append(s.history, &history[i])
-			}
-		}
-	}
-	s.steps = turn.Work.Steps[:min(l.Steps, len(turn.Work.Steps))]
-	return s.loadFiles(tx, room)
 }
 
 func leftOut(l record.Layout) *LeftOut {
@@ -165,7 +138,7 @@ func tracedMessages(chat []ChatTurn) []TracedMessage {
 			}
 		}
 		for _, use := range turn.ToolCalls {
-			m.Content = paragraphs(m.Content, use.Name+" "+use.Arguments)
+			m.Content = words.Paragraphs(m.Content, use.Name+" "+use.Arguments)
 		}
 		messages = append(messages, m)
 	}

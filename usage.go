@@ -15,6 +15,7 @@ type Totals struct {
 	InputTokens  int64   `json:"input_tokens"`
 	OutputTokens int64   `json:"output_tokens"`
 	Cost         float64 `json:"cost"`
+	Unpriced     int64   `json:"unpriced_calls,omitempty"` // the calls that Cost leaves out
 }
 
 // Share is the use of one nest, crow or person.
@@ -70,7 +71,7 @@ func (f *Flock) Usage(ctx context.Context, days int) (Usage, error) {
 	spends = slices.DeleteFunc(spends, func(s store.Spend) bool { return s.Calls == 0 })
 	u := Usage{
 		Day: dayOf(now), TodayByPerson: []Share{}, ByDay: []DayUsage{},
-		DailyTokens: f.limits.DailyTokens, DailyCost: f.limits.DailyCost, DailyTokensPerPerson: f.limits.DailyTokensPerPerson,
+		DailyTokens: f.limits().DailyTokens, DailyCost: f.limits().DailyCost, DailyTokensPerPerson: f.limits().DailyTokensPerPerson,
 		ByNest: shares(spends, byNestName), ByCrow: shares(spends, byCrowName), ByPerson: shares(spends, byPersonName),
 	}
 	for len(spends) > 0 {
@@ -97,6 +98,7 @@ func total(spends []store.Spend) (t Totals) {
 		t.InputTokens += s.InputTokens
 		t.OutputTokens += s.OutputTokens
 		t.Cost += s.Cost
+		t.Unpriced += s.Unpriced
 	}
 	return t
 }

@@ -3,12 +3,9 @@ package crows_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"crows.example/crows"
 )
@@ -49,30 +46,6 @@ func TestAMergeIsBlindAndCanBeRetriedAlone(t *testing.T) {
 	slices.SortFunc(order, func(a, b int) int { return strings.Index(merge, fruits[a]) - strings.Index(merge, fruits[b]) })
 	holds(t, verdict.Body, three[order[0]]+" is right, and "+three[order[1]]+" is not; see `x[C]`.", three[order[2]]+" said:", fruits[order[2]])
 	equal(t, "refers to", verdict.RefersTo, thread.Message.ID)
-}
-
-func TestCitationsSideBySideBecomeAList(t *testing.T) {
-	answers := []crows.Message{{Author: "Hugin"}, {Author: "Munin"}}
-	for _, cited := range []string{"[A][B]", "[A] [B]", "[A; B]", "[A/B]", "Responses A and B"} {
-		equal(t, cited, crows.Signed(cited+" agree.", answers), "Hugin and Munin agree.")
-	}
-}
-
-func TestEveryAnswerIsCitedOrQuoted(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var answers []crows.Message
-		for i, name := range eight[:rapid.IntRange(1, 8).Draw(t, "crows")] {
-			answers = append(answers, crows.Message{Seq: int64(i), Author: name, Body: fmt.Sprint("view ", i)})
-		}
-		part := rapid.StringMatching("(\\[[A-J]\\]|\\[[A-J], [A-J]\\]|Answer [A-J]|`\\[[A-J]\\]`|```|A|[a-z]{1,5}|\n)")
-		verdict := crows.Signed(strings.Join(rapid.SliceOfN(part, 0, 12).Draw(t, "merge"), " "), answers)
-		for _, answer := range answers {
-			named, quoted := strings.Count(verdict, answer.Author), strings.Contains(verdict, answer.Author+" said:\n> "+answer.Body)
-			if named == 0 || quoted && named > 1 {
-				t.Fatalf("%s is missing, or both cited and quoted:\n%s", answer.Author, verdict)
-			}
-		}
-	})
 }
 
 // favouring ranks the two answers that it is shown by the order of fruits.

@@ -3,19 +3,13 @@ package crows
 import (
 	"context"
 
+	"crows.example/crows/internal/hub"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
-// What a subscription tells of turns. EVENTS.md describes the fields.
-type (
-	// TurnStatus is where a turn stands: its ID, Crow, Thread and State.
-	TurnStatus = record.TurnStatus
-	// Activity is what a turn is doing.
-	Activity = record.Activity
-	// Delta is more Text of an answer that is being written. With Reset, it replaces what was shown.
-	Delta = record.Delta
-)
+// Activity is what a turn is doing.
+type Activity = record.Activity
 
 // The activities of a turn.
 const (
@@ -47,11 +41,11 @@ const catchUpPage = 100
 type Subscription struct {
 	flock *Flock
 	room  int64
-	inbox *inbox
+	inbox *hub.Inbox
 
-	cursor  int64 // the last seq given
-	notices []*store.News
-	unread  []record.Entry
+	cursor int64 // the last seq given
+	news   []*store.News
+	unread []record.Entry
 }
 
 // Subscribe follows a nest from the message after a seq. It starts with the messages so far, then
@@ -69,7 +63,7 @@ func (f *Flock) subscribe(ctx context.Context, room *record.Room, after int64) (
 	if after >= 0 {
 		s.cursor = min(after, room.LastSeq)
 	}
-	s.inbox = f.hub.subscribe(room.ID)
+	s.inbox = f.hub.Subscribe(room.ID)
 	// What was committed before the inbox opened is read here; what comes later is heard.
 	turns, err := read(ctx, f, func(tx store.Tx) (_ []record.Turn, err error) {
 		if room, err = f.roomStill(tx, s.room); err != nil {
@@ -81,12 +75,12 @@ func (f *Flock) subscribe(ctx context.Context, room *record.Room, after int64) (
 		s.Close()
 		return nil, err
 	}
-	s.notices = f.hub.prime(s.inbox, store.News{Subject: store.Logged, Seq: room.LastSeq}, turns)
+	s.news = f.hub.Prime(s.inbox, store.News{Subject: store.Logged, Seq: room.LastSeq}, turns)
 	return s, nil
 }
 
 // Close ends the subscription.
-func (s *Subscription) Close() { s.flock.hub.unsubscribe(s.room, s.inbox) }
+func (s *Subscription) Close() { s.flock.hub.Unsubscribe(s.room, s.inbox) }
 
 // Next waits for the next event. After ctx's own error it may be called again. A subscriber that
 // falls behind gets CodeFellBehind, and can subscribe again from the last seq that it saw.
@@ -97,18 +91,18 @@ func (s *Subscription) Next(ctx context.Context) (Event, error) {
 			s.unread, s.cursor = s.unread[1:], message.Seq
 			return Event{Message: message}, nil
 		}
-		if len(s.notices) == 0 {
+		if len(s.news) == 0 {
 			if err := s.receive(ctx); err != nil {
 				return Event{}, err
 			}
 			continue
 		}
-		event, done, err := s.handle(ctx, s.notices[0])
+		event, done, err := s.handle(ctx, s.news[0])
 		if err != nil {
 			return Event{}, err
 		}
 		if done {
-			s.notices = s.notices[1:]
+			s.news = s.news[1:]
 		}
 		if event != (Event{}) {
 			return event, nil
@@ -116,21 +110,22 @@ func (s *Subscription) Next(ctx context.Context) (Event, error) {
 	}
 }
 
-// receive waits until the inbox has notices.
+// receive waits until the inbox has news.
 func (s *Subscription) receive(ctx context.Context) error {
 	for {
 		closed := s.flock.alive.Err() != nil
 		var dropped bool
-		switch s.notices, dropped = s.flock.hub.take(s.inbox); {
+		s.news, dropped = s.flock.hub.Take(s.inbox)
+		switch {
 		case dropped:
 			return refuse(CodeFellBehind, "this subscriber fell behind and was dropped; subscribe again from seq %d", s.cursor)
-		case len(s.notices) > 0:
+		case len(s.news) > 0:
 			return nil
 		case closed:
 			return errClosing
 		}
 		select {
-		case <-s.inbox.ready:
+		case <-s.inbox.Ready:
 		case <-s.flock.alive.Done():
 		case <-ctx.Done():
 			return ctx.Err()
@@ -138,8 +133,8 @@ func (s *Subscription) receive(ctx context.Context) error {
 	}
 }
 
-// handle turns a notice into an event, or into messages to give first. Messages are given by
-// cursor, so a notice that is late, doubled or lost does no harm.
+// handle turns news into an event, or into messages to give first. Messages are given by
+// cursor, so news that is late, doubled or lost does no harm.
 func (s *Subscription) handle(ctx context.Context, n *store.News) (event Event, done bool, err error) {
 	switch {
 	case n.Status != nil, n.Delta != nil:
@@ -168,19 +163,4 @@ func (s *Subscription) handle(ctx context.Context, n *store.News) (event Event, 
 	}
 	s.unread = entries
 	return Event{}, len(entries) < catchUpPage, err
-}
-
-func statusOf(turn record.Turn, state Activity) TurnStatus {
-	status := TurnStatus{
-		ID: turn.String(), Crow: turn.Crow, Round: turn.Round, State: state,
-		Thread: record.MessageID(turn.Room, turn.Root), RefersTo: record.MessageID(turn.Room, turn.Request),
-	}
-	if turn.Answer > 0 {
-		status.Answer = record.MessageID(turn.Room, turn.Answer)
-	}
-	return status
-}
-
-func progress(turn record.Turn, state Activity) store.News {
-	return store.News{Subject: store.Progress, Room: turn.Room, Status: new(statusOf(turn, state))}
 }

@@ -107,7 +107,7 @@ func TestAsides(t *testing.T) {
 		equal(t, "replies", shape(result.Thread), "Quill request, Hugin deliver")
 		equal(t, "streamed", text, "Black wings.")
 		holds(t, r.brain.last().text(), "We sell bread.", "Noted.", "Be terse.", "!a private note")
-		equal(t, "its usage", result.Usage, crows.Totals{Calls: 2, InputTokens: 1400, OutputTokens: 600})
+		equal(t, "its usage", result.Usage, crows.Totals{Calls: 2, InputTokens: 1400, OutputTokens: 600, Unpriced: 2})
 		equal(t, "the nest's usage", must(r.Usage(r.ctx, 0)).ByNest, []crows.Share{{Name: "n", Totals: result.Usage}})
 		equal(t, "nests and messages", []int{len(must(r.Nests(r.ctx))), len(r.log())}, []int{2, 1})
 

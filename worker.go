@@ -3,180 +3,84 @@ package crows
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
-	"sync"
-	"time"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/wait"
 )
 
-// workers are the goroutines of this process that are on a turn: one for each, mostly waiting.
-type workers struct {
-	mu      sync.Mutex
-	running map[record.TurnKey]*worker
-	ended   bool
-	group   sync.WaitGroup
-	rested  chan func() // goroutines that have finished a turn listen here for the next
-}
-
-// rest is how long a goroutine waits for another turn. Its stack has grown to what a turn needs,
-// and growing a new one takes a twentieth of a relay.
-const rest = time.Second
-
-// start runs fn on a resting goroutine, or on a new one. None rests once open has ended.
-func (w *workers) start(open context.Context, fn func()) {
-	select {
-	case w.rested <- fn:
-	default:
-		w.group.Go(func() {
-			for {
-				fn()
-				select {
-				case fn = <-w.rested:
-				case <-time.After(rest):
-					return
-				case <-open.Done():
-					return
-				}
-			}
-		})
-	}
-}
-
-// worker is what others may touch of a goroutine that is on a turn.
+// worker is the goroutine that is on one turn.
 type worker struct {
+	*engine
+
+	// The engine uses these from other goroutines.
 	epoch int64
 	stop  context.CancelCauseFunc
-	poked chan struct{}
+	poked wait.Signal
+
+	// The turn and what it works from, as last read.
+	turn   record.Turn
+	thread record.Thread
+	cast   record.Cast
+	pins   []record.Entry
+
+	clock clock
+	// unsaved is a model call that the next commit records, with whatever came of it.
+	unsaved *unsavedCall
 }
 
-// wait takes no more workers, and returns when the last has ended.
-func (w *workers) wait() {
-	w.mu.Lock()
-	w.ended = true
-	w.mu.Unlock()
-	w.group.Wait()
+func (en *engine) newWorker(turn record.Turn, stop context.CancelCauseFunc) *worker {
+	return &worker{engine: en, epoch: turn.Epoch, stop: stop, poked: wait.NewSignal(), turn: turn, clock: clock{limit: en.limits().TurnTimeout}}
 }
 
-// triggerResponse starts a worker on an open turn. The store calls it after the commit that opened
-// the turn, and at a start for every turn that was left open.
-func (f *Flock) triggerResponse(turn record.Turn) {
-	w := &f.workers
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	old := w.running[turn.TurnKey]
-	if w.ended || old != nil && old.epoch >= turn.Epoch {
-		return
-	}
-	if old != nil {
-		old.stop(store.ErrStale)
-	}
-	if w.running == nil {
-		w.running, w.rested = map[record.TurnKey]*worker{}, make(chan func())
-	}
-	ctx, stop := context.WithCancelCause(f.alive)
-	self := &worker{epoch: turn.Epoch, stop: stop, poked: make(chan struct{}, 1)}
-	w.running[turn.TurnKey] = self
-	w.start(f.open, func() {
-		defer stop(nil)
-		f.work(ctx, f.newJob(turn, self.poked))
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if w.running[turn.TurnKey] == self {
-			delete(w.running, turn.TurnKey)
-		}
-	})
-}
-
-// work sees a turn through. A failing store only delays it.
-func (f *Flock) work(ctx context.Context, j *job) {
-	err := f.persist(ctx, func() error { return f.respond(ctx, j) })
+// run sees the turn through. A failing store only delays it.
+func (w *worker) run(ctx context.Context) {
+	err := w.persist(ctx, func() error { return w.respond(ctx) })
 	if !errors.Is(err, store.ErrStale) {
 		return
 	}
 	// Watchers may have heard from this worker after they heard that the turn was closed.
-	if turn, err := f.storedTurn(f.alive, j.turn.TurnKey); errors.Is(err, store.ErrNotFound) || err == nil && turn.State == record.Closed {
-		j.turn.Answer = turn.Answer
-		f.store.Broadcast(progress(j.turn, TurnDone))
+	if turn, err := w.storedTurn(w.alive, w.turn.TurnKey); errors.Is(err, store.ErrNotFound) || err == nil && turn.State == record.Closed {
+		w.turn.Answer = turn.Answer
+		w.report(TurnDone, "")
 	}
 }
 
-// pokeWorkers stops the workers whose turns were closed or taken over, and wakes the others.
-func (f *Flock) pokeWorkers(n store.News) {
-	w := &f.workers
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for key, worker := range w.running {
-		if w.ended || n.Room != 0 && n.Room != key.Room || n.Root != 0 && n.Root != key.Root {
-			continue
-		}
-		w.group.Go(func() {
-			err := f.persist(f.open, func() error {
-				turn, err := f.storedTurn(f.open, key)
-				if errors.Is(err, store.ErrNotFound) || err == nil && (turn.State == record.Closed || turn.Epoch != worker.epoch) {
-					return store.ErrStale
-				}
-				return err
-			})
-			if errors.Is(err, store.ErrStale) {
-				worker.stop(err)
-			}
-			offer(worker.poked, struct{}{})
-		})
-	}
+// report tells watchers what the turn is doing.
+func (w *worker) report(state Activity, detail string) {
+	n := store.ProgressOf(w.turn, state)
+	n.Status.Detail = detail
+	w.store.Broadcast(n)
 }
 
-func (f *Flock) storedTurn(ctx context.Context, key record.TurnKey) (turn record.Turn, err error) {
-	err = f.store.Read(ctx, func(tx store.Tx) error {
-		turns, err := tx.Turns(key.Room, key.Root)
-		if err != nil {
-			return err
-		}
-		if key.N >= len(turns) {
-			return store.ErrNotFound
-		}
-		turn = turns[key.N]
-		return nil
+func (w *worker) request() *record.Entry { return w.thread.Entry(w.turn.Request) }
+
+// crow gives a crow that has to think for this turn.
+func (w *worker) crow(name string) (Crow, error) {
+	crow, ok := w.cast.Crow(name)
+	if !ok {
+		return crow, goneStall(name)
+	}
+	return crow, nil
+}
+
+// lost reports whether the stored turn is no longer this worker's to answer.
+func (w *worker) lost(stored record.Turn) bool {
+	return stored.State == record.Closed || stored.Epoch != w.epoch
+}
+
+// load reads the turn as it is now, or gives store.ErrStale.
+func (w *worker) load(ctx context.Context) error {
+	var s store.Snapshot
+	err := w.store.Read(ctx, func(tx store.Tx) (err error) {
+		s, err = tx.Snapshot(w.turn.Room, w.turn.Root)
+		return err
 	})
-	return turn, err
-}
-
-// offer wakes whoever waits on a channel of size one, now or next.
-func offer[T any](c chan T, value T) {
-	select {
-	case c <- value:
-	default:
+	if errors.Is(err, store.ErrNotFound) || err == nil && w.lost(s.Turns[w.turn.N]) {
+		return store.ErrStale
 	}
-}
-
-const (
-	firstStoreWait = 50 * time.Millisecond
-	longestWait    = 2 * time.Second
-)
-
-// persist repeats fn while the store fails. It gives up when the turn is stale, the flock closes
-// or ctx ends.
-func (f *Flock) persist(ctx context.Context, fn func() error) error {
-	for failures := 0; ; failures++ {
-		err := fn()
-		switch {
-		case err == nil, errors.Is(err, store.ErrStale), errors.Is(err, errClosing):
-			return err
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case failures == 0:
-			f.log.Warn("a turn is waiting for the store, and goes on once it works again", "error", err)
-		}
-		if err := wait.For(ctx, backoff(firstStoreWait, longestWait, failures)); err != nil {
-			return err
-		}
+	if err == nil {
+		w.turn, w.thread, w.cast, w.pins = s.Turns[w.turn.N], s.Thread, record.Cast{Room: s.Room, Crows: s.Crows}, s.Pins
 	}
-}
-
-// backoff doubles with each failure, less up to a quarter so that turns do not come back together.
-func backoff(first, longest time.Duration, failures int) time.Duration {
-	d := min(first<<min(failures, 16), longest)
-	return d - rand.N(d/4)
+	return err
 }

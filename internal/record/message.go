@@ -1,5 +1,5 @@
 // Package record has the values that every other part passes around: messages, crows, nests and
-// turns. It imports none of them.
+// turns. It knows no store and no rule.
 package record
 
 import (
@@ -23,29 +23,29 @@ type Stall string
 // Message is one line of a nest's log. EVENTS.md describes each field.
 type Message struct {
 	ID          string       `json:"msg_id"`
-	Seq         int64        `json:"seq"`
+	Seq         int64        `json:"seq"` // 1, 2, 3… in its nest
 	Nest        string       `json:"nest"`
 	Author      string       `json:"author"`
 	Kind        Kind         `json:"kind"`
-	To          string       `json:"to,omitempty"`
-	Mode        Mode         `json:"mode,omitempty"`
-	Asked       []string     `json:"asked,omitempty"`
-	Invited     int          `json:"invited,omitempty"`
-	CappedBy    string       `json:"capped_by,omitempty"`
+	To          string       `json:"to,omitempty"`        // of a direct request
+	Mode        Mode         `json:"mode,omitempty"`      // of a request
+	Asked       []string     `json:"asked,omitempty"`     // the crows that owe a request an answer
+	Invited     int          `json:"invited,omitempty"`   // as the person asked
+	CappedBy    string       `json:"capped_by,omitempty"` // the guardrail that invited fewer
 	Rounds      int          `json:"rounds,omitempty"`
 	Verdict     Verdict      `json:"verdict,omitempty"`
 	Choices     []string     `json:"choices,omitempty"`
-	RefersTo    string       `json:"refers_to,omitempty"`
-	Thread      string       `json:"thread,omitempty"`
+	RefersTo    string       `json:"refers_to,omitempty"` // the ID of the message that it answers or replies to
+	Thread      string       `json:"thread,omitempty"`    // the ID of the person's message that caused it
 	Body        string       `json:"body"`
 	Attachments []Attachment `json:"attachments,omitempty"`
-	Stall       Stall        `json:"stall,omitempty"`
-	Round       int          `json:"round,omitempty"`
-	Vote        string       `json:"vote,omitempty"`
-	Tally       []Votes      `json:"tally,omitempty"`
-	Ranking     []Points     `json:"ranking,omitempty"`
-	Fresh       bool         `json:"fresh,omitempty"`
-	Truncated   bool         `json:"truncated,omitempty"`
+	Stall       Stall        `json:"stall,omitempty"`     // why there is no answer
+	Round       int          `json:"round,omitempty"`     // of a debate
+	Vote        string       `json:"vote,omitempty"`      // what it votes for
+	Tally       []Votes      `json:"tally,omitempty"`     // of a vote's verdict, largest first
+	Ranking     []Points     `json:"ranking,omitempty"`   // of a rank verdict, highest first
+	Fresh       bool         `json:"fresh,omitempty"`     // its thread stands apart from history
+	Truncated   bool         `json:"truncated,omitempty"` // the model hit its length limit
 	Pinned      bool         `json:"pinned,omitempty"`
 	Erased      bool         `json:"erased,omitempty"`
 	CreatedAt   time.Time    `json:"created_at"`
@@ -103,3 +103,9 @@ func SeqOf(room int64, id string) int64 {
 	}
 	return seq
 }
+
+// ByCrow reports whether a crow wrote it.
+func (e *Entry) ByCrow() bool { return e.Root != e.Seq }
+
+// IsImage reports whether a model sees the file, and does not read it.
+func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") }

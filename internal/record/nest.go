@@ -1,28 +1,33 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/words"
+)
 
 // Crow is an AI persona.
 type Crow struct {
 	Name        string   `json:"name"`
-	Prompt      string   `json:"prompt"`
-	Lens        string   `json:"lens,omitempty"`
-	Strengths   []string `json:"strengths"`
-	Provider    string   `json:"provider,omitempty"`
-	Model       string   `json:"model,omitempty"`
+	Prompt      string   `json:"prompt"`             // who it is
+	Lens        string   `json:"lens,omitempty"`     // its angle in a conspiracy
+	Strengths   []string `json:"strengths"`          // what Quill chooses it by
+	Provider    string   `json:"provider,omitempty"` // empty: the first
+	Model       string   `json:"model,omitempty"`    // empty: its provider's
 	Temperature *float64 `json:"temperature,omitempty"`
-	Tools       []string `json:"tools,omitempty"`
+	Tools       []string `json:"tools,omitempty"` // each "server" or "server/tool"
 }
 
 // Nest is a room of crows and people.
 type Nest struct {
 	Name     string   `json:"name"`
-	Members  []string `json:"members"`
-	Brief    string   `json:"brief,omitempty"`
-	People   []string `json:"people,omitempty"`
-	Quiet    bool     `json:"quiet,omitempty"`
-	Handoffs bool     `json:"handoffs,omitempty"`
-	LastSeq  int64    `json:"last_seq"` // of its newest message; set on reading
+	Members  []string `json:"members"`            // its crows, in order
+	Brief    string   `json:"brief,omitempty"`    // is in every prompt
+	People   []string `json:"people,omitempty"`   // who may read and post besides the owner
+	Quiet    bool     `json:"quiet,omitempty"`    // a message that names no crow wakes none
+	Handoffs bool     `json:"handoffs,omitempty"` // a crow may pass work to another
+	LastSeq  int64    `json:"last_seq"`           // of its newest message; set on reading
 }
 
 // Room is a nest as it is stored.
@@ -40,4 +45,43 @@ type Hidden struct {
 	Guests    []Crow    `json:"guests,omitempty"`     // crows that exist in this room alone
 	RouteOnly bool      `json:"route_only,omitempty"` // Quill's relays open no turn
 	MadeAt    time.Time `json:"made_at"`
+}
+
+// Account gives the name that a room's usage is kept under.
+func (r *Room) Account() string {
+	if r.Hidden != nil {
+		return r.Hidden.Account
+	}
+	return r.Name
+}
+
+// HandsOff reports whether a crow that is asked in this mode may pass the work to another.
+func (n Nest) HandsOff(mode Mode) bool { return n.Handoffs && mode == Direct }
+
+// Cast is a room with the crows that can appear in it.
+type Cast struct {
+	Room  *Room
+	Crows map[string]Crow // by the key of each name
+}
+
+// Crow gives a crow by its name.
+func (c Cast) Crow(name string) (Crow, bool) {
+	if c.Room.Hidden != nil {
+		if i := slices.IndexFunc(c.Room.Hidden.Guests, func(g Crow) bool { return g.Name == name }); i >= 0 {
+			return c.Room.Hidden.Guests[i], true
+		}
+	}
+	crow, ok := c.Crows[words.Key(name)]
+	return crow, ok
+}
+
+// Members gives the room's crows, in order.
+func (c Cast) Members() []Crow {
+	members := make([]Crow, 0, len(c.Room.Members))
+	for _, name := range c.Room.Members {
+		if crow, ok := c.Crow(name); ok {
+			members = append(members, crow)
+		}
+	}
+	return members
 }

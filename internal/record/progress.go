@@ -19,10 +19,27 @@ type TurnStatus struct {
 
 // Delta is a piece of an answer that is still being written.
 type Delta struct {
-	Turn     string `json:"turn"`
+	Turn     string `json:"turn"` // the ID of its TurnStatus
 	Crow     string `json:"crow"`
 	Thread   string `json:"thread"`
 	RefersTo string `json:"refers_to"`
 	Text     string `json:"text"`
 	Reset    bool   `json:"reset,omitempty"` // Text replaces what was shown
+}
+
+// Status gives the turn's status in a state.
+func (t Turn) Status(state Activity) *TurnStatus {
+	status := &TurnStatus{
+		ID: t.String(), Crow: t.Crow, Round: t.Round, State: state,
+		Thread: MessageID(t.Room, t.Root), RefersTo: MessageID(t.Room, t.Request),
+	}
+	if t.Answer > 0 {
+		status.Answer = MessageID(t.Room, t.Answer)
+	}
+	return status
+}
+
+// Delta gives more of the turn's answer, or with reset all of it so far.
+func (s *TurnStatus) Delta(text string, reset bool) *Delta {
+	return &Delta{Turn: s.ID, Crow: s.Crow, Thread: s.Thread, RefersTo: s.RefersTo, Text: text, Reset: reset}
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -37,11 +38,14 @@ const (
 )
 
 // Turn is one answer that one crow owes to one request. Within a thread, turns are unique by
-// Request, Crow, Purpose, Round and Retry.
+// Request, Step, Item, Crow, Purpose, Round and Retry.
 type Turn struct {
 	TurnKey
 
-	Request  int64 // the seq of the request
+	Request  int64  // the seq of the request
+	Person   string // who posted the thread
+	Step     string // of a workflow
+	Item     int    // of a step that runs for each, from 1
 	Crow     string
 	Purpose  Purpose
 	Round    int
@@ -58,10 +62,6 @@ type Turn struct {
 	Funded bool  // the thread's budget of calls covers its next one
 	Parked bool  // it waits for an approval
 	Work   Work
-
-	// Scene is what the rules knew of the turn in the commit that dispatched it. It is never
-	// stored; where it is handed over, it saves the worker its reads.
-	Scene any `json:"-"`
 }
 
 // Work is what a turn resumes from after a crash. It is empty for a plain turn.
@@ -109,9 +109,15 @@ type Ranking struct {
 	Order []string `json:"order,omitempty"`
 }
 
-// Thread is a person's message with every turn and message that it caused.
-type Thread struct {
-	Room    *Room
-	Entries []Entry // in seq order, so the person's is first
-	Turns   []Turn  // by N
+// AwaitsApproval reports whether a tool call of the newest step waits for the owner.
+func (w Work) AwaitsApproval() bool {
+	return slices.ContainsFunc(w.LastUses(), func(u ToolUse) bool { return u.State == Asking })
+}
+
+// LastUses gives the tool calls of the newest step. Those of earlier steps are all done.
+func (w Work) LastUses() []ToolUse {
+	if len(w.Steps) == 0 {
+		return nil
+	}
+	return w.Steps[len(w.Steps)-1].Uses
 }

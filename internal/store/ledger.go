@@ -1,8 +1,10 @@
 package store
 
-import "crows.example/crows/internal/record"
+import (
+	"time"
 
-import "time"
+	"crows.example/crows/internal/record"
+)
 
 // Call is the record of one model call. It is unique by TurnKey, Epoch and Number.
 type Call struct {
@@ -34,9 +36,19 @@ type CallFacts struct {
 	OutputTokens int64         `json:"out,omitempty"`
 	CachedTokens int64         `json:"cached,omitempty"`
 	Cost         float64       `json:"cost,omitempty"`
+	Unpriced     bool          `json:"unpriced,omitempty"`
 	StartedAt    time.Time     `json:"at"`
 	Took         time.Duration `json:"took"`
 	Error        string        `json:"error,omitempty"`
+}
+
+// Spend gives what the call adds to an account.
+func (f CallFacts) Spend(account Account) Spend {
+	s := Spend{Account: account, Calls: 1, InputTokens: f.InputTokens, OutputTokens: f.OutputTokens, Cost: f.Cost}
+	if f.Unpriced {
+		s.Unpriced = 1
+	}
+	return s
 }
 
 // Account is what usage is summed by. It holds names, so that it outlives what they name.
@@ -52,6 +64,7 @@ type Spend struct {
 	Account
 
 	Calls          int64
+	Unpriced       int64 // of Calls, those whose model had no price
 	InputTokens    int64
 	OutputTokens   int64
 	Cost           float64

@@ -2,10 +2,10 @@ package store
 
 import "crows.example/crows/internal/record"
 
-// Subject is what a notice is about.
+// Subject is what news is about.
 type Subject int
 
-// The topics of a notice.
+// The subjects of news.
 const (
 	Logged   Subject = iota + 1 // the room has a new message, Seq
 	Changed                     // message Seq was pinned, unpinned or erased
@@ -14,7 +14,7 @@ const (
 	Access                      // who may see what has changed, or a room is gone
 	Progress                    // Status is a turn's new state
 	Streamed                    // Delta is more of an answer
-	Missed                      // notices may have been lost: everyone should look again
+	Missed                      // news may have been lost: everyone should look again
 )
 
 // News tells every process on a store that something happened. It carries no stored text
@@ -27,8 +27,11 @@ type News struct {
 	Status  *record.TurnStatus `json:"status,omitempty"`
 	Delta   *record.Delta      `json:"delta,omitempty"`
 
-	// These save the process that sent it a read: the message that was logged, and the rules' own
-	// record of the thread that has settled.
+	// Message is the one that was logged. It saves the sending process a read.
 	Message *record.Message `json:"-"`
-	Thread  any             `json:"-"`
+}
+
+// ProgressOf gives the news that a turn is in a state.
+func ProgressOf(turn record.Turn, state record.Activity) News {
+	return News{Subject: Progress, Room: turn.Room, Status: turn.Status(state)}
 }

@@ -44,23 +44,24 @@ func (tx Tx) LockBudget() error { return tx.Lock(`locks WHERE name = 'budget'`) 
 
 // AddSpend implements store.Ledger.
 func (tx Tx) AddSpend(s store.Spend) error {
-	return tx.Exec(`INSERT INTO spends (day, nest, crow, person, calls, input_tokens, output_tokens, cost, reserved_tokens, reserved_cost)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+	return tx.Exec(`INSERT INTO spends (day, nest, crow, person, calls, input_tokens, output_tokens, cost, reserved_tokens, reserved_cost, unpriced)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (day, nest, crow, person) DO UPDATE SET
 			calls = spends.calls + excluded.calls,
+			unpriced = spends.unpriced + excluded.unpriced,
 			input_tokens = spends.input_tokens + excluded.input_tokens,
 			output_tokens = spends.output_tokens + excluded.output_tokens,
 			cost = spends.cost + excluded.cost,
 			reserved_tokens = spends.reserved_tokens + excluded.reserved_tokens,
 			reserved_cost = spends.reserved_cost + excluded.reserved_cost`,
-		s.Day, s.Nest, s.Crow, s.Person, s.Calls, s.InputTokens, s.OutputTokens, s.Cost, s.ReservedTokens, s.ReservedCost)
+		s.Day, s.Nest, s.Crow, s.Person, s.Calls, s.InputTokens, s.OutputTokens, s.Cost, s.ReservedTokens, s.ReservedCost, s.Unpriced)
 }
 
 // Spends implements store.Ledger.
 func (tx Tx) Spends(since string) ([]store.Spend, error) {
 	return All(tx, func(row Row, s *store.Spend) error {
 		return row.Scan(&s.Day, &s.Nest, &s.Crow, &s.Person,
-			&s.Calls, &s.InputTokens, &s.OutputTokens, &s.Cost, &s.ReservedTokens, &s.ReservedCost)
-	}, `SELECT day, nest, crow, person, calls, input_tokens, output_tokens, cost, reserved_tokens, reserved_cost
+			&s.Calls, &s.InputTokens, &s.OutputTokens, &s.Cost, &s.ReservedTokens, &s.ReservedCost, &s.Unpriced)
+	}, `SELECT day, nest, crow, person, calls, input_tokens, output_tokens, cost, reserved_tokens, reserved_cost, unpriced
 		FROM spends WHERE day >= $1 ORDER BY day, nest, crow, person`, since)
 }

@@ -13,7 +13,7 @@ import (
 // "state < 2" is Held or Open.
 
 // TurnColumns are the columns that ReadTurn reads.
-const TurnColumns = `thread, n, request, crow, purpose, round, retry, opened_at, epoch, state, answer, calls, funded, parked, work`
+const TurnColumns = `thread, n, request, crow, purpose, round, retry, opened_at, epoch, state, answer, calls, funded, parked, work, step, item, person`
 
 const (
 	selectTurns       = `SELECT ` + TurnColumns + ` FROM turns `
@@ -28,7 +28,7 @@ func ReadTurn(row Row, t *record.Turn) error {
 		work   []byte
 	)
 	err := row.Scan(&thread, &t.N, &t.Request, &t.Crow, (*string)(&t.Purpose), &t.Round, &t.Retry, &opened, &t.Epoch,
-		(*int)(&t.State), &t.Answer, &t.Calls, &t.Funded, &t.Parked, &work)
+		(*int)(&t.State), &t.Answer, &t.Calls, &t.Funded, &t.Parked, &work, &t.Step, &t.Item, &t.Person)
 	t.Room, t.Root = Split(thread)
 	t.OpenedAt = time.UnixMicro(opened).UTC()
 	if err != nil || len(work) == 0 {
@@ -94,9 +94,9 @@ func (tx Tx) AddTurn(t record.Turn) error {
 		return err
 	}
 	return tx.Exec(`INSERT INTO turns (`+TurnColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		KeyOf(t.Room, t.Root), t.N, t.Request, t.Crow, string(t.Purpose), t.Round, t.Retry, t.OpenedAt.UnixMicro(), t.Epoch,
-		int(t.State), t.Answer, t.Calls, t.Funded, t.Parked, work)
+		int(t.State), t.Answer, t.Calls, t.Funded, t.Parked, work, t.Step, t.Item, t.Person)
 }
 
 // SaveTurn implements store.Turns.

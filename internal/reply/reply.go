@@ -1,10 +1,12 @@
-package crows
+// Package reply reads what models write: the header, a relay, and what of it may be shown meanwhile.
+package reply
 
 import (
 	"regexp"
 	"strings"
 	"unicode"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/words"
 )
 
@@ -31,11 +33,11 @@ var (
 	blankLines   = regexp.MustCompile(`^(?:[ \t]*\r?\n)+`)
 )
 
-// readReply reads what a crow's model wrote. The body is empty if it said nothing.
-func readReply(raw, name string) (kind Kind, body string) {
+// Read reads what a crow's model wrote. The body is empty if it said nothing.
+func Read(raw, name string) (kind record.Kind, body string) {
 	kind, body = cutHeader(dropPreamble(raw, name))
 	body = strings.TrimRightFunc(body[len(blankLines.FindString(body)):], unicode.IsSpace)
-	if blank(body) {
+	if words.Blank(body) {
 		return kind, ""
 	}
 	return kind, body
@@ -71,19 +73,20 @@ func dropLabel(text, name string) string {
 	if m == nil || !words.Same(strings.TrimSpace(m[1]+m[2]+m[3]), name) {
 		return text
 	}
-	if text = text[len(m[0]):]; m[1] != "" {
+	text = text[len(m[0]):]
+	if m[1] != "" {
 		text = strings.TrimSuffix(strings.TrimRightFunc(text, unicode.IsSpace), "</message>")
 	}
 	return text
 }
 
 // cutHeader takes the KIND line off a reply. Without one, it is a deliver.
-func cutHeader(text string) (Kind, string) {
+func cutHeader(text string) (record.Kind, string) {
 	if fence := openingFence.FindString(text); fence != "" {
 		kind, rest, found := readHeader(text[len(fence):])
 		switch {
 		case !found:
-			return Deliver, text
+			return record.Deliver, text
 		case closingFence.MatchString(rest): // the fence held just the header
 			return kind, closingFence.ReplaceAllString(rest, "")
 		default:
@@ -94,22 +97,22 @@ func cutHeader(text string) (Kind, string) {
 	return kind, rest
 }
 
-func readHeader(text string) (kind Kind, rest string, found bool) {
+func readHeader(text string) (kind record.Kind, rest string, found bool) {
 	at := header.FindStringSubmatchIndex(text)
 	if at == nil {
-		return Deliver, text, false
+		return record.Deliver, text, false
 	}
 	label, word, rest := text[at[2]:at[3]], text[at[4]:at[5]], text[at[1]:]
 	switch line, _, _ := strings.Cut(rest, "\n"); {
-	case strings.EqualFold(word, string(Claim)):
-		return Claim, rest, true
-	case strings.EqualFold(word, string(Deliver)):
-		return Deliver, rest, true
+	case strings.EqualFold(word, string(record.Claim)):
+		return record.Claim, rest, true
+	case strings.EqualFold(word, string(record.Deliver)):
+		return record.Deliver, rest, true
 	case label != "KIND": // "kind: Deployment" is text
-		return Deliver, text, false
-	case !blank(line) && word != strings.ToLower(word) && word != strings.ToUpper(word): // it starts the answer's sentence
-		return Deliver, text[at[4]:], true
+		return record.Deliver, text, false
+	case !words.Blank(line) && word != strings.ToLower(word) && word != strings.ToUpper(word): // it starts the answer's sentence
+		return record.Deliver, text[at[4]:], true
 	default:
-		return Deliver, rest, true
+		return record.Deliver, rest, true
 	}
 }

@@ -1,4 +1,5 @@
-package crows
+// Package mention finds whom a person's message names with an @.
+package mention
 
 import (
 	"regexp"
@@ -33,8 +34,8 @@ var (
 // hidden stands for a byte in which no mention counts. It is neither a space nor part of a word.
 const hidden = '#'
 
-// prose gives a message's text with its code, block quotes, URLs and e-mail addresses hidden.
-func prose(body string) string {
+// Prose gives a message's text with its code, block quotes, URLs and e-mail addresses hidden.
+func Prose(body string) string {
 	if !strings.ContainsAny(body, "@＠") {
 		return ""
 	}
@@ -60,7 +61,8 @@ func hideMarkdown(source []byte) []byte {
 		case *ast.Blockquote, *ast.CodeBlock, *ast.CodeSpan:
 			inside = true
 		case *ast.FencedCodeBlock:
-			if inside = true; n.Info != nil {
+			inside = true
+			if n.Info != nil {
 				walk(n.Info, true)
 			}
 		case *ast.Text:
@@ -87,15 +89,15 @@ func hide(span []byte) {
 	}
 }
 
-// mentions is whom a text mentions.
-type mentions struct {
-	names    []string // in the order of first mention
-	leading  string   // the name that the text starts with, if it is known
-	stranger string   // the name that it starts with, if it is not
+// Found is whom a text mentions.
+type Found struct {
+	Names    []string // in the order of first mention
+	Leading  string   // the name that the text starts with, if it is known
+	Stranger string   // the name that it starts with, if it is not
 }
 
-// findMentions reads prose for @ and the longest of these names that fits.
-func findMentions(prose string, names []string) (found mentions) {
+// Find reads prose for @ and the longest of these names that fits.
+func Find(prose string, names []string) (found Found) {
 	prose = strings.TrimLeftFunc(prose, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*_\uFEFF", r) })
 	if prose == "" {
 		return found
@@ -124,17 +126,17 @@ func findMentions(prose string, names []string) (found mentions) {
 			continue
 		}
 		if at == 0 {
-			found.leading = names[best]
+			found.Leading = names[best]
 		}
-		if !slices.Contains(found.names, names[best]) {
-			found.names = append(found.names, names[best])
+		if !slices.Contains(found.Names, names[best]) {
+			found.Names = append(found.Names, names[best])
 		}
 		at += len(keys[best])
 		lastEnd = at + 1
 	}
-	if found.leading == "" {
+	if found.Leading == "" {
 		if m := leadingName.FindStringSubmatch(prose); m != nil {
-			found.stranger = strings.TrimRight(m[1], "_-")
+			found.Stranger = strings.TrimRight(m[1], "_-")
 		}
 	}
 	return found

@@ -1,4 +1,4 @@
-package crows
+package reply
 
 import (
 	"regexp"
@@ -6,15 +6,14 @@ import (
 	"unicode/utf8"
 
 	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
-// preview says what of an unfinished reply may be shown: never its header, a relay or its reasoning.
-type preview struct {
-	name      string
-	relays    bool // the reply may be a relay
-	hideClaim bool // a claim is not the answer that watchers wait for
+// Preview says what of an unfinished reply may be shown: never its header, a relay or its reasoning.
+type Preview struct {
+	Name      string
+	Relays    bool // the reply may be a relay
+	HideClaim bool // a claim is not the answer that watchers wait for
 }
 
 var (
@@ -28,22 +27,23 @@ var (
 
 // of gives the text to show for the reply so far. It holds back whatever may yet turn out to be
 // one of the things that are never shown.
-func (p *preview) of(raw string) string {
-	if p.undecided(dropPreamble(raw, p.name)) {
+func (p *Preview) of(raw string) string {
+	if p.undecided(dropPreamble(raw, p.Name)) {
 		return ""
 	}
-	kind, body := readReply(raw, p.name)
-	if kind == Claim && p.hideClaim {
+	kind, body := Read(raw, p.Name)
+	if kind == record.Claim && p.HideClaim {
 		return ""
 	}
-	if p.relays {
+	if p.Relays {
 		if leadingRelay.MatchString(body) {
 			return ""
 		}
 		if at := findRelay(body); at != nil {
 			body = body[:at[2]]
 		}
-		if body = strings.TrimRight(cutTail(body, relaySoFar), " \t\r\n*_`~["); objectSoFar.MatchString(body) {
+		body = strings.TrimRight(cutTail(body, relaySoFar), " \t\r\n*_`~[")
+		if objectSoFar.MatchString(body) {
 			return ""
 		}
 	}
@@ -67,9 +67,9 @@ func cutTail(text string, pattern *regexp.Regexp) string {
 }
 
 // undecided reports whether text may still become a label or a header.
-func (p *preview) undecided(text string) bool {
+func (p *Preview) undecided(text string) bool {
 	text = strings.TrimLeft(text[len(fenceSoFar.FindString(text)):], " \t\r\n")
-	if strings.Contains(text, "\n") || len(text) > 8*maxNameLength {
+	if strings.Contains(text, "\n") || len(text) > 8*words.MaxName {
 		return false
 	}
 	plain := func(s string) string {
@@ -77,13 +77,13 @@ func (p *preview) undecided(text string) bool {
 	}
 	line := plain(text)
 	tag := "<message"
-	return headerSoFar.MatchString(line) || strings.HasPrefix(plain(p.name), line) ||
+	return headerSoFar.MatchString(line) || strings.HasPrefix(plain(p.Name), line) ||
 		strings.HasPrefix(tag, line) || strings.HasPrefix(line, tag) && !strings.Contains(line, ">")
 }
 
-// stream turns one call's pieces of text into deltas.
-type stream struct {
-	preview *preview
+// Stream turns one call's pieces of text into deltas.
+type Stream struct {
+	preview *Preview
 	send    func(text string, reset bool)
 	raw     strings.Builder
 	read    int // how much of raw the last delta was made from
@@ -91,20 +91,18 @@ type stream struct {
 	dirty   bool // watchers may hold text from another worker
 }
 
-func (f *Flock) streamOf(turn record.Turn, p *preview) *stream {
-	status := statusOf(turn, TurnThinking)
-	return &stream{preview: p, dirty: turn.Epoch > 0, send: func(text string, reset bool) {
-		f.store.Broadcast(store.News{Subject: store.Streamed, Room: turn.Room, Delta: &Delta{
-			Turn: status.ID, Crow: status.Crow, Thread: status.Thread, RefersTo: status.RefersTo, Text: storable(text), Reset: reset,
-		}})
-	}}
+// NewStream gives a stream that shows what p allows, or nothing if p is nil. With dirty, its first
+// delta replaces whatever watchers hold.
+func NewStream(p *Preview, dirty bool, send func(text string, reset bool)) *Stream {
+	return &Stream{preview: p, dirty: dirty, send: send}
 }
 
 // deltaGrowth keeps streaming linear. Each delta reads the reply from its start, so a long one is
 // read again only when it has grown by this fraction.
 const deltaGrowth = 128
 
-func (s *stream) write(piece string) {
+// Write takes the next piece of the reply.
+func (s *Stream) Write(piece string) {
 	if s.preview == nil {
 		return
 	}
@@ -116,10 +114,10 @@ func (s *stream) write(piece string) {
 	s.show(s.preview.of(s.raw.String()))
 }
 
-// retract takes back what was shown of a reply that is not the answer.
-func (s *stream) retract() { s.show("") }
+// Retract takes back what was shown of a reply that is not the answer.
+func (s *Stream) Retract() { s.show("") }
 
-func (s *stream) show(text string) {
+func (s *Stream) show(text string) {
 	if text == s.shown {
 		return
 	}

@@ -1,14 +1,16 @@
-package crows
-
-// What Crows itself says to a model is in this file. personas.go has what a crow is told about
-// itself, and internal/ballot how to vote, beside the code that reads votes.
+package prompt
 
 import (
 	"fmt"
 	"strings"
 
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/reply"
 	"crows.example/crows/internal/words"
 )
+
+// What Crows itself says to a model is in this file. The root's personas.go has what a crow is told about
+// itself, and internal/ballot how to vote, beside the code that reads votes.
 
 const labelRule = `What others say reaches you in <message> tags, which name the author. Never write such tags yourself.`
 
@@ -37,23 +39,23 @@ RELAY {"crow":"NAME","task":"what they should do"}`
 
 // quillExamples are shown as turns of the chat, which small models follow far better than a rule.
 // Each stands for a kind of message that they get wrong without it.
-func quillExamples(members []Crow) []example {
+func quillExamples(members []record.Crow) []Example {
 	if len(members) == 0 {
 		return nil
 	}
 	name := func(i int) string { return members[i%len(members)].Name }
 	first, second, third := name(0), name(1), name(2)
-	return []example{
-		{"ask " + second + " to list our open questions", relayLine(second, "list our open questions")},
+	return []Example{
+		{"ask " + second + " to list our open questions", reply.RelayLine(second, "list our open questions")},
 		{"hello!", "Hello! Tell me what you need, and I will find the right crow."},
-		{"@Quill I need a welcome note from " + first, relayLine(first, "write a welcome note")},
+		{"@Quill I need a welcome note from " + first, reply.RelayLine(first, "write a welcome note")},
 		{"is " + third + " one of you?", "Yes, " + third + " is one of the crows here."},
-		{"have Zephyr book a room", relayLine("Zephyr", "book a room")},
-		{"I want " + second + "'s opinion of the logo", relayLine(second, "give your opinion of the logo")},
+		{"have Zephyr book a room", reply.RelayLine("Zephyr", "book a room")},
+		{"I want " + second + "'s opinion of the logo", reply.RelayLine(second, "give your opinion of the logo")},
 		{"@Quill what are you for?", "I pass your requests to the right crow."},
-		{"skip the others, " + third + " should go over my notes", relayLine(third, "go over my notes")},
+		{"skip the others, " + third + " should go over my notes", reply.RelayLine(third, "go over my notes")},
 		{"great, thank you", "You are welcome."},
-		{"dile a " + first + " que escriba un poema", relayLine(first, "escribe un poema")},
+		{"dile a " + first + " que escriba un poema", reply.RelayLine(first, "escribe un poema")},
 	}
 }
 
@@ -67,10 +69,12 @@ Cite an answer by its letter in square brackets, such as [A], and cite every ans
 
 const rankRule = `Others have answered a question. Their answers are in <answer> tags, each under a letter. Judge them by how correct and how useful they are, not by their length or their order.`
 
+const sampleSystem = "Answer the question."
+
+// The call that tests a connection.
 const (
-	sampleSystem = "Answer the question."
-	probeSystem  = "You are testing a connection."
-	probeText    = "Reply with the word ok."
+	ProbeSystem = "You are testing a connection."
+	ProbeText   = "Reply with the word ok."
 )
 
 // Closing instructions, which follow the messages.
@@ -91,7 +95,8 @@ func scoresClosing(scores []string) string {
 }
 
 func toolTroubleClosing(err error) string {
-	return fmt.Sprintf("Some of your tools are not available (%s). Say so if you needed them.", clip(words.OneLine(err.Error()), maxFaultLength))
+	const longestTrouble = 600
+	return fmt.Sprintf("Some of your tools are not available (%s). Say so if you needed them.", words.Clip(words.OneLine(err.Error()), longestTrouble))
 }
 
 // Notes that stand between the messages.
@@ -113,61 +118,17 @@ const (
 
 // What a model is told in place of a tool's result.
 const (
-	deniedResult      = "The owner did not allow this call. Do not try it again; answer without it."
-	unknownToolResult = "There is no tool named %q. Use only the tools that you were offered."
-	badArgumentResult = "The arguments were not a JSON object, so the tool was not run."
-	lostResult        = "The outcome is unknown: the server stopped while this call was running, and it may or may not have taken effect. It was not run again."
-	emptyResult       = "(The tool gave no output.)"
-	cutResult         = "\n(Cut here: the result has %d bytes, more than fits. Ask for a smaller part.)"
+	DeniedResult      = "The owner did not allow this call. Do not try it again; answer without it."
+	UnknownToolResult = "There is no tool named %q. Use only the tools that you were offered."
+	BadArgumentResult = "The arguments were not a JSON object, so the tool was not run."
+	LostResult        = "The outcome is unknown: the server stopped while this call was running, and it may or may not have taken effect. It was not run again."
+	EmptyResult       = "(The tool gave no output.)"
+	CutResult         = "\n(Cut here: the result has %d bytes, more than fits. Ask for a smaller part.)"
 )
 
 func briefText(brief string) string {
-	if blank(brief) {
+	if words.Blank(brief) {
 		return ""
 	}
 	return "About this room:\n" + strings.TrimSpace(brief)
-}
-
-// roster lists crows with their strengths, in at most budget tokens. In a nest too large for that,
-// the crows that the request names or suits come first, and the rest are listed by name or counted.
-func roster(crows []Crow, request string, budget int) string {
-	const heading, longestStrengths = "The crows here, and their strengths:", 200
-	line := func(crow Crow) string {
-		if len(crow.Strengths) == 0 {
-			return "\n- " + crow.Name
-		}
-		return "\n- " + crow.Name + ": " + clip(words.OneLine(strings.Join(crow.Strengths, ", ")), longestStrengths)
-	}
-	var list strings.Builder
-	for _, crow := range crows {
-		list.WriteString(line(crow))
-	}
-	if tokens(list.String()) <= budget {
-		return heading + list.String()
-	}
-	list.Reset()
-	used := 0
-	for i, crow := range byFitness(crows, request, namedIn(request, crows)) {
-		item := line(crow)
-		if used > budget/2 {
-			item = "\n- " + crow.Name
-		}
-		if used += tokens(item); used > budget {
-			return fmt.Sprintf("%s%s\n- and %d more", heading, list.String(), len(crows)-i)
-		}
-		list.WriteString(item)
-	}
-	return heading + list.String()
-}
-
-// paragraphs joins the texts that are not empty.
-func paragraphs(texts ...string) string {
-	var joined strings.Builder
-	for _, text := range texts {
-		if text != "" && joined.Len() > 0 {
-			joined.WriteString("\n\n")
-		}
-		joined.WriteString(text)
-	}
-	return joined.String()
 }

@@ -1,4 +1,4 @@
-package crows
+package reply
 
 import (
 	"encoding/json"
@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// relay is one RELAY line as a model wrote it. A broken one names no crows.
-type relay struct {
-	crows []string
-	task  string
+// Relay is one RELAY line as a model wrote it. A broken one names no crows.
+type Relay struct {
+	Crows []string
+	Task  string
 }
 
 // relayGap is what models put between the word and its object: Markdown, a colon, an arrow, a fence.
@@ -22,8 +22,8 @@ var (
 	bareStart    = regexp.MustCompile(`^\{\s*"(?i:crow)"\s*:`)
 )
 
-// readRelays reports whether a reply is a relay, and gives its lines.
-func readRelays(body string) (relays []relay, isRelay bool) {
+// Relays reports whether a reply is a relay, and gives its lines.
+func Relays(body string) (relays []Relay, isRelay bool) {
 	garbled := false
 	for rest := body; ; {
 		at := findRelay(rest)
@@ -48,7 +48,7 @@ func readRelays(body string) (relays []relay, isRelay bool) {
 		whole = strings.TrimSpace(m[1])
 	}
 	if r, length, named := readRelay(whole); named && length == len(whole) || length == 0 && bareStart.MatchString(whole) {
-		return []relay{r}, true
+		return []Relay{r}, true
 	}
 	return nil, garbled || leadingRelay.MatchString(body)
 }
@@ -63,27 +63,27 @@ func findRelay(text string) []int {
 
 // readRelay reads the JSON object that text starts with. It gives the object's length, 0 if it is
 // not sound, and whether it has a crow key.
-func readRelay(text string) (r relay, length int, named bool) {
+func readRelay(text string) (r Relay, length int, named bool) {
 	var object struct{ Crow, Task json.RawMessage }
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if !strings.HasPrefix(text, "{") || decoder.Decode(&object) != nil {
-		return relay{}, 0, false
+		return Relay{}, 0, false
 	}
 	length, named = int(decoder.InputOffset()), object.Crow != nil
-	if object.Task != nil && json.Unmarshal(object.Task, &r.task) != nil {
-		return relay{}, length, named
+	if object.Task != nil && json.Unmarshal(object.Task, &r.Task) != nil {
+		return Relay{}, length, named
 	}
 	var name string
 	if json.Unmarshal(object.Crow, &name) == nil {
-		r.crows = []string{name}
-	} else if json.Unmarshal(object.Crow, &r.crows) != nil {
-		r = relay{}
+		r.Crows = []string{name}
+	} else if json.Unmarshal(object.Crow, &r.Crows) != nil {
+		r = Relay{}
 	}
 	return r, length, named
 }
 
-// relayLine writes a relay the way that models are asked to.
-func relayLine(crow any, task string) string {
+// RelayLine writes a relay the way that models are asked to.
+func RelayLine(crow any, task string) string {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)

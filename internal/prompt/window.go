@@ -1,11 +1,11 @@
-package crows
+package prompt
 
 import (
 	"math/bits"
 	"slices"
 
 	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // historyPage is how many messages are read at a time, going back.
@@ -29,17 +29,17 @@ type window struct {
 
 // addHistory adds the newest history that fits. If some is left out, it keeps up to maxRecall
 // tokens free for recalling from it, and says how many.
-func (c *composer) addHistory(tx store.Tx, maxRecall int) (recallTokens int, err error) {
+func (c *composer) addHistory(maxRecall int) (recallTokens int, err error) {
 	var read []weighed
 	var w window
 	room := c.left
-	for before := c.job.turn.Request; before > 1 && !w.full; {
-		page, err := tx.Scan(c.room, store.Span{Before: before, Limit: historyPage, Newest: true, History: true})
+	for before := c.Turn.Request; before > 1 && !w.full; {
+		page, err := c.log.History(0, before, historyPage)
 		if err != nil {
 			return 0, err
 		}
 		for i := range slices.Backward(page) {
-			if entry := &page[i]; c.inHistory(entry, c.job.turn.Root) {
+			if entry := &page[i]; c.inHistory(entry, c.Turn.Root) {
 				read = append(read, weighed{entry, bodyTokens(entry)})
 				w.add(read[len(read)-1], room)
 			}
@@ -49,7 +49,7 @@ func (c *composer) addHistory(tx store.Tx, maxRecall int) (recallTokens int, err
 		}
 		before = page[0].Seq
 	}
-	if overflows := c.job.turn.Work.Overflows; w.full || overflows > 0 && len(read) > 0 {
+	if overflows := c.Turn.Work.Overflows; w.full || overflows > 0 && len(read) > 0 {
 		if overflows > 0 {
 			room = w.used >> overflows
 		}
@@ -61,27 +61,21 @@ func (c *composer) addHistory(tx store.Tx, maxRecall int) (recallTokens int, err
 		if overflows == 0 {
 			w.align()
 		}
-		c.layout.Cut = len(w.kept) < len(read)
+		c.Layout.Cut = len(w.kept) < len(read)
 	}
 
-	c.layout.From, c.layout.To = c.job.turn.Request, c.job.turn.Request
+	c.Layout.From, c.Layout.To = c.Turn.Request, c.Turn.Request
 	for _, entry := range slices.Backward(w.kept) {
-		c.layout.From = min(c.layout.From, entry.Seq)
+		c.Layout.From = min(c.Layout.From, entry.Seq)
 		c.history = append(c.history, entry.Entry)
 	}
-	dropped := func(seq int64) bool { return seq < c.layout.From }
-	c.layout.NoBody = append(c.layout.NoBody, slices.DeleteFunc(w.noBody, dropped)...)
-	c.layout.NoFiles = append(c.layout.NoFiles, slices.DeleteFunc(w.noFiles, dropped)...)
-	if !c.layout.Cut {
+	dropped := func(seq int64) bool { return seq < c.Layout.From }
+	c.Layout.NoBody = append(c.Layout.NoBody, slices.DeleteFunc(w.noBody, dropped)...)
+	c.Layout.NoFiles = append(c.Layout.NoFiles, slices.DeleteFunc(w.noFiles, dropped)...)
+	if !c.Layout.Cut {
 		return 0, nil
 	}
 	return recallTokens, nil
-}
-
-// inHistory reports whether a message belongs in the history of a turn of the thread at root:
-// neither that thread's own, nor shown elsewhere on the sheet.
-func (s *sheet) inHistory(entry *record.Entry, root int64) bool {
-	return entry.Root != root && s.entries[entry.Seq] == nil
 }
 
 // add takes the next older message, if it fits. A giant is only mentioned, so that it does not
@@ -100,7 +94,8 @@ func (w *window) add(entry weighed, room int) {
 	} else {
 		entry.tokens += entry.FileTokens
 	}
-	if w.full = w.used+entry.tokens > room; w.full {
+	w.full = w.used+entry.tokens > room
+	if w.full {
 		return
 	}
 	w.kept, w.used = append(w.kept, entry), w.used+entry.tokens
@@ -127,4 +122,28 @@ func (w *window) align() {
 		spare -= w.kept[i].tokens
 	}
 	w.kept = w.kept[:start]
+}
+
+// addRecalled adds the messages before the window that bear most on the request.
+func (c *composer) addRecalled(budget int) error {
+	about := words.Clip(c.Thread.Entry(c.Turn.Request).Body, recallText) + " " + words.Clip(c.Thread.Root().Body, recallText)
+	found, err := c.log.Recall(about, c.Layout.From)
+	if err != nil {
+		return err
+	}
+	budget -= stubTokens // the notes around them
+	for i := range found {
+		entry := &found[i]
+		cost := bodyTokens(entry) + stubTokens*len(entry.Attachments)
+		if !entry.History || !c.inHistory(entry, c.Turn.Root) || cost > budget {
+			continue
+		}
+		budget -= cost
+		c.Layout.Recalled = append(c.Layout.Recalled, c.list(entry)...)
+		if len(entry.Attachments) > 0 {
+			c.Layout.NoFiles = append(c.Layout.NoFiles, entry.Seq)
+		}
+	}
+	slices.Sort(c.Layout.Recalled)
+	return nil
 }

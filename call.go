@@ -1,0 +1,136 @@
+package crows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"crows.example/crows/internal/prompt"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/reply"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
+)
+
+// brief is what a turn wants of one crow's model.
+type brief struct {
+	crow Crow
+	mode Mode // that its persona is for
+	// instruct is called for each call, on the worker as it then stands.
+	instruct   func(prompt.Speaker) prompt.Instructions
+	tools      toolbox
+	takesTools bool           // a reply that only calls tools is a good one
+	shown      *reply.Preview // nil: the reply is not streamed to watchers
+}
+
+// readReply is a model's reply, read.
+type readReply struct {
+	Reply
+
+	kind   Kind
+	body   string
+	layout record.Layout // of the prompt that it answers
+}
+
+// callUntilGood calls a model until it has a good reply or a stall. Each failed call is committed
+// before the next; the last call is left unsaved, to be committed with what comes of it.
+func (w *worker) callUntilGood(ctx context.Context, b brief) (readReply, error) {
+	for {
+		result, err := w.callOnce(ctx, b)
+		if err != nil {
+			return readReply{}, err
+		}
+		r := readReply{Reply: result.reply, layout: result.facts.Layout}
+		r.kind, r.body = reply.Read(r.Text, b.crow.Name)
+		if result.err == nil && (r.body != "" || b.takesTools && len(r.ToolCalls) > 0) {
+			return r, nil
+		}
+		failure := cmp.Or(result.err, error(errEmpty))
+		w.unsaved.Facts.Error = words.Storable(words.Clip(failure.Error(), maxFaultLength))
+		if err := w.afterFailure(ctx, failure, r); err != nil {
+			return readReply{}, err
+		}
+	}
+}
+
+// callOnce makes one call for the turn.
+func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
+	provider, err := w.providerFor(b.crow)
+	if err != nil {
+		return nil, err
+	}
+	if !w.turn.Funded {
+		return nil, &stall{StallBudget, fmt.Sprintf(
+			"This thread has used its %d model calls. Ask again in a new message, or raise MaxCallsPerThread.", w.limits().MaxCallsPerThread)}
+	}
+	var sheet *prompt.Sheet
+	turn, stream := w.turn, w.newStream(b.shown)
+	result, err := w.door.ask(ctx, callOrder{
+		turn: turn.TurnKey, provider: provider, clock: &w.clock,
+		account: store.Account{Nest: w.thread.Room.Account(), Crow: b.crow.Name, Person: w.thread.Root().Author},
+		waiting: func(place int) {
+			n := store.ProgressOf(turn, TurnQueued)
+			n.Status.Place = place
+			w.store.Broadcast(n)
+		},
+		compose: func(ctx context.Context, waited bool) (call Call, err error) {
+			if waited || len(b.crow.Tools) > 0 { // starting a tool server is a wait too
+				if err := w.load(ctx); err != nil {
+					return call, err
+				}
+			}
+			tools := b.tools.offered()
+			if sheet, err = w.compose(ctx, b, tools); err != nil {
+				return call, err
+			}
+			w.report(TurnThinking, "")
+			return Call{
+				Crow: b.crow.Name, Model: provider.Model, System: sheet.System, Chat: chatOf(sheet, w.turn.Work.Steps),
+				MaxTokens: provider.MaxReplyTokens, Temperature: provider.Temperature, Tools: tools, Stream: stream.Write,
+			}, nil
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if result.err != nil || len(result.reply.ToolCalls) > 0 {
+		stream.Retract()
+	}
+	result.facts.Layout = sheet.Layout
+	w.unsaved = &unsavedCall{spend: result.spend, Call: store.Call{
+		TurnKey: turn.TurnKey, Epoch: w.epoch, Number: w.turn.Calls, System: sheet.Encode(), Facts: result.facts,
+		Output: store.CallOutput{Reply: words.Storable(result.reply.Text), Reasoning: words.Storable(result.reply.Reasoning)},
+	}}
+	return result, nil
+}
+
+// compose makes the sheet of the turn's next call.
+func (w *worker) compose(ctx context.Context, b brief, tools []Tool) (*prompt.Sheet, error) {
+	speaker := w.speaker(b.crow, b.mode, w.cast)
+	sheet, err := prompt.Compose(nestLog{ctx, w.store, w.thread.Room, b.crow.Name}, prompt.Input{
+		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, ToolTokens: toolTokens(tools),
+	})
+	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
+		advice := "Shorten it"
+		if long.ByPins {
+			advice = "Unpin some messages"
+		}
+		return nil, &stall{StallTooLong, fmt.Sprintf(
+			"This request needs about %d tokens even without history, and I have room for %d: ContextTokens is %d, of which MaxReplyTokens keeps %d for my reply. %s, or raise ContextTokens.",
+			long.Tokens, speaker.Size.Prompt(), speaker.Size.Context, speaker.Size.Reply, advice)}
+	}
+	return sheet, err
+}
+
+func (c *core) speaker(crow Crow, mode Mode, cast record.Cast) prompt.Speaker {
+	return prompt.Speaker{Crow: crow, Persona: Prompt(crow, mode), Cast: cast, Size: c.sizeFor(crow)}
+}
+
+// newStream sends what may be shown of a reply to the nest's watchers.
+func (w *worker) newStream(shown *reply.Preview) *reply.Stream {
+	room, status := w.turn.Room, w.turn.Status(TurnThinking)
+	return reply.NewStream(shown, w.epoch > 0, func(text string, reset bool) {
+		w.store.Broadcast(store.News{Subject: store.Streamed, Room: room, Delta: status.Delta(words.Storable(text), reset)})
+	})
+}

@@ -1,0 +1,78 @@
+package ballot
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/words"
+)
+
+// Panel is what a conspiracy has to decide on.
+type Panel struct {
+	Answers []*record.Entry // each crow's latest, in the order of invitation
+	Stalls  []*record.Entry // of the crows whose last turn stalled
+}
+
+// StallNote names the crows that stalled, if any did.
+func (p Panel) StallNote() string {
+	if len(p.Stalls) == 0 {
+		return ""
+	}
+	names := make([]string, len(p.Stalls))
+	for i, entry := range p.Stalls {
+		names[i] = fmt.Sprintf("%s (%s)", entry.Author, entry.Stall)
+	}
+	return "Stalled: " + words.List(names) + "."
+}
+
+// UnreadNote names the crows whose answers the merge did not see whole.
+func (p Panel) UnreadNote(merge record.Layout) string {
+	var names []string
+	for _, answer := range p.Answers {
+		if slices.Contains(merge.NoBody, answer.Seq) {
+			names = append(names, answer.Author)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "I had room for only the start of what " + words.List(names) + " wrote. Raise ContextTokens to have all of it weighed."
+}
+
+// Of gives the votes of some answers.
+func Of(answers []*record.Entry) []Ballot {
+	ballots := make([]Ballot, len(answers))
+	for i, answer := range answers {
+		ballots[i] = Ballot{Crow: answer.Author, Answer: answer.Vote}
+	}
+	return ballots
+}
+
+// CountVotes writes a vote's verdict. It needs no model.
+func (p Panel) CountVotes(asked []string) record.Message {
+	tally := Count(Of(p.Answers))
+	abstaining := slices.Clone(asked)
+	var rows, leaders []string
+	for _, row := range tally {
+		rows = append(rows, fmt.Sprintf("- %s: %s", row.Answer, words.List(row.Crows)))
+		abstaining = slices.DeleteFunc(abstaining, func(crow string) bool { return slices.Contains(row.Crows, crow) })
+	}
+	for _, row := range Leaders(tally) {
+		leaders = append(leaders, "**"+row.Answer+"**")
+	}
+	var result, abstained string
+	switch len(leaders) {
+	case 0:
+		result = "No crow gave an answer that could be counted."
+	case 1:
+		result = fmt.Sprintf("%s wins, with %d of %d votes.", leaders[0], len(tally[0].Crows), len(asked))
+	default:
+		result = fmt.Sprintf("It is a tie between %s, with %d of %d votes each.", words.List(leaders), len(tally[0].Crows), len(asked))
+	}
+	if len(abstaining) > 0 {
+		abstained = "Abstaining: " + words.List(abstaining) + "."
+	}
+	return record.Message{Kind: record.Deliver, Tally: tally, Body: words.Paragraphs(result, strings.Join(rows, "\n"), abstained, p.StallNote())}
+}

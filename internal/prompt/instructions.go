@@ -1,0 +1,139 @@
+// Package prompt decides what a turn is shown, and has all of the words. A Speaker gives the
+// Instructions for a call, Compose fits the nest around them on a Sheet, and the sheet is written
+// out as Pieces. A call's record keeps only the sheet's layout, from which Reload makes it again.
+package prompt
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/words"
+)
+
+// Instructions are what a call is to say, before the nest's history is fitted around it.
+type Instructions struct {
+	Preface
+
+	judged   []*record.Entry // answers to show under letters; a judge gets no history
+	nameless bool            // other crows are not named
+	closing  string
+}
+
+// Preface is the part of a prompt that holds no message. Calls share it, and the store keeps it once.
+type Preface struct {
+	System   string    `json:"system"`
+	Examples []Example `json:"examples,omitempty"`
+}
+
+// Example is a made-up exchange that shows a model what to do.
+type Example struct {
+	Says  string `json:"says"`
+	Reply string `json:"reply"`
+}
+
+// Encode gives the preface as a store keeps it.
+func (p Preface) Encode() string {
+	encoded, _ := json.Marshal(p) // text always encodes
+	return string(encoded)
+}
+
+// DecodePreface undoes Encode.
+func DecodePreface(encoded string) (p Preface, err error) {
+	err = json.Unmarshal([]byte(encoded), &p)
+	return p, err
+}
+
+// Speaker is the crow that a call thinks as.
+type Speaker struct {
+	record.Crow
+
+	Persona string // what it is told about itself
+	Cast    record.Cast
+	Size    Size
+}
+
+func (s Speaker) system(rules ...string) string {
+	return words.Paragraphs(s.Persona, briefText(s.Cast.Room.Brief), labelRule, words.Paragraphs(rules...))
+}
+
+func (s Speaker) roster(crows []record.Crow, request string) string {
+	return roster(crows, request, s.Size.Prompt()/rosterShare)
+}
+
+// Relaying has Quill pass a request on.
+func (s Speaker) Relaying(request string) Instructions {
+	members := s.Cast.Members()
+	if len(members) == 0 {
+		return Instructions{Preface: Preface{System: s.system(quillAlone)}}
+	}
+	return Instructions{Preface: Preface{s.system(quillRule, s.roster(members, request)), quillExamples(members)}}
+}
+
+// Answering has a crow answer a request. toolTrouble says why some of its tools are missing.
+func (s Speaker) Answering(request record.Message, turn record.Turn, toolTrouble error) Instructions {
+	var closings []string
+	switch {
+	case turn.Round > 1:
+		closings = append(closings, debateClosing)
+	case turn.Purpose == record.ToFinish:
+		closings = append(closings, finishClosing)
+	}
+	if turn.Work.Mute && turn.Work.Failures > 0 { // a small model can stop after its header, each time
+		closings = append(closings, muteClosing)
+	}
+	if request.Verdict == record.Vote {
+		closings = append(closings, ballot.Rule(request.Choices))
+	}
+	if toolTrouble != nil {
+		closings = append(closings, toolTroubleClosing(toolTrouble))
+	}
+	return Instructions{
+		Preface:  Preface{System: s.answerSystem(request)},
+		nameless: request.Mode == record.Conspiracy,
+		closing:  words.Paragraphs(closings...),
+	}
+}
+
+func (s Speaker) answerSystem(request record.Message) string {
+	others := slices.DeleteFunc(s.Cast.Members(), func(m record.Crow) bool { return m.Name == s.Name })
+	switch {
+	case s.Prompt == "": // an aside's sample of the bare model
+		return words.Paragraphs(sampleSystem, briefText(s.Cast.Room.Brief))
+	case request.Mode == record.Conspiracy:
+		return s.system(lensKindRule)
+	case s.Cast.Room.HandsOff(request.Mode) && len(others) > 0:
+		return s.system(kindRule, handoffRule, s.roster(others, request.Body))
+	default:
+		return s.system(kindRule)
+	}
+}
+
+// Ranking has a crow rank some answers, shown unnamed and in this order.
+func (s Speaker) Ranking(answers []*record.Entry) Instructions {
+	letters := make([]string, len(answers))
+	for i := range answers {
+		letters[i] = ballot.Letter(i)
+	}
+	return s.judging(rankRule, answers, rankClosing(letters))
+}
+
+// Merging has Quill weigh some answers, shown unnamed and in this order, with their points if they
+// were ranked.
+func (s Speaker) Merging(answers []*record.Entry, scores []record.Points) Instructions {
+	if len(scores) == 0 {
+		return s.judging(mergeRule, answers, mergeClosing)
+	}
+	lettered := make([]string, len(scores))
+	for i, score := range scores {
+		place := slices.IndexFunc(answers, func(a *record.Entry) bool { return a.Author == score.Crow })
+		lettered[i] = fmt.Sprintf("[%s] %g", ballot.Letter(place), score.Points)
+	}
+	return s.judging(mergeRule, answers, words.Paragraphs(scoresClosing(lettered), mergeClosing))
+}
+
+func (s Speaker) judging(rule string, answers []*record.Entry, closing string) Instructions {
+	return Instructions{Preface: Preface{System: s.system(rule)}, judged: answers, nameless: true, closing: closing}
+}

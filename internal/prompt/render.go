@@ -1,0 +1,185 @@
+package prompt
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/reply"
+)
+
+// Piece is a text or an image of a prompt.
+type Piece struct {
+	Own       bool // the thinking crow said it; all else is told to it
+	Text      string
+	Image     []byte
+	ImageType string
+	Stable    bool // the next call is likely to start the same, up to and with this piece
+}
+
+// Pieces writes the sheet out. What changes least comes first, so that providers' caches keep hitting.
+func (s *Sheet) Pieces() []Piece {
+	c := make(chat, 0, 2*len(s.Examples)+len(s.history)+len(s.entries)+4)
+	for _, ex := range s.Examples {
+		c.tell(tagged("message", ` from="example"`, ex.Says))
+		c.own(ex.Reply)
+	}
+	s.cite(&c, pinsNote, s.Layout.Pins)
+	switch {
+	case s.Layout.Cut:
+		c.tell(cutNote)
+	case len(s.Layout.Pins) > 0:
+		c.tell(historyNote)
+	}
+	for _, entry := range s.history {
+		s.speak(&c, entry)
+	}
+	if len(c) > 0 {
+		c[len(c)-1].Stable = true
+	}
+	s.cite(&c, recalledNote, s.Layout.Recalled)
+	if len(s.Layout.Recalled) > 0 {
+		c.tell(presentNote)
+	}
+	for _, seq := range s.Layout.Quoted {
+		s.speak(&c, s.entries[seq])
+	}
+	if len(s.Layout.Quoted) > 0 {
+		c.tell(replyNote)
+	}
+	for _, seq := range s.Layout.Thread {
+		s.speak(&c, s.entries[seq])
+	}
+	for i, seq := range s.Layout.Judged {
+		c.tell(tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
+	}
+	if s.Layout.Closing != "" {
+		c.tell(s.Layout.Closing)
+	} else if len(c) == 0 || c[len(c)-1].Own {
+		c.tell(goOnClosing)
+	}
+	return c
+}
+
+// cite shows messages out of their order, all as labelled text.
+func (s *Sheet) cite(c *chat, note string, seqs []int64) {
+	if len(seqs) > 0 {
+		c.tell(note)
+	}
+	for _, seq := range seqs {
+		s.label(c, s.entries[seq])
+	}
+}
+
+// speak shows a message as part of the conversation: the crow's own as it should have written
+// them, and everyone else's labelled.
+func (s *Sheet) speak(c *chat, entry *record.Entry) {
+	if !s.own(entry) || len(s.Layout.Judged) > 0 {
+		s.label(c, entry)
+		return
+	}
+	if len(*c) == 0 {
+		c.tell(historyNote)
+	}
+	body := defused(s.body(entry))
+	switch {
+	case entry.Kind == record.Request && !s.Layout.Nameless:
+		c.own(reply.RelayLine(relayTarget(entry.Message), body))
+	case s.crow == record.Quill || entry.Kind == record.Request:
+		c.own(body)
+	default:
+		c.own("KIND: " + string(entry.Kind) + "\n" + body)
+	}
+}
+
+func (s *Sheet) own(entry *record.Entry) bool { return entry.ByCrow() && entry.Author == s.crow }
+
+func relayTarget(request record.Message) any {
+	switch request.Mode {
+	case record.Conspiracy:
+		return "all"
+	case record.Murder:
+		return request.Asked
+	default:
+		return request.To
+	}
+}
+
+func (s *Sheet) label(c *chat, entry *record.Entry) {
+	author, to := entry.Author, ""
+	switch {
+	case !entry.ByCrow():
+	case !s.Layout.Nameless && entry.Kind == record.Request:
+		to = ` to="` + html.EscapeString(strings.Join(entry.Asked, ", ")) + `"`
+	case s.Layout.Nameless && !s.own(entry):
+		author = namelessCrow
+	}
+	c.tell(tagged("message", ` from="`+html.EscapeString(author)+`"`+to, s.body(entry)))
+	if slices.Contains(s.Layout.NoFiles, entry.Seq) {
+		for _, file := range entry.Attachments {
+			c.tell(defused(fmt.Sprintf(noFileNote, file.Name)))
+		}
+		return
+	}
+	for _, file := range s.files[entry.Seq] {
+		switch {
+		case !file.IsImage():
+			c.tell(tagged("attachment", ` name="`+html.EscapeString(file.Name)+`"`, file.Text))
+		case s.Layout.Blind:
+			c.tell(defused(fmt.Sprintf(noImageNote, file.Name)))
+		default:
+			c.tell(defused(fmt.Sprintf(imageNote, file.Name)))
+			*c = append(*c, Piece{Image: file.Data, ImageType: file.Type})
+		}
+	}
+}
+
+func (s *Sheet) body(entry *record.Entry) string {
+	switch {
+	case entry.Erased:
+		return erasedNote
+	case !slices.Contains(s.Layout.NoBody, entry.Seq):
+		return entry.Body
+	case slices.Contains(s.Layout.Thread, entry.Seq), slices.Contains(s.Layout.Judged, entry.Seq):
+		return FirstTokens(entry.Body, abridgedTokens) + abridgedNote
+	default:
+		return tooLongNote
+	}
+}
+
+// A message of the turn's own thread that does not fit keeps its start.
+const abridgedTokens = 300
+
+// unsigned gives an answer without its author's name, in case the author gave it.
+func (s *Sheet) unsigned(answer *record.Entry) string {
+	if answer.Erased {
+		return erasedNote
+	}
+	name := regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(answer.Author) + `($|[^\pL\pN])`)
+	return name.ReplaceAllString(s.body(answer), "${1}[name]${2}")
+}
+
+var ownTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:message|attachment|answer)\b)`)
+
+// defused gives text that cannot open or close one of the prompt's own tags, so that no message
+// can pass itself off as another author's.
+func defused(text string) string {
+	if !strings.Contains(text, "<") {
+		return text
+	}
+	return ownTag.ReplaceAllString(text, "&lt;$1")
+}
+
+func tagged(tag, attributes, text string) string {
+	return "<" + tag + attributes + ">\n" + defused(text) + "\n</" + tag + ">"
+}
+
+// chat is the pieces so far.
+type chat []Piece
+
+func (c *chat) tell(text string) { *c = append(*c, Piece{Text: text}) }
+func (c *chat) own(text string)  { *c = append(*c, Piece{Own: true, Text: text}) }

@@ -1,0 +1,98 @@
+package prompt
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"crows.example/crows/internal/record"
+)
+
+// Log is the nest that a prompt is made from.
+type Log interface {
+	// Entries gives those of the seqs that exist, in seq order.
+	Entries(seqs ...int64) ([]record.Entry, error)
+	// History gives the last entries that are History and have after < seq < before, in seq order.
+	History(after, before int64, limit int) ([]record.Entry, error)
+	// Thread gives the thread that began at seq root.
+	Thread(root int64) (record.Thread, error)
+	// Files gives a message's files as a model gets them.
+	Files(seq int64) ([]record.File, error)
+	// Recall gives the messages below a seq that bear most on a text, best first.
+	Recall(text string, before int64) ([]record.Entry, error)
+}
+
+// Sheet is all that goes into a prompt. A call and its trace write out the same sheet, which is how
+// a call's record can do without a copy of any message.
+type Sheet struct {
+	Preface
+	Layout record.Layout
+
+	crow    string
+	entries map[int64]*record.Entry // those that the layout lists
+	history []*record.Entry
+	files   map[int64][]record.File
+}
+
+func newSheet(crow string, preface Preface, layout record.Layout) *Sheet {
+	return &Sheet{Preface: preface, Layout: layout, crow: crow, entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}}
+}
+
+// ErrGone is what Reload gives for a nest that is being deleted.
+var ErrGone = errors.New("a message of the prompt is gone")
+
+// Reload makes the sheet that a crow had in the thread at seq root, from the log as it is now.
+func Reload(log Log, root int64, crow string, preface Preface, l record.Layout) (*Sheet, error) {
+	s, seqs := newSheet(crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged)
+	listed, err := log.Entries(seqs...)
+	if err != nil {
+		return nil, err
+	}
+	for i := range listed {
+		s.list(&listed[i])
+	}
+	if slices.ContainsFunc(seqs, func(seq int64) bool { return s.entries[seq] == nil }) {
+		return nil, ErrGone
+	}
+	if l.From < l.To {
+		history, err := log.History(l.From-1, l.To, int(l.To-l.From))
+		if err != nil {
+			return nil, err
+		}
+		for i := range history {
+			if s.inHistory(&history[i], root) {
+				s.history = append(s.history, &history[i])
+			}
+		}
+	}
+	return s, s.loadFiles(log)
+}
+
+// list adds entries to the sheet, and gives their seqs for one of its layout's lists.
+func (s *Sheet) list(entries ...*record.Entry) []int64 {
+	var seqs []int64
+	for _, entry := range entries {
+		s.entries[entry.Seq] = entry
+		seqs = append(seqs, entry.Seq)
+	}
+	return seqs
+}
+
+// inHistory reports whether a message belongs in the history of a turn of the thread at root:
+// neither that thread's own, nor shown elsewhere on the sheet.
+func (s *Sheet) inHistory(entry *record.Entry, root int64) bool {
+	return entry.Root != root && s.entries[entry.Seq] == nil
+}
+
+// loadFiles reads the attachments that the sheet shows.
+func (s *Sheet) loadFiles(log Log) (err error) {
+	for _, entry := range slices.AppendSeq(slices.Clone(s.history), maps.Values(s.entries)) {
+		if len(entry.Attachments) == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
+			continue
+		}
+		if s.files[entry.Seq], err = log.Files(entry.Seq); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Thread is a person's message with every turn and message that it caused.
+type Thread struct {
+	Room    *Room
+	Entries []Entry // in seq order, so the person's is first
+	Turns   []Turn  // by N
+}
+
+// Root gives the person's message.
+func (t Thread) Root() *Entry { return &t.Entries[0] }
+
+// Entry gives one of the thread's own messages.
+func (t Thread) Entry(seq int64) *Entry {
+	i, _ := slices.BinarySearchFunc(t.Entries, seq, func(e Entry, seq int64) int { return cmp.Compare(e.Seq, seq) })
+	return &t.Entries[i]
+}
+
+// Settled reports whether no turn is owed.
+func (t Thread) Settled() bool {
+	return !slices.ContainsFunc(t.Turns, func(turn Turn) bool { return turn.State != Closed })
+}
+
+// Stalled reports whether a turn has ended in a stall.
+func (t Thread) Stalled(turn Turn) bool {
+	return turn.State == Closed && t.Entry(turn.Answer).Stall != ""
+}
+
+// Answered reports whether a turn has ended in anything else.
+func (t Thread) Answered(turn Turn) bool { return turn.State == Closed && !t.Stalled(turn) }
+
+// BySeq orders entries as the log does.
+func BySeq(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) }

@@ -1,0 +1,24 @@
+package record
+
+// The values that packages below the root tell apart. The root package gives them their public
+// names, and says what they mean.
+const (
+	Owner = "owner"
+	Quill = "Quill"
+
+	Say     Kind = "say"
+	Request Kind = "request"
+	Claim   Kind = "claim"
+	Deliver Kind = "deliver"
+
+	Direct     Mode = "direct"
+	Murder     Mode = "murder"
+	Conspiracy Mode = "conspiracy"
+
+	Vote Verdict = "vote"
+
+	TurnHeld     Activity = "held"
+	TurnQueued   Activity = "queued"
+	TurnThinking Activity = "thinking"
+	TurnDone     Activity = "done"
+)

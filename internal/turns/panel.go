@@ -1,0 +1,32 @@
+package turns
+
+import (
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
+)
+
+// PanelOf gives what a conspiracy has to decide on.
+func PanelOf(t record.Thread, request *record.Entry) (p ballot.Panel) {
+	for _, crow := range request.Asked {
+		var last, answer *record.Entry
+		for _, turn := range t.Turns {
+			if turn.Request != request.Seq || turn.Crow != crow || turn.State != record.Closed {
+				continue
+			}
+			entry := t.Entry(turn.Answer)
+			if last == nil || entry.Round >= last.Round {
+				last = entry
+			}
+			if entry.Stall == "" && !entry.Erased && (answer == nil || entry.Round > answer.Round) {
+				answer = entry
+			}
+		}
+		if answer != nil {
+			p.Answers = append(p.Answers, answer)
+		}
+		if last != nil && last.Stall != "" {
+			p.Stalls = append(p.Stalls, last)
+		}
+	}
+	return p
+}

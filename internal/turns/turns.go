@@ -1,0 +1,180 @@
+// Package turns is the turn machine. A relay, a claim, a murder, a round, a verdict and a handoff
+// are all one step: a turn ends in one message, and Opens says which turns that message opens.
+// Everything here is a pure function of the thread, and runs inside the commit.
+package turns
+
+import (
+	"math"
+	"slices"
+
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
+)
+
+// Opens gives the turns that a message opens. closed is the turn that ended in it, or nil for a
+// person's message.
+func Opens(t record.Thread, message *record.Entry, closed *record.Turn) []record.Turn {
+	if message.Kind == record.Request {
+		if closed != nil && t.Room.Hidden != nil && t.Room.Hidden.RouteOnly {
+			return nil
+		}
+		if message.Rounds > 1 {
+			return roundOf(message, 1)
+		}
+		return roundOf(message, 0)
+	}
+	if closed == nil || closed.Purpose != record.ToAnswer {
+		return nil
+	}
+	switch request := t.Entry(closed.Request); {
+	case request.Mode == record.Conspiracy:
+		return afterRound(t, request)
+	case message.Kind == record.Claim:
+		return []record.Turn{{Request: request.Seq, Crow: closed.Crow, Purpose: record.ToFinish}}
+	default:
+		return nil
+	}
+}
+
+// roundOf gives one turn to each crow that a request asks.
+func roundOf(request *record.Entry, round int) []record.Turn {
+	turns := make([]record.Turn, len(request.Asked))
+	for i, crow := range request.Asked {
+		turns[i] = record.Turn{Request: request.Seq, Crow: crow, Purpose: record.ToAnswer, Round: round}
+	}
+	return turns
+}
+
+// afterRound gives what follows a conspiracy's round once its last lens is in: another round, or
+// the verdict.
+func afterRound(t record.Thread, request *record.Entry) []record.Turn {
+	round, hasVerdict, decided := 0, false, false
+	for _, turn := range t.Turns {
+		switch {
+		case turn.Request != request.Seq:
+		case turn.Purpose == record.ToDecide:
+			hasVerdict = true
+			decided = decided || turn.State == record.Open || t.Answered(turn)
+		case turn.State != record.Closed:
+			return nil
+		default:
+			round = max(round, turn.Round)
+		}
+	}
+	answers := answersOf(t, request, round)
+	switch {
+	case 0 < round && round < request.Rounds && !decided && len(answers) > 0 && !unanimous(request, answers):
+		return roundOf(request, round+1)
+	case request.Verdict != "" && !hasVerdict:
+		return []record.Turn{{Request: request.Seq, Crow: record.Quill, Purpose: record.ToDecide}}
+	default:
+		return nil
+	}
+}
+
+// answersOf gives what the lenses of one round said, stalls aside.
+func answersOf(t record.Thread, request *record.Entry, round int) []*record.Entry {
+	var answers []*record.Entry
+	for _, turn := range t.Turns {
+		if turn.Request == request.Seq && turn.Purpose == record.ToAnswer && turn.Round == round && t.Answered(turn) {
+			answers = append(answers, t.Entry(turn.Answer))
+		}
+	}
+	return answers
+}
+
+func unanimous(request *record.Entry, answers []*record.Entry) bool {
+	tally := ballot.Count(ballot.Of(answers))
+	return len(tally) == 1 && len(tally[0].Crows) == len(request.Asked)
+}
+
+// Ready reports whether nothing has to be answered before a turn.
+func Ready(t record.Thread, turn record.Turn) bool {
+	return !slices.ContainsFunc(t.Turns, func(other record.Turn) bool {
+		return other.Request == turn.Request && other.State != record.Closed && stage(t, other) < stage(t, turn)
+	})
+}
+
+// stage orders the turns of one request. Turns of the same stage run together.
+func stage(t record.Thread, turn record.Turn) int {
+	switch request := t.Entry(turn.Request); {
+	case turn.Purpose == record.ToDecide:
+		return math.MaxInt
+	case request.Mode == record.Murder:
+		return slices.Index(request.Asked, turn.Crow)
+	default:
+		return turn.Round
+	}
+}
+
+// Retries gives a new turn for each stall that has none yet. An erased request cannot be answered.
+func Retries(t record.Thread) []record.Turn {
+	var retries []record.Turn
+	for _, turn := range t.Turns {
+		if !t.Stalled(turn) || t.Root().Erased || t.Entry(turn.Request).Erased {
+			continue
+		}
+		retry := record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Round: turn.Round, Retry: turn.Retry + 1}
+		if !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) }) {
+			// Rankings that could be read were paid for, and need not be asked for again.
+			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r record.Ranking) bool { return r.Order == nil })
+			retries = append(retries, retry)
+		}
+	}
+	return retries
+}
+
+func sameDebt(a, b record.Turn) bool {
+	return a.Request == b.Request && a.Crow == b.Crow && a.Purpose == b.Purpose && a.Round == b.Round && a.Retry == b.Retry
+}
+
+// CallsCommitted counts the thread's model calls: those recorded, and those promised to an open
+// turn. Promising a call in the commit before it keeps MaxCallsPerThread exact among turns that run
+// at once, on any number of servers, at no extra write.
+func CallsCommitted(t record.Thread) (n int) {
+	for _, turn := range t.Turns {
+		n += turn.Calls
+		if turn.Funded {
+			n++
+		}
+	}
+	return n
+}
+
+// Relays counts the requests that crows made.
+func Relays(t record.Thread) (n int) {
+	for _, entry := range t.Entries[1:] {
+		if entry.Kind == record.Request {
+			n++
+		}
+	}
+	return n
+}
+
+// Visible gives the messages of its own thread that a turn may see, the person's first.
+func Visible(t record.Thread, turn record.Turn) []*record.Entry {
+	request := t.Entry(turn.Request)
+	var seen []*record.Entry
+	for i := range t.Entries {
+		if entry := &t.Entries[i]; entry.Seq <= request.Seq && entry.Stall == "" {
+			seen = append(seen, entry)
+		}
+	}
+	var earlier []*record.Entry
+	switch {
+	case turn.Purpose == record.ToDecide: // it is shown the answers without their authors
+	case request.Mode == record.Conspiracy:
+		earlier = answersOf(t, request, turn.Round-1)
+		if i := slices.IndexFunc(earlier, func(e *record.Entry) bool { return e.Author == turn.Crow }); i > 0 {
+			earlier[0], earlier[i] = earlier[i], earlier[0] // its own answer follows the question
+		}
+	default:
+		for _, other := range t.Turns {
+			if other.Request == request.Seq && t.Answered(other) && stage(t, other) <= stage(t, turn) {
+				earlier = append(earlier, t.Entry(other.Answer))
+			}
+		}
+		slices.SortFunc(earlier, record.BySeq)
+	}
+	return slices.DeleteFunc(append(seen, earlier...), func(e *record.Entry) bool { return e.Erased })
+}

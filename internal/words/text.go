@@ -1,0 +1,55 @@
+package words
+
+import (
+	"slices"
+	"strings"
+)
+
+// Storable gives text that every store and every JSON reader takes as it is.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Blank reports whether a text shows nothing.
+func Blank(text string) bool { return strings.TrimFunc(text, Invisible) == "" }
+
+// Clip cuts text to at most n characters, and marks the cut.
+func Clip(text string, n int) string {
+	for i := range text {
+		n--
+		if n < 0 {
+			return strings.TrimSpace(text[:i]) + "…"
+		}
+	}
+	return text
+}
+
+// Paragraphs joins the texts that are not empty.
+func Paragraphs(texts ...string) string {
+	var joined strings.Builder
+	for _, text := range texts {
+		if text != "" && joined.Len() > 0 {
+			joined.WriteString("\n\n")
+		}
+		joined.WriteString(text)
+	}
+	return joined.String()
+}
+
+// List gives "A", "A and B" or "A, B and C".
+func List(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+// AppendNew appends the items that a list does not have yet.
+func AppendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,33 @@
+package crows
+
+import (
+	"context"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+)
+
+// nestLog is one nest of the store, as a crow's prompt reads it.
+type nestLog struct {
+	ctx   context.Context
+	store store.Store
+	room  *record.Room
+	crow  string
+}
+
+func (l nestLog) Entries(seqs ...int64) ([]record.Entry, error) {
+	return transact(l.ctx, l.store.Read, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(l.room, seqs...) })
+}
+
+func (l nestLog) History(after, before int64, limit int) ([]record.Entry, error) {
+	span := store.Span{After: after, Before: before, Limit: limit, Newest: true, History: true}
+	return transact(l.ctx, l.store.Read, func(tx store.Tx) ([]record.Entry, error) { return tx.Scan(l.room, span) })
+}
+
+func (l nestLog) Thread(root int64) (record.Thread, error) {
+	return transact(l.ctx, l.store.Read, func(tx store.Tx) (record.Thread, error) { return tx.Thread(l.room.ID, root) })
+}
+
+func (l nestLog) Files(seq int64) ([]record.File, error) {
+	return transact(l.ctx, l.store.Read, func(tx store.Tx) ([]record.File, error) { return tx.Files(l.room, seq) })
+}

@@ -1,0 +1,158 @@
+package crows
+
+import (
+	"cmp"
+
+	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/prompt"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turns"
+	"crows.example/crows/internal/words"
+)
+
+// threadTx is a thread inside a commit, with its room locked. Every change to a thread goes through
+// one, so that no two of them can miss each other.
+type threadTx struct {
+	record.Thread
+
+	tx     store.Tx
+	limits Guardrails
+	ended  []record.Turn
+}
+
+func (c *core) lockThread(tx store.Tx, room, root int64) (*threadTx, error) {
+	t, err := tx.Thread(room, root)
+	return &threadTx{Thread: t, tx: tx, limits: c.limits()}, err
+}
+
+// log appends a message.
+func (e *threadTx) log(entry record.Entry, files []record.File) error {
+	entry.Seq, entry.Nest, entry.CreatedAt = e.Room.LastSeq+1, e.Room.Name, now()
+	entry.ID = record.MessageID(e.Room.ID, entry.Seq)
+	for _, file := range files {
+		entry.Attachments = append(entry.Attachments, file.Attachment)
+		entry.FileTokens += prompt.FileTokens(file)
+	}
+	if err := e.tx.Append(e.Room, entry, files); err != nil {
+		return err
+	}
+	e.Entries = append(e.Entries, entry)
+	e.tx.Announce(store.News{Subject: store.Logged, Room: e.Room.ID, Seq: entry.Seq, Message: &entry.Message})
+	return nil
+}
+
+// answer ends turn n in a message, and opens the turns that follow from it.
+func (e *threadTx) answer(n int, entry record.Entry) error {
+	if err := e.end(n, entry); err != nil {
+		return err
+	}
+	return e.advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n]))
+}
+
+// end closes turn n and stores its one message. Closing comes first: the store refuses it to all
+// but one writer, so an answer is never stored twice.
+func (e *threadTx) end(n int, entry record.Entry) error {
+	turn, root := &e.Turns[n], e.Root()
+	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
+	if err := e.tx.SaveTurn(*turn); err != nil {
+		return err
+	}
+	entry.Author, entry.Round, entry.RefersTo = turn.Crow, turn.Round, e.Entry(turn.Request).ID
+	entry.Root, entry.Thread, entry.Fresh = root.Seq, root.ID, root.Fresh
+	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh
+	if err := e.log(entry, nil); err != nil {
+		return err
+	}
+	e.ended = append(e.ended, *turn)
+	e.tx.Announce(store.ProgressOf(*turn, TurnDone))
+	return nil
+}
+
+// advance adds turns, and sets going every turn that no longer has to wait for another.
+func (e *threadTx) advance(owed []record.Turn) error {
+	stored := len(e.Turns)
+	for _, turn := range owed {
+		turn.TurnKey = record.TurnKey{Room: e.Room.ID, Root: e.Root().Seq, N: len(e.Turns)}
+		turn.State, turn.OpenedAt, turn.Person = record.Held, now(), e.Root().Author
+		e.Turns = append(e.Turns, turn)
+	}
+	for n := range e.Turns {
+		turn := &e.Turns[n]
+		starts := turn.State == record.Held && turns.Ready(e.Thread, *turn)
+		if starts {
+			turn.State = record.Open
+			e.fund(turn)
+		}
+		var err error
+		switch {
+		case n >= stored:
+			err = e.tx.AddTurn(*turn)
+		case starts:
+			err = e.tx.SaveTurn(*turn)
+		default:
+			continue
+		}
+		if err == nil && starts {
+			err = e.tx.Dispatch(*turn)
+		}
+		if err != nil {
+			return err
+		}
+		if !starts {
+			e.tx.Announce(store.ProgressOf(*turn, TurnHeld))
+		}
+	}
+	if len(e.ended) > 0 && e.Settled() {
+		e.tx.Announce(store.News{Subject: store.Settled, Room: e.Room.ID, Root: e.Root().Seq})
+	}
+	return nil
+}
+
+// fund promises a turn its next model call, if the thread has one left.
+func (e *threadTx) fund(turn *record.Turn) {
+	turn.Funded = turn.Funded || turns.CallsCommitted(e.Thread) < e.limits.MaxCallsPerThread
+}
+
+// cancel stalls every turn that is owed, and opens none.
+func (e *threadTx) cancel(who string) error {
+	if e.Settled() {
+		return nil
+	}
+	cancelled := &stall{StallCancelled, "Stopped by " + who + " before I had answered. Retry to ask me again."}
+	for n, turn := range e.Turns {
+		if turn.State == record.Closed {
+			continue
+		}
+		if err := e.end(n, cancelled.entry()); err != nil {
+			return err
+		}
+	}
+	e.poke()
+	return e.advance(nil)
+}
+
+// poke has the thread's workers, wherever they run, look at their turns again.
+func (e *threadTx) poke() {
+	e.tx.Announce(store.News{Subject: store.Poked, Room: e.Room.ID, Root: e.Root().Seq})
+}
+
+// observe reports the turns and threads that commits have ended.
+func (c *core) observe(changes ...*threadTx) {
+	for _, e := range changes {
+		if e == nil || len(e.ended) == 0 {
+			continue
+		}
+		nest, end := e.Room.Account(), now()
+		for _, turn := range e.ended {
+			message := e.Entry(turn.Answer)
+			c.plugs.Observer.TurnEnded(plug.Turn{
+				Key: turn.TurnKey, Nest: nest, Crow: turn.Crow, Start: turn.OpenedAt, End: end,
+				Outcome: cmp.Or(string(message.Stall), string(message.Kind)),
+			})
+		}
+		if root := e.Root(); e.Settled() {
+			c.plugs.Observer.ThreadSettled(plug.Thread{Room: e.Room.ID, Root: root.Seq, Nest: nest, Mode: string(root.Mode), Start: root.CreatedAt, End: end})
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package crows
+
+import (
+	"context"
+
+	"crows.example/crows/internal/extract"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/words"
+)
+
+// Upload is a file to attach: text, an image or, in the crows binary, a PDF.
+type Upload struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+func (f *Flock) readFiles(ctx context.Context, uploads []Upload) ([]record.File, error) {
+	var files []record.File
+	for _, upload := range uploads {
+		file, err := extract.Read(ctx, upload.Name, upload.Data, f.plugs.PDF)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, refuse(CodeBadAttachment, "%v", err)
+		}
+		file.Text = words.Storable(file.Text)
+		files = append(files, file)
+	}
+	return files, nil
+}
