@@ -167,6 +167,9 @@ func (a *api) operation(o op) huma.Operation {
 		default:
 			// A body is JSON whatever it is labelled: curl -d calls it a form.
 			r.Header.Del("Content-Type")
+			if body := ctx.Operation().RequestBody; body != nil && body.Content["application/json"] != nil {
+				r.Body = limit.JSON(w, r)
+			}
 			next(ctx)
 		}
 	}}

@@ -101,6 +101,9 @@ func reword(err error) error {
 
 // badRequest words huma's refusal of a request that never reached its handler.
 func badRequest(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {
+	if p, ok := errors.AsType[*problem.Problem](errors.Join(errs...)); ok {
+		return p
+	}
 	switch status {
 	case http.StatusRequestEntityTooLarge:
 		return ctx.Operation().Metadata[limitKey].(*problem.Limit).Problem

@@ -7,10 +7,17 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/jsonsize"
 )
 
 // BodyTimeout is how long a request's body may take to arrive.
 const BodyTimeout = 2 * time.Minute
+
+// MaxValues bounds the items and fields of a JSON request. The longest history that an aside takes
+// is well within it.
+const MaxValues = 100_000
+
+var errTooManyValues = New(crows.CodeTooLarge, "the request has more than %d items and fields; send shorter lists", MaxValues)
 
 // Limit is the size of the largest body that is read, and the problem with a larger one.
 type Limit struct {
@@ -35,8 +42,30 @@ func PostLimit(g crows.Guardrails) *Limit {
 	}
 }
 
-// Read gives a request's body. If that is too large or does not arrive, it answers with write and
-// reports false.
+// JSON bounds a request's body. Past MaxValues its error is a Problem, and the rest has been thrown
+// away, for the reason that Refuse gives.
+func (l *Limit) JSON(w http.ResponseWriter, r *http.Request) io.ReadCloser {
+	body := http.MaxBytesReader(w, r.Body, l.Bytes)
+	return jsonBody{body, jsonsize.Reader(body, MaxValues)}
+}
+
+type jsonBody struct {
+	io.ReadCloser
+
+	counted io.Reader
+}
+
+func (b jsonBody) Read(p []byte) (int, error) {
+	n, err := b.counted.Read(p)
+	if errors.Is(err, jsonsize.ErrTooMany) {
+		_, _ = io.Copy(io.Discard, b.ReadCloser)
+		err = errTooManyValues
+	}
+	return n, err
+}
+
+// Read gives a request's JSON body. If that is too large or does not arrive, it answers with write
+// and reports false.
 func (l *Limit) Read(w http.ResponseWriter, r *http.Request, write func(http.ResponseWriter, error)) ([]byte, bool) {
 	if r.ContentLength > l.Bytes {
 		l.Refuse(w, r, write)
@@ -44,10 +73,12 @@ func (l *Limit) Read(w http.ResponseWriter, r *http.Request, write func(http.Res
 	}
 	conn := http.NewResponseController(w)
 	_ = conn.SetReadDeadline(time.Now().Add(BodyTimeout)) // a handler called in its own process has no connection
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, l.Bytes))
+	body, err := io.ReadAll(l.JSON(w, r))
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		write(w, l.Problem)
+	case errors.Is(err, errTooManyValues):
+		write(w, err)
 	case err != nil:
 		write(w, New(Unreadable, "the request's body was cut short, or took over %.0f minutes to arrive; send it again", BodyTimeout.Minutes()))
 	default:
