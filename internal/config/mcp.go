@@ -32,6 +32,7 @@ func (c *Config) readMCPServer(name string, s setting) error {
 		"url":          plainText(&server.URL),
 		"headers":      c.expandedTexts(&server.Headers),
 		"auto_approve": texts(&server.AutoApprove),
+		"alwaysAllow":  texts(&server.AutoApprove),
 		"timeout":      duration(&server.Timeout),
 		"type":         plainText(&transport),
 		"description":  plainText(&description),

@@ -18,6 +18,9 @@ import (
 	"crows.example/crows/internal/plug"
 )
 
+// maxOffered is the most tools that OpenAI takes in one call.
+const maxOffered = 128
+
 // Box is the configured servers. Each is started when first needed, and again after it failed.
 type Box struct {
 	servers  map[string]*server
@@ -78,13 +81,41 @@ func (b *Box) Offer(ctx context.Context, grants []string) ([]plug.Tool, error) {
 	offers, errs := make([][]plug.Tool, len(names)), make([]error, len(names))
 	var starting sync.WaitGroup
 	for i, name := range names {
-		starting.Go(func() { offers[i], errs[i] = b.offer(ctx, name, granted[name]) })
+		starting.Go(func() {
+			defer survive(&errs[i])
+			offers[i], errs[i] = b.offer(ctx, name, granted[name])
+		})
 	}
 	starting.Wait()
 
 	tools := slices.Concat(offers...)
+	if len(tools) > maxOffered {
+		errs = append(errs, fmt.Errorf("%d tools are granted, and a model takes only %d, so some are left out; name those that the crow needs, each as server/tool", len(tools), maxOffered))
+		tools = fewer(offers, grants)
+	}
 	giveNames(tools)
 	return tools, errors.Join(errs...)
+}
+
+// fewer keeps maxOffered tools: first those that are granted by name, then each server's in turn.
+func fewer(offers [][]plug.Tool, grants []string) []plug.Tool {
+	rank := map[string]int{}
+	for _, offer := range offers {
+		for i, tool := range offer {
+			if !slices.Contains(grants, tool.ID) {
+				rank[tool.ID] = i + 1
+			}
+		}
+	}
+	tools := slices.Concat(offers...)
+	slices.SortStableFunc(tools, func(a, b plug.Tool) int { return rank[a.ID] - rank[b.ID] })
+	return slices.SortedFunc(slices.Values(tools[:maxOffered]), func(a, b plug.Tool) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// Count gives the number of a server's tools.
+func (b *Box) Count(ctx context.Context, server string) (int, error) {
+	tools, err := b.offer(ctx, server, grant{all: true})
+	return len(tools), err
 }
 
 func (b *Box) offer(ctx context.Context, name string, g grant) ([]plug.Tool, error) {

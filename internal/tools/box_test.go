@@ -111,6 +111,24 @@ func TestOfferSaysWhatIsMissingAndGivesTheRest(t *testing.T) {
 		"exit status 3, after printing: cannot sign in with [hidden]", "no-such-tool-server is not on the PATH")
 }
 
+func TestOfferKeepsToWhatProvidersTake(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "vast", "well")
+	tools, err := f.Offer(t.Context(), []string{"vast", "vast/t199", "well"})
+	wantError(t, err, "212 tools", "server/tool")
+	if got := ids(tools); len(got) != maxOffered || !slices.Contains(got, "vast/t199") || !slices.Contains(got, "well/refuse") {
+		t.Errorf("got %d: %v", len(got), got)
+	}
+	if n, err := f.Count(t.Context(), "vast"); n != 200 || err != nil {
+		t.Errorf("counted %d, %v", n, err)
+	}
+}
+
+func TestAPanicBesideATurnIsAnError(t *testing.T) {
+	_, err := within(t.Context(), time.Minute, func(context.Context) (int, error) { panic("no walnuts") })
+	wantError(t, err, "no walnuts")
+}
+
 func TestASlowStartKeepsNobodyWaitingTwice(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "mute")
@@ -149,6 +167,7 @@ func TestAFailedCallIsOneErrorAndIsNeverSentAgain(t *testing.T) {
 		{"refuse", `{}`, "refused the call: text is required", false},
 		{"flood", `{"bytes": 3000000}`, "too large: 2929 KiB", false},
 		{"flood", `{"bytes": 17000000}`, "more than 16 MiB", true},
+		{"flood", `{"text": "values"}`, "250000 values", true},
 		{"die", `{}`, "out of walnuts", true},
 		{"hang", `{}`, "no answer in 200ms", true},
 	} {

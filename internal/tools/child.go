@@ -15,7 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/jsonsize"
 )
 
 const (
@@ -24,7 +27,7 @@ const (
 	lineBytes = 4096
 )
 
-var errOversized = fmt.Errorf("it sent a message of more than %d MiB", maxMessageBytes>>20)
+var errOversized = fmt.Errorf("it sent a message of more than %d MiB or %d values", maxMessageBytes>>20, maxMessageValues)
 
 // inherited is all that a child gets of Crows's environment, besides LC_* and XDG_*.
 var inherited = []string{
@@ -109,10 +112,16 @@ func (c *child) readMessages(stdout *io.PipeReader, messages *io.PipeWriter) {
 	lines := bufio.NewScanner(stdout)
 	lines.Buffer(nil, maxMessageBytes)
 	for lines.Scan() {
-		line := bytes.TrimSpace(lines.Bytes())
-		if !bytes.Contains(line, []byte(`"jsonrpc"`)) || !json.Valid(line) {
-			c.remark(line)
-		} else if _, err := messages.Write(append(slices.Clip(line), '\n')); err != nil {
+		remark, message := splitLine(bytes.TrimSpace(lines.Bytes()))
+		c.remark(remark)
+		if message == nil {
+			continue
+		}
+		if !jsonsize.Fits(message, maxMessageValues) {
+			messages.CloseWithError(errOversized)
+			return
+		}
+		if _, err := io.Copy(messages, io.MultiReader(bytes.NewReader(message), strings.NewReader("\n"))); err != nil {
 			return
 		}
 	}
@@ -120,6 +129,20 @@ func (c *child) readMessages(stdout *io.PipeReader, messages *io.PipeWriter) {
 		messages.CloseWithError(errOversized)
 	}
 	messages.Close()
+}
+
+// splitLine tells a message from a log's line, which may be JSON too, and may quote a request. A
+// response also counts after other text: a server that prints "working..." ends no line first.
+func splitLine(line []byte) (remark, message []byte) {
+	start := bytes.IndexByte(line, '{')
+	if start < 0 || !json.Valid(line[start:]) {
+		return line, nil
+	}
+	decoded, err := jsonrpc.DecodeMessage(line[start:])
+	if _, isResponse := decoded.(*jsonrpc.Response); err != nil || start > 0 && !isResponse {
+		return line, nil
+	}
+	return line[:start], line[start:]
 }
 
 func (c *child) readRemarks(stderr io.Reader) {

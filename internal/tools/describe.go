@@ -3,9 +3,7 @@ package tools
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,22 +32,6 @@ func (s *server) describe(tool *mcp.Tool) plug.Tool {
 		Schema:       schema(tool.InputSchema),
 		AutoApproved: slices.Contains(s.AutoApprove, tool.Name),
 	}
-}
-
-// schema gives a tool's arguments in the form that every provider takes: an object with
-// properties, of no stated dialect.
-func schema(given any) json.RawMessage {
-	fields := map[string]any{}
-	if object, ok := given.(map[string]any); ok {
-		maps.Copy(fields, object)
-	}
-	delete(fields, "$schema")
-	fields["type"] = "object"
-	if fields["properties"] == nil {
-		fields["properties"] = struct{}{}
-	}
-	data, _ := json.Marshal(fields) // it was JSON a moment ago
-	return data
 }
 
 // giveNames calls a tool server__tool. Where that is too long, taken or would lose characters,

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/url"
@@ -28,6 +29,14 @@ func refusalIn(err error) *jsonrpc.Error {
 		return e
 	}
 	return nil
+}
+
+// survive, deferred, turns a panic into an error. It is for the goroutines that read what a server
+// sent, where no turn is above to catch one.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("reading what it sent failed: %v", cause)
+	}
 }
 
 // explain words a link's failure for a model or a person.

@@ -15,8 +15,9 @@ const (
 	// servers, or that they never answer.
 	handshakeVersion = "2025-11-25"
 
-	maxTools        = 1000
-	maxMessageBytes = 16 << 20
+	maxTools         = 1000
+	maxMessageBytes  = 16 << 20
+	maxMessageValues = 250_000
 )
 
 var (
@@ -70,10 +71,11 @@ func open(s *server) *link {
 	return l
 }
 
-func (l *link) start(life context.Context) error {
+func (l *link) start(life context.Context) (err error) {
+	defer survive(&err)
 	ctx, cancel := context.WithTimeout(life, startLimit)
 	defer cancel()
-	err := l.connect(ctx, handshakeVersion)
+	err = l.connect(ctx, handshakeVersion)
 	// Over HTTP, a server that knows only later versions may refuse with a bare status.
 	refused := refusalIn(err) != nil || err != nil && l.server.URL != ""
 	if refused && l.connect(ctx, "" /* the latest */) == nil {

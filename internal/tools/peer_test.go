@@ -24,8 +24,6 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-type object = map[string]any
-
 func forever() { time.Sleep(time.Hour) }
 
 // peer speaks the protocol by hand, one request at a time, as small servers do.
@@ -58,6 +56,10 @@ func peer(manner string) {
 		if json.Unmarshal(requests.Bytes(), &request) != nil || request.ID == nil {
 			continue
 		}
+		fmt.Printf(`{"level": "debug", "got": %s}`+"\n", requests.Bytes())
+		fmt.Printf("got %s\n", requests.Bytes())
+		fmt.Println(`{"jsonrpc": "2.0", "msg": "a log's line"}`)
+		fmt.Print("working... ")
 		send := func(key string, value object) {
 			_ = json.NewEncoder(os.Stdout).Encode(object{"jsonrpc": "2.0", "id": request.ID, key: value})
 		}
@@ -76,9 +78,16 @@ func peer(manner string) {
 		case "initialize":
 			send("result", object{"protocolVersion": "2025-06-18", "capabilities": object{"tools": object{}}, "serverInfo": object{"name": "peer", "version": "1"}})
 		case "tools/list":
-			if params.Cursor == "" || manner == "endless" {
+			switch {
+			case manner == "vast":
+				var names []string
+				for i := range 200 {
+					names = append(names, fmt.Sprintf("t%03d", i))
+				}
+				list("", names...)
+			case params.Cursor == "" || manner == "endless":
 				list("more", "first")
-			} else {
+			default:
 				list("", later...)
 			}
 		case "tools/call":
@@ -105,10 +114,14 @@ func peer(manner string) {
 				say("no longer reading")
 				forever()
 			case "flood":
+				if params.Arguments.Text == "values" {
+					send("result", object{"structuredContent": object{"all": make([]struct{}, maxMessageValues)}})
+					break
+				}
 				say(strings.Repeat("x", params.Arguments.Bytes))
 			case "grow":
 				later = append(later, "grown")
-				fmt.Println(`{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}`)
+				fmt.Println("\n" + `{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}`)
 				say("grew")
 			case "fork": // a grandchild that holds a pipe open, under a parent that will not go
 				signal.Ignore(syscall.SIGTERM)

@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/jsonsize"
 )
 
 const maxRedirects = 3
@@ -40,20 +42,22 @@ func (headers withHeaders) RoundTrip(request *http.Request) (*http.Response, err
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err == nil {
-		response.Body = &boundedBody{ReadCloser: response.Body}
+		response.Body = &boundedBody{Closer: response.Body, source: jsonsize.Reader(response.Body, maxMessageValues)}
 	}
 	return response, err
 }
 
 type boundedBody struct {
-	io.ReadCloser
+	io.Closer
 
-	read int
+	source io.Reader
+	read   int
 }
 
 func (b *boundedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if b.read += n; b.read > maxMessageBytes {
+	n, err := b.source.Read(p)
+	b.read += n
+	if b.read > maxMessageBytes || errors.Is(err, jsonsize.ErrTooMany) {
 		return n, errOversized
 	}
 	return n, err

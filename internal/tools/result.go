@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,15 +18,15 @@ const maxResultBytes = 256 << 10
 // readResult gives a result as the text that a model reads.
 func readResult(result *mcp.CallToolResult) (string, error) {
 	var parts []string
-	hasText := false
 	for _, content := range result.Content {
-		_, isText := content.(*mcp.TextContent)
-		hasText = hasText || isText
 		parts = append(parts, readContent(content))
 	}
-	if result.StructuredContent != nil && !hasText {
-		data, _ := json.Marshal(result.StructuredContent) // it was JSON a moment ago
-		parts = append(parts, string(data))
+	if data := result.StructuredContent; data != nil && !repeats(parts, data) {
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(data) // it was JSON a moment ago
+		parts = append(parts, strings.TrimSpace(text.String()))
 	}
 	// PostgreSQL stores no NUL.
 	text := strings.ReplaceAll(strings.Join(parts, "\n\n"), "\x00", "\uFFFD")
@@ -40,6 +42,27 @@ func readResult(result *mcp.CallToolResult) (string, error) {
 		return "", fmt.Errorf("the tool ran, but its result is too large: %d KiB, and the limit is %d KiB; ask it for less", len(text)>>10, maxResultBytes>>10)
 	}
 	return cmp.Or(text, "The tool ran and returned nothing."), nil
+}
+
+// repeats reports whether a result's parts already say what its structured content does. Servers
+// commonly send both: the same JSON, or the same value or items under one key.
+func repeats(parts []string, data any) bool {
+	says := func(part string, value any) bool {
+		var read any
+		return value == part || len(part) <= maxResultBytes && json.Unmarshal([]byte(part), &read) == nil && reflect.DeepEqual(read, value)
+	}
+	said := func(value any) bool {
+		items, isList := value.([]any)
+		return slices.ContainsFunc(parts, func(part string) bool { return says(part, value) }) ||
+			isList && len(parts) > 0 && slices.EqualFunc(parts, items, says)
+	}
+	fields, isObject := data.(object)
+	for _, value := range fields {
+		if len(fields) == 1 && said(value) {
+			return true
+		}
+	}
+	return said(data) || isObject && len(fields) == 0 && len(parts) > 0
 }
 
 func readContent(content mcp.Content) string {

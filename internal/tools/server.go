@@ -162,8 +162,10 @@ func within[T any](ctx context.Context, limit time.Duration, request func(contex
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		value, err := request(ctx)
-		done <- outcome{value, err}
+		var o outcome
+		defer func() { done <- o }()
+		defer survive(&o.err)
+		o.value, o.err = request(ctx)
 	}()
 	select {
 	case o := <-done:

@@ -166,8 +166,8 @@ func (d *doctor) checkTools(ctx context.Context, flock *crows.Flock) {
 	sound := true
 	for _, name := range slices.Sorted(maps.Keys(d.config.MCPServers)) {
 		sound = d.check(ctx, "tool server "+name, func(ctx context.Context) (string, error) {
-			offered, err := box.Offer(ctx, []string{name})
-			return "offers " + count(len(offered), "tool"), err
+			n, err := box.Count(ctx, name)
+			return "offers " + count(n, "tool"), err
 		}) && sound
 	}
 	all, _ := flock.Crows(ctx)
