@@ -12,20 +12,13 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
-const (
-	widestProse = 100
-	// Rendering takes far more than linear time, so a longer text is shown as it was written.
-	longestRendered = 64 << 10
-	deepestRendered = 14 // levels of the syntax tree; a list inside a list adds two
-	narrowestColumn = 8
-)
+const widestProse = 100
 
 // padding is the spaces, among colour codes, with which glamour fills each line to the full width.
 var padding = regexp.MustCompile(`(?m)(?:\x1b\[[0-9;]*m)* (?:\x1b\[[0-9;]*m| )*$`)
@@ -34,11 +27,16 @@ var padding = regexp.MustCompile(`(?m)(?:\x1b\[[0-9;]*m)* (?:\x1b\[[0-9;]*m| )*$
 // starts with indent.
 func (s *Screen) Markdown(message, indent string) Styled {
 	message = strings.TrimRight(Safe(message), "\n")
-	if s.Rich() && len(message) <= longestRendered {
-		width, _ := s.size()
-		message = render(message, min(width-len(indent), widestProse))
+	if !s.Rich() {
+		return Styled(Indent(message, indent))
 	}
-	return Styled(Indent(message, indent))
+	columns, _ := s.size()
+	width := min(columns-len(indent), widestProse)
+	shown := message
+	if parseable(message, width) {
+		shown = s.rendering.spend(message, func() string { return render(message, width) })
+	}
+	return Styled(Indent(shown, indent))
 }
 
 // Indent starts each line of a text with a prefix, less its final spaces on an empty line.
@@ -55,7 +53,7 @@ func Indent(text, prefix string) string {
 func render(message string, width int) string {
 	source := []byte(message)
 	document := markdownParser().Parse(text.NewReader(source))
-	if !fits(document, width, 0) {
+	if !fits(document, width) {
 		return message
 	}
 	source = defuse(document, source)
@@ -72,19 +70,6 @@ func render(message string, width int) string {
 		return ansi.ResetStyle
 	})
 	return strings.Trim(trimmed, "\n")
-}
-
-// fits is false of what glamour would hang on or cut: deep nesting, and a table wider than the screen.
-func fits(node ast.Node, width, depth int) bool {
-	if depth > deepestRendered || node.Kind() == tables.KindTableHeader && node.ChildCount()*narrowestColumn > width {
-		return false
-	}
-	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-		if !fits(child, width, depth+1) {
-			return false
-		}
-	}
-	return true
 }
 
 // markdownParser knows no HTML, which glamour would drop: Vec<String> must stay Vec<String>.

@@ -22,7 +22,8 @@ type Styled string
 
 // Screen is one output stream. It is safe for concurrent use.
 type Screen struct {
-	size func() (width, height int) // nil unless it is a terminal
+	size      func() (width, height int) // nil unless it is a terminal
+	rendering budget
 
 	mu     sync.Mutex
 	w      io.Writer

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
@@ -69,11 +71,51 @@ func TestMarkdownLosesNoText(t *testing.T) {
 
 func TestWhatCannotBeRenderedIsShownAsWritten(t *testing.T) {
 	row := func(cell string) string { return strings.Repeat("|"+cell, 20) + "|" }
-	for _, source := range []string{strings.Repeat("> ", 200) + "deep", row("a") + "\n" + row("-") + "\n" + row("b")} {
+	for _, source := range []string{
+		strings.Repeat("> ", 200) + "deep",
+		row("a") + "\n" + row("-") + "\n" + row("b"),
+		"|a|\n|-|" + strings.Repeat("\n|b|", mostLines),
+		strings.Repeat("*a* ", mostNodes),
+		"[a]: http://x/" + strings.Repeat("y", 30_000) + "\n\n" + strings.Repeat("[a] ", 1000),
+	} {
 		if got := terminal(nil).Markdown(source, ""); string(got) != source {
-			t.Errorf("%q is shown as %q", source, got)
+			t.Errorf("%.80q is shown as %.80q", source, got)
 		}
 	}
+}
+
+func TestAVastTableIsNeverParsed(t *testing.T) {
+	for _, prefix := range []string{"", "> ", "  "} {
+		if parseable(prefix+strings.Repeat("a|", 9000)+"\n"+prefix+strings.Repeat("-|", 9000)+strings.Repeat("\nb", 1000), 80) {
+			t.Errorf("after %q, it would be", prefix)
+		}
+	}
+}
+
+func TestRenderingKeepsToItsBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var b budget
+		taking := func(d time.Duration) string {
+			return b.spend("plain", func() string {
+				time.Sleep(d)
+				return "rich"
+			})
+		}
+		if got := b.spend("plain", func() string { panic("glamour") }); got != "plain" {
+			t.Errorf("after a panic: %q", got)
+		}
+		start := time.Now()
+		for range 100 {
+			taking(900 * time.Millisecond)
+		}
+		if spent := time.Since(start); spent > 2*renderBurst {
+			t.Errorf("a hundred slow messages took %s", spent)
+		}
+		time.Sleep(time.Minute)
+		if got := taking(time.Second); got != "rich" {
+			t.Errorf("after a rest: %q", got)
+		}
+	})
 }
 
 func TestStatusIsReplacedAndNeverWraps(t *testing.T) {
