@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,10 +23,11 @@ settles with no stall, 1 for a stall or a failure, and 2 for wrong usage.`
 type question struct {
 	waiting
 
-	nest    string
-	files   []string
-	resumed bool // --continue
-	post    crows.Post
+	nest       string
+	files      fileFlag
+	needsInput bool // --require-input
+	resumed    bool // --continue
+	post       crows.Post
 }
 
 // waiting is how a command waits for a thread and prints it.
@@ -77,7 +77,9 @@ Piped input is an attachment named stdin, in which mentions do not count. Withou
 
 func (a *app) questionFlags(cmd *cobra.Command, q *question) {
 	a.nestFlag(cmd, &q.nest)
-	cmd.Flags().StringArrayVarP(&q.files, "file", "f", nil, "attach a text `file`, a PDF or an image; may be repeated")
+	q.files.flags = cmd.Flags()
+	cmd.Flags().VarP(&q.files, "file", "f", "attach a `file`, or several as in docs/*.md; may be repeated")
+	cmd.Flags().BoolVar(&q.needsInput, "require-input", false, "exit 2 if the piped input or a file is empty, or there is neither")
 	cmd.Flags().BoolVar(&q.post.Fresh, "fresh", false, "see no history, and stay out of later prompts")
 	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the nest's newest answer")
 	q.addFlags(cmd)
@@ -105,7 +107,7 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 
 func (a *app) post(ctx context.Context, q *question, args []string) (c *client.Client, thread crows.Thread, err error) {
 	// The input is read before the home is locked, or `crows ask | crows ask` could wait on itself.
-	if err := a.gather(ctx, q, strings.Join(args, " ")); err != nil {
+	if err := a.gather(ctx, q, args); err != nil {
 		return nil, thread, err
 	}
 	if c, err = a.connect(ctx, toAsk); err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,9 +14,11 @@ var verdicts = []string{string(crows.Vote), string(crows.Merge), string(crows.Ra
 
 type conspiracy struct {
 	question
+	gate
 
 	invited, rounds int
-	verdict, expect string
+	verdict         string
+	choices         []string // as typed
 }
 
 func (a *app) conspireCommand() *cobra.Command {
@@ -29,19 +30,20 @@ func (a *app) conspireCommand() *cobra.Command {
 first, then those whose strengths fit. Piped input is read as by ask.
 
 ` + exitCodesHelp + `
-It is 3 when the choice of --expect did not win outright.`,
+It is 3 when the choice of --expect did not win outright, or fell short of --quorum.`,
 		Example: `  crows conspire "Should we rewrite the billing system?"
   crows conspire --verdict merge --rounds 2 --file plan.md "What is missing?"
-  git diff | crows conspire --fresh --verdict vote --choices approve,reject --expect approve "Safe to merge?"`,
+  git diff | crows conspire --fresh --require-input --choices approve,reject --expect approve --quorum majority "Safe to merge?"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := q.settle(cmd.Flags().Changed); err != nil {
 				return err
 			}
+			a.warnOfOpenGate(&q)
 			thread, err := a.ask(cmd.Context(), &q.question, args)
 			if err != nil || q.expect == "" {
 				return err
 			}
-			return checkWinner(thread, q.expect)
+			return q.check(thread)
 		},
 	}
 	a.questionFlags(cmd, &q.question)
@@ -49,15 +51,20 @@ It is 3 when the choice of --expect did not win outright.`,
 	flags.IntVar(&q.invited, "invited", 0, "how many crows to invite (default: as many as the cap allows)")
 	flags.StringVar(&q.verdict, "verdict", "", "how to reach a decision: vote, merge or rank")
 	flags.IntVar(&q.rounds, "rounds", 1, "rounds of debate; after each, the crows see each other's answers")
-	flags.StringSliceVar(&q.post.Choices, "choices", nil, "the only `answers` that count in a vote, with commas between")
+	flags.StringArrayVar(&q.choices, "choices", nil, "the only `answers` that count in a vote, with commas between")
 	flags.StringVar(&q.expect, "expect", "", "exit 3 unless this `answer` wins the vote outright")
+	flags.StringVar(&q.quorum, "quorum", "", "the `votes` that --expect needs: a number, or majority or all of the invited")
+	completeFlag(cmd, "quorum", cobra.FixedCompletions([]string{"majority", "all"}, cobra.ShellCompDirectiveNoFileComp))
 	completeFlag(cmd, "verdict", cobra.FixedCompletions(verdicts, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 // settle checks the flags against each other, before any model is paid, and puts them in the post.
 func (q *conspiracy) settle(given func(flag string) bool) error {
-	q.post.Mode, q.post.Choices = crows.Conspiracy, trimmed(q.post.Choices)
+	q.post.Mode = crows.Conspiracy
+	for _, typed := range q.choices {
+		q.post.Choices = append(q.post.Choices, ballot.SplitChoices(typed)...)
+	}
 	q.verdict = strings.ToLower(q.verdict)
 	voting := given("choices") || given("expect")
 	if voting && q.verdict == "" {
@@ -87,31 +94,25 @@ func (q *conspiracy) settle(given func(flag string) bool) error {
 		return misuse("--choices is empty; list the answers, such as yes,no")
 	case given("expect") && given("choices") && !slices.ContainsFunc(q.post.Choices, expected):
 		return misuse("--expect %q could never win; add it to --choices", q.expect)
+	case given("quorum") && !given("expect"):
+		return misuse("--quorum counts the votes for one answer; name it with --expect")
+	case given("quorum") && q.needed(1) == 0:
+		return misuse("--quorum is %q; give a number from 1, majority or all", q.quorum)
+	case given("invited") && q.needed(q.invited) > q.invited:
+		return misuse("--quorum %s could never be met by %s; invite more", q.quorum, count(q.invited, "crow"))
 	default:
 		return nil
 	}
 }
 
-// checkWinner fails with exit code 3 unless an answer has more votes than any other.
-func checkWinner(thread crows.Thread, expected string) error {
-	var tally []crows.Votes
-	for _, reply := range thread.Replies {
-		if len(reply.Tally) > 0 {
-			tally = reply.Tally
-		}
+// warnOfOpenGate names the ways in which --expect could pass on next to nothing.
+func (a *app) warnOfOpenGate(q *conspiracy) {
+	if q.expect != "" && q.quorum == "" {
+		a.log.Printf("Warning: one vote passes --expect if the other crows abstain; add --quorum majority.\n")
 	}
-	var instead string
-	switch {
-	case len(tally) == 0:
-		instead = "nobody voted"
-	case len(ballot.Leaders(tally)) > 1:
-		instead = "the vote is a tie"
-	case ballot.Key(tally[0].Answer) != ballot.Key(expected):
-		instead = fmt.Sprintf("%q did", tally[0].Answer)
-	default:
-		return nil
+	if q.expect != "" && !q.needsInput {
+		a.log.Printf("Warning: --expect can pass on empty input, such as a diff that failed; add --require-input.\n")
 	}
-	return exit{exitUnexpected, fmt.Errorf("%q did not win: %s", expected, instead)}
 }
 
 // trimmed tidies a list as people type it: "a, b,".

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 )
 
@@ -183,18 +184,20 @@ func (f *follower) printAnswer(m crows.Message) {
 	}
 	// A lone answer goes down a pipe bare, so that `crows ask … > file` holds nothing else.
 	if f.out.Rich() || f.mode != crows.Direct {
-		f.out.Printf("%s%s:\n", f.out.Name(m.Author), f.out.Faint(f.occasion(m)))
+		f.out.Printf("%s%s:\n", f.out.Name(m.Author), f.occasion(m))
 	}
 	f.out.Printf("%s\n", f.out.Markdown(m.Body, ""))
 }
 
 // occasion tells apart the answers of a conspiracy.
-func (f *follower) occasion(m crows.Message) string {
+func (f *follower) occasion(m crows.Message) screen.Styled {
 	switch {
+	case lacksMajority(m, f.root):
+		return f.out.Bad(" (no majority)")
 	case m.Author == crows.Quill && f.mode == crows.Conspiracy:
-		return " (verdict)"
+		return f.out.Faint(" (verdict)")
 	case m.Round > 0:
-		return fmt.Sprintf(" (round %d)", m.Round)
+		return f.out.Faint(fmt.Sprintf(" (round %d)", m.Round))
 	default:
 		return ""
 	}

@@ -14,11 +14,15 @@ import (
 
 const timeLayout = "2006-01-02 15:04"
 
-// printMessage writes a message as the log and search show it.
-func printMessage(s *screen.Screen, place string, m crows.Message) {
+// printMessage writes a message as the log and search show it. vote is the request of the vote that it
+// belongs to, if that is known.
+func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 	heading := s.Name(m.Author)
 	if len(m.Asked) > 0 {
 		heading += " → " + names(s, m.Asked)
+	}
+	if lacksMajority(m, vote) {
+		heading += s.Bad(" (no majority)")
 	}
 	facts := append([]string{m.CreatedAt.Local().Format(timeLayout)}, labels(m)...)
 	s.Printf("%s %s  %s\n", s.Faint(fmt.Sprintf("[%s%d]", place, m.Seq)), heading, s.Faint(strings.Join(facts, ", ")))

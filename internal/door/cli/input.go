@@ -19,15 +19,19 @@ import (
 )
 
 // gather fills in a question's text and attachments, from its arguments, files and standard input.
-func (a *app) gather(ctx context.Context, q *question, text string) error {
+func (a *app) gather(ctx context.Context, q *question, args []string) error {
+	paths, text := q.files.split(args)
 	body, files, err := a.allowances(ctx)
 	if err != nil {
 		return err
 	}
-	for _, path := range q.files {
+	for _, path := range paths {
 		data, err := files.readFile(ctx, path)
 		if err != nil {
 			return err
+		}
+		if q.needsInput && isBlank(data) {
+			return misuse("%s is empty, and --require-input is set; check what wrote it", path)
 		}
 		q.post.Attachments = append(q.post.Attachments, crows.Upload{Name: filepath.Base(path), Data: data})
 	}
@@ -41,6 +45,10 @@ func (a *app) gather(ctx context.Context, q *question, text string) error {
 	switch {
 	case err != nil:
 		return err
+	case piped == nil && q.needsInput && len(paths) == 0:
+		return misuse("the input is empty, and --require-input is set; pipe some in, or give a --file")
+	case piped == nil && q.needsInput && a.hasPipe(): // a file of rules must not stand in for a diff that failed
+		return misuse("the piped input is empty, and --require-input is set; if the files are all the input, add </dev/null")
 	case piped == nil && !hasText:
 		return misuse("there is nothing to ask; give the text as an argument, or pipe it in")
 	case !hasText:
@@ -57,7 +65,7 @@ func (a *app) gather(ctx context.Context, q *question, text string) error {
 
 // readPiped gives standard input, or nil if nothing was piped or it is blank.
 func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
-	if a.Stdin == nil || isDevice(a.Stdin) {
+	if !a.hasPipe() {
 		return nil, nil
 	}
 	hint := time.AfterFunc(3*time.Second, func() {
@@ -65,11 +73,15 @@ func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
 	})
 	defer hint.Stop()
 	data, err := room.read(ctx, "the piped input", func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil })
-	if len(bytes.Trim(data, " \t\r\n\ufeff")) == 0 {
+	if isBlank(data) {
 		return nil, err
 	}
 	return data, err
 }
+
+func isBlank(data []byte) bool { return len(bytes.Trim(data, " \t\r\n\ufeff")) == 0 }
+
+func (a *app) hasPipe() bool { return a.Stdin != nil && !isDevice(a.Stdin) }
 
 // isDevice is true of a terminal, and of the null device, which nohup opens so that reading it fails.
 func isDevice(stream io.Reader) bool {

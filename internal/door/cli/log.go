@@ -73,14 +73,18 @@ func (a *app) tail(ctx context.Context, c *client.Client, nest string, after int
 }
 
 func (a *app) messagePrinter(asJSON, withNest bool) func(crows.Message) error {
+	votes := map[string]crows.Message{} // by ID
 	return func(m crows.Message) error {
+		if m.Verdict == crows.Vote {
+			votes[m.ID] = crows.Message{ID: m.ID, Verdict: m.Verdict, Asked: m.Asked}
+		}
 		switch {
 		case asJSON:
 			return a.out.PrintJSON(m, "")
 		case withNest:
-			printMessage(a.out, m.Nest+" ", m)
+			printMessage(a.out, m.Nest+" ", m, votes[m.RefersTo])
 		default:
-			printMessage(a.out, "", m)
+			printMessage(a.out, "", m, votes[m.RefersTo])
 		}
 		return a.out.Err()
 	}
