@@ -71,6 +71,9 @@ func (en *engine) triggerResponse(turn record.Turn) {
 	en.running[turn.TurnKey] = w
 	en.group.Go(func() {
 		defer stop(nil)
+		if before := en.plugs.BeforeTurn; before != nil {
+			before()
+		}
 		w.run(ctx)
 		en.mu.Lock()
 		defer en.mu.Unlock()

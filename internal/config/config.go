@@ -44,6 +44,8 @@ type Config struct {
 	getenv func(string) string
 
 	// What was written, before presets and defaults filled it in.
+	text         string     // of the file
+	written      *node      // likewise, parsed
 	saved, given choice     // the default model, in the file and outside it
 	entries      []Provider // under providers
 	window       window     // under guardrails
@@ -70,6 +72,7 @@ func (c *Config) withFile(text string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.text, c.written = text, file.node
 	if err := c.fileKeys().read(file); err != nil {
 		return nil, err
 	}
@@ -115,10 +118,6 @@ func (c *Config) readVariablesAndFlags() error {
 		table["token"] = secret(&c.Token)
 		return table
 	}
-	variable := func(key string) setting {
-		name := "CROWS_" + strings.ToUpper(key)
-		return given(name, c.getenv(name))
-	}
 	f := c.flags
 	flags := map[string]setting{
 		"addr": given("--addr", f.Addr), "url": given("--url", f.URL), "public_url": given("--public-url", f.PublicURL),
@@ -128,9 +127,15 @@ func (c *Config) readVariablesAndFlags() error {
 	flag := func(key string) setting { return cmp.Or(flags[key], given(key, "")) }
 
 	var variables, flagged choice
-	err := cmp.Or(c.guardrailKeys().readFrom(variable), outside(&variables).readFrom(variable), outside(&flagged).readFrom(flag))
+	err := cmp.Or(c.guardrailKeys().readFrom(c.variable), outside(&variables).readFrom(c.variable), outside(&flagged).readFrom(flag))
 	c.given = flagged.over(variables)
 	return err
+}
+
+// variable gives what the variable of a key holds.
+func (c *Config) variable(key string) setting {
+	name := "CROWS_" + strings.ToUpper(key)
+	return given(name, c.getenv(name))
 }
 
 // File gives the path of crows.yaml, which need not exist.

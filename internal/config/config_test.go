@@ -210,7 +210,6 @@ func TestBadFileGivesOneSentence(t *testing.T) {
 		"mcpServers:\n  a: {args: [x]}":                          {"mcpServers.a", "command or a url"},
 		"mcpServers:\n  a/b: {command: x}":                       {"without a /"},
 		"mcpServers:\n  a: {url: 'http://h/sse', type: sse}":     {"streamable HTTP"},
-		"mcpServers:\n  a: {command: x, alwaysAllow: [y]}":       {"alwaysAllow", "auto_approve"},
 		"# " + strings.Repeat("x", maxFileBytes):                 {"1 MiB"},
 	} {
 		_, err := load(t, file, nil, Flags{})

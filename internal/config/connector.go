@@ -2,202 +2,234 @@ package config
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"crows.example/crows"
 )
 
-// Form is what the connect screen sends. Without an APIKey, a key that is already configured
-// for the same base URL is used.
-type Form struct {
-	Preset  string `json:"preset,omitempty"`
-	BaseURL string `json:"base_url,omitempty"`
-	APIKey  string `json:"api_key,omitempty"`
-	Model   string `json:"model,omitempty"`
-}
-
-// Listing is what the connect screen shows.
-type Listing struct {
-	Providers []Provider `json:"providers"`
-	Presets   []Preset   `json:"presets"`
-	Editable  bool       `json:"editable"`
-}
-
-// Connector serves the connect screen. It is safe for concurrent use, and checks nobody's rights.
-// Its errors are *crows.Error: CodeInvalid for a bad form or a provider that fails,
-// CodeForbidden where the settings are not editable, CodeConflict where a variable or flag
-// would override what is saved, and CodeUnavailable where the file cannot be written.
+// Connector keeps a running server's settings in step with crows.yaml, both ways. It is safe for
+// concurrent use, and checks nobody's rights. Its errors are *crows.Error: CodeInvalid for a bad
+// value or a provider that fails, CodeForbidden where the settings are not editable, CodeConflict
+// where a variable or flag would override what is saved, and CodeUnavailable where the file cannot
+// be written.
 type Connector struct {
-	mu     sync.Mutex
-	config *Config // replaced, never changed
+	start *Config
+	state atomic.Pointer[state]
+	mu    sync.Mutex // held while the file is read or written
 }
+
+// state is replaced, never changed.
+type state struct {
+	config  *Config // in use
+	problem string  // why the file is not, if it is not
+
+	// The file need not be read again while it looks like seen, which is nil for no file.
+	seen    fs.FileInfo
+	settled bool
+}
+
+// Use puts settings to use, or refuses them. It is Flock.Configure.
+type Use func(crows.Settings) error
 
 // NewConnector gives a connector that starts from these settings.
-func NewConnector(c *Config) *Connector { return &Connector{config: c} }
+func NewConnector(c *Config) *Connector {
+	connector := &Connector{start: c}
+	connector.state.Store(&state{config: c})
+	return connector
+}
 
-func (c *Connector) current() *Config {
+func (c *Connector) current() *Config { return c.state.Load().config }
+
+// Settings gives what a flock can take while it runs.
+func (c *Config) Settings() crows.Settings {
+	return crows.Settings{Guardrails: c.Guardrails, Providers: c.Brains(), Prices: c.Prices}
+}
+
+const (
+	// clockStep is the coarsest that file systems keep time. Within it, a second write may look like none.
+	clockStep = 2 * time.Second
+	// rewriting is how long an editor may leave the file empty or missing while it saves.
+	rewriting = 100 * time.Millisecond
+)
+
+// Reload takes up what has changed in the file. A bad file changes nothing, and is logged once.
+// While the file stays as it is, this costs one stat: call it before whatever depends on the settings.
+func (c *Connector) Reload(use Use, log *slog.Logger) {
+	if s := c.state.Load(); s.settled && looksSame(s.seen, c.stat()) {
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.config
+	old, seen := c.state.Load(), c.stat()
+	text, err := old.config.readFile()
+	if err == nil && text == "" && old.config.text != "" {
+		time.Sleep(rewriting)
+		seen = c.stat()
+		text, err = old.config.readFile()
+	}
+	next := &state{config: old.config, seen: seen, settled: seen == nil || time.Since(seen.ModTime()).Abs() > clockStep}
+	if err == nil && text != old.config.text {
+		next.config, err = old.config.takeUp(text, use)
+	}
+	if err != nil {
+		next.problem = err.Error()
+	}
+	c.state.Store(next)
+
+	switch waiting := c.awaitsRestart(next.config); {
+	case err != nil && next.problem != old.problem:
+		log.Error("the settings stay as they were, since crows.yaml has a mistake", "error", err)
+	case next.config != old.config && waiting != "":
+		log.Warn("took up the changes to crows.yaml, but some need a restart", "keys", waiting)
+	case next.config != old.config, err == nil && old.problem != "":
+		log.Info("took up the changes to crows.yaml")
+	}
 }
 
-// List gives the providers, the default first, and the presets.
-func (c *Connector) List() Listing {
-	config := c.current()
-	return Listing{append([]Provider{}, config.Providers...), slices.Clone(presets), config.DatabaseURL == ""}
+// takeUp puts a new text of the file to use. If it cannot, it gives c.
+func (c *Config) takeUp(text string, use Use) (*Config, error) {
+	next, err := c.withFile(text)
+	if err == nil {
+		err = use(next.Settings())
+	}
+	if err != nil {
+		return c, err
+	}
+	return next, nil
 }
 
-// Models asks the form's provider for the names of its models.
-func (c *Connector) Models(ctx context.Context, form Form) ([]string, error) {
-	p, err := c.current().fromForm(form)
+func (c *Connector) stat() fs.FileInfo {
+	info, _ := os.Stat(c.start.File()) // reading says what is wrong
+	return info
+}
+
+func looksSame(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
+}
+
+// awaitsRestart names the keys that have changed, and that only a start takes up.
+func (c *Connector) awaitsRestart(now *Config) string {
+	var names []string
+	for _, key := range []struct {
+		name    string
+		changed bool
+	}{
+		{"addr", now.Addr != c.start.Addr},
+		{"public_url", now.PublicURL != c.start.PublicURL},
+		{"database_url", now.DatabaseURL != c.start.DatabaseURL},
+		{"mcpServers", len(now.MCPServers)+len(c.start.MCPServers) > 0 && !reflect.DeepEqual(now.MCPServers, c.start.MCPServers)},
+	} {
+		if key.changed {
+			names = append(names, key.name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// FileStatus is how crows.yaml stands to the settings in use.
+type FileStatus struct {
+	Editable bool   `json:"editable"`
+	Problem  string `json:"problem,omitempty" doc:"The mistake in crows.yaml, for which the settings stay as they were."`
+	Restart  string `json:"restart,omitempty" doc:"The keys whose changes wait for a restart."`
+}
+
+func (c *Connector) status(s *state) FileStatus {
+	return FileStatus{c.start.DatabaseURL == "", s.problem, c.awaitsRestart(s.config)}
+}
+
+// Check reports what Save would refuse, and changes nothing.
+func (c *Connector) Check(change Change) error {
+	_, err := c.after(change)
+	return err
+}
+
+// after gives the settings that a change makes of the file as it is now.
+func (c *Connector) after(change Change) (*Config, error) {
+	if c.start.DatabaseURL != "" {
+		return nil, refusal(crows.CodeForbidden, errors.New("servers that share a PostgreSQL each have their own settings; change crows.yaml on each"))
+	}
+	text, err := c.start.readFile()
 	if err != nil {
 		return nil, refusal(crows.CodeInvalid, err)
 	}
-	models, err := p.brain().Models(ctx)
-	if fault, ok := errors.AsType[*crows.Fault](err); ok {
-		sentences := fmt.Sprintf("Could not list the models: %s. %s", strings.TrimSuffix(fault.Message, "."), fault.Advice)
-		return nil, &crows.Error{Code: crows.CodeInvalid, Message: strings.TrimSpace(sentences)}
+	now, err := c.start.withFile(text)
+	if err == nil {
+		now, err = change(now)
 	}
-	return models, err
-}
-
-// Build gives the form's provider, for Flock.Probe. It contacts nobody.
-func (c *Connector) Build(form Form) (crows.Provider, error) {
-	p, err := c.current().fromForm(form)
 	if err != nil {
-		return crows.Provider{}, refusal(crows.CodeInvalid, err)
+		return nil, refusal(crows.CodeInvalid, err)
 	}
-	return p.forFlock(), nil
+	return now, nil
 }
 
-// Save makes the form's provider the default in crows.yaml, and hands all providers to use,
-// which is Flock.SetProviders. If that refuses them, nothing is saved.
-func (c *Connector) Save(form Form, use func(...crows.Provider) error) error {
+// Save makes a change in crows.yaml and puts it to use: both, or neither.
+func (c *Connector) Save(change Change, use Use) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.config.DatabaseURL != "" {
-		return refusal(crows.CodeForbidden, errors.New("servers that share a PostgreSQL each take their providers from their own settings; change those, and restart them"))
-	}
-	text, next, err := c.config.withDefault(form)
+	next, err := c.after(change)
 	if err != nil {
-		return refusal(crows.CodeInvalid, err)
+		return err
 	}
-	path := next.File()
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // a file that is kept elsewhere stays there
+	file := next.File()
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		file = target // a file that is kept elsewhere stays there
 	}
 	if err := next.MakeHome(); err != nil {
 		return refusal(crows.CodeUnavailable, err)
 	}
-	fresh, err := writeBeside(path, text)
+	fresh, err := writeBeside(file, next.text)
 	if err != nil {
 		return refusal(crows.CodeUnavailable, next.unwritable(err))
 	}
 	defer os.Remove(fresh)
-	if err := use(next.Brains()...); err != nil {
+	if err := use(next.Settings()); err != nil {
 		return err
 	}
-	if err := os.Rename(fresh, path); err != nil {
-		return errors.Join(refusal(crows.CodeUnavailable, next.unwritable(err)), use(c.config.Brains()...))
+	if err := os.Rename(fresh, file); err != nil {
+		return errors.Join(refusal(crows.CodeUnavailable, next.unwritable(err)), use(c.current().Settings()))
 	}
-	c.config = next
+	c.state.Store(&state{config: next})
 	return nil
 }
 
-// withDefault gives crows.yaml as it would be with the form saved, and the settings that follow.
-func (c *Config) withDefault(form Form) (text string, next *Config, err error) {
-	if text, err = c.readFile(); err != nil {
-		return "", nil, err
-	}
-	if c, err = c.withFile(text); err != nil { // the user may have edited it since the start
-		return "", nil, err
-	}
-	want, err := c.fromForm(form)
-	if err != nil {
-		return "", nil, err
-	}
-	if want.Model == "" {
-		return "", nil, errors.New("no model is chosen; choose one, then save")
-	}
-	// A key from a variable is found again at every start, and stays off the disk.
-	key := cmp.Or(strings.TrimSpace(form.APIKey), c.savedKeyFor(want.BaseURL))
-	for _, pair := range [][2]string{{"provider", want.Name}, {"base_url", want.BaseURL}, {"api_key", key}, {"model", want.Model}} {
-		if err == nil {
-			text, err = setKey(text, path{pair[0]}, pair[1])
-		}
-	}
-	if err == nil {
-		next, err = c.withFile(text)
-	}
-	if err != nil {
-		return "", nil, fmt.Errorf("%s is laid out in a way that saving would harm; set provider, base_url, api_key and model in it yourself", c.File())
-	}
-	if got := next.Providers[0]; got.Preset != want.Preset || got.BaseURL != want.BaseURL || got.key != want.key || got.Model != want.Model {
-		return "", nil, c.overridden()
-	}
-	return text, next, nil
+// Change gives the settings that an edit of their file makes.
+type Change func(*Config) (*Config, error)
+
+// edit sets a key, or removes it if value is empty.
+type edit struct {
+	key   path
+	value string
 }
 
-// overridden names what, outside the file, decides the default model.
-func (c *Config) overridden() error {
-	var names []string
-	for name, value := range map[string]string{"--provider": c.flags.Provider, "--base-url": c.flags.BaseURL, "--model": c.flags.Model} {
-		if value != "" {
-			names = append(names, name)
+// with gives the settings that these edits of their file make.
+func (c *Config) with(edits []edit) (_ *Config, err error) {
+	text := c.text
+	for _, e := range edits {
+		if text, err = setKey(text, e.key, e.value); err != nil {
+			return nil, fmt.Errorf("%s is laid out in a way that saving would harm; change %s in it yourself", c.File(), strings.Join(e.key, "."))
 		}
 	}
-	for _, name := range []string{"CROWS_PROVIDER", "CROWS_BASE_URL", "CROWS_API_KEY", "CROWS_MODEL"} {
-		if c.getenv(name) != "" {
-			names = append(names, name)
-		}
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s would be larger than 1 MiB; save less", c.File())
 	}
-	slices.Sort(names)
-	return refusal(crows.CodeConflict, fmt.Errorf("nothing was saved, since %s would override it; start Crows without that, then save again", strings.Join(names, ", ")))
-}
-
-// fromForm gives the provider that a form describes.
-func (c *Config) fromForm(form Form) (Provider, error) {
-	ch := choice{provider: presets[0].Name}
-	fields := map[string]string{"preset": form.Preset, "base_url": form.BaseURL, "api_key": form.APIKey, "model": form.Model}
-	table := keys{
-		"preset":   presetName(&ch.provider),
-		"base_url": webAddress(&ch.baseURL, exampleBaseURL),
-		"api_key":  secret(&ch.key),
-		"model":    plainText(&ch.model),
+	next, err := c.withFile(text)
+	if withoutLine := errors.Unwrap(err); withoutLine != nil {
+		return nil, withoutLine // the line is one of a text that nobody has seen
 	}
-	if err := table.readFrom(func(key string) setting { return given(key, fields[key]) }); err != nil {
-		return Provider{}, err
-	}
-	preset, _ := findPreset(ch.provider)
-	address := preset.address(ch.baseURL)
-	// An entry for the same server brings its limits, and its name, which crows may use.
-	p, isEntry := first(c.entries, func(p Provider) bool { return p.Preset == preset.Name && p.BaseURL == address })
-	if !isEntry {
-		if _, taken := first(c.entries, func(p Provider) bool { return strings.EqualFold(p.Name, preset.Name) }); taken {
-			return p, fmt.Errorf("providers in crows.yaml has an entry named %s for another server; rename or change that entry first", preset.Name)
-		}
-		p = Provider{Name: preset.Name, Preset: preset.Name, BaseURL: address}
-	}
-	if len(c.Providers) > 0 && c.Providers[0].BaseURL == address && (c.given.key != "" || c.savedKeyFor(address) != "") {
-		p.key = c.Providers[0].key
-	}
-	p.key, p.Model = cmp.Or(ch.key, p.key), ch.model
-	return c.complete(p)
-}
-
-// savedKeyFor gives the file's top-level key, if it is in use for this address.
-func (c *Config) savedKeyFor(address string) string {
-	if len(c.Providers) > 0 && c.Providers[0].BaseURL == address && c.Providers[0].key == c.saved.key {
-		return c.saved.key
-	}
-	return ""
+	return next, err
 }
 
 // refusal gives an error a code, unless it has one.

@@ -1,10 +1,10 @@
 package config
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"crows.example/crows"
 )
@@ -44,7 +45,7 @@ func (s modelServer) wantRequest(t *testing.T, pattern string) {
 	}
 }
 
-func accept(...crows.Provider) error { return nil }
+func accept(crows.Settings) error { return nil }
 
 func contentOf(t *testing.T, path string) string {
 	t.Helper()
@@ -55,101 +56,92 @@ func contentOf(t *testing.T, path string) string {
 	return string(data)
 }
 
-func TestSaveKeepsTheRestOfTheFile(t *testing.T) {
-	const lines = "provider: vllm\nbase_url: " + here + "\napi_key: sk-new\nmodel: org/m:7b\n"
-	for name, c := range map[string]struct{ before, after string }{
-		"no file":       {"", lines},
-		"comments only": {"# later", "# later\n" + lines},
-		"in place": {
-			"# mine\nModel: old   # the model\n\nguardrails:\n  max_hops: 2 # few\n\napi_key: >-\n  sk-old\n# last\n",
-			"# mine\nModel: org/m:7b   # the model\n\nguardrails:\n  max_hops: 2 # few\n\napi_key: sk-new\n# last\nprovider: vllm\nbase_url: " + here + "\n",
-		},
-		"an entry's model is another key": {"providers:\n  ollama:\n    model: o\n", "providers:\n  ollama:\n    model: o\n" + lines},
-		"CRLF":                            {"\ufeff# mine\r\naddr: :1\r\n", strings.ReplaceAll("# mine\naddr: :1\n"+lines, "\n", "\r\n")},
-		"an end marker":                   {"---\naddr: :1\n...\n", "---\naddr: :1\n" + lines + "...\n"},
-		"empty JSON":                      {"{}", lines},
-		"JSON":                            {"{\n \"guardrails\": {\"max_hops\": 2}\n}", "guardrails:\n  max_hops: 2\n" + lines},
+func TestReloadFollowsTheFileAndOutlastsAMistake(t *testing.T) {
+	config := mustLoad(t, "guardrails: {max_hops: 1}", nil)
+	connector := NewConnector(config)
+	var log strings.Builder
+	var used []int
+	for _, step := range []struct{ file, problem, restart string }{
+		{"guardrails: {max_hops: 1}", "", ""},
+		{"guardrails: {max_hops: 2}", "", ""},
+		{"guardrails: {max_hops: 4}", "", ""}, // of the same size, and perhaps the same time
+		{"guardrails: {max_hop: 5}", "line 1: unknown key", ""},
+		{"guardrails: {max_hops: 13}", "the flock refuses", ""},
+		{"addr: :1\nguardrails: {max_hops: 6}", "", "addr"},
+		{"", "", ""},
 	} {
-		t.Run(name, func(t *testing.T) {
-			config := mustLoad(t, c.before, nil)
-			var used []crows.Provider
-			err := NewConnector(config).Save(Form{"vllm", here + "/", " sk-new\n", "org/m:7b"}, func(p ...crows.Provider) error { used = p; return nil })
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := contentOf(t, config.File()); got != c.after || used[0].Model != "org/m:7b" {
-				t.Errorf("uses %+v, and saved\n%s\nwant\n%s", used, got, c.after)
-			}
-			wantMode(t, config.File(), 0o600)
-		})
+		if err := os.WriteFile(config.File(), []byte(step.file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			connector.Reload(func(s crows.Settings) error {
+				if s.Guardrails.MaxHops == 13 {
+					return errors.New("the flock refuses")
+				}
+				used = append(used, s.Guardrails.MaxHops)
+				return nil
+			}, slog.New(slog.NewTextHandler(&log, nil)))
+		}
+		if got := connector.List(); !strings.Contains(got.Problem, step.problem) || (got.Problem == "") != (step.problem == "") || got.Restart != step.restart {
+			t.Errorf("%q gives %+v", step.file, got.FileStatus)
+		}
+	}
+	if !slices.Equal(used, []int{2, 4, 6, 3}) || strings.Count(log.String(), "did you mean max_hops") != 1 || !strings.Contains(log.String(), "need a restart") {
+		t.Errorf("used %v, and logged\n%s", used, &log)
 	}
 }
 
-func TestSavedKeyGoesOnlyToItsOwnAddress(t *testing.T) {
-	own, other := newModelServer(t), newModelServer(t)
-	config := mustLoad(t, "base_url: "+own.url+"\napi_key: sk-saved # mine\nmodel: a", nil)
+func TestReloadSeesAChangeToAFileThatHadSettled(t *testing.T) {
+	config := mustLoad(t, "", nil)
 	connector := NewConnector(config)
-	for server, authorization := range map[modelServer]string{own: "Bearer sk-saved", other: ""} {
-		if models, err := connector.Models(t.Context(), Form{BaseURL: server.url}); err != nil || !slices.Equal(models, []string{"a", "b"}) {
-			t.Errorf("got %q, %v", models, err)
-		}
-		server.wantRequest(t, "^/v1/models "+authorization+" $")
-	}
-	if listing, _ := json.Marshal(connector.List()); strings.Contains(string(listing), "sk-saved") || !strings.Contains(string(listing), `"has_key":true`) {
-		t.Errorf("listed %s", listing)
-	}
-	for _, step := range []struct {
-		url     string
-		keepKey bool
-	}{{own.url, true}, {other.url, false}, {own.url, false}} {
-		if err := connector.Save(Form{BaseURL: step.url, Model: "b"}, accept); err != nil {
+	for hops := 4; hops < 7; hops++ {
+		then := time.Now().Add(-time.Duration(hops) * time.Hour)
+		if err := errors.Join(os.WriteFile(config.File(), fmt.Append(nil, "guardrails:\n max_hops: ", hops), 0o600), os.Chtimes(config.File(), then, then)); err != nil {
 			t.Fatal(err)
 		}
-		file := contentOf(t, config.File())
-		if strings.Contains(file, "sk-saved") != step.keepKey || connector.List().Providers[0].HasKey != step.keepKey || !strings.Contains(file, "# mine") {
-			t.Errorf("for %s, saved\n%s", step.url, file)
-		}
-	}
-}
-
-func TestKeyFromAVariableStaysOffTheDisk(t *testing.T) {
-	config := mustLoad(t, "providers:\n  work: {base_url: '"+here+"', api_key_env: WORK_KEY, max_in_flight: 2}", variables{"WORK_KEY": "sk-work", "OPENAI_API_KEY": "sk-openai"})
-	connector := NewConnector(config)
-	for _, step := range []struct{ url, want string }{{"", "openai openai https://api.openai.com/v1 m sk-openai"}, {here, "work openai " + here + " m sk-work"}} {
-		if err := connector.Save(Form{BaseURL: step.url, Model: "m"}, accept); err != nil {
-			t.Fatal(err)
-		}
-		if got, file := describe(connector.List().Providers[:1]), contentOf(t, config.File()); got != step.want || strings.Contains(file, "sk-") {
-			t.Errorf("got %s, and saved\n%s", got, file)
+		connector.Reload(accept, slog.New(slog.DiscardHandler))
+		if s := connector.state.Load(); !s.settled || s.config.Guardrails.MaxHops != hops {
+			t.Errorf("got %+v, want %d hops", s, hops)
 		}
 	}
 }
 
 func TestRefusedSaveChangesNothing(t *testing.T) {
-	const file = "model: old\nproviders: {ollama: {}}\n"
-	form := Form{BaseURL: here, APIKey: "k", Model: "m"}
+	const file = "model: old\nproviders: {ollama: {}, vllm: {}}\n"
+	use := SaveProvider(Form{BaseURL: here, Model: "m", Default: true})
+	hops := func(text string) Change { return SetLimits(LimitPatch{Guardrails: variables{"max_hops": text}}) }
 	for says, c := range map[string]struct {
-		env  variables
-		form Form
-		code crows.Code
+		env    variables
+		change Change
+		code   crows.Code
 	}{
-		"CROWS_MODEL would override":    {variables{"CROWS_MODEL": "other"}, form, crows.CodeConflict},
-		"CROWS_API_KEY would override":  {variables{"CROWS_API_KEY": "other"}, Form{BaseURL: here, Model: "m"}, crows.CodeConflict},
-		"CROWS_BASE_URL would override": {variables{"CROWS_BASE_URL": there}, form, crows.CodeConflict},
-		"PostgreSQL":                    {variables{"CROWS_DATABASE_URL": "postgres://127.0.0.1:1/crows"}, form, crows.CodeForbidden},
-		"no model is chosen":            {nil, Form{BaseURL: here}, crows.CodeInvalid},
-		"did you mean gemini?":          {nil, Form{Preset: "gemni", Model: "m"}, crows.CodeInvalid},
-		"http://":                       {nil, Form{BaseURL: "file:///models", Model: "m"}, crows.CodeInvalid},
-		"entry named ollama":            {nil, Form{Preset: "ollama", BaseURL: here, Model: "m"}, crows.CodeInvalid},
-		"the flock refuses":             {nil, form, ""},
+		"CROWS_MODEL would override":       {variables{"CROWS_MODEL": "other"}, use, crows.CodeConflict},
+		"CROWS_API_KEY would override":     {variables{"CROWS_API_KEY": "other"}, use, crows.CodeConflict},
+		"CROWS_BASE_URL would override":    {variables{"CROWS_BASE_URL": there}, use, crows.CodeConflict},
+		"CROWS_PROVIDER would override":    {variables{"CROWS_PROVIDER": "vllm"}, RemoveProvider("vllm"), crows.CodeConflict},
+		"CROWS_TEMPERATURE would override": {variables{"CROWS_TEMPERATURE": "1"}, EditProvider(Form{Name: "ollama", Details: variables{"temperature": "0"}}), crows.CodeConflict},
+		"CROWS_MAX_HOPS would override":    {variables{"CROWS_MAX_HOPS": "1"}, hops("2"), crows.CodeConflict},
+		"PostgreSQL":                       {variables{"CROWS_DATABASE_URL": "postgres://127.0.0.1:1/crows"}, hops("2"), crows.CodeForbidden},
+		"no model is chosen":               {nil, EditProvider(Form{Name: "vllm", Default: true}), crows.CodeInvalid},
+		"did you mean gemini?":             {nil, SaveProvider(Form{Preset: "gemni", Model: "m"}), crows.CodeInvalid},
+		"http://":                          {nil, SaveProvider(Form{BaseURL: "file:///models", Model: "m"}), crows.CodeInvalid},
+		"named ollama already":             {nil, AddProvider(Form{Name: "Ollama", BaseURL: here}), crows.CodeExists},
+		"needs a name":                     {nil, AddProvider(Form{Name: "..", BaseURL: here}), crows.CodeInvalid},
+		"no provider named":                {nil, EditProvider(Form{Name: "gone", Model: "m"}), crows.CodeNotFound},
+		`unknown key "api_key_env"`:        {nil, EditProvider(Form{Name: "vllm", Details: variables{"api_key_env": "HOME"}}), crows.CodeInvalid},
+		"another the default first":        {nil, RemoveProvider("ollama"), crows.CodeConflict},
+		"1 or more":                        {nil, hops("0"), crows.CodeInvalid},
+		"did you mean max_hops?":           {nil, SetLimits(LimitPatch{Guardrails: variables{"max_hop": "1"}}), crows.CodeInvalid},
+		"both prices":                      {nil, SetLimits(LimitPatch{Prices: map[string]variables{"m": {"input": "1"}}}), crows.CodeInvalid},
+		"the flock refuses":                {nil, use, ""},
 	} {
 		config := mustLoad(t, file, c.env)
 		connector := NewConnector(config)
-		err := connector.Save(c.form, func(...crows.Provider) error { return errors.New("the flock refuses") })
+		err := connector.Save(c.change, func(crows.Settings) error { return errors.New("the flock refuses") })
 		wantRefusal(t, err, says)
 		entries, _ := os.ReadDir(config.Home)
-		if crows.CodeOf(err) != c.code || contentOf(t, config.File()) != file || len(entries) != 1 || connector.current() != config {
-			t.Errorf("%s: got the code %q, and left %v", says, crows.CodeOf(err), entries)
+		if crows.CodeOf(err) != c.code || contentOf(t, config.File()) != file || len(entries) != 1 || connector.current() != config || strings.Contains(err.Error(), " line ") {
+			t.Errorf("%s: got %q with the code %q, and left %v", says, err, crows.CodeOf(err), entries)
 		}
 	}
 }
@@ -160,12 +152,13 @@ func TestSaveReadsTheFileAsItIsNowAndKeepsALink(t *testing.T) {
 	if err := errors.Join(os.WriteFile(kept, []byte("addr: :1\n"), 0o600), os.Symlink(kept, config.File())); err != nil {
 		t.Skip("no links here:", err)
 	}
-	if err := NewConnector(config).Save(Form{BaseURL: here, Model: "m1"}, accept); err != nil {
+	if err := NewConnector(config).Save(SetLimits(LimitPatch{Guardrails: variables{"max_hops": "2"}}), accept); err != nil {
 		t.Fatal(err)
 	}
-	if got := contentOf(t, kept); got != "addr: :1\nprovider: openai\nbase_url: "+here+"\nmodel: m1\n" {
+	if got := contentOf(t, kept); got != "addr: :1\nguardrails:\n  max_hops: 2\n" {
 		t.Errorf("saved\n%s", got)
 	}
+	wantMode(t, kept, 0o600)
 }
 
 func TestFailedListingSaysWhatToTry(t *testing.T) {

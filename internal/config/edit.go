@@ -128,7 +128,7 @@ func splice(text string, p path, value string) (string, error) {
 		for i := range fresh {
 			fresh[i] = indent + fresh[i]
 		}
-		return strings.Join(slices.Replace(lines, from, end, fresh...), "\n") + "\n", err
+		return strings.Join(append(slices.Replace(lines, from, end, fresh...), ""), "\n"), err
 	}
 }
 

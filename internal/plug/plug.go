@@ -15,6 +15,8 @@ type Set struct {
 	Tools    Tools
 	PDF      PDF
 	Observer Observer
+	// BeforeTurn is called as each turn is taken up, and may change the flock's settings.
+	BeforeTurn func()
 	// Idle makes a flock that reads and edits but takes no turns, and so needs no lock.
 	Idle bool
 }

@@ -62,11 +62,12 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 	if s.store, err = openStore(ctx, cfg); err != nil {
 		return nil, err
 	}
+	live := &settings{connector: config.NewConnector(cfg), log: o.Log}
 	options := []crows.Option{
 		crows.WithProviders(cfg.Brains()...),
 		crows.WithPrices(cfg.Prices),
 		crows.WithLogger(o.Log),
-		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle}),
+		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, BeforeTurn: live.reload}),
 	}
 	if o.DryRun {
 		options = append(options, crows.WithDryRun())
@@ -74,7 +75,8 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 	if s.Flock, err = crows.New(s.store, nil, cfg.Guardrails, options...); err != nil {
 		return nil, err
 	}
-	s.Handler = router.New(router.Options{
+	live.flock.Store(s.Flock)
+	s.Handler = live.before(router.New(router.Options{
 		Flock:     s.Flock,
 		Token:     o.Token,
 		PublicURL: cfg.PublicURL,
@@ -83,14 +85,14 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 			PublicURL: cfg.PublicURL,
 			Version:   o.Version,
 			DryRun:    o.DryRun,
-			Connector: config.NewConnector(cfg),
+			Connector: live.connector,
 			Logger:    o.Log,
 		}),
 		OpenAI:  router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
 		MCP:     mcpserver.Handler(o.Version),
 		Metrics: s.observer.Metrics(s.Flock.Backlog),
 		Page:    web.New(),
-	})
+	}))
 	return s, nil
 }
 

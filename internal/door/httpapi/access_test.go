@@ -72,6 +72,11 @@ var access = []struct {
 	{route: "POST providers/models", right: ownerOnly, owner: 200, body: `{"base_url":"{url}"}`},
 	{route: "POST providers/test", right: ownerOnly, owner: 204, body: `{"base_url":"{url}","model":"m"}`},
 	{route: "PUT providers/default", right: ownerOnly, owner: 204, body: `{"base_url":"{url}","model":"m"}`},
+	{route: "POST providers", right: ownerOnly, owner: 204, body: `{"name":"b","base_url":"{url}","model":"m"}`},
+	{route: "PATCH providers/{name}", right: ownerOnly, owner: 204, name: "b", body: `{"model":"n"}`},
+	{route: "DELETE providers/{name}", right: ownerOnly, owner: 204, name: "b"},
+	{route: "GET limits", right: ownerOnly, owner: 200},
+	{route: "PATCH limits", right: ownerOnly, owner: 204, body: `{"guardrails":{"max_hops":"2"}}`},
 	{route: "GET providers", right: ownerOnly, owner: 200},
 
 	{route: "POST nests/{nest}/messages/{id}/cancel", right: ownersNest, owner: 200},

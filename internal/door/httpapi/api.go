@@ -140,14 +140,19 @@ func serveEmpty[In any](a *api, o op, handle func(context.Context, *crows.Flock,
 
 func (a *api) operation(o op) huma.Operation {
 	method, path, _ := strings.Cut(o.route, " ")
-	limit := cmp.Or(o.limit, problem.PostLimit(a.Flock.Guardrails()))
+	limit := func() *problem.Limit {
+		if o.limit != nil {
+			return o.limit
+		}
+		return problem.PostLimit(a.Flock.Guardrails())
+	}
 	operation := huma.Operation{
 		OperationID:     o.id,
 		Method:          method,
 		Path:            root + path,
 		Summary:         o.summary,
 		DefaultStatus:   o.status,
-		MaxBodyBytes:    limit.Bytes,
+		MaxBodyBytes:    -1, // it follows the guardrails, so it is applied below
 		Metadata:        map[string]any{limitKey: limit},
 		BodyReadTimeout: problem.BodyTimeout,
 	}
@@ -159,7 +164,7 @@ func (a *api) operation(o op) huma.Operation {
 	}
 	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
-		switch {
+		switch limit := limit(); {
 		case o.owner && auth.Flock(r.Context()).Who() != crows.Owner:
 			problem.Write(w, problem.OwnerOnly)
 		case r.ContentLength > limit.Bytes:
@@ -170,6 +175,7 @@ func (a *api) operation(o op) huma.Operation {
 			if body := ctx.Operation().RequestBody; body != nil && body.Content["application/json"] != nil {
 				r.Body = limit.JSON(w, r)
 			}
+			r.Body = http.MaxBytesReader(nil, r.Body, limit.Bytes)
 			next(ctx)
 		}
 	}}

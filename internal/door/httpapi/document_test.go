@@ -183,6 +183,9 @@ func (d document) check(route string, reply *sitetest.Reply) error {
 // inline gives a copy of a schema that refers to no other.
 func (d document) inline(s *jsonschema.Schema) *jsonschema.Schema {
 	s = cmp.Or(d.Components.Schemas[strings.TrimPrefix(s.Ref, refPrefix)], s).CloneSchemas()
+	if s.AdditionalProperties != nil {
+		s.AdditionalProperties = d.inline(s.AdditionalProperties)
+	}
 	for name, field := range s.Properties {
 		s.Properties[name] = d.inline(field)
 	}

@@ -106,7 +106,7 @@ func badRequest(ctx huma.Context, status int, message string, errs ...error) hum
 	}
 	switch status {
 	case http.StatusRequestEntityTooLarge:
-		return ctx.Operation().Metadata[limitKey].(*problem.Limit).Problem
+		return ctx.Operation().Metadata[limitKey].(func() *problem.Limit)().Problem
 	case http.StatusUnprocessableEntity:
 		return problem.New(crows.CodeInvalid, "%s; send what %s takes, as %s/openapi.json describes it", faults(errs), ctx.Operation().OperationID, root)
 	default:

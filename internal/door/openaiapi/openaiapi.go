@@ -16,12 +16,11 @@ import (
 type api struct {
 	// owner only looks up whether a crow has tools. All else goes through the caller's view.
 	owner *crows.Flock
-	limit *problem.Limit
 }
 
 // New gives the routes under /v1, for requests from someone who is signed in.
 func New(owner *crows.Flock) http.Handler {
-	a := &api{owner: owner, limit: problem.PostLimit(owner.Guardrails())}
+	a := &api{owner: owner}
 	mux := http.NewServeMux()
 	mux.Handle("/v1/models", only(http.MethodGet, listModels))
 	mux.Handle("/v1/models/{id}", only(http.MethodGet, getModel))
@@ -45,7 +44,7 @@ func only(method string, handle func(http.ResponseWriter, *http.Request) error) 
 }
 
 func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
-	body, ok := a.limit.Read(w, r, WriteError)
+	body, ok := problem.PostLimit(a.owner.Guardrails()).Read(w, r, WriteError)
 	if !ok {
 		return nil
 	}
