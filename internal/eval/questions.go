@@ -160,7 +160,7 @@ func splitChoices(cell string) (choices []string) {
 	if values, ok := valuesOf(json.RawMessage(cell)); cell[0] == '[' && json.Valid([]byte(cell)) && ok {
 		return values
 	}
-	for _, separator := range []string{"\n", "|", ";", ","} {
+	for _, separator := range []string{"\n", "|", ";"} {
 		if !strings.Contains(cell, separator) {
 			continue
 		}
@@ -170,6 +170,9 @@ func splitChoices(cell string) (choices []string) {
 			}
 		}
 		return choices
+	}
+	if strings.Contains(cell, ",") {
+		return ballot.SplitChoices(cell)
 	}
 	return []string{cell}
 }

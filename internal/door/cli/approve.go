@@ -87,19 +87,19 @@ func (a *app) decide(ctx context.Context, decisions map[string]bool) error {
 		if i < 0 {
 			return fmt.Errorf("no tool call %q is waiting; `crows approve` lists those that are", id)
 		}
-		// The thread of an eval or of the OpenAI endpoint is hidden, and cannot be followed.
-		thread, err := c.Thread(ctx, waiting[i].Nest, waiting[i].Thread)
-		hidden := crows.CodeOf(err) == crows.CodeNotFound
-		if err != nil && !hidden {
-			return err
+		// An aside's thread is hidden, and cannot be followed.
+		known := slices.ContainsFunc(threads, func(t crows.Thread) bool { return t.Message.ID == waiting[i].Thread })
+		if !waiting[i].Aside && !known {
+			thread, err := c.Thread(ctx, waiting[i].Nest, waiting[i].Thread)
+			if err != nil {
+				return err
+			}
+			threads = append(threads, thread)
 		}
 		if err := c.Approve(ctx, id, allow); err != nil {
 			return err
 		}
 		a.log.Printf("%s\n", outcome(a.log, waiting[i], allow))
-		if !hidden && !slices.ContainsFunc(threads, func(t crows.Thread) bool { return t.Message.ID == thread.Message.ID }) {
-			threads = append(threads, thread)
-		}
 	}
 	for _, thread := range threads {
 		if a.local && ctx.Err() == nil {

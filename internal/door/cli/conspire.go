@@ -114,14 +114,3 @@ func (a *app) warnOfOpenGate(q *conspiracy) {
 		a.log.Printf("Warning: --expect can pass on empty input, such as a diff that failed; add --require-input.\n")
 	}
 }
-
-// trimmed tidies a list as people type it: "a, b,".
-func trimmed(items []string) []string {
-	tidy := []string{}
-	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" {
-			tidy = append(tidy, item)
-		}
-	}
-	return tidy
-}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"maps"
 	"os"
 	"slices"
 	"time"
@@ -17,7 +15,6 @@ import (
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/server"
-	"crows.example/crows/internal/tools"
 	"crows.example/crows/internal/words"
 )
 
@@ -155,27 +152,6 @@ func (d *doctor) checkProviders(ctx context.Context, flock *crows.Flock) {
 		if crow.Provider != "" && len(d.config.Providers) > 0 && !slices.ContainsFunc(d.config.Providers, known) {
 			d.check(ctx, "crow "+crow.Name, func(context.Context) (string, error) {
 				return "", fmt.Errorf("its provider %q is not configured; add it to crows.yaml, or run: crows crow set %s --provider ''", crow.Provider, quoted(crow.Name))
-			})
-		}
-	}
-}
-
-func (d *doctor) checkTools(ctx context.Context, flock *crows.Flock) {
-	box := tools.New(d.config.MCPServers, version(), slog.New(slog.DiscardHandler))
-	defer box.Close()
-	sound := true
-	for _, name := range slices.Sorted(maps.Keys(d.config.MCPServers)) {
-		sound = d.check(ctx, "tool server "+name, func(ctx context.Context) (string, error) {
-			n, err := box.Count(ctx, name)
-			return "offers " + count(n, "tool"), err
-		}) && sound
-	}
-	all, _ := flock.Crows(ctx)
-	for _, crow := range all {
-		if sound && len(crow.Tools) > 0 {
-			d.check(ctx, "crow "+crow.Name, func(ctx context.Context) (string, error) {
-				offered, err := box.Offer(ctx, crow.Tools)
-				return "is offered " + count(len(offered), "tool"), err
 			})
 		}
 	}

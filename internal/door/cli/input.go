@@ -168,3 +168,14 @@ func (a *app) readText(ctx context.Context, path string) (string, error) {
 	}
 	return strings.TrimSpace(text), nil
 }
+
+// trimmed tidies a list as people type it: "a, b,".
+func trimmed(items []string) []string {
+	tidy := []string{}
+	for _, item := range items {
+		if item = strings.TrimSpace(item); item != "" {
+			tidy = append(tidy, item)
+		}
+	}
+	return tidy
+}
