@@ -16,6 +16,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/modeltest"
 )
 
@@ -34,13 +35,7 @@ func serve(b *testing.B, env ...string) *server {
 		b.Skip("it reads the server's memory and time from Linux's /proc")
 	}
 	folder := b.TempDir()
-	program := os.Getenv("CROWS_BIN")
-	if program == "" {
-		program = filepath.Join(folder, "crows")
-		if output, err := exec.Command("go", "build", "-o", program, "../cmd/crows").CombinedOutput(); err != nil {
-			b.Fatalf("%v\n%s", err, output)
-		}
-	}
+	program := crowsbin.Path(b)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(b, err)
 	check(b, listener.Close())

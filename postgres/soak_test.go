@@ -11,7 +11,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/store/storetest"
+	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/modeltest"
 	"crows.example/crows/internal/testkit/pgtest"
 )
@@ -112,10 +112,7 @@ func (n *node) kill() {
 }
 
 func (s *soak) setUp() {
-	binary := filepath.Join(s.TempDir(), "crows")
-	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/crows").CombinedOutput(); err != nil {
-		s.Fatalf("%v\n%s", err, output)
-	}
+	binary := crowsbin.Path(s)
 	s.database = pgtest.New(s)
 	url, model := s.database.URL(s), modeltest.New(s)
 	model.Answer(modeltest.Anyone, s.answer)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/sitetest"
 )
 
@@ -56,13 +57,10 @@ func TestSchemathesis(t *testing.T) {
 	}
 }
 
-// serveBinary builds crows, serves a new home until the test ends, and gives its address.
+// serveBinary serves a new home until the test ends, and gives its address.
 func serveBinary(t *testing.T, dir string) string {
 	t.Helper()
-	binary := filepath.Join(dir, "crows")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../../cmd/crows").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	binary := crowsbin.Path(t)
 	server := exec.CommandContext(t.Context(), binary, "serve", "--dry-run")
 	server.Env = []string{"CROWS_HOME=" + filepath.Join(dir, "home"), "CROWS_ADDR=127.0.0.1:0", "CROWS_TOKEN=" + sitetest.Token}
 	output, err := server.StdoutPipe()

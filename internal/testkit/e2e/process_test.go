@@ -9,13 +9,13 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/testkit/crowsbin"
 )
 
 const (
@@ -58,10 +58,7 @@ func newInstall(t *testing.T, modelURL string, env ...string) *install {
 
 // built switches to the binary that users get.
 func (in *install) built() *install {
-	in.binary = filepath.Join(in.t.TempDir(), "crows")
-	if out, err := exec.Command("go", "build", "-o", in.binary, "crows.example/crows/cmd/crows").CombinedOutput(); err != nil {
-		in.t.Fatalf("go build: %v\n%s", err, out)
-	}
+	in.binary = crowsbin.Path(in.t)
 	return in
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/modeltest"
 )
 
@@ -53,7 +54,7 @@ cancelled: yes
 	for _, script := range []string{"mcp_client.py", "mcp-client.js"} {
 		for _, way := range []string{"http", "stdio with a server", "stdio alone"} {
 			t.Run(script+" on "+way, func(t *testing.T) {
-				h, target := newHome(t, object{}), binary
+				h, target := newHome(t, object{}), crowsbin.Path(t)
 				if way != "stdio alone" {
 					if address, _ := h.serve(); way == "http" {
 						target = address + "/mcp"
@@ -77,7 +78,7 @@ cancelled: yes
 func TestInteropPDFFromChromium(t *testing.T) {
 	h := newHome(t, object{})
 	for range 2 { // the second run reads it from the cache
-		h.run(binary, "ask", "--fresh", "--file", "../../extract/pdftext/testdata/chromium.pdf", "@Hugin read this")
+		h.run(crowsbin.Path(t), "ask", "--fresh", "--file", "../../extract/pdftext/testdata/chromium.pdf", "@Hugin read this")
 	}
 	for _, call := range h.model.Calls() {
 		if !strings.Contains(call.Text, "[page 2]\nВороны помнят лица.") {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/modeltest"
 )
 
@@ -26,28 +26,16 @@ const (
 )
 
 var (
-	peers  = os.Getenv("CROWS_TEST_PEERS") // the folder with node_modules
-	binary string
+	peers = os.Getenv("CROWS_TEST_PEERS") // the folder with node_modules
 
 	loopback = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 )
 
 type object = map[string]any
 
-func TestMain(m *testing.M) {
-	if os.Getenv("CROWS_TEST_INTEROP") != "" && peers != "" {
-		binary = filepath.Join(peers, "crows")
-		if out, err := exec.Command("go", "build", "-o", binary, "../../../cmd/crows").CombinedOutput(); err != nil {
-			fmt.Fprintf(os.Stderr, "%v: %s", err, out)
-			os.Exit(1)
-		}
-	}
-	m.Run()
-}
-
 func needPeers(t *testing.T) {
 	t.Helper()
-	if binary == "" {
+	if os.Getenv("CROWS_TEST_INTEROP") == "" || peers == "" {
 		t.Skip("scripts/interop installs the other programs and runs this")
 	}
 }
@@ -82,7 +70,7 @@ func newHome(t *testing.T, settings object) *home {
 
 // serve starts the server. Hugin answers under a model of its own, with these tools.
 func (h *home) serve(tools ...string) (address string, c *client.Client) {
-	address = listen(h.t, h.env, binary, "serve")
+	address = listen(h.t, h.env, crowsbin.Path(h.t), "serve")
 	c = client.New(address, token)
 	h.t.Cleanup(c.Close)
 	_, err := c.PutCrow(h.t.Context(), crows.Crow{Name: "Hugin", Prompt: "You look.", Model: modeltest.Model("Hugin"), Tools: tools})
