@@ -29,13 +29,20 @@ type Brain struct {
 // New gives a brain. It contacts nobody.
 func New(config Config) *Brain {
 	config.BaseURL = cmp.Or(config.BaseURL, "https://api.anthropic.com")
-	return &Brain{model.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout}}
+	return &Brain{model.New(model.Server{BaseURL: config.BaseURL, Key: config.APIKey, MessagesAPI: true, IdleTimeout: config.IdleTimeout})}
 }
 
-// Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
-// A call's Temperature is left out, since the API refuses one.
+// WithHeaders gives a brain like b that sends these headers with every request. Their values are
+// kept as secret as the key.
+func (b *Brain) WithHeaders(headers map[string]string) *Brain {
+	return &Brain{b.server.WithHeaders(headers)}
+}
+
+// Think streams one reply. It fails with ctx's error or a *crows.Fault, and asks again only to
+// leave out an effort or earlier thinking that the API refuses. A call's Temperature is never sent,
+// since the API refuses one.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
-	return b.server.Think(ctx, call, "v1/messages", newRequest(call), newReading)
+	return b.server.Think(ctx, call, newRequest(call))
 }
 
 // Models gives the names of the models that the key may use, in order.

@@ -62,7 +62,11 @@ var dialect = braintest.Dialect{
 	New: func(origin, key string, idle time.Duration) braintest.Brain {
 		return anthropic.New(anthropic.Config{BaseURL: origin, APIKey: key, IdleTimeout: idle})
 	},
-	Frames: frames,
+	WithHeaders: func(b braintest.Brain, headers map[string]string) braintest.Brain {
+		return b.(*anthropic.Brain).WithHeaders(headers)
+	},
+	EffortPath: "output_config.effort",
+	Frames:     frames,
 	Whole: func(text string) string {
 		return `{"type":"message","content":[{"type":"text","text":` + braintest.Quote(text) + `}],"stop_reason":"end_turn"}`
 	},
@@ -122,9 +126,7 @@ func TestThinkingIsSentBackInItsPlace(t *testing.T) {
 		start(5, `{"type":"tool_use","id":"a","name":"read","input":{}}`) + closing("tool_use")
 	call := braintest.Ask("Well?")
 	reply := braintest.Answer(t, dialect.Serve(t, braintest.Sends(stream)), call)
-	call.Chat = append(call.Chat,
-		crows.ChatTurn{Role: crows.Assistant, Parts: []crows.Part{{Text: reply.Text}}, ToolCalls: reply.ToolCalls, Opaque: reply.Opaque},
-		crows.ChatTurn{Role: crows.User, ToolResults: []crows.ToolResult{{ID: "a", Text: "ok"}}})
+	call = braintest.After(call, reply)
 	braintest.WantJSON(t, gjson.Get(dialect.Request(t, call), "messages.1.content").Raw, `[
 		{"type": "thinking", "thinking": "let me", "signature": "one"},
 		{"type": "text", "text": "Looking."},
@@ -141,10 +143,33 @@ func TestEndingsThatDoNotStand(t *testing.T) {
 	}{
 		"context filled": {closing("model_context_window_exceeded"), crows.FaultOverflow},
 		"pause_turn":     {closing("pause_turn"), crows.FaultPassing},
+		"tool":           {closing("tool_use"), crows.FaultPassing},
 		"broke off":      {event("message_delta", `,"delta":{"stop_reason":"end_turn"}`), crows.FaultPassing},
 		"Not that.":      {event("message_delta", `,"delta":{"stop_reason":"refusal","stop_details":{"explanation":"Not that."}}`) + event("message_stop", ""), crows.FaultRefused},
 	} {
 		_, err := dialect.Serve(t, braintest.Sends(text+c.end)).Think(t.Context(), braintest.Ask("Well?"))
 		braintest.WantFault(t, err, c.kind, says)
 	}
+}
+
+func TestThinkingThatIsRefusedStaysOutAndLaterThinkingIsKept(t *testing.T) {
+	step := func(signature string) string {
+		return opening + start(0, `{"type":"thinking","thinking":""}`) + delta(0, "signature_delta", "signature", signature) +
+			start(1, `{"type":"tool_use","id":"a","name":"read","input":{}}`) + closing("tool_use")
+	}
+	call := braintest.Ask("Well?")
+	call = braintest.After(call, braintest.Answer(t, dialect.Serve(t, braintest.Sends(step("stale"))), call))
+	brain, requests := dialect.Refusing(t, "stale", "Invalid `signature` in `thinking` block. The block is bound to a different conversation.", step("fresh"))
+	braintest.Answer(t, brain, braintest.After(call, braintest.Answer(t, brain, call)))
+	braintest.WantJSON(t, gjson.Get("["+strings.Join(requests(), ",")+"]", `#.messages.#(role=="assistant")#.content.0.signature`).Raw, `[["stale"],[],["fresh"]]`)
+}
+
+func TestAnEffortAsksForReadableThinking(t *testing.T) {
+	brain, requests := dialect.Refusing(t, "adaptive", "adaptive thinking is not supported on this model", dialect.Says("ok"))
+	call := braintest.Ask("Well?")
+	call.StreamReasoning = func(string) {}
+	for _, call.Effort = range []string{"minimal", "high"} {
+		braintest.Answer(t, brain, call)
+	}
+	braintest.WantJSON(t, gjson.Get("["+strings.Join(requests(), ",")+"]", "#.[output_config.effort,thinking.display]").Raw, `[["low"],["high","summarized"],["high"]]`)
 }

@@ -38,8 +38,9 @@ type replyBlock struct {
 	Name      string          `json:"name"`
 	Input     json.RawMessage `json:"input"`
 
-	index  int
-	pieces []byte // of its thinking or its input
+	index     int
+	pieces    []byte // of its thinking or its input
+	signature []byte // its pieces
 }
 
 type ending struct {
@@ -56,15 +57,17 @@ type usage struct {
 	Output     int64 `json:"output_tokens"`
 }
 
+// blockBytes is about what a replyBlock takes while it is empty.
+const blockBytes = 200
+
 // reading is a reply as far as it has come.
 type reading struct {
 	x      *model.Exchange
+	afresh bool // see opaque
 	blocks []*replyBlock
 	ending ending
 	usage  usage
 }
-
-func newReading(x *model.Exchange) model.Reader { return &reading{x: x} }
 
 func (r *reading) ReadStream() error {
 	for sent := range r.x.Events() {
@@ -110,6 +113,9 @@ func (r *reading) end() error {
 	if fault := r.x.Faults.Ending(r.ending.StopReason, r.ending.StopDetails.Explanation); fault != nil {
 		return fault
 	}
+	if r.ending.StopReason == "tool_use" && !r.x.Cut() && !slices.ContainsFunc(r.blocks, func(b *replyBlock) bool { return b.Name != "" }) {
+		return r.x.Faults.LostCall()
+	}
 	return nil
 }
 
@@ -120,6 +126,9 @@ func (r *reading) count(u usage) {
 }
 
 func (r *reading) start(index int, b replyBlock) {
+	if b.Type == "tool_use" && !r.x.TakeCall() || !r.x.Keep(blockBytes+len(b.Signature)+len(b.Data)+len(b.ID)+len(b.Name)+len(b.Input)) {
+		return
+	}
 	b.index = index
 	r.blocks = append(r.blocks, &b)
 	r.x.Reason(b.Thinking)
@@ -130,41 +139,44 @@ func (r *reading) add(e *event) {
 	d := &e.Delta
 	r.x.Reason(d.Thinking)
 	r.x.Say(d.Text)
-	if d.PartialJSON != "" {
-		r.x.Progress()
-	}
-	if i := slices.IndexFunc(r.blocks, func(b *replyBlock) bool { return b.index == e.Index }); i >= 0 {
-		b := r.blocks[i]
-		b.pieces = append(append(b.pieces, d.Thinking...), d.PartialJSON...)
-		b.Signature += d.Signature
+	input := r.x.Take(d.PartialJSON)
+	for _, b := range slices.Backward(r.blocks) {
+		if b.index == e.Index {
+			b.pieces = append(append(b.pieces, d.Thinking...), input...)
+			if d.Signature != "" && r.x.Keep(len(d.Signature)) {
+				b.signature = append(b.signature, d.Signature...)
+			}
+			return
+		}
 	}
 }
 
 func (r *reading) Reply() crows.Reply {
 	u := r.usage
 	reply := crows.Reply{
-		Truncated:    r.ending.StopReason == "max_tokens",
-		InputTokens:  max(0, u.Input+u.CacheWrite+u.CacheRead),
-		OutputTokens: max(0, u.Output),
-		CachedTokens: max(0, u.CacheRead),
+		Truncated:        r.ending.StopReason == "max_tokens",
+		InputTokens:      max(0, u.Input+u.CacheWrite+u.CacheRead),
+		OutputTokens:     max(0, u.Output),
+		CachedTokens:     max(0, u.CacheRead),
+		CacheWriteTokens: max(0, u.CacheWrite),
 	}
-	var kept opaque
+	kept := opaque{Afresh: r.afresh}
 	for i, b := range r.blocks {
-		place := block{Type: b.Type, Signature: b.Signature, Data: b.Data}
+		place := block{Type: b.Type, Signature: b.Signature + string(b.signature), Data: b.Data}
 		switch b.Type {
 		case "thinking":
 			place.Thinking = new(b.Thinking + string(b.pieces))
 		case "tool_use":
 			arguments := string(b.pieces)
 			// A block starts with {} as its input, which is no more than a start if the limit struck there.
-			if cut := reply.Truncated && i == len(r.blocks)-1; arguments == "" && !cut {
+			if cut := (reply.Truncated || r.x.Cut()) && i == len(r.blocks)-1; arguments == "" && !cut {
 				arguments = string(b.Input)
 			}
 			reply.ToolCalls = append(reply.ToolCalls, crows.ToolCall{ID: b.ID, Name: b.Name, Arguments: arguments})
 		}
 		kept.Blocks = append(kept.Blocks, place)
 	}
-	if len(reply.ToolCalls) > 0 && slices.ContainsFunc(kept.Blocks, block.isThinking) {
+	if len(reply.ToolCalls) > 0 && (r.afresh || slices.ContainsFunc(kept.Blocks, block.isThinking)) {
 		reply.Opaque, _ = json.Marshal(kept) // it holds only strings
 	}
 	return reply

@@ -20,6 +20,19 @@ type request struct {
 	Messages  []message `json:"messages"`
 	Tools     []tool    `json:"tools,omitempty"`
 	Stream    bool      `json:"stream"`
+	Output    output    `json:"output_config,omitzero"`
+	Thinking  thinking  `json:"thinking,omitzero"`
+
+	afresh bool // earlier thinking was refused, and is left out
+}
+
+type output struct {
+	Effort string `json:"effort"`
+}
+
+type thinking struct {
+	Type    string `json:"type"`
+	Display string `json:"display"`
 }
 
 type message struct {
@@ -65,24 +78,63 @@ type tool struct {
 // in its place; the other blocks have only their type, since the chat's turn holds the rest.
 type opaque struct {
 	Blocks []block `json:"blocks"`
+	// Afresh says that the reply came without the thinking of the steps before it. Its own is bound
+	// to that prompt, so theirs stays out.
+	Afresh bool `json:"afresh,omitempty"`
 }
 
 var cacheMark = json.RawMessage(`{"type":"ephemeral"}`)
 
-func newRequest(call crows.Call) request {
+func newRequest(call crows.Call) model.Request {
 	// A limit of 0 would be obeyed.
-	r := request{Model: call.Model, MaxTokens: cmp.Or(call.MaxTokens, crows.DefaultGuardrails().MaxReplyTokens), Stream: true}
+	r := &request{Model: call.Model, MaxTokens: cmp.Or(call.MaxTokens, crows.DefaultGuardrails().MaxReplyTokens), Stream: true}
 	if strings.TrimSpace(call.System) != "" {
 		r.System = []block{{Type: "text", Text: call.System, CacheControl: cacheMark}}
 	}
 	for _, turn := range call.Chat {
-		r.Messages = append(r.Messages, message{turn.Role, content(turn)})
+		var kept opaque
+		if turn.Opaque != nil && json.Unmarshal(turn.Opaque, &kept) != nil { // it may be another brain's
+			kept = opaque{}
+		}
+		if kept.Afresh {
+			r.dropThinking()
+		}
+		r.Messages = append(r.Messages, message{turn.Role, withThinking(content(turn), kept)})
 	}
 	for _, t := range call.Tools {
 		r.Tools = append(r.Tools, tool{t.Name, t.Description, model.Schema(t)})
 	}
 	keepLastMarks(r.Messages, maxCacheMarks-len(r.System))
-	return r
+	newReader := func(x *model.Exchange) model.Reader { return &reading{x: x, afresh: r.afresh} }
+	return model.Request{Path: "v1/messages", Body: r, Extras: r.addExtras(call), NewReader: newReader}
+}
+
+// addExtras sets the effort, and gives all that the request can do without.
+func (r *request) addExtras(call crows.Call) (extras []model.Extra) {
+	if slices.ContainsFunc(r.Messages, func(m message) bool { return slices.ContainsFunc(m.Content, block.isThinking) }) {
+		// Thinking is bound to all that came before it, and refused once any of that has changed.
+		extras = append(extras, model.Extra{
+			Signs: []string{"bound to a different conversation", "signature", "`redacted_thinking` block"},
+			Drop:  func() { r.dropThinking(); r.afresh = true },
+		})
+	}
+	if call.Effort == "" {
+		return extras
+	}
+	r.Output.Effort = call.Effort
+	if call.Effort == "none" || call.Effort == "minimal" {
+		r.Output.Effort = "low" // the least that it knows
+	} else if call.StreamReasoning != nil {
+		r.Thinking = thinking{"adaptive", "summarized"}
+		extras = append(extras, model.Extra{Name: "thinking", Signs: []string{"thinking"}, Drop: func() { r.Thinking = thinking{} }})
+	}
+	return append(extras, model.Extra{Name: "effort " + r.Output.Effort, Signs: []string{"effort", "output_config"}, Drop: func() { r.Output = output{} }})
+}
+
+func (r *request) dropThinking() {
+	for i, m := range r.Messages {
+		r.Messages[i].Content = slices.DeleteFunc(m.Content, block.isThinking)
+	}
 }
 
 func content(turn crows.ChatTurn) []block {
@@ -111,15 +163,11 @@ func content(turn crows.ChatTurn) []block {
 	for _, c := range turn.ToolCalls {
 		blocks = append(blocks, block{Type: "tool_use", ID: c.ID, Name: c.Name, Input: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
 	}
-	return withThinking(blocks, turn.Opaque)
+	return blocks
 }
 
 // withThinking puts a reply's thinking back among its other blocks.
-func withThinking(blocks []block, encoded json.RawMessage) []block {
-	var kept opaque
-	if encoded == nil || json.Unmarshal(encoded, &kept) != nil { // it may be another brain's
-		return blocks
-	}
+func withThinking(blocks []block, kept opaque) []block {
 	var ordered []block
 	for _, place := range kept.Blocks {
 		if place.isThinking() {

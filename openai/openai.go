@@ -1,11 +1,12 @@
-// Package openai is a crows.Brain for any server that speaks OpenAI's Chat Completions: OpenAI
-// itself, Gemini, OpenRouter, DeepSeek, Ollama, llama.cpp, LM Studio, vLLM and others.
+// Package openai is a crows.Brain for any server that speaks OpenAI's Chat Completions or
+// Responses: OpenAI itself, Azure, Gemini, OpenRouter, Ollama, llama.cpp, vLLM and many others.
 package openai
 
 import (
 	"cmp"
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,31 +26,61 @@ type Config struct {
 	// IdleTimeout is how long a reply may make no progress; its first piece may take five times as
 	// long. The default is two minutes.
 	IdleTimeout time.Duration
+	// API is "chat" or "responses". The default is the second at OpenAI's and Azure's own hosts,
+	// whose reasoning models take tools nowhere else, and the first elsewhere.
+	API string
+	// EffortField is "reasoning_effort" or "reasoning": where Chat Completions takes a call's Effort.
+	// The default is the second at OpenRouter, and the first elsewhere.
+	EffortField string
 }
 
 // Brain calls one server. It is safe for concurrent use.
 type Brain struct {
 	server          model.Server
 	completionLimit bool // max_completion_tokens, not max_tokens
+	nestedEffort    bool // reasoning.effort, not reasoning_effort
 }
 
 // New gives a brain. It contacts nobody.
 func New(config Config) *Brain {
 	config.BaseURL = cmp.Or(config.BaseURL, "https://api.openai.com/v1")
+	openAIs := isAt(config.BaseURL, "openai.com", "openai.azure.com", "services.ai.azure.com", "cognitiveservices.azure.com")
+	// Azure's older addresses, which name a deployment, have no Responses.
+	useResponses := config.API == "responses" || config.API == "" && openAIs && !strings.Contains(config.BaseURL, "/deployments/")
 	return &Brain{
-		server:          model.Server{BaseURL: config.BaseURL, Key: config.APIKey, IdleTimeout: config.IdleTimeout},
-		completionLimit: config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && runsOpenAIModels(config.BaseURL),
+		server:          model.New(model.Server{BaseURL: config.BaseURL, Key: config.APIKey, ResponsesAPI: useResponses, IdleTimeout: config.IdleTimeout}),
+		completionLimit: config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && isAt(config.BaseURL, "openai.com", "openai.azure.com"),
+		nestedEffort:    config.EffortField == "reasoning" || config.EffortField == "" && isAt(config.BaseURL, "openrouter.ai"),
 	}
 }
 
-func runsOpenAIModels(baseURL string) bool {
+// isAt reports whether an address is in one of these domains.
+func isAt(baseURL string, domains ...string) bool {
 	u, err := url.Parse(baseURL)
-	return err == nil && (strings.HasSuffix(u.Hostname(), ".openai.com") || strings.HasSuffix(u.Hostname(), ".openai.azure.com"))
+	return err == nil && slices.ContainsFunc(domains, func(domain string) bool {
+		return strings.HasSuffix("."+strings.ToLower(u.Hostname()), "."+domain)
+	})
 }
 
-// Think streams one reply. It fails with ctx's error or a *crows.Fault, and never tries again.
+// WithHeaders gives a brain like b that sends these headers with every request. Their values are
+// kept as secret as the key.
+func (b *Brain) WithHeaders(headers map[string]string) *Brain {
+	like := *b
+	like.server = b.server.WithHeaders(headers)
+	return &like
+}
+
+// Think streams one reply. It fails with ctx's error or a *crows.Fault, and asks again only to
+// leave out what the server refuses and a call can do without, such as its Effort.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
-	return b.server.Think(ctx, call, "chat/completions", b.request(call), newReading)
+	return b.server.Think(ctx, call, b.request(call))
+}
+
+func (b *Brain) request(call crows.Call) model.Request {
+	if b.server.ResponsesAPI {
+		return responses(call)
+	}
+	return b.chat(call)
 }
 
 // Models gives the names of the server's models, in order.

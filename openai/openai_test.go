@@ -48,7 +48,7 @@ func frames(s braintest.Script) []string {
 	} else if s.Refused {
 		finish = "content_filter"
 	}
-	usage := `data: {"choices":[],"usage":{"prompt_tokens":700,"completion_tokens":300,"total_tokens":1000,"prompt_tokens_details":{"cached_tokens":200}}}` + "\n\n"
+	usage := `data: {"choices":[],"usage":{"prompt_tokens":700,"completion_tokens":300,"total_tokens":1000,"prompt_tokens_details":{"cached_tokens":200,"cache_write_tokens":100}}}` + "\n\n"
 	return append(frames, chunk("{}", finish)+usage+done)
 }
 
@@ -56,7 +56,11 @@ var dialect = braintest.Dialect{
 	New: func(origin, key string, idle time.Duration) braintest.Brain {
 		return openai.New(openai.Config{BaseURL: origin + "/v1", APIKey: key, IdleTimeout: idle})
 	},
-	Frames: frames,
+	WithHeaders: func(b braintest.Brain, headers map[string]string) braintest.Brain {
+		return b.(*openai.Brain).WithHeaders(headers)
+	},
+	EffortPath: "reasoning_effort",
+	Frames:     frames,
 	Whole: func(text string) string {
 		return `{"choices":[{"message":{"role":"assistant","content":` + braintest.Quote(text) + `},"finish_reason":"stop"}]}`
 	},
@@ -115,6 +119,7 @@ func TestStreamsOfOtherServers(t *testing.T) {
 		"an unknown finish reason": {text + chunk("null", "eos") + done, crows.Reply{Text: "caw"}},
 		"content in parts":         {chunk(`{"content":[{"type":"text","text":"caw"}]}`, "") + stop, crows.Reply{Text: "caw"}},
 		"both reasoning fields":    {chunk(`{"reasoning":"hm","reasoning_content":"hm"}`, "") + text + stop, crows.Reply{Text: "caw", Reasoning: "hm"}},
+		"thinking in parts":        {chunk(`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]}]}`, "") + text + stop, crows.Reply{Text: "caw", Reasoning: "hm"}},
 		"thinking only in the total": {
 			text + stop + `data: {"usage":{"prompt_tokens":10,"completion_tokens":1,"total_tokens":50,"prompt_cache_hit_tokens":4}}`,
 			crows.Reply{Text: "caw", InputTokens: 10, OutputTokens: 40, CachedTokens: 4},
@@ -133,12 +138,19 @@ func TestStreamsThatDoNotStand(t *testing.T) {
 		kind   crows.FaultKind
 		says   string
 	}{
-		"a refusal":                {chunk(`{"refusal":"I will "}`, "") + chunk(`{"refusal":"not."}`, "stop") + done, crows.FaultRefused, "I will not."},
-		"DeepSeek short of room":   {text + chunk("{}", "insufficient_system_resource") + done, crows.FaultPassing, "insufficient"},
-		"the finish reason error":  {text + chunk("{}", "error") + done, crows.FaultPassing, "gave the reply up"},
-		"an error after the end":   {text + chunk("{}", "stop") + `data: {"error":"upstream died"}`, crows.FaultPassing, "upstream died"},
-		"stop on every chunk, cut": {chunk(`{"content":"c"}`, "stop") + chunk(`{"content":"a"}`, "stop"), crows.FaultPassing, "broke off"},
-		"older llama.cpp":          {text + `error: {"code":500,"message":"no slot"}` + "\n\n" + done, crows.FaultPassing, "no slot"},
+		"a refusal":                 {chunk(`{"refusal":"I will "}`, "") + chunk(`{"refusal":"not."}`, "stop") + done, crows.FaultRefused, "I will not."},
+		"DeepSeek short of room":    {text + chunk("{}", "insufficient_system_resource") + done, crows.FaultPassing, "insufficient"},
+		"aborted":                   {text + chunk("{}", "aborted") + done, crows.FaultPassing, "aborted"},
+		"a network error":           {text + chunk("{}", "network_error") + done, crows.FaultPassing, "network_error"},
+		"vLLM in a loop":            {text + chunk("{}", "repetition") + done, crows.FaultPassing, "repetition"},
+		"Gemini's bad call":         {chunk("{}", "function_call_filter: MALFORMED_FUNCTION_CALL") + done, crows.FaultPassing, "function_call_filter"},
+		"Gemini's filter":           {text + chunk("{}", "RECITATION") + done, crows.FaultRefused, "filter"},
+		"Mistral's full context":    {text + chunk("{}", "model_length") + done, crows.FaultOverflow, "context"},
+		"an error, then tool_calls": {text + chunk("{}", "error") + chunk("{}", "tool_calls") + done, crows.FaultPassing, "gave the reply up"},
+		"the finish reason error":   {text + chunk("{}", "error") + done, crows.FaultPassing, "gave the reply up"},
+		"an error after the end":    {text + chunk("{}", "stop") + `data: {"error":"upstream died"}`, crows.FaultPassing, "upstream died"},
+		"stop on every chunk, cut":  {chunk(`{"content":"c"}`, "stop") + chunk(`{"content":"a"}`, "stop"), crows.FaultPassing, "broke off"},
+		"older llama.cpp":           {text + `error: {"code":500,"message":"no slot"}` + "\n\n" + done, crows.FaultPassing, "no slot"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := think(t, c.stream)
@@ -213,11 +225,33 @@ func TestProviderFieldsAreSentBack(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			next := braintest.Ask("Well?")
-			next.Chat = append(next.Chat,
-				crows.ChatTurn{Role: crows.Assistant, ToolCalls: reply.ToolCalls, Opaque: reply.Opaque},
-				crows.ChatTurn{Role: crows.User, ToolResults: []crows.ToolResult{{ID: "a", Text: "ok"}}})
+			next := braintest.After(braintest.Ask("Well?"), reply)
 			braintest.WantJSON(t, gjson.Get(dialect.Request(t, next), "messages.2."+c.path).Raw, c.want)
 		})
+	}
+}
+
+func TestAServerThatRefusesToBeAskedForUsageIsAskedOnce(t *testing.T) {
+	brain, requests := dialect.Refusing(t, "stream_options", "extra_forbidden: body.stream_options", dialect.Says("ok"))
+	for _, want := range []int{2, 1} {
+		braintest.Answer(t, brain, braintest.Ask("Well?"))
+		if got := len(requests()); got != want {
+			t.Errorf("made %d requests, want %d", got, want)
+		}
+	}
+}
+
+func TestABadCallThatSpeaksOfReasoningIsNoRefusalOfTheEffort(t *testing.T) {
+	brain, _ := dialect.Refusing(t, "effort", "tool_use_failed: <function=reasoning>", dialect.Says("ok"))
+	call := braintest.Ask("Well?")
+	call.Effort = "high"
+	_, err := brain.Think(t.Context(), call)
+	braintest.WantFault(t, err, crows.FaultPassing)
+}
+
+func TestWhatIsKeptBesideTheWordsIsBoundedToo(t *testing.T) {
+	sealed := chunk(`{"reasoning_details":[{"type":"reasoning.encrypted","data":"`+strings.Repeat("x", 1<<20)+`"}]}`, "")
+	if reply, err := think(t, strings.Repeat(sealed, 5)); err != nil || !reply.Truncated {
+		t.Errorf("got %v, truncated: %t", err, reply.Truncated)
 	}
 }

@@ -3,143 +3,34 @@ package openai
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"slices"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
 )
 
-// request holds only what every server takes: some answer 400 to a field that they do not know.
-type request struct {
-	Model               string        `json:"model"`
-	Messages            []message     `json:"messages"`
-	Stream              bool          `json:"stream"`
-	StreamOptions       streamOptions `json:"stream_options"`
-	MaxTokens           int           `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int           `json:"max_completion_tokens,omitempty"`
-	Temperature         *float64      `json:"temperature,omitempty"`
-	Tools               []tool        `json:"tools,omitempty"`
+type reasoning struct {
+	Effort  string `json:"effort,omitempty"`
+	Summary string `json:"summary,omitempty"`
 }
 
-type streamOptions struct {
-	IncludeUsage bool `json:"include_usage"`
+// effort is a call's Effort, which models without reasoning refuse, and others for some values.
+func effort(call crows.Call, drop func()) model.Extra {
+	return model.Extra{Name: "effort " + call.Effort, Signs: []string{"effort", "reasoning", "thinking", "think value"}, Drop: drop}
 }
 
-type message struct {
-	Role       string     `json:"role"`
-	Content    any        `json:"content"` // a string, or parts where there is an image
-	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
-	ToolCallID string     `json:"tool_call_id,omitempty"`
-	thoughts
-}
-
-// thoughts is the reasoning that must be sent back beside the tool calls that it led to.
-type thoughts struct {
-	ReasoningContent *string          `json:"reasoning_content,omitempty"` // DeepSeek
-	ReasoningDetails []map[string]any `json:"reasoning_details,omitempty"` // OpenRouter
-}
-
-// opaque is a crows.Reply's Opaque.
-type opaque struct {
-	thoughts
-	ExtraContent []json.RawMessage `json:"extra_content,omitempty"` // Gemini's signatures, by tool call
-}
-
-type part struct {
-	Type     string   `json:"type"`
-	Text     string   `json:"text,omitempty"`
-	ImageURL imageURL `json:"image_url,omitzero"`
-}
-
-type imageURL struct {
-	URL string `json:"url"`
-}
-
-type tool struct {
-	Type     string   `json:"type"`
-	Function function `json:"function"`
-}
-
-type toolCall struct {
-	ID           string          `json:"id"`
-	Type         string          `json:"type"`
-	Function     function        `json:"function"`
-	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
-}
-
-type function struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitempty"`
-	Parameters  json.RawMessage `json:"parameters,omitempty"`
-	Arguments   string          `json:"arguments,omitempty"`
-}
-
-func (b *Brain) request(call crows.Call) request {
-	r := request{
-		Model:         call.Model,
-		Messages:      make([]message, 0, len(call.Chat)+1),
-		Stream:        true,
-		StreamOptions: streamOptions{IncludeUsage: true},
-		Temperature:   call.Temperature,
+func resultText(result crows.ToolResult) string {
+	text := cmp.Or(result.Text, "(no output)")
+	if result.Failed {
+		return "Error: " + text // neither format has a flag for it
 	}
-	if b.completionLimit {
-		r.MaxCompletionTokens = call.MaxTokens
-	} else {
-		r.MaxTokens = call.MaxTokens
-	}
-	if call.System != "" {
-		r.Messages = append(r.Messages, message{Role: "system", Content: call.System})
-	}
-	for _, turn := range call.Chat {
-		r.Messages = appendTurn(r.Messages, turn)
-	}
-	for _, t := range call.Tools {
-		r.Tools = append(r.Tools, tool{"function", function{Name: t.Name, Description: t.Description, Parameters: model.Schema(t)}})
-	}
-	return r
+	return text
 }
 
-func appendTurn(messages []message, turn crows.ChatTurn) []message {
-	if len(turn.ToolResults) > 0 {
-		for _, result := range turn.ToolResults {
-			text := cmp.Or(result.Text, "(no output)")
-			if result.Failed {
-				text = "Error: " + text // the format has no flag for it
-			}
-			messages = append(messages, message{Role: "tool", ToolCallID: result.ID, Content: text})
-		}
-		return messages
-	}
-	m := message{Role: string(turn.Role), Content: content(turn)}
-	var kept opaque
-	if turn.Opaque != nil && json.Unmarshal(turn.Opaque, &kept) == nil { // it may be another brain's
-		m.thoughts = kept.thoughts
-	}
-	for i, c := range turn.ToolCalls {
-		call := toolCall{ID: c.ID, Type: "function", Function: function{Name: c.Name, Arguments: cmp.Or(c.Arguments, "{}")}}
-		if i < len(kept.ExtraContent) && isSet(kept.ExtraContent[i]) {
-			call.ExtraContent = kept.ExtraContent[i]
-		}
-		m.ToolCalls = append(m.ToolCalls, call)
-	}
-	return append(messages, m)
+func hasImage(turn crows.ChatTurn) bool {
+	return slices.ContainsFunc(turn.Parts, func(p crows.Part) bool { return p.Image != nil })
 }
 
-// content is a plain string where it can be, since some servers take nothing else.
-func content(turn crows.ChatTurn) any {
-	if !slices.ContainsFunc(turn.Parts, func(p crows.Part) bool { return p.Image != nil }) {
-		return turn.Text()
-	}
-	parts := make([]part, len(turn.Parts))
-	for i, p := range turn.Parts {
-		if p.Image == nil {
-			parts[i] = part{Type: "text", Text: p.Text}
-		} else {
-			parts[i] = part{Type: "image_url", ImageURL: imageURL{"data:" + p.ImageType + ";base64," + base64.StdEncoding.EncodeToString(p.Image)}}
-		}
-	}
-	return parts
+func dataURL(image crows.Part) string {
+	return "data:" + image.ImageType + ";base64," + base64.StdEncoding.EncodeToString(image.Image)
 }
-
-func isSet(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }

@@ -67,5 +67,8 @@ func (s Server) do(ctx context.Context, path string, body []byte) (*http.Respons
 	if s.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+s.Key)
 	}
+	for name, value := range s.headers {
+		request.Header.Set(name, value)
+	}
 	return client.Do(request)
 }

@@ -7,21 +7,19 @@ import (
 	"iter"
 )
 
-const maxEventBytes = 32 << 20
-
 // Event is a server-sent event. Its data is valid until the next one is read.
 type Event struct {
 	Name string
 	Data []byte
 }
 
-// Events gives the response's events, until it ends or fails. Broken then says which.
+// Events gives the response's events, until it ends, fails or is cut. Broken then says which.
 func (x *Exchange) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		lines := bufio.NewScanner(x.body)
 		lines.Buffer(nil, maxEventBytes)
 		var event Event
-		for lines.Scan() {
+		for !x.room.cut && len(event.Data) <= maxEventBytes && lines.Scan() {
 			field, value, _ := bytes.Cut(lines.Bytes(), []byte(":"))
 			value = bytes.TrimPrefix(value, []byte(" "))
 			switch {
@@ -36,7 +34,7 @@ func (x *Exchange) Events() iter.Seq[Event] {
 				event = Event{Data: event.Data[:0]}
 			}
 		}
-		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		if len(event.Data) > maxEventBytes || errors.Is(lines.Err(), bufio.ErrTooLong) {
 			x.body.err = errEndless
 		}
 	}

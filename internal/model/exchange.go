@@ -1,5 +1,3 @@
-// Package model is what the brains share: connections, the watch on a stream's progress, and
-// keeping the key out of a reply.
 package model
 
 import (
@@ -26,38 +24,6 @@ const (
 	maxErrorBytes = 64 << 10
 )
 
-// Server is a provider's address and key.
-type Server struct {
-	BaseURL, Key string
-	MessagesAPI  bool
-	IdleTimeout  time.Duration
-}
-
-// Reader knows one wire format. It gives text and reasoning to its Exchange as they come.
-type Reader interface {
-	// ReadStream reads server-sent events, and fails unless they make a complete reply.
-	ReadStream() error
-	// ReadWhole reads the JSON of a server that does not stream.
-	ReadWhole([]byte) error
-	// Reply gives the rest of what was read, also after a failure.
-	Reply() crows.Reply
-}
-
-// Think posts a call's request as JSON to a path below the base URL, and reads the reply.
-func (s Server) Think(ctx context.Context, call crows.Call, path string, request any, newReader func(*Exchange) Reader) (crows.Reply, error) {
-	x := s.begin(ctx, call)
-	defer x.end()
-	reader := newReader(x)
-	whole, err := x.send(path, request)
-	switch {
-	case whole != nil:
-		err = reader.ReadWhole(whole)
-	case err == nil:
-		err = reader.ReadStream()
-	}
-	return x.finish(reader.Reply(), err)
-}
-
 // Exchange is one request and its response. It is used from one goroutine.
 type Exchange struct {
 	// Faults sorts what goes wrong in it.
@@ -69,9 +35,13 @@ type Exchange struct {
 	watchdog    *time.Timer
 	idle, wait  time.Duration // between pieces; what the watchdog was last set to
 
-	body            *body
-	text, reasoning strings.Builder
-	shown           redactor
+	status    int    // of a response that is no success
+	complaint []byte // and its body
+
+	body                  *body
+	room                  room
+	text, reasoning       strings.Builder
+	shown, shownReasoning redactor
 }
 
 // begin starts the clock on a call. The caller must end it.
@@ -79,12 +49,18 @@ func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
 	hasImage := func(turn crows.ChatTurn) bool {
 		return slices.ContainsFunc(turn.Parts, func(part crows.Part) bool { return part.Image != nil })
 	}
+	secrets := s.secrets()
 	x := &Exchange{
-		Faults: fault.Call{BaseURL: s.BaseURL, MessagesAPI: s.MessagesAPI, Key: s.Key, Model: call.Model, Images: slices.ContainsFunc(call.Chat, hasImage)},
-		server: s,
-		caller: ctx,
-		idle:   cmp.Or(max(s.IdleTimeout, 0), defaultIdleTimeout),
-		shown:  newRedactor(s.Key, call.Stream),
+		Faults: fault.Call{
+			BaseURL: s.BaseURL, MessagesAPI: s.MessagesAPI, ResponsesAPI: s.ResponsesAPI, Secrets: secrets,
+			Model: call.Model, Images: slices.ContainsFunc(call.Chat, hasImage),
+		},
+		server:         s,
+		caller:         ctx,
+		idle:           cmp.Or(max(s.IdleTimeout, 0), defaultIdleTimeout),
+		room:           newRoom(call.MaxTokens),
+		shown:          newRedactor(secrets, call.Stream),
+		shownReasoning: newRedactor(secrets, call.StreamReasoning),
 	}
 	x.wait = max(x.idle, firstPieceFactor*x.idle) // whichever did not overflow
 	x.ctx, x.hangUp = context.WithCancel(ctx)
@@ -101,8 +77,24 @@ func (x *Exchange) end() {
 	x.hangUp()
 }
 
+// think makes the request, reads the reply, and ends the exchange.
+func (x *Exchange) think(request Request) (crows.Reply, error) {
+	defer x.end()
+	reader := request.NewReader(x)
+	whole, err := x.send(request.Path, request.Body, maxEventBytes)
+	switch {
+	case crowded(whole):
+		err = x.Faults.Endless()
+	case whole != nil:
+		err = reader.ReadWhole(whole)
+	case err == nil:
+		err = reader.ReadStream()
+	}
+	return x.finish(reader.Reply(), err)
+}
+
 // send makes the request. It gives a response that is a JSON document, and leaves a stream in x.body.
-func (x *Exchange) send(path string, request any) (whole []byte, err error) {
+func (x *Exchange) send(path string, request any, maxBytes int) (whole []byte, err error) {
 	var encoded bytes.Buffer
 	if request != nil {
 		encoder := json.NewEncoder(&encoded)
@@ -117,19 +109,22 @@ func (x *Exchange) send(path string, request any) (whole []byte, err error) {
 	}
 	if response.StatusCode/100 != 2 {
 		defer response.Body.Close()
-		said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status alone will do
+		x.status = response.StatusCode
+		x.complaint, _ = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status alone will do
 		if x.caller.Err() != nil {
 			return nil, x.caller.Err()
 		}
-		return nil, x.Faults.Response(response.StatusCode, response.Header, said)
+		return nil, x.Faults.Response(x.status, response.Header, x.complaint)
 	}
 	x.body = newBody(response.Body)
 	if !x.body.isDocument() {
 		return nil, nil
 	}
-	switch whole, err = io.ReadAll(x.body); {
+	switch whole, err = io.ReadAll(io.LimitReader(x.body, int64(maxBytes)+1)); {
 	case err != nil:
 		return nil, x.explain(err)
+	case len(whole) > maxBytes:
+		return nil, x.Faults.Endless()
 	case fault.Present(whole):
 		return nil, x.Faults.Within(whole)
 	case whole[0] == '<':
@@ -143,6 +138,8 @@ func (x *Exchange) send(path string, request any) (whole []byte, err error) {
 // Decode reads an event into a brain's struct, unless it is an error. A blank one leaves it as it is.
 func (x *Exchange) Decode(event Event, into any) error {
 	switch {
+	case crowded(event.Data):
+		return x.Faults.Endless()
 	case event.Name == "error" || fault.Present(event.Data):
 		return x.Faults.Within(event.Data)
 	case len(bytes.TrimSpace(event.Data)) == 0 || json.Unmarshal(event.Data, into) == nil:
@@ -152,8 +149,14 @@ func (x *Exchange) Decode(event Event, into any) error {
 	}
 }
 
-// Broken explains a response that ended before the reply did.
-func (x *Exchange) Broken() error { return x.explain(x.body.failure()) }
+// Broken explains a response that ended before the reply did. It is nil for a reply that was cut
+// off for its size, which stands as truncated.
+func (x *Exchange) Broken() error {
+	if x.room.cut {
+		return nil
+	}
+	return x.explain(x.body.failure())
+}
 
 func (x *Exchange) explain(err error) error {
 	switch {
@@ -188,48 +191,41 @@ func (x *Exchange) Drain() {
 
 // Say adds a piece to the reply's text, and shows it.
 func (x *Exchange) Say(piece string) {
-	if piece != "" {
-		x.Progress()
+	if piece = x.Take(piece); piece != "" {
 		x.text.WriteString(piece)
 		x.shown.write(piece)
 	}
 }
 
-// Reason adds a piece to the reply's reasoning.
+// Reason adds a piece to the reply's reasoning, and shows it.
 func (x *Exchange) Reason(piece string) {
-	if piece != "" {
-		x.Progress()
+	if piece = x.Take(piece); piece != "" {
 		x.reasoning.WriteString(piece)
+		x.shownReasoning.write(piece)
 	}
 }
 
-// finish adds the text and the reasoning to a reply, and takes the key out of it. No tool is
-// called by a reply that failed, or with arguments that the length limit cut short.
+// finish adds the text and the reasoning to a reply, and takes the secrets out of it. A reply that
+// failed calls no tool.
 func (x *Exchange) finish(reply crows.Reply, err error) (crows.Reply, error) {
 	reply.Text, reply.Reasoning = x.shown.redact(x.text.String()), x.shown.redact(x.reasoning.String())
+	reply.CachedTokens = min(reply.CachedTokens, reply.InputTokens)
+	reply.CacheWriteTokens = min(reply.CacheWriteTokens, reply.InputTokens-reply.CachedTokens)
+	if x.room.cut && reply.InputTokens > 0 { // the last count never came
+		reply.OutputTokens = max(reply.OutputTokens, int64(x.room.used/bytesPerToken))
+	}
 	if err != nil {
 		reply.ToolCalls, reply.Opaque = nil, nil
 		return reply, err
 	}
+	x.shownReasoning.flush()
 	x.shown.flush()
-	if reply.Truncated {
-		reply.ToolCalls = slices.DeleteFunc(reply.ToolCalls, func(c crows.ToolCall) bool { return !json.Valid([]byte(c.Arguments)) })
-	}
-	for i, c := range reply.ToolCalls {
-		reply.ToolCalls[i] = crows.ToolCall{ID: c.ID, Name: x.shown.redact(c.Name), Arguments: x.shown.redact(cmp.Or(strings.TrimSpace(c.Arguments), "{}"))}
-	}
+	reply.Truncated = reply.Truncated || x.room.cut
+	reply.ToolCalls = x.toolCalls(reply)
 	if len(reply.ToolCalls) == 0 || reply.Opaque == nil {
 		reply.Opaque = nil
 	} else {
 		reply.Opaque = json.RawMessage(x.shown.redact(string(reply.Opaque)))
 	}
 	return reply, nil
-}
-
-// Schema gives a tool's schema, or one for no arguments, since providers insist on one.
-func Schema(tool crows.Tool) json.RawMessage {
-	if len(tool.Schema) == 0 || string(tool.Schema) == "null" {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	return tool.Schema
 }

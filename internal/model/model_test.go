@@ -59,7 +59,7 @@ func TestKeyIsRedactedHoweverTheTextIsCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{key, "sk-", "s", key[:15], key[3:], " é"})).Draw(t, "text"), "")
 		var shown strings.Builder
-		r := newRedactor(key, func(piece string) { shown.WriteString(piece) })
+		r := newRedactor([]string{"another-secret-that-is-longer", key}, func(piece string) { shown.WriteString(piece) })
 		for rest := text; rest != ""; {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "cut")
 			r.write(rest[:n])
@@ -73,7 +73,7 @@ func TestKeyIsRedactedHoweverTheTextIsCut(t *testing.T) {
 }
 
 func TestPlaceholderKeyIsLeftInReplies(t *testing.T) {
-	r := newRedactor("ollama", nil)
+	r := newRedactor([]string{"ollama"}, nil)
 	if got := r.redact("run ollama pull"); got != "run ollama pull" {
 		t.Errorf("got %q", got)
 	}

@@ -16,9 +16,9 @@ const listTimeout = 20 * time.Second
 func (s Server) Models(ctx context.Context, path string) ([]string, error) {
 	x := s.begin(ctx, crows.Call{})
 	defer x.end()
-	x.Faults.Listing = true
+	x.Faults.Listing, x.Faults.ResponsesAPI = true, false
 	x.WaitAtMost(listTimeout)
-	whole, err := x.send(path, nil)
+	whole, err := x.send(path, nil, maxEventBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type Brain interface {
 type Dialect struct {
 	// New gives a brain for the server at this origin.
 	New func(origin, key string, idleTimeout time.Duration) Brain
+	// WithHeaders gives a brain from New these headers.
+	WithHeaders func(Brain, map[string]string) Brain
 	// Frames gives a reply as the provider streams it: an opening, a frame for each piece, and a
 	// last frame without which the reply is not complete.
 	Frames func(Script) []string
@@ -38,9 +40,12 @@ type Dialect struct {
 	KeepAlive string
 	// Overloaded is an error event that may pass, with the message "Overloaded".
 	Overloaded string
+	// EffortPath is where a request has the call's effort, with dots between the keys.
+	EffortPath string
 }
 
-// Script is a reply. Its usage is always 700 tokens in, 200 of them cached, and 300 out.
+// Script is a reply. Its usage is always 700 tokens in, of which 200 were read from a cache and
+// 100 written to it, and 300 out.
 type Script struct {
 	Reasoning string
 	Pieces    []string
@@ -74,6 +79,11 @@ func listen(t testing.TB, handler http.HandlerFunc) string {
 // Sends is a handler that streams this body.
 func Sends(body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { send(w, r, body) }
+}
+
+// SendsEach is a handler that streams the next of these bodies.
+func SendsEach(bodies <-chan string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { send(w, r, <-bodies) }
 }
 
 func send(w http.ResponseWriter, r *http.Request, body string) {
@@ -150,6 +160,11 @@ func Run(t *testing.T, d Dialect) {
 		"the environment is not read":            d.ignoresEnvironment,
 		"connections are reused at 64 in flight": d.reusesConnections,
 		"a body that ends late is drained":       d.drains,
+		"a reply far past its limit is cut":      d.cutsLongReplies,
+		"thousands of tool calls are cut":        d.cutsManyCalls,
+		"a crowded event is not decoded":         d.refusesCrowdedEvents,
+		"an effort is sent unless it is refused": d.sendsEffort,
+		"headers are sent and kept secret":       d.sendsHeaders,
 		"models are listed":                      d.listsModels,
 	} {
 		t.Run(name, test)

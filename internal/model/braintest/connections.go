@@ -31,11 +31,13 @@ func (d Dialect) redactsReplies(t *testing.T) {
 	}
 	call, shown := Ask("What is the key?"), ""
 	call.Stream = func(text string) { shown += text }
+	var thought string
+	call.StreamReasoning = func(text string) { thought += text }
 	reply := Answer(t, d.Serve(t, Sends(d.stream(script))), call)
 	if want := "it is [key], yes"; reply.Text != want || shown != want {
 		t.Errorf("got %q and streamed %q, want %q", reply.Text, shown, want)
 	}
-	if rest := fmt.Sprint(reply.Reasoning, reply.ToolCalls, string(reply.Opaque)); strings.Contains(rest, Key) {
+	if rest := fmt.Sprint(thought, reply.Reasoning, reply.ToolCalls, string(reply.Opaque)); strings.Contains(rest, Key) {
 		t.Errorf("the key is in %s", rest)
 	}
 }

@@ -16,17 +16,18 @@ import (
 )
 
 func (d Dialect) streams(t *testing.T) {
-	frames, shown := d.Frames(Script{Reasoning: "hmm", Pieces: []string{"Black ", "wings."}}), make(chan string, 2)
+	frames, shown := d.Frames(Script{Reasoning: "hmm", Pieces: []string{"Black ", "wings."}}), make(chan string, 3)
 	brain := d.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		send(w, r, strings.Join(frames[:len(frames)-1], ""))
-		if got := <-shown + <-shown; got != "Black wings." {
+		if got := <-shown + <-shown + <-shown; got != "(hmm)Black wings." {
 			t.Errorf("streamed %q", got)
 		}
 		send(w, r, frames[len(frames)-1])
 	})
 	call := Ask("Well?")
 	call.Stream = func(text string) { shown <- text }
-	want := crows.Reply{Text: "Black wings.", Reasoning: "hmm", InputTokens: 700, CachedTokens: 200, OutputTokens: 300}
+	call.StreamReasoning = func(text string) { shown <- "(" + text + ")" }
+	want := crows.Reply{Text: "Black wings.", Reasoning: "hmm", InputTokens: 700, CachedTokens: 200, CacheWriteTokens: 100, OutputTokens: 300}
 	if got := Answer(t, brain, call); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -34,7 +35,8 @@ func (d Dialect) streams(t *testing.T) {
 
 func (d Dialect) readsEveryFraming(t *testing.T) {
 	text := "größer 鴉 " + strings.Repeat("caw ", 20_000) + `"error"` // one line of over 64 KB
-	plain := d.Says(text)
+	plain, call := d.Says(text), Ask("Well?")
+	call.MaxTokens = 4096
 	for name, body := range map[string]string{
 		"plain":                    plain,
 		"CRLF":                     strings.ReplaceAll(plain, "\n", "\r\n"),
@@ -46,7 +48,7 @@ func (d Dialect) readsEveryFraming(t *testing.T) {
 		"an empty event":           "data:\n\n" + plain,
 		"not streamed":             "\n\n" + d.Whole(text),
 	} {
-		if reply, err := d.Serve(t, Sends(body)).Think(t.Context(), Ask("Well?")); err != nil || reply.Text != text {
+		if reply, err := d.Serve(t, Sends(body)).Think(t.Context(), call); err != nil || reply.Text != text {
 			t.Errorf("%s: got %.40q, %v", name, reply.Text, err)
 		}
 	}
@@ -88,6 +90,8 @@ func (d Dialect) readsToolCalls(t *testing.T) {
 		want   []crows.ToolCall
 	}{
 		"two, one without arguments": {Script{Calls: []crows.ToolCall{read, list}}, []crows.ToolCall{read, {ID: "b", Name: "list", Arguments: "{}"}}},
+		"one id twice":               {Script{Calls: []crows.ToolCall{read, {ID: "a", Name: "list"}}}, []crows.ToolCall{read, {Name: "list", Arguments: "{}"}}},
+		"{} before the arguments":    {Script{Calls: []crows.ToolCall{{ID: "a", Name: "read", Arguments: "{}" + read.Arguments}}}, []crows.ToolCall{read}},
 		"cut in its arguments":       {Script{Calls: []crows.ToolCall{read, {ID: "b", Name: "write", Arguments: `{"te`}}, Truncated: true}, []crows.ToolCall{read}},
 		"cut before its arguments":   {Script{Calls: []crows.ToolCall{read, list}, Truncated: true}, []crows.ToolCall{read}},
 	} {

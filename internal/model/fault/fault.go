@@ -25,12 +25,13 @@ const (
 
 // Call is what the sorting needs to know of the call that failed.
 type Call struct {
-	BaseURL     string
-	MessagesAPI bool // Anthropic's, whose base URL has no /v1
-	Key         string
-	Model       string
-	Listing     bool // of models: no model was asked for
-	Images      bool
+	BaseURL      string
+	MessagesAPI  bool // Anthropic's, whose base URL has no /v1
+	ResponsesAPI bool
+	Secrets      []string // the key and the headers' values, the longest first
+	Model        string
+	Listing      bool // of models: no model was asked for
+	Images       bool
 }
 
 // report is an error in any provider's shape.
@@ -73,7 +74,8 @@ func Present(body []byte) bool {
 		return false
 	}
 	root := unwrapList(gjson.ParseBytes(body))
-	return filled(root.Get("error")) || filled(root.Get("choices.0.error")) || root.Get("object").Str == "error" || root.Get("type").Str == "error"
+	return filled(root.Get("error")) || filled(root.Get("choices.0.error")) || filled(root.Get("response.error")) ||
+		root.Get("object").Str == "error" || root.Get("type").Str == "error"
 }
 
 func filled(value gjson.Result) bool { return value.Str != "" || len(value.Map()) > 0 }
@@ -102,10 +104,13 @@ func read(body []byte) report {
 	}
 	root := unwrapList(gjson.ParseBytes(body))
 	detail := root
-	for _, path := range []string{"error", "choices.0.error"} {
+	for _, path := range []string{"error", "choices.0.error", "response.error"} {
 		if filled(root.Get(path)) {
 			detail = root.Get(path)
 		}
+	}
+	if root.Get("object").Str == "response" || root.Get("response").IsObject() {
+		r.all = strings.ToLower(detail.Raw) // the rest repeats the prompt and the tools
 	}
 	r.message = cmp.Or(detail.Str, detail.Get("message").String(), detail.Get("detail").String(), detail.Get("code").Str, detail.Get("type").Str)
 	if r.message == "" && filled(detail) {
@@ -118,7 +123,7 @@ func read(body []byte) report {
 	if code := int(detail.Get("code").Int()); code >= 400 && code < 600 {
 		r.status = code
 	} else {
-		r.status = statusOfType[detail.Get("type").Str]
+		r.status = cmp.Or(statusOfType[detail.Get("type").Str], statusOfType[detail.Get("code").Str])
 	}
 	return r
 }
@@ -126,6 +131,7 @@ func read(body []byte) report {
 // statusOfType gives an error in a stream the status that it would have had before the stream.
 var statusOfType = map[string]int{
 	"invalid_request_error": 400,
+	"invalid_prompt":        400,
 	"authentication_error":  401,
 	"billing_error":         402,
 	"permission_error":      403,
@@ -150,7 +156,7 @@ func pageText(body string) string {
 	return strings.TrimSpace(html.UnescapeString(pageTags.ReplaceAllString(body, " ")))
 }
 
-// fault makes a Fault whose message is one short, printable line with no key in it.
+// fault makes a Fault whose message is one short, printable line with no secret in it.
 func (c Call) fault(kind crows.FaultKind, message, advice string) *crows.Fault {
 	message = strings.ToValidUTF8(c.redact(message), "?")
 	message = strings.Join(strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
@@ -160,19 +166,19 @@ func (c Call) fault(kind crows.FaultKind, message, advice string) *crows.Fault {
 	return &crows.Fault{Kind: kind, Message: message, Advice: advice}
 }
 
-// Redacted stands where a key stood.
+// Redacted stands where a secret stood.
 const Redacted = "[key]"
 
-// redact takes a short key only where it stands alone, since it may be a word such as "test".
+// redact takes a short secret only where it stands alone, since it may be a word such as "test".
 func (c Call) redact(text string) string {
-	switch {
-	case c.Key == "":
-		return text
-	case len(c.Key) < 8:
-		return regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(c.Key)+`($|\W)`).ReplaceAllString(text, "${1}"+Redacted+"${2}")
-	default:
-		return strings.ReplaceAll(text, c.Key, Redacted)
+	for _, secret := range c.Secrets {
+		if len(secret) < 8 {
+			text = regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(secret)+`($|\W)`).ReplaceAllString(text, "${1}"+Redacted+"${2}")
+		} else {
+			text = strings.ReplaceAll(text, secret, Redacted)
+		}
 	}
+	return text
 }
 
 // delayInBody is how Gemini asks for a wait.

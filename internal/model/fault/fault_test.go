@@ -32,11 +32,12 @@ type example struct {
 	Header map[string]string
 	Body   json.RawMessage // a string stands for a body that is not JSON
 
-	BaseURL     string `json:"base_url"`
-	MessagesAPI bool   `json:"messages_api"`
-	NoKey       bool   `json:"no_key"`
-	NoModel     bool   `json:"no_model"`
-	Images      bool
+	BaseURL      string `json:"base_url"`
+	MessagesAPI  bool   `json:"messages_api"`
+	ResponsesAPI bool   `json:"responses_api"`
+	NoKey        bool   `json:"no_key"`
+	NoModel      bool   `json:"no_model"`
+	Images       bool
 
 	Kind, Says, Advises, Wait string
 }
@@ -60,9 +61,9 @@ func examples(t testing.TB) (all []example) {
 }
 
 func (e example) sort(t *testing.T) *crows.Fault {
-	call := fault.Call{BaseURL: cmp.Or(e.BaseURL, "http://127.0.0.1:1/v1"), MessagesAPI: e.MessagesAPI, Images: e.Images}
+	call := fault.Call{BaseURL: cmp.Or(e.BaseURL, "http://127.0.0.1:1/v1"), MessagesAPI: e.MessagesAPI, ResponsesAPI: e.ResponsesAPI, Images: e.Images}
 	if !e.NoKey {
-		call.Key = key
+		call.Secrets = []string{key}
 	}
 	if !e.NoModel {
 		call.Model = "m"
@@ -114,7 +115,7 @@ func TestRetryAfterMayBeADate(t *testing.T) {
 }
 
 func TestShortKeyIsRedactedOnlyWhereItStandsAlone(t *testing.T) {
-	got := fault.Call{Key: "test"}.Within([]byte(`{"error":"the key test is not the latest"}`)).Message
+	got := fault.Call{Secrets: []string{"test"}}.Within([]byte(`{"error":"the key test is not the latest"}`)).Message
 	if want := "the key [key] is not the latest"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -137,7 +138,7 @@ func FuzzMessageIsOneShortLineWithoutTheKey(f *testing.F) {
 	f.Add(401, []byte(strings.Repeat("é", 490)+key+"\xff"))
 	f.Add(401, []byte(`{"error":"\u0073`+key[1:]+`"}`))
 	f.Fuzz(func(t *testing.T, status int, body []byte) {
-		got := fault.Call{Key: key}.Response(status, nil, body).Message
+		got := fault.Call{Secrets: []string{key}}.Response(status, nil, body).Message
 		halfKey := bytes.Contains(body, []byte(key)) && strings.Contains(got, key[:10]+"…")
 		if got == "" || utf8.RuneCountInString(got) > 600 || !utf8.ValidString(got) || strings.ContainsFunc(got, unicode.IsControl) || strings.Contains(got, key) || halfKey {
 			t.Errorf("got %q", got)

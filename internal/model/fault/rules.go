@@ -33,13 +33,24 @@ func mayPass(_ Call, r report) bool {
 func cannotPass(c Call, r report) bool { return !mayPass(c, r) }
 
 // rules are tried in order. Money comes before rate limits, which share its status, and rate limits
-// before overflow, whose words they sometimes share.
+// before overflow, whose words they sometimes share. The exceptions to each stand before it.
 var rules = []rule{
+	{
+		// First, since the body quotes what the model wrote, in which any words may stand.
+		phrases: []string{"tool_use_failed", "output_parse_failed"},
+		kind:    crows.FaultPassing,
+		advice:  badCallAdvice,
+	},
+	{
+		phrases: []string{"in_flight_budget_exhausted"},
+		kind:    crows.FaultPassing,
+		advice:  "If it goes on, add credit, or set max_in_flight for this provider in crows.yaml.",
+	},
 	{
 		// Codes only: Gemini's passing rate limit has the very words of OpenAI's empty balance.
 		statuses: []int{402},
 		phrases: []string{"insufficient_quota", "credit_balance_exhausted", "_spend_limit_exceeded", "organization_usage_limit_exceeded",
-			"enforced_spend_limit_reached", "billing_hard_limit_reached", "credit balance is too low", "specified api usage limits"},
+			"_spend_limit_reached", "billing_hard_limit_reached", "credit balance is too low", "specified api usage limits"},
 		kind:   crows.FaultFinal,
 		advice: "Add credit or raise the spending limit at the provider.",
 	},
@@ -50,6 +61,11 @@ var rules = []rule{
 		advice:  "The provider's daily quota is used up; wait for tomorrow, raise it, or use another model.",
 	},
 	{
+		phrases: []string{"request too large for"},
+		kind:    crows.FaultOverflow,
+		advice:  "One call is more than your tokens a minute at the provider; raise that limit, or lower context_tokens and max_reply_tokens.",
+	},
+	{
 		statuses: []int{429},
 		phrases:  []string{"rate_limit", "rate limit", "slow_down", "throttl"},
 		when:     mayPass,
@@ -58,7 +74,7 @@ var rules = []rule{
 	},
 	{
 		statuses: []int{401},
-		when:     func(c Call, _ report) bool { return c.Key == "" },
+		when:     func(c Call, _ report) bool { return len(c.Secrets) == 0 },
 		kind:     crows.FaultFinal,
 		advice:   "This server wants a key; give one when you connect the model, or set CROWS_API_KEY.",
 	},
@@ -73,7 +89,8 @@ var rules = []rule{
 		phrases: []string{"context_length_exceeded", "maximum context length", "exceeds the context window", "prompt is too long",
 			"exceed context limit", "exceeds the maximum number of tokens", "maximum allowed input length", "exceed_context_size_error",
 			"exceeds the available context size", "longer than the context length", "greater than the context length", "prompt too long",
-			"context size has been exceeded", "context length of only", "longer than the maximum model length"},
+			"context size has been exceeded", "context length of only", "longer than the maximum model length",
+			"maximum prompt length", "reduce the length of the messages"},
 		kind:   crows.FaultOverflow,
 		advice: overflowAdvice,
 	},
@@ -90,7 +107,24 @@ var rules = []rule{
 		advice:  refusalAdvice,
 	},
 	{
-		phrases: []string{"image", "vision model", "multimodal", "multi-modal", "content must be a string", "expected a string"},
+		phrases: []string{"invalid_function_parameters", "invalid schema for function", "array schema missing items", "input_schema", "'tools': array too long"},
+		when:    cannotPass,
+		kind:    crows.FaultFinal,
+		advice:  "The provider refuses one of this crow's tools, or their number; give the crow only those that it needs, as server/tool.",
+	},
+	{
+		phrases: []string{"function tools with reasoning_effort", "only supported in v1/responses"},
+		kind:    crows.FaultFinal,
+		advice:  "Set api to responses for this provider in crows.yaml.",
+	},
+	{
+		phrases: []string{"anthropic-workspace-id"},
+		when:    cannotPass,
+		kind:    crows.FaultFinal,
+		advice:  "Set anthropic-workspace-id under headers for this provider in crows.yaml.",
+	},
+	{
+		phrases: []string{"image", "patches after processing", "vision model", "multimodal", "multi-modal", "content must be a string", "expected a string"},
 		when:    func(c Call, r report) bool { return c.Images && r.status != 403 && r.status <= 501 },
 		kind:    crows.FaultNoImages,
 		advice:  "Use a model that can see, or leave the image out.",
@@ -99,6 +133,11 @@ var rules = []rule{
 		phrases: []string{"does not support tools", "support tool use", "requires --jinja", "enable-auto-tool-choice"},
 		kind:    crows.FaultFinal,
 		advice:  "Use a model and a server that take tools, or remove this crow's tools.",
+	},
+	{
+		phrases: []string{"not support embedding"},
+		kind:    crows.FaultFinal,
+		advice:  EmbeddingAdvice,
 	},
 	{
 		phrases: []string{"use 'max_completion_tokens'"},
@@ -111,6 +150,12 @@ var rules = []rule{
 		when:    cannotPass,
 		kind:    crows.FaultFinal,
 		advice:  "Lower max_reply_tokens, or change max_tokens_field, for this provider in crows.yaml.",
+	},
+	{
+		phrases: []string{"max_output_tokens"},
+		when:    cannotPass,
+		kind:    crows.FaultFinal,
+		advice:  "Lower max_reply_tokens for this provider in crows.yaml.",
 	},
 	{
 		phrases: []string{"temperature"},
@@ -130,9 +175,21 @@ var rules = []rule{
 		advice:  "No model is named; set CROWS_MODEL, or model in crows.yaml.",
 	},
 	{
+		phrases: []string{"deploymentnotfound"},
+		kind:    crows.FaultFinal,
+		advice:  "Azure has no deployment {model}; set the model to your deployment's name.",
+	},
+	{
 		when:   unknownModel,
 		kind:   crows.FaultFinal,
 		advice: "The provider has no model {model} for you; check the name against its list, and on a local server pull or load it first.",
+	},
+	{
+		statuses: []int{404, 405, 501},
+		phrases:  []string{"operationnotsupported", "not supported with the responses api"},
+		when:     func(c Call, _ report) bool { return c.ResponsesAPI },
+		kind:     crows.FaultFinal,
+		advice:   "If the server or the model has no Responses API, set api to chat for this provider in crows.yaml. {address}",
 	},
 	{
 		statuses: []int{404, 405},
@@ -152,8 +209,12 @@ var rules = []rule{
 	},
 }
 
+// EmbeddingAdvice is for a server that gives no vectors.
+const EmbeddingAdvice = "Check that the model makes embeddings, and that the server was started to serve them."
+
 const (
 	overflowAdvice = "Set context_tokens to no more than the context that the model really has."
+	badCallAdvice  = "If it goes on, give this crow fewer tools or a stronger model."
 	refusalAdvice  = "Put the request in other words, or ask a crow with another model."
 )
 

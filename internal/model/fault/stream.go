@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -70,21 +71,42 @@ func (c Call) Silent(wait time.Duration) *crows.Fault {
 	return c.fault(crows.FaultPassing, "the model sent nothing for "+wait.String(), "If it is just slow, raise idle_timeout for this provider in crows.yaml.")
 }
 
-// Endless is for a server that ignores the limit on a reply's length.
+// Endless is for a response that is too large to read even a part of.
 func (c Call) Endless() *crows.Fault {
 	return c.fault(crows.FaultFinal, "the reply went on far past its limit", "Change max_tokens_field for this provider in crows.yaml.")
 }
+
+// LostCall is for a reply that meant to call a tool, and names none.
+func (c Call) LostCall() *crows.Fault {
+	return c.fault(crows.FaultPassing, "the model began a call of a tool, but the call did not arrive", badCallAdvice)
+}
+
+// GivenUp is for a reply that the provider ended before the model did.
+func (c Call) GivenUp(reason string) *crows.Fault {
+	return c.fault(crows.FaultPassing, "the provider gave the reply up ("+reason+")", unfinishedAdvice)
+}
+
+// Each provider has its own words for the reasons that a reply ends.
+var (
+	filtered   = regexp.MustCompile(`^(content_filter(ed)?|refusal|safety|recitation|prohibited_content|blocklist|spii|sensitive|guardrail_intervened)$`)
+	givenUp    = regexp.MustCompile(`error|abort|fail|cancel|interrupt|timeout|incomplete|malformed|insufficient|repetition|pause_turn|function_call_filter|unexpected_tool_call`)
+	outOfRoom  = regexp.MustCompile(`^(model_context_window_exceeded|model_length)$`)
+	atItsLimit = regexp.MustCompile(`(?i)^(length|max_(output_|completion_)?tokens)$`)
+)
+
+// Truncates reports whether a reason for stopping is the limit on the reply's length.
+func Truncates(reason string) bool { return atItsLimit.MatchString(reason) }
 
 // Ending sorts the reason that a model gave for stopping; nil means that its reply stands. The
 // refusal is the model's own explanation, if it gave one.
 func (c Call) Ending(reason, refusal string) *crows.Fault {
 	reason, _, _ = strings.Cut(strings.ToLower(reason), ":") // Gemini adds a category
 	switch {
-	case refusal != "", reason == "content_filter", reason == "refusal":
+	case refusal != "", filtered.MatchString(reason):
 		return c.fault(crows.FaultRefused, cmp.Or(refusal, "the provider's content filter stopped the reply"), refusalAdvice)
-	case reason == "error", reason == "abort", reason == "insufficient_system_resource", reason == "pause_turn":
-		return c.fault(crows.FaultPassing, "the provider gave the reply up ("+reason+")", unfinishedAdvice)
-	case reason == "model_context_window_exceeded":
+	case givenUp.MatchString(reason):
+		return c.GivenUp(reason)
+	case outOfRoom.MatchString(reason):
 		return c.fault(crows.FaultOverflow, "the model's context filled up before the reply's end", overflowAdvice)
 	default:
 		return nil

@@ -1,0 +1,128 @@
+// Package model is what the brains share: connections, the watch on a stream's progress and size,
+// and keeping secrets out of a reply.
+package model
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"crows.example/crows"
+)
+
+// Server is a provider's address and secrets. It is safe for concurrent use.
+type Server struct {
+	BaseURL, Key string
+	MessagesAPI  bool
+	ResponsesAPI bool
+	IdleTimeout  time.Duration
+
+	headers map[string]string
+	refused *sync.Map // holds a refusal for each extra that is no longer sent
+}
+
+// New readies a server for use.
+func New(s Server) Server {
+	s.refused = new(sync.Map)
+	return s
+}
+
+// WithHeaders gives a server that is sent these headers with every request.
+func (s Server) WithHeaders(headers map[string]string) Server {
+	s.headers = maps.Clone(headers)
+	return s
+}
+
+// Request is a call in one wire format.
+type Request struct {
+	Path      string // below the base URL
+	Body      any    // a pointer, where Extras change it
+	Extras    []Extra
+	NewReader func(*Exchange) Reader
+}
+
+// Extra is a part of a request that a call can do without, and that some servers refuse.
+type Extra struct {
+	// Name has a refusal remembered for the model. Without one, it holds for this call alone.
+	Name string
+	// Signs are words in lower case, any of which shows that a refusal is about this extra.
+	Signs []string
+	// Drop takes it out of the request's body.
+	Drop func()
+}
+
+type refusal struct {
+	model, extra string
+	withTools    bool // some models refuse an effort only beside tools
+}
+
+// Reader knows one wire format. It gives text and reasoning to its Exchange as they come.
+type Reader interface {
+	// ReadStream reads server-sent events, and fails unless they make a complete reply.
+	ReadStream() error
+	// ReadWhole reads the JSON of a server that does not stream.
+	ReadWhole([]byte) error
+	// Reply gives the rest of what was read, also after a failure.
+	Reply() crows.Reply
+}
+
+// Think posts a request and reads the reply. It posts again only to leave out an extra that the
+// server refused, for which no model has run.
+func (s Server) Think(ctx context.Context, call crows.Call, request Request) (crows.Reply, error) {
+	refusalOf := func(extra Extra) refusal { return refusal{call.Model, extra.Name, len(call.Tools) > 0} }
+	var sent, dropped []Extra
+	for _, extra := range request.Extras {
+		if _, known := s.refused.Load(refusalOf(extra)); known {
+			extra.Drop()
+		} else {
+			sent = append(sent, extra)
+		}
+	}
+	for {
+		x := s.begin(ctx, call)
+		reply, err := x.think(request)
+		blamed := slices.IndexFunc(sent, func(extra Extra) bool { return x.blames(extra, err) })
+		if blamed < 0 {
+			for _, extra := range dropped {
+				if err == nil && extra.Name != "" {
+					s.refused.Store(refusalOf(extra), true)
+				}
+			}
+			return reply, err
+		}
+		sent[blamed].Drop()
+		dropped = append(dropped, sent[blamed])
+		sent = slices.Delete(sent, blamed, blamed+1)
+	}
+}
+
+// blames reports whether the server turned the request away for this extra.
+func (x *Exchange) blames(extra Extra, err error) bool {
+	sorted, ok := errors.AsType[*crows.Fault](err)
+	if !ok || sorted.Kind != crows.FaultFinal || x.status != http.StatusBadRequest && x.status != http.StatusUnprocessableEntity {
+		return false
+	}
+	complaint := strings.ToLower(string(x.complaint))
+	return slices.ContainsFunc(extra.Signs, func(sign string) bool { return strings.Contains(complaint, sign) })
+}
+
+// Fetch gives the JSON, of at most so many bytes, that answers a request.
+func (s Server) Fetch(ctx context.Context, model, path string, body any, maxBytes int) ([]byte, error) {
+	x := s.begin(ctx, crows.Call{Model: model})
+	defer x.end()
+	x.Faults.ResponsesAPI = false
+	whole, err := x.send(path, body, maxBytes)
+	switch {
+	case err != nil || whole != nil:
+		return whole, err
+	case x.body.err != nil:
+		return nil, x.Broken()
+	default:
+		return nil, x.Faults.NotAModel()
+	}
+}
