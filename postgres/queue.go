@@ -31,7 +31,7 @@ type entry struct {
 // queue is the servers' shared queue for slots, locked for one round.
 type queue struct {
 	now      time.Time // by PostgreSQL's clock, which is the only one that all servers have
-	rotation []int64
+	rotation slots.Rotation
 	load     slots.Load
 	tickets  []*entry // oldest first
 	dropped  []int64
@@ -41,14 +41,14 @@ type queue struct {
 func lockQueue(t *tx) (*queue, error) {
 	q := &queue{}
 	t.later(`SELECT FROM queue FOR UPDATE`)
-	t.later(`SELECT clock_timestamp(), rotation, starts FROM queue`).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&q.now, &q.rotation, &q.load.Starts)
+	t.later(`SELECT clock_timestamp(), rotation, people, starts FROM queue`).QueryRow(func(row pgx.Row) error {
+		return row.Scan(&q.now, &q.rotation.Rooms, &q.rotation.People, &q.load.Starts)
 	})
 	return q, t.Query(func(row sqlstore.Row) error {
 		e := &entry{stored: true}
 		q.tickets = append(q.tickets, e)
-		return row.Scan(&e.id, &e.server, &e.Room, &e.Provider, &e.Slots, &e.ProviderSlots, (*int64)(&e.Spacing), &e.granted, &e.dead)
-	}, `SELECT id, server, room, provider, slots, provider_slots, spacing, granted, server NOT IN (SELECT id FROM servers)
+		return row.Scan(&e.id, &e.server, &e.Room, &e.Person, &e.Provider, &e.Slots, &e.ProviderSlots, (*int64)(&e.Spacing), &e.granted, &e.dead)
+	}, `SELECT id, server, room, person, provider, slots, provider_slots, spacing, granted, server NOT IN (SELECT id FROM servers)
 		FROM tickets ORDER BY arrival`)
 }
 
@@ -110,9 +110,9 @@ func (q *queue) save(t *tx, server int64) (call []int64) {
 	}
 	for _, e := range q.tickets {
 		if !e.stored {
-			t.later(`INSERT INTO tickets (id, server, room, provider, slots, provider_slots, spacing, granted)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-				e.id, e.server, e.Room, e.Provider, e.Slots, e.ProviderSlots, int64(e.Spacing), e.granted)
+			t.later(`INSERT INTO tickets (id, server, room, person, provider, slots, provider_slots, spacing, granted)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+				e.id, e.server, e.Room, e.Person, e.Provider, e.Slots, e.ProviderSlots, int64(e.Spacing), e.granted)
 		} else if e.changed {
 			t.later(`UPDATE tickets SET granted = TRUE WHERE id = $1`, e.id)
 		}
@@ -120,6 +120,6 @@ func (q *queue) save(t *tx, server int64) (call []int64) {
 			call = append(call, e.server)
 		}
 	}
-	t.later(`UPDATE queue SET rotation = $1, starts = $2`, q.rotation, q.load.Starts)
+	t.later(`UPDATE queue SET rotation = $1, people = $2, starts = $3`, q.rotation.Rooms, q.rotation.People, q.load.Starts)
 	return call
 }

@@ -5,14 +5,17 @@ import (
 	"slices"
 )
 
-// line holds waiters in round robin: a room joins at the back, and goes to the back when served.
+// line holds waiters in round robin twice over: rooms take turns, and within a room people do.
 type line struct {
-	rotation list.List // of *room
-	rooms    map[int64]*room
+	rooms ring[int64, room]
 }
 
 type room struct {
-	at      *list.Element
+	people  ring[string, person]
+	waiting int
+}
+
+type person struct {
 	waiters list.List // of *waiter, oldest first
 	// providers counts waiters by provider, so that heads can stop at the last provider's first.
 	providers map[string]int
@@ -29,81 +32,77 @@ type waiter struct {
 }
 
 func (l *line) join(w *waiter) {
-	r := l.rooms[w.Room]
-	if r == nil {
-		if l.rooms == nil {
-			l.rooms = map[int64]*room{}
-		}
-		r = &room{providers: map[string]int{}}
-		r.at = l.rotation.PushBack(r)
-		l.rooms[w.Room] = r
+	r := l.rooms.seat(w.Room)
+	p := r.people.seat(w.Person)
+	if p.providers == nil {
+		p.providers = map[string]int{}
 	}
-	w.at = r.waiters.PushBack(w)
-	r.providers[w.Provider]++
+	w.at = p.waiters.PushBack(w)
+	p.providers[w.Provider]++
+	r.waiting++
 }
 
 func (l *line) leave(w *waiter, served bool) {
-	r := l.rooms[w.Room]
-	r.waiters.Remove(w.at)
+	r := l.rooms.seat(w.Room)
+	p := r.people.seat(w.Person)
+	p.waiters.Remove(w.at)
 	w.at = nil
-	if r.providers[w.Provider]--; r.providers[w.Provider] == 0 {
-		delete(r.providers, w.Provider)
+	r.waiting--
+	p.providers[w.Provider]--
+	if p.providers[w.Provider] == 0 {
+		delete(p.providers, w.Provider)
 	}
-	switch {
-	case r.waiters.Len() == 0:
-		l.rotation.Remove(r.at)
-		delete(l.rooms, w.Room)
-	case served:
-		l.rotation.MoveToBack(r.at)
+	if served {
+		r.people.toBack(w.Person)
+		l.rooms.toBack(w.Room)
+	}
+	if p.waiters.Len() == 0 {
+		r.people.remove(w.Person)
+	}
+	if r.waiting == 0 {
+		l.rooms.remove(w.Room)
 	}
 }
 
-// heads yields, room by room, the oldest waiter for each provider: nobody else can be next.
+// heads yields, in turn, each person's oldest waiter for each provider: nobody else can be next.
 func (l *line) heads(yield func(*waiter) bool) {
 	var seen []string
-	for at := l.rotation.Front(); at != nil; at = at.Next() {
-		r := at.Value.(*room)
-		seen = seen[:0]
-		for e := r.waiters.Front(); len(seen) < len(r.providers); e = e.Next() {
-			w := e.Value.(*waiter)
-			if slices.Contains(seen, w.Provider) {
-				continue
+	for _, r := range l.rooms.all {
+		for _, p := range r.people.all {
+			seen = seen[:0]
+			for e := p.waiters.Front(); len(seen) < len(p.providers); e = e.Next() {
+				w := e.Value.(*waiter)
+				if slices.Contains(seen, w.Provider) {
+					continue
+				}
+				if !yield(w) {
+					return
+				}
+				seen = append(seen, w.Provider)
 			}
-			if !yield(w) {
-				return
-			}
-			seen = append(seen, w.Provider)
 		}
 	}
 }
 
 // placeOfNewest gives the place of the waiter that joined last.
 func (l *line) placeOfNewest(w *waiter) int {
-	own := l.rooms[w.Room]
-	laps := own.waiters.Len()
-	if laps == 1 {
-		return l.rotation.Len()
+	r := l.rooms.seat(w.Room)
+	if r.waiting == 1 {
+		return l.rooms.order.Len()
 	}
-	place := 0
-	for at := l.rotation.Front(); at != nil; at = at.Next() {
-		place += min(at.Value.(*room).waiters.Len(), laps)
-		if at == own.at {
-			laps--
-		}
-	}
-	return place
+	own := r.people.seat(w.Person).waiters.Len()
+	inRoom := r.people.place(w.Person, own, func(p *person) int { return p.waiters.Len() })
+	return l.rooms.place(w.Room, inRoom, func(r *room) int { return r.waiting })
 }
 
 // front gives the first waiters, at most n, in the order in which they will be served.
-func (l *line) front(n int) []*waiter {
-	var first []*waiter
-	for at := l.rotation.Front(); at != nil && len(first) < n; at = at.Next() {
-		first = append(first, at.Value.(*room).waiters.Front().Value.(*waiter))
-	}
-	for i := 0; i < len(first) && len(first) < n; i++ {
-		if behind := first[i].at.Next(); behind != nil {
-			first = append(first, behind.Value.(*waiter))
-		}
+func (l *line) front(n int) []*waiter { return l.rooms.front(n, (*room).front) }
+
+func (r *room) front(n int) []*waiter { return r.people.front(n, (*person).front) }
+
+func (p *person) front(n int) (first []*waiter) {
+	for e := p.waiters.Front(); e != nil && len(first) < n; e = e.Next() {
+		first = append(first, e.Value.(*waiter))
 	}
 	return first
 }

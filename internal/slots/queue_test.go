@@ -51,29 +51,34 @@ func TestPlacesForetellTheOrder(t *testing.T) {
 			round   Round
 		)
 		for i, room := range rapid.SliceOfN(rapid.Int64Range(1, 5), 1, 30).Draw(t, "rooms") {
-			w := &waiter{Ticket: Ticket{Room: room, Slots: 1}}
+			w := &waiter{index: i, Ticket: Ticket{Room: room, Person: rapid.SampledFrom([]string{"ada", "bo", "owner"}).Draw(t, "person"), Slots: 1}}
 			l.join(w)
 			tickets = append(tickets, w.Ticket)
 			round = Serve(round.Rotation, tickets, &Load{total: 1}, time.Time{})
 			if told, place := l.placeOfNewest(w), slices.Index(round.Waiting, i)+1; told != place {
 				t.Fatalf("ticket %d was told %d, and stands at %d", i, told, place)
 			}
+			for place, near := range l.front(Near) {
+				if near.index != round.Waiting[place] {
+					t.Fatalf("ticket %d would be told %d", near.index, place+1)
+				}
+			}
 		}
-		var foretold, served []int64
+		var foretold, served []any
 		for _, i := range round.Waiting {
-			foretold = append(foretold, tickets[i].Room)
+			foretold = append(foretold, tickets[i].Room, tickets[i].Person)
 		}
 		for len(tickets) > 0 {
 			round = Serve(round.Rotation, tickets, &Load{}, time.Time{})
 			i := round.Granted[0]
-			if len(round.Granted) != 1 || slices.IndexFunc(tickets, func(o Ticket) bool { return o.Room == tickets[i].Room }) != i {
-				t.Fatalf("granted %v, not one room's oldest ticket", round.Granted)
+			if len(round.Granted) != 1 || slices.IndexFunc(tickets, func(o Ticket) bool { return o.Room == tickets[i].Room && o.Person == tickets[i].Person }) != i {
+				t.Fatalf("granted %v, not one person's oldest ticket", round.Granted)
 			}
-			served = append(served, tickets[i].Room)
+			served = append(served, tickets[i].Room, tickets[i].Person)
 			tickets = slices.Delete(tickets, i, i+1)
 		}
 		if !slices.Equal(served, foretold) {
-			t.Fatalf("served rooms %v, foretold %v", served, foretold)
+			t.Fatalf("served %v, foretold %v", served, foretold)
 		}
 	})
 }

@@ -2,7 +2,6 @@ package slots
 
 import (
 	"math"
-	"slices"
 	"time"
 )
 
@@ -66,32 +65,38 @@ func serve(l *line, load *Load, now time.Time, grant func(*waiter)) time.Duratio
 	}
 }
 
+// Rotation is the order in which those who wait are next.
+type Rotation struct {
+	Rooms  []int64
+	People map[int64][]string // by room
+}
+
 // Round is the outcome of Serve. It names tickets by their index.
 type Round struct {
 	Granted  []int
 	Waiting  []int         // by place
-	Rotation []int64       // for the next round
+	Rotation Rotation      // for the next round
 	Wait     time.Duration // until spacing lets someone go; 0 if a call must end first
 }
 
-// Serve does what a Queue does, for a queue that is kept elsewhere: from the rooms' order after the
+// Serve does what a Queue does, for a queue that is kept elsewhere: from the rotation after the
 // round before and the waiting tickets, oldest first, it says who goes now. It adds them to load.
-func Serve(rotation []int64, tickets []Ticket, load *Load, now time.Time) (round Round) {
+func Serve(rotation Rotation, tickets []Ticket, load *Load, now time.Time) (round Round) {
 	var l line
 	for i, ticket := range tickets {
 		l.join(&waiter{Ticket: ticket, index: i})
 	}
-	for _, id := range slices.Backward(rotation) {
-		if r := l.rooms[id]; r != nil {
-			l.rotation.MoveToFront(r.at)
-		}
+	l.rooms.arrange(rotation.Rooms)
+	for id, r := range l.rooms.all {
+		r.people.arrange(rotation.People[id])
 	}
 	round.Wait = serve(&l, load, now, func(w *waiter) { round.Granted = append(round.Granted, w.index) })
-	for i, w := range l.front(math.MaxInt) {
+	for _, w := range l.front(math.MaxInt) {
 		round.Waiting = append(round.Waiting, w.index)
-		if i < len(l.rooms) {
-			round.Rotation = append(round.Rotation, w.Room)
-		}
+	}
+	round.Rotation = Rotation{Rooms: l.rooms.keys(), People: map[int64][]string{}}
+	for id, r := range l.rooms.all {
+		round.Rotation.People[id] = r.people.keys()
 	}
 	return round
 }

@@ -1,4 +1,5 @@
-// Package slots is the queue in front of the flock's door: nests take free slots in rotation.
+// Package slots is the queue in front of the flock's door: nests take free slots in rotation, and
+// so do the people within a nest.
 package slots
 
 import "time"

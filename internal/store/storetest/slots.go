@@ -50,17 +50,25 @@ func rotation(f *Fixture) {
 	Rotation(f, f)
 }
 
-// Rotation checks that rooms take one slot in turn, whichever of two started stores they wait on.
+// Rotation checks that rooms take one slot in turn, and so do the people in a room, whichever of two
+// started stores they wait on.
 func Rotation(f, g *Fixture) {
-	release := f.Reserve(slots.Ticket{Room: 1, Slots: 1})
+	inTurn(f, g, []int64{1, 1, 1, 2, 3, 2}, "aaaaaa", []int{1, 2, 3, 2, 3, 5}, []int{0, 3, 4, 1, 5, 2})
+	inTurn(f, g, []int64{1, 1, 1, 1, 1, 1}, "aaabcb", []int{1, 2, 3, 2, 3, 5}, []int{0, 3, 4, 1, 5, 2})
+	inTurn(f, g, []int64{1, 1, 2, 2, 1, 2}, "aaaabb", []int{1, 2, 2, 4, 3, 4}, []int{0, 2, 4, 5, 1, 3})
+}
+
+// inTurn queues a ticket for each room, by the person with that letter, and checks the places that
+// they are told and the order in which they are served.
+func inTurn(f, g *Fixture, rooms []int64, people string, places, order []int) {
+	release, err := f.Store.Reserve(f.Context(), slots.Ticket{Room: 1, Slots: 1})
+	f.Must(err)
 	var waiters []*Waiter
-	var places []int
-	for i, room := range []int64{1, 1, 1, 2, 3, 2} {
-		waiters = append(waiters, []*Fixture{f, g}[i%2].Queue(slots.Ticket{Room: room, Slots: 1}))
-		places = append(places, waiters[i].Place)
+	for i, room := range rooms {
+		waiters = append(waiters, []*Fixture{f, g}[i%2].Queue(slots.Ticket{Room: room, Person: people[i : i+1], Slots: 1}))
+		f.Equal([]int{i, waiters[i].Place}, []int{i, places[i]})
 	}
-	f.Equal(places, []int{1, 2, 3, 2, 3, 5})
-	for _, i := range []int{0, 3, 4, 1, 5, 2} {
+	for _, i := range order {
 		for place := waiters[i].Place; place != 1; {
 			place = Await(f, waiters[i].Places)
 		}
