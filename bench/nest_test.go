@@ -27,7 +27,7 @@ func check(b *testing.B, err error) {
 	}
 }
 
-// nest is a flock on a SQLite store whose one nest holds about size messages.
+// nest is a flock on a store whose one nest holds about size messages.
 type nest struct {
 	size   int
 	last   int64 // the newest seq
@@ -57,12 +57,17 @@ func (n *nest) close(b *testing.B) {
 	check(b, errors.Join(n.flock.Close(context.Background()), n.store.Close()))
 }
 
-// fill starts afresh, and writes requests and answers straight to the store, each with the turn and
-// the call that a real one leaves.
+// fill starts afresh.
 func (n *nest) fill(b *testing.B) {
 	check(b, errors.Join(os.RemoveAll(n.folder), os.Mkdir(n.folder, 0o700)))
 	n.text = newProse()
 	n.open(b)
+	n.write(b)
+}
+
+// write writes requests and answers straight to the store, each with the turn and the call that a
+// real one leaves.
+func (n *nest) write(b *testing.B) {
 	for left := n.size; left > 0; left -= 10_000 {
 		check(b, store.Unwrap(n.store).Write(b.Context(), func(tx store.Tx) error {
 			room, err := tx.Room(nestName)

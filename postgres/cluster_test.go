@@ -3,6 +3,7 @@ package postgres
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -92,8 +93,8 @@ func TestReadOnADeadConnectionIsTriedAgain(t *testing.T) {
 	f.Equal(storetest.Get(f, thread), before)
 }
 
-// TestRiverHearsOurWakeUp guards a table and a channel that are River's own. Its poll is an hour away.
-func TestRiverHearsOurWakeUp(t *testing.T) {
+// TestEveryJobWakesTheServers has River's poll an hour away.
+func TestEveryJobWakesTheServers(t *testing.T) {
 	f := newStore(t, patient)
 	room, host := f.Room("n"), f.Start()
 	for n := range 3 { // the first may be found by the fetch at start-up
@@ -170,8 +171,7 @@ func TestJobFetchedButNeverClaimedIsMadeAgain(t *testing.T) {
 	room, host := f.Room("n"), f.Start()
 	f.Must(f.Store.(*db).write(t.Context(), func(t *tx) error {
 		turn := storetest.Turn(room, 0, record.Open)
-		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn))
-		f.Store.(*db).offer(t)
+		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn), f.Store.(*db).offer(t))
 		t.turns = nil
 		t.later(`UPDATE river_job SET state = 'running'`)
 		return err
@@ -267,4 +267,19 @@ func TestSlotsAreTheWholeClusters(t *testing.T) {
 		})
 	}
 	f.Must(calls.Wait())
+}
+
+func TestStartFinishesAPurge(t *testing.T) {
+	f := newStore(t, patient)
+	gone, kept := f.Room("gone"), f.Room("kept")
+	f.Say(gone, slices.Repeat([]string{"walnut"}, 5000)...)
+	f.Say(kept, "hazel")
+	f.Store.(*db).background.Close()
+	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(gone.ID) })
+	g := f.Another()
+	g.Start()
+	run(g, `DO $$ BEGIN WHILE EXISTS (SELECT FROM deleted_rooms) AND clock_timestamp() < now() + '1min' LOOP PERFORM pg_sleep(0.01); END LOOP; END $$`)
+	left, err := sqlstore.Value[int](g.Store.(*db).reader(t.Context()), `SELECT (SELECT count(*) FROM messages) + (SELECT count(*) FROM search)`)
+	f.Must(err)
+	f.Equal(left, 2)
 }

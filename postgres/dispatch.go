@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -52,17 +51,25 @@ func (t *tx) Dispatch(turn record.Turn) error {
 }
 
 // offer inserts the jobs of a Write's turns, and has every server fetch jobs once it commits.
-// River's own insert takes round trips of its own, and skips its wake-up if it has just sent one, so
-// that the job waits for the next poll. The table and the channel are not part of River's Go API:
-// its version is pinned, and a test guards both.
-func (s *db) offer(t *tx) {
-	for _, key := range t.turns {
-		args, _ := json.Marshal(turnJob{key}) // it holds only numbers
-		t.later(`INSERT INTO river_job (kind, args, max_attempts) VALUES ($1, $2, 1)`, turnJob{}.Kind(), string(args))
+func (s *db) offer(t *tx) error {
+	if len(t.turns) == 0 {
+		return nil
 	}
-	if len(t.turns) > 0 {
-		t.later(`SELECT pg_notify($1, '{"queue": "default"}')`, s.schema+".river_insert")
+	jobs := make([]river.InsertManyParams, len(t.turns))
+	for i, key := range t.turns {
+		jobs[i] = river.InsertManyParams{Args: turnJob{key}, InsertOpts: &river.InsertOpts{MaxAttempts: 1}}
 	}
+	// A client wakes nobody if it has just done so, even for a transaction that commits later, and
+	// that job would wait for the next poll. So each Write has its own, which only inserts.
+	client, err := river.NewClient(s.inserts, &river.Config{Logger: silent})
+	if err != nil {
+		return err
+	}
+	if err := t.Flush(); err != nil {
+		return err
+	}
+	_, err = client.InsertManyTx(t.ctx, t.begun, jobs)
+	return t.fail(err)
 }
 
 // holdBack keeps turns from being taken here until release is called.

@@ -46,9 +46,11 @@ type db struct {
 	chores *pgxpool.Pool // a session's four loops
 	jobs   *pgxpool.Pool // River
 
-	cache sqlstore.Cache
-	host  sqlstore.Host
-	river *river.Client[pgx.Tx]
+	cache      sqlstore.Cache
+	host       sqlstore.Host
+	river      *river.Client[pgx.Tx]
+	inserts    *riverpgxv5.Driver // for clients that only insert, in a Write
+	background *sqlstore.Background
 	// committing holds, by record.TurnKey, a channel that is closed once the Write that dispatches
 	// the turn has been heard here.
 	committing sync.Map
@@ -69,7 +71,7 @@ func Open(ctx context.Context, url string) (*crows.Store, error) {
 }
 
 func open(ctx context.Context, url string, timing timing) (*db, error) {
-	s := &db{id: rand.Int64(), timing: timing}
+	s := &db{id: rand.Int64(), timing: timing, inserts: riverpgxv5.New(nil), background: sqlstore.NewBackground()}
 	config, err := parse(url, s.id)
 	if err != nil {
 		return nil, err
@@ -150,6 +152,7 @@ func (s *db) Reserve(ctx context.Context, ticket slots.Ticket) (func(), error) {
 }
 
 func (s *db) Close() error {
+	s.background.Close()
 	s.Stop()
 	for _, pool := range []*pgxpool.Pool{s.main, s.chores, s.jobs} {
 		if pool != nil {

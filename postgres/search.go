@@ -46,7 +46,10 @@ func (t *tx) Reindex(key sqlstore.Key, body string) error {
 	return t.Exec(`UPDATE search SET terms = $2 WHERE id = $1`, key, terms(key, body))
 }
 
-func (t *tx) Unindex(room int64) error {
+// unindexSome takes some of a room's messages out of the index, and reports whether it had any.
+func (t *tx) unindexSome(room int64) (found bool, err error) {
 	low, high := sqlstore.Bounds(room, 0)
-	return t.Exec(`DELETE FROM search WHERE id > $1 AND id < $2`, low, high)
+	return sqlstore.Value[bool](t, `WITH gone AS (
+		DELETE FROM search WHERE id IN (SELECT id FROM search WHERE id > $1 AND id < $2 ORDER BY id LIMIT 4096) RETURNING id)
+		SELECT count(*) > 0 FROM gone`, low, high)
 }

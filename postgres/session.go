@@ -53,8 +53,10 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 	}
 	if err != nil {
 		s.stop()
+		return explain(err)
 	}
-	return explain(err)
+	s.background.Go(s.resumePurge)
+	return nil
 }
 
 // join adds this server to the others, and has the host tidy up first if there are none.

@@ -18,7 +18,6 @@ import (
 const (
 	maxTries      = 4
 	commitTimeout = 30 * time.Second
-	idle          = 'I' // the status of a connection outside a transaction
 )
 
 var errReadOnly = errors.New("a Read cannot write")
@@ -28,14 +27,15 @@ var errReadOnly = errors.New("a Read cannot write")
 type tx struct {
 	ctx      context.Context
 	conn     *pgxpool.Conn
-	writes   bool // it is a transaction
+	begun    pgx.Tx // nil unless it is a transaction
 	putOff   []*pgx.QueuedQuery
 	failure  error // the database's first error, after which nothing more is sent
 	answered bool  // a row was handed on
 	final    bool  // a commit was sent, or a Read has handed on a row, so it must not be run again
 
-	news  []store.News
-	turns []record.TurnKey
+	news    []store.News
+	turns   []record.TurnKey
+	deleted []int64 // rooms
 }
 
 func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
@@ -69,7 +69,15 @@ func (r *reader) Flush() error {
 }
 
 func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
-	return s.write(ctx, func(t *tx) error { return fn(sqlstore.Tx{Conn: t, Cache: &s.cache}) })
+	var last *tx
+	err := s.write(ctx, func(t *tx) error {
+		last = t
+		return fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
+	})
+	if err == nil && len(last.deleted) > 0 {
+		s.background.Await(ctx, func(ctx context.Context) { s.purge(ctx, last.deleted) })
+	}
+	return err
 }
 
 func (s *db) write(ctx context.Context, fn func(*tx) error) error {
@@ -77,8 +85,10 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 		if err := fn(t); err != nil {
 			return err
 		}
-		s.offer(t)
 		s.announce(t)
+		if err := s.offer(t); err != nil {
+			return err
+		}
 		defer s.holdBack(t.turns)()
 		if err := t.commit(); err != nil {
 			if t.final {
@@ -94,13 +104,12 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 // transact runs fn in a transaction, which is rolled back unless fn commits it.
 func transact(ctx context.Context, pool *pgxpool.Pool, fn func(*tx) error) error {
 	return try(ctx, pool, func(t *tx) error {
-		t.writes = true
-		t.later(`BEGIN`)
-		defer func() {
-			if t.conn.Conn().PgConn().TxStatus() != idle {
-				_, _ = t.conn.Exec(ctx, `ROLLBACK`) // the pool closes a connection that is left in a transaction
-			}
-		}()
+		begun, err := t.conn.Begin(ctx)
+		if err != nil {
+			return t.fail(err)
+		}
+		t.begun = begun
+		defer func() { _ = begun.Rollback(ctx) }() // if that fails, the connection is closed
 		return fn(t)
 	})
 }
@@ -161,12 +170,11 @@ func (t *tx) commit() error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), commitTimeout)
 	defer cancel()
 	t.final = true
-	_, err := t.conn.Exec(ctx, `COMMIT`)
-	return t.fail(err)
+	return t.fail(t.begun.Commit(ctx))
 }
 
 func (t *tx) Exec(query string, args ...any) error {
-	if !t.writes {
+	if t.begun == nil {
 		return errReadOnly
 	}
 	t.later(query, args...)
@@ -174,7 +182,7 @@ func (t *tx) Exec(query string, args ...any) error {
 }
 
 func (t *tx) Demand(failure error, query string, args ...any) error {
-	if !t.writes {
+	if t.begun == nil {
 		return errReadOnly
 	}
 	t.later(query, args...).Exec(func(tag pgconn.CommandTag) error {
@@ -206,7 +214,7 @@ func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) err
 // Lock is a statement of its own, since one that waits for a lock goes on to read other tables as
 // they were before the wait.
 func (t *tx) Lock(rows string, args ...any) error {
-	if t.writes {
+	if t.begun != nil {
 		t.later(`SELECT FROM `+rows+` FOR UPDATE`, args...)
 	}
 	return nil

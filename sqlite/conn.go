@@ -26,11 +26,13 @@ var (
 )
 
 // address gives the URI of an absolute path, in which any character may occur.
-func address(path string, pragmas []string) string {
+func address(path string, pragmas []string) string { return addressAs("rw", path, pragmas) }
+
+func addressAs(mode, path string, pragmas []string) string {
 	uri := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{"mode": {"rw"}, "_pragma": pragmas}.Encode(),
+		RawQuery: url.Values{"mode": {mode}, "_pragma": pragmas}.Encode(),
 	}
 	return uri.String()
 }
@@ -56,6 +58,26 @@ func connect(path string, pragmas []string) (*conn, error) {
 		return nil, explain(err)
 	}
 	return &conn{raw: raw, prepared: map[string]statement{}}, nil
+}
+
+// withConn runs fn on a connection of its own.
+func withConn(path string, pragmas []string, fn func(*conn) error) error {
+	c, err := connect(path, pragmas)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	return fn(c)
+}
+
+// hasTables reports whether the database has all of these tables.
+func (c *conn) hasTables(names ...string) (bool, error) {
+	for _, name := range names {
+		if has, err := sqlstore.Value[bool](c, `SELECT TRUE FROM sqlite_schema WHERE name = $1`, name); !has {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // prepare finds a statement, and puts its arguments in c.args.

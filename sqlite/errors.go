@@ -12,6 +12,11 @@ import (
 	"crows.example/crows/internal/store"
 )
 
+var (
+	errDamaged = errors.New("the file is damaged or is not a Crows store, so put a backup in its place with `crows restore`, or move it away")
+	errLocked  = errors.New("another program keeps the store's file locked, so close that program and try again")
+)
+
 // explain adds the fix to a failure of the disk or the file.
 func explain(err error) error {
 	var (
@@ -29,11 +34,11 @@ func explain(err error) error {
 	case kind == lib.SQLITE_FULL, code == lib.SQLITE_IOERR_WRITE, code == lib.SQLITE_IOERR_SHMSIZE, errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("%w, so free some space on it and try again", store.ErrFull)
 	case kind == lib.SQLITE_NOTADB, kind == lib.SQLITE_CORRUPT:
-		return errors.New("the file is damaged or is not a Crows store, so put a backup in its place or move it away")
+		return errDamaged
 	case kind == lib.SQLITE_READONLY, kind == lib.SQLITE_CANTOPEN, kind == lib.SQLITE_PERM:
 		return errors.New("it is not a file that this user may write, so mend its permissions or choose another place")
 	case kind == lib.SQLITE_BUSY:
-		return errors.New("another program keeps the store's file locked, so close that program and try again")
+		return errLocked
 	case errors.As(err, &path):
 		return fmt.Errorf("its folder cannot be written (%w), so mend its permissions or choose another place", path.Err)
 	}

@@ -18,21 +18,13 @@ const (
 
 // indexer keeps the search index within a batch of the log. It has a goroutine only while it works.
 type indexer struct {
-	readers *pool
-	writer  *writer
-	pending atomic.Int64 // the weight appended since it last set out
+	readers    *pool
+	writer     *writer
+	background *sqlstore.Background
+	pending    atomic.Int64 // the weight appended since it last set out
 
-	mu      sync.Mutex
-	busy    bool
-	ctx     context.Context
-	cancel  context.CancelFunc
-	working sync.WaitGroup
-}
-
-func newIndexer(readers *pool, writer *writer) *indexer {
-	x := &indexer{readers: readers, writer: writer}
-	x.ctx, x.cancel = context.WithCancel(context.Background())
-	return x
+	mu   sync.Mutex
+	busy bool
 }
 
 // note counts newly committed messages, and starts on them once they make a batch.
@@ -42,21 +34,21 @@ func (x *indexer) note(weight int) {
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if !x.busy && x.ctx.Err() == nil {
+	if !x.busy {
 		x.busy = true
-		x.working.Go(x.work)
+		x.background.Go(x.work)
 	}
 }
 
 // work drops errors: the next search meets them again, and has someone to tell.
-func (x *indexer) work() {
+func (x *indexer) work(ctx context.Context) {
 	for again := true; again; {
 		x.pending.Store(0)
 		rooms, _ := sqlstore.All(x.readers, func(row sqlstore.Row, id *int64) error { return row.Scan(id) },
 			`SELECT id FROM rooms WHERE `+behind+` ORDER BY id`, int64(math.MaxUint32))
-		_ = x.index(x.ctx, rooms)
+		_ = x.index(ctx, rooms)
 		x.mu.Lock()
-		again = x.pending.Load() >= batchWeight && x.ctx.Err() == nil
+		again = x.pending.Load() >= batchWeight && ctx.Err() == nil
 		x.busy = again
 		x.mu.Unlock()
 	}
@@ -97,11 +89,4 @@ func (x *indexer) index(ctx context.Context, rooms []int64) error {
 		rooms = rooms[done:]
 	}
 	return nil
-}
-
-func (x *indexer) close() {
-	x.mu.Lock()
-	x.cancel()
-	x.mu.Unlock()
-	x.working.Wait()
 }

@@ -1,100 +1,108 @@
 package sqlite
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"errors"
-	"slices"
+	"time"
 
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/wait"
 )
 
+// The sizes of one step, which is as long as another Write may have to wait.
 const (
-	// scrubBatch is how many pages one commit wipes.
-	scrubBatch = 256
-	// maxScrubbed is the size of file, in pages, up to which a page's first byte tells its kind:
-	// the pages that are no b-tree's start with a page number, and that byte of it is then 0 or 1.
-	maxScrubbed = 2<<24 - 1
+	purgeBatch = 128 << 10 // bytes
+	pageBatch  = 128
 )
 
-// scrub follows a Write that erased text. secure_delete has wiped the rows, but where SQLite had
-// once moved a row, an old copy can linger in the unused middle of the page that it left: that
-// befalls about one row in two hundred. VACUUM would remove those too, but stops all writing for as
-// long as it takes to rewrite the file. This only reads the file, and then wipes a few pages.
-func (s *db) scrub(ctx context.Context) error {
-	var stained []int64
-	err := s.readers.Query(func(row sqlstore.Row) error {
-		var (
-			number int64
-			page   []byte
-		)
-		err := row.Scan(&number, &page)
-		if gap := unused(page); bytes.Count(gap, []byte{0}) < len(gap) {
-			stained = append(stained, number)
-		}
-		return err
-	}, `SELECT pgno, data FROM sqlite_dbpage`)
-	for batch := range slices.Chunk(stained, scrubBatch) {
-		if err == nil {
-			err = s.writer.write(ctx, func(t *tx) error { return t.wipePages(batch) })
-		}
-	}
-	return errors.Join(err, s.writer.emptyLog(ctx))
-}
+func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
 
-func (t *tx) wipePages(numbers []int64) error {
-	if size, err := sqlstore.Value[int64](t, `PRAGMA page_count`); err != nil || size > maxScrubbed {
-		return err
+// scrub takes deleted rooms, and all that was erased, out of the store's files. What is left to do
+// is in the store, so after a failure or a crash the next start does it.
+func (s *db) scrub(ctx context.Context, rooms []int64) error {
+	var steps []step
+	for _, room := range rooms {
+		steps = append(steps, purgeSteps(room)...)
 	}
-	for _, number := range numbers {
-		page, err := sqlstore.Value[[]byte](t, `SELECT data FROM sqlite_dbpage WHERE pgno = $1`, number)
+	for _, next := range append(steps, (*tx).wipeSome) {
+		err := sqlstore.InSteps(ctx, func() (done bool, err error) {
+			err = s.writer.write(ctx, func(t *tx) (err error) {
+				done, err = next(t)
+				return err
+			})
+			return done, err
+		})
 		if err != nil {
 			return err
 		}
-		if gap := unused(page); len(gap) > 0 {
-			clear(gap)
-			if err := t.Exec(`UPDATE sqlite_dbpage SET data = $2 WHERE pgno = $1`, number, page); err != nil {
-				return err
-			}
+	}
+	return s.writer.emptyLog(ctx)
+}
+
+// step does a little of some work, and is repeated until that is done.
+type step func(*tx) (done bool, err error)
+
+func purgeSteps(room int64) []step {
+	return []step{
+		func(t *tx) (bool, error) { return t.unindexSome(room) },
+		(*tx).mergeSome,
+		func(t *tx) (bool, error) { return sqlstore.Purge(t, room, purgeBatch) },
+	}
+}
+
+// resumeScrub does what was left undone when the store was last in use.
+func (s *db) resumeScrub(ctx context.Context) {
+	if rooms, err := sqlstore.DeletedRooms(s.readers); err == nil {
+		_ = s.scrub(ctx, rooms)
+	}
+}
+
+// wipeSome goes once through a file whose stains nobody has followed: a backup, or an older format.
+func (t *tx) wipeSome() (done bool, err error) {
+	first, err := sqlstore.Value[int64](t, `SELECT next_page FROM scrub`)
+	if err != nil || first == 0 {
+		return true, err
+	}
+	size, err := sqlstore.Value[int64](t, `PRAGMA page_count`)
+	if err != nil {
+		return false, err
+	}
+	next := first + pageBatch
+	for number := first; number < next && number <= size; number++ {
+		if err := wipePage(t, number); err != nil {
+			return false, err
+		}
+	}
+	if next > size {
+		next = 0
+	}
+	return next == 0, t.Exec(`UPDATE scrub SET next_page = $1`, next)
+}
+
+// emptyLog moves the write-ahead log into the file and cuts it to nothing. Readers are in its way,
+// and it in that of Writes, so it tries briefly and often. While a long reader, such as a backup,
+// needs the log, that is left to the first commit after it.
+func (w *writer) emptyLog(ctx context.Context) error {
+	for range 20 {
+		var emptied bool
+		err := w.between(ctx, func(c *conn) error {
+			emptied = w.truncateLog(c, "busy_timeout(5)")
+			return nil
+		})
+		if emptied || err != nil {
+			return err
+		}
+		if err := wait.For(ctx, 20*time.Millisecond); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// unused gives the bytes between a b-tree page's cell pointers and its cells, as laid out in
-// https://sqlite.org/fileformat.html#b_tree_pages, and nothing for any other page.
-func unused(page []byte) []byte {
-	const interiorIndex, leafIndex, leafTable = 2, 10, 13
-	if len(page) == 0 {
-		return nil
+func (w *writer) truncateLog(c *conn, patience string) (emptied bool) {
+	defer func() { w.lingering = !emptied }()
+	if w.commit(c, nil) != nil { // the last commit's stains can be found only while it is in the log
+		return false
 	}
-	var header int
-	switch page[0] {
-	case leafIndex, leafTable:
-		header = 8
-	case interiorIndex:
-		header = 12
-	default:
-		return nil
-	}
-	start, end := header+2*int(binary.BigEndian.Uint16(page[3:])), int(binary.BigEndian.Uint16(page[5:]))
-	if start > end || end > len(page) {
-		return nil
-	}
-	return page[start:end]
-}
-
-// emptyLog moves the write-ahead log into the file and cuts it to nothing. While a long reader, such
-// as a backup, needs the log, that is left to the first commit after it.
-func (w *writer) emptyLog(ctx context.Context) error {
-	return w.between(ctx, func(c *conn) error {
-		w.lingering = !truncateLog(c, "busy_timeout(500)")
-		return nil
-	})
-}
-
-func truncateLog(c *conn, patience string) bool {
 	// This pragma acts when it is prepared, so it cannot be kept prepared.
 	set := func(pragma string) {
 		if stmt, err := c.raw.Prepare("PRAGMA " + pragma); err == nil {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
@@ -26,52 +28,120 @@ func holds(f *storetest.Fixture, word string) (n int) {
 	return n
 }
 
-// TestErasedTextLeavesTheFiles fills rooms side by side, so that rows move between pages.
+// fillRooms fills rooms side by side, so that rows move between pages, in commits that each of the
+// writers makes in turn. It gives the messages that hold the word walnut.
+func fillRooms(writers ...*storetest.Fixture) (rooms []*record.Room, secrets []store.Hit) {
+	f, random := writers[0], rand.New(rand.NewPCG(1, 2))
+	rooms = []*record.Room{f.Room("a"), f.Room("b"), f.Room("c")}
+	for commit := range 150 {
+		writers[commit%len(writers)].Write(func(tx store.Tx) (err error) {
+			for i := range 4 {
+				room := rooms[random.IntN(3)]
+				body := strings.Repeat(fmt.Sprint([]string{"walnut", "hazel"}[i%2], random.IntN(1e5), " "), 1+random.IntN(1<<random.IntN(9)))
+				entry, turn := storetest.Entry(room, room.LastSeq+1, body), storetest.Turn(room, 0, record.Closed)
+				turn.Root, turn.Answer, turn.Work.Steps = entry.Seq, entry.Seq, []record.ToolStep{{Text: body}}
+				callErr := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: body}})
+				err = errors.Join(err, callErr, tx.AddTurn(turn), tx.Append(room, entry, []record.File{{Text: body}}))
+				if i%2 == 0 {
+					secrets = append(secrets, store.Hit{Room: room.ID, Seq: entry.Seq})
+				}
+			}
+			return err
+		})
+	}
+	f.Search("caw", rooms...)
+	random.Shuffle(len(secrets), func(i, j int) { secrets[i], secrets[j] = secrets[j], secrets[i] })
+	return rooms, secrets
+}
+
+func eraseAll(f *storetest.Fixture, rooms []*record.Room, secrets []store.Hit) {
+	for some := range slices.Chunk(secrets, 30) {
+		f.Write(func(tx store.Tx) (err error) {
+			for _, secret := range some {
+				room := rooms[secret.Room-1]
+				err = errors.Join(err, tx.Erase(room, storetest.Entry(room, secret.Seq, "")))
+			}
+			return err
+		})
+	}
+}
+
+func checkIntegrity(f *storetest.Fixture) {
+	f.Helper()
+	verdict, err := sqlstore.Value[string](f.Store.(*db).readers, `PRAGMA integrity_check`)
+	f.Must(err)
+	f.Equal(verdict, "ok")
+}
+
 func TestErasedTextLeavesTheFiles(t *testing.T) {
 	f, s := newStore(t)
-	random := rand.New(rand.NewPCG(1, 2))
-	rooms := []*record.Room{f.Room("a"), f.Room("b"), f.Room("c")}
-	var secrets []store.Hit
-	f.Write(func(tx store.Tx) (err error) {
-		for i := range 600 {
-			room := rooms[random.IntN(3)]
-			body := strings.Repeat(fmt.Sprint([]string{"walnut", "hazel"}[i%2], random.IntN(1e5), " "), 1+random.IntN(1<<random.IntN(9)))
-			entry, turn := storetest.Entry(room, room.LastSeq+1, body), storetest.Turn(room, 0, record.Closed)
-			turn.Root, turn.Answer, turn.Work.Steps = entry.Seq, entry.Seq, []record.ToolStep{{Text: body}}
-			callErr := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: body}})
-			err = errors.Join(err, callErr, tx.AddTurn(turn), tx.Append(room, entry, []record.File{{Text: body}}))
-			if i%2 == 0 {
-				secrets = append(secrets, store.Hit{Room: room.ID, Seq: entry.Seq})
-			}
-		}
-		return err
-	})
-	f.Search("caw", rooms...)
+	f.Must(s.scrub(t.Context(), nil)) // after which no erasing goes through the file
+	rooms, secrets := fillRooms(f, f, f.Another())
 	before := f.Contents()
-
-	f.Write(func(tx store.Tx) (err error) {
-		for _, i := range random.Perm(len(secrets)) {
-			room := rooms[secrets[i].Room-1]
-			err = errors.Join(err, tx.Erase(room, storetest.Entry(room, secrets[i].Seq, "")))
-		}
-		return err
-	})
+	eraseAll(f, rooms, secrets)
 	f.Equal(holds(f, "walnut"), 0)
 	for i, entry := range f.Contents().Entries {
 		if entry.Body != "" || strings.HasPrefix(before.Entries[i].Body, "hazel") {
 			f.Equal(entry, before.Entries[i])
 		}
 	}
-	verdict, err := sqlstore.Value[string](s.readers, `PRAGMA integrity_check`)
-	f.Must(err)
-	f.Equal(verdict, "ok")
+	checkIntegrity(f)
+}
+
+func TestStainsThatNobodyFollowedAreWiped(t *testing.T) {
+	f, s := newStore(t)
+	room := f.Room("n")
+	f.Say(room, strings.Repeat("hazel ", pageBatch*1000), "last")
+	s.run(t, `UPDATE sqlite_dbpage SET data = CAST(substr(data, 1, 99) || 'walnut' || substr(data, 106) AS BLOB)
+		WHERE pgno = (SELECT rootpage FROM sqlite_schema WHERE name = 'people'); PRAGMA wal_checkpoint(TRUNCATE)`)
+	f.Equal(holds(f, "walnut"), 1)
+	f.Erase(room, 2)
+	f.Equal(holds(f, "walnut"), 0)
+	checkIntegrity(f)
+}
+
+// TestStartFinishesWhatACrashCutShort crashes after each step.
+func TestStartFinishesWhatACrashCutShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, s := newStore(t)
+		gone, kept := f.Room("gone"), f.Room("kept")
+		for i := range 4 { // the index gets a segment for each search
+			f.Say(gone, slices.Repeat([]string{fmt.Sprint(strings.Repeat("pecan ", 100), "pecan", i)}, 50)...)
+			f.Say(kept, "almond", "walnut")
+			f.Search("almond", gone, kept)
+		}
+		s.background.Close()
+		f.Write(func(tx store.Tx) (err error) {
+			for seq := int64(2); seq <= 8; seq += 2 {
+				err = errors.Join(err, tx.Erase(kept, storetest.Entry(kept, seq, "")))
+			}
+			return errors.Join(err, tx.DeleteRoom(gone.ID))
+		})
+		want, crashes := f.Contents(), []string{crash(f)}
+		for _, next := range append(purgeSteps(gone.ID), (*tx).wipeSome) {
+			for done := false; !done; crashes = append(crashes, crash(f)) {
+				f.Must(s.writer.write(t.Context(), func(t *tx) (err error) {
+					done, err = next(t)
+					return err
+				}))
+			}
+		}
+		for _, path := range crashes {
+			g := storetest.Open(t, opener(t, path))
+			g.Start()
+			synctest.Wait()
+			g.Equal([]int{holds(g, "ecan"), holds(g, "alnut"), len(g.Search("almond", kept))}, []int{0, 0, 4})
+			g.Equal(g.Contents(), want)
+			checkIntegrity(g)
+		}
+	})
 }
 
 func TestDeletedRoomLeavesTheFiles(t *testing.T) {
 	f, _ := newStore(t)
 	small, large, kept := f.Room("small"), f.Room("large"), f.Room("kept")
 	f.Say(small, "pecan")
-	f.Say(large, strings.Fields(strings.Repeat("hazel ", 2*deleteCost))...)
+	f.Say(large, strings.Fields(strings.Repeat("hazel ", 2*wipeCost))...)
 	f.Say(kept, "almond")
 	for i, room := range []*record.Room{small, large} {
 		word := []string{"pecan", "hazel"}[i]

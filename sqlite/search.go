@@ -9,8 +9,15 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// deleteCost is about how many messages can be indexed in the time that it takes to wipe one.
-const deleteCost = 20
+const (
+	// wipeCost is about how many messages can be marked as deleted in the index, and merged away, in
+	// the time that it takes to wipe one.
+	wipeCost = 20
+	// unindexBatch is the weight of the messages that one step marks, and mergeBatch the pages that
+	// one step merges.
+	unindexBatch = 32 << 10
+	mergeBatch   = 16
+)
 
 func (s *db) Search(ctx context.Context, q store.Query) ([]store.Hit, error) {
 	if err := ctx.Err(); err != nil {
@@ -51,6 +58,9 @@ func (t *tx) indexBatch(rooms []int64) (done int, err error) {
 
 // indexRoom indexes a room's next messages until their weight reaches a limit, and gives that weight.
 func (t *tx) indexRoom(room int64, limit int) (weight int, err error) {
+	if there, err := sqlstore.Value[bool](t, `SELECT TRUE FROM rooms WHERE id = $1`, room); !there {
+		return 0, err
+	}
 	last, err := t.indexed(room)
 	if err != nil {
 		return 0, err
@@ -111,29 +121,65 @@ func (t *tx) Reindex(key sqlstore.Key, body string) error {
 	return t.addTerms(key, body)
 }
 
-func (t *tx) Unindex(room int64) error {
-	if seen, err := sqlstore.Value[bool](t, `SELECT NOT hidden FROM rooms WHERE id = $1`, room); err != nil || !seen {
-		return err
-	}
-	t.erased = true
+// unindexSome takes the last messages that the index has read of a deleted room out of it. Those of
+// a room that is a good part of the index are only marked, which leaves their terms to mergeSome.
+func (t *tx) unindexSome(room int64) (done bool, err error) {
 	last, err := t.indexed(room)
 	if err != nil {
-		return err
+		return false, err
 	}
-	others, err := sqlstore.Value[int64](t, `SELECT coalesce(sum(seq), 0) FROM indexed WHERE room <> $1`, room)
+	low, _ := sqlstore.Bounds(room, 0)
+	if last == low {
+		return true, t.Exec(`DELETE FROM indexed WHERE room = $1`, room)
+	}
+	mark, err := sqlstore.Value[bool](t, `SELECT next_merge <> 0 OR $1 > (SELECT sum(seq) FROM indexed) FROM scrub`, (last-low)*wipeCost)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if _, own := sqlstore.Split(last); own*deleteCost > others {
-		// Starting over is quicker, and the indexer does it without holding up this Write.
-		t.unindexed += batchWeight
-		if err := t.Exec(`INSERT INTO search (search) VALUES ('delete-all')`); err != nil {
-			return err
+	remove, batch := t.wipeTerms, unindexBatch/wipeCost
+	if mark {
+		remove, batch = t.markTerms, unindexBatch
+	}
+	kept := last
+	for ; kept > low && batch > 0; kept-- {
+		size, err := sqlstore.Value[int](t, `SELECT octet_length(body) FROM messages WHERE id = $1`, kept)
+		if err != nil {
+			return false, err
 		}
-		return t.Exec(`DELETE FROM indexed`)
+		batch -= messageWeight + size
 	}
-	if err := t.wipeTerms(sqlstore.KeyOf(room, 0), last+1); err != nil {
+	if err := remove(kept, last+1); err != nil {
+		return false, err
+	}
+	return false, t.Exec(`UPDATE indexed SET seq = $2 WHERE room = $1`, room, kept-low)
+}
+
+// markTerms is wipeTerms, but only marks the messages as deleted.
+func (t *tx) markTerms(low, high sqlstore.Key) error {
+	const secureDelete = `INSERT INTO search (search, rank) VALUES ('secure-delete', $1)`
+	if err := t.Exec(secureDelete, 0); err != nil {
 		return err
 	}
-	return t.Exec(`DELETE FROM indexed WHERE room = $1`, room)
+	if err := t.wipeTerms(low, high); err != nil {
+		return err
+	}
+	if err := t.Exec(secureDelete, 1); err != nil {
+		return err
+	}
+	return t.Exec(`UPDATE scrub SET next_merge = $1`, -mergeBatch)
+}
+
+// mergeSome takes a step in rewriting the index without what is marked as deleted. A negative merge
+// starts on the whole index, and positive ones go on with it until one changes less than two rows:
+// https://sqlite.org/fts5.html#the_merge_command.
+func (t *tx) mergeSome() (done bool, err error) {
+	var pages, before int64
+	err = t.Query(func(row sqlstore.Row) error { return row.Scan(&pages, &before) }, `SELECT next_merge, total_changes() FROM scrub`)
+	if err != nil || pages == 0 {
+		return true, err
+	}
+	if err := t.Exec(`INSERT INTO search (search, rank) VALUES ('merge', $1)`, pages); err != nil {
+		return false, err
+	}
+	return false, t.Exec(`UPDATE scrub SET next_merge = iif(total_changes() - $1 < 2, 0, $2)`, before, mergeBatch)
 }

@@ -17,7 +17,6 @@ import (
 	"modernc.org/sqlite"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
@@ -30,15 +29,16 @@ var migrations embed.FS
 type db struct {
 	slots.Queue
 
-	path    string
-	cache   sqlstore.Cache
-	host    sqlstore.Host
-	readers *pool
-	writer  *writer
-	indexer *indexer
+	path       string
+	cache      sqlstore.Cache
+	host       sqlstore.Host
+	readers    *pool
+	writer     *writer
+	indexer    *indexer
+	background *sqlstore.Background
 
 	mu      sync.Mutex
-	running *flock.Flock // held between Start and Stop
+	session *session // guarded by mu
 	closing sync.Once
 }
 
@@ -59,32 +59,45 @@ func open(ctx context.Context, path string) (*db, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := setUp(ctx, path); err != nil {
+	lock, err := lockSetUp(path)
+	if err != nil {
 		return nil, err
 	}
+	defer lock.Close()
+	if err := create(path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	// The writer comes first, since the last connection to close takes the log, and its stains, along.
 	c, err := connect(path, writerPragmas)
 	if err != nil {
 		return nil, err
 	}
-	s := &db{path: path, readers: newPool(path)}
-	s.writer = newWriter(c, &s.host)
-	s.indexer = newIndexer(s.readers, s.writer)
+	if err := migrate(ctx, path); err != nil {
+		c.close()
+		return nil, err
+	}
+	log, err := sqlstore.Value[string](c, `SELECT file || '-wal' FROM pragma_database_list WHERE name = 'main'`) // past any link
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground()}
+	s.writer = newWriter(c, log, &s.host)
+	s.indexer = &indexer{readers: s.readers, writer: s.writer, background: s.background}
 	return s, nil
 }
 
-// setUp makes or migrates the file, one process at a time.
-func setUp(ctx context.Context, path string) error {
+// lockSetUp makes a store's folder, and waits until no other process opens or restores the store.
+func lockSetUp(path string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+		return nil, err
 	}
 	lock := flock.New(path + ".setup")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if err := create(path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
+	return lock, lock.Lock()
+}
+
+// migrate brings a file up to this version's format.
+func migrate(ctx context.Context, path string) error {
 	schema, err := sql.Open("sqlite", address(path, writerPragmas))
 	if err != nil {
 		return err
@@ -124,77 +137,18 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	if done.erased {
-		_ = s.scrub(context.WithoutCancel(ctx)) // the Write stands, and the next scrub does all of it again
-	}
 	s.indexer.note(done.unindexed)
-	return nil
-}
-
-func (s *db) Start(ctx context.Context, host store.Host) error {
-	if err := s.lock(); err != nil {
-		return err
-	}
-	if err := s.start(ctx, host); err != nil {
-		s.Stop()
-		return err
+	if done.erased || len(done.deleted) > 0 {
+		s.background.Await(ctx, func(ctx context.Context) { _ = s.scrub(ctx, done.deleted) }) // the Write stands
 	}
 	return nil
-}
-
-func (s *db) lock() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	lock := flock.New(s.path + ".lock")
-	locked, err := lock.TryLock()
-	if err != nil {
-		return fmt.Errorf("cannot lock the store %s: %w", s.path, explain(err))
-	}
-	if !locked {
-		return store.ErrBusy
-	}
-	s.running = lock
-	return nil
-}
-
-func (s *db) start(ctx context.Context, host store.Host) error {
-	s.host.Set(store.Host{Hear: host.Hear})
-	if host.Alone != nil {
-		if err := host.Alone(); err != nil {
-			return err
-		}
-	}
-	// Between two commits, each turn is either found here or dispatched later, and never both.
-	return s.writer.between(ctx, func(c *conn) error {
-		turns, err := sqlstore.Tx{Conn: &tx{Querier: c}}.Unclosed(0)
-		if err != nil {
-			return err
-		}
-		s.host.Set(host)
-		for _, turn := range turns {
-			if turn.State == record.Open {
-				s.host.Take(turn)
-			}
-		}
-		return nil
-	})
-}
-
-func (s *db) Stop() {
-	s.host.Set(store.Host{})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.running != nil {
-		s.running.Close()
-		s.running = nil
-	}
 }
 
 func (s *db) Broadcast(news store.News) { s.host.Hear(news) }
 
 func (s *db) Close() (err error) {
 	s.closing.Do(func() {
-		s.indexer.close()
+		s.background.Close()
 		err = errors.Join(s.readers.close(), s.writer.close())
 		s.Stop()
 	})

@@ -153,7 +153,7 @@ func TestIndexKeepsUpUnasked(t *testing.T) {
 
 func TestOneSearchCatchesUpOnManyRooms(t *testing.T) {
 	f, s := newStore(t)
-	s.indexer.close() // so that the search finds all the work undone
+	s.background.Close() // so that the search finds all the work undone
 	var rooms []*record.Room
 	var want []store.Hit
 	for i := range 7 { // a batch ends within a room, and another with a room's last message
@@ -162,25 +162,6 @@ func TestOneSearchCatchesUpOnManyRooms(t *testing.T) {
 		rooms, want = append(rooms, room), slices.Insert(want, 0, store.Hit{Room: room.ID, Seq: 2})
 	}
 	f.Equal(f.Search("walnut", rooms...), want)
-}
-
-func TestBackupOfARunningStore(t *testing.T) {
-	f, s := newStore(t)
-	room, dest := f.Room("n"), filepath.Join(t.TempDir(), "it's a backup.db")
-	f.Start()
-	f.Say(room, "walnut")
-	f.Dispatch(storetest.Turn(room, 0, record.Open))
-	f.Must(Backup(t.Context(), s.path, dest))
-	f.Say(room, "walnut, later")
-
-	for from, want := range map[string]string{s.path: "exists already", s.path + "x": "no store"} {
-		if err := Backup(t.Context(), from, dest); !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-	restored := storetest.Open(t, opener(t, dest))
-	f.Equal(restored.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
-	f.Equal(storetest.Await(t, restored.Start().Taken), storetest.Turn(room, 0, record.Open))
 }
 
 // TestNoStatementScansWhatGrows asks SQLite for the plan of each statement that a flock uses.

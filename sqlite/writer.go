@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
@@ -18,8 +19,9 @@ type tx struct {
 
 	news      []store.News
 	turns     []record.Turn
-	unindexed int  // the weight of the messages that it leaves to the indexer
-	erased    bool // it removed text that must leave the files
+	unindexed int     // the weight of the messages that it leaves to the indexer
+	erased    bool    // it removed text that must leave the files
+	deleted   []int64 // rooms
 }
 
 func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {
@@ -44,7 +46,11 @@ type writer struct {
 	host *sqlstore.Host
 	conn chan *conn // holds the connection while nobody has it; closed with the store
 
-	lingering bool // erased text may still be in the log; it belongs to whoever has conn
+	hosted atomic.Bool // this process runs the turns, so its commits need no mail
+
+	// These belong to whoever has conn.
+	stains    stains
+	lingering bool // erased text may still be in the log
 
 	mu    sync.Mutex
 	queue []*job
@@ -58,8 +64,8 @@ type job struct {
 	done     chan struct{}
 }
 
-func newWriter(c *conn, host *sqlstore.Host) *writer {
-	w := &writer{host: host, conn: make(chan *conn, 1)}
+func newWriter(c *conn, log string, host *sqlstore.Host) *writer {
+	w := &writer{host: host, conn: make(chan *conn, 1), stains: stains{path: log, pages: map[int64]bool{}}}
 	w.conn <- c
 	return w
 }
@@ -136,14 +142,24 @@ func (w *writer) commit(c *conn, jobs []*job) (err error) {
 			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
 		}
 	}()
+	if err := w.stains.wipe(c); err != nil {
+		return err
+	}
 	for _, j := range jobs {
 		c.touched = false
 		j.run(c)
+		if j.err == nil && !w.hosted.Load() {
+			j.err = j.tx.mail()
+		}
 		if j.err != nil && c.touched {
 			return j.err
 		}
 	}
-	return c.Exec(`COMMIT`)
+	if err := c.Exec(`COMMIT`); err != nil {
+		return err
+	}
+	clear(w.stains.pages)
+	return nil
 }
 
 // run keeps a panic for the job's own goroutine.
@@ -160,7 +176,7 @@ func (j *job) run(c *conn) {
 // finish does what follows a commit. The connection is still held, so news keeps commit order.
 func (w *writer) finish(c *conn, jobs []*job) {
 	if w.lingering {
-		w.lingering = !truncateLog(c, "busy_timeout(0)")
+		w.truncateLog(c, "busy_timeout(0)")
 	}
 	for _, j := range jobs {
 		if j.err == nil {
@@ -188,5 +204,9 @@ func (w *writer) between(ctx context.Context, fn func(*conn) error) error {
 func (w *writer) close() error {
 	c := <-w.conn
 	close(w.conn)
+	if w.stains.log != nil { // it has written, and its last commit may have left stains
+		_ = w.commit(c, nil)
+		w.stains.log.Close()
+	}
 	return c.close()
 }

@@ -23,7 +23,7 @@ func (a *app) backupCommand() *cobra.Command {
 		Long: `Copy the home's SQLite store, as it is at one moment, to a new file. Given a folder, or nothing,
 it names the file by the time. crows.yaml and the owner's token are not in the copy.
 
-To restore it, put it in a new home as crows.db.`,
+"crows restore" puts it back.`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.backup(cmd.Context(), strings.Join(args, "")) },
 	}

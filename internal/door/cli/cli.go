@@ -85,6 +85,7 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 		a.mcpCommand(),
 		a.doctorCommand(),
 		a.backupCommand(),
+		a.restoreCommand(),
 		a.moveCommand(),
 	)
 	root.AddCommand(a.versionCommand())

@@ -171,34 +171,9 @@ func (tx Tx) PutRoom(room *record.Room) error {
 	return err
 }
 
-// DeleteRoom implements store.Catalog.
-func (tx Tx) DeleteRoom(id int64) error {
-	if err := tx.Lock(`rooms WHERE id = $1`, id); err != nil {
-		return err
-	}
-	if err := tx.Unindex(id); err != nil {
-		return err
-	}
-	low, high := Bounds(id, 0)
-	for _, query := range []string{
-		`DELETE FROM messages WHERE id > $1 AND id < $2`,
-		`DELETE FROM files WHERE message > $1 AND message < $2`,
-		`DELETE FROM turns WHERE thread > $1 AND thread < $2`,
-		`DELETE FROM calls WHERE thread > $1 AND thread < $2`,
-	} {
-		if err := tx.Exec(query, low, high); err != nil {
-			return err
-		}
-	}
-	if err := tx.Exec(`DELETE FROM prompts WHERE room = $1`, id); err != nil {
-		return err
-	}
-	return tx.Exec(`DELETE FROM rooms WHERE id = $1`, id)
-}
-
 // People implements store.Catalog.
 func (tx Tx) People() ([]store.Person, error) {
-	return All(tx, readDoc[store.Person], `SELECT doc FROM people ORDER BY name`)
+	return All(tx, ReadDoc[store.Person], `SELECT doc FROM people ORDER BY name`)
 }
 
 // PutPerson implements store.Catalog.

@@ -25,7 +25,7 @@ func Migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, files fs.FS
 	case err != nil:
 		return err
 	case stored > known:
-		return fmt.Errorf("a newer version of Crows made it (its format is %d, and this version knows up to %d), so upgrade Crows", stored, known)
+		return fmt.Errorf("a newer version of Crows made it (its format is %d, and this version knows up to %d), so upgrade Crows, or go back to a backup from before the upgrade", stored, known)
 	case stored < known:
 		_, err = provider.Up(ctx)
 	}

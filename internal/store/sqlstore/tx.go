@@ -43,8 +43,8 @@ type Conn interface {
 	// Reindex makes a message, which still has its old body, searchable by a new one alone. The old
 	// one leaves the database's files.
 	Reindex(key Key, body string) error
-	// Unindex takes all of a room's messages, which are still there, out of the search index.
-	Unindex(room int64) error
+	// Deleted has a room taken out of the search index, and then purged, after the commit.
+	Deleted(room int64)
 
 	Announce(store.News)
 	Dispatch(record.Turn) error
@@ -115,8 +115,8 @@ func only[T any](found []T, err error) (*T, error) {
 	return &found[0], nil
 }
 
-// readDoc reads a row that is one column of JSON.
-func readDoc[T any](row Row, into *T) error {
+// ReadDoc reads a row that is one column of JSON.
+func ReadDoc[T any](row Row, into *T) error {
 	var doc []byte
 	if err := row.Scan(&doc); err != nil {
 		return err

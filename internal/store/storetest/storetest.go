@@ -24,7 +24,7 @@ func Run(t *testing.T, database Database) {
 		"Search": search, "SearchBefore": searchBefore,
 		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
-		"News": news, "Dispatch": dispatch, "Restart": restart,
+		"News": news, "Dispatch": dispatch, "Restart": restart, "WriteFromOutside": writeFromOutside,
 		"Rotation": rotation, "ProviderLimits": providerLimits, "Spacing": spacing, "GivingUp": givingUp,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, database)) })

@@ -168,3 +168,21 @@ func restart(f *Fixture) {
 		f.Equal([]any{host.Alone, len(host.Taken), len(first.Taken)}, []any{true, 0, 0})
 	}
 }
+
+// writeFromOutside writes as a process that has not started the store.
+func writeFromOutside(f *Fixture) {
+	room, outside := f.Room("n"), f.Another()
+	outside.Dispatch(Turn(room, 0, record.Open))
+	host := f.Start()
+	f.Equal(Await(f, host.Taken).N, 0)
+	for n := 1; n <= 2; n++ {
+		turn, poked := Turn(room, n, record.Open), store.News{Subject: store.Poked, Room: room.ID, Root: int64(n)}
+		outside.Write(func(tx store.Tx) error {
+			tx.Announce(poked)
+			return errors.Join(tx.AddTurn(turn), tx.Dispatch(turn))
+		})
+		f.Equal(Await(f, host.Heard), poked)
+		f.Equal(Await(f, host.Taken), turn)
+	}
+	f.Equal([]int{len(host.Heard), len(host.Taken)}, []int{0, 0})
+}

@@ -1,0 +1,69 @@
+package sqlstore
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"crows.example/crows/internal/wait"
+)
+
+// Background runs work that belongs to the store, not to a caller, and so lasts until Close.
+type Background struct {
+	mu      sync.Mutex
+	life    context.Context
+	end     context.CancelFunc
+	running sync.WaitGroup
+}
+
+// NewBackground gives a Background with nothing to do.
+func NewBackground() *Background {
+	b := &Background{}
+	b.life, b.end = context.WithCancel(context.Background())
+	return b
+}
+
+// Go starts work unless the store is closed, and gives a channel that is closed once it has ended.
+func (b *Background) Go(work func(context.Context)) <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.life.Err() != nil {
+		return b.life.Done()
+	}
+	ended := make(chan struct{})
+	b.running.Go(func() {
+		defer close(ended)
+		work(b.life)
+	})
+	return ended
+}
+
+// Await starts work and waits for it. If ctx ends first, the work goes on.
+func (b *Background) Await(ctx context.Context, work func(context.Context)) {
+	select {
+	case <-b.Go(work):
+	case <-ctx.Done():
+	}
+}
+
+// Close ends the work's context, and waits for it.
+func (b *Background) Close() {
+	b.mu.Lock()
+	b.end()
+	b.mu.Unlock()
+	b.running.Wait()
+}
+
+// InSteps repeats step until it is done or fails. After each it rests for as long as that took, so
+// that others have the database for at least half of the time.
+func InSteps(ctx context.Context, step func() (done bool, err error)) error {
+	for {
+		began := time.Now()
+		if done, err := step(); done || err != nil {
+			return err
+		}
+		if err := wait.For(ctx, time.Since(began)); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package postgres
+
+import (
+	"context"
+
+	"crows.example/crows/internal/store/sqlstore"
+)
+
+// purgeBatch is about how many bytes one transaction removes. Nobody waits for their locks.
+const purgeBatch = 4 << 20
+
+func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
+
+// purge removes what deleted rooms have left. It drops errors, since the next server to start goes
+// on from where it stopped.
+func (s *db) purge(ctx context.Context, rooms []int64) {
+	for _, room := range rooms {
+		_ = sqlstore.InSteps(ctx, func() (done bool, err error) {
+			err = s.write(ctx, func(t *tx) error {
+				found, err := t.unindexSome(room)
+				if err == nil && !found {
+					done, err = sqlstore.Purge(t, room, purgeBatch)
+				}
+				return err
+			})
+			return done, err
+		})
+	}
+}
+
+// resumePurge takes up the rooms that were left half purged.
+func (s *db) resumePurge(ctx context.Context) {
+	if rooms, err := sqlstore.DeletedRooms(s.reader(ctx)); err == nil {
+		s.purge(ctx, rooms)
+	}
+}

@@ -1,0 +1,71 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/wait"
+)
+
+// Any process may write, but only the one that runs the turns has a host. So the others' commits
+// leave their news and their turns in a table, which that one looks at this often.
+const mailInterval = 250 * time.Millisecond
+
+// letter is a row of the table mail.
+type letter struct {
+	News  []store.News     `json:"news,omitempty"`
+	Turns []record.TurnKey `json:"turns,omitempty"`
+}
+
+// mail stores what was to follow t's commit.
+func (t *tx) mail() error {
+	if len(t.news) == 0 && len(t.turns) == 0 {
+		return nil
+	}
+	l := letter{News: t.news}
+	for _, turn := range t.turns {
+		l.Turns = append(l.Turns, turn.TurnKey)
+	}
+	doc, err := json.Marshal(l)
+	if err != nil {
+		return err
+	}
+	return t.Exec(`INSERT INTO mail (doc) VALUES ($1)`, string(doc))
+}
+
+// fetchMail drops errors, since the mail stays until it has been delivered.
+func (s *db) fetchMail(ctx context.Context) {
+	for wait.For(ctx, mailInterval) == nil {
+		if waiting, _ := sqlstore.Value[bool](s.readers, `SELECT TRUE FROM mail LIMIT 1`); waiting {
+			_ = s.writer.write(ctx, (*tx).deliverMail)
+		}
+	}
+}
+
+// deliverMail makes the mail's news its own, and those of its turns that are still open.
+func (t *tx) deliverMail() error {
+	letters, err := sqlstore.All(t, sqlstore.ReadDoc[letter], `SELECT doc FROM mail ORDER BY id`)
+	if err != nil {
+		return err
+	}
+	var keys []record.TurnKey
+	for _, l := range letters {
+		t.news, keys = append(t.news, l.News...), append(keys, l.Turns...)
+	}
+	return t.replaceMail(func(turn record.Turn) bool { return slices.Contains(keys, turn.TurnKey) })
+}
+
+// replaceMail drops the mail, and dispatches the open turns that are wanted.
+func (t *tx) replaceMail(wanted func(record.Turn) bool) error {
+	turns, err := sqlstore.Tx{Conn: t}.Unclosed(0)
+	if err != nil {
+		return err
+	}
+	t.turns = slices.DeleteFunc(turns, func(turn record.Turn) bool { return turn.State != record.Open || !wanted(turn) })
+	return t.Exec(`DELETE FROM mail WHERE id > 0`) // without a condition, it would write even to an empty table
+}

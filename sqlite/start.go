@@ -1,0 +1,85 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gofrs/flock"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
+)
+
+// session is a store's time as the one that runs the turns, from Start to Stop.
+type session struct {
+	lock *flock.Flock
+	mail *sqlstore.Background
+}
+
+func (s *db) Start(ctx context.Context, host store.Host) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lock, err := lockTurns(s.path)
+	if err != nil {
+		return err
+	}
+	s.session = &session{lock: lock, mail: sqlstore.NewBackground()}
+	if err := s.start(ctx, host); err != nil {
+		s.stop()
+		return err
+	}
+	s.session.mail.Go(s.fetchMail)
+	s.background.Go(s.resumeScrub)
+	return nil
+}
+
+// lockTurns takes the lock that the process which runs a store's turns holds.
+func lockTurns(path string) (*flock.Flock, error) {
+	lock := flock.New(path + ".lock")
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the store %s: %w", path, explain(err))
+	}
+	if !locked {
+		return nil, store.ErrBusy
+	}
+	return lock, nil
+}
+
+func (s *db) start(ctx context.Context, host store.Host) error {
+	s.host.Set(store.Host{Hear: host.Hear})
+	if host.Alone != nil {
+		if err := host.Alone(); err != nil {
+			return err
+		}
+	}
+	// Between two commits, each turn is either found here or dispatched later, and never both.
+	return s.writer.between(ctx, func(c *conn) error {
+		s.writer.hosted.Store(true)
+		all := &job{fn: func(t *tx) error { return t.replaceMail(func(record.Turn) bool { return true }) }}
+		if err := s.writer.commit(c, []*job{all}); err != nil {
+			return err
+		}
+		s.host.Set(host)
+		s.host.Take(all.tx.turns...)
+		return all.err
+	})
+}
+
+func (s *db) Stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stop()
+}
+
+func (s *db) stop() {
+	if s.session == nil {
+		return
+	}
+	s.session.mail.Close()
+	s.writer.hosted.Store(false)
+	s.host.Set(store.Host{})
+	s.session.lock.Close()
+	s.session = nil
+}
