@@ -26,7 +26,7 @@ func affordable(source string) bool {
 			bytes, marks, rows, columns = 0, 0, 0, 0
 			continue
 		}
-		for _, mark := range []string{"[", "*", "_", "~", "`", "<", "@"} {
+		for _, mark := range []string{"[", "*", "_", "~", "`", "<", "@", "$", `\(`} {
 			marks += int64(strings.Count(line, mark))
 		}
 		bytes, rows, columns = bytes+int64(len(line)), rows+1, max(columns, int64(strings.Count(line, "|")))

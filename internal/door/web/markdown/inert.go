@@ -35,14 +35,18 @@ func anchor(w util.BufWriter, address []byte, entering bool) {
 }
 
 func renderLink(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	address := util.URLEscape(node.(*ast.Link).Destination, true)
-	if entering {
-		anchor(w, address, true)
-		if !node.HasChildren() {
+	link := node.(*ast.Link)
+	address := util.URLEscape(link.Destination, true)
+	switch {
+	case linkable.Match(address):
+		anchor(w, address, entering)
+		if entering && !node.HasChildren() {
 			_, _ = w.Write(util.EscapeHTML(address))
 		}
-	} else {
-		anchor(w, address, false)
+	case entering: // it stays as it was written, since it may be a file's path, or handlers[i](event)
+		fmt.Fprint(w, "[")
+	default:
+		fmt.Fprintf(w, "](%s)", util.EscapeHTML(link.Destination))
 	}
 	return ast.WalkContinue, nil
 }

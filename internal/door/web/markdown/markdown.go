@@ -38,7 +38,7 @@ func blocks(md goldmark.Markdown, source string) []string {
 		return []string{`<p class="plain">` + html.EscapeString(source) + "</p>"}
 	}
 	var (
-		src    = []byte(source)
+		src    = []byte(mend(source))
 		out    bytes.Buffer
 		blocks = []string{}
 	)
@@ -52,7 +52,8 @@ func blocks(md goldmark.Markdown, source string) []string {
 	return blocks
 }
 
-// newMarkdown leaves out the two parsers of raw HTML, so that a tag is ordinary text.
+// newMarkdown leaves out the two parsers of raw HTML, so that a tag is ordinary text, and links'
+// definitions, which would hide a line such as "[1]: https://example.com".
 func newMarkdown(code code) goldmark.Markdown {
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(
@@ -71,20 +72,22 @@ func newMarkdown(code code) goldmark.Markdown {
 				util.Prioritized(parser.NewCodeSpanParser(), 100),
 				util.Prioritized(parser.NewLinkParser(), 200),
 				util.Prioritized(parser.NewAutoLinkParser(), 300),
-				util.Prioritized(parser.NewEmphasisParser(), 500),
+				util.Prioritized(cellBreaks{}, 400),
+				util.Prioritized(marks{}, 500),
+				util.Prioritized(maths{}, 600),
+				util.Prioritized(backslashes{}, 700),
 			),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+			parser.WithASTTransformers(util.Prioritized(backslashes{}, 100)),
 		)),
 		goldmark.WithExtensions(
 			// The page's policy forbids style attributes.
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
-			extension.Strikethrough,
 			extension.Linkify,
 			extension.TaskList,
 		),
 		goldmark.WithRendererOptions(
 			goldmarkhtml.WithHardWraps(),
-			renderer.WithNodeRenderers(util.Prioritized(code, 1), util.Prioritized(inert{}, 1)),
+			renderer.WithNodeRenderers(util.Prioritized(code, 1), util.Prioritized(inert{}, 1), util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 1)),
 		),
 	)
 }

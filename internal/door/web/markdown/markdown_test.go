@@ -24,10 +24,10 @@ func TestHTML(t *testing.T) {
 		"[](https://example.com)":            `<p><a href="https://example.com"` + opens + "https://example.com</a></p>",
 		"see www.example.com":                `<p>see <a href="http://www.example.com"` + opens + "www.example.com</a></p>",
 		"<crow@example.com>":                 `<p><a href="mailto:crow@example.com"` + opens + "crow@example.com</a></p>",
-		"[a](JaVa&#115;cript:alert(1))":      "<p>a</p>",
+		"[a](JaVa&#115;cript:alert(1))":      "<p>[a](JaVa&amp;#115;cript:alert(1))</p>",
 		"<javascript:alert(1)>":              "<p>javascript:alert(1)</p>",
-		"[a](data:text/html,b) [c](/?token)": "<p>a c</p>",
-		"[a](//example.com)":                 "<p>a</p>",
+		"[a](data:text/html,b) [c](/?token)": "<p>[a](data:text/html,b) [c](/?token)</p>",
+		"[a](//example.com)":                 "<p>[a](//example.com)</p>",
 		"![cat](https://example.com/c.png)":  `<p><a href="https://example.com/c.png"` + opens + "Image: cat</a></p>",
 		"![](data:image/png;base64,AAAA)":    "<p>Image</p>",
 		"- [x] done":                         "<ul>\n<li><span class=\"task\">☑</span> done</li>\n</ul>",
@@ -62,6 +62,7 @@ var costly = map[string]func(n int) string{
 	"links":    func(n int) string { return strings.Repeat("[a](", n) },
 	"emphasis": func(n int) string { return strings.Repeat("*a_ ", n) },
 	"tags":     func(n int) string { return strings.Repeat("<a@", n) },
+	"formulas": func(n int) string { return strings.Repeat(`\(`, n) },
 	"quotes":   func(n int) string { return strings.Repeat(">", n) },
 	"lists":    func(n int) string { return strings.Repeat("- ", n) + "a" },
 	"table": func(n int) string {
@@ -91,8 +92,8 @@ func TestLongOrdinaryTextIsParsed(t *testing.T) {
 }
 
 var (
-	allowedTags       = strings.Fields("p br hr h1 h2 h3 h4 h5 h6 ul ol li blockquote em strong del code pre div span a table thead tbody tr th td")
-	allowedAttributes = strings.Fields("class data-language start align href target rel")
+	allowedTags       = append(strings.Fields("p br hr h1 h2 h3 h4 h5 h6 ul ol li blockquote em strong del code pre div span a table thead tbody tr th td"), mathTags...)
+	allowedAttributes = append(strings.Fields("class data-language start align href target rel"), mathAttributes...)
 	webOrMail         = regexp.MustCompile(`(?i)^(https?://|mailto:)`)
 )
 
@@ -101,6 +102,7 @@ func TestNothingRunsOrLoads(t *testing.T) {
 		"<script>", "</p>", "<img src=x onerror=y>", "<", ">", `"`, "'", "&#106;", "&lt;", "\\", "\x00", "\t", " ", "\n", "\n\n", "    ",
 		"[a](", "![a](", ")", "[r]", "[r]: ", "javascript:x", "data:x", "https://example.com/", "a@example.com", ` "title"`,
 		"```html\n", "```", "`", "*", "~~", "# ", "> ", "- ", "- [ ] ", "2. ", "|a|\n|:-|\n", "|", "---", "{onclick=x}",
+		"$", "$$", `\(`, `\)`, `$\text{`, `}$`, `$\color{`, `\frac`, `\left(`, `\begin{matrix}`, `\end{matrix}`, `\class{`, "{", "}", "^", "_", "&",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(pieces, 0, 40).Draw(t, "pieces"), "")
