@@ -10,56 +10,64 @@ import (
 // ErrTooMany is a Reader's error once a document is past its limit.
 var ErrTooMany = errors.New("the JSON has too many values")
 
-// Reader reads one JSON document, or several in a row, and fails once any has more than most items
-// and fields in all. Whether they are well formed is left to the decoder.
-func Reader(r io.Reader, most int) io.Reader { return &reader{source: r, most: most} }
-
-// Fits reports whether Reader would pass all of data.
-func Fits(data []byte, most int) bool { return (&reader{most: most}).scan(data) == len(data) }
-
-type reader struct {
-	source io.Reader
-	most   int
+// Limit follows one JSON document, or several in a row, and is passed once any has more than Most
+// items and fields in all. Whether they are well formed is left to the decoder.
+type Limit struct {
+	Most int
 
 	values, depth     int
 	inString, escaped bool
 }
 
+// Takes reports whether the next piece of the text is still within the limit.
+func (l *Limit) Takes(data []byte) bool { return l.scan(data) == len(data) }
+
+// Fits reports whether a whole text is within a limit.
+func Fits(data []byte, most int) bool { return (&Limit{Most: most}).Takes(data) }
+
+// Reader reads until a limit is passed, and then fails.
+func Reader(r io.Reader, most int) io.Reader { return &reader{r, Limit{Most: most}} }
+
+type reader struct {
+	source io.Reader
+	limit  Limit
+}
+
 func (r *reader) Read(p []byte) (int, error) {
-	if r.values > r.most {
-		return 0, ErrTooMany
-	}
 	n, err := r.source.Read(p)
-	if passed := r.scan(p[:n]); passed < n {
-		return passed, ErrTooMany
+	if within := r.limit.scan(p[:n]); within < n {
+		return within, ErrTooMany
 	}
 	return n, err
 }
 
 // scan gives how much of data is within the limit.
-func (r *reader) scan(data []byte) int {
+func (l *Limit) scan(data []byte) int {
+	if l.values > l.Most {
+		return 0
+	}
 	for i, c := range data {
 		switch {
 		case c == '\n': // no string holds one, so a stray quote between documents hides nothing
-			r.inString, r.escaped = false, false
-		case r.escaped:
-			r.escaped = false
-		case r.inString:
-			r.inString, r.escaped = c != '"', c == '\\'
+			l.inString, l.escaped = false, false
+		case l.escaped:
+			l.escaped = false
+		case l.inString:
+			l.inString, l.escaped = c != '"', c == '\\'
 		case c == '"':
-			r.inString = true
+			l.inString = true
 		case c == '{', c == '[':
-			r.depth++
-			r.values++
+			l.depth++
+			l.values++
 		case c == ',':
-			r.values++
+			l.values++
 		case c == '}', c == ']':
-			r.depth = max(r.depth-1, 0)
-			if r.depth == 0 {
-				r.values = 0
+			l.depth = max(l.depth-1, 0)
+			if l.depth == 0 {
+				l.values = 0
 			}
 		}
-		if r.values > r.most {
+		if l.values > l.Most {
 			return i
 		}
 	}

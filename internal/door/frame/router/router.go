@@ -36,6 +36,7 @@ type Door struct {
 type site struct {
 	gate    *auth.Gate
 	origins *http.CrossOriginProtection
+	uploads uploads
 	prefix  string // the public URL's path, with no final slash
 
 	api, openAI, mcp, metrics Door
@@ -126,6 +127,8 @@ func (s *site) enter(d Door, w http.ResponseWriter, r *http.Request) {
 		d.Refuse(w, err)
 		return
 	}
+	done := s.uploads.pace(r, auth.Flock(r.Context()).Who())
+	defer done()
 	d.ServeHTTP(w, r)
 }
 
