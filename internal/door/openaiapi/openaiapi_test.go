@@ -154,6 +154,18 @@ func TestTheClientsMessagesAreTheWholeHistory(t *testing.T) {
 	s.Do("GET usage", nil).Want(200, `"calls":2`)
 }
 
+func TestAConversationMayEndWithTheAssistant(t *testing.T) {
+	for answer, asks := range map[string]string{"Once upon a": "Continue your last message", " ": "Tell a story."} {
+		s := sitetest.New(t)
+		s.Do(complete, `{"model":"crow:Hugin","messages":[{"role":"user","content":"Tell a story."},{"role":"assistant","content":"`+answer+`"}]}`).Want(200)
+		chat := s.Brain.Calls()[0].Chat
+		continues := len(chat) == 3 && chat[1].Role == crows.Assistant && strings.Contains(chat[1].Text(), answer)
+		if last := chat[len(chat)-1]; last.Role != crows.User || !strings.Contains(last.Text(), asks) || continues != (answer != " ") {
+			t.Errorf("after %q, Hugin saw %+v", answer, chat)
+		}
+	}
+}
+
 func TestACutAnswerSaysLength(t *testing.T) {
 	s := scripted(t, script{"Hugin": {func(context.Context, crows.Call) (crows.Reply, error) {
 		return crows.Reply{Text: "Black wi", Truncated: true}, nil
@@ -200,7 +212,9 @@ func TestErrorsHaveOpenAIsShape(t *testing.T) {
 		{s, complete, question("crow:Nobody", true), 404, "model_not_found", "Nobody"},
 		{s, complete, question("gpt-4o", false), 404, "model_not_found", "crow:NAME"},
 		{s, complete, saying(`{"role":"system","content":"hi"}`), 400, "invalid", "user"},
-		{s, complete, saying(`{"role":"user","content":"hi"},{"role":"assistant","content":"ho"}`), 400, "invalid", "user"},
+		{s, complete, saying(`{"role":"assistant","content":""}`), 400, "invalid", "user"},
+		{s, complete, saying(strings.Repeat("{},", 1_000_000) + "{}"), 413, "too_large", "shorter lists"},
+		{s, complete, saying(`{"role":"user","content":[` + strings.Repeat("{},", 1_000_000) + "{}]}"), 413, "too_large", "shorter lists"},
 		{s, complete, saying(`{"role":"user","content":" "}`), 400, "invalid", "blank"},
 		{s, complete, saying(`{"role":"narrator","content":"hi"}`), 400, "invalid", "narrator"},
 		{s, complete, saying(`{"role":"user","content":[{"type":"input_audio"}]}`), 400, "invalid", "input_audio"},

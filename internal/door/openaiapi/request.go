@@ -69,8 +69,9 @@ func (r chatRequest) fill(aside *crows.Aside) error {
 		}
 		lines = append(lines, line)
 	}
+	lines = withContinue(lines)
 	last := len(lines) - 1
-	if last < 0 || lines[last].Role != crows.User || lines[last].Text == "" {
+	if last < 0 || lines[last].Text == "" {
 		return invalid("messages does not end with something that the user says; add a user's message that is not blank")
 	}
 	for _, line := range lines[:last] {
@@ -81,6 +82,21 @@ func (r chatRequest) fill(aside *crows.Aside) error {
 	aside.Instructions = strings.TrimSpace(strings.Join(instructions, "\n\n"))
 	aside.Post.Body, aside.Post.Attachments = lines[last].Text, lines[last].Attachments
 	return nil
+}
+
+// goOn is the post for a client's "continue", which it adds to the text that it already shows.
+const goOn = "Continue your last message from exactly where it stops. Repeat none of it, and write no preface."
+
+// withContinue has a conversation end with the user. A client asks for more of an answer by ending
+// with it, and some leave a blank one there for the answer to go in.
+func withContinue(lines []crows.AsideLine) []crows.AsideLine {
+	for len(lines) > 0 && lines[len(lines)-1].Role == crows.Assistant {
+		if lines[len(lines)-1].Text != "" {
+			return append(lines, crows.AsideLine{Role: crows.User, Text: goOn})
+		}
+		lines = lines[:len(lines)-1]
+	}
+	return lines
 }
 
 // content is a message's parts. A plain string is one text part.
