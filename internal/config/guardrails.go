@@ -93,7 +93,11 @@ func (c *Config) readPrices(s setting) error {
 	return s.each(exactKey, func(model string, s setting) error {
 		price := crows.Price{Input: -1, Output: -1}
 		if s.kind == mapping {
-			if err := (keys{"input": amount(&price.Input), "output": amount(&price.Output)}).read(s); err != nil {
+			table := keys{
+				"input": amount(&price.Input), "output": amount(&price.Output),
+				"cached_input": amount(&price.CachedInput), "cache_write": amount(&price.CacheWrite),
+			}
+			if err := table.read(s); err != nil {
 				return err
 			}
 		}

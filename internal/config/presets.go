@@ -5,7 +5,13 @@ import (
 	"strings"
 )
 
-const exampleBaseURL = "http://127.0.0.1:8080/v1"
+const (
+	exampleBaseURL  = "http://127.0.0.1:8080/v1"
+	azurePath       = "/openai/v1"
+	exampleAzureURL = "https://NAME.openai.azure.com" + azurePath
+)
+
+var azureDomains = []string{".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com"}
 
 // Preset is what Crows knows of a vendor or a model server.
 type Preset struct {
@@ -14,19 +20,31 @@ type Preset struct {
 	BaseURL  string `json:"base_url"`
 	NeedsKey bool   `json:"needs_key"` // at that address
 
-	keyVariable string // read for BaseURL's host alone
-	messagesAPI bool   // Anthropic's, not Chat Completions
+	keyVariable string   // read for the vendor's own hosts alone
+	domains     []string // of a vendor that gives each customer a host, and so has no BaseURL
+	// shared lets an entry under providers use the preset's name or key variable for another server,
+	// as files that are older than the preset do.
+	shared bool
+
+	messagesAPI bool   // Anthropic's, not OpenAI's
+	effortField string // see openai.Config
+	// realWindow is a context that the vendor's usual chat models have. A smaller one refuses the call.
+	realWindow  int
 	window      window
 	maxInFlight int
 }
 
 // presets holds the default first.
 var presets = []Preset{
-	{Name: "openai", Title: "OpenAI or compatible", BaseURL: "https://api.openai.com/v1", NeedsKey: true, keyVariable: "OPENAI_API_KEY"},
-	{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, keyVariable: "ANTHROPIC_API_KEY", messagesAPI: true},
-	{Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true, keyVariable: "GEMINI_API_KEY"},
-	{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true, keyVariable: "OPENROUTER_API_KEY"},
-	{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", NeedsKey: true, keyVariable: "DEEPSEEK_API_KEY"},
+	{Name: "openai", Title: "OpenAI or compatible", BaseURL: "https://api.openai.com/v1", NeedsKey: true, keyVariable: "OPENAI_API_KEY", realWindow: 128_000},
+	{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, keyVariable: "ANTHROPIC_API_KEY", realWindow: 200_000, messagesAPI: true},
+	{Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true, keyVariable: "GEMINI_API_KEY", realWindow: 1_000_000},
+	{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true, keyVariable: "OPENROUTER_API_KEY", realWindow: 128_000, effortField: "reasoning"},
+	{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", NeedsKey: true, keyVariable: "DEEPSEEK_API_KEY", realWindow: 128_000},
+	{Name: "azure", Title: "Azure OpenAI", domains: azureDomains, NeedsKey: true, keyVariable: "AZURE_OPENAI_API_KEY", realWindow: 128_000, shared: true},
+	{Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", NeedsKey: true, keyVariable: "MISTRAL_API_KEY", realWindow: 128_000, shared: true},
+	{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", NeedsKey: true, keyVariable: "GROQ_API_KEY", realWindow: 128_000, shared: true},
+	{Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, keyVariable: "XAI_API_KEY", realWindow: 128_000, shared: true},
 	// Ollama cuts a longer prompt without a word, and queues a second call behind the first.
 	{Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1", window: window{context: 4096, reply: 1024}, maxInFlight: 1},
 	{Name: "llamacpp", Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1"},
@@ -48,7 +66,14 @@ func presetNames() []string {
 
 // vendorAt gives the vendor whose own address this is.
 func vendorAt(baseURL string) (Preset, bool) {
-	return first(presets, func(p Preset) bool { return p.NeedsKey && origin(p.BaseURL) == origin(baseURL) })
+	return first(presets, func(p Preset) bool { return p.NeedsKey && p.isAt(baseURL) })
+}
+
+// isAt reports whether an address is the preset's own.
+func (p Preset) isAt(baseURL string) bool {
+	at := origin(baseURL)
+	inDomain := func(domain string) bool { return strings.HasPrefix(at, "https://") && strings.HasSuffix(at, domain) }
+	return at != "" && at == origin(p.BaseURL) || slices.ContainsFunc(p.domains, inDomain)
 }
 
 // address gives the base URL to call. It mends the slips that can mean only one thing: the whole
@@ -59,10 +84,12 @@ func (p Preset) address(baseURL string) string {
 		return p.BaseURL
 	case p.messagesAPI:
 		return strings.TrimSuffix(strings.TrimSuffix(baseURL, "/v1/messages"), "/v1")
+	case baseURL == origin(baseURL) && p.domains != nil:
+		return baseURL + azurePath
 	case baseURL == origin(baseURL) && (!p.NeedsKey || baseURL == origin(p.BaseURL)):
 		return baseURL + strings.TrimPrefix(p.BaseURL, origin(p.BaseURL))
 	default:
-		return strings.TrimSuffix(baseURL, "/chat/completions")
+		return strings.TrimSuffix(strings.TrimSuffix(baseURL, "/chat/completions"), "/responses")
 	}
 }
 

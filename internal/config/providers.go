@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// Provider is a model server, with its preset's values filled in. Its JSON holds no key.
+// Provider is a model server, with its preset's values filled in. Its JSON holds no secret.
 type Provider struct {
 	Name    string `json:"name"`
 	Preset  string `json:"preset"`
@@ -25,6 +26,13 @@ type Provider struct {
 	requestsPerMinute int
 	maxTokensField    string
 	idleTimeout       time.Duration
+	api               string
+	headers           map[string]string // as written
+
+	// What complete works out.
+	limits        limits
+	sent          map[string]string // the headers
+	unsetVariable string            // that a header needs
 }
 
 func (p *Provider) keys() keys {
@@ -39,7 +47,9 @@ func (p *Provider) keys() keys {
 		"max_reply_tokens":    p.window.readReply,
 		"max_in_flight":       p.readMaxInFlight,
 		"requests_per_minute": whole(&p.requestsPerMinute, 0),
-		"max_tokens_field":    maxTokensField(&p.maxTokensField),
+		"max_tokens_field":    oneOf(&p.maxTokensField, "max_tokens", "max_completion_tokens"),
+		"api":                 oneOf(&p.api, "chat", "responses"),
+		"headers":             p.readHeaders,
 		"idle_timeout":        duration(&p.idleTimeout),
 	}
 }
@@ -89,10 +99,10 @@ func temperature(into **float64) reader {
 	})
 }
 
-func maxTokensField(into *string) reader {
+func oneOf(into *string, choices ...string) reader {
 	return single(func(s setting, text string) error {
-		if *into = strings.ToLower(text); *into != "max_tokens" && *into != "max_completion_tokens" {
-			return s.senseless("max_tokens or max_completion_tokens")
+		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
+			return s.senseless(strings.Join(choices, " or "))
 		}
 		return nil
 	})
@@ -105,10 +115,12 @@ func (c *Config) readProviders(s setting) error {
 			return err
 		}
 		preset, named := findPreset(cmp.Or(p.Preset, p.Name))
-		if !named {
+		if !named || p.Preset == "" && preset.shared && p.BaseURL != "" && !preset.isAt(p.BaseURL) {
 			preset = presets[0]
 		}
-		owner, isVendors := first(presets, func(v Preset) bool { return v.NeedsKey && v.keyVariable == p.keyVariable })
+		owner, strays := first(presets, func(v Preset) bool {
+			return v.NeedsKey && !v.shared && slices.Contains(p.variables(), v.keyVariable) && !v.isAt(preset.address(p.BaseURL))
+		})
 		switch {
 		case p.Name == "":
 			return s.errorf("a provider has no name; give it one, such as local")
@@ -116,8 +128,10 @@ func (c *Config) readProviders(s setting) error {
 			return s.errorf("%s does not say where the model is; give it a preset or a base_url", s.name)
 		case p.key != "" && p.keyVariable != "":
 			return s.errorf("%s has both api_key and api_key_env; keep one of the two", s.name)
-		case isVendors && origin(owner.BaseURL) != origin(preset.address(p.BaseURL)):
-			return s.errorf("%s would send %s elsewhere than %s; put this server's key in a variable of another name", s.name, p.keyVariable, origin(owner.BaseURL))
+		case p.api != "" && preset.messagesAPI:
+			return s.errorf("%s has an api, but Anthropic has only one; remove it", s.name)
+		case strays:
+			return s.errorf("%s would send %s elsewhere than %s; put this server's key in a variable of another name", s.name, owner.keyVariable, origin(owner.BaseURL))
 		}
 		p.Preset, p.BaseURL = preset.Name, preset.address(p.BaseURL)
 		c.entries = append(c.entries, p)
@@ -125,98 +139,12 @@ func (c *Config) readProviders(s setting) error {
 	})
 }
 
-// choice is what one source of settings says of the default model.
-type choice struct {
-	provider, baseURL, key, model string
-	temperature                   *float64
-	providerFrom                  setting
-}
-
-func (c *choice) readProvider(s setting) error {
-	c.providerFrom = s
-	return plainText(&c.provider)(s)
-}
-
-// over fills c's gaps from a weaker source, unless that one speaks of another provider.
-func (c choice) over(weaker choice) choice {
-	if c.provider == "" {
-		c.provider, c.providerFrom = weaker.provider, weaker.providerFrom
-	} else if weaker.provider != "" && looseKey(weaker.provider) != looseKey(c.provider) {
-		return c
-	}
-	c.baseURL, c.key, c.model = cmp.Or(c.baseURL, weaker.baseURL), cmp.Or(c.key, weaker.key), cmp.Or(c.model, weaker.model)
-	c.temperature = cmp.Or(c.temperature, weaker.temperature)
-	return c
-}
-
-// NamesModel reports whether any setting names a provider, its address or a model, usable or not.
-func (c *Config) NamesModel() bool {
-	return len(c.Providers) > 0 || c.given.over(c.saved).model != ""
-}
-
-func (c *Config) resolveProviders() error {
-	chosen, err := c.defaultProvider()
-	if err != nil {
-		return err
-	}
-	others := slices.DeleteFunc(slices.Clone(c.entries), func(p Provider) bool { return words.Same(p.Name, chosen.Name) })
-	for _, p := range append([]Provider{chosen}, others...) {
-		if p, err = c.complete(p); err != nil {
-			return err
-		}
-		c.Providers = append(c.Providers, p)
-	}
-	// Nobody chose an address: there is a model only if OpenAI's key and a model's name are both given.
-	if all := c.given.over(c.saved); all.provider+all.baseURL == "" && len(c.entries) == 0 && (!c.Providers[0].HasKey || all.model == "") {
-		c.Providers = nil
-	}
-	return nil
-}
-
-func (c *Config) defaultProvider() (Provider, error) {
-	saved, err := c.pick(c.saved)
-	if err != nil {
-		return Provider{}, err
-	}
-	merged := c.given.over(c.saved)
-	p, err := c.pick(merged)
-	if err != nil || c.saved.provider+c.saved.baseURL == "" || p.BaseURL == saved.BaseURL {
-		return p, err
-	}
-	// The file's key was saved for the file's address.
-	merged.key = c.given.key
-	return c.pick(merged)
-}
-
-// pick gives the provider that a choice names, changed as the choice says.
-func (c *Config) pick(ch choice) (Provider, error) {
-	p, isEntry := first(c.entries, func(p Provider) bool { return words.Same(p.Name, cmp.Or(ch.provider, "default")) })
-	preset, isPreset := findPreset(ch.provider)
-	switch {
-	case isEntry:
-	case isPreset:
-		p = Provider{Name: preset.Name, Preset: preset.Name, BaseURL: preset.BaseURL}
-	case ch.provider != "":
-		names := presetNames()
-		for _, entry := range c.entries {
-			names = append(names, entry.Name)
-		}
-		return p, ch.providerFrom.errorf("%s is %.60q, which is neither a preset nor under providers; %s", ch.providerFrom.name, ch.provider, nearest(ch.provider, names))
-	case ch.baseURL == "" && len(c.entries) > 0:
-		p = c.entries[0]
-	default:
-		p = Provider{Name: "default", Preset: presets[0].Name, BaseURL: presets[0].BaseURL}
-	}
-	if address := p.preset().address(ch.baseURL); ch.baseURL != "" && address != p.BaseURL {
-		p.BaseURL, p.key, p.keyVariable = address, "", ""
-	}
-	p.key, p.Model, p.temperature = cmp.Or(ch.key, p.key), cmp.Or(ch.model, p.Model), cmp.Or(ch.temperature, p.temperature)
-	return p, nil
-}
-
 // complete fills in the key and the limits that a provider does not set itself.
 func (c *Config) complete(p Provider) (_ Provider, err error) {
-	if vendor, ok := vendorAt(p.BaseURL); ok {
+	if p.BaseURL == "" {
+		return p, fmt.Errorf("the provider %s has no address; set its base_url, or CROWS_BASE_URL, to one such as %s", p.Name, exampleAzureURL)
+	}
+	if vendor, ok := vendorAt(p.BaseURL); ok && !p.hasKeyHeader() {
 		p.keyVariable = cmp.Or(p.keyVariable, vendor.keyVariable)
 	}
 	if variable := given(p.keyVariable, c.getenv(p.keyVariable)); p.key == "" && p.keyVariable != "" && variable.kind != empty {
@@ -226,7 +154,8 @@ func (c *Config) complete(p Provider) (_ Provider, err error) {
 	}
 	p.HasKey = p.key != ""
 	p.maxInFlight = max(0, cmp.Or(p.maxInFlight, p.preset().maxInFlight))
-	p.window.context, p.window.reply, err = p.window.over(c.window).fit(p.preset().window)
+	p.sent, p.unsetVariable = p.sentHeaders(c.getenv)
+	p.limits, err = c.limitsOf(p)
 	return p, err
 }
 

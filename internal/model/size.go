@@ -3,6 +3,8 @@ package model
 import (
 	"strings"
 	"unicode/utf8"
+
+	"crows.example/crows/internal/jsonsize"
 )
 
 const (
@@ -77,19 +79,5 @@ func (x *Exchange) Cut() bool { return x.room.cut }
 
 // crowded reports whether JSON has more values than any reply needs.
 func crowded(data []byte) bool {
-	if len(data) < maxEventValues {
-		return false
-	}
-	values, quoted := 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == ',' || c == '[' || c == '{'):
-			values++
-		}
-	}
-	return values > maxEventValues
+	return len(data) > maxEventValues && !jsonsize.Fits(data, maxEventValues)
 }
