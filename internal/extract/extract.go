@@ -1,4 +1,4 @@
-// Package extract tells what kind of file an attachment is, and what a model reads of it.
+// Package extract tells what kind of file an attachment or a document is, and what a model reads of it.
 package extract
 
 import (
@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
+	"crows.example/crows/internal/extract/office"
+	"crows.example/crows/internal/extract/outline"
 	"crows.example/crows/internal/extract/textfile"
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/record"
@@ -20,29 +23,50 @@ const (
 
 	// pdfHeaderWithin is how far into a file PDF readers look for its header.
 	pdfHeaderWithin = 1024
+
+	maxAttachedText = 8 << 20
+
+	// Files get time by their size, as a small one that takes long is not a document.
+	leastTime, timePerMiB, mostTime = 5 * time.Second, 20 * time.Second, 30 * time.Second
 )
+
+// parsing admits few files at once, so that the bounds on one file's memory bound the process's.
+var parsing = make(chan struct{}, 2)
+
+// Reader reads the files of one message, which share one limit on time.
+type Reader struct {
+	PDF plug.PDF // without it, PDFs are refused
+
+	bytes int
+	spent time.Duration
+}
+
+// Read reads a message's only file.
+func Read(ctx context.Context, name string, data []byte, pdf plug.PDF) (record.File, error) {
+	return (&Reader{PDF: pdf}).Read(ctx, name, data)
+}
 
 // Read makes a stored file of an upload, going by its content and not its name. An error's text
 // names the cause and the fix.
-func Read(ctx context.Context, name string, data []byte, pdf plug.PDF) (record.File, error) {
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (record.File, error) {
 	name = safeName(name)
-	kind, text, err := read(ctx, name, data, pdf)
+	kind, text, err := r.attachment(ctx, name, data)
 	if err != nil {
 		return record.File{}, fmt.Errorf("cannot attach %s: %w", name, err)
 	}
 	return record.File{Attachment: record.Attachment{Name: name, Type: kind, Size: len(data)}, Data: data, Text: text}, nil
 }
 
-func read(ctx context.Context, name string, data []byte, pdf plug.PDF) (kind, text string, err error) {
+func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind, text string, err error) {
 	// A PDF may be plain ASCII, and a text may start like a GIF: hence this order.
-	if isPDF(name, data) {
-		if pdf == nil {
-			return "", "", errors.New("this program reads no PDFs; attach the document's text instead")
+	if isPDF(name, data) || office.IsZip(data) {
+		kind, doc, err := r.packed(ctx, name, data, maxAttachedText)
+		if err != nil {
+			return "", "", err
 		}
-		text, err = pdf(ctx, data)
-		return pdfType, text, err
+		return kind, doc.Text(), nil
 	}
-	switch text, err = textfile.Decode(data); {
+	switch text, err = decode(name, data); {
 	case err == nil && text == "":
 		return "", "", errors.New("it is empty; check the file, or leave it out")
 	case err == nil:
@@ -51,31 +75,95 @@ func read(ctx context.Context, name string, data []byte, pdf plug.PDF) (kind, te
 	if _, format, imageErr := imageHeader(data); format != "" {
 		return "image/" + format, "", imageErr
 	}
-	return "", "", unsupported(name, err)
+	return "", "", unsupported(name, data, err, "text, a PDF, a DOCX, XLSX or PPTX file, or a PNG, JPEG, GIF or WebP image")
+}
+
+// packed reads a PDF or a zip, of at most limit bytes of text.
+func (r *Reader) packed(ctx context.Context, name string, data []byte, limit int) (kind string, doc *outline.Outline, err error) {
+	if isPDF(name, data) {
+		doc, err = r.pdf(ctx, data, limit)
+		return pdfType, doc, err
+	}
+	doc, err = r.parse(ctx, len(data), limit, func(doc *outline.Outline) (err error) {
+		kind, err = office.Read(data, doc)
+		return err
+	})
+	if errors.Is(err, office.ErrOtherKind) {
+		err = unsupported(name, data, textfile.ErrBinary, "a DOCX, XLSX or PPTX file")
+	}
+	return kind, doc, err
+}
+
+// parse runs a reader in its turn, and for the time that is left.
+func (r *Reader) parse(ctx context.Context, size, limit int, read func(*outline.Outline) error) (*outline.Outline, error) {
+	select {
+	case parsing <- struct{}{}:
+		defer func() { <-parsing }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	start := time.Now()
+	timed, cancel := context.WithTimeout(ctx, r.allow(size))
+	defer cancel()
+	doc := outline.New(timed, limit)
+	err := read(doc)
+	if doc.Err() != nil {
+		err = doc.Err()
+	}
+	return doc, r.charge(ctx, time.Since(start), err)
+}
+
+// allow gives the time for the next file.
+func (r *Reader) allow(size int) time.Duration {
+	r.bytes += size
+	return min(leastTime+time.Duration(r.bytes>>10)*(timePerMiB>>10), mostTime) - r.spent
+}
+
+// charge notes the time that a file took, and explains an error that says it ran out.
+func (r *Reader) charge(ctx context.Context, took time.Duration, err error) error {
+	earlier := r.spent
+	r.spent += took
+	switch {
+	case !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil:
+		return err
+	case earlier > time.Second:
+		return fmt.Errorf("it and the files before it take more than %s to read; send fewer in one message", r.spent.Truncate(time.Second))
+	}
+	return fmt.Errorf("it takes more than %s to read; split it, and use the parts that matter", r.spent.Truncate(time.Second))
 }
 
 // isPDF takes a late header only from a file that is named as a PDF, since a text may quote one.
 func isPDF(name string, data []byte) bool {
 	at := bytes.Index(data[:min(len(data), pdfHeaderWithin)], []byte("%PDF-"))
-	return at == 0 || at > 0 && strings.EqualFold(path.Ext(name), ".pdf")
+	return at == 0 || at > 0 && extension(name) == ".pdf"
 }
 
-// unsupported says what to do with a file that is not text, for the given reason.
-func unsupported(name string, reason error) error {
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// unsupported says what to do with a file that is none of the kinds, and not text for the given reason.
+func unsupported(name string, data []byte, reason error, kinds string) error {
+	const compoundFile = "\xD0\xCF\x11\xE0" // what Office wraps an encrypted file in
 	fix := "convert it to one of these"
-	switch strings.ToLower(path.Ext(name)) {
-	case ".doc", ".docx", ".odt", ".pages", ".ppt", ".pptx", ".odp":
-		fix = "export it as a PDF"
-	case ".xls", ".xlsx", ".ods", ".numbers":
-		fix = "export it as CSV"
+	switch extension(name) {
+	case ".docx", ".xlsx", ".pptx", ".pdf":
+		if bytes.HasPrefix(data, []byte(compoundFile)) {
+			return errors.New("it is encrypted, or in an old Office format; save a copy in today's format, without a password")
+		}
+		return errors.New("it is damaged, or not the kind of file that its name says; open it, and save it again")
+	case ".doc", ".odt", ".pages", ".rtf":
+		fix = "save it as DOCX or PDF"
+	case ".ppt", ".odp", ".key":
+		fix = "save it as PPTX or PDF"
+	case ".xls", ".xlsb", ".ods", ".numbers":
+		fix = "save it as XLSX or CSV"
 	case ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp":
 		fix = "export it as a JPEG or PNG"
 	case ".zip", ".gz", ".tgz", ".tar", ".7z", ".rar":
-		fix = "unpack it and attach the files"
+		fix = "unpack it and use the files"
 	default:
 		if !errors.Is(reason, textfile.ErrBinary) {
 			return reason
 		}
 	}
-	return fmt.Errorf("it is not text, a PDF or a PNG, JPEG, GIF or WebP image; %s", fix)
+	return fmt.Errorf("it is not %s; %s", kinds, fix)
 }

@@ -10,10 +10,13 @@ import (
 	"image/png"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"crows.example/crows/internal/plug"
 )
 
 const webpPixel = "RIFF\x1a\x00\x00\x00WEBPVP8L\x0d\x00\x00\x00\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07\x00"
@@ -28,7 +31,15 @@ func pictures(t *testing.T) (asPNG, asJPEG, asGIF string) {
 	return p.String(), j.String(), g.String()
 }
 
-func pages(context.Context, []byte) (string, error) { return "its pages", nil }
+// pdfOf is a PDF reader that takes two seconds, or its limit.
+func pdfOf(pages ...string) plug.PDF {
+	return func(ctx context.Context, _ []byte, limit time.Duration) ([]string, time.Duration, error) {
+		if limit < 2*time.Second {
+			return nil, limit, context.DeadlineExceeded
+		}
+		return pages, 2 * time.Second, ctx.Err()
+	}
+}
 
 func TestContentDecidesTheType(t *testing.T) {
 	asPNG, asJPEG, asGIF := pictures(t)
@@ -47,7 +58,7 @@ func TestContentDecidesTheType(t *testing.T) {
 		{"stdin", "%PDF-1.7\n", "application/pdf", "its pages"},
 		{"mailed.PDF", "\r\n%PDF-1.4\n", "application/pdf", "its pages"},
 	} {
-		file, err := Read(t.Context(), c.name, []byte(c.data), pages)
+		file, err := Read(t.Context(), c.name, []byte(c.data), pdfOf("its pages"))
 		if err != nil || file.Type != c.kind || file.Text != c.text || file.Size != len(c.data) || string(file.Data) != c.data {
 			t.Errorf("%s: got %s %q, %v; want %s %q", c.name, file.Type, file.Text, err, c.kind, c.text)
 		}
@@ -57,9 +68,10 @@ func TestContentDecidesTheType(t *testing.T) {
 func TestARefusalNamesTheFileAndTheFix(t *testing.T) {
 	asPNG, _, _ := pictures(t)
 	for _, c := range []struct{ name, data, want string }{
-		{"a.bin", "\x00\x01\x02", "not text, a PDF or"},
-		{"plan.DOCX", "PK\x03\x04\x00", "export it as a PDF"},
-		{"sums.xlsx", "PK\x03\x04\x00", "export it as CSV"},
+		{"a.bin", "\x00\x01\x02", "not text, a PDF, a DOCX"},
+		{"plan.DOCX", "PK\x03\x04\x00", "damaged"},
+		{"locked.xlsx", "\xD0\xCF\x11\xE0\x00", "without a password"},
+		{"sums.xls", "\xD0\xCF\x11\xE0\x00", "save it as XLSX"},
 		{"old.csv", "name\ncr\xe8me\n", "line 2 is not UTF-8"},
 		{"half.png", asPNG[:20], "damaged PNG"},
 		{"blank.txt", "\xef\xbb\xbf", "is empty"},
@@ -73,9 +85,30 @@ func TestARefusalNamesTheFileAndTheFix(t *testing.T) {
 }
 
 func TestAPDFReadersErrorIsKept(t *testing.T) {
-	_, err := Read(t.Context(), "a.pdf", []byte("%PDF-1.7"), func(context.Context, []byte) (string, error) { return "", context.Canceled })
-	if !errors.Is(err, context.Canceled) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Read(ctx, "a.pdf", []byte("%PDF-1.7"), pdfOf()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPDFsPagesAreMarked(t *testing.T) {
+	file, err := Read(t.Context(), "a.pdf", []byte("%PDF-1.7"), pdfOf("Rye", "", "Spelt"))
+	if want := "[page 1]\nRye\n\n[page 2 has no text: it is blank or a picture]\n\n[page 3]\nSpelt"; file.Text != want {
+		t.Errorf("got %q, %v", file.Text, err)
+	}
+}
+
+func TestAMessagesFilesShareTheirTime(t *testing.T) {
+	r := Reader{PDF: pdfOf("Rye")}
+	for i := range 3 {
+		_, err := r.Read(t.Context(), "a.pdf", []byte("%PDF-1.7"))
+		if refused := err != nil && strings.Contains(err.Error(), "more than 5s to read; send fewer"); refused != (i == 2) {
+			t.Errorf("file %d: got %v", i+1, err)
+		}
+	}
+	if _, err := r.Read(t.Context(), "large.pdf", append([]byte("%PDF-1.7"), make([]byte, 1<<20)...)); err != nil {
+		t.Errorf("a large file brings time of its own, but got %v", err)
 	}
 }
 

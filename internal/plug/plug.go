@@ -39,8 +39,9 @@ type Tool struct {
 	AutoApproved bool
 }
 
-// PDF gives a document's text. An error's text names the cause and the fix.
-type PDF func(ctx context.Context, data []byte) (string, error)
+// PDF gives the text of each of a document's pages, and how long reading took, without any wait
+// for its turn. Past limit it gives context.DeadlineExceeded. Other errors name the cause and the fix.
+type PDF func(ctx context.Context, data []byte, limit time.Duration) (pages []string, took time.Duration, err error)
 
 // Observer hears of finished work, and never of any message's text. It is safe for concurrent
 // use, and does not block.

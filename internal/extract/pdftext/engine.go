@@ -22,41 +22,65 @@ const maxMemoryPages = 256 << 20 >> 16 // 256 MiB, in WebAssembly's pages
 type engine struct {
 	runtime  func() wazero.RuntimeConfig
 	inMemory wazero.CompilationCache
+
+	// These are set while PDFium is loaded.
+	pool      pdfium.Pool
+	onDisk    wazero.CompilationCache
+	interrupt context.CancelFunc // stops its instance; unload must follow
 }
 
-// load gives an instance that stops when ctx ends.
-func (e *engine) load(ctx context.Context) (instance pdfium.Pdfium, unload func(), err error) {
+// instance gives a PDFium that has seen no other document.
+func (e *engine) instance() (pdfium.Pdfium, error) {
+	if e.pool == nil {
+		if err := e.load(); err != nil {
+			return nil, err
+		}
+	}
+	return e.pool.GetInstanceWithContext(context.Background())
+}
+
+func (e *engine) unload() {
+	if e.pool == nil {
+		return
+	}
+	e.interrupt()
+	_ = e.pool.Close()
+	if e.onDisk != nil {
+		_ = e.onDisk.Close(context.Background())
+	}
+	e.pool, e.onDisk = nil, nil
+	go debug.FreeOSMemory() // an idle server would hold it for minutes
+}
+
+func (e *engine) load() error {
 	if e.inMemory == nil {
-		if instance, unload, err = e.loadThroughDisk(ctx); err == nil || ctx.Err() != nil {
-			return instance, unload, err
+		if e.loadThroughDisk() == nil {
+			return nil
 		}
 		e.inMemory = wazero.NewCompilationCache()
 	}
-	return e.loadThrough(ctx, e.inMemory)
+	return e.loadThrough(e.inMemory)
 }
 
-func (e *engine) loadThroughDisk(ctx context.Context) (pdfium.Pdfium, func(), error) {
+func (e *engine) loadThroughDisk() error {
 	folder, err := os.UserCacheDir()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(folder, "crows", "pdfium"))
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	instance, unload, err := e.loadThrough(ctx, cache)
-	if err != nil {
-		_ = cache.Close(ctx)
-		return nil, nil, err
+	if err := e.loadThrough(cache); err != nil {
+		_ = cache.Close(context.Background())
+		return err
 	}
-	return instance, func() {
-		unload()
-		_ = cache.Close(ctx)
-		go debug.FreeOSMemory() // an idle server would hold it for minutes
-	}, nil
+	e.onDisk = cache
+	return nil
 }
 
-func (e *engine) loadThrough(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pdfium, func(), error) {
+func (e *engine) loadThrough(cache wazero.CompilationCache) error {
+	ctx, interrupt := context.WithCancel(context.Background())
 	pool, err := webassembly.Init(webassembly.Config{
 		Context:  experimental.WithCompilationWorkers(experimental.WithMemoryAllocator(ctx, allocator), runtime.GOMAXPROCS(0)),
 		MaxTotal: 1,
@@ -71,14 +95,11 @@ func (e *engine) loadThrough(ctx context.Context, cache wazero.CompilationCache)
 			WithCompilationCache(cache),
 	})
 	if err != nil {
-		return nil, nil, err
+		interrupt()
+		return err
 	}
-	instance, err := pool.GetInstanceWithContext(ctx)
-	if err != nil {
-		_ = pool.Close()
-		return nil, nil, err
-	}
-	return instance, func() { _ = pool.Close() }, nil
+	e.pool, e.interrupt = pool, interrupt
+	return nil
 }
 
 // allocator gives PDFium memory that grows in one step once it is large. wazero's own grows by

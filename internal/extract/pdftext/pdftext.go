@@ -1,5 +1,5 @@
 // Package pdftext reads the text of PDFs with PDFium, which runs as WebAssembly: it needs no cgo,
-// sees no files, and has bounded memory. Nothing is loaded between documents.
+// sees no files, and has bounded memory. Nothing stays loaded when no more documents come.
 package pdftext
 
 import (
@@ -18,108 +18,124 @@ import (
 
 const (
 	maxPages     = 2000
-	maxTextBytes = 8 << 20
-	timeLimit    = 30 * time.Second
+	maxTextBytes = 32 << 20
+	// linger is how long PDFium waits for another document: loading it costs more than reading most.
+	linger = 2 * time.Second
 
-	split = "split it, and attach the pages that matter"
+	split = "split it, and use the pages that matter"
 )
 
 var (
-	errDamaged   = errors.New("the PDF is damaged, or too complex to read; print it to a new PDF and attach that")
-	errEncrypted = errors.New("the PDF is encrypted; attach a copy that opens without a password")
+	errDamaged   = errors.New("the PDF is damaged, or too complex to read; print it to a new PDF and use that")
+	errEncrypted = errors.New("the PDF is encrypted; use a copy that opens without a password")
 	errScan      = errors.New("the PDF has no text, as with a scan; run OCR on it, or attach its pages as images")
 )
 
-var shared = newReader(wazero.NewRuntimeConfig, timeLimit)
+var shared = newReader(wazero.NewRuntimeConfig, linger)
 
-// Read is a plug.PDF. It marks where pages start, and says which have no text.
-func Read(ctx context.Context, data []byte) (string, error) { return shared.read(ctx, data) }
+// Read is a plug.PDF.
+func Read(ctx context.Context, data []byte, limit time.Duration) (pages []string, took time.Duration, err error) {
+	return shared.read(ctx, data, limit)
+}
 
 // reader reads one document at a time, so that its bound on memory is the process's.
 type reader struct {
 	engine
 
-	limit time.Duration
-	busy  chan struct{}
+	busy   chan struct{} // holding it gives the engine
+	linger time.Duration
+	idle   *time.Timer
 }
 
-func newReader(runtime func() wazero.RuntimeConfig, limit time.Duration) *reader {
-	return &reader{engine: engine{runtime: runtime}, limit: limit, busy: make(chan struct{}, 1)}
+func newReader(runtime func() wazero.RuntimeConfig, linger time.Duration) *reader {
+	r := &reader{engine: engine{runtime: runtime}, busy: make(chan struct{}, 1), linger: linger}
+	r.idle = time.AfterFunc(linger, func() {
+		select {
+		case r.busy <- struct{}{}:
+			r.unload()
+			<-r.busy
+		default: // the document that is being read sets the timer again
+		}
+	})
+	r.idle.Stop()
+	return r
 }
 
-func (r *reader) read(ctx context.Context, data []byte) (string, error) {
+func (r *reader) read(ctx context.Context, data []byte, limit time.Duration) ([]string, time.Duration, error) {
 	select {
 	case r.busy <- struct{}{}:
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return nil, 0, ctx.Err()
 	}
-	var text string
+	var pages []string
+	var took time.Duration
 	done := make(chan error, 1)
 	go func() { // compiling PDFium cannot be interrupted, and the caller need not wait for that
-		defer func() { <-r.busy }()
 		var err error
-		text, err = r.run(ctx, data)
+		pages, took, err = r.run(ctx, data, limit)
+		<-r.busy
+		r.idle.Reset(r.linger)
 		done <- err
 	}()
 	select {
 	case err := <-done:
 		if ctx.Err() == nil {
-			return text, err
+			return pages, took, err
 		}
 	case <-ctx.Done():
 	}
-	return "", ctx.Err()
+	return nil, 0, ctx.Err()
 }
 
-func (r *reader) run(ctx context.Context, data []byte) (string, error) {
-	ctx, interrupt := context.WithCancel(ctx)
-	defer interrupt()
-	instance, unload, err := r.load(ctx)
+func (r *reader) run(ctx context.Context, data []byte, limit time.Duration) ([]string, time.Duration, error) {
+	instance, err := r.instance()
 	if err != nil {
-		return "", fmt.Errorf("the PDF reader did not start (%w); attach the document's text instead", err)
+		return nil, 0, fmt.Errorf("the PDF reader did not start (%w); use the document's text instead", err)
 	}
-	defer unload()
-
-	timer := time.AfterFunc(r.limit, interrupt)
-	text, err := extract(instance, data)
-	if !timer.Stop() {
-		return "", fmt.Errorf("the PDF takes more than %s to read; %s", r.limit, split)
+	start := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	spare := context.AfterFunc(ctx, r.interrupt)
+	pages, err := extract(instance, data)
+	_ = instance.Close()
+	if !spare() {
+		r.unload()
+		return nil, time.Since(start), ctx.Err()
 	}
-	return text, err
+	return pages, time.Since(start), err
 }
 
-func extract(instance pdfium.Pdfium, data []byte) (string, error) {
+func extract(instance pdfium.Pdfium, data []byte) ([]string, error) {
 	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &data})
 	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return "", errEncrypted
+		return nil, errEncrypted
 	} else if err != nil {
-		return "", errDamaged
+		return nil, errDamaged
 	}
 	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
 	if err != nil || count.PageCount == 0 {
-		return "", errDamaged
+		return nil, errDamaged
 	}
 	if count.PageCount > maxPages {
-		return "", fmt.Errorf("the PDF has %d pages, and the limit is %d; %s", count.PageCount, maxPages, split)
+		return nil, fmt.Errorf("the PDF has %d pages, and the limit is %d; %s", count.PageCount, maxPages, split)
 	}
 
+	doc := document{Pdfium: instance, handle: opened.Document}
 	pages, size := make([]string, count.PageCount), 0
 	for i := range pages {
-		page, err := instance.GetPageText(&requests.GetPageText{
-			Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}},
-		})
+		text, err := doc.text(requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
 		if err != nil {
-			return "", errDamaged
+			return nil, errDamaged
 		}
-		pages[i] = tidy(page.Text)
+		pages[i] = tidy(text)
 		if size += len(pages[i]); size > maxTextBytes {
-			return "", fmt.Errorf("the PDF holds more than %d MiB of text; %s", maxTextBytes>>20, split)
+			return nil, fmt.Errorf("the PDF holds more than %d MiB of text; %s", maxTextBytes>>20, split)
 		}
 	}
 	if size == 0 {
-		return "", errScan
+		return nil, errScan
 	}
-	return join(pages), nil
+	return pages, nil
 }
 
 // tidy drops carriage returns, and the marks that PDFium puts where a line's end split a word.
@@ -130,18 +146,4 @@ func tidy(text string) string {
 		}
 		return r
 	}, text))
-}
-
-func join(pages []string) string {
-	if len(pages) == 1 {
-		return pages[0]
-	}
-	for i, text := range pages {
-		if text == "" {
-			pages[i] = fmt.Sprintf("[page %d has no text: it is blank or a picture]", i+1)
-		} else {
-			pages[i] = fmt.Sprintf("[page %d]\n%s", i+1, text)
-		}
-	}
-	return strings.Join(pages, "\n\n")
 }

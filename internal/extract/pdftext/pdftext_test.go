@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -47,40 +48,48 @@ func TestReading(t *testing.T) {
 	r := newReader(interpreted, time.Hour)
 	const baked = "The first office baked crème brûlée."
 
+	read := func(ctx context.Context, data []byte, limit time.Duration) (string, error) {
+		pages, _, err := r.read(ctx, data, limit)
+		return strings.Join(pages, "\f"), err
+	}
+
 	for name, want := range map[string]string{
-		"chromium.pdf":   "[page 1]\nWalnut report\n" + baked + "\nWalnuts 1,200\nAcorns 35\n\n[page 2]\nВороны помнят лица.",
+		"chromium.pdf":   "Walnut report\n" + baked + "\nWalnuts 1,200\nAcorns 35\fВороны помнят лица.",
 		"mupdf.pdf":      baked,                     // object streams
 		"japanese.pdf":   "カラスは顔を覚える。",              // a font that is not embedded
 		"restricted.pdf": baked + "\nWalnuts 1,200", // AES-256, but no password to open it
-		"mixed.pdf":      "[page 1]\n" + baked + "\nWalnuts 1,200\n\n[page 2 has no text: it is blank or a picture]",
+		"mixed.pdf":      baked + "\nWalnuts 1,200\f",
+		"form.pdf": "Name [f1: Zoë] Town [Where you live: Tromsø]\n[c1: checked] Rye [c2: not checked] Spelt\n" +
+			"Small [size: L, checked] Large\nOven [oven: Wood fired]\nRemarks, if any [f3: Ring twice]\nUnfilled\n[note: Typed on top]",
 	} {
-		if got, err := r.read(t.Context(), sample(t, name)); err != nil || got != want {
+		if got, err := read(t.Context(), sample(t, name), time.Hour); err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
 		}
 	}
 
+	loaded := r.pool
 	for want, data := range map[error][]byte{
 		errScan:      sample(t, "scan.pdf"),
 		errEncrypted: sample(t, "locked.pdf"),
 		errDamaged:   sample(t, "chromium.pdf")[:900],
 	} {
-		if _, err := r.read(t.Context(), data); !errors.Is(err, want) {
+		if _, err := read(t.Context(), data, time.Hour); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
+	if loaded == nil || r.pool != loaded {
+		t.Error("PDFium was loaded again between documents")
+	}
 
-	r.limit = 50 * time.Millisecond
-	if _, err := r.read(t.Context(), nested(12)); err == nil || !strings.Contains(err.Error(), "takes more than 50ms") {
+	if _, err := read(t.Context(), nested(12), 50*time.Millisecond); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("an endless page: got %v", err)
 	}
-
-	r.limit = time.Hour
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := r.read(ctx, nested(12)); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := read(ctx, nested(12), time.Hour); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a caller that gave up: got %v", err)
 	}
-	if got, err := r.read(t.Context(), sample(t, "mupdf.pdf")); got != baked {
+	if got, err := read(t.Context(), sample(t, "mupdf.pdf"), time.Hour); got != baked {
 		t.Errorf("after those: got %q, %v", got, err)
 	}
 }
@@ -88,8 +97,13 @@ func TestReading(t *testing.T) {
 func TestNothingStaysLoadedWhereThereIsACacheFolder(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("HOME", t.TempDir())
-	r := newReader(interpreted, time.Hour)
-	if got, err := r.read(t.Context(), sample(t, "mupdf.pdf")); got == "" || r.inMemory != nil {
-		t.Errorf("got %q, %v, and in memory %v", got, err, r.inMemory)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		r := newReader(interpreted, linger)
+		got, _, err := r.read(t.Context(), sample(t, "mupdf.pdf"), time.Hour)
+		time.Sleep(2 * linger)
+		r.busy <- struct{}{}
+		if got == nil || r.inMemory != nil || r.pool != nil {
+			t.Errorf("got %q, %v, in memory %v, and loaded %v", got, err, r.inMemory, r.pool)
+		}
+	})
 }

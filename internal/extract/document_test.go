@@ -1,0 +1,182 @@
+package extract
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+)
+
+// shown gives a document's passages, each after its place in angle brackets, or else the error.
+func shown(t *testing.T, name string, data []byte) string {
+	t.Helper()
+	_, passages, err := Passages(t.Context(), name, data, pdfOf("Rye", "", "Spelt"))
+	if err != nil {
+		return err.Error()
+	}
+	var lines []string
+	for _, p := range passages {
+		lines = append(lines, fmt.Sprintf("<%s> %s", p.At, p.Text))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// LibreOffice wrote these files, and openpyxl the uncalculated one.
+func TestOfficeFilesAreReadAsTheyAreShown(t *testing.T) {
+	const orders = `<Years, rows 1-2> Region | 2025 | 2026
+Region: East | 2025: 3 | 2026: 4
+<Orders, rows 1-6> Spring orders
+Supplier | Delivery | Price | Paid
+Supplier | Delivery | Net | Discount | Paid
+Supplier: Stonewheel | Delivery: 2026-03-14 | Price Net: 1,200.50 € | Price Discount: 25% | Paid: TRUE [note: Back door]
+Supplier: Stonewheel | Delivery: 2026-04-01 | Price Net: 2,401.00 € | Price Discount: 10% | Paid: FALSE
+<Orders, rows 9-10> Flour | Mill
+Flour: Rye | Mill: North
+<Orders> Draft`
+	for name, want := range map[string]string{
+		"orders.xlsx":       orders,
+		"uncalculated.xlsx": strings.Replace(orders, "2,401.00 €", "=C5*2", 1),
+		"handbook.docx": `<paragraph 1> Read this first.
+<Benefits > Leave> # Benefits
+
+## Leave
+
+Parental leave lasts sixteen weeks. [comment: Agreed in May]
+
+1. Ask early
+2. Hand over
+- Bring cake
+<Travel> # Travel
+
+Country | City | Hotel
+Country: Portugal | City: Lisbon | Hotel: 140 euros
+Country: Portugal | City: Porto | Hotel: 110 euros
+Country: Norway | City: Oslo | Hotel: (Season | Rate) (Season: Winter | Rate: 90)
+
+[picture: A map of the offices]
+<header> Bakery handbook
+<footer> Internal use`,
+		"plans.pptx": `<slide 1> Ovens
+Site | Oven
+Site: Harbour | Oven: Gas
+Site: Harbour | Oven: Wood
+Loaves
+Loaves | May: 300 | June: 420
+<slide 2> Annex
+The lease ends in October
+[picture: The annex from the street]
+
+Notes: Mention the roof`,
+	} {
+		if got := shown(t, "misnamed.bin", must(os.ReadFile("testdata/"+name))); got != want {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
+		}
+	}
+}
+
+func TestAnOfficeFileIsAttachedAsItsText(t *testing.T) {
+	file, err := Read(t.Context(), "plans.pptx", must(os.ReadFile("testdata/plans.pptx")), nil)
+	if err != nil || !strings.HasSuffix(file.Type, ".presentation") || !strings.Contains(file.Text, "420\n\n[slide 2]\nAnnex\n") {
+		t.Errorf("got %s %q, %v", file.Type, file.Text, err)
+	}
+}
+
+var texts = []struct{ name, data, want string }{
+	{"empty.py", "", ""},
+	{"a.pdf", "%PDF-1.7", "<page 1> Rye\n<page 3> Spelt"},
+	{"a.go", "\ufeff\r\nfunc a() {\r\n\r\n\treturn\r\n}\r\n", "<lines 2-5> func a() {\n\n\treturn\n}"},
+	{"a.MD", "Intro\n\n# Pay #\n```sh\n# not one\n\n```\nLeave\n---\nLong.", "<line 1> Intro\n<Pay, lines 3-7> # Pay #\n\n```sh\n# not one\n\n```\n<Pay > Leave, lines 8-10> Leave\n---\n\nLong."},
+	{"a.md", "| City | Rate |\n|---|--:|\n| A\\|B | 9 |\nEnd", "<lines 1-4> | City | Rate |\n\nCity: A|B | Rate: 9\n\nEnd"},
+	{"a.csv", "Prices, all\n\nFlour;Price\n\"Rye;\ndark\";1,5\n;\nSpelt;2,5;x\n\"open;3", "<rows 1-7> Prices, all\nFlour | Price\nFlour: Rye; dark | Price: 1,5\nFlour: Spelt | Price: 2,5 | x\nFlour: \"open;3"},
+	{"a.tsv", "Rye\t1\nSpelt\t2\n", "<rows 1-2> Rye | 1\nSpelt | 2"},
+	{"a.csv", "sep=;\nDate:;today\nA;B\n1;2", "<rows 1-3> Date: | today\nA | B\nA: 1 | B: 2"},
+	{"old.htm", "<meta charset=windows-1252><title>Caf\xe9</title><p>One<p>Two<br>lines", "<Café> # Café\n\nOne\n\nTwo\nlines"},
+	{"page", `<!DOCTYPE html><style>p{}</style><nav>Shop</nav><div class="top-menu"><a href=/>Home</a></div><h1>Lunch</h1>
+		<ul class=menu><li>So<b>up</b> &amp; bread<li><img alt="A pie"></ul><p hidden>No</p><script>if (a<b) go()</script><footer>Open daily</footer>`,
+		"<Lunch> # Lunch\n\n- Soup & bread\n- [picture: A pie]\n\nOpen daily"},
+	{"a.html", `<header>Site</header><article><header>By us</header><ol start=3><li>Mix</ol><pre>a
+  b</pre></article><aside>Ad</aside>`, "<paragraphs 1-3> By us\n\n3. Mix\n\na\n  b"},
+	{"a.html", `<table><tr><th>Site<th>Mon<th>Tue<tr><td rowspan=2>Quay<td colspan=2>shut<tr><td>9<td>10</table>`,
+		"<paragraphs 1-3> Site | Mon | Tue\nSite: Quay | Mon to Tue: shut\nSite: Quay | Mon: 9 | Tue: 10"},
+	{"a.html", `<table><tr><th>Born<td>May<tr><th>Town<td>Oslo</table>`, "<paragraphs 1-2> Born | May\nTown | Oslo"},
+	{"a.html", `<table><tr><td><h2>News</h2>Rye is back</table>`, "<News> ## News\n\nRye is back"},
+}
+
+func TestTextIsCutByItsStructure(t *testing.T) {
+	for _, c := range texts {
+		if got := shown(t, c.name, []byte(c.data)); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestADocumentsRefusalNamesTheFix(t *testing.T) {
+	asPNG, _, _ := pictures(t)
+	for _, c := range []struct{ name, data, want string }{
+		{"scan.png", asPNG, "run OCR"},
+		{"a.md", "PK\x03\x04\x00", "damaged"},
+		{"a.docx", "404 Not Found", "not the kind of file that its name says"},
+		{"a.rtf", `{\rtf1 Rye}`, "save it as DOCX"},
+		{"a.csv", "cr\xe8me", "line 1 is not UTF-8"},
+		{"app.html", "<script>draw()</script>", "scripts draw it"},
+		{"a.html", strings.Repeat("<a id href alt>", 250_001), "split it"},
+	} {
+		if got := shown(t, c.name, []byte(c.data)); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %.200q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestLongTextIsCutBetweenSentencesInAnyScript(t *testing.T) {
+	for _, sentence := range []string{"Crows remember faces, e.g. yours. ", "カラスは顔を覚える。", "कौवे चेहरे याद रखते हैं। ", "هل تتذكر الغربان الوجوه؟ "} {
+		_, passages, _ := Passages(t.Context(), "a.txt", []byte(strings.Repeat(sentence, 200)), nil)
+		for _, p := range passages {
+			if strings.TrimSpace(strings.ReplaceAll(p.Text, strings.TrimSpace(sentence), "")) != "" {
+				t.Errorf("a passage is %q", p.Text)
+			}
+		}
+		if len(passages) < 5 || len(passages) > 10 {
+			t.Errorf("%s: got %d passages", sentence, len(passages))
+		}
+	}
+}
+
+func TestPassagesHoldAllOfATextAtTheLinesThatTheyName(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"\n", "\n\n", "  ", "Rye. ", "鴉", strings.Repeat("caw ", 90), strings.Repeat("é", 700)})
+	packed := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "pieces"), "")
+		_, passages, err := Passages(t.Context(), "a.txt", []byte(text), nil)
+		lines, all := strings.Split(text, "\n"), ""
+		for _, p := range passages {
+			var first, last int
+			_, _ = fmt.Sscanf(strings.TrimLeft(p.At, "lines "), "%d-%d", &first, &last)
+			if !strings.Contains(packed(strings.Join(lines[first-1:max(first, last)], "")), packed(p.Text)) || utf8.RuneCountInString(packed(p.Text)) > 1100 {
+				t.Fatalf("%s is %q", p.At, p.Text)
+			}
+			all += packed(p.Text)
+		}
+		if err != nil || all != packed(text) {
+			t.Fatalf("got %q, %v", all, err)
+		}
+	})
+}
+
+func FuzzText(f *testing.F) {
+	for _, c := range texts {
+		f.Add(c.data)
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		for _, name := range []string{"a.txt", "a.md", "a.csv", "a.html"} {
+			_, passages, _ := Passages(t.Context(), name, []byte(data), nil)
+			for _, p := range passages {
+				if p.At == "" || strings.TrimSpace(p.Text) == "" || !utf8.ValidString(p.At+p.Text) {
+					t.Errorf("%s: got %q", name, p)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,150 @@
+// Package numfmt shows a spreadsheet's numbers by their format codes, such as #,##0.00 or d mmm yyyy.
+package numfmt
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const maxCodeBytes = 255 // as in Excel
+
+var (
+	tokens    = regexp.MustCompile(`(?is)"[^"]*"?|[\\_*].|\[[^\]]*\]?|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.`)
+	elapsed   = regexp.MustCompile(`^\[(h+|m+|s+)\]$`)
+	condition = regexp.MustCompile(`^\[([<>=]+)(-?[\d.]+)\]$`)
+
+	builtIn = map[int]string{
+		1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
+		5: "$#,##0;($#,##0)", 6: "$#,##0;($#,##0)", 7: "$#,##0.00;($#,##0.00)", 8: "$#,##0.00;($#,##0.00)",
+		15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss",
+		22: "yyyy-mm-dd h:mm", 32: "h:mm", 33: "h:mm:ss", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0",
+		37: "#,##0;(#,##0)", 38: "#,##0;(#,##0)", 39: "#,##0.00;(#,##0.00)", 40: "#,##0.00;(#,##0.00)",
+		41: "#,##0;(#,##0)", 42: "$#,##0;($#,##0)", 43: "#,##0.00;(#,##0.00)", 44: "$#,##0.00;($#,##0.00)",
+	}
+)
+
+// BuiltIn gives the code that a file only numbers. A date that follows the reader's country is
+// written as ISO 8601 does, which nobody misreads.
+func BuiltIn(id int) string {
+	if code, known := builtIn[id]; known {
+		return code
+	}
+	if id == 14 || id >= 27 && id <= 36 || id >= 50 && id <= 58 {
+		return "yyyy-mm-dd"
+	}
+	return "General"
+}
+
+// Format is a parsed code. A nil Format is General.
+type Format struct{ sections []section }
+
+// section is the part of a code for some of the numbers.
+type section struct {
+	tokens   []token
+	relation string // of its condition, if it has one
+	bound    float64
+}
+
+// token is a code in lower case, or else text.
+type token struct{ code, text string }
+
+// Parse reads a code. What it does not know, it shows as text.
+func Parse(code string) *Format {
+	if code == "" || len(code) > maxCodeBytes {
+		return nil
+	}
+	sections := []section{{}}
+	for _, text := range tokens.FindAllString(code, -1) {
+		if text == ";" {
+			sections = append(sections, section{})
+		} else {
+			sections[len(sections)-1].add(text)
+		}
+	}
+	if sections = slices.DeleteFunc(sections, func(s section) bool { return s.index("@") >= 0 }); len(sections) == 0 {
+		return nil
+	}
+	return &Format{sections}
+}
+
+func (s *section) add(text string) {
+	next := token{text: text}
+	switch code := strings.ToLower(text); {
+	case text[0] == '"':
+		next.text = strings.Trim(text, `"`)
+	case text[0] == '\\':
+		next.text = text[1:]
+	case text[0] == '_', text[0] == '*': // padding
+		next.text = " "
+	case strings.HasPrefix(text, "[$"): // a currency and a country
+		next.text, _, _ = strings.Cut(strings.TrimSuffix(text[2:], "]"), "-")
+	case condition.MatchString(text):
+		parts := condition.FindStringSubmatch(text)
+		s.relation = parts[1]
+		s.bound, _ = strconv.ParseFloat(parts[2], 64)
+		return
+	case text[0] == '[' && !elapsed.MatchString(code): // a colour
+		return
+	case len(text) > 1 && text[0] < 0x80 || strings.Contains("0#?.,%/@ymdhs", code):
+		next.code = code
+	}
+	s.tokens = append(s.tokens, next)
+}
+
+// index finds the first token whose code starts with one of the characters.
+func (s *section) index(chars string) int {
+	return slices.IndexFunc(s.tokens, func(t token) bool { return t.is(chars) })
+}
+
+func (t token) is(chars string) bool { return t.code != "" && strings.Contains(chars, t.code[:1]) }
+
+// Show gives a number as its cell shows it. from1904 says which day a workbook's dates count from.
+func (f *Format) Show(n float64, from1904 bool) string {
+	if f == nil || math.IsNaN(n) || math.Abs(n) > 1e100 {
+		return general(n)
+	}
+	s, signed := f.choose(n)
+	if s.index("ymdhs[") >= 0 {
+		return s.date(n, from1904)
+	}
+	text := strings.TrimSpace(s.number(math.Abs(n)))
+	if n < 0 && signed && strings.ContainsAny(text, "123456789") {
+		return "-" + text
+	}
+	return text
+}
+
+// choose gives a number's section, and whether that leaves a minus to be added.
+func (f *Format) choose(n float64) (_ section, signed bool) {
+	switch count := len(f.sections); {
+	case f.sections[0].relation != "":
+		for _, s := range f.sections {
+			if s.relation == "" || n < s.bound && strings.Contains(s.relation, "<") ||
+				n > s.bound && strings.Contains(s.relation, ">") || n == s.bound && strings.Contains(s.relation, "=") {
+				return s, !slices.ContainsFunc(s.tokens, func(t token) bool { return t.text == "-" || t.text == "(" })
+			}
+		}
+	case n < 0 && count > 1:
+		// A section may show its sign only by its colour, which text has not.
+		return f.sections[1], slices.Equal(f.sections[0].tokens, f.sections[1].tokens)
+	case n == 0 && count > 2:
+		return f.sections[2], false
+	}
+	return f.sections[0], true
+}
+
+// significant rounds to the 15 digits that a spreadsheet keeps, so that 0.1+0.2 is 0.3.
+func significant(n float64) float64 {
+	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
+	return n
+}
+
+func general(n float64) string {
+	if size := math.Abs(n); size >= 1e21 || size < 1e-9 {
+		return strconv.FormatFloat(significant(n), 'G', -1, 64)
+	}
+	return strconv.FormatFloat(significant(n), 'f', -1, 64)
+}
