@@ -13,6 +13,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/testkit/pgtest"
 	"crows.example/crows/postgres"
 	"crows.example/crows/sqlite"
@@ -46,9 +48,9 @@ func BenchmarkErasing(b *testing.B) {
 			check(b, err)
 			n.write(b)
 
-			n.beside(b, "usual", func() error { time.Sleep(2 * time.Second); return nil })
+			n.beside(b, "usual", func() error { time.Sleep(time.Duration(n.size) * 20 * time.Microsecond); return nil })
 			n.beside(b, "erase", func() error { return n.eraseSome(b) })
-			n.beside(b, "delete", func() error { return n.flock.DeleteNest(b.Context(), nestName) })
+			n.beside(b, "delete", func() error { return n.delete(b) })
 		})
 	}
 }
@@ -64,6 +66,18 @@ func (n *nest) eraseSome(b *testing.B) error {
 		})
 	}
 	return erasers.Wait()
+}
+
+// delete deletes the nest, and waits until the store has purged it.
+func (n *nest) delete(b *testing.B) error {
+	err := n.flock.DeleteNest(b.Context(), nestName)
+	for left := []int64{1}; err == nil && len(left) > 0; time.Sleep(20 * time.Millisecond) {
+		err = store.Unwrap(n.store).Read(b.Context(), func(tx store.Tx) (err error) {
+			left, err = sqlstore.DeletedRooms(tx.(sqlstore.Querier))
+			return err
+		})
+	}
+	return err
 }
 
 // beside does a deed once, and reports how long reads and posts took meanwhile.

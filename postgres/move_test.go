@@ -78,7 +78,7 @@ func TestMoveKnowsEveryTable(t *testing.T) {
 	tables := storetest.Get(f, func(tx store.Tx) ([]string, error) {
 		return sqlstore.All(tx.(sqlstore.Tx), func(row sqlstore.Row, name *string) error { return row.Scan(name) },
 			`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'search%'
-			AND name NOT IN ('indexed', 'scrub', 'mail', 'sqlite_sequence', 'goose_db_version') ORDER BY name`)
+			AND name NOT IN ('indexed', 'scrub', 'stale_terms', 'mail', 'sqlite_sequence', 'goose_db_version') ORDER BY name`)
 	})
 	f.Equal(tables, slices.Sorted(slices.Values(moved)))
 }

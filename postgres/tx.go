@@ -75,7 +75,7 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 		return fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
 	})
 	if err == nil && len(last.deleted) > 0 {
-		s.background.Await(ctx, func(ctx context.Context) { s.purge(ctx, last.deleted) })
+		s.background.Await(ctx, s.session.Load() != nil, func(ctx context.Context) { s.purge(ctx, last.deleted) })
 	}
 	return err
 }

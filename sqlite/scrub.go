@@ -19,11 +19,23 @@ func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
 // scrub takes deleted rooms, and all that was erased, out of the store's files. What is left to do
 // is in the store, so after a failure or a crash the next start does it.
 func (s *db) scrub(ctx context.Context, rooms []int64) error {
-	var steps []step
 	for _, room := range rooms {
-		steps = append(steps, purgeSteps(room)...)
+		if err := s.take(ctx, purgeSteps(room)); err != nil {
+			return err
+		}
 	}
-	for _, next := range append(steps, (*tx).wipeSome) {
+	// One at a time, or their steps would add up to a long commit.
+	s.wiping <- struct{}{}
+	defer func() { <-s.wiping }()
+	if err := s.take(ctx, wipeSteps); err != nil {
+		return err
+	}
+	return s.writer.emptyLog(ctx)
+}
+
+// take repeats each step, in a Write of its own, until its work is done.
+func (s *db) take(ctx context.Context, steps []step) error {
+	for _, next := range steps {
 		err := sqlstore.InSteps(ctx, func() (done bool, err error) {
 			err = s.writer.write(ctx, func(t *tx) (err error) {
 				done, err = next(t)
@@ -35,11 +47,13 @@ func (s *db) scrub(ctx context.Context, rooms []int64) error {
 			return err
 		}
 	}
-	return s.writer.emptyLog(ctx)
+	return nil
 }
 
 // step does a little of some work, and is repeated until that is done.
 type step func(*tx) (done bool, err error)
+
+var wipeSteps = []step{(*tx).wipeSomeTerms, (*tx).wipeSomePages}
 
 func purgeSteps(room int64) []step {
 	return []step{
@@ -56,8 +70,8 @@ func (s *db) resumeScrub(ctx context.Context) {
 	}
 }
 
-// wipeSome goes once through a file whose stains nobody has followed: a backup, or an older format.
-func (t *tx) wipeSome() (done bool, err error) {
+// wipeSomePages goes once through a file whose stains nobody has followed: a backup, or an older format.
+func (t *tx) wipeSomePages() (done bool, err error) {
 	first, err := sqlstore.Value[int64](t, `SELECT next_page FROM scrub`)
 	if err != nil || first == 0 {
 		return true, err

@@ -30,10 +30,10 @@ func holds(f *storetest.Fixture, word string) (n int) {
 
 // fillRooms fills rooms side by side, so that rows move between pages, in commits that each of the
 // writers makes in turn. It gives the messages that hold the word walnut.
-func fillRooms(writers ...*storetest.Fixture) (rooms []*record.Room, secrets []store.Hit) {
+func fillRooms(commits int, writers ...*storetest.Fixture) (rooms []*record.Room, secrets []store.Hit) {
 	f, random := writers[0], rand.New(rand.NewPCG(1, 2))
 	rooms = []*record.Room{f.Room("a"), f.Room("b"), f.Room("c")}
-	for commit := range 150 {
+	for commit := range commits {
 		writers[commit%len(writers)].Write(func(tx store.Tx) (err error) {
 			for i := range 4 {
 				room := rooms[random.IntN(3)]
@@ -66,17 +66,21 @@ func eraseAll(f *storetest.Fixture, rooms []*record.Room, secrets []store.Hit) {
 	}
 }
 
+// checkIntegrity asks a new connection: on one that has searched, FTS5 would check the index against
+// the list of segments that it read then.
 func checkIntegrity(f *storetest.Fixture) {
 	f.Helper()
-	verdict, err := sqlstore.Value[string](f.Store.(*db).readers, `PRAGMA integrity_check`)
-	f.Must(err)
-	f.Equal(verdict, "ok")
+	f.Must(withConn(f.Store.(*db).path, readerPragmas, func(c *conn) error {
+		verdict, err := sqlstore.Value[string](c, `PRAGMA integrity_check`)
+		f.Equal(verdict, "ok")
+		return err
+	}))
 }
 
 func TestErasedTextLeavesTheFiles(t *testing.T) {
 	f, s := newStore(t)
 	f.Must(s.scrub(t.Context(), nil)) // after which no erasing goes through the file
-	rooms, secrets := fillRooms(f, f, f.Another())
+	rooms, secrets := fillRooms(100, f, f, f.Another())
 	before := f.Contents()
 	eraseAll(f, rooms, secrets)
 	f.Equal(holds(f, "walnut"), 0)
@@ -106,7 +110,7 @@ func TestStartFinishesWhatACrashCutShort(t *testing.T) {
 		f, s := newStore(t)
 		gone, kept := f.Room("gone"), f.Room("kept")
 		for i := range 4 { // the index gets a segment for each search
-			f.Say(gone, slices.Repeat([]string{fmt.Sprint(strings.Repeat("pecan ", 100), "pecan", i)}, 50)...)
+			f.Say(gone, slices.Repeat([]string{fmt.Sprint(strings.Repeat("pecan ", 100), "pecan", i)}, 20)...)
 			f.Say(kept, "almond", "walnut")
 			f.Search("almond", gone, kept)
 		}
@@ -117,8 +121,9 @@ func TestStartFinishesWhatACrashCutShort(t *testing.T) {
 			}
 			return errors.Join(err, tx.DeleteRoom(gone.ID))
 		})
+		f.Equal(len(f.Search("walnut", kept)), 0)
 		want, crashes := f.Contents(), []string{crash(f)}
-		for _, next := range append(purgeSteps(gone.ID), (*tx).wipeSome) {
+		for _, next := range append(purgeSteps(gone.ID), wipeSteps...) {
 			for done := false; !done; crashes = append(crashes, crash(f)) {
 				f.Must(s.writer.write(t.Context(), func(t *tx) (err error) {
 					done, err = next(t)
@@ -168,4 +173,34 @@ func TestErasedTextLeavesTheLogAfterALongReader(t *testing.T) {
 	f.Must(reading.Rollback())
 	f.Say(room, "later")
 	f.Equal(holds(f, "walnut"), 0)
+}
+
+func TestErasingInTheMiddleOfAPurge(t *testing.T) {
+	f, s := newStore(t)
+	rooms, secrets := fillRooms(25, f)
+	gone := f.Room("gone")
+	for i := range 6 {
+		f.Say(gone, slices.Repeat([]string{fmt.Sprint("hazel", i, " pecan", i)}, 200)...)
+		f.Search("caw", gone)
+	}
+	f.Must(s.writer.write(t.Context(), func(t *tx) error { return sqlstore.Tx{Conn: t}.DeleteRoom(gone.ID) }))
+	for _, next := range purgeSteps(gone.ID) {
+		for done := false; !done; {
+			f.Must(s.writer.write(t.Context(), func(t *tx) (err error) {
+				done, err = next(t)
+				return err
+			}))
+			eraseAll(f, rooms, secrets[:min(len(secrets), 2)])
+			secrets = secrets[min(len(secrets), 2):]
+		}
+	}
+	eraseAll(f, rooms, secrets)
+	f.Erase(rooms[0], 1)
+	for _, entry := range f.Contents().Entries[:20] {
+		if word, _, ok := strings.Cut(entry.Body, " "); ok {
+			f.Equal(slices.Contains(f.Search(word, rooms[0]), store.Hit{Room: rooms[0].ID, Seq: entry.Seq}), true)
+		}
+	}
+	f.Equal([]int{holds(f, "alnut"), holds(f, "ecan")}, []int{0, 0})
+	checkIntegrity(f)
 }

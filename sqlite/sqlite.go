@@ -36,6 +36,7 @@ type db struct {
 	writer     *writer
 	indexer    *indexer
 	background *sqlstore.Background
+	wiping     chan struct{} // taken by the scrub that is wiping
 
 	mu      sync.Mutex
 	session *session // guarded by mu
@@ -81,7 +82,7 @@ func open(ctx context.Context, path string) (*db, error) {
 		c.close()
 		return nil, err
 	}
-	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground()}
+	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground(), wiping: make(chan struct{}, 1)}
 	s.writer = newWriter(c, log, &s.host)
 	s.indexer = &indexer{readers: s.readers, writer: s.writer, background: s.background}
 	return s, nil
@@ -139,7 +140,7 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 	}
 	s.indexer.note(done.unindexed)
 	if done.erased || len(done.deleted) > 0 {
-		s.background.Await(ctx, func(ctx context.Context) { _ = s.scrub(ctx, done.deleted) }) // the Write stands
+		s.background.Await(ctx, s.writer.hosted.Load(), func(ctx context.Context) { _ = s.scrub(ctx, done.deleted) }) // the Write stands
 	}
 	return nil
 }

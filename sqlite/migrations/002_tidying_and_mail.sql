@@ -11,5 +11,8 @@ CREATE TABLE scrub (
 );
 INSERT INTO scrub VALUES (1, 0);
 
+-- Terms of erased messages that are yet to be wiped from the search index, a few in each row.
+CREATE TABLE stale_terms (id INTEGER PRIMARY KEY, message INTEGER NOT NULL, terms TEXT NOT NULL);
+
 -- What other processes' commits have to tell the one that runs the turns.
 CREATE TABLE mail (id INTEGER PRIMARY KEY, doc TEXT NOT NULL);

@@ -38,10 +38,19 @@ func (b *Background) Go(work func(context.Context)) <-chan struct{} {
 	return ended
 }
 
-// Await starts work and waits for it. If ctx ends first, the work goes on.
-func (b *Background) Await(ctx context.Context, work func(context.Context)) {
+// patience is shorter than the time after which clients and proxies give a request up.
+const patience = 20 * time.Second
+
+// Await starts work and waits for it. If ctx ends first, the work goes on. So it does after a while
+// in a process that stays, as one that runs turns does.
+func (b *Background) Await(ctx context.Context, stays bool, work func(context.Context)) {
+	var tired <-chan time.Time
+	if stays {
+		tired = time.After(patience)
+	}
 	select {
 	case <-b.Go(work):
+	case <-tired:
 	case <-ctx.Done():
 	}
 }
