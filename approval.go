@@ -27,18 +27,9 @@ type Approval struct {
 	Aside bool `json:"aside,omitempty"`
 }
 
-const approvalFormat = "n%dm%dt%ds%du%d"
-
-// approvalID names tool call i of a turn's newest step.
-func approvalID(turn record.Turn, i int) string {
-	return fmt.Sprintf(approvalFormat, turn.Room, turn.Root, turn.N, len(turn.Work.Steps)-1, i)
-}
-
 // awaitApproval parks a turn until it is poked. It holds no slot, and its clock stands still.
-func (w *worker) awaitApproval(ctx context.Context, i int) error {
-	n := store.ProgressOf(w.turn, TurnApproval)
-	n.Status.Detail, n.Status.Approval = w.turn.Work.LastUses()[i].Tool, approvalID(w.turn, i)
-	w.store.Broadcast(n)
+func (w *worker) awaitApproval(ctx context.Context) error {
+	w.store.Broadcast(store.News{Subject: store.Progress, Room: w.turn.Room, Status: w.turn.StoredStatus()})
 	defer w.clock.pause()()
 	ctx, cancel := w.untilClosing(ctx)
 	defer cancel()
@@ -73,7 +64,7 @@ func (f *Flock) Approvals(ctx context.Context) ([]Approval, error) {
 				if use.State != record.Asking {
 					continue
 				}
-				a := Approval{ID: approvalID(turn, i), Nest: room.Account(), Thread: record.MessageID(room.ID, turn.Root), Crow: turn.Crow, Aside: room.Hidden != nil}
+				a := Approval{ID: turn.ApprovalID(i), Nest: room.Account(), Thread: record.MessageID(room.ID, turn.Root), Crow: turn.Crow, Aside: room.Hidden != nil}
 				a.Server, a.Tool, _ = strings.Cut(use.Tool, "/")
 				decoder := json.NewDecoder(strings.NewReader(use.Arguments))
 				decoder.UseNumber() // the owner approves the very digits that the tool will get
@@ -95,7 +86,7 @@ func (f *Flock) Approve(ctx context.Context, id string, allow bool) error {
 	gone := refuse(CodeNotFound, "no approval %q is waiting; it may have been decided or cancelled, so list the approvals again", words.Brief(id))
 	var key record.TurnKey
 	var step, i int
-	if _, err := fmt.Sscanf(id, approvalFormat, &key.Room, &key.Root, &key.N, &step, &i); err != nil {
+	if _, err := fmt.Sscanf(id, record.ApprovalFormat, &key.Room, &key.Root, &key.N, &step, &i); err != nil {
 		return gone
 	}
 	err := f.store.Write(ctx, func(tx store.Tx) error {
@@ -108,10 +99,10 @@ func (f *Flock) Approve(ctx context.Context, id string, allow bool) error {
 		}
 		turn := e.Turns[key.N]
 		uses := turn.Work.LastUses()
-		if !turn.Parked || approvalID(turn, i) != id || i < 0 || i >= len(uses) || uses[i].State != record.Asking {
+		if !turn.Parked || turn.ApprovalID(i) != id || i < 0 || i >= len(uses) || uses[i].State != record.Asking {
 			return gone
 		}
-		uses[i].State = record.Allowed
+		uses[i].State, uses[i].Decided, uses[i].Denied = record.Allowed, true, !allow
 		if !allow {
 			uses[i].State, uses[i].Result, uses[i].Failed = record.Done, prompt.DeniedResult, true
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store"
@@ -54,7 +55,7 @@ func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
 	if f.dryRun {
 		return nil, rehearse(call)
 	}
-	reserved, err := f.reserveBudget(ctx, order.account, call)
+	reserved, err := f.reserveBudget(order.account, call)
 	if err != nil {
 		return nil, orCause(ctx, err)
 	}
@@ -67,6 +68,7 @@ func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
 	})
 	f.plugs.Observer.Flying(-1)
 	result.facts.Took = time.Since(result.facts.StartedAt)
+	cutOff(&result.reply, call.MaxTokens)
 	f.meter(result, call, reserved)
 	f.plugs.Observer.CallEnded(plug.Call{
 		Turn: order.turn, Crow: call.Crow, Provider: order.provider.Name, Model: call.Model,
@@ -74,6 +76,15 @@ func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
 		InputTokens: result.facts.InputTokens, OutputTokens: result.facts.OutputTokens, Failed: result.err != nil,
 	})
 	return result, nil
+}
+
+// cutOff bounds the reply of a model that ignores its limit.
+func cutOff(r *Reply, maxTokens int) {
+	const tolerance = 10
+	if text := prompt.FirstTokens(r.Text, tolerance*maxTokens); text != r.Text {
+		r.Text, r.Truncated = text, true
+	}
+	r.Reasoning, r.ToolCalls = prompt.FirstTokens(r.Reasoning, tolerance*maxTokens), r.ToolCalls[:min(len(r.ToolCalls), maxToolCalls)]
 }
 
 // reserve waits for one of the flock's slots, and reports whether it had to.

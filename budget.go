@@ -15,7 +15,7 @@ func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 // reserveBudget sets aside the most that a call can use, or stalls it. The reservation is on disk
 // before the call starts, so it binds other servers, and stands if a crash cuts the call off.
 // Without a daily limit it costs nothing.
-func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call Call) (store.Spend, error) {
+func (f *Flock) reserveBudget(account store.Account, call Call) (store.Spend, error) {
 	account.Day = dayOf(time.Now())
 	reserved := store.Spend{Account: account}
 	if !f.limits().hasDailyLimit() {
@@ -28,7 +28,7 @@ func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call C
 	}
 	input, output := int64(callTokens(call)), int64(call.MaxTokens)
 	reserved.ReservedTokens, reserved.ReservedCost = input+output, price.of(input, output, 0, 0)
-	return reserved, f.store.Write(ctx, func(tx store.Tx) error {
+	return reserved, f.account(func(tx store.Tx) error {
 		if err := tx.LockBudget(); err != nil {
 			return err
 		}
@@ -41,6 +41,22 @@ func (f *Flock) reserveBudget(ctx context.Context, account store.Account, call C
 		}
 		return tx.AddSpend(reserved)
 	})
+}
+
+// accountTime bounds a write to the accounts.
+const accountTime = 5 * time.Second
+
+// account writes to the accounts whether or not the caller has hung up or the flock is closing:
+// a reservation that is made must be known, and one that is known must be given back.
+func (c *core) account(fn func(store.Tx) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.alive), accountTime)
+	defer cancel()
+	return c.store.Write(ctx, fn)
+}
+
+// charge settles the account of a call that no turn records.
+func (c *core) charge(spend store.Spend) error {
+	return c.account(func(tx store.Tx) error { return tx.AddSpend(spend) })
 }
 
 // checkDay stalls a call once the day's use and reservations reach a limit.

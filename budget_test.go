@@ -35,11 +35,17 @@ func TestBudgets(t *testing.T) {
 	})
 	bubble(t, "a call in flight reserves, and so does one that a crash cut off", func(t *testing.T) {
 		r := newRig(t, three, func(g *crows.Guardrails) { g.DailyTokens = 4000 })
+		s := &doubtful{Store: store.Unwrap(r.store)}
+		r.store = store.Wrap(s)
+		r.restart()
 		r.brain.script("Munin", gated(nil, ""))
 		message := r.start("@Munin go")
 		synctest.Wait()
 		equal(t, "meanwhile", kinds(r, 1), "budget")
 		holds(t, r.log()[2].Body, "DailyTokens (4000)", "Retry once they have ended")
+		s.dead.Store(true)
+		r.crash()
+		s.dead.Store(false)
 		r.restart()
 		equal(t, "after the crash", shape(r.wait(message)), "Munin budget")
 	})
@@ -66,14 +72,18 @@ func TestBudgets(t *testing.T) {
 	})
 }
 
-// doubtful is a store whose next Write, once it is armed, commits and then reports a failure.
+// doubtful is a store whose next Write, once it is armed, commits and then reports a failure. While
+// it is dead it writes nothing, like a process that was killed.
 type doubtful struct {
 	store.Store
 
-	armed atomic.Bool
+	armed, dead atomic.Bool
 }
 
 func (s *doubtful) Write(ctx context.Context, fn func(store.Tx) error) error {
+	if s.dead.Load() {
+		return errors.New("killed")
+	}
 	armed := s.armed.Swap(false)
 	if err := s.Store.Write(ctx, fn); !armed {
 		return err

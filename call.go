@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
@@ -33,29 +34,41 @@ type readReply struct {
 	layout record.Layout // of the prompt that it answers
 }
 
+// message makes a message of the reply, with what its reader should know of how it came about.
+func (r readReply) message(kind Kind) Message {
+	return Message{Kind: kind, Body: r.body, Truncated: r.Truncated, Notes: prompt.Omissions(r.layout)}
+}
+
 // callUntilGood calls a model until it has a good reply or a stall. Each failed call is committed
 // before the next; the last call is left unsaved, to be committed with what comes of it.
 func (w *worker) callUntilGood(ctx context.Context, b brief) (readReply, error) {
 	for {
-		result, err := w.callOnce(ctx, b)
+		stream := w.newStream(b.shown)
+		result, err := w.callOnce(ctx, b, stream)
 		if err != nil {
 			return readReply{}, err
 		}
 		r := readReply{Reply: result.reply, layout: result.facts.Layout}
 		r.kind, r.body = reply.Read(r.Text, b.crow.Name)
+		if result.err == nil && len(r.ToolCalls) == 0 {
+			b.tools.readWritten(&r)
+		}
+		if result.err != nil || len(r.ToolCalls) > 0 {
+			stream.Retract()
+		}
 		if result.err == nil && (r.body != "" || b.takesTools && len(r.ToolCalls) > 0) {
 			return r, nil
 		}
 		failure := cmp.Or(result.err, error(errEmpty))
 		w.unsaved.Facts.Error = words.Storable(words.Clip(failure.Error(), maxFaultLength))
-		if err := w.afterFailure(ctx, failure, r); err != nil {
+		if err := w.afterFailure(ctx, b, failure, r); err != nil {
 			return readReply{}, err
 		}
 	}
 }
 
 // callOnce makes one call for the turn.
-func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
+func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*callResult, error) {
 	provider, err := w.providerFor(b.crow)
 	if err != nil {
 		return nil, err
@@ -65,7 +78,7 @@ func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
 			"This thread has used its %d model calls. Ask again in a new message, or raise MaxCallsPerThread.", w.limits().MaxCallsPerThread)}
 	}
 	var sheet *prompt.Sheet
-	turn, stream := w.turn, w.newStream(b.shown)
+	turn := w.turn
 	result, err := w.door.ask(ctx, callOrder{
 		turn: turn.TurnKey, provider: provider, clock: &w.clock,
 		account: store.Account{Nest: w.thread.Room.Account(), Crow: b.crow.Name, Person: w.thread.Root().Author},
@@ -75,7 +88,7 @@ func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
 			w.store.Broadcast(n)
 		},
 		compose: func(ctx context.Context, waited bool) (call Call, err error) {
-			if waited || len(b.crow.Tools) > 0 { // starting a tool server is a wait too
+			if waited || w.stale { // a message may have been erased meanwhile
 				if err := w.load(ctx); err != nil {
 					return call, err
 				}
@@ -86,7 +99,7 @@ func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
 			}
 			w.report(TurnThinking, "")
 			return Call{
-				Crow: b.crow.Name, Model: provider.Model, System: sheet.System, Chat: chatOf(sheet, w.turn.Work.Steps),
+				Crow: b.crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: chatOf(sheet, w.turn.Work.Steps),
 				MaxTokens: provider.MaxReplyTokens, Temperature: provider.Temperature, Tools: tools, Stream: stream.Write,
 			}, nil
 		},
@@ -94,9 +107,7 @@ func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if result.err != nil || len(result.reply.ToolCalls) > 0 {
-		stream.Retract()
-	}
+	w.stale = true
 	result.facts.Layout = sheet.Layout
 	w.unsaved = &unsavedCall{spend: result.spend, Call: store.Call{
 		TurnKey: turn.TurnKey, Epoch: w.epoch, Number: w.turn.Calls, System: sheet.Encode(), Facts: result.facts,
@@ -108,23 +119,20 @@ func (w *worker) callOnce(ctx context.Context, b brief) (*callResult, error) {
 // compose makes the sheet of the turn's next call.
 func (w *worker) compose(ctx context.Context, b brief, tools []Tool) (*prompt.Sheet, error) {
 	speaker := w.speaker(b.crow, b.mode, w.cast)
+	if last := w.turn.Work.Layout; last != nil {
+		speaker.Day = last.Day
+	}
 	sheet, err := prompt.Compose(nestLog{ctx, w.store, w.thread.Room, b.crow.Name}, prompt.Input{
 		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, ToolTokens: toolTokens(tools),
 	})
 	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
-		advice := "Shorten it"
-		if long.ByPins {
-			advice = "Unpin some messages"
-		}
-		return nil, &stall{StallTooLong, fmt.Sprintf(
-			"This request needs about %d tokens even without history, and I have room for %d: ContextTokens is %d, of which MaxReplyTokens keeps %d for my reply. %s, or raise ContextTokens.",
-			long.Tokens, speaker.Size.Prompt(), speaker.Size.Context, speaker.Size.Reply, advice)}
+		return nil, w.tooLong(b.crow, long)
 	}
 	return sheet, err
 }
 
 func (c *core) speaker(crow Crow, mode Mode, cast record.Cast) prompt.Speaker {
-	return prompt.Speaker{Crow: crow, Persona: Prompt(crow, mode), Cast: cast, Size: c.sizeFor(crow)}
+	return prompt.Speaker{Crow: crow, Persona: Prompt(crow, mode), Cast: cast, Size: c.sizeFor(crow), Day: dayOf(time.Now())}
 }
 
 // newStream sends what may be shown of a reply to the nest's watchers.

@@ -40,9 +40,7 @@ func (w *worker) settleStall(s *stall) error {
 func (w *worker) save(change func(*record.Work)) error {
 	return w.commit(func(e *threadTx, turn *record.Turn) error {
 		change(&turn.Work)
-		turn.Parked = turn.Work.AwaitsApproval()
-		e.fund(turn)
-		return e.tx.SaveTurn(*turn)
+		return e.saveTurn(turn)
 	})
 }
 
@@ -96,7 +94,9 @@ func (w *worker) apply(tx store.Tx, change func(*threadTx, *record.Turn) error) 
 		if landed, err := w.landed(tx, *turn); err != nil || landed {
 			return e, stale, err
 		}
-		if err := tx.AddCall(w.unsaved.Call); err != nil {
+		call := w.unsaved.Call
+		e.forget(&call)
+		if err := tx.AddCall(call); err != nil {
 			return nil, false, err
 		}
 		if err := tx.AddSpend(w.unsaved.spend); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/wait"
 	"crows.example/crows/internal/words"
@@ -23,7 +24,7 @@ const (
 var errEmpty = &Fault{Kind: FaultPassing, Message: "the reply was empty"}
 
 // afterFailure decides what follows a failed call. It gives nil once it is time to try again.
-func (w *worker) afterFailure(ctx context.Context, failure error, r readReply) error {
+func (w *worker) afterFailure(ctx context.Context, b brief, failure error, r readReply) error {
 	if ctx.Err() != nil { // hung up: record the call, unless the flock is gone and the call lost with it
 		if err := w.save(func(*record.Work) {}); err != nil {
 			return err
@@ -34,7 +35,7 @@ func (w *worker) afterFailure(ctx context.Context, failure error, r readReply) e
 		return failure
 	}
 	fault, failures := faultOf(failure), w.turn.Work.Failures+1
-	if err := w.limits().giveUp(fault, failures, w.turn.Work, r); err != nil {
+	if err := w.giveUp(b.crow, fault, failures, r); err != nil {
 		return err
 	}
 	var delay time.Duration
@@ -46,10 +47,12 @@ func (w *worker) afterFailure(ctx context.Context, failure error, r readReply) e
 			fault.RetryAfter.Round(time.Second), sentence(fault.Message))}
 	}
 	err := w.save(func(work *record.Work) {
-		work.Failures, work.Mute = failures, fault == errEmpty
-		work.Blind = work.Blind || fault.Kind == FaultNoImages
-		if fault.Kind == FaultOverflow {
-			work.Overflows++
+		work.Failures, work.Mute, work.Brooded = failures, fault == errEmpty && !r.Truncated, work.Brooded || fault == errEmpty && r.Truncated
+		switch fault.Kind {
+		case FaultNoImages:
+			work.Blind, work.Layout = true, nil
+		case FaultOverflow:
+			work.Overflows, work.Layout = work.Overflows+1, nil
 		}
 	})
 	if err != nil {
@@ -60,31 +63,46 @@ func (w *worker) afterFailure(ctx context.Context, failure error, r readReply) e
 	defer unbind()
 	ctx, cancel := w.untilClosing(ctx)
 	defer cancel()
-	if err := wait.For(ctx, delay); err != nil {
-		return err
-	}
-	return orCause(ctx, w.load(ctx)) // a message may have been erased meanwhile
+	return wait.For(ctx, delay)
 }
 
 // giveUp gives the stall for a fault that is not worth another call.
-func (g Guardrails) giveUp(fault *Fault, failures int, work record.Work, r readReply) error {
+func (w *worker) giveUp(crow Crow, fault *Fault, failures int, r readReply) error {
+	work, spent := w.turn.Work, failures >= w.limits().MaxAttempts
+	contextSetting, replySetting := w.settingNames(crow)
 	switch {
 	case fault.Kind == FaultRefused:
 		return &stall{StallRefused, "My model declined: " + sentence(fault.Message) + " " + cmp.Or(fault.Advice, "Word the request differently, or ask a crow on another model.")}
 	case fault.Kind == FaultFinal, fault.Kind == FaultNoImages && work.Blind:
 		return &stall{StallModelError, "My model failed: " + fault.sentences()}
-	case fault.Kind == FaultOverflow && r.layout.From == r.layout.To:
+	case fault.Kind == FaultOverflow && r.layout.From == r.layout.To && (len(work.Steps) == 0 || spent):
 		return &stall{StallTooLong, "The request is too long for my model even without history: " + sentence(fault.Message) +
-			" Shorten it, and set ContextTokens to the model's real limit."}
-	case failures < g.MaxAttempts:
+			" Shorten it, and set " + contextSetting + " to the model's real limit."}
+	case fault == errEmpty && r.Truncated && (spent || work.Brooded || work.Layout != nil): // the next prompt would be the same
+		return &stall{StallEmptyReply, "My model used up its reply before it had said anything, most likely on reasoning. Raise " + replySetting + ", then retry."}
+	case !spent:
 		return nil
-	case fault == errEmpty && r.Truncated:
-		return &stall{StallEmptyReply, "My model used up its reply before it had r anything, most likely on reasoning. Raise MaxReplyTokens, then retry."}
 	case fault == errEmpty:
 		return &stall{StallEmptyReply, fmt.Sprintf("My model gave an empty reply (attempts: %d). Retry, or word the request differently.", failures)}
 	default:
 		return &stall{StallModelError, fmt.Sprintf("My model kept failing (attempts: %d): %s", failures, fault.sentences())}
 	}
+}
+
+// tooLong gives the stall of a turn that does not fit.
+func (w *worker) tooLong(crow Crow, long *prompt.TooLong) error {
+	size := w.sizeFor(crow)
+	contextSetting, replySetting := w.settingNames(crow)
+	advice := "Shorten it"
+	switch {
+	case long.ByPins:
+		advice = "Unpin some messages"
+	case long.ByTools:
+		advice = "Give me fewer tools, each as server/tool"
+	}
+	return &stall{StallTooLong, fmt.Sprintf(
+		"This request needs about %d tokens even without history, and I have room for %d: %s is %d, of which %s keeps %d for my reply. %s, or raise %[3]s.",
+		long.Tokens, size.Most(), contextSetting, size.Most()+size.Reply, replySetting, size.Reply, advice)}
 }
 
 // faultOf sorts a brain's error. One that does not say otherwise is final.

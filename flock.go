@@ -127,14 +127,6 @@ func (f *Flock) Close(ctx context.Context) error {
 	return nil
 }
 
-// Backlog counts the turns that are owed, in all nests.
-func (f *Flock) Backlog(ctx context.Context) (int, error) {
-	if err := f.ownerOnly("see the backlog"); err != nil {
-		return 0, err
-	}
-	return read(ctx, f, func(tx store.Tx) (int, error) { return tx.Backlog(f.limits().MaxBacklog) })
-}
-
 type unobserved struct{}
 
 func (unobserved) Queued(int)                {}

@@ -50,7 +50,7 @@ func TestFaults(t *testing.T) {
 		"passing":        {[]any{passing, "<think>hm</think>", "whole"}, "deliver", "whole", 3},
 		"lasting":        {[]any{passing}, "model_error", "busy", 4},
 		"always empty":   {[]any{""}, "empty_reply", "empty", 4},
-		"only reasoning": {[]any{crows.Reply{Truncated: true}}, "empty_reply", "MaxReplyTokens", 4},
+		"only reasoning": {[]any{crows.Reply{Truncated: true}}, "empty_reply", "MaxReplyTokens", 2},
 		"final":          {[]any{&crows.Fault{Message: "bad key", Advice: "Mend it."}}, "model_error", "bad key. Mend it.", 1},
 		"refused":        {[]any{&crows.Fault{Kind: crows.FaultRefused, Message: "no"}}, "refused", "declined", 1},
 		"overflow alone": {[]any{&crows.Fault{Kind: crows.FaultOverflow, Message: "max 8"}}, "too_long", "max 8", 1},

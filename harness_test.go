@@ -116,6 +116,7 @@ type rig struct {
 	ctx    context.Context
 	brain  *scriptedBrain
 	store  *crows.Store
+	path   string
 	limits crows.Guardrails
 	opts   []crows.Option
 }
@@ -141,7 +142,8 @@ func newRig(t testing.TB, settings ...any) *rig {
 			s.(func(*crows.Guardrails))(&r.limits)
 		}
 	}
-	r.store = must(sqlite.Open(r.ctx, filepath.Join(t.TempDir(), "crows.db")))
+	r.path = filepath.Join(t.TempDir(), "crows.db")
+	r.store = must(sqlite.Open(r.ctx, r.path))
 	r.Flock = must(crows.New(r.store, r.brain, r.limits, r.opts...))
 	t.Cleanup(func() {
 		r.crash()

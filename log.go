@@ -3,21 +3,19 @@ package crows
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 const (
-	pageSize       = 100
-	maxPageSize    = 1000
-	maxSearchTerms = 64
+	pageSize     = 100
+	maxPageSize  = 1000
+	maxPageBytes = 4 << 20 // of text in a page of messages, and in a nest's pins
 )
 
 // Page chooses messages of a log: the first ones after a seq, or else the last ones, before a seq
-// if that is set. A Limit of 0 means 100; the most is 1,000.
+// if that is set. A Limit of 0 means 100; the most is 1,000. A page of long messages ends sooner, at about 4 MiB.
 type Page struct {
 	After  *int64
 	Before *int64
@@ -37,7 +35,7 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 	if err != nil {
 		return nil, false, err
 	}
-	span := store.Span{Limit: limit + 1, Newest: page.After == nil}
+	span := store.Span{Limit: limit + 1, Newest: page.After == nil, MaxBytes: maxPageBytes}
 	if page.After != nil {
 		span.After = max(*page.After, 0)
 	}
@@ -48,26 +46,29 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 		span.After, span.Before = min(span.After, room.LastSeq), min(span.Before, room.LastSeq+1)
 		return tx.Scan(room, span)
 	})
-	more = len(entries) > limit
+	more = len(entries) > limit || len(entries) > 1 && sizeOf(entries) > maxPageBytes
 	if more && span.Newest {
 		entries = entries[1:]
 	} else if more {
-		entries = entries[:limit]
+		entries = entries[:len(entries)-1]
 	}
 	return messagesOf(entries), more, err
+}
+
+func sizeOf(entries []record.Entry) (size int) {
+	for i := range entries {
+		size += entries[i].Size()
+	}
+	return size
 }
 
 // Attachment gives a message's n-th file, from 0.
 func (f *Flock) Attachment(ctx context.Context, nest, id string, n int) (Attachment, []byte, error) {
 	file, err := atMessage(ctx, f, read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (record.File, error) {
-		files, err := tx.Files(room, entry.Seq)
-		if err == nil && (n < 0 || n >= len(files)) {
-			err = refuse(CodeNotFound, "the message has %d attachments, numbered from 0, so there is no number %d", len(files), n)
+		if n < 0 || n >= len(entry.Attachments) {
+			return record.File{}, refuse(CodeNotFound, "the message has %d attachments, numbered from 0, so there is no number %d", len(entry.Attachments), n)
 		}
-		if err != nil {
-			return record.File{}, err
-		}
-		return files[n], nil
+		return tx.File(room, entry.Seq, n)
 	})
 	return file.Attachment, file.Data, err
 }
@@ -84,100 +85,15 @@ func (f *Flock) Pin(ctx context.Context, nest, id string, pinned bool) (Message,
 		if pinned && entry.Erased {
 			return Message{}, refuse(CodeInvalid, "the message is erased, so there is nothing to pin; post it again")
 		}
+		pins, err := tx.Pins(room)
+		if err != nil {
+			return Message{}, err
+		}
+		if pinned && !entry.Pinned && len(pins) > 0 && sizeOf(pins)+entry.Size() > maxPageBytes {
+			return Message{}, refuse(CodeTooLarge, "a nest's pins may hold %d bytes together; unpin some messages first", maxPageBytes)
+		}
 		entry.Pinned = pinned
 		tx.Announce(store.News{Subject: store.Changed, Room: room.ID, Seq: entry.Seq})
 		return entry.Message, tx.SetPinned(room, entry.Seq, pinned)
 	})
-}
-
-// Erase removes a message's text and attachments from the log, search, traces and later prompts.
-// It keeps its seq. Erasing a request that is still being answered cancels its thread.
-func (f *Flock) Erase(ctx context.Context, nest, id string) (Message, error) {
-	var e *threadTx
-	message, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (_ Message, err error) {
-		if err := f.authorOnly(entry, "erase it"); err != nil || entry.Erased {
-			return entry.Message, err
-		}
-		if e, err = f.lockThread(tx, room.ID, entry.Root); err != nil {
-			return Message{}, err
-		}
-		owed := func(turn record.Turn) bool { return turn.State != record.Closed && turn.Request == entry.Seq }
-		if !entry.ByCrow() || slices.ContainsFunc(e.Turns, owed) {
-			if err := e.cancel(f.who); err != nil {
-				return Message{}, err
-			}
-		}
-		entry.Body, entry.Attachments, entry.Choices, entry.Vote, entry.Tally = "", nil, nil, "", nil
-		entry.Erased, entry.Pinned, entry.History, entry.FileTokens, entry.Digest = true, false, false, 0, ""
-		tx.Announce(store.News{Subject: store.Changed, Room: room.ID, Seq: entry.Seq})
-		return entry.Message, tx.Erase(room, *entry)
-	})
-	if err == nil {
-		f.observe(e)
-	}
-	return message, err
-}
-
-// Search gives the newest messages that hold every word of a query, oldest first. It covers one
-// nest, or with "" all that the caller may see. A limit of 0 means 100.
-func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Message, error) {
-	limit, err := checkLimit(limit)
-	if err != nil {
-		return nil, err
-	}
-	q := store.Query{Terms: words.Terms(query), Limit: limit}
-	switch {
-	case words.Blank(query):
-		return nil, refuse(CodeInvalid, "the query is blank; give some words to look for")
-	case len(q.Terms) > maxSearchTerms:
-		return nil, refuse(CodeInvalid, "the query has %d words; use at most %d", len(q.Terms), maxSearchTerms)
-	}
-	rooms, err := read(ctx, f, func(tx store.Tx) ([]record.Room, error) {
-		if nest == "" {
-			return f.rooms(tx)
-		}
-		room, err := f.room(tx, nest)
-		if err != nil {
-			return nil, err
-		}
-		return []record.Room{*room}, nil
-	})
-	if err != nil || len(rooms) == 0 || len(q.Terms) == 0 {
-		return []Message{}, err
-	}
-	for _, room := range rooms {
-		q.Rooms = append(q.Rooms, room.ID)
-	}
-	hits, err := f.store.Search(ctx, q)
-	if err != nil {
-		return nil, explain(err)
-	}
-	return read(ctx, f, func(tx store.Tx) ([]Message, error) { return readHits(tx, rooms, hits) })
-}
-
-func readHits(tx store.Tx, rooms []record.Room, hits []store.Hit) ([]Message, error) {
-	seqs := map[int64][]int64{}
-	for _, hit := range hits {
-		seqs[hit.Room] = append(seqs[hit.Room], hit.Seq)
-	}
-	found := map[string]Message{}
-	for _, room := range rooms {
-		if seqs[room.ID] == nil {
-			continue
-		}
-		entries, err := tx.Entries(&room, seqs[room.ID]...)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			found[entry.ID] = entry.Message
-		}
-	}
-	messages := []Message{}
-	for _, hit := range slices.Backward(hits) {
-		if message, ok := found[record.MessageID(hit.Room, hit.Seq)]; ok && !message.Erased {
-			messages = append(messages, message)
-		}
-	}
-	return messages, nil
 }

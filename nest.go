@@ -69,8 +69,10 @@ func (f *Flock) CreateNest(ctx context.Context, nest Nest) (Nest, error) {
 	return nestOf(&room), err
 }
 
-// UpdateNest changes a nest, and gives it as stored. Turns that are owed stay owed.
+// UpdateNest changes a nest, and gives it as stored. Turns that are owed stay owed, except to
+// a person who is taken out.
 func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (nest Nest, err error) {
+	var cancelled []*threadTx
 	err = f.editNest(ctx, name, "change a nest", func(tx store.Tx, room *record.Room) error {
 		patchField(&room.Name, patch.Name)
 		patchField(&room.Members, patch.Members)
@@ -81,8 +83,14 @@ func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (n
 		announceAccess(tx)
 		err := putNest(tx, room)
 		nest = nestOf(room)
+		if err == nil {
+			cancelled, err = f.cancelStrangers(tx, room)
+		}
 		return err
 	})
+	if err == nil {
+		f.observe(cancelled...)
+	}
 	return nest, err
 }
 

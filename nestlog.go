@@ -3,6 +3,7 @@ package crows
 import (
 	"context"
 
+	"crows.example/crows/internal/extract"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
@@ -28,6 +29,22 @@ func (l nestLog) Thread(root int64) (record.Thread, error) {
 	return transact(l.ctx, l.store.Read, func(tx store.Tx) (record.Thread, error) { return tx.Thread(l.room.ID, root) })
 }
 
+// Files fits the pictures that were stored as they came. One that cannot be fitted has no Picture.
 func (l nestLog) Files(seq int64) ([]record.File, error) {
-	return transact(l.ctx, l.store.Read, func(tx store.Tx) ([]record.File, error) { return tx.Files(l.room, seq) })
+	files, err := transact(l.ctx, l.store.Read, func(tx store.Tx) ([]record.File, error) { return tx.Readings(l.room, seq) })
+	for i := range files {
+		file := &files[i]
+		if !file.IsImage() {
+			continue
+		}
+		if file.Picture == nil {
+			file.Picture = file.Data
+		}
+		if picture, mediaType, err := extract.Picture(file.Picture); err == nil {
+			file.Picture, file.Type = picture, mediaType
+		} else {
+			file.Picture = nil
+		}
+	}
+	return files, err
 }

@@ -77,20 +77,34 @@ func (f *Flock) AddPerson(ctx context.Context, name string) (token string, err e
 	return token, nil
 }
 
-// RemovePerson revokes a person's token, takes them out of every nest and ends their
-// subscriptions. Their messages stay.
+// RemovePerson revokes a person's token, takes them out of every nest, cancels their threads and
+// ends their subscriptions. Their messages stay.
 func (f *Flock) RemovePerson(ctx context.Context, name string) error {
-	return f.editCatalog(ctx, "remove a person", func(tx store.Tx) error {
+	var cancelled []*threadTx
+	err := f.editCatalog(ctx, "remove a person", func(tx store.Tx) error {
 		name, err := findPerson(tx, name, CodeNotFound)
 		if err != nil {
 			return err
 		}
-		if err := eachRoom(tx, func(room *record.Room) error { return leave(tx, room, &room.People, name) }); err != nil {
+		cancelled = nil
+		err = eachRoom(tx, func(room *record.Room) error {
+			if err := leave(tx, room, &room.People, name); err != nil {
+				return err
+			}
+			threads, err := f.cancelStrangers(tx, room)
+			cancelled = append(cancelled, threads...)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		announceAccess(tx)
 		return tx.DeletePerson(name)
 	})
+	if err == nil {
+		f.observe(cancelled...)
+	}
+	return err
 }
 
 // findPerson gives a person's name as it is stored, or an error with this code.

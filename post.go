@@ -127,7 +127,11 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 			return thread, err
 		}
 	}
-	message, err := f.route(tx, room, d)
+	target, err := repliedTo(tx, room, d)
+	if err != nil {
+		return Thread{}, err
+	}
+	message, err := f.route(tx, room, d, target)
 	if err != nil {
 		return Thread{}, err
 	}
@@ -136,6 +140,12 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	}
 	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
 	entry := record.Entry{Message: message, Root: room.LastSeq + 1, History: !d.Fresh, Key: d.Key, Digest: d.digest}
+	if target != nil {
+		entry.Follows = target.Follows
+		if target.Fresh {
+			entry.Follows = target.Seq
+		}
+	}
 	e := &threadTx{Thread: record.Thread{Room: room}, tx: tx, limits: f.limits()}
 	if err := e.log(entry, d.files); err != nil {
 		return Thread{}, err
@@ -156,16 +166,4 @@ func repeated(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 		return Thread{}, refuse(CodeConflict, "this idempotency key was used for another message; send a new key with each new message")
 	}
 	return readThread(tx, room.ID, first.Root)
-}
-
-// admit refuses new turns past the backlog. An empty backlog takes any one request.
-func (f *Flock) admit(tx store.Tx, n int) error {
-	if n == 0 {
-		return nil
-	}
-	owed, err := tx.Backlog(f.limits().MaxBacklog)
-	if err == nil && owed > 0 && owed+n > f.limits().MaxBacklog {
-		return refuse(CodeBacklogFull, "%d turns are waiting and MaxBacklog is %d; try again in a moment", owed, f.limits().MaxBacklog)
-	}
-	return err
 }

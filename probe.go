@@ -36,7 +36,7 @@ func (f *Flock) Probe(ctx context.Context, p Provider) error {
 		return refuse(CodeInvalid, "a dry run calls no model; start without --dry-run to test one")
 	}
 	if err == nil {
-		if err := f.store.Write(f.alive, func(tx store.Tx) error { return tx.AddSpend(result.spend) }); err != nil {
+		if err := f.charge(result.spend); err != nil {
 			return explain(err)
 		}
 		err = result.err

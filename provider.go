@@ -108,5 +108,20 @@ func (c *core) sizeFor(crow Crow) prompt.Size {
 	settings := c.settings.Load()
 	p, _ := settings.provider(crow)
 	p = p.within(settings.Guardrails)
-	return prompt.Size{Context: p.ContextTokens, Reply: p.MaxReplyTokens}
+	return prompt.Size{Context: p.ContextTokens, Reply: p.MaxReplyTokens, Window: p.WindowTokens}
+}
+
+// settingNames gives the settings that bind a crow's context and its reply, as a stall names them.
+func (c *core) settingNames(crow Crow) (context, reply string) {
+	settings := c.settings.Load()
+	p, _ := settings.provider(crow)
+	context, reply = "ContextTokens", "MaxReplyTokens"
+	of := " of the provider " + p.within(settings.Guardrails).Name
+	if p.ContextTokens > 0 || p.WindowTokens > settings.Guardrails.ContextTokens {
+		context = "context_tokens" + of
+	}
+	if p.MaxReplyTokens > 0 {
+		reply = "max_reply_tokens" + of
+	}
+	return context, reply
 }

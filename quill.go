@@ -32,14 +32,14 @@ func (w *worker) respondQuill(ctx context.Context) error {
 		return err
 	}
 	if relays, ok := reply.Relays(r.body); ok {
-		return w.relay(relays)
+		return w.relay(relays, "")
 	}
-	return w.settle(spoken(Message{Kind: Deliver, Body: r.body, Truncated: r.Truncated}))
+	return w.settle(spoken(r.message(Deliver)))
 }
 
 // relay ends a turn in a request to other crows. The commit that stores it opens their turns, and
-// respondToRequest answers those like any others.
-func (w *worker) relay(relays []reply.Relay) error {
+// respondToRequest answers those like any others. work is what the crow has done so far.
+func (w *worker) relay(relays []reply.Relay, work string) error {
 	request, err := w.limits().relayRequest(w.cast, w.turn.Crow, w.request().Body, relays)
 	if err != nil {
 		return err
@@ -48,6 +48,7 @@ func (w *worker) relay(relays []reply.Relay) error {
 		return &stall{StallHopLimit, fmt.Sprintf("I would have passed this on to %s, but the thread has had its %d relays. Ask them yourself, or raise MaxHops.",
 			words.List(request.Asked), w.limits().MaxHops)}
 	}
+	request.Body = words.Paragraphs(work, request.Body)
 	return w.settle(spoken(request))
 }
 

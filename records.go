@@ -59,13 +59,16 @@ type Delta = record.Delta
 //		Thread      string // the ID of the person's message that caused it
 //		Body        string
 //		Attachments []Attachment
-//		Stall       Stall    // why there is no answer
-//		Round       int      // of a debate
-//		Vote        string   // what it votes for
-//		Tally       []Votes  // of a vote's verdict, largest first
-//		Ranking     []Points // of a rank verdict, highest first
-//		Fresh       bool     // its thread stands apart from history
-//		Truncated   bool     // the model hit its length limit
+//		Stall       Stall         // why there is no answer
+//		Round       int           // of a debate
+//		Vote        string        // what it votes for
+//		Tally       []Votes       // of a vote's verdict, largest first
+//		Ranking     []Points      // of a rank verdict, highest first
+//		Replaces    string        // the ID of the message that it takes the place of
+//		Tools       []ToolOutcome // the tool calls of its turn
+//		Notes       []string      // what Crows has to tell of it, such as that an input was abridged
+//		Fresh       bool          // its thread stands apart from history
+//		Truncated   bool          // the model hit its length limit
 //		Pinned      bool
 //		Erased      bool
 //		CreatedAt   time.Time
@@ -92,6 +95,15 @@ type Nest = record.Nest
 //		Points float64
 //	}
 type Points = record.Points
+
+// ToolOutcome is what became of a tool call.
+//
+//	type ToolOutcome struct {
+//		Tool    string // server/tool
+//		State   string // ran, failed or denied
+//		Allowed bool   // it waited for the owner, who allowed it
+//	}
+type ToolOutcome = record.ToolOutcome
 
 // TurnStatus is the live state of a turn.
 //

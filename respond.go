@@ -56,15 +56,15 @@ func (w *worker) respond(ctx context.Context) error {
 
 // respondToRequest is the must-respond loop: the crow thinks, and uses tools, until it has an answer.
 func (w *worker) respondToRequest(ctx context.Context) error {
-	crow, err := w.crow(w.turn.Crow)
-	if err != nil {
-		return err
-	}
 	request := w.request().Message
 	mayClaim := w.turn.Purpose == record.ToAnswer
 	mayRelay := mayClaim && w.cast.Room.HandsOff(request.Mode)
 	for {
 		if err := w.runTools(ctx); err != nil {
+			return err
+		}
+		crow, err := w.crow(w.turn.Crow)
+		if err != nil {
 			return err
 		}
 		tools := w.offerTools(ctx, crow)
@@ -77,17 +77,17 @@ func (w *worker) respondToRequest(ctx context.Context) error {
 			return err
 		}
 		if len(r.ToolCalls) > 0 {
-			if err := w.takeStep(r.Reply, tools); err != nil {
+			if err := w.takeStep(r, tools); err != nil {
 				return err
 			}
 			continue
 		}
 		if mayRelay {
 			if relays, ok := reply.Relays(r.body); ok {
-				return w.relay(relays)
+				return w.relay(relays, reply.Around(r.body))
 			}
 		}
-		answer := Message{Kind: Deliver, Body: r.body, Truncated: r.Truncated}
+		answer := r.message(Deliver)
 		if mayClaim {
 			answer.Kind = r.kind
 		}

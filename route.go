@@ -17,6 +17,7 @@ type Plan struct {
 	Mode     Mode     `json:"mode,omitempty"`
 	Asked    []string `json:"asked"`
 	CappedBy string   `json:"capped_by,omitempty"`
+	Notes    []string `json:"notes,omitempty"` // as the message would have them
 	// The model calls that it makes, at least and at most. Quill may relay to one crow, and a
 	// unanimous vote ends the rounds. Failures, claims, tools and further relays are not counted.
 	Calls    int `json:"calls"`
@@ -31,8 +32,12 @@ func (f *Flock) Plan(ctx context.Context, nest string, post Post) (Plan, error) 
 	}
 	d := draft{Post: post, prose: mention.Prose(post.Body)}
 	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
-		m, err := f.route(tx, room, d)
-		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy}
+		target, err := repliedTo(tx, room, d)
+		if err != nil {
+			return Plan{}, err
+		}
+		m, err := f.route(tx, room, d, target)
+		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes}
 		plan.Calls, plan.MaxCalls = plannedCalls(m)
 		return plan, err
 	})
@@ -54,21 +59,23 @@ func plannedCalls(request Message) (least, most int) {
 	return calls, calls
 }
 
+// repliedTo gives the message that a post replies to, or nil.
+func repliedTo(tx store.Tx, room *record.Room, d draft) (*record.Entry, error) {
+	if d.RefersTo == "" {
+		return nil, nil
+	}
+	return findEntry(tx, room, d.RefersTo, CodeInvalid)
+}
+
 // route decides who must answer a person's message. It gives the fields that say so.
-func (f *Flock) route(tx store.Tx, room *record.Room, d draft) (Message, error) {
+func (f *Flock) route(tx store.Tx, room *record.Room, d draft, target *record.Entry) (Message, error) {
 	c, err := castOf(tx, room)
 	if err != nil {
 		return Message{}, err
 	}
 	var repliesTo string
-	if d.RefersTo != "" {
-		target, err := findEntry(tx, room, d.RefersTo, CodeInvalid)
-		if err != nil {
-			return Message{}, err
-		}
-		if target.ByCrow() {
-			repliesTo = target.Author
-		}
+	if target != nil && target.ByCrow() {
+		repliesTo = target.Author
 	}
 	if err := checkShape(d.Post); err != nil {
 		return Message{}, err
@@ -117,7 +124,13 @@ func (g Guardrails) address(c record.Cast, d draft, repliesTo string) (Message, 
 	case len(members) > g.MurderSize:
 		return Message{}, refuse(CodeTooManyCrows, "%d crows are mentioned and MurderSize is %d; mention fewer, or raise it", len(members), g.MurderSize)
 	case len(members) > 0:
-		return requestOf(members...), nil
+		request := requestOf(members...)
+		for _, name := range found.Repeated {
+			if len(members) > 1 && slices.Contains(members, name) {
+				request.Notes = append(request.Notes, name+" is named more than once, and answers once, at its first place. For a second go, ask again afterwards.")
+			}
+		}
+		return request, nil
 	case isReply:
 		return requestOf(replied), nil
 	case c.Room.Quiet || slices.ContainsFunc(mentioned, func(name string) bool { return name != Quill }):

@@ -55,11 +55,13 @@ func (e *threadTx) answer(n int, entry record.Entry) error {
 func (e *threadTx) end(n int, entry record.Entry) error {
 	turn, root := &e.Turns[n], e.Root()
 	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
+	turn.Work.Layout = nil
+	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
 	if err := e.tx.SaveTurn(*turn); err != nil {
 		return err
 	}
 	entry.Author, entry.Round, entry.RefersTo = turn.Crow, turn.Round, e.Entry(turn.Request).ID
-	entry.Root, entry.Thread, entry.Fresh = root.Seq, root.ID, root.Fresh
+	entry.Root, entry.Thread, entry.Fresh, entry.Follows = root.Seq, root.ID, root.Fresh, root.Follows
 	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh
 	if err := e.log(entry, nil); err != nil {
 		return err
@@ -107,6 +109,13 @@ func (e *threadTx) advance(owed []record.Turn) error {
 		e.tx.Announce(store.News{Subject: store.Settled, Room: e.Room.ID, Root: e.Root().Seq})
 	}
 	return nil
+}
+
+// saveTurn stores a step of a turn that goes on.
+func (e *threadTx) saveTurn(turn *record.Turn) error {
+	turn.Parked = turn.Work.AwaitsApproval()
+	e.fund(turn)
+	return e.tx.SaveTurn(*turn)
 }
 
 // fund promises a turn its next model call, if the thread has one left.

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/reply"
 	"crows.example/crows/internal/words"
 )
 
@@ -21,17 +21,18 @@ type toolbox struct {
 	trouble error // why some are missing
 }
 
-func (c *core) offerTools(ctx context.Context, crow Crow) (box toolbox) {
+func (w *worker) offerTools(ctx context.Context, crow Crow) (box toolbox) {
 	switch {
 	case len(crow.Tools) == 0:
 		return box
-	case c.plugs.Tools == nil:
+	case w.plugs.Tools == nil:
 		box.trouble = errors.New("no tool servers are configured")
 	default:
-		box.tools, box.trouble = c.plugs.Tools.Offer(ctx, crow.Tools)
+		box.tools, box.trouble = w.plugs.Tools.Offer(ctx, crow.Tools)
+		w.stale = true // starting a tool server is a wait
 	}
 	if box.trouble != nil && ctx.Err() == nil {
-		c.log.Warn("a crow is missing tools", "crow", crow.Name, "error", box.trouble)
+		w.log.Warn("a crow is missing tools", "crow", crow.Name, "error", box.trouble)
 	}
 	return box
 }
@@ -44,20 +45,40 @@ func (b toolbox) offered() []Tool {
 	return tools
 }
 
-// takeStep stores a reply that asks for tools, before any of them runs.
-func (w *worker) takeStep(reply Reply, box toolbox) error {
-	step := record.ToolStep{Text: words.Storable(reply.Text)}
-	if json.Valid(reply.Opaque) {
-		step.Opaque = reply.Opaque
+// readWritten makes tool calls of those that a reply has as text, so that none is taken for an answer.
+func (b toolbox) readWritten(r *readReply) {
+	if len(b.tools) == 0 {
+		return
 	}
-	for i, call := range reply.ToolCalls {
+	names := make([]string, len(b.tools))
+	for i, tool := range b.tools {
+		names[i] = tool.Name
+	}
+	calls := reply.ToolCalls(r.body, names)
+	for _, call := range calls[:min(len(calls), maxToolCalls)] {
+		r.Text, r.ToolCalls = "", append(r.ToolCalls, ToolCall{Name: call.Name, Arguments: call.Arguments})
+	}
+}
+
+// maxToolCalls is how many of one reply's calls count. The model can make the others again.
+const maxToolCalls = 32
+
+// takeStep stores a reply that asks for tools, before any of them runs.
+func (w *worker) takeStep(r readReply, box toolbox) error {
+	step := record.ToolStep{Text: words.Storable(r.Text)}
+	if json.Valid(r.Opaque) {
+		step.Opaque = r.Opaque
+	}
+	for i, call := range r.ToolCalls {
 		use := box.plan(call)
 		if use.ID == "" || slices.ContainsFunc(step.Uses, func(u record.ToolUse) bool { return u.ID == use.ID }) {
 			use.ID = fmt.Sprintf("call_%d_%d", len(w.turn.Work.Steps), i)
 		}
 		step.Uses = append(step.Uses, use)
 	}
-	return w.save(func(work *record.Work) { work.Steps, work.Failures = append(work.Steps, step), 0 })
+	return w.save(func(work *record.Work) {
+		work.Steps, work.Layout, work.Failures = append(work.Steps, step), &r.layout, 0
+	})
 }
 
 // plan decides what becomes of a tool call. Only a tool that was offered can ever run.
@@ -83,84 +104,4 @@ func (b toolbox) plan(call ToolCall) record.ToolUse {
 		use.State, use.Failed = record.Asking, false
 	}
 	return use
-}
-
-// runTools brings each call of the turn's newest step to a result, in order.
-func (w *worker) runTools(ctx context.Context) error {
-	for {
-		uses := w.turn.Work.LastUses()
-		i := slices.IndexFunc(uses, func(u record.ToolUse) bool { return u.State != record.Done })
-		if i < 0 {
-			return nil
-		}
-		var err error
-		switch uses[i].State {
-		case record.Asking:
-			err = w.awaitApproval(ctx, i)
-		case record.Allowed:
-			err = w.runTool(ctx, i)
-		default: // it was running when its worker died
-			err = w.finishUse(i, prompt.LostResult, true)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-// runTool notes that a tool is running before it runs, so that no later worker runs it again.
-func (w *worker) runTool(ctx context.Context, i int) error {
-	if w.open.Err() != nil {
-		return errClosing
-	}
-	if w.plugs.Tools == nil {
-		return w.finishUse(i, fmt.Sprintf(prompt.UnknownToolResult, w.turn.Work.LastUses()[i].Name), true)
-	}
-	if err := w.save(func(work *record.Work) { work.LastUses()[i].State = record.Running }); err != nil {
-		return err
-	}
-	use := w.turn.Work.LastUses()[i]
-	w.report(TurnTool, use.Tool)
-
-	w.clock.start() // after a restart, no slot has started it yet
-	ctx, cancel := w.clock.bound(ctx)
-	defer cancel()
-	result, err := w.plugs.Tools.Run(ctx, use.Tool, json.RawMessage(use.Arguments))
-	switch {
-	case err == nil:
-		return w.finishUse(i, result, false)
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	default:
-		return w.finishUse(i, err.Error(), true)
-	}
-}
-
-// leastResultTokens is what a result may take however much the earlier ones took.
-const leastResultTokens = 64
-
-// resultTokens gives the most that one result of the newest step may take. A turn's results share
-// two thirds of the prompt, and each step gets half of what is left, so that the next still fits.
-func resultTokens(work record.Work, size prompt.Size) int {
-	left := size.Prompt() * 2 / 3
-	for _, step := range work.Steps[:len(work.Steps)-1] {
-		for _, use := range step.Uses {
-			left -= prompt.Tokens(use.Result)
-		}
-	}
-	return max(left/2/len(work.LastUses()), leastResultTokens)
-}
-
-func (w *worker) finishUse(i int, result string, failed bool) error {
-	crow, _ := w.cast.Crow(w.turn.Crow)
-	if fits := prompt.FirstTokens(result, resultTokens(w.turn.Work, w.sizeFor(crow))); fits != result {
-		result = fits + fmt.Sprintf(prompt.CutResult, len(result))
-	}
-	if strings.TrimSpace(result) == "" {
-		result = prompt.EmptyResult
-	}
-	return w.save(func(work *record.Work) {
-		use := &work.LastUses()[i]
-		use.State, use.Result, use.Failed = record.Done, words.Storable(result), failed
-	})
 }

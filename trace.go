@@ -98,7 +98,7 @@ func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, e
 	}
 	traced := TracedCall{
 		Crow: facts.Crow, Provider: facts.Provider, Model: facts.Model,
-		System: sheet.System, Messages: tracedMessages(chatOf(sheet, turn.Work.Steps)), LeftOut: leftOut(facts.Layout),
+		System: sheet.SystemText(), Messages: tracedMessages(chatOf(sheet, turn.Work.Steps)), LeftOut: leftOut(facts.Layout),
 		Reply: call.Output.Reply, Reasoning: call.Output.Reasoning, Error: facts.Error, Answer: turn.Status("").Answer,
 		InputTokens: facts.InputTokens, OutputTokens: facts.OutputTokens, CachedTokens: facts.CachedTokens, Cost: facts.Cost,
 		StartedAt: facts.StartedAt.UTC(), DurationMS: facts.Took.Milliseconds(),

@@ -11,40 +11,76 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// respondVerdict is Quill's turn after a conspiracy's last round.
+// respondVerdict is Quill's turn after a conspiracy's last round. If a retry adds an answer while
+// Quill is at it, it starts over.
 func (w *worker) respondVerdict(ctx context.Context) error {
+	for {
+		weighed := turns.PanelOf(w.thread, w.request())
+		write, err := w.weigh(ctx, weighed)
+		if err != nil {
+			return err
+		}
+		err = w.commit(func(e *threadTx, turn *record.Turn) error {
+			panel := turns.PanelOf(e.Thread, e.Entry(turn.Request))
+			if panel.Adds(weighed) {
+				turn.Work.Failures = 0
+				return e.saveTurn(turn)
+			}
+			return e.decide(turn, spoken(write(e.Thread, panel)))
+		})
+		if err != nil || w.turn.State == record.Closed {
+			return err
+		}
+	}
+}
+
+// weigh makes the calls that a verdict takes. What it gives writes the verdict inside the commit,
+// so that it copies nothing that was erased meanwhile.
+func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread, ballot.Panel) Message, error) {
 	request := w.request()
-	p := turns.PanelOf(w.thread, request)
 	switch {
 	case len(p.Answers) == 0 && len(p.Stalls) == 0:
-		return &stall{StallEmptyReply, "There is no verdict, because every answer was erased. Ask again in a new message."}
+		return nil, &stall{StallEmptyReply, "There is no verdict, because every answer was erased. Ask again in a new message."}
 	case len(p.Answers) == 0:
-		return &stall{p.Stalls[0].Stall, "There is no verdict, because no crow answered. " + p.StallNote() + " Mend what they report, then retry."}
+		return nil, &stall{p.Stalls[0].Stall, "There is no verdict, because no crow answered. " + p.StallNote() + " Mend what they report, then retry."}
 	case request.Verdict == Vote:
-		return w.settle(spoken(p.CountVotes(request.Asked)))
+		return func(_ record.Thread, now ballot.Panel) Message { return now.CountVotes(request.Asked) }, nil
 	}
-	verdict := Message{Kind: Deliver}
+	var scores []Points
 	var rankNote string
 	if request.Verdict == Rank && len(p.Answers) > 1 {
 		var err error
-		if verdict.Ranking, rankNote, err = w.rank(ctx, p.Answers); err != nil {
-			return err
+		if scores, rankNote, err = w.rank(ctx, p.Answers); err != nil {
+			return nil, err
 		}
 	}
 	quill, err := w.crow(Quill)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var shown []*record.Entry
 	r, err := w.callUntilGood(ctx, brief{crow: quill, instruct: func(s prompt.Speaker) prompt.Instructions {
 		shown = w.shuffled(p.Answers)
-		return s.Merging(shown, verdict.Ranking)
+		return s.Merging(shown, scores)
 	}})
-	if err != nil {
-		return err
+	return func(t record.Thread, now ballot.Panel) Message {
+		for i, answer := range shown {
+			shown[i] = t.Entry(answer.Seq)
+		}
+		body := words.Paragraphs(ballot.Sign(r.body, shown), rankNote, now.UnreadNote(r.layout), now.StallNote())
+		return Message{Kind: Deliver, Body: body, Ranking: scores, Truncated: r.Truncated}
+	}, err
+}
+
+// decide ends a verdict's turn. A verdict that stood is replaced.
+func (e *threadTx) decide(turn *record.Turn, verdict record.Entry) error {
+	if old := turns.StandingVerdict(e.Thread, turn.Request); old != nil {
+		verdict.Replaces, old.Until = old.ID, e.Room.LastSeq+1
+		if err := e.tx.SaveEntry(e.Room, *old); err != nil {
+			return err
+		}
 	}
-	verdict.Body, verdict.Truncated = words.Paragraphs(ballot.Sign(r.body, shown), rankNote, p.UnreadNote(r.layout), p.StallNote()), r.Truncated
-	return w.settle(spoken(verdict))
+	return e.answer(turn.N, verdict)
 }
 
 // shuffled gives answers as the thread now has them, since one may have been erased meanwhile, and

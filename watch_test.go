@@ -119,7 +119,7 @@ func TestAsides(t *testing.T) {
 		r.answers([]string{"Sample 1", "Sample 2"}, "ANSWER: 4")
 		result := must(r.Aside(r.ctx, crows.Aside{Samples: 2, Temperature: new(0.7), Post: crows.Post{Body: "2+2?", Verdict: crows.Vote}}))
 		equal(t, "votes", len(lastReply(result.Thread).Tally[0].Crows), 2)
-		equal(t, "the call", []any{r.brain.last().system, *r.brain.last().Temperature}, []any{"Answer the question.", 0.7})
+		equal(t, "the call", []any{r.brain.last().system, *r.brain.last().Temperature}, []any{"Answer the question.\n\nToday is 2000-01-01.", 0.7})
 	})
 	bubble(t, "are hung up with their caller", func(t *testing.T) {
 		r := newRig(t, three, oneSlot)

@@ -24,6 +24,8 @@ type worker struct {
 	cast   record.Cast
 	pins   []record.Entry
 
+	stale bool // something has been waited for since
+
 	clock clock
 	// unsaved is a model call that the next commit records, with whatever came of it.
 	unsaved *unsavedCall
@@ -36,6 +38,11 @@ func (en *engine) newWorker(turn record.Turn, stop context.CancelCauseFunc) *wor
 // run sees the turn through. A failing store only delays it.
 func (w *worker) run(ctx context.Context) {
 	err := w.persist(ctx, func() error { return w.respond(ctx) })
+	if w.unsaved != nil && !w.unsaved.doubtful { // closing has cut its call off, which a later worker makes again
+		if err := w.charge(w.unsaved.spend); err != nil {
+			w.log.Warn("a call that was hung up stays reserved until midnight", "error", err)
+		}
+	}
 	if !errors.Is(err, store.ErrStale) {
 		return
 	}
@@ -81,6 +88,7 @@ func (w *worker) load(ctx context.Context) error {
 	}
 	if err == nil {
 		w.turn, w.thread, w.cast, w.pins = s.Turns[w.turn.N], s.Thread, record.Cast{Room: s.Room, Crows: s.Crows}, s.Pins
+		w.stale = false
 	}
 	return err
 }

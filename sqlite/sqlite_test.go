@@ -175,7 +175,7 @@ func TestNoStatementScansWhatGrows(t *testing.T) {
 		_, _ = tx.Scan(room, store.Span{Newest: true})
 		_, _ = tx.Pins(room)
 		_, _ = tx.ByKey(room, "k")
-		_, _ = tx.Files(room, 1)
+		_, _ = tx.Readings(room, 1)
 		_, _ = tx.Thread(room.ID, 1)
 		_, _ = tx.Unclosed(0)
 		_, _ = tx.Backlog(1)

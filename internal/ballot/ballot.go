@@ -50,18 +50,35 @@ func Read(text string) (answer string, ok bool) {
 }
 
 // Cast gives the answer that a reply votes for, or "" if it abstains. With choices, that is one of
-// them, in its spelling there.
+// them, in its spelling there, and a remark may follow it.
 func Cast(text string, choices []string) string {
 	answer, ok := Read(text)
 	if !ok || len(choices) == 0 {
 		return answer
 	}
-	key := Key(answer)
-	if i := slices.IndexFunc(choices, func(choice string) bool { return Key(choice) == key }); i >= 0 {
-		return choices[i]
+	choice := func(text string) string {
+		key := Key(text)
+		if i := slices.IndexFunc(choices, func(choice string) bool { return Key(choice) == key }); i >= 0 {
+			return choices[i]
+		}
+		return ""
+	}
+	if whole := choice(answer); whole != "" {
+		return whole
+	}
+	for _, at := range slices.Backward(remark.FindAllStringIndex(answer, maxRemarks)) { // the longest choice that fits
+		if before := choice(answer[:at[0]]); before != "" && choice(strings.Trim(answer[at[1]:], " ()")) == "" {
+			return before
+		}
 	}
 	return ""
 }
+
+// remark is where a remark on a choice may start: at punctuation, but not that inside a number or
+// a word, or at a word that joins clauses. A mere space is not enough, or "no idea" would vote no.
+var remark = regexp.MustCompile(`(?i)\s*[(\[（—–，。：；]|[,;:.!]\s|\s-+\s|\s(?:because|since|as|but|with|if|provided|assuming|given|though|although|pending|once|after|due to|subject to|for now)\b`)
+
+const maxRemarks = 16
 
 func tidy(answer string) string {
 	if len(answer) > maxAnswerBytes { // no vote, and each pass below reads all of it

@@ -15,13 +15,16 @@ const (
 )
 
 var (
-	// A citation is "[A]", "[A, B]", "[A][B]" or "Answer A". Code is matched too, to be passed over.
-	citation = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`|" +
+	// A citation is "[A]", "[A, B]", "[A][B]" or "Answer A". Code, an index such as arr[B] and a link
+	// are matched too, to be passed over.
+	citation = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`|" + `\b\w+(?:\(\))?(?:\[[^\]\s]*\])+|\[[^\]\n]*\]\(\S*[/.#]\S*\)|` +
 		`(?:\b` + citedNoun + `)?\[(?:` + citedNoun + `)?(` + letterList + `(?:\] ?\[` + letterList + `)*)\]|\b` + citedNoun + `(` + letterList + `)\b`)
 	citedLetter = regexp.MustCompile(`[A-Z]{1,2}`)
 )
 
 const excerptLength = 400
+
+func excerptLabel(crow string) string { return "Not cited above, " + crow + " said:\n> " }
 
 // Sign puts the authors' names back into a merge, and quotes each answer that it did not cite,
 // so that a model cannot drop dissent.
@@ -50,7 +53,7 @@ func Sign(merge string, shown []*record.Entry) string {
 	}
 	for _, answer := range slices.SortedFunc(slices.Values(shown), record.BySeq) {
 		if !cited[answer.Author] && !answer.Erased {
-			merge = words.Paragraphs(merge, "Not cited above, "+answer.Author+" said:\n> "+words.Clip(words.OneLine(answer.Body), excerptLength))
+			merge = words.Paragraphs(merge, excerptLabel(answer.Author)+words.Clip(words.OneLine(answer.Body), excerptLength))
 		}
 	}
 	return merge

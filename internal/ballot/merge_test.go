@@ -38,3 +38,19 @@ func TestEveryAnswerIsCitedOrQuoted(t *testing.T) {
 		}
 	})
 }
+
+func TestAnIndexOrALinkIsNoCitation(t *testing.T) {
+	const text = "Use arr[B], grid[A][B], f()[A] and [A](https://example.org)."
+	want.Equal(t, "the merge", Sign(text+" [A][B]同意[A]", answersBy("Hugin", "Munin")), text+" Hugin and Munin同意Hugin")
+}
+
+func TestAChoiceMayHaveARemark(t *testing.T) {
+	choices := []string{"approve", "approve with changes", "no", "1", "$1,000"}
+	for answer, vote := range map[string]string{
+		"Approve (with caveats)": "approve", "**approve** — it is small": "approve", "approve because it is small": "approve",
+		"Approve. It is small.": "approve", "approve with changes, as noted": "approve with changes", "$1,000 (at most)": "$1,000",
+		"no idea": "", "approve, no": "", "1,500": "", "1.5": "", "approve or no": "", "do not approve": "",
+	} {
+		want.Equal(t, answer, Cast("ANSWER: "+answer, choices), vote)
+	}
+}

@@ -15,6 +15,19 @@ type Panel struct {
 	Stalls  []*record.Entry // of the crows whose last turn stalled
 }
 
+// Adds reports whether the panel has an answer that an earlier one did not have.
+func (p Panel) Adds(earlier Panel) bool {
+	newest := func(p Panel) (seq int64) {
+		for _, answer := range p.Answers {
+			seq = max(seq, answer.Seq)
+		}
+		return seq
+	}
+	return newest(p) > newest(earlier)
+}
+
+const stalledLabel = "Stalled: "
+
 // StallNote names the crows that stalled, if any did.
 func (p Panel) StallNote() string {
 	if len(p.Stalls) == 0 {
@@ -24,7 +37,7 @@ func (p Panel) StallNote() string {
 	for i, entry := range p.Stalls {
 		names[i] = fmt.Sprintf("%s (%s)", entry.Author, entry.Stall)
 	}
-	return "Stalled: " + words.List(names) + "."
+	return stalledLabel + words.List(names) + "."
 }
 
 // UnreadNote names the crows whose answers the merge did not see whole.
@@ -53,6 +66,11 @@ func Of(answers []*record.Entry) []Ballot {
 // CountVotes writes a vote's verdict. It needs no model.
 func (p Panel) CountVotes(asked []string) record.Message {
 	tally := Count(Of(p.Answers))
+	return record.Message{Kind: record.Deliver, Tally: tally, Body: words.Paragraphs(result(tally, asked), p.StallNote())}
+}
+
+// result puts a tally into words.
+func result(tally []record.Votes, asked []string) string {
 	abstaining := slices.Clone(asked)
 	var rows, leaders []string
 	for _, row := range tally {
@@ -62,17 +80,19 @@ func (p Panel) CountVotes(asked []string) record.Message {
 	for _, row := range Leaders(tally) {
 		leaders = append(leaders, "**"+row.Answer+"**")
 	}
-	var result, abstained string
-	switch len(leaders) {
-	case 0:
-		result = "No crow gave an answer that could be counted."
-	case 1:
-		result = fmt.Sprintf("%s wins, with %d of %d votes.", leaders[0], len(tally[0].Crows), len(asked))
+	var headline, abstained string
+	switch {
+	case len(leaders) == 0:
+		headline = "No crow gave an answer that could be counted."
+	case len(leaders) > 1:
+		headline = fmt.Sprintf("It is a tie between %s, with %d of %d votes each.", words.List(leaders), len(tally[0].Crows), len(asked))
+	case 2*len(tally[0].Crows) > len(asked):
+		headline = fmt.Sprintf("%s wins, with %d of %d votes.", leaders[0], len(tally[0].Crows), len(asked))
 	default:
-		result = fmt.Sprintf("It is a tie between %s, with %d of %d votes each.", words.List(leaders), len(tally[0].Crows), len(asked))
+		headline = fmt.Sprintf("There is no majority. %s leads, with only %d of %d votes.", leaders[0], len(tally[0].Crows), len(asked))
 	}
 	if len(abstaining) > 0 {
 		abstained = "Abstaining: " + words.List(abstaining) + "."
 	}
-	return record.Message{Kind: record.Deliver, Tally: tally, Body: words.Paragraphs(result, strings.Join(rows, "\n"), abstained, p.StallNote())}
+	return words.Paragraphs(headline, strings.Join(rows, "\n"), abstained)
 }

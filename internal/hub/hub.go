@@ -110,11 +110,7 @@ func (h *Hub) Prime(box *Inbox, first store.News, turns []record.Turn) []*store.
 	news := []*store.News{&first}
 	told := set[string]{}
 	for _, turn := range turns {
-		state := record.TurnQueued
-		if turn.State == record.Held {
-			state = record.TurnHeld
-		}
-		n := store.ProgressOf(turn, state)
+		n := store.News{Subject: store.Progress, Room: turn.Room, Status: turn.StoredStatus()}
 		news = append(news, &n)
 		if live := h.live[n.Status.ID]; live != nil {
 			s := live.status

@@ -92,6 +92,7 @@ func hide(span []byte) {
 // Found is whom a text mentions.
 type Found struct {
 	Names    []string // in the order of first mention
+	Repeated []string // those that are mentioned again after another
 	Leading  string   // the name that the text starts with, if it is known
 	Stranger string   // the name that it starts with, if it is not
 }
@@ -106,7 +107,7 @@ func Find(prose string, names []string) (found Found) {
 	for i, name := range names {
 		keys[i] = words.Key(name)
 	}
-	folded := words.Key(prose)
+	folded, last := words.Key(prose), ""
 	for at, lastEnd := 0, 0; ; at++ {
 		next := strings.IndexByte(folded[at:], '@')
 		if next < 0 {
@@ -128,9 +129,10 @@ func Find(prose string, names []string) (found Found) {
 		if at == 0 {
 			found.Leading = names[best]
 		}
-		if !slices.Contains(found.Names, names[best]) {
-			found.Names = append(found.Names, names[best])
+		if slices.Contains(found.Names, names[best]) && names[best] != last {
+			found.Repeated = words.AppendNew(found.Repeated, names[best])
 		}
+		found.Names, last = words.AppendNew(found.Names, names[best]), names[best]
 		at += len(keys[best])
 		lastEnd = at + 1
 	}

@@ -6,16 +6,21 @@ import (
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/turns"
+	"crows.example/crows/internal/words"
 )
 
 // Size is how many tokens a model takes.
 type Size struct {
 	Context int // a prompt and its reply together
 	Reply   int
+	Window  int // the model's real context, if that is larger
 }
 
 // Prompt gives the part of the context that is not kept for the reply.
 func (s Size) Prompt() int { return s.Context - s.Reply }
+
+// Most gives how far a prompt may grow for what its turn cannot do without.
+func (s Size) Most() int { return max(s.Context, s.Window) - s.Reply }
 
 // Input is what one prompt is made of, besides the log.
 type Input struct {
@@ -30,7 +35,8 @@ type Input struct {
 // TooLong is the error of a turn that does not fit even without history.
 type TooLong struct {
 	Tokens int
-	ByPins bool // it would fit without them
+	// It would fit without these.
+	ByPins, ByTools bool
 }
 
 func (e *TooLong) Error() string { return fmt.Sprintf("the prompt needs %d tokens", e.Tokens) }
@@ -42,39 +48,56 @@ type composer struct {
 	*Sheet
 	Input
 
-	log  Log
-	left int // tokens still free
+	log   Log
+	left  int // tokens still free, of the most that the prompt may have
+	spent int // on what the turn could do without
 }
 
 const (
-	noteTokens  = 48   // kept free for the notes between the messages
-	recallShare = 8    // recalled messages take at most this fraction of the context
-	recallText  = 2000 // characters of a long request that recall goes by
+	noteTokens = 48 // kept free for the notes between the messages
 )
 
-// Compose makes the sheet of one call, or gives a *TooLong.
+// Compose makes the sheet of one call, or gives a *TooLong. After a tool step it makes the same sheet
+// as long as the steps fit beside it, since providers bind a model's reasoning to all before it.
 func Compose(log Log, in Input) (*Sheet, error) {
+	work, closing := in.Turn.Work, in.Instructions.closing
+	if last := work.Layout; last != nil && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
+		same := *last
+		same.Steps = len(work.Steps)
+		return Reload(log, in.Turn.Root, in.Speaker.Name, in.Instructions.Preface, same)
+	}
+	if work.Brooded {
+		closing = words.Paragraphs(closing, broodClosing)
+	}
 	c := &composer{Input: in, log: log, Sheet: newSheet(in.Speaker.Name, in.Instructions.Preface, record.Layout{
-		Nameless: in.Instructions.nameless, Blind: in.Turn.Work.Blind, Closing: in.Instructions.closing, Steps: len(in.Turn.Work.Steps),
+		Nameless: in.Instructions.nameless, Blind: work.Blind, Closing: closing, Steps: len(work.Steps),
+		From: in.Turn.Request, To: in.Turn.Request, Day: in.Speaker.Day,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
-	if err := c.addRequired(); err != nil {
-		return nil, err
-	}
-	if err := c.addQuoted(); err != nil {
-		return nil, err
-	}
-	if !in.Thread.Root().Fresh && len(c.Layout.Judged) == 0 {
-		recallTokens, err := c.addHistory(in.Speaker.Size.Context / recallShare)
-		if err == nil && recallTokens > 0 {
-			err = c.addRecalled(recallTokens)
-		}
-		if err != nil {
+	for _, add := range []func() error{c.addRequired, c.addQuoted, c.addHistory} {
+		if err := add(); err != nil {
 			return nil, err
 		}
 	}
-	return c.Sheet, c.loadFiles(log)
+	if c.ToolTokens > 0 {
+		c.Layout.StepRoom = StepTokens(work.Steps, c.Layout.ResultCap) + min(c.left, c.Speaker.Size.Prompt())
+	}
+	return c.Sheet, c.finish(log)
 }
+
+// spare gives the tokens that are free for what the turn could do without. That never uses the
+// window beyond the context, but where the rest does, it still gets a little.
+func (c *composer) spare() int {
+	size := c.Speaker.Size
+	spare := c.left - (size.Most() - size.Prompt())
+	if size.Most() > size.Prompt() {
+		spare = max(spare, min(size.Prompt()/4-c.spent, c.left))
+	}
+	return spare
+}
+
+// spend pays for something out of spare.
+func (c *composer) spend(tokens int) { c.left, c.spent = c.left-tokens, c.spent+tokens }
 
 // addRequired adds the pins, and checks that what the turn cannot do without fits.
 func (c *composer) addRequired() error {
@@ -83,22 +106,24 @@ func (c *composer) addRequired() error {
 	for i := range c.Pins {
 		if pin := &c.Pins[i]; pin.Seq < c.Turn.Request && pin.Stall == "" && c.entries[pin.Seq] == nil {
 			c.Layout.Pins = append(c.Layout.Pins, c.list(pin)...)
-			optional, pinTokens = append(optional, pin), pinTokens+bodyTokens(pin)
+			optional, pinTokens = append(optional, pin), pinTokens+c.bodyTokens(pin)
 		}
 	}
-	need := c.Preface.tokens() + c.ToolTokens + Tokens(c.Layout.Closing) + StepTokens(c.Turn.Work.Steps) + noteTokens
+	need := c.Preface.tokens() + c.ToolTokens + Tokens(c.Layout.Closing) + noteTokens
 	for _, entry := range c.entries {
-		need += bodyTokens(entry)
+		need += c.bodyTokens(entry)
 	}
 	if root := c.Thread.Root(); len(c.Layout.Judged) > 0 {
 		optional = append(optional, root)
 	} else {
 		need += root.FileTokens
 	}
-	room := c.Speaker.Size.Prompt()
+	room := c.Speaker.Size.Most()
+	c.Layout.ResultCap = resultCap(c.Turn.Work, (room-need)*2/3)
+	need += StepTokens(c.Turn.Work.Steps, c.Layout.ResultCap)
 	need -= c.abridge(need - room)
 	if need > room {
-		return &TooLong{Tokens: need, ByPins: need-pinTokens < room}
+		return &TooLong{Tokens: need, ByPins: need-pinTokens < room, ByTools: need-c.ToolTokens < room}
 	}
 	c.left = room - need
 	for _, entry := range optional {
@@ -124,50 +149,6 @@ func (c *composer) abridge(excess int) (saved int) {
 		}
 	}
 	return saved
-}
-
-// addQuoted adds the thread that the person's message replies to, even a fresh or a long-gone one.
-func (c *composer) addQuoted() error {
-	root := c.Thread.Root()
-	if root.RefersTo == "" {
-		return nil
-	}
-	found, err := c.log.Entries(record.SeqOf(c.Turn.Room, root.RefersTo))
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	target := &found[0]
-	replied, err := c.log.Thread(target.Root)
-	if err != nil {
-		return err
-	}
-	// The message replied to has the first claim on the room, then the one that has the attachments.
-	candidates := []*record.Entry{target, replied.Root()}
-	for i := range slices.Backward(replied.Entries) {
-		candidates = append(candidates, &replied.Entries[i])
-	}
-	for _, entry := range candidates {
-		if entry.Seq > root.Seq || entry.Stall != "" || entry.Erased || slices.Contains(c.Layout.Quoted, entry.Seq) {
-			continue
-		}
-		if c.entries[entry.Seq] != nil { // pinned, so it is paid for once already, with its attachments
-			if entry.Seq != target.Seq || len(entry.Attachments) > 0 || bodyTokens(entry) > c.left {
-				continue
-			}
-		}
-		if cost := bodyTokens(entry); cost <= c.left {
-			c.left -= cost
-		} else {
-			c.Layout.NoBody, c.left = append(c.Layout.NoBody, entry.Seq), c.left-stubTokens
-		}
-		c.fitFiles(entry)
-		c.Layout.Quoted = append(c.Layout.Quoted, c.list(entry)...)
-	}
-	slices.Sort(c.Layout.Quoted)
-	if i := slices.Index(c.Layout.Quoted, target.Seq); i >= 0 {
-		c.Layout.Quoted = append(slices.Delete(c.Layout.Quoted, i, i+1), target.Seq)
-	}
-	return nil
 }
 
 // fitFiles pays for a message's attachments, or notes that they are left out.

@@ -53,10 +53,19 @@ type Speaker struct {
 	Persona string // what it is told about itself
 	Cast    record.Cast
 	Size    Size
+	Day     string // today, as YYYY-MM-DD
 }
 
 func (s Speaker) system(rules ...string) string {
-	return words.Paragraphs(s.Persona, briefText(s.Cast.Room.Brief), labelRule, words.Paragraphs(rules...))
+	return words.Paragraphs(s.Persona, briefText(s.Cast.Room.Brief), todayRule(s.Day), labelRule, words.Paragraphs(rules...))
+}
+
+// limits tells a crow without tools what it cannot do.
+func (s Speaker) limits() string {
+	if len(s.Tools) > 0 {
+		return ""
+	}
+	return noToolsRule
 }
 
 func (s Speaker) roster(crows []record.Crow, request string) string {
@@ -81,6 +90,9 @@ func (s Speaker) Answering(request record.Message, turn record.Turn, toolTrouble
 	case turn.Purpose == record.ToFinish:
 		closings = append(closings, finishClosing)
 	}
+	if request.Mode == record.Murder {
+		closings = append(closings, murderClosing(request.Asked, s.Name))
+	}
 	if turn.Work.Mute && turn.Work.Failures > 0 { // a small model can stop after its header, each time
 		closings = append(closings, muteClosing)
 	}
@@ -101,13 +113,13 @@ func (s Speaker) answerSystem(request record.Message) string {
 	others := slices.DeleteFunc(s.Cast.Members(), func(m record.Crow) bool { return m.Name == s.Name })
 	switch {
 	case s.Prompt == "": // an aside's sample of the bare model
-		return words.Paragraphs(sampleSystem, briefText(s.Cast.Room.Brief))
+		return words.Paragraphs(sampleSystem, briefText(s.Cast.Room.Brief), todayRule(s.Day))
 	case request.Mode == record.Conspiracy:
-		return s.system(lensKindRule)
+		return s.system(s.limits(), lensKindRule)
 	case s.Cast.Room.HandsOff(request.Mode) && len(others) > 0:
-		return s.system(kindRule, handoffRule, s.roster(others, request.Body))
+		return s.system(s.limits(), kindRule, handoffRule, s.roster(others, request.Body))
 	default:
-		return s.system(kindRule)
+		return s.system(s.limits(), kindRule)
 	}
 }
 

@@ -25,7 +25,7 @@ type Piece struct {
 func (s *Sheet) Pieces() []Piece {
 	c := make(chat, 0, 2*len(s.Examples)+len(s.history)+len(s.entries)+4)
 	for _, ex := range s.Examples {
-		c.tell(tagged("message", ` from="example"`, ex.Says))
+		c.tell(s.tagged("message", ` from="example"`, ex.Says))
 		c.own(ex.Reply)
 	}
 	s.cite(&c, pinsNote, s.Layout.Pins)
@@ -55,7 +55,7 @@ func (s *Sheet) Pieces() []Piece {
 		s.speak(&c, s.entries[seq])
 	}
 	for i, seq := range s.Layout.Judged {
-		c.tell(tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
+		c.tell(s.tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
 	}
 	if s.Layout.Closing != "" {
 		c.tell(s.Layout.Closing)
@@ -82,10 +82,13 @@ func (s *Sheet) speak(c *chat, entry *record.Entry) {
 		s.label(c, entry)
 		return
 	}
+	if entry.ToolResults != "" {
+		c.tell(toolsNote + "\n" + s.tagged("attachment", ` name="tool results"`, entry.ToolResults))
+	}
 	if len(*c) == 0 {
 		c.tell(historyNote)
 	}
-	body := defused(s.body(entry))
+	body := s.body(entry)
 	switch {
 	case entry.Kind == record.Request && !s.Layout.Nameless:
 		c.own(reply.RelayLine(relayTarget(entry.Message), body))
@@ -116,26 +119,38 @@ func (s *Sheet) label(c *chat, entry *record.Entry) {
 	case !s.Layout.Nameless && entry.Kind == record.Request:
 		to = ` to="` + html.EscapeString(strings.Join(entry.Asked, ", ")) + `"`
 	case s.Layout.Nameless && !s.own(entry):
-		author = namelessCrow
+		author = s.nameless(entry)
 	}
-	c.tell(tagged("message", ` from="`+html.EscapeString(author)+`"`+to, s.body(entry)))
+	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to, s.body(entry)))
 	if slices.Contains(s.Layout.NoFiles, entry.Seq) {
 		for _, file := range entry.Attachments {
-			c.tell(defused(fmt.Sprintf(noFileNote, file.Name)))
+			c.tell(fmt.Sprintf(noFileNote, file.Name))
 		}
 		return
 	}
 	for _, file := range s.files[entry.Seq] {
 		switch {
 		case !file.IsImage():
-			c.tell(tagged("attachment", ` name="`+html.EscapeString(file.Name)+`"`, file.Text))
+			c.tell(s.tagged("attachment", ` name="`+html.EscapeString(file.Name)+`"`, file.Text))
+		case file.Picture == nil:
+			c.tell(fmt.Sprintf(badImageNote, file.Name))
 		case s.Layout.Blind:
-			c.tell(defused(fmt.Sprintf(noImageNote, file.Name)))
+			c.tell(fmt.Sprintf(noImageNote, file.Name))
 		default:
-			c.tell(defused(fmt.Sprintf(imageNote, file.Name)))
-			*c = append(*c, Piece{Image: file.Data, ImageType: file.Type})
+			c.tell(fmt.Sprintf(imageNote, file.Name))
+			*c = append(*c, Piece{Image: file.Picture, ImageType: file.Type})
 		}
 	}
+}
+
+// nameless labels another crow's message without its name. The opponents in a debate get a letter
+// each, or they would pass for one crow that contradicts itself.
+func (s *Sheet) nameless(entry *record.Entry) string {
+	opponents := slices.DeleteFunc(slices.Clone(s.Layout.Thread), func(seq int64) bool { return s.entries[seq].Round == 0 || s.own(s.entries[seq]) })
+	if i := slices.Index(opponents, entry.Seq); i >= 0 {
+		return namelessCrow + " (" + ballot.Letter(i) + ")"
+	}
+	return namelessCrow
 }
 
 func (s *Sheet) body(entry *record.Entry) string {
@@ -161,21 +176,6 @@ func (s *Sheet) unsigned(answer *record.Entry) string {
 	}
 	name := regexp.MustCompile(`(^|[^\pL\pN])` + regexp.QuoteMeta(answer.Author) + `($|[^\pL\pN])`)
 	return name.ReplaceAllString(s.body(answer), "${1}[name]${2}")
-}
-
-var ownTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:message|attachment|answer)\b)`)
-
-// defused gives text that cannot open or close one of the prompt's own tags, so that no message
-// can pass itself off as another author's.
-func defused(text string) string {
-	if !strings.Contains(text, "<") {
-		return text
-	}
-	return ownTag.ReplaceAllString(text, "&lt;$1")
-}
-
-func tagged(tag, attributes, text string) string {
-	return "<" + tag + attributes + ">\n" + defused(text) + "\n</" + tag + ">"
 }
 
 // chat is the pieces so far.

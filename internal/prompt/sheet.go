@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 
@@ -32,6 +33,7 @@ type Sheet struct {
 	entries map[int64]*record.Entry // those that the layout lists
 	history []*record.Entry
 	files   map[int64][]record.File
+	suffix  string // of its tags
 }
 
 func newSheet(crow string, preface Preface, layout record.Layout) *Sheet {
@@ -65,7 +67,7 @@ func Reload(log Log, root int64, crow string, preface Preface, l record.Layout) 
 			}
 		}
 	}
-	return s, s.loadFiles(log)
+	return s, s.finish(log)
 }
 
 // list adds entries to the sheet, and gives their seqs for one of its layout's lists.
@@ -79,14 +81,14 @@ func (s *Sheet) list(entries ...*record.Entry) []int64 {
 }
 
 // inHistory reports whether a message belongs in the history of a turn of the thread at root:
-// neither that thread's own, nor shown elsewhere on the sheet.
+// neither that thread's own, nor shown elsewhere on the sheet, nor replaced.
 func (s *Sheet) inHistory(entry *record.Entry, root int64) bool {
-	return entry.Root != root && s.entries[entry.Seq] == nil
+	return entry.Root != root && s.entries[entry.Seq] == nil && !entry.ReplacedBefore(s.Layout.To)
 }
 
-// loadFiles reads the attachments that the sheet shows.
-func (s *Sheet) loadFiles(log Log) (err error) {
-	for _, entry := range slices.AppendSeq(slices.Clone(s.history), maps.Values(s.entries)) {
+// finish reads the attachments that the sheet shows, and readies it to be written out.
+func (s *Sheet) finish(log Log) (err error) {
+	for entry := range s.all() {
 		if len(entry.Attachments) == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
 			continue
 		}
@@ -94,5 +96,11 @@ func (s *Sheet) loadFiles(log Log) (err error) {
 			return err
 		}
 	}
+	s.chooseSuffix()
 	return nil
+}
+
+// all yields each message of the sheet.
+func (s *Sheet) all() iter.Seq[*record.Entry] {
+	return slices.Values(slices.AppendSeq(slices.Clone(s.history), maps.Values(s.entries)))
 }

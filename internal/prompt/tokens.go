@@ -59,17 +59,11 @@ func FileTokens(file record.File) int {
 // stubTokens is what it takes to say that something is left out.
 const stubTokens = 2 * LabelTokens
 
-func bodyTokens(entry *record.Entry) int {
-	return LabelTokens + Tokens(entry.Author) + Tokens(entry.Body)
-}
-
-// StepTokens gives what tool steps weigh in a prompt.
-func StepTokens(steps []record.ToolStep) (n int) {
-	for _, step := range steps {
-		n += 2*roleTokens + Tokens(step.Text)
-		for _, use := range step.Uses {
-			n += 2*LabelTokens + Tokens(use.Name) + Tokens(use.Arguments) + Tokens(use.Result)
-		}
+// bodyTokens gives what a message weighs on the sheet, without its files.
+func (s *Sheet) bodyTokens(entry *record.Entry) int {
+	n := LabelTokens + Tokens(entry.Author) + Tokens(entry.Body)
+	if s.own(entry) && entry.ToolResults != "" {
+		n += stubTokens + Tokens(entry.ToolResults)
 	}
 	return n
 }

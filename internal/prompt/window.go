@@ -8,8 +8,12 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// historyPage is how many messages are read at a time, going back.
-const historyPage = 64
+const (
+	historyPage = 64   // messages are read so many at a time, going back
+	maxImages   = 12   // in the history, since providers limit a call's pictures and bytes
+	recallShare = 8    // recalled messages take at most this fraction of the context
+	recallText  = 2000 // characters of a long request that recall goes by
+)
 
 // weighed is a message of the history, with the tokens of its text.
 type weighed struct {
@@ -24,23 +28,30 @@ type window struct {
 	noBody  []int64
 	noFiles []int64
 	used    int
+	images  int
 	full    bool // an older message did not fit
 }
 
-// addHistory adds the newest history that fits. If some is left out, it keeps up to maxRecall
-// tokens free for recalling from it, and says how many.
-func (c *composer) addHistory(maxRecall int) (recallTokens int, err error) {
+// addHistory adds the newest history that fits, and recalls from what that leaves out. A crow with
+// tools keeps half of the room for their results.
+func (c *composer) addHistory() error {
+	if c.Thread.Root().Fresh || len(c.Layout.Judged) > 0 {
+		return nil
+	}
 	var read []weighed
 	var w window
-	room := c.left
+	room, recallTokens := c.spare(), 0
+	if c.ToolTokens > 0 {
+		room /= 2
+	}
 	for before := c.Turn.Request; before > 1 && !w.full; {
 		page, err := c.log.History(0, before, historyPage)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		for i := range slices.Backward(page) {
 			if entry := &page[i]; c.inHistory(entry, c.Turn.Root) {
-				read = append(read, weighed{entry, bodyTokens(entry)})
+				read = append(read, weighed{entry, c.bodyTokens(entry)})
 				w.add(read[len(read)-1], room)
 			}
 		}
@@ -53,7 +64,7 @@ func (c *composer) addHistory(maxRecall int) (recallTokens int, err error) {
 		if overflows > 0 {
 			room = w.used >> overflows
 		}
-		recallTokens = min(maxRecall, max(room, 0)/3)
+		recallTokens = min(c.Speaker.Size.Context/recallShare, max(room, 0)/3)
 		w = window{}
 		for _, entry := range read {
 			w.add(entry, room-recallTokens)
@@ -64,18 +75,18 @@ func (c *composer) addHistory(maxRecall int) (recallTokens int, err error) {
 		c.Layout.Cut = len(w.kept) < len(read)
 	}
 
-	c.Layout.From, c.Layout.To = c.Turn.Request, c.Turn.Request
 	for _, entry := range slices.Backward(w.kept) {
 		c.Layout.From = min(c.Layout.From, entry.Seq)
 		c.history = append(c.history, entry.Entry)
+		c.spend(entry.tokens)
 	}
 	dropped := func(seq int64) bool { return seq < c.Layout.From }
 	c.Layout.NoBody = append(c.Layout.NoBody, slices.DeleteFunc(w.noBody, dropped)...)
 	c.Layout.NoFiles = append(c.Layout.NoFiles, slices.DeleteFunc(w.noFiles, dropped)...)
-	if !c.Layout.Cut {
-		return 0, nil
+	if !c.Layout.Cut || recallTokens == 0 {
+		return nil
 	}
-	return recallTokens, nil
+	return c.addRecalled(recallTokens)
 }
 
 // add takes the next older message, if it fits. A giant is only mentioned, so that it does not
@@ -88,11 +99,18 @@ func (w *window) add(entry weighed, room int) {
 	if noBody {
 		entry.tokens = stubTokens
 	}
-	noFiles := len(entry.Attachments) > 0 && w.used+entry.tokens+entry.FileTokens > room
+	images := 0
+	for _, file := range entry.Attachments {
+		if file.IsImage() {
+			images++
+		}
+	}
+	noFiles := len(entry.Attachments) > 0 && (w.used+entry.tokens+entry.FileTokens > room || w.images+images > maxImages)
 	if noFiles {
 		entry.tokens += stubTokens * len(entry.Attachments)
 	} else {
 		entry.tokens += entry.FileTokens
+		w.images += images
 	}
 	w.full = w.used+entry.tokens > room
 	if w.full {
@@ -134,11 +152,12 @@ func (c *composer) addRecalled(budget int) error {
 	budget -= stubTokens // the notes around them
 	for i := range found {
 		entry := &found[i]
-		cost := bodyTokens(entry) + stubTokens*len(entry.Attachments)
+		cost := c.bodyTokens(entry) + stubTokens*len(entry.Attachments)
 		if !entry.History || !c.inHistory(entry, c.Turn.Root) || cost > budget {
 			continue
 		}
 		budget -= cost
+		c.spend(cost)
 		c.Layout.Recalled = append(c.Layout.Recalled, c.list(entry)...)
 		if len(entry.Attachments) > 0 {
 			c.Layout.NoFiles = append(c.Layout.NoFiles, entry.Seq)

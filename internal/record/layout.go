@@ -16,4 +16,8 @@ type Layout struct {
 	Blind    bool    `json:"blind,omitempty"`
 	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
+
+	Day       string `json:"day,omitempty"`        // that the prompt gives as today
+	StepRoom  int    `json:"step_room,omitempty"`  // tokens left for tool steps
+	ResultCap int    `json:"result_cap,omitempty"` // tokens to which each tool result is cut; 0: none is
 }

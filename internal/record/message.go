@@ -22,33 +22,36 @@ type Stall string
 
 // Message is one line of a nest's log. EVENTS.md describes each field.
 type Message struct {
-	ID          string       `json:"msg_id"`
-	Seq         int64        `json:"seq"` // 1, 2, 3… in its nest
-	Nest        string       `json:"nest"`
-	Author      string       `json:"author"`
-	Kind        Kind         `json:"kind"`
-	To          string       `json:"to,omitempty"`        // of a direct request
-	Mode        Mode         `json:"mode,omitempty"`      // of a request
-	Asked       []string     `json:"asked,omitempty"`     // the crows that owe a request an answer
-	Invited     int          `json:"invited,omitempty"`   // as the person asked
-	CappedBy    string       `json:"capped_by,omitempty"` // the guardrail that invited fewer
-	Rounds      int          `json:"rounds,omitempty"`
-	Verdict     Verdict      `json:"verdict,omitempty"`
-	Choices     []string     `json:"choices,omitempty"`
-	RefersTo    string       `json:"refers_to,omitempty"` // the ID of the message that it answers or replies to
-	Thread      string       `json:"thread,omitempty"`    // the ID of the person's message that caused it
-	Body        string       `json:"body"`
-	Attachments []Attachment `json:"attachments,omitempty"`
-	Stall       Stall        `json:"stall,omitempty"`     // why there is no answer
-	Round       int          `json:"round,omitempty"`     // of a debate
-	Vote        string       `json:"vote,omitempty"`      // what it votes for
-	Tally       []Votes      `json:"tally,omitempty"`     // of a vote's verdict, largest first
-	Ranking     []Points     `json:"ranking,omitempty"`   // of a rank verdict, highest first
-	Fresh       bool         `json:"fresh,omitempty"`     // its thread stands apart from history
-	Truncated   bool         `json:"truncated,omitempty"` // the model hit its length limit
-	Pinned      bool         `json:"pinned,omitempty"`
-	Erased      bool         `json:"erased,omitempty"`
-	CreatedAt   time.Time    `json:"created_at"`
+	ID          string        `json:"msg_id"`
+	Seq         int64         `json:"seq"` // 1, 2, 3… in its nest
+	Nest        string        `json:"nest"`
+	Author      string        `json:"author"`
+	Kind        Kind          `json:"kind"`
+	To          string        `json:"to,omitempty"`        // of a direct request
+	Mode        Mode          `json:"mode,omitempty"`      // of a request
+	Asked       []string      `json:"asked,omitempty"`     // the crows that owe a request an answer
+	Invited     int           `json:"invited,omitempty"`   // as the person asked
+	CappedBy    string        `json:"capped_by,omitempty"` // the guardrail that invited fewer
+	Rounds      int           `json:"rounds,omitempty"`
+	Verdict     Verdict       `json:"verdict,omitempty"`
+	Choices     []string      `json:"choices,omitempty"`
+	RefersTo    string        `json:"refers_to,omitempty"` // the ID of the message that it answers or replies to
+	Thread      string        `json:"thread,omitempty"`    // the ID of the person's message that caused it
+	Body        string        `json:"body"`
+	Attachments []Attachment  `json:"attachments,omitempty"`
+	Stall       Stall         `json:"stall,omitempty"`     // why there is no answer
+	Round       int           `json:"round,omitempty"`     // of a debate
+	Vote        string        `json:"vote,omitempty"`      // what it votes for
+	Tally       []Votes       `json:"tally,omitempty"`     // of a vote's verdict, largest first
+	Ranking     []Points      `json:"ranking,omitempty"`   // of a rank verdict, highest first
+	Replaces    string        `json:"replaces,omitempty"`  // the ID of the message that it takes the place of
+	Tools       []ToolOutcome `json:"tools,omitempty"`     // the tool calls of its turn
+	Notes       []string      `json:"notes,omitempty"`     // what Crows has to tell of it, such as that an input was abridged
+	Fresh       bool          `json:"fresh,omitempty"`     // its thread stands apart from history
+	Truncated   bool          `json:"truncated,omitempty"` // the model hit its length limit
+	Pinned      bool          `json:"pinned,omitempty"`
+	Erased      bool          `json:"erased,omitempty"`
+	CreatedAt   time.Time     `json:"created_at"`
 }
 
 // Attachment describes a file that came with a message.
@@ -70,9 +73,17 @@ type Points struct {
 	Points float64 `json:"points"`
 }
 
+// ToolOutcome is what became of a tool call.
+type ToolOutcome struct {
+	Tool    string `json:"tool"`              // server/tool
+	State   string `json:"state"`             // ran, failed or denied
+	Allowed bool   `json:"allowed,omitempty"` // it waited for the owner, who allowed it
+}
+
 // Entry is a message with what only the rules need to know of it.
 type Entry struct {
 	Message
+	Annex
 
 	Root       int64  // the seq of the person's message that began its thread
 	History    bool   // later turns may see it
@@ -81,12 +92,23 @@ type Entry struct {
 	Digest     string // of the post that Key came with
 }
 
+// Annex is what later prompts need of a message, beyond what people see of it.
+type Annex struct {
+	Until       int64  `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
+	Follows     int64  `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
+	ToolResults string `json:"tool_results,omitempty"` // the start of each, for its author's later turns
+}
+
+// Size gives the bytes of a message's text.
+func (m *Message) Size() int { return len(m.Body) }
+
 // File is an attachment with its content.
 type File struct {
 	Attachment
 
-	Data []byte
-	Text string // what a model reads of it; empty for an image
+	Data    []byte
+	Text    string // what a model reads of it
+	Picture []byte // what a model sees of an image, where that is not Data
 }
 
 // MessageID gives a message's id. Rooms' ids are never reused, so it is unique without an index.
@@ -109,3 +131,12 @@ func (e *Entry) ByCrow() bool { return e.Root != e.Seq }
 
 // IsImage reports whether a model sees the file, and does not read it.
 func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") }
+
+// Blank makes the entry an erased one. It keeps its place in the log and in its thread.
+func (e *Entry) Blank() {
+	e.Body, e.Attachments, e.Choices, e.Vote, e.Tally, e.Tools, e.Notes = "", nil, nil, "", nil, nil, nil
+	e.Erased, e.Pinned, e.History, e.FileTokens, e.Digest, e.ToolResults = true, false, false, 0, "", ""
+}
+
+// ReplacedBefore reports whether a turn whose request has this seq finds the message replaced.
+func (e *Entry) ReplacedBefore(request int64) bool { return e.Until != 0 && e.Until <= request }

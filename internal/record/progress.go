@@ -1,5 +1,10 @@
 package record
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Activity is what a turn is doing.
 type Activity string
 
@@ -42,4 +47,27 @@ func (t Turn) Status(state Activity) *TurnStatus {
 // Delta gives more of the turn's answer, or with reset all of it so far.
 func (s *TurnStatus) Delta(text string, reset bool) *Delta {
 	return &Delta{Turn: s.ID, Crow: s.Crow, Thread: s.Thread, RefersTo: s.RefersTo, Text: text, Reset: reset}
+}
+
+// ApprovalFormat spells an approval's id: its turn, then the tool step and the call in that.
+const ApprovalFormat = "n%dm%dt%ds%du%d"
+
+// ApprovalID names tool call i of the turn's newest step.
+func (t Turn) ApprovalID(i int) string {
+	return fmt.Sprintf(ApprovalFormat, t.Room, t.Root, t.N, len(t.Work.Steps)-1, i)
+}
+
+// StoredStatus gives where an unclosed turn stands, as far as the store knows.
+func (t Turn) StoredStatus() *TurnStatus {
+	uses := t.Work.LastUses()
+	switch i := slices.IndexFunc(uses, func(u ToolUse) bool { return u.State == Asking }); {
+	case t.State == Held:
+		return t.Status(TurnHeld)
+	case i >= 0:
+		status := t.Status(TurnApproval)
+		status.Detail, status.Approval = uses[i].Tool, t.ApprovalID(i)
+		return status
+	default:
+		return t.Status(TurnQueued)
+	}
 }

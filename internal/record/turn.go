@@ -1,8 +1,6 @@
 package record
 
 import (
-	"encoding/json"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -62,62 +60,4 @@ type Turn struct {
 	Funded bool  // the thread's budget of calls covers its next one
 	Parked bool  // it waits for an approval
 	Work   Work
-}
-
-// Work is what a turn resumes from after a crash. It is empty for a plain turn.
-type Work struct {
-	Failures  int        `json:"failures,omitempty"`  // failed calls since the last good one
-	Overflows int        `json:"overflows,omitempty"` // each halves the history
-	Blind     bool       `json:"blind,omitempty"`     // the model turned down images
-	Mute      bool       `json:"mute,omitempty"`      // the last of the failures was an empty reply
-	Steps     []ToolStep `json:"steps,omitempty"`
-	Rankings  []Ranking  `json:"rankings,omitempty"`
-}
-
-// ToolStep is a reply that asked for tools.
-type ToolStep struct {
-	Text   string          `json:"text,omitempty"`
-	Opaque json.RawMessage `json:"opaque,omitempty"`
-	Uses   []ToolUse       `json:"uses"`
-}
-
-// UseState is where a tool call stands.
-type UseState string
-
-// The states of a tool call.
-const (
-	Asking  UseState = "asking"
-	Allowed UseState = "allowed"
-	Running UseState = "running" // stored before the tool runs, so that it never runs twice
-	Done    UseState = "done"
-)
-
-// ToolUse is one tool call and its outcome.
-type ToolUse struct {
-	ID        string   `json:"id"`
-	Name      string   `json:"name"` // as offered to the model
-	Tool      string   `json:"tool"` // server/tool
-	Arguments string   `json:"arguments"`
-	State     UseState `json:"state"`
-	Result    string   `json:"result,omitempty"`
-	Failed    bool     `json:"failed,omitempty"`
-}
-
-// Ranking is one crow's order of the others' answers, best first. It has none if it was unreadable.
-type Ranking struct {
-	Crow  string   `json:"crow"`
-	Order []string `json:"order,omitempty"`
-}
-
-// AwaitsApproval reports whether a tool call of the newest step waits for the owner.
-func (w Work) AwaitsApproval() bool {
-	return slices.ContainsFunc(w.LastUses(), func(u ToolUse) bool { return u.State == Asking })
-}
-
-// LastUses gives the tool calls of the newest step. Those of earlier steps are all done.
-func (w Work) LastUses() []ToolUse {
-	if len(w.Steps) == 0 {
-		return nil
-	}
-	return w.Steps[len(w.Steps)-1].Uses
 }

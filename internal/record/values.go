@@ -20,5 +20,6 @@ const (
 	TurnHeld     Activity = "held"
 	TurnQueued   Activity = "queued"
 	TurnThinking Activity = "thinking"
+	TurnApproval Activity = "approval"
 	TurnDone     Activity = "done"
 )

@@ -93,3 +93,26 @@ func RelayLine(crow any, task string) string {
 	}{crow, task})
 	return "RELAY " + strings.TrimSpace(line.String())
 }
+
+// relayLitter is what is left of a relay's decoration once the relay is cut out.
+var relayLitter = regexp.MustCompile("(?m)^(?:```+|~~~+)[a-z]*\\s*\x00[\\s\x00]*(?:```+|~~~+)|[*_`]*\x00[*_`]*")
+
+// Around gives what a reply says besides its relays.
+func Around(body string) string {
+	var around strings.Builder
+	found := false
+	for at := findRelay(body); at != nil; at = findRelay(body) {
+		_, length, named := readRelay(body[at[1]-1:])
+		end := at[1] - 1 + max(length, 1)
+		if named {
+			around.WriteString(body[:at[2]] + "\x00")
+		} else {
+			around.WriteString(body[:end])
+		}
+		body, found = body[end:], found || named
+	}
+	if !found { // the whole reply was a bare relay
+		return ""
+	}
+	return strings.TrimSpace(relayLitter.ReplaceAllString(around.String()+body, ""))
+}

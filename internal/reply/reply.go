@@ -24,7 +24,8 @@ var (
 	thinkClose = regexp.MustCompile(`(?i)</think(?:ing)?>`)
 
 	// A name as a label: "Name:", "**Name:**", "[Name]", or the tag that prompts label others with.
-	nameLabel = regexp.MustCompile(`^\s*(?:<message from="([^"\n]*)"[^>\n]*>|[*_]*\[@?([^\]\n]+)\][*_]*(?:[:：][*_]*|\s)|[#*_ ]*@?([^:：\n]+?)[*_]*[:：](?:[*_]+(?:\s|$))?)[ \t]*`)
+	nameLabel = regexp.MustCompile(`^\s*(?:<message(?:-\d+)? from="([^"\n]*)"[^>\n]*>|[*_]*\[@?([^\]\n]+)\][*_]*(?:[:：][*_]*|\s)|[#*_ ]*@?([^:：\n]+?)[*_]*[:：](?:[*_]+(?:\s|$))?)[ \t]*`)
+	labelEnd  = regexp.MustCompile(`</message(?:-\d+)?>\s*$`)
 
 	header       = regexp.MustCompile(`^\s*` + kindLabel + kindWord + kindEnding + kindSeparator + `[ \t]*`)
 	headerLine   = regexp.MustCompile(`(?m)^(?:` + kindLabel + `(?i:deliver|claim)\b|[ \t#*_]*KIND[*_]*:)`)
@@ -75,7 +76,7 @@ func dropLabel(text, name string) string {
 	}
 	text = text[len(m[0]):]
 	if m[1] != "" {
-		text = strings.TrimSuffix(strings.TrimRightFunc(text, unicode.IsSpace), "</message>")
+		text = labelEnd.ReplaceAllString(text, "")
 	}
 	return text
 }

@@ -22,7 +22,7 @@ var (
 	fenceSoFar  = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?(?:\\n|$)")
 	objectSoFar = regexp.MustCompile("^[\\s`~]*(?i:j(?:s(?:on?)?)?)?\\s*(?:\\{|$)")
 	relaySoFar  = regexp.MustCompile(`(?i)(?:\b|_)(?:r|re(?:la?)?|relay` + relayGap + `(?:j|js|jso|json)?\s*)$`)
-	tagSoFar    = regexp.MustCompile(`\s*</?[A-Za-z]{0,8}$`)
+	tagSoFar    = regexp.MustCompile(`\s*</?[A-Za-z]{0,8}(?:-\d*)?$`)
 )
 
 // of gives the text to show for the reply so far. It holds back whatever may yet turn out to be

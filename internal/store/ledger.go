@@ -76,6 +76,8 @@ type Spend struct {
 type Ledger interface {
 	// AddCall records a call, unless it is there already.
 	AddCall(Call) error
+	// SaveCall replaces a recorded call's Output and Facts.
+	SaveCall(Call) error
 	// Calls gives a thread's calls, in any order.
 	Calls(room, root int64) ([]Call, error)
 	// LockBudget keeps every other caller of it waiting until this Write ends.

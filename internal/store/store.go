@@ -78,8 +78,13 @@ type Log interface {
 	Pins(room *record.Room) ([]record.Entry, error)
 	// ByKey gives the entry with this idempotency key, or ErrNotFound.
 	ByKey(room *record.Room, key string) (record.Entry, error)
-	// Files gives a message's files, in the order posted.
-	Files(room *record.Room, seq int64) ([]record.File, error)
+	// File gives a message's n-th file, from 0, or ErrNotFound.
+	File(room *record.Room, seq int64, n int) (record.File, error)
+	// Readings gives a message's files as a model gets them: with Data only for an image that has
+	// no Picture.
+	Readings(room *record.Room, seq int64) ([]record.File, error)
+	// SaveEntry replaces an entry by one that has the same body.
+	SaveEntry(room *record.Room, entry record.Entry) error
 	SetPinned(room *record.Room, seq int64, pinned bool) error
 	// Erase replaces the entry that has blank's Seq. The old text leaves the search index and the
 	// database's files, with the message's files, and the Work and call Output of the turn that
@@ -94,6 +99,8 @@ type Span struct {
 	Limit   int
 	Newest  bool // take the last Limit entries, not the first
 	History bool // only entries that are History
+	// MaxBytes, unless it is 0, ends the span after the entry whose text passes it, but not before the second.
+	MaxBytes int
 }
 
 // Query asks for messages whose body has all of Terms, as words.Terms makes them.

@@ -24,6 +24,8 @@ type Turns interface {
 	// Backlog counts the Held and Open turns. In a Write, concurrent callers cannot together add
 	// turns past limit unnoticed.
 	Backlog(limit int) (int, error)
+	// BacklogOf counts those of them that are in one person's threads.
+	BacklogOf(person string) (int, error)
 	AddTurn(record.Turn) error
 	// SaveTurn stores a turn's progress. Unless the stored turn is unclosed and has the same Epoch,
 	// it fails with ErrStale, or a later step of the Write does.

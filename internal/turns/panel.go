@@ -1,6 +1,8 @@
 package turns
 
 import (
+	"slices"
+
 	"crows.example/crows/internal/ballot"
 	"crows.example/crows/internal/record"
 )
@@ -29,4 +31,14 @@ func PanelOf(t record.Thread, request *record.Entry) (p ballot.Panel) {
 		}
 	}
 	return p
+}
+
+// StandingVerdict gives a request's newest verdict that is no stall, or nil.
+func StandingVerdict(t record.Thread, request int64) *record.Entry {
+	for _, turn := range slices.Backward(t.Turns) {
+		if turn.Request == request && turn.Purpose == record.ToDecide && t.Answered(turn) {
+			return t.Entry(turn.Answer)
+		}
+	}
+	return nil
 }

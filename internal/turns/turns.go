@@ -48,12 +48,13 @@ func roundOf(request *record.Entry, round int) []record.Turn {
 // afterRound gives what follows a conspiracy's round once its last lens is in: another round, or
 // the verdict.
 func afterRound(t record.Thread, request *record.Entry) []record.Turn {
-	round, hasVerdict, decided := 0, false, false
-	for _, turn := range t.Turns {
+	round, decided := 0, false
+	var verdict *record.Turn // the newest
+	for i, turn := range t.Turns {
 		switch {
 		case turn.Request != request.Seq:
 		case turn.Purpose == record.ToDecide:
-			hasVerdict = true
+			verdict = &t.Turns[i]
 			decided = decided || turn.State == record.Open || t.Answered(turn)
 		case turn.State != record.Closed:
 			return nil
@@ -61,12 +62,17 @@ func afterRound(t record.Thread, request *record.Entry) []record.Turn {
 			round = max(round, turn.Round)
 		}
 	}
-	answers := answersOf(t, request, round)
+	answers, decide := answersOf(t, request, round), record.Turn{Request: request.Seq, Crow: record.Quill, Purpose: record.ToDecide}
 	switch {
 	case 0 < round && round < request.Rounds && !decided && len(answers) > 0 && !unanimous(request, answers):
 		return roundOf(request, round+1)
-	case request.Verdict != "" && !hasVerdict:
-		return []record.Turn{{Request: request.Seq, Crow: record.Quill, Purpose: record.ToDecide}}
+	case request.Verdict == "":
+		return nil
+	case verdict == nil:
+		return []record.Turn{decide}
+	case verdict.State == record.Closed && slices.ContainsFunc(PanelOf(t, request).Answers, func(a *record.Entry) bool { return a.Seq > verdict.Answer }):
+		decide.Retry = verdict.Retry + 1 // a retry has added answers since
+		return []record.Turn{decide}
 	default:
 		return nil
 	}

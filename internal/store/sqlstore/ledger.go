@@ -26,6 +26,17 @@ func (tx Tx) AddCall(c store.Call) error {
 		KeyOf(c.Room, c.Root), c.N, c.Epoch, c.Number, hash, facts, output)
 }
 
+// SaveCall implements store.Ledger.
+func (tx Tx) SaveCall(c store.Call) error {
+	output, outputErr := encode(c.Output)
+	facts, factsErr := encode(c.Facts)
+	if err := errors.Join(outputErr, factsErr); err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE calls SET facts = $5, output = $6 WHERE thread = $1 AND n = $2 AND epoch = $3 AND number = $4`,
+		KeyOf(c.Room, c.Root), c.N, c.Epoch, c.Number, facts, output)
+}
+
 // Calls implements store.Ledger.
 func (tx Tx) Calls(room, root int64) ([]store.Call, error) {
 	return All(tx, func(row Row, c *store.Call) error {

@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 // entryDoc is the JSON of what an entry has no column for.
 type entryDoc struct {
 	*record.Message
+	*record.Annex
 
 	Root       int64  `json:"root,omitempty"`
 	FileTokens int    `json:"file_tokens,omitempty"`
@@ -48,7 +50,7 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 		if err := row.Scan(&key, &at, &e.History, &e.Pinned, &postKey, &text, &body); err != nil {
 			return err
 		}
-		doc = entryDoc{Message: &e.Message}
+		doc = entryDoc{Message: &e.Message, Annex: &e.Annex}
 		err := json.Unmarshal(text, &doc)
 		_, e.Seq = Split(key)
 		e.ID, e.Nest, e.Body, e.CreatedAt = record.MessageID(room.ID, e.Seq), room.Name, string(body), time.UnixMicro(at).UTC()
@@ -59,7 +61,7 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 
 // putEntry runs a statement whose arguments are the columns of selectEntries.
 func (tx Tx) putEntry(query string, room *record.Room, e record.Entry) error {
-	doc, err := encode(entryDoc{Message: &e.Message, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
+	doc, err := encode(entryDoc{Message: &e.Message, Annex: &e.Annex, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
 	if err != nil {
 		return err
 	}
@@ -81,16 +83,8 @@ func (tx Tx) Append(room *record.Room, entry record.Entry, files []record.File) 
 		return err
 	}
 	key := KeyOf(room.ID, entry.Seq)
-	for n, file := range files {
-		doc, err := encode(file.Attachment)
-		if err != nil {
-			return err
-		}
-		err = tx.Exec(`INSERT INTO files (message, n, doc, text, data) VALUES ($1, $2, $3, $4, $5)`,
-			key, n, doc, []byte(file.Text), file.Data)
-		if err != nil {
-			return err
-		}
+	if err := tx.addFiles(key, files); err != nil {
+		return err
 	}
 	room.LastSeq++
 	if room.Hidden != nil {
@@ -117,6 +111,8 @@ func (tx Tx) Entries(room *record.Room, seqs ...int64) ([]record.Entry, error) {
 	return all, nil
 }
 
+var errEnough = errors.New("the span has its bytes")
+
 // Scan implements store.Log.
 func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 	where, order := `WHERE `, `ASC`
@@ -128,8 +124,19 @@ func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 	}
 	_, high := Bounds(room.ID, span.Before)
 	// Without the cast, SQLite prepares the statement anew for each limit.
-	entries, err := tx.entries(room, selectEntries+where+`id > $1 AND id < $2 ORDER BY id `+order+` LIMIT CAST($3 AS BIGINT)`,
-		KeyOf(room.ID, span.After), high, max(span.Limit, 0))
+	var entries []record.Entry
+	read, size := appendTo(&entries, entryReader(room)), 0
+	err := tx.Query(func(row Row) error {
+		if span.MaxBytes > 0 && size > span.MaxBytes && len(entries) > 1 {
+			return errEnough
+		}
+		err := read(row)
+		size += entries[len(entries)-1].Size()
+		return err
+	}, selectEntries+where+`id > $1 AND id < $2 ORDER BY id `+order+` LIMIT CAST($3 AS BIGINT)`, KeyOf(room.ID, span.After), high, max(span.Limit, 0))
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
 	if span.Newest {
 		slices.Reverse(entries)
 	}
@@ -151,21 +158,14 @@ func (tx Tx) ByKey(room *record.Room, key string) (record.Entry, error) {
 	return *entry, nil
 }
 
-// Files implements store.Log.
-func (tx Tx) Files(room *record.Room, seq int64) ([]record.File, error) {
-	return All(tx, func(row Row, file *record.File) error {
-		var doc, text []byte
-		if err := row.Scan(&doc, &text, &file.Data); err != nil {
-			return err
-		}
-		file.Text = string(text)
-		return json.Unmarshal(doc, &file.Attachment)
-	}, `SELECT doc, text, data FROM files WHERE message = $1 ORDER BY n`, KeyOf(room.ID, seq))
-}
-
 // SetPinned implements store.Log.
 func (tx Tx) SetPinned(room *record.Room, seq int64, pinned bool) error {
 	return tx.Exec(`UPDATE messages SET pinned = $2 WHERE id = $1`, KeyOf(room.ID, seq), pinned)
+}
+
+// SaveEntry implements store.Log.
+func (tx Tx) SaveEntry(room *record.Room, entry record.Entry) error {
+	return tx.putEntry(`UPDATE messages SET at = $2, history = $3, pinned = $4, post_key = $5, doc = $6, body = $7 WHERE id = $1`, room, entry)
 }
 
 // Erase implements store.Log.
@@ -178,9 +178,7 @@ func (tx Tx) Erase(room *record.Room, blank record.Entry) error {
 	if err := tx.Reindex(key, blank.Body); err != nil {
 		return err
 	}
-	err = tx.putEntry(`UPDATE messages SET at = $2, history = $3, pinned = $4, post_key = $5, doc = $6, body = $7
-		WHERE id = $1`, room, blank)
-	if err != nil {
+	if err := tx.SaveEntry(room, blank); err != nil {
 		return err
 	}
 	if err := tx.Exec(`DELETE FROM files WHERE message = $1`, key); err != nil {

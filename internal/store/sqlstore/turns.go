@@ -87,6 +87,11 @@ func (tx Tx) Backlog(limit int) (int, error) {
 	return Value[int](tx, count)
 }
 
+// BacklogOf implements store.Turns.
+func (tx Tx) BacklogOf(person string) (int, error) {
+	return Value[int](tx, `SELECT count(*) FROM turns WHERE person = $1 AND (thread, n) IN (SELECT thread, n FROM turns WHERE state < 2)`, person)
+}
+
 // AddTurn implements store.Turns.
 func (tx Tx) AddTurn(t record.Turn) error {
 	work, err := encodeWork(t.Work)

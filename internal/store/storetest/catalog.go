@@ -81,7 +81,7 @@ func deleteRoom(f *Fixture) {
 	for r, want := range map[*record.Room]int{kept: 1, room: 0} {
 		f.Equal([]int{
 			len(Get(f, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(r, 1) })),
-			len(Get(f, func(tx store.Tx) ([]record.File, error) { return tx.Files(r, 1) })),
+			len(Get(f, func(tx store.Tx) ([]record.File, error) { return filesOf(tx, r, 1) })),
 			len(Get(f, func(tx store.Tx) ([]record.Turn, error) { return tx.Turns(r.ID, 1) })),
 			len(Get(f, func(tx store.Tx) ([]store.Call, error) { return tx.Calls(r.ID, 1) })),
 			len(f.Search("walnut", r)),

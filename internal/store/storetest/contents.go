@@ -33,7 +33,7 @@ func (f *Fixture) Contents() Contents {
 		all.Entries = append(all.Entries, entries...)
 		for _, entry := range entries {
 			f.Must(f.Store.Read(f.Context(), func(tx store.Tx) error {
-				files, filesErr := tx.Files(&room, entry.Seq)
+				files, filesErr := filesOf(tx, &room, entry.Seq)
 				turns, turnsErr := tx.Turns(room.ID, entry.Seq)
 				calls, callsErr := tx.Calls(room.ID, entry.Seq)
 				all.Files, all.Turns, all.Calls = append(all.Files, files...), append(all.Turns, turns...), append(all.Calls, calls...)

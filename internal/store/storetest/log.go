@@ -78,7 +78,7 @@ func entries(f *Fixture) {
 	f.Equal(get(3, 1, 2, 1), []record.Entry{full, empty, long})
 	f.Equal(seqs(get(3, 0, -1, 1, 4, 1<<32+1, math.MaxInt64)), "[1 3]")
 	f.Equal(seqs(get()), "[]")
-	f.Equal(Get(f, func(tx store.Tx) ([]record.File, error) { return tx.Files(room, 1) }), files)
+	f.Equal(Get(f, func(tx store.Tx) ([]record.File, error) { return filesOf(tx, room, 1) }), files)
 	room.Name = "renamed"
 	f.Equal(get(1)[0].Nest, "renamed")
 }
@@ -153,7 +153,7 @@ func erase(f *Fixture) {
 	blank := f.Erase(room, 2)
 
 	f.Equal(Get(f, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(room, 2) }), []record.Entry{blank})
-	f.Equal(len(Get(f, func(tx store.Tx) ([]record.File, error) { return tx.Files(room, 2) })), 0)
+	f.Equal(len(Get(f, func(tx store.Tx) ([]record.File, error) { return filesOf(tx, room, 2) })), 0)
 	f.Equal(f.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 3}})
 	turns := Get(f, func(tx store.Tx) ([]record.Turn, error) { return tx.Turns(room.ID, 1) })
 	f.Equal([]int{len(turns[0].Work.Steps), len(turns[1].Work.Steps)}, []int{0, 1})

@@ -126,6 +126,8 @@ func (s *schedule) checkRequest(thread crows.Thread, request crows.Message) {
 	replies := slices.DeleteFunc(slices.Clone(thread.Replies), func(m crows.Message) bool { return m.RefersTo != request.ID })
 	for _, m := range replies {
 		switch d := (debt{m.Author, m.Round}); {
+		case m.Author == crows.Quill && request.Verdict != "" && (m.Replaces != "" || m.Stall != ""): // a retry may have added answers
+			stalls[d]++
 		case answers[d] > 0:
 			s.fail("%s spoke again in %s after answering %s", m.Author, m.ID, request.ID)
 		case m.Stall != "":
@@ -147,6 +149,13 @@ func (s *schedule) checkRequest(thread crows.Thread, request crows.Message) {
 	for _, d := range owed {
 		if answers[d]+stalls[d] == 0 {
 			s.fail("%s never answered %s in round %d", d.crow, request.ID, d.round)
+		}
+	}
+	if last := len(replies) - 1; request.Verdict != "" && request.Rounds < 2 && !s.cancelled[thread.Message.ID] {
+		for ; replies[last].Author != crows.Quill; last-- {
+			if replies[last].Stall == "" {
+				s.fail("no verdict has weighed %s", replies[last].ID)
+			}
 		}
 	}
 	if request.Mode == crows.Conspiracy {

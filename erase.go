@@ -1,0 +1,132 @@
+package crows
+
+import (
+	"context"
+	"slices"
+
+	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turns"
+)
+
+// Erase removes a message's text and attachments from the log, search, traces and later prompts,
+// with all that Crows copied or made from it. What others wrote about it stays, and so does its
+// seq. Erasing a request that is still being answered cancels its thread.
+func (f *Flock) Erase(ctx context.Context, nest, id string) (Message, error) {
+	var e *threadTx
+	message, err := atMessage(ctx, f, write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (_ Message, err error) {
+		if err := f.authorOnly(entry, "erase it"); err != nil || entry.Erased {
+			return entry.Message, err
+		}
+		if e, err = f.lockThread(tx, room.ID, entry.Root); err != nil {
+			return Message{}, err
+		}
+		err = e.erase(entry.Seq, f.who)
+		return e.Entry(entry.Seq).Message, err
+	})
+	if err == nil {
+		f.observe(e)
+	}
+	return message, err
+}
+
+// erase erases one of the thread's messages, and what was made from it.
+func (e *threadTx) erase(seq int64, who string) error {
+	doomed := turns.MadeFrom(e.Thread, seq)
+	owed := func(turn record.Turn) bool {
+		return turn.State != record.Closed && slices.Contains(doomed, turn.Request)
+	}
+	if slices.ContainsFunc(e.Turns, owed) || seq == e.Root().Seq {
+		if err := e.cancel(who); err != nil {
+			return err
+		}
+	}
+	hadChoices := seq == e.Root().Seq && len(e.Root().Choices) > 0
+	for _, seq := range doomed {
+		entry := e.Entry(seq)
+		entry.Blank()
+		if err := e.rewrite(entry); err != nil {
+			return err
+		}
+	}
+	for i := range e.Entries {
+		if entry := &e.Entries[i]; hadChoices && entry.Vote != "" { // a vote is a copy of a choice
+			entry.Vote = ""
+			if err := e.saveEntry(entry); err != nil {
+				return err
+			}
+		}
+	}
+	if err := e.reviseVerdicts(); err != nil {
+		return err
+	}
+	return e.forgetCalls()
+}
+
+// reviseVerdicts takes what is erased out of the thread's verdicts.
+func (e *threadTx) reviseVerdicts() error {
+	for _, turn := range e.Turns {
+		if turn.Purpose != record.ToDecide || !e.Answered(turn) || e.Entry(turn.Answer).Erased {
+			continue
+		}
+		verdict, request := e.Entry(turn.Answer), e.Entry(turn.Request)
+		body, tally := ballot.WithoutErased(verdict.Message, request.Message, e.Entries)
+		if body == verdict.Body {
+			continue
+		}
+		verdict.Body, verdict.Tally = body, tally
+		if err := e.rewrite(verdict); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forgetCalls takes what is erased out of the records of the thread's calls.
+func (e *threadTx) forgetCalls() error {
+	calls, err := e.tx.Calls(e.Room.ID, e.Root().Seq)
+	if err != nil {
+		return err
+	}
+	for _, call := range calls {
+		if !e.forget(&call) {
+			continue
+		}
+		if err := e.tx.SaveCall(call); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forget blanks what a call's record has of erased messages, and reports whether there was any.
+// The closing may hold a request's choices, and whatever Quill wrote but an answer is a relay.
+func (e *threadTx) forget(call *store.Call) bool {
+	turn := e.Turns[call.N]
+	closed := turn.State == record.Closed
+	switch {
+	case closed && e.Entry(turn.Answer).Erased:
+		call.Output = store.CallOutput{}
+	case !e.Entry(turn.Request).Erased:
+		return false
+	case turn.Crow == Quill && turn.Purpose != record.ToDecide && !e.Answered(turn):
+		call.Output = store.CallOutput{}
+	}
+	if e.Entry(turn.Request).Erased {
+		call.Facts.Layout.Closing = ""
+	}
+	return true
+}
+
+// rewrite stores an entry whose old text must leave the store.
+func (e *threadTx) rewrite(entry *record.Entry) error {
+	e.tx.Announce(store.News{Subject: store.Changed, Room: e.Room.ID, Seq: entry.Seq})
+	return e.tx.Erase(e.Room, *entry)
+}
+
+// saveEntry stores a change to a message that leaves its text alone.
+func (e *threadTx) saveEntry(entry *record.Entry) error {
+	e.tx.Announce(store.News{Subject: store.Changed, Room: e.Room.ID, Seq: entry.Seq})
+	return e.tx.SaveEntry(e.Room, *entry)
+}

@@ -1,0 +1,69 @@
+package record
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// Work is what a turn resumes from after a crash. It is empty for a plain turn.
+type Work struct {
+	Failures  int        `json:"failures,omitempty"`  // failed calls since the last good one
+	Overflows int        `json:"overflows,omitempty"` // each halves the history
+	Blind     bool       `json:"blind,omitempty"`     // the model turned down images
+	Mute      bool       `json:"mute,omitempty"`      // the last of the failures was an empty reply
+	Brooded   bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
+	Steps     []ToolStep `json:"steps,omitempty"`
+	// Layout is of the call that made the newest step. Later calls only append to it while they can.
+	Layout   *Layout   `json:"layout,omitempty"`
+	Rankings []Ranking `json:"rankings,omitempty"`
+}
+
+// ToolStep is a reply that asked for tools.
+type ToolStep struct {
+	Text   string          `json:"text,omitempty"`
+	Opaque json.RawMessage `json:"opaque,omitempty"`
+	Uses   []ToolUse       `json:"uses"`
+}
+
+// UseState is where a tool call stands.
+type UseState string
+
+// The states of a tool call.
+const (
+	Asking  UseState = "asking"
+	Allowed UseState = "allowed"
+	Running UseState = "running" // stored before the tool runs, so that it never runs twice
+	Done    UseState = "done"
+)
+
+// ToolUse is one tool call and its outcome.
+type ToolUse struct {
+	ID        string   `json:"id"`
+	Name      string   `json:"name"` // as offered to the model
+	Tool      string   `json:"tool"` // server/tool
+	Arguments string   `json:"arguments"`
+	State     UseState `json:"state"`
+	Result    string   `json:"result,omitempty"`
+	Failed    bool     `json:"failed,omitempty"`
+	Decided   bool     `json:"decided,omitempty"` // by the owner
+	Denied    bool     `json:"denied,omitempty"`
+}
+
+// Ranking is one crow's order of the others' answers, best first. It has none if it was unreadable.
+type Ranking struct {
+	Crow  string   `json:"crow"`
+	Order []string `json:"order,omitempty"`
+}
+
+// AwaitsApproval reports whether a tool call of the newest step waits for the owner.
+func (w Work) AwaitsApproval() bool {
+	return slices.ContainsFunc(w.LastUses(), func(u ToolUse) bool { return u.State == Asking })
+}
+
+// LastUses gives the tool calls of the newest step. Those of earlier steps are all done.
+func (w Work) LastUses() []ToolUse {
+	if len(w.Steps) == 0 {
+		return nil
+	}
+	return w.Steps[len(w.Steps)-1].Uses
+}

@@ -1,0 +1,69 @@
+package crows
+
+import (
+	"context"
+	"slices"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
+)
+
+const maxSearchTerms = 64
+
+// Search gives the newest messages that hold every word of a query, oldest first. It covers one
+// nest, or with "" all that the caller may see. A limit of 0 means 100.
+func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Message, error) {
+	limit, err := checkLimit(limit)
+	if err != nil {
+		return nil, err
+	}
+	q := store.Query{Terms: words.Terms(query), Limit: limit}
+	switch {
+	case words.Blank(query):
+		return nil, refuse(CodeInvalid, "the query is blank; give some words to look for")
+	case len(q.Terms) > maxSearchTerms:
+		return nil, refuse(CodeInvalid, "the query has %d words; use at most %d", len(q.Terms), maxSearchTerms)
+	}
+	rooms, err := read(ctx, f, func(tx store.Tx) ([]record.Room, error) {
+		if nest == "" {
+			return f.rooms(tx)
+		}
+		room, err := f.room(tx, nest)
+		if err != nil {
+			return nil, err
+		}
+		return []record.Room{*room}, nil
+	})
+	if err != nil || len(rooms) == 0 || len(q.Terms) == 0 {
+		return []Message{}, err
+	}
+	for _, room := range rooms {
+		q.Rooms = append(q.Rooms, room.ID)
+	}
+	hits, err := f.store.Search(ctx, q)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return read(ctx, f, func(tx store.Tx) ([]Message, error) { return readHits(tx, rooms, hits) })
+}
+
+// readHits gives the newest of the hits that fit on a page, oldest first.
+func readHits(tx store.Tx, rooms []record.Room, hits []store.Hit) ([]Message, error) {
+	messages, size := []Message{}, 0
+	for _, hit := range hits {
+		room := &rooms[slices.IndexFunc(rooms, func(r record.Room) bool { return r.ID == hit.Room })]
+		found, err := tx.Entries(room, hit.Seq)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 0 && !found[0].Erased {
+			messages, size = append(messages, found[0].Message), size+found[0].Size()
+		}
+		if size > maxPageBytes {
+			break
+		}
+	}
+	slices.Reverse(messages)
+	return messages, nil
+}
