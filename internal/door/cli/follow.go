@@ -143,6 +143,13 @@ func (f *follower) announce(m crows.Message) {
 		f.log.Printf("%s\n", f.log.Faint("Posted. It asks no crow; mention one for an answer."))
 	}
 	f.noteCap(m)
+	f.printNotes("Note", m)
+}
+
+func (f *follower) printNotes(about string, m crows.Message) {
+	for _, note := range m.Notes {
+		f.log.Printf("%s: %s\n", about, screen.Line(note))
+	}
 }
 
 func (f *follower) noteCap(request crows.Message) {
@@ -173,6 +180,7 @@ func (f *follower) show(m crows.Message) {
 	case !f.json:
 		f.printAnswer(m)
 	}
+	f.printNotes("Note on "+screen.Line(m.Author)+"'s message", m)
 	if m.Truncated {
 		f.log.Printf("%s's answer was cut at the model's length limit; raise CROWS_MAX_REPLY_TOKENS, or ask for the rest with --continue.\n", f.log.Name(m.Author))
 	}
@@ -194,6 +202,8 @@ func (f *follower) occasion(m crows.Message) screen.Styled {
 	switch {
 	case lacksMajority(m, f.root):
 		return f.out.Bad(" (no majority)")
+	case isVerdict(m, f.root) && m.Replaces != "":
+		return f.out.Faint(" (new verdict)")
 	case m.Author == crows.Quill && f.mode == crows.Conspiracy:
 		return f.out.Faint(" (verdict)")
 	case m.Round > 0:

@@ -33,6 +33,9 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 	for _, file := range m.Attachments {
 		s.Printf("    %s\n", s.Faint(attachmentLabel(file)))
 	}
+	for _, note := range m.Notes {
+		s.Printf("    %s\n", s.Faint("note: "+screen.Line(note)))
+	}
 	s.Printf("\n")
 }
 
@@ -49,6 +52,7 @@ func labels(m crows.Message) (all []string) {
 	add(m.Kind == crows.Claim, "claim")
 	add(m.Round > 0, fmt.Sprintf("round %d", m.Round))
 	add(m.Stall != "", "stalled: "+string(m.Stall))
+	add(m.Replaces != "", "replaces an earlier one")
 	add(m.Fresh, "fresh")
 	add(m.Truncated, "truncated")
 	add(m.Pinned, "pinned")

@@ -170,11 +170,12 @@ func transcript(thread crows.Thread) (string, error) {
 	if len(thread.Replies) == 0 {
 		return "", fmt.Errorf("the text was posted in %s, but it asks no crow; start it with @Quill or a crow's name", question.Nest)
 	}
-	var parts []string
+	parts := notes(question)
 	answered := false
 	for _, m := range thread.Replies {
 		answered = answered || m.Kind == crows.Deliver || m.Kind == crows.Claim
 		parts = append(parts, "## "+heading(m)+"\n\n"+m.Body)
+		parts = append(parts, notes(m)...)
 	}
 	if question.CappedBy != "" {
 		parts = append(parts, fmt.Sprintf("(The guardrail %s held this conspiracy to %d.)", question.CappedBy, len(question.Asked)))
@@ -184,6 +185,13 @@ func transcript(thread crows.Thread) (string, error) {
 		return "", errors.New(text)
 	}
 	return text, nil
+}
+
+func notes(m crows.Message) (all []string) {
+	for _, note := range m.Notes {
+		all = append(all, "("+note+")")
+	}
+	return all
 }
 
 func heading(m crows.Message) string {
@@ -198,6 +206,9 @@ func heading(m crows.Message) string {
 	}
 	if m.Round > 0 {
 		text += fmt.Sprintf(" in round %d", m.Round)
+	}
+	if m.Replaces != "" {
+		text += ", in place of an earlier answer"
 	}
 	if m.Truncated {
 		text += ", cut off at the model's length limit"
