@@ -65,6 +65,7 @@ var dialect = braintest.Dialect{
 	WithHeaders: func(b braintest.Brain, headers map[string]string) braintest.Brain {
 		return b.(*anthropic.Brain).WithHeaders(headers)
 	},
+	Ponders:    start(2, `{"type":"thinking","thinking":""}`),
 	EffortPath: "output_config.effort",
 	Frames:     frames,
 	Whole: func(text string) string {

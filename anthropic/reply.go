@@ -129,6 +129,9 @@ func (r *reading) start(index int, b replyBlock) {
 	if b.Type == "tool_use" && !r.x.TakeCall() || !r.x.Keep(blockBytes+len(b.Signature)+len(b.Data)+len(b.ID)+len(b.Name)+len(b.Input)) {
 		return
 	}
+	if b.Type == "thinking" {
+		r.x.Ponders()
+	}
 	b.index = index
 	r.blocks = append(r.blocks, &b)
 	r.x.Reason(b.Thinking)

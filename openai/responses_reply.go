@@ -84,7 +84,9 @@ func (r *responsesReading) ReadStream() error {
 		}
 		switch kind := strings.TrimPrefix(cmp.Or(e.Type, sent.Name), "response."); kind {
 		case "output_item.added":
-			r.x.Progress()
+			if e.Item.Type == "reasoning" {
+				r.x.Ponders()
+			}
 			r.at(e.Index, e.Item.Type).describe(r.x, e.Item)
 		case "output_item.done":
 			r.finish(e.Index, e.Item)

@@ -78,6 +78,7 @@ var responses = braintest.Dialect{
 	},
 	KeepAlive:  event("in_progress", "") + "event: keepalive\ndata: {\"type\":\"keepalive\"}\n\n",
 	Overloaded: event("failed", `,"response":{"status":"failed","error":{"code":"server_error","message":"Overloaded"}}`),
+	Ponders:    itemEvent("added", 2, `{"type":"reasoning"}`),
 	EffortPath: "reasoning.effort",
 }
 

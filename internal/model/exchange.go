@@ -62,7 +62,7 @@ func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
 		shown:          newRedactor(secrets, call.Stream),
 		shownReasoning: newRedactor(secrets, call.StreamReasoning),
 	}
-	x.wait = max(x.idle, firstPieceFactor*x.idle) // whichever did not overflow
+	x.wait = x.longWait()
 	x.ctx, x.hangUp = context.WithCancel(ctx)
 	x.watchdog = time.AfterFunc(x.wait, x.hangUp)
 	return x
@@ -176,6 +176,17 @@ func (x *Exchange) explain(err error) error {
 // Progress notes that the model produced something. Comments, pings and empty chunks do not count:
 // a provider can send those for half an hour.
 func (x *Exchange) Progress() { x.WaitAtMost(x.idle) }
+
+// Ponders notes that the model has begun to think, perhaps in silence. What follows may take as
+// long as a first piece.
+func (x *Exchange) Ponders() {
+	x.wait = x.longWait()
+	x.watchdog.Reset(x.wait)
+}
+
+func (x *Exchange) longWait() time.Duration {
+	return max(x.idle, firstPieceFactor*x.idle) // whichever did not overflow
+}
 
 // WaitAtMost hangs up after this long, unless there is progress first.
 func (x *Exchange) WaitAtMost(wait time.Duration) {

@@ -40,6 +40,8 @@ type Dialect struct {
 	KeepAlive string
 	// Overloaded is an error event that may pass, with the message "Overloaded".
 	Overloaded string
+	// Ponders is an event that starts a stretch of thinking, if the format has one.
+	Ponders string
 	// EffortPath is where a request has the call's effort, with dots between the keys.
 	EffortPath string
 }
@@ -154,6 +156,7 @@ func Run(t *testing.T, d Dialect) {
 		"errors are sorted and not retried":      d.sortsErrors,
 		"nothing listens":                        d.findsNobody,
 		"keep-alives are no progress":            d.timesOut,
+		"silent thinking is given time":          d.waitsForSilentThought,
 		"cancelling hangs up":                    d.hangsUp,
 		"the key is in no reply":                 d.redactsReplies,
 		"the key follows no redirect elsewhere":  d.keepsKeyFromRedirects,

@@ -174,6 +174,18 @@ func (d Dialect) timesOut(t *testing.T) {
 	}
 }
 
+func (d Dialect) waitsForSilentThought(t *testing.T) {
+	if d.Ponders == "" {
+		t.Skip("this format does not announce thinking")
+	}
+	origin := listen(t, func(w http.ResponseWriter, r *http.Request) {
+		send(w, r, d.unfinished("Let me think.")+d.Ponders)
+		<-r.Context().Done()
+	})
+	_, err := d.New(origin, Key, 100*time.Millisecond).Think(t.Context(), Ask("Well?"))
+	WantFault(t, err, crows.FaultPassing, "sent nothing for 500ms")
+}
+
 func (d Dialect) hangsUp(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
