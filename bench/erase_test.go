@@ -20,7 +20,7 @@ import (
 	"crows.example/crows/sqlite"
 )
 
-var erasingSize = flag.Int("erasing", 20_000, "the `messages` in the nest of BenchmarkErasing; 1000000 make about 1 GB")
+var erasingSize = flag.Int("erasing", 20_000, "the `messages` in the nest of BenchmarkErasing; 1600000 make about 1 GB in SQLite")
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 

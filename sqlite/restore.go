@@ -101,7 +101,8 @@ func setAside(path string) (string, error) {
 	for n := 2; exists(aside); n++ {
 		aside = fmt.Sprint(stem, "-", n)
 	}
-	for _, suffix := range []string{"-wal", "-shm", "-journal", ""} {
+	os.Remove(path + "-shm") // only an index of the log, which SQLite makes anew
+	for _, suffix := range []string{"-wal", "-journal", ""} {
 		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return "", err
 		}
