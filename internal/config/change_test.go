@@ -35,7 +35,7 @@ func TestAChangeWritesOnlyWhatItMeans(t *testing.T) {
 		"by its address":           {two, nil, SaveProvider(Form{BaseURL: here + "/", Model: "o", Default: true}), with("model: m", "model: o")},
 		"a new key":                {two, nil, EditProvider(Form{Name: "a", APIKey: " sk-new\n"}), with("sk-a", "sk-new")},
 		"a key over a variable":    {with("api_key: sk-a # mine", "api_key_env: A_KEY"), nil, EditProvider(Form{Name: "a", APIKey: "k"}), with("    api_key: sk-a # mine\n    model: m\n", "    model: m\n    api_key: k\n")},
-		"a new address":            {two, nil, EditProvider(Form{Name: "a", BaseURL: there}), with(here, there, "api_key: sk-a # mine", "# mine", "model: m\n", "model: m\n    preset: openai\n")},
+		"a new address":            {with("    model: m", "    headers:\n      X-Key: k\n    model: m"), nil, EditProvider(Form{Name: "a", BaseURL: there}), with(here, there, "api_key: sk-a # mine", "# mine", "model: m\n", "model: m\n    preset: openai\n")},
 		"details":                  {two, nil, EditProvider(Form{Name: "b", Details: variables{"context_tokens": "1000", "temperature": ""}}), two + "    context_tokens: 1000\n"},
 		"removing":                 {two, nil, RemoveProvider("b"), with(second, "")},
 		"removing the last":        {"base_url: " + here + "\napi_key: sk-a\naddr: :1\n", nil, RemoveProvider("default"), "addr: :1\nproviders:\n"},
@@ -67,9 +67,17 @@ func TestASavedKeyGoesOnlyToItsOwnAddress(t *testing.T) {
 	}
 }
 
+func TestAFormIsTriedAsItWouldBeSaved(t *testing.T) {
+	config := mustLoad(t, "providers:\n  vllm: {temperature: 1, api: responses, headers: {X-Key: k}, max_tokens_field: max_tokens}", nil)
+	p, err := config.fromForm(Form{Name: "vllm", BaseURL: there, Details: variables{"temperature": "", "api": ""}})
+	if err != nil || p.temperature != nil || p.api != "" || len(p.sent) > 0 || p.maxTokensField != "max_tokens" {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
 func TestListingsSayWhatIsFixedAndHoldNoKey(t *testing.T) {
 	env := variables{"CROWS_MODEL": "m", "CROWS_MAX_HOPS": "9", "WORK_KEY": "sk-secret"}
-	connector := NewConnector(mustLoad(t, "providers:\n  vllm: {api_key: sk-secret, max_in_flight: 2}\n  ollama: {api_key_env: WORK_KEY}\nguardrails: {max_rounds: 2}", env))
+	connector := NewConnector(mustLoad(t, "providers:\n  vllm: {api_key: sk-secret, max_in_flight: 2, headers: {X-Team: sk-secret}}\n  ollama: {api_key_env: WORK_KEY}\nguardrails: {max_rounds: 2}", env))
 	shown, _ := json.Marshal([]any{connector.List(), connector.Limits()})
 	for _, want := range []string{
 		`"fixed":{"model":"CROWS_MODEL"}`, `"ollama":{"api_key_env":"WORK_KEY"},"vllm":{"max_in_flight":"2"}`, `"has_key":true`,

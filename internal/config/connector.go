@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,7 +47,8 @@ func NewConnector(c *Config) *Connector {
 	return connector
 }
 
-func (c *Connector) current() *Config { return c.state.Load().config }
+// Current gives the settings in use, which nobody may change.
+func (c *Connector) Current() *Config { return c.state.Load().config }
 
 // Settings gives what a flock can take while it runs.
 func (c *Config) Settings() crows.Settings {
@@ -130,7 +130,6 @@ func (c *Connector) awaitsRestart(now *Config) string {
 		{"addr", now.Addr != c.start.Addr},
 		{"public_url", now.PublicURL != c.start.PublicURL},
 		{"database_url", now.DatabaseURL != c.start.DatabaseURL},
-		{"mcpServers", len(now.MCPServers)+len(c.start.MCPServers) > 0 && !reflect.DeepEqual(now.MCPServers, c.start.MCPServers)},
 	} {
 		if key.changed {
 			names = append(names, key.name)
@@ -199,7 +198,7 @@ func (c *Connector) Save(change Change, use Use) error {
 		return err
 	}
 	if err := os.Rename(fresh, file); err != nil {
-		return errors.Join(refusal(crows.CodeUnavailable, next.unwritable(err)), use(c.current().Settings()))
+		return errors.Join(refusal(crows.CodeUnavailable, next.unwritable(err)), use(c.Current().Settings()))
 	}
 	c.state.Store(&state{config: next})
 	return nil

@@ -140,7 +140,7 @@ func TestRefusedSaveChangesNothing(t *testing.T) {
 		err := connector.Save(c.change, func(crows.Settings) error { return errors.New("the flock refuses") })
 		wantRefusal(t, err, says)
 		entries, _ := os.ReadDir(config.Home)
-		if crows.CodeOf(err) != c.code || contentOf(t, config.File()) != file || len(entries) != 1 || connector.current() != config || strings.Contains(err.Error(), " line ") {
+		if crows.CodeOf(err) != c.code || contentOf(t, config.File()) != file || len(entries) != 1 || connector.Current() != config || strings.Contains(err.Error(), " line ") {
 			t.Errorf("%s: got %q with the code %q, and left %v", says, err, crows.CodeOf(err), entries)
 		}
 	}

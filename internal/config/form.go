@@ -22,12 +22,12 @@ type Form struct {
 	Model   string `json:"model,omitempty"`
 
 	Name    string            `json:"name,omitempty" doc:"Without one, the provider at this address is meant, or else a new one."`
-	Details map[string]string `json:"details,omitempty" doc:"temperature, context_tokens, max_reply_tokens, max_in_flight or requests_per_minute, as crows.yaml spells them. An empty one is unset."`
+	Details map[string]string `json:"details,omitempty" doc:"temperature, context_tokens, max_reply_tokens, max_in_flight, requests_per_minute or api, as crows.yaml spells them. An empty one is unset."`
 	Default bool              `json:"default,omitempty" doc:"Make it the provider of crows that name none."`
 }
 
 // details are the further keys of a provider that a form may set. None is a secret.
-var details = []string{"temperature", "context_tokens", "max_reply_tokens", "max_in_flight", "requests_per_minute"}
+var details = []string{"temperature", "context_tokens", "max_reply_tokens", "max_in_flight", "requests_per_minute", "api"}
 
 // Listing is the providers, the default first, and the presets. It holds no key and no header.
 type Listing struct {
@@ -76,7 +76,7 @@ func (c *Config) fixed() map[string]string {
 
 // Models asks the form's provider for the names of its models.
 func (c *Connector) Models(ctx context.Context, form Form) ([]string, error) {
-	p, err := c.current().fromForm(form)
+	p, err := c.Current().fromForm(form)
 	if err != nil {
 		return nil, refusal(crows.CodeInvalid, err)
 	}
@@ -90,7 +90,7 @@ func (c *Connector) Models(ctx context.Context, form Form) ([]string, error) {
 
 // Build gives the form's provider, for Flock.Probe. It contacts nobody.
 func (c *Connector) Build(form Form) (crows.Provider, error) {
-	p, err := c.current().fromForm(form)
+	p, err := c.Current().fromForm(form)
 	if err != nil {
 		return crows.Provider{}, refusal(crows.CodeInvalid, err)
 	}
@@ -105,10 +105,25 @@ func (form Form) read(p Provider) (Provider, error) {
 			return p, fmt.Errorf("details has the unknown key %.60q; %s", key, nearest(key, details))
 		}
 		fields[key] = text
+		p.unset(key)
 	}
 	err := p.keys().readFrom(func(key string) setting { return given(key, fields[key]) })
 	p.BaseURL = p.preset().address(p.BaseURL)
 	return p, err
+}
+
+// unset takes back a detail that shapes a single call.
+func (p *Provider) unset(key string) {
+	switch key {
+	case "temperature":
+		p.temperature = nil
+	case "context_tokens":
+		p.window.context = 0
+	case "max_reply_tokens":
+		p.window.reply = 0
+	case "api":
+		p.api = ""
+	}
 }
 
 // fromForm gives the provider that a form describes.
@@ -124,14 +139,12 @@ func (c *Config) fromForm(form Form) (Provider, error) {
 	if !exists {
 		return c.complete(fresh)
 	}
-	entry, _ := named(c.entries, old.Name)
-	old.window = entry.window // as it was written, so that it can be fitted anew
 	p, err := form.read(old)
 	if err != nil {
 		return p, err
 	}
 	if p.BaseURL != old.BaseURL {
-		p = Provider{Name: p.Name, Preset: p.Preset, BaseURL: p.BaseURL, Model: p.Model, key: fresh.key, temperature: p.temperature, window: p.window}
+		p.key, p.keyVariable, p.headers = fresh.key, "", nil
 	}
 	return c.complete(p)
 }

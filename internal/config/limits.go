@@ -31,7 +31,7 @@ type Guardrail struct {
 // LimitPatch holds only what is to change, as crows.yaml spells it.
 type LimitPatch struct {
 	Guardrails   map[string]string            `json:"guardrails,omitempty" doc:"By key. An empty value means the default."`
-	Prices       map[string]map[string]string `json:"prices,omitempty" doc:"By model: input, output or both."`
+	Prices       map[string]map[string]string `json:"prices,omitempty" doc:"By model: any of input, output, cached_input and cache_write."`
 	RemovePrices []string                     `json:"remove_prices,omitempty"`
 }
 

@@ -36,7 +36,7 @@ func Export(flock []crows.Crow) []File {
 			name = fmt.Sprintf("%s-%d.md", stem, n)
 		}
 		taken[words.Key(name)] = true
-		files[i] = File{name, []byte(markdown(crow))}
+		files[i] = File{Name: name, Data: []byte(markdown(crow))}
 	}
 	return files
 }

@@ -6,14 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
-
-	"crows.example/crows/internal/extract/textfile"
 )
-
-// aboutTheFolder matches the files that a repository of personas keeps beside them.
-var aboutTheFolder = regexp.MustCompile(`(?i)^(readme([._-].*)?|licen[cs]e|changelog|contributing|code_of_conduct|claude|agents)\.(md|markdown)$`)
 
 // Found is what stands at some paths.
 type Found struct {
@@ -60,20 +53,17 @@ func (f *Found) visit(path string, named bool) {
 		f.Failures = append(f.Failures, unreadable(path, err))
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" && name != "__MACOSX" {
-			f.visit(filepath.Join(path, name), false)
+		if !ignored(entry.Name()) {
+			f.visit(filepath.Join(path, entry.Name()), false)
 		}
 	}
 }
 
 func looksLikePersona(path string) bool {
-	if aboutTheFolder.MatchString(filepath.Base(path)) {
+	return hasPersonaExtension(path) && !describesItsFolder(path, func() []byte {
 		file, _ := Load(path) // one that cannot be read names no persona
-		text, _ := textfile.Decode(file.Data)
-		return opening.MatchString(text) && strings.Contains(text, "\nname:")
-	}
-	ext := extension(path)
-	return ext == ".png" || ext != ".txt" && readers[ext] != nil
+		return file.Data
+	})
 }
 
 // Load reads a file that Find listed, up to the limit.
@@ -90,7 +80,7 @@ func Load(path string) (File, *Failure) {
 	case len(data) > MaxFileBytes:
 		return File{}, &Failure{path, tooLarge("a file", MaxFileBytes).Error()}
 	}
-	return File{path, data}, nil
+	return File{Name: path, Data: data}, nil
 }
 
 func unreadable(path string, err error) Failure {

@@ -11,10 +11,20 @@ import (
 	"crows.example/crows/internal/words"
 )
 
+// Request is an import.
+type Request struct {
+	Files   []File    `json:"files"`
+	Nest    string    `json:"nest,omitempty" doc:"Add the crows to this nest's members."`
+	Preview bool      `json:"preview,omitempty" doc:"Report what would be added and replaced, and change nothing."`
+	Replace *[]string `json:"replace,omitempty" doc:"The only crows that may be replaced. Without it, any may."`
+}
+
 // Report is what came of an import.
 type Report struct {
 	Crows    []Imported `json:"crows"`
 	Failures []Failure  `json:"failures"`
+	Skipped  []string   `json:"skipped,omitempty" doc:"The files of a folder that were passed over."`
+	Kept     []string   `json:"kept,omitempty" doc:"The crows that were not to be replaced."`
 }
 
 // Imported is a crow that was added or updated.
@@ -33,25 +43,32 @@ type Failure struct {
 
 // Import adds or updates the crows that the files hold and, if a nest is named, makes them its
 // members. What is wrong with a file is in the report, and stops nothing. An error is the flock's.
-func Import(ctx context.Context, flock *crows.Flock, files []File, nest string) (Report, error) {
+func Import(ctx context.Context, flock *crows.Flock, request Request) (Report, error) {
 	existing, err := flock.Crows(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	if len(files) > MaxFiles {
+	if len(request.Files) > MaxFiles {
 		return Report{}, &crows.Error{Code: crows.CodeTooLarge, Message: fmt.Sprintf("an import takes up to %d files; send them in parts", MaxFiles)}
 	}
-	if nest != "" {
-		if _, err := flock.Nest(ctx, nest); err != nil {
+	if request.Nest != "" {
+		if _, err := flock.Nest(ctx, request.Nest); err != nil {
 			return Report{}, err
 		}
 	}
 
-	run := importer{flock: flock, before: map[string]crows.Crow{}, from: map[string]string{}, Report: Report{[]Imported{}, []Failure{}}}
+	run := importer{
+		Report: Report{Crows: []Imported{}, Failures: []Failure{}},
+		flock:  flock, request: request, before: map[string]crows.Crow{}, from: map[string]string{},
+	}
 	for _, crow := range existing {
 		run.before[words.Key(crow.Name)] = crow
 	}
-	for _, file := range files {
+	for _, file := range request.Files {
+		if file.passedOver() {
+			run.Skipped = append(run.Skipped, file.Name)
+			continue
+		}
 		personas, err := read(file)
 		if err != nil {
 			personas = []persona{{err: err}}
@@ -64,8 +81,8 @@ func Import(ctx context.Context, flock *crows.Flock, files []File, nest string) 
 			}
 		}
 	}
-	if nest != "" {
-		err = run.join(ctx, nest)
+	if request.Nest != "" && !request.Preview {
+		err = run.join(ctx, request.Nest)
 	}
 	return run.Report, err
 }
@@ -73,26 +90,36 @@ func Import(ctx context.Context, flock *crows.Flock, files []File, nest string) 
 type importer struct {
 	Report
 
-	flock  *crows.Flock
-	before map[string]crows.Crow // by the key of their names
-	from   map[string]string     // likewise, the file that each imported crow came from
+	flock   *crows.Flock
+	request Request
+	before  map[string]crows.Crow // by the key of their names
+	from    map[string]string     // likewise, the file that each imported crow came from
 }
 
 func (run *importer) put(ctx context.Context, file string, p persona) error {
 	key := words.Key(p.Name)
 	old, existed := run.before[key]
+	if existed && !run.mayReplace(old.Name) {
+		if !slices.Contains(run.Kept, old.Name) {
+			run.Kept = append(run.Kept, old.Name)
+		}
+		return nil
+	}
 	if existed && !p.exact {
 		p.keep(old)
 	}
 	if words.Same(p.Name, crows.Quill) && !p.exact {
-		p.note("this is now the concierge's persona")
+		p.note("it replaces the concierge's persona")
 	}
 	earlier, twice := run.from[key]
 	if twice {
 		p.note("replaces the crow of the same name from %s", earlier)
 	}
 
-	crow, err := run.flock.PutCrow(ctx, p.Crow)
+	crow, err := crows.Crow{Name: cmp.Or(old.Name, p.Name)}, error(nil)
+	if !run.request.Preview {
+		crow, err = run.flock.PutCrow(ctx, p.Crow)
+	}
 	switch crows.CodeOf(err) {
 	case crows.CodeInvalid, crows.CodeExists, crows.CodeTooLarge, crows.CodeConflict:
 		run.Failures = append(run.Failures, Failure{file, fmt.Sprintf("for %s, %v", p.Name, err)})
@@ -104,6 +131,11 @@ func (run *importer) put(ctx context.Context, file string, p persona) error {
 	run.from[key] = file
 	run.Crows = append(run.Crows, Imported{crow.Name, file, !existed && !twice, append([]string{}, p.notes...)})
 	return nil
+}
+
+func (run *importer) mayReplace(name string) bool {
+	only := run.request.Replace
+	return only == nil || slices.ContainsFunc(*only, func(allowed string) bool { return words.Same(allowed, name) })
 }
 
 // keep saves what was set here, and another product's file cannot say, from a second import.

@@ -32,6 +32,8 @@ const (
 type File struct {
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+
+	InFolder bool `json:"in_folder,omitempty" doc:"It came with a folder, so it is passed over if it is a README or the like."`
 }
 
 // persona is a crow as a file gives it, or the reason why one entry of a file is none.

@@ -16,7 +16,7 @@ import (
 
 // show gives what a file reads as, a line for each persona or failure.
 func show(name, content string) string {
-	personas, err := read(File{name, []byte(content)})
+	personas, err := read(File{Name: name, Data: []byte(content)})
 	if err != nil {
 		return "refused: " + err.Error()
 	}
@@ -184,7 +184,7 @@ func TestNotesSayWhatWasLeftOutOrMended(t *testing.T) {
 		"agents.yaml":   {"{topic}"},
 		"notepad.md":    nil,
 	} {
-		personas, _ := read(File{name, []byte(sample(t, name))})
+		personas, _ := read(File{Name: name, Data: []byte(sample(t, name))})
 		notes := personas[0].notes
 		for _, want := range wants {
 			if !strings.Contains(strings.Join(notes, "\n"), want) {
@@ -215,7 +215,7 @@ func fuzz(f *testing.F, ext string) {
 		f.Add([]byte(sample(f, filepath.Base(path))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		personas, err := read(File{"a" + ext, data})
+		personas, err := read(File{Name: "a" + ext, Data: data})
 		if (err == nil) == (len(personas) == 0) {
 			t.Fatalf("got %d personas and %v", len(personas), err)
 		}

@@ -13,6 +13,7 @@ import (
 // holds for the very next thing that happens, and an idle server does nothing.
 type settings struct {
 	connector *config.Connector
+	tools     *toolbox
 	log       *slog.Logger
 	flock     atomic.Pointer[crows.Flock] // nil while it starts, which may already take up turns
 }
@@ -20,6 +21,7 @@ type settings struct {
 func (s *settings) reload() {
 	if flock := s.flock.Load(); flock != nil {
 		s.connector.Reload(flock.Configure, s.log)
+		s.tools.follow(s.connector.Current().MCPServers)
 	}
 }
 

@@ -1,12 +1,16 @@
 package server_test
 
 import (
+	"context"
 	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
@@ -57,12 +61,53 @@ func (s edited) want(status int, route, body string) {
 func TestATurnThatNoRequestStartedSeesAChangeByHand(t *testing.T) {
 	s, model := openEdited(t), modeltest.New(t)
 	s.write("base_url: " + model.URL + "\nmodel: m")
-	thread, err := s.Flock.Post(t.Context(), "general", crows.Post{Body: "@Hugin hi"})
-	if err == nil {
-		thread, err = s.Flock.Wait(t.Context(), "general", thread.Message.ID)
+	if answer := s.ask("@Hugin hi")(); answer.Kind != crows.Deliver {
+		t.Errorf("got %+v", answer)
 	}
-	if err != nil || thread.Replies[0].Kind != crows.Deliver {
-		t.Errorf("got %+v, %v", thread.Replies, err)
+}
+
+// ask posts past the doors, and gives what waits for the answer.
+func (s edited) ask(body string) func() crows.Message {
+	thread, err := s.Flock.Post(s.t.Context(), "general", crows.Post{Body: body})
+	return func() crows.Message {
+		if err == nil {
+			thread, err = s.Flock.Wait(s.t.Context(), "general", thread.Message.ID)
+		}
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		return thread.Replies[0]
+	}
+}
+
+func TestAToolServerThatIsTakenOutFinishesItsCall(t *testing.T) {
+	started, finish := make(chan struct{}), make(chan struct{})
+	notes := mcp.NewServer(&mcp.Implementation{Name: "notes"}, nil)
+	mcp.AddTool(notes, &mcp.Tool{Name: "read"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		close(started)
+		<-finish
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "walnuts"}}}, nil, nil
+	})
+	remote := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return notes }, nil))
+	t.Cleanup(remote.Close)
+	s, model := openEdited(t), modeltest.New(t)
+	model.Script(modeltest.Anyone, modeltest.Reply{Tool: "read", Arguments: "{}"}, modeltest.Reply{Text: "Done."})
+	bare := "base_url: " + model.URL + "\nmodel: m\n"
+
+	s.write(bare + "mcpServers:\n  notes: {url: " + remote.URL + ", auto_approve: [read]}")
+	s.want(200, "PUT /api/v1/crows/Hugin", `{"prompt":"Read.","tools":["notes"]}`)
+	answer := s.ask("@Hugin read")
+	<-started
+	s.write(bare)
+	s.want(200, "GET /api/v1/me", "")
+	close(finish)
+	answer()
+	if calls := model.Calls(); len(calls) != 2 || !strings.Contains(calls[1].Text, "walnuts") {
+		t.Errorf("the model got %+v", calls)
+	}
+	s.ask("@Hugin again")()
+	if calls := model.Calls(); len(calls) > 2 && len(calls[2].Tools) > 0 {
+		t.Errorf("it is still offered %q", calls[2].Tools)
 	}
 }
 

@@ -18,7 +18,6 @@ import (
 	"crows.example/crows/internal/extract/pdftext"
 	"crows.example/crows/internal/observe"
 	"crows.example/crows/internal/plug"
-	"crows.example/crows/internal/tools"
 	"crows.example/crows/postgres"
 	"crows.example/crows/sqlite"
 )
@@ -42,7 +41,7 @@ type Site struct {
 	Handler http.Handler
 
 	store    *crows.Store
-	tools    *tools.Box
+	tools    *toolbox
 	observer *observe.Observer
 	log      *slog.Logger
 }
@@ -50,7 +49,7 @@ type Site struct {
 // Open opens the store and, unless the site is idle, takes up its open turns. It fails with
 // crows.CodeBusy while another process runs a SQLite home's turns.
 func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err error) {
-	s := &Site{tools: tools.New(cfg.MCPServers, o.Version, o.Log), log: o.Log}
+	s := &Site{tools: newToolbox(cfg.MCPServers, o.Version, o.Log), log: o.Log}
 	defer func() {
 		if err != nil {
 			s.release()
@@ -62,7 +61,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 	if s.store, err = openStore(ctx, cfg); err != nil {
 		return nil, err
 	}
-	live := &settings{connector: config.NewConnector(cfg), log: o.Log}
+	live := &settings{connector: config.NewConnector(cfg), tools: s.tools, log: o.Log}
 	options := []crows.Option{
 		crows.WithProviders(cfg.Brains()...),
 		crows.WithPrices(cfg.Prices),

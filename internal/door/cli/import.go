@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var nest string
+	var request personafile.Request
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Add or update crows from files and folders of personas",
@@ -28,14 +28,15 @@ A file that cannot be read is named, the rest are imported, and the exit code is
   crows import heron.png agents.yaml team.csv`,
 		Args: takes(1, -1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, paths []string) error {
-			return a.importPaths(ctx, c, paths, nest)
+			return a.importPaths(ctx, c, paths, request)
 		}),
 	}
-	cmd.Flags().StringVar(&nest, "nest", "", "add the crows to this `nest`, making it if need be")
+	cmd.Flags().StringVar(&request.Nest, "nest", "", "add the crows to this `nest`, making it if need be")
+	cmd.Flags().BoolVar(&request.Preview, "preview", false, "say what would be added and replaced, and change nothing")
 	return cmd
 }
 
-func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string, nest string) error {
+func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string, request personafile.Request) error {
 	found := personafile.Find(paths)
 	for _, path := range found.Skipped {
 		a.log.Printf("%s\n", a.log.Faint("Passed over "+screen.Line(path)))
@@ -43,13 +44,16 @@ func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string,
 	if len(found.Files)+len(found.Failures) == 0 {
 		return errors.New("found no persona file there; they end in .md, .json, .png, .yaml, .yml or .csv")
 	}
-	if nest != "" && len(found.Files) > 0 {
-		if err := a.ensureNest(ctx, c, nest); err != nil {
+	if request.Preview {
+		request.Nest = "" // it may not exist yet
+	}
+	if request.Nest != "" && len(found.Files) > 0 {
+		if err := a.ensureNest(ctx, c, request.Nest); err != nil {
 			return err
 		}
 	}
 
-	run := &importRun{app: a, client: c, nest: nest, noted: map[string][]string{}, failures: found.Failures}
+	run := &importRun{app: a, client: c, request: request, noted: map[string][]string{}, failures: found.Failures}
 	defer run.sumUp() // also of an import that breaks off
 	for _, path := range found.Files {
 		if err := run.add(ctx, path); err != nil {
@@ -80,10 +84,9 @@ func (a *app) ensureNest(ctx context.Context, c *client.Client, name string) err
 type importRun struct {
 	*app
 
-	client *client.Client
-	nest   string
-	files  []personafile.File
-	bytes  int
+	client  *client.Client
+	request personafile.Request // the next one
+	bytes   int
 
 	added, updated int
 	notes          []string            // in order of first use
@@ -97,28 +100,32 @@ func (r *importRun) add(ctx context.Context, path string) error {
 		r.failures = append(r.failures, *failure)
 		return nil
 	}
-	if r.bytes+len(file.Data) > personafile.MaxRequestBytes || len(r.files) == personafile.MaxFiles {
+	if !personafile.Fits(len(r.request.Files)+1, r.bytes+len(file.Data)) {
 		if err := r.send(ctx); err != nil {
 			return err
 		}
 	}
-	r.files, r.bytes = append(r.files, file), r.bytes+len(file.Data)
+	r.request.Files, r.bytes = append(r.request.Files, file), r.bytes+len(file.Data)
 	return nil
 }
 
 func (r *importRun) send(ctx context.Context) error {
-	if len(r.files) == 0 {
+	if len(r.request.Files) == 0 {
 		return nil
 	}
 	var report personafile.Report
-	if err := r.client.Do(ctx, http.MethodPost, "/import", map[string]any{"files": r.files, "nest": r.nest}, &report); err != nil {
+	if err := r.client.Do(ctx, http.MethodPost, "/import", r.request, &report); err != nil {
 		return err
 	}
-	r.files, r.bytes = nil, 0
+	r.request.Files, r.bytes = nil, 0
+	added, replaced := "Added", "Updated"
+	if r.request.Preview {
+		added, replaced = "Would add", "Would replace"
+	}
 	for _, crow := range report.Crows {
-		verb, count := "Updated", &r.updated
+		verb, count := replaced, &r.updated
 		if crow.Created {
-			verb, count = "Added", &r.added
+			verb, count = added, &r.added
 		}
 		*count++
 		r.out.Printf("%s %s from %s\n", verb, r.out.Name(crow.Name), screen.Line(crow.File))
@@ -144,11 +151,15 @@ func (r *importRun) sumUp() {
 		}
 		r.log.Printf("%s\n", r.log.Faint(who+": "+screen.Line(note)))
 	}
-	if r.added > 0 && r.nest == "" {
+	if r.added > 0 && r.request.Nest == "" && !r.request.Preview {
 		r.log.Printf("%s\n", r.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
 	}
 	for _, failure := range r.failures {
 		r.log.Printf("%s %s: %s\n", r.log.Bad("Not read:"), screen.Line(failure.File), screen.Line(failure.Reason))
 	}
-	r.log.Printf("%d added, %d updated, %d not read.\n", r.added, r.updated, len(r.failures))
+	if r.request.Preview {
+		r.log.Printf("%d to add, %d to replace, %d not read. Nothing was changed.\n", r.added, r.updated, len(r.failures))
+	} else {
+		r.log.Printf("%d added, %d updated, %d not read.\n", r.added, r.updated, len(r.failures))
+	}
 }

@@ -36,6 +36,9 @@ func TestImportingAFolderOfSubagents(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	if stdout, stderr := inHome(t, home, 1, "import", folder, "--nest", "reviewers", "--preview"); strings.Count(stdout, "Would add ") != 201 {
+		t.Errorf("the preview is %.300q, %s", stdout, stderr)
+	}
 	stdout, stderr := inHome(t, home, 1, "import", folder, "--nest", "reviewers")
 	for _, want := range []string{"Passed over", "Made the nest reviewers", "broken.json: its JSON ends too early", `agent-10 and 197 more: left out the model alias "opus"`, "201 added, 0 updated, 1 not read."} {
 		if !strings.Contains(stderr, want) {

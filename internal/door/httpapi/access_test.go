@@ -61,6 +61,7 @@ var access = []struct {
 	{route: "DELETE crows/{name}", right: ownerOnly, owner: 204, name: "Wren"},
 	{route: "POST prompt-preview", right: ownerOnly, owner: 200, body: `{"crow":{"name":"Wren","prompt":"You sing."}}`},
 	{route: "POST import", right: ownerOnly, owner: 200, body: `{"files":[{"name":"wren.md","data":"WW91IHNpbmcu"}]}`},
+	{route: "POST import/sift", right: ownerOnly, owner: 200, body: `{"files":[{"name":"team/wren.md","size":9}]}`},
 	{route: "POST nests", right: ownerOnly, owner: 201, body: `{"name":"other"}`},
 	{route: "GET usage", right: ownerOnly, owner: 200},
 	{route: "POST asides", right: ownerOnly, owner: 200, body: `{"crow":"Hugin","post":{"body":"hi"}}`},

@@ -7,7 +7,6 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/personafile"
 	"crows.example/crows/internal/words"
 )
 
@@ -17,7 +16,7 @@ func (a *api) crowRoutes() {
 	serve(a, op{id: "putCrow", route: "PUT /crows/{name}", summary: "Create or replace a crow", owner: true}, putCrow)
 	serveEmpty(a, op{id: "deleteCrow", route: "DELETE /crows/{name}", summary: "Delete a crow; its messages stay", owner: true}, deleteCrow)
 	serve(a, op{id: "previewPrompt", route: "POST /prompt-preview", summary: "Show the system prompt that a crow would get", owner: true}, previewPrompt)
-	serve(a, op{id: "importCrows", route: "POST /import", summary: "Add or update crows from persona files", owner: true, limit: importLimit}, importCrows)
+	a.importRoutes()
 }
 
 type crowList struct {
@@ -70,19 +69,4 @@ type preview struct {
 func previewPrompt(ctx context.Context, flock *crows.Flock, in *struct{ Body previewForm }) (preview, error) {
 	system, err := flock.PreviewPrompt(ctx, crows.Crow(in.Body.Crow), in.Body.Nest, in.Body.Mode)
 	return preview{system}, err
-}
-
-// importLimit leaves room for base64, which adds a third.
-var importLimit = &problem.Limit{
-	Bytes:   personafile.MaxRequestBytes * 3 / 2,
-	Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
-}
-
-type importForm struct {
-	Files []personafile.File `json:"files"`
-	Nest  string             `json:"nest,omitempty" doc:"Add the crows to this nest's members."`
-}
-
-func importCrows(ctx context.Context, flock *crows.Flock, in *struct{ Body importForm }) (personafile.Report, error) {
-	return personafile.Import(ctx, flock, in.Body.Files, in.Body.Nest)
 }

@@ -18,7 +18,7 @@ func (a *api) peopleRoutes() {
 
 func (a *api) getMe(_ context.Context, flock *crows.Flock, _ *none) (wire.Me, error) {
 	g := flock.Guardrails()
-	return wire.Me{
+	me := wire.Me{
 		Name:     flock.Who(),
 		Owner:    flock.Who() == crows.Owner,
 		Version:  a.Version,
@@ -31,7 +31,11 @@ func (a *api) getMe(_ context.Context, flock *crows.Flock, _ *none) (wire.Me, er
 			MaxConspiracy:      g.MaxConspiracy,
 			MaxRounds:          g.MaxRounds,
 		},
-	}, nil
+	}
+	if me.Owner && a.Connector != nil {
+		me.SettingsProblem = a.Connector.List().Problem
+	}
+	return me, nil
 }
 
 type personList struct {

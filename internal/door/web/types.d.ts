@@ -8,6 +8,7 @@ interface Me {
   version: string;
   has_model: boolean;
   dry_run: boolean;
+  settings_problem?: string;
   limits: { max_body_bytes: number; max_attachment_bytes: number; murder_size: number; max_conspiracy: number; max_rounds: number };
 }
 
@@ -154,6 +155,7 @@ interface Totals {
   input_tokens: number;
   output_tokens: number;
   cost?: number;
+  unpriced_calls?: number;
 }
 
 interface Share extends Totals {
@@ -172,15 +174,25 @@ interface Usage extends Totals {
   daily_tokens_per_person?: number;
 }
 
-interface Providers {
-  providers: { name: string; preset: string; base_url: string; model: string; has_key: boolean }[];
-  presets: { name: string; title: string; base_url: string; needs_key: boolean }[];
+/** How crows.yaml stands to the settings in use. */
+interface FileStatus {
   editable: boolean;
+  restart?: string;
 }
 
-interface Imported {
-  crows: { name: string; file: string; created: boolean; notes: string[] }[];
-  failures: { file: string; reason: string }[];
+interface Provider {
+  name: string;
+  preset: string;
+  base_url: string;
+  model: string;
+  has_key: boolean;
+}
+
+interface Providers extends FileStatus {
+  providers: Provider[];
+  presets: { name: string; title: string; base_url: string; needs_key: boolean }[];
+  details: Record<string, Record<string, string>>;
+  fixed: Record<string, string>;
 }
 
 /** What a screen is opened with. */

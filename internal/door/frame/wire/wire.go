@@ -10,6 +10,8 @@ type Me struct {
 	HasModel bool   `json:"has_model"`
 	DryRun   bool   `json:"dry_run"`
 	Limits   Limits `json:"limits"`
+
+	SettingsProblem string `json:"settings_problem,omitempty" doc:"For the owner: the mistake in crows.yaml, for which the settings stay as they were."`
 }
 
 // Limits are the guardrails that a post can run into.

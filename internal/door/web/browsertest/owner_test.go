@@ -1,17 +1,13 @@
 package browsertest
 
 import (
-	"encoding/json"
-	"net/http"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/config"
 )
 
 func TestMakingChangingAndDeletingANest(t *testing.T) {
@@ -101,44 +97,6 @@ func TestSavingACrowUnchangedChangesNothing(t *testing.T) {
 	if got, _ := s.flock.Crow(t.Context(), "Jack"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-}
-
-func TestDroppedPersonaFilesBecomeCrows(t *testing.T) {
-	s, folder := startSite(t), t.TempDir()
-	writeFile(t, folder, "reviewer.md", []byte("---\nname: reviewer\ndescription: Reviews code\nmodel: sonnet\n---\nYou review code."))
-	writeFile(t, folder, "broken.json", []byte("{"))
-	b := s.open("/personas")
-	b.drop(400, folder)
-	b.see("dialog", "1 crow imported")
-	b.see("dialog .problem", "broken.json")
-	b.see("dialog", "sonnet")
-	b.press("Escape")
-	b.see(".crow", "Reviews code")
-
-	b.click("general")
-	b.see("h1", "general")
-	b.drop(700, writeFile(t, t.TempDir(), "Baker.md", []byte("You bake.")))
-	b.see("dialog", "Added from Baker.md")
-	b.press("Escape")
-	b.fill("Message", "@Ba")
-	b.see("[role=option]", "Baker")
-}
-
-func TestProvidersThatAreNotEditableAreOnlyShown(t *testing.T) {
-	s := startSite(t)
-	// What a server on PostgreSQL answers.
-	s.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if !strings.HasSuffix(r.URL.Path, "/providers") {
-			next.ServeHTTP(w, r)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(config.Listing{Providers: []config.Provider{{Name: "default", Model: "shared-model"}}})
-	})
-	b := s.open("/model")
-	b.see(".rows", "shared-model")
-	b.see(".notice", "each server’s own")
-	b.check("!seen('main form')")
 }
 
 func TestAChosenThemeOutlivesAReload(t *testing.T) {

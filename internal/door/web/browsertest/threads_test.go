@@ -28,13 +28,14 @@ func TestFirstRunToFirstAnswer(t *testing.T) {
 	b.click("Try a relay")
 	b.check("box().value.startsWith('@Quill get Hugin') && document.activeElement === box()")
 	b.press("Enter")
-	b.see("[role=log] article", "answer number 2")
-	if got := model.Calls()[1].Header.Get("Authorization"); got != "Bearer sk-a-secret-key" {
+	b.see("[role=log] article", "answer number 3")
+	if got := model.Calls()[2].Header.Get("Authorization"); got != "Bearer sk-a-secret-key" {
 		t.Errorf("the model got the key %q", got)
 	}
 
 	b.click("Model")
 	b.see(".rows", "has a key")
+	b.click("Edit")
 	b.check("!document.body.outerHTML.includes('sk-a-secret') && control('API key').value === ''")
 }
 

@@ -15,15 +15,19 @@ const screens = {
   people: () => import("./screens/people.js"),
   usage: () => import("./screens/usage.js"),
   model: () => import("./screens/model.js"),
+  limits: () => import("./screens/limits.js"),
 };
 
 function start() {
   const connection = h("p", { class: "connection", role: "status" });
+  const mistake = h("p", { class: "problem settings-problem", role: "status" });
   const skip = button("skip", "Skip to the content", () => (main.querySelector("textarea") ?? main).focus());
-  place(document.body, skip, sidebar(), h("div", "stage", connection, main), h("div", { class: "toasts", role: "status" }));
+  place(document.body, skip, sidebar(), h("div", "stage", connection, mistake, main), h("div", { class: "toasts", role: "status" }));
   watch(() => {
     const text = session.lost.size ? "Connection lost. Reconnecting…" : "";
     if (connection.textContent !== text) connection.textContent = text;
+    const problem = session.me.settings_problem ? `The settings stay as they were until this is mended: ${session.me.settings_problem}` : "";
+    if (mistake.textContent !== problem) mistake.textContent = problem;
   });
   document.addEventListener("keydown", (event) => {
     if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;

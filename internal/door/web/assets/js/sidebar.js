@@ -16,6 +16,7 @@ const ownersScreens = [
   ["people", "people", "People"],
   ["usage", "chart", "Usage"],
   ["model", "plug", "Model"],
+  ["limits", "scales", "Limits"],
 ];
 
 export const openSearch = async () => (await import("./screens/search.js")).openSearch();

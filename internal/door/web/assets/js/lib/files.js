@@ -69,18 +69,22 @@ export function dropSheet(zones, signal) {
 }
 
 /**
- * Gives the files at or under an entry, leaving out hidden ones such as .git.
+ * Gives the files at or under an entry, leaving out node_modules and hidden ones such as .git.
+ * Each has its path, as the files of a picked folder do.
  * @param {FileSystemEntry} entry
  * @returns {Promise<File[]>}
  */
 async function filesIn(entry) {
-  if (entry.isFile) return [await new Promise((ok, fail) => /** @type {FileSystemFileEntry} */ (entry).file(ok, fail))];
+  if (entry.isFile) {
+    const file = await new Promise((ok, fail) => /** @type {FileSystemFileEntry} */ (entry).file(ok, fail));
+    return [Object.defineProperty(file, "webkitRelativePath", { value: entry.fullPath.slice(1) })];
+  }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const files = [];
   for (;;) {
     /** @type {FileSystemEntry[]} */
     const batch = await new Promise((ok, fail) => reader.readEntries(ok, fail));
     if (!batch.length) return files;
-    for (const child of batch) if (!child.name.startsWith(".")) files.push(...(await filesIn(child)));
+    for (const child of batch) if (!/^(\.|node_modules$)/.test(child.name)) files.push(...(await filesIn(child)));
   }
 }

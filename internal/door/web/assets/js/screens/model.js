@@ -1,120 +1,92 @@
-// Connecting a model. No provider is contacted until a button says so.
+// The providers: adding, testing, choosing and removing them. None is contacted until a button says so.
 
 import { sheet, topBar } from "../frame.js";
-import { api, path, reason } from "../lib/api.js";
-import { button, field, form, toast } from "../lib/controls.js";
-import { h, place } from "../lib/dom.js";
-import { count } from "../lib/format.js";
+import { api, path } from "../lib/api.js";
+import { button, toast } from "../lib/controls.js";
+import { confirmThen, dialog } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { go } from "../router.js";
 import { refresh, session } from "../session.js";
+import { defaultFixedBy, providerForm } from "./provider-form.js";
+import { fileNotices, Trial } from "./settings.js";
 
 /** @param {Visit} visit */
-export async function open({ signal, show }) {
-  /** @type {Providers} */
-  const listing = await api("GET", "providers", null, { signal });
+export async function open(visit) {
+  const { signal, show } = visit;
+  /** @type {[Providers, void]} */
+  const [listing] = await Promise.all([api("GET", "providers", null, { signal }), refresh()]);
   const { providers, editable } = listing;
-  const first = session.nests[0];
-  show("Model", topBar("Model"), sheet(h(
+  const redraw = () => open(visit);
+
+  if (!providers.length) {
+    const first = session.nests[0];
+    return show("Model", topBar("Model"), sheet(h(
+      "div",
+      "narrow",
+      h("h2", "title", "Give the crows a voice"),
+      h("p", "lede", "They need a model to think with: a vendor’s, or one that runs on your own computer."),
+      fileNotices(listing),
+      editable && h("div", "card", providerForm(listing, null, signal, () => refresh().then(() => go("./")))),
+      first && h("a", { href: path`nests/${first.name}` }, "Look around first"),
+    )));
+  }
+
+  /** @param {Provider | null} provider */
+  function edit(provider) {
+    const closed = new AbortController();
+    const editing = dialog("modal", provider ? `Edit ${provider.name}` : "Add a provider", providerForm(listing, provider, closed.signal, async () => {
+      editing.close();
+      await redraw();
+    }));
+    editing.addEventListener("close", () => closed.abort());
+  }
+
+  const fixedBy = defaultFixedBy(listing);
+
+  /**
+   * @param {Provider} provider
+   * @param {number} i
+   */
+  function row(provider, i) {
+    const { name, model, base_url: url, has_key: hasKey } = provider;
+    const route = path`providers/${name}`;
+    const trial = new Trial(signal);
+    const test = () => trial.run(async (stop) => {
+      await api("POST", "providers/test", { name }, { signal: stop });
+      return `${model || name} answered.`;
+    });
+    const choose = (/** @type {boolean} */ untested) => async (/** @type {AbortSignal} */ stop) => {
+      await api("PATCH", `${route}?untested=${untested}`, { default: true }, { signal: stop });
+      toast(`${name} is now the default${untested ? ", untested" : ""}.`);
+      await redraw();
+    };
+    const remove = () => confirmThen(`Remove ${name}?`, "Its settings and its key are taken out of crows.yaml.", "Remove", async () => {
+      await api("DELETE", route);
+      await redraw();
+    });
+    const action = (/** @type {string} */ label, /** @type {() => unknown} */ work) => Object.assign(button("small", label, work), { ariaLabel: `${label}: ${name}` });
+    return h(
+      "li",
+      "provider",
+      h("h2", null, icon("plug"), h("bdi", "grow", name), i === 0 && h("span", "tag", "default")),
+      h("p", "hint", [model || "no model", url, hasKey && "has a key"].filter(Boolean).join(" · ")),
+      h("div", "buttons", action("Test", test), editable && [
+        action("Edit", () => edit(provider)),
+        i > 0 && !fixedBy.length && action("Make default", () => trial.run(choose(false), button("small", "Use it anyway", () => trial.run(choose(true))))),
+        (i > 0 || (providers.length === 1 && !fixedBy.length)) && action("Remove", remove),
+      ]),
+      trial.element,
+    );
+  }
+
+  show("Model", topBar("Model", editable && button("primary", [icon("plus"), "Add a provider"], () => edit(null))), sheet(h(
     "div",
     "narrow",
-    providers.length > 0
-      ? [h("h2", null, "Connected"), h("ul", "rows card", providers.map(connected))]
-      : [h("h2", "title", "Give the crows a voice"), h("p", "lede", "They need a model to think with: a vendor’s, or one that runs on your own computer.")],
-    editable
-      ? [providers.length > 0 && h("h2", null, "Change the default"), connectForm(listing)]
-      : h("p", "notice", "Providers are set in each server’s own crows.yaml or variables, so that servers which share a database agree. Change them there, and restart."),
-    !providers.length && first && h("a", { href: path`nests/${first.name}` }, "Look around first"),
+    fileNotices(listing),
+    h("ul", "rows card", providers.map(row)),
+    editable && fixedBy.length > 0 && h("p", "notice", `The default is fixed by ${list(fixedBy)}. To choose another, start Crows without that.`),
+    h("p", "hint", "A crow thinks with the default provider, unless you give it another under Crows. Tool servers are set in crows.yaml."),
   )));
-}
-
-/**
- * @param {Providers["providers"][number]} provider
- * @param {number} i
- */
-const connected = ({ name, model, base_url: url, has_key: hasKey }, i) =>
-  h("li", null, icon("plug"), h("div", "grow", h("b", null, model || name), h("p", "hint", [name, url, hasKey && "has a key"].filter(Boolean).join(" · "))), i === 0 && h("span", "tag", "default"));
-
-/** @param {Providers} listing */
-function connectForm({ presets, providers: [current] }) {
-  let preset = presets.find(({ name }) => name === current?.preset) ?? presets[0];
-  const url = h("input", { type: "url", required: true, value: current?.base_url ?? preset.base_url, spellcheck: "false" });
-  const key = h("input", { type: "password", autocomplete: "new-password" });
-  const model = h("input", { required: true, value: current?.model, spellcheck: "false", autocomplete: "off" });
-  const offered = h("div", { class: "offered", role: "group", "aria-label": "Its models" });
-  const outcome = h("div", { role: "status" });
-  /** @type {string[]} */
-  let models = [];
-
-  const settings = () => ({ preset: preset.name, base_url: url.value.trim(), api_key: key.value.trim(), model: model.value.trim() });
-
-  function draw() {
-    key.placeholder = preset.needs_key ? "Paste it here" : "Usually none";
-    if (current?.has_key && url.value === current.base_url) key.placeholder = "Leave empty to keep the present key";
-    const typed = models.includes(model.value) ? "" : model.value.toLowerCase();
-    place(offered, models.filter((name) => name.toLowerCase().includes(typed)).map((name) => {
-      const choice = button("small", name, () => {
-        model.value = name;
-        model.focus();
-        draw();
-      });
-      choice.ariaPressed = String(name === model.value);
-      return choice;
-    }));
-  }
-
-  /** @param {Providers["presets"][number]} chosen */
-  function choose(chosen) {
-    preset = chosen;
-    url.value = chosen.base_url;
-    // One vendor's key must not be sent to the next.
-    key.value = model.value = "";
-    models = [];
-    place(outcome);
-    draw();
-  }
-
-  /** @param {() => Promise<string>} work */
-  const reporting = (work) => async () => {
-    place(outcome);
-    try {
-      place(outcome, h("p", "success", icon("check"), await work()));
-    } catch (error) {
-      place(outcome, h("p", "problem", reason(error)));
-    }
-  };
-  const listModels = reporting(async () => {
-    models = (await api("POST", "providers/models", settings())).models;
-    if (models.length === 1) [model.value] = models;
-    draw();
-    return `It offers ${count(models.length, "model")}.`;
-  });
-  const test = reporting(async () => {
-    await api("POST", "providers/test", settings());
-    return `${model.value} answered.`;
-  });
-
-  const element = form(
-    [
-      h("fieldset", null, h("legend", null, "Provider"), h("div", "presets", presets.map((one) =>
-        h("label", null, h("input", { type: "radio", name: "preset", checked: one === preset, onchange: () => choose(one) }), one.title)))),
-      field("Base URL", url),
-      field("API key", key, "It is saved in crows.yaml on the server, and never shown again."),
-      h("div", "with-button", field("Model", model), button("", "List its models", listModels)),
-      offered,
-      outcome,
-    ],
-    [button("", "Test", test), h("button", "primary", "Save and use")],
-    async () => {
-      place(outcome);
-      await api("PUT", "providers/default", settings());
-      await refresh();
-      toast(`The crows now think with ${model.value}.`);
-      await go("./");
-    },
-  );
-  element.classList.add("card");
-  element.addEventListener("input", draw);
-  draw();
-  return element;
 }

@@ -1,0 +1,34 @@
+package httpapi
+
+import (
+	"context"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/personafile"
+)
+
+func (a *api) importRoutes() {
+	serve(a, op{id: "importCrows", route: "POST /import", summary: "Add or update crows from persona files", owner: true, limit: importLimit}, importCrows)
+	serve(a, op{id: "siftFiles", route: "POST /import/sift", summary: "Say which files of a folder to import, by their names", owner: true, limit: importLimit}, siftFiles)
+}
+
+// importLimit leaves room for base64, which adds a third.
+var importLimit = &problem.Limit{
+	Bytes:   personafile.MaxRequestBytes * 3 / 2,
+	Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
+}
+
+type importForm personafile.Request
+
+func importCrows(ctx context.Context, flock *crows.Flock, in *struct{ Body importForm }) (personafile.Report, error) {
+	return personafile.Import(ctx, flock, personafile.Request(in.Body))
+}
+
+type siftForm struct {
+	Files []personafile.Candidate `json:"files"`
+}
+
+func siftFiles(_ context.Context, _ *crows.Flock, in *struct{ Body siftForm }) (personafile.Sifted, error) {
+	return personafile.Sift(in.Body.Files), nil
+}
