@@ -91,6 +91,8 @@ var texts = []struct{ name, data, want string }{
 	{"a.MD", "Intro\n\n# Pay #\n```sh\n# not one\n\n```\nLeave\n---\nLong.", "<line 1> Intro\n<Pay, lines 3-7> # Pay #\n\n```sh\n# not one\n\n```\n<Pay > Leave, lines 8-10> Leave\n---\n\nLong."},
 	{"a.md", "| City | Rate |\n|---|--:|\n| A\\|B | 9 |\nEnd", "<lines 1-4> | City | Rate |\n\nCity: A|B | Rate: 9\n\nEnd"},
 	{"a.csv", "Prices, all\n\nFlour;Price\n\"Rye;\ndark\";1,5\n;\nSpelt;2,5;x\n\"open;3", "<rows 1-7> Prices, all\nFlour | Price\nFlour: Rye; dark | Price: 1,5\nFlour: Spelt | Price: 2,5 | x\nFlour: \"open;3"},
+	{"a.csv", "Details,,Values\nMill,Town,2026\nRye,Oslo,3", "<rows 1-3> Details | Values\nMill | Town | 2026\nMill: Rye | Town: Oslo | 2026: 3"},
+	{"a.csv", ",Mon,Tue\nQuay,shut,open", "<rows 1-2> Mon | Tue\nQuay | Mon: shut | Tue: open"},
 	{"a.tsv", "Rye\t1\nSpelt\t2\n", "<rows 1-2> Rye | 1\nSpelt | 2"},
 	{"a.csv", "sep=;\nDate:;today\nA;B\n1;2", "<rows 1-3> Date: | today\nA | B\nA: 1 | B: 2"},
 	{"old.htm", "<meta charset=windows-1252><title>Caf\xe9</title><p>One<p>Two<br>lines", "<Café> # Café\n\nOne\n\nTwo\nlines"},

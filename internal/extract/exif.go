@@ -71,11 +71,19 @@ func exif(format string, data []byte) []byte {
 			}
 		}
 	case "webp":
-		for chunk := after(data, 12); len(chunk) > 8; chunk = after(chunk, (9+int64(binary.LittleEndian.Uint32(chunk[4:])))&^1) {
-			if string(chunk[:4]) == "EXIF" {
-				return chunk[8:]
-			}
+		return after(riffChunk(after(data, 12), "EXIF"), 8)
+	}
+	return nil
+}
+
+// riffChunk gives the first of a WebP's chunks that is of a kind, with its header.
+func riffChunk(chunks []byte, kind string) []byte {
+	for len(chunks) > 8 {
+		rest := after(chunks, (9+int64(binary.LittleEndian.Uint32(chunks[4:])))&^1) // padded to an even length
+		if string(chunks[:4]) == kind {
+			return chunks[:len(chunks)-len(rest)]
 		}
+		chunks = rest
 	}
 	return nil
 }

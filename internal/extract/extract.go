@@ -27,11 +27,12 @@ const (
 	maxAttachedText = 8 << 20
 
 	// Files get time by their size, as a small one that takes long is not a document.
-	leastTime, timePerMiB, mostTime = 5 * time.Second, 20 * time.Second, 30 * time.Second
+	leastTime, timePerMiB, mostTime = 5 * time.Second, time.Minute, 30 * time.Second
 )
 
-// parsing admits few files at once, so that the bounds on one file's memory bound the process's.
-var parsing = make(chan struct{}, 2)
+// One large file and one small are parsed at a time, so that the bounds on a file's memory bound
+// the process's, and no note waits for a book.
+var parsingLarge, parsingSmall = make(chan struct{}, 1), make(chan struct{}, 1)
 
 // Reader reads the files of one message, which share one limit on time.
 type Reader struct {
@@ -96,6 +97,10 @@ func (r *Reader) packed(ctx context.Context, name string, data []byte, limit int
 
 // parse runs a reader in its turn, and for the time that is left.
 func (r *Reader) parse(ctx context.Context, size, limit int, read func(*outline.Outline) error) (*outline.Outline, error) {
+	parsing := parsingSmall
+	if size > 1<<20 {
+		parsing = parsingLarge
+	}
 	select {
 	case parsing <- struct{}{}:
 		defer func() { <-parsing }()

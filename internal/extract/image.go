@@ -2,28 +2,26 @@ package extract
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"image/color"
-	_ "image/gif" // for image.Decode
-	"image/jpeg"
-	"image/png"
+	_ "image/gif"  // for image.Decode
+	_ "image/jpeg" // likewise
+	_ "image/png"  // likewise
 	"io"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/image/draw"
-	"golang.org/x/image/math/f64"
 	_ "golang.org/x/image/webp" // likewise
 )
 
 const (
 	maxPictureSide  = 2000
 	maxPictureBytes = 768 << 10 // each later call of the nest carries it again
-	jpegQuality     = 80
 
 	maxDecodedSide  = 1<<16 - 1
 	maxDecodedBytes = 320 << 20
@@ -42,6 +40,7 @@ var decoding sync.Mutex
 // pixels a side, and light. That is data itself when it is all three already. An error's text
 // names the cause and the fix.
 func Picture(data []byte) (fitted []byte, mediaType string, err error) {
+	data = firstFrame(data)
 	size, format, err := imageHeader(data)
 	switch {
 	case err != nil:
@@ -68,6 +67,21 @@ func Picture(data []byte) (fitted []byte, mediaType string, err error) {
 		return data, "image/" + format, nil
 	}
 	return encodeLight(redraw(picture, turn, maxPictureSide), format != "jpeg")
+}
+
+// firstFrame gives an animated WebP's first frame, which the decoder can read, or else data.
+func firstFrame(data []byte) []byte {
+	const frameHeader = 16
+	if !bytes.HasPrefix(after(data, 8), []byte("WEBP")) {
+		return data
+	}
+	frame := after(riffChunk(after(data, 12), "ANMF"), 8+frameHeader)
+	for _, kind := range []string{"VP8 ", "VP8L"} {
+		if chunk := riffChunk(frame, kind); chunk != nil {
+			return slices.Concat(binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(4+len(chunk))), []byte("WEBP"), chunk)
+		}
+	}
+	return data
 }
 
 // imageHeader gives an image's size and format, or no format for any other file.
@@ -133,41 +147,4 @@ func (r *timedReader) Read(p []byte) (int, error) {
 		return 0, io.ErrNoProgress
 	}
 	return r.from.Read(p[:min(len(p), 512)])
-}
-
-// redraw turns a picture upright, on white, and scales it down to at most side pixels.
-func redraw(picture image.Image, turn exifTurn, side int) *image.RGBA {
-	from := picture.Bounds()
-	w, h := float64(from.Dx()), float64(from.Dy())
-	scale := min(1, float64(side)/max(w, h))
-	width, height := max(1, int(w*scale+0.5)), max(1, int(h*scale+0.5))
-	if turn.swapsSides() {
-		width, height = height, width
-	}
-	square, m := turns[turn], f64.Aff3{}
-	for row, length := range []float64{float64(width), float64(height)} {
-		unit := square[3*row:]
-		x, y := unit[0]*length/w, unit[1]*length/h
-		m[3*row], m[3*row+1], m[3*row+2] = x, y, unit[2]*length-x*float64(from.Min.X)-y*float64(from.Min.Y)
-	}
-	canvas := image.NewRGBA(image.Rect(0, 0, width, height))
-	draw.Draw(canvas, canvas.Rect, image.White, image.Point{}, draw.Src)
-	draw.BiLinear.Transform(canvas, m, picture, from, draw.Over, nil) // Scale would take 200 MB more
-	return canvas
-}
-
-// encodeLight keeps a drawing or a screenshot sharp as a PNG where that is light enough. Otherwise
-// it gives a JPEG, made smaller until it is.
-func encodeLight(picture *image.RGBA, lossless bool) ([]byte, string, error) {
-	var out bytes.Buffer
-	if lossless && png.Encode(&out, picture) == nil && out.Len() <= maxPictureBytes {
-		return out.Bytes(), "image/png", nil
-	}
-	for {
-		out = bytes.Buffer{}
-		if err := jpeg.Encode(&out, picture, &jpeg.Options{Quality: jpegQuality}); err != nil || out.Len() <= maxPictureBytes {
-			return out.Bytes(), "image/jpeg", err
-		}
-		picture = redraw(picture, upright, max(picture.Rect.Dx(), picture.Rect.Dy())*3/4)
-	}
 }

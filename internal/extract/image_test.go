@@ -74,6 +74,23 @@ func TestAPictureThatFitsIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAnAnimatedWebPGivesItsFirstFrame(t *testing.T) {
+	animated := "RIFF\x44\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02" + strings.Repeat("\x00", 9) + "ANMF\x26\x00\x00\x00" + strings.Repeat("\x00", 16) + webpPixel[12:]
+	if got, _, err := Picture([]byte(animated)); string(got) != webpPixel {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestThinLinesSurviveScaling(t *testing.T) {
+	stripes := image.NewRGBA(image.Rect(0, 0, 8, 3))
+	for y := range 3 {
+		stripes.Set(4, y, color.RGBA{R: 200, A: 200})
+	}
+	if got := averaged(stripes, 4).Pix; !bytes.Equal(got, []byte{0, 0, 0, 0, 50, 0, 0, 50}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func noise(width, height int) image.Image {
 	picture := image.NewRGBA(image.Rect(0, 0, width, height))
 	must(rand.NewChaCha8([32]byte{}).Read(picture.Pix))
@@ -110,7 +127,7 @@ func FuzzOrientation(f *testing.F) {
 	f.Add([]byte(webpPixel))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, format := range imageFormats {
-			if turn := orientation(format, data); turn < 1 || turn > 8 {
+			if turn := orientation(format, firstFrame(data)); turn < 1 || turn > 8 {
 				t.Errorf("as %s: %d", format, turn)
 			}
 		}

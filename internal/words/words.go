@@ -25,7 +25,17 @@ func Key(s string) string {
 func Same(a, b string) bool { return a == b || Key(a) == Key(b) }
 
 // OneLine joins a text's words with single spaces.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func OneLine(text string) string {
+	var line strings.Builder // a list of a long text's words would take many times its size
+	line.Grow(len(text))
+	for word := range strings.FieldsSeq(text) {
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	return line.String()
+}
 
 // Unspaced reports whether r belongs to a script that does not end its words with a space.
 // Korean counts, since it joins particles to the word before them.

@@ -62,8 +62,10 @@ func (t *Table) Row(cells []Cell) string {
 
 // takeNames reports whether a row names the columns, and if so keeps it.
 func (t *Table) takeNames(row []Cell) bool {
-	figures := slices.ContainsFunc(row, func(c Cell) bool { return digit.MatchString(c.Text) })
-	afresh := t.gap && !figures && (t.figures || len(row) > len(t.names))
+	figures := slices.ContainsFunc(row, func(c Cell) bool { return digit.MatchString(c.Text) && !year.MatchString(c.Text) })
+	// A title, or a tier that is not merged, fills far fewer cells than the names under it.
+	fuller := t.rows == 0 && t.names != nil && 2*len(row) >= 3*len(t.names) && row[0].First == t.names[0].First
+	afresh := !figures && (fuller || t.gap && (t.figures || len(row) > len(t.names)))
 	lowerTier := t.rows == 0 && t.groups == nil && !t.gap && slices.ContainsFunc(t.names, func(c Cell) bool { return c.Last > c.First })
 	t.rows, t.figures, t.gap = t.rows+1, figures, false
 	switch {
