@@ -74,8 +74,8 @@ func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*
 		return nil, err
 	}
 	if !w.turn.Funded {
-		return nil, &stall{StallBudget, fmt.Sprintf(
-			"This thread has used its %d model calls. Ask again in a new message, or raise MaxCallsPerThread.", w.limits().MaxCallsPerThread)}
+		limit, setting := w.limits().callCap(w.thread)
+		return nil, &stall{StallBudget, fmt.Sprintf("This thread has used its %d model calls. Ask again in a new message, or raise %s and retry.", limit, setting)}
 	}
 	var sheet *prompt.Sheet
 	turn := w.turn
@@ -123,7 +123,7 @@ func (w *worker) compose(ctx context.Context, b brief, tools []Tool) (*prompt.Sh
 		speaker.Day = last.Day
 	}
 	sheet, err := prompt.Compose(nestLog{ctx, w.store, w.thread.Room, b.crow.Name}, prompt.Input{
-		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, ToolTokens: toolTokens(tools),
+		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, ToolTokens: toolTokens(tools), ToolTrouble: b.tools.trouble,
 	})
 	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
 		return nil, w.tooLong(b.crow, long)

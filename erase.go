@@ -8,6 +8,7 @@ import (
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turns"
+	"crows.example/crows/internal/workflow"
 )
 
 // Erase removes a message's text and attachments from the log, search, traces and later prompts,
@@ -42,7 +43,9 @@ func (e *threadTx) erase(seq int64, who string) error {
 			return err
 		}
 	}
+	doomed = turns.MadeFrom(e.Thread, seq) // a cancel may have added a closing
 	hadChoices := seq == e.Root().Seq && len(e.Root().Choices) > 0
+	hadSteps := slices.ContainsFunc(doomed, func(seq int64) bool { return e.Entry(seq).Steps != nil })
 	for _, seq := range doomed {
 		entry := e.Entry(seq)
 		entry.Blank()
@@ -51,11 +54,20 @@ func (e *threadTx) erase(seq int64, who string) error {
 		}
 	}
 	for i := range e.Entries {
-		if entry := &e.Entries[i]; hadChoices && entry.Vote != "" { // a vote is a copy of a choice
+		var err error
+		switch entry := &e.Entries[i]; {
+		case hadChoices && entry.Vote != "": // a vote is a copy of a choice
 			entry.Vote = ""
-			if err := e.saveEntry(entry); err != nil {
-				return err
-			}
+			err = e.saveEntry(entry)
+		case hadSteps && entry.Step != "" && entry.Attachments != nil: // a file is named by its step, inputs and all
+			entry.Attachments, entry.FileTokens = nil, 0
+			err = e.rewrite(entry)
+		case entry.Stall == StallBadPlan && slices.Contains(doomed, e.Root().Seq): // it quotes the plan
+			entry.Blank()
+			err = e.rewrite(entry)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if err := e.reviseVerdicts(); err != nil {
@@ -101,22 +113,25 @@ func (e *threadTx) forgetCalls() error {
 }
 
 // forget blanks what a call's record has of erased messages, and reports whether there was any.
-// The closing may hold a request's choices, and whatever Quill wrote but an answer is a relay.
+// The closing may hold a request's choices or a step's task, and whatever Quill wrote that did not
+// end in an answer is a relay or a plan.
 func (e *threadTx) forget(call *store.Call) bool {
-	turn := e.Turns[call.N]
-	closed := turn.State == record.Closed
+	turn, layout := e.Turns[call.N], &call.Facts.Layout
+	output := call.Output
+	requestErased := e.Entry(turn.Request).Erased
+	if turn.State == record.Closed && e.Entry(turn.Answer).Erased ||
+		requestErased && turn.Crow == Quill && turn.Purpose != record.ToDecide && !e.Answered(turn) {
+		call.Output = store.CallOutput{}
+	}
 	switch {
-	case closed && e.Entry(turn.Answer).Erased:
-		call.Output = store.CallOutput{}
-	case !e.Entry(turn.Request).Erased:
-		return false
-	case turn.Crow == Quill && turn.Purpose != record.ToDecide && !e.Answered(turn):
-		call.Output = store.CallOutput{}
+	case requestErased:
+		layout.Closing, layout.Item = "", ""
+	case layout.Item != "":
+		item := layout.Item
+		layout.Item = workflow.Of(e.Thread, e.Entry(turn.Request)).Item(turn)
+		return layout.Item != item || call.Output != output
 	}
-	if e.Entry(turn.Request).Erased {
-		call.Facts.Layout.Closing = ""
-	}
-	return true
+	return requestErased || call.Output != output
 }
 
 // rewrite stores an entry whose old text must leave the store.

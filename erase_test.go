@@ -55,6 +55,17 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 			r.answers(three, "ANSWER: other")
 			return crows.Post{Body: "@all which?", Verdict: crows.Vote, Choices: []string{marker, "other"}}
 		},
+		"steps and inputs": func(*rig) crows.Post {
+			return crows.Post{Body: marker, Inputs: map[string]string{"x": marker}, Steps: []crows.Step{{ID: "a", Task: "on {x}", File: "{x}.md", Reviewer: "any", Revisions: new(0)}}}
+		},
+		"a plan": func(r *rig) crows.Post {
+			r.brain.script("Quill", `PLAN [{"task":"x","crow":"`+marker+`"}]`, `PLAN [{"task":"`+marker+`"}]`)
+			return crows.Post{Body: marker, Mode: crows.AsWorkflow}
+		},
+		"a list's item": func(r *rig) crows.Post {
+			r.brain.script("Munin", "- one\n- "+marker)
+			return job(step("list", "Munin"), crows.Step{ID: "each", Crow: "Hugin", Task: "x", Each: "list"})
+		},
 		"a vote": func(r *rig) crows.Post {
 			r.brain.script("Munin", "ANSWER: "+marker)
 			return crows.Post{Body: "@all which?", Verdict: crows.Vote}

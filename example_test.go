@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"time"
 
 	"crows.example/crows"
 	"crows.example/crows/sqlite"
@@ -109,4 +110,31 @@ func ExampleFlock_Subscribe() {
 	// Output:
 	// 1 owner: @Munin when is the launch?
 	// 2 Munin: On the ninth.
+}
+
+// A workflow: one crow gathers the facts, and another writes from them until a third approves.
+func ExampleFlock_Post_workflow() {
+	ctx := context.Background()
+	dir := must(os.MkdirTemp("", "crows"))
+	defer os.RemoveAll(dir)
+	store := must(sqlite.Open(ctx, filepath.Join(dir, "crows.db")))
+	defer store.Close()
+	replies := map[string]string{"Munin": "Rye keeps for a week.", "Hugin": "Bread that waits for you.", "Soot": "Good.\nREVIEW: approve"}
+	brain := crows.BrainFunc(func(_ context.Context, call crows.Call) (crows.Reply, error) {
+		return crows.Reply{Text: replies[call.Crow]}, nil
+	})
+	flock := must(crows.New(store, brain, crows.DefaultGuardrails()))
+	defer flock.Close(ctx)
+
+	thread := must(flock.Post(ctx, "general", crows.Post{Body: "A launch post for rye bread", Wait: time.Minute, Steps: []crows.Step{
+		{ID: "facts", Crow: "Munin", Task: "List what we know."},
+		{ID: "draft", Crow: "Hugin", Task: "Write the post.", After: []string{"facts"}, Reviewer: "Soot", File: "post.md"},
+	}}))
+	for _, draft := range thread.Results() {
+		fmt.Printf("%s: %s\n", draft.Attachments[0].Name, draft.Body)
+	}
+	fmt.Println(thread.Replies[len(thread.Replies)-1].Outcome)
+	// Output:
+	// post.md: Bread that waits for you.
+	// map[draft:done facts:done]
 }

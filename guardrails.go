@@ -1,8 +1,11 @@
 package crows
 
 import (
+	"cmp"
 	"math"
 	"time"
+
+	"crows.example/crows/internal/record"
 )
 
 // Guardrails are the limits that every model call passes. Start from DefaultGuardrails.
@@ -23,6 +26,10 @@ type Guardrails struct {
 	MaxHops   int // relays in one thread
 	MaxRounds int // rounds of one conspiracy
 
+	// Of one workflow; 0 means the default. Each item of a step for each counts as a step.
+	MaxSteps            int
+	MaxCallsPerWorkflow int // in place of MaxCallsPerThread
+
 	ContextTokens  int // a prompt and its reply together
 	MaxReplyTokens int
 
@@ -34,18 +41,20 @@ type Guardrails struct {
 // DefaultGuardrails gives limits that suit one person with a hosted model.
 func DefaultGuardrails() Guardrails {
 	return Guardrails{
-		MaxCrowsInFlight:   4,
-		MurderSize:         3,
-		TurnTimeout:        5 * time.Minute,
-		MaxAttempts:        4,
-		MaxCallsPerThread:  40,
-		MaxHops:            3,
-		MaxRounds:          3,
-		ContextTokens:      16_000,
-		MaxReplyTokens:     4096,
-		MaxBacklog:         10_000,
-		MaxBodyBytes:       256 << 10,
-		MaxAttachmentBytes: 10 << 20,
+		MaxCrowsInFlight:    4,
+		MurderSize:          3,
+		TurnTimeout:         5 * time.Minute,
+		MaxAttempts:         4,
+		MaxCallsPerThread:   40,
+		MaxHops:             3,
+		MaxRounds:           3,
+		MaxSteps:            50,
+		MaxCallsPerWorkflow: 200,
+		ContextTokens:       16_000,
+		MaxReplyTokens:      4096,
+		MaxBacklog:          10_000,
+		MaxBodyBytes:        256 << 10,
+		MaxAttachmentBytes:  10 << 20,
 	}
 }
 
@@ -64,6 +73,8 @@ func (g Guardrails) Validate() error {
 		{"DailyTokensPerPerson", g.DailyTokensPerPerson, 0},
 		{"MaxHops", g.MaxHops, 1},
 		{"MaxRounds", g.MaxRounds, 1},
+		{"MaxSteps", g.MaxSteps, 0},
+		{"MaxCallsPerWorkflow", g.MaxCallsPerWorkflow, 0},
 		{"ContextTokens", g.ContextTokens, 1},
 		{"MaxReplyTokens", g.MaxReplyTokens, 1},
 		{"MaxBacklog", g.MaxBacklog, 1},
@@ -100,4 +111,19 @@ func (g Guardrails) conspiracyCap() (int, string) {
 
 func (g Guardrails) hasDailyLimit() bool {
 	return g.DailyTokens > 0 || g.DailyCost > 0 || g.DailyTokensPerPerson > 0
+}
+
+// withDefaults fills in the limits that a program may leave at 0 because it is older than they are.
+func (g Guardrails) withDefaults() Guardrails {
+	defaults := DefaultGuardrails()
+	g.MaxSteps, g.MaxCallsPerWorkflow = cmp.Or(g.MaxSteps, defaults.MaxSteps), cmp.Or(g.MaxCallsPerWorkflow, defaults.MaxCallsPerWorkflow)
+	return g
+}
+
+// callCap gives the most model calls of a thread, and the setting that says so.
+func (g Guardrails) callCap(t record.Thread) (int, string) {
+	if t.Root().Mode == AsWorkflow {
+		return g.MaxCallsPerWorkflow, "MaxCallsPerWorkflow"
+	}
+	return g.MaxCallsPerThread, "MaxCallsPerThread"
 }

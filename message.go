@@ -12,6 +12,10 @@ type (
 	Verdict = record.Verdict
 	// Stall says why a crow gave no answer.
 	Stall = record.Stall
+	// Judgement is what a reviewer or a person says of a workflow's draft.
+	Judgement = record.Judgement
+	// Outcome is how a workflow's step has ended.
+	Outcome = record.Outcome
 )
 
 // The kinds of message. People post only the first two.
@@ -27,6 +31,7 @@ const (
 	Direct     Mode = "direct"     // one crow
 	Murder     Mode = "murder"     // several in turn, each seeing the answers before its own
 	Conspiracy Mode = "conspiracy" // several at once, none seeing the others
+	AsWorkflow Mode = "workflow"   // steps that wait for each other; without Steps, Quill plans them
 )
 
 // The verdicts of a conspiracy.
@@ -36,10 +41,26 @@ const (
 	Rank  Verdict = "rank"  // the crows rank each other's answers, then as Merge
 )
 
+// The judgements on a draft.
+const (
+	Approve Judgement = "approve"
+	Revise  Judgement = "revise"
+	Reject  Judgement = "reject" // a person's, who leaves the step unapproved
+)
+
+// The outcomes of a step.
+const (
+	StepDone       Outcome = "done"
+	StepUnapproved Outcome = "unapproved"
+	StepStalled    Outcome = "stalled"
+	StepSkipped    Outcome = "skipped" // it comes after one that is not done
+)
+
 // The reasons for a stall.
 const (
 	StallUnknownCrow Stall = "unknown_crow"
 	StallBadRelay    Stall = "bad_relay"
+	StallBadPlan     Stall = "bad_plan"
 	StallNoModel     Stall = "no_model"
 	StallModelError  Stall = "model_error"
 	StallRefused     Stall = "refused"

@@ -29,6 +29,12 @@ type Post struct {
 	Verdict Verdict  `json:"verdict,omitempty"`
 	Choices []string `json:"choices,omitempty"`
 
+	// For a workflow: its Steps, or the name of a saved one; and the values of its {inputs}.
+	// With the Mode AsWorkflow and neither, Quill plans.
+	Steps    []Step            `json:"steps,omitempty"`
+	Workflow string            `json:"workflow,omitempty"`
+	Inputs   map[string]string `json:"inputs,omitempty"`
+
 	// RefersTo is the ID of a message of the same nest that this one replies to.
 	RefersTo string `json:"refers_to,omitempty"`
 	// Fresh keeps history out of the thread, and the thread out of history.
@@ -103,7 +109,10 @@ func (f *Flock) draft(ctx context.Context, post Post) (draft, error) {
 }
 
 func (f *Flock) checkSize(post Post) error {
-	size := 0
+	size, inputBytes := 0, 0
+	for name, value := range post.Inputs {
+		inputBytes += len(name) + len(value)
+	}
 	for _, upload := range post.Attachments {
 		size += len(upload.Data)
 	}
@@ -114,6 +123,8 @@ func (f *Flock) checkSize(post Post) error {
 		return refuse(CodeTooLarge, "the attachments have %d bytes and MaxAttachmentBytes is %d; send less, or raise it", size, f.limits().MaxAttachmentBytes)
 	case len(post.Attachments) > maxAttachments:
 		return refuse(CodeTooLarge, "a message takes at most %d attachments, not %d; send fewer", maxAttachments, len(post.Attachments))
+	case inputBytes > f.limits().MaxBodyBytes:
+		return refuse(CodeTooLarge, "the inputs have %d bytes and MaxBodyBytes is %d; attach long texts as files", inputBytes, f.limits().MaxBodyBytes)
 	case len(post.Key) > maxKeyBytes:
 		return refuse(CodeInvalid, "the idempotency key has %d bytes; use at most %d", len(post.Key), maxKeyBytes)
 	}
@@ -146,11 +157,17 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 			entry.Follows = target.Seq
 		}
 	}
+	if message.Mode == AsWorkflow {
+		entry.Parts = partsOf(d.files)
+	}
+	if err := noteSteer(tx, room, target, entry); err != nil {
+		return Thread{}, err
+	}
 	e := &threadTx{Thread: record.Thread{Room: room}, tx: tx, limits: f.limits()}
 	if err := e.log(entry, d.files); err != nil {
 		return Thread{}, err
 	}
-	if err := e.advance(turns.Opens(e.Thread, e.Root(), nil)); err != nil {
+	if err := e.advance(turns.Opens(e.Thread, e.Root(), nil, e.limits.MaxSteps)); err != nil {
 		return Thread{}, err
 	}
 	return publicThread(e.Thread), nil

@@ -37,7 +37,7 @@ func (f *Flock) PreviewPrompt(ctx context.Context, crow Crow, nest string, mode 
 			crow.Name = Quill
 			return f.speaker(crow, Direct, cast).Relaying("").System, err
 		}
-		return f.speaker(crow, mode, cast).Answering(Message{Mode: mode}, record.Turn{}, nil).System, err
+		return f.speaker(crow, mode, cast).Answering(Message{Mode: mode}, record.Turn{}).System, err
 	})
 }
 

@@ -95,9 +95,9 @@ func resolveRelay(members []string, from string, written []string) (names []stri
 		return nil, false, errBadRelay
 	}
 	for _, name := range written {
-		bare := bareName(name)
+		bare := reply.BareName(name)
 		member, ok := words.Find(members, strings.TrimSpace(name))
-		if i := slices.IndexFunc(members, func(m string) bool { return words.Same(bareName(m), bare) }); !ok && bare != "" && i >= 0 {
+		if i := slices.IndexFunc(members, func(m string) bool { return words.Same(reply.BareName(m), bare) }); !ok && bare != "" && i >= 0 {
 			member, ok = members[i], true
 		}
 		switch {
@@ -112,9 +112,4 @@ func resolveRelay(members []string, from string, written []string) (names []stri
 		}
 	}
 	return names, all, nil
-}
-
-// bareName drops what models put around a name.
-func bareName(name string) string {
-	return strings.Trim(words.OneLine(name), " @\"'`“”‘’«»<>[](){}*")
 }

@@ -42,36 +42,44 @@ type Delta = record.Delta
 // Message is one line of a nest's log. EVENTS.md describes each field.
 //
 //	type Message struct {
-//		ID          string
-//		Seq         int64 // 1, 2, 3… in its nest
-//		Nest        string
-//		Author      string
-//		Kind        Kind
-//		To          string   // of a direct request
-//		Mode        Mode     // of a request
-//		Asked       []string // the crows that owe a request an answer
-//		Invited     int      // as the person asked
-//		CappedBy    string   // the guardrail that invited fewer
-//		Rounds      int
-//		Verdict     Verdict
-//		Choices     []string
-//		RefersTo    string // the ID of the message that it answers or replies to
-//		Thread      string // the ID of the person's message that caused it
-//		Body        string
-//		Attachments []Attachment
-//		Stall       Stall         // why there is no answer
-//		Round       int           // of a debate
-//		Vote        string        // what it votes for
-//		Tally       []Votes       // of a vote's verdict, largest first
-//		Ranking     []Points      // of a rank verdict, highest first
-//		Replaces    string        // the ID of the message that it takes the place of
-//		Tools       []ToolOutcome // the tool calls of its turn
-//		Notes       []string      // what Crows has to tell of it, such as that an input was abridged
-//		Fresh       bool          // its thread stands apart from history
-//		Truncated   bool          // the model hit its length limit
-//		Pinned      bool
-//		Erased      bool
-//		CreatedAt   time.Time
+//		ID           string
+//		Seq          int64 // 1, 2, 3… in its nest
+//		Nest         string
+//		Author       string
+//		Kind         Kind
+//		To           string   // of a direct request
+//		Mode         Mode     // of a request
+//		Asked        []string // the crows that owe a request an answer
+//		Invited      int      // as the person asked
+//		CappedBy     string   // the guardrail that invited fewer
+//		Rounds       int
+//		Verdict      Verdict
+//		Choices      []string
+//		RefersTo     string // the ID of the message that it answers or replies to
+//		Thread       string // the ID of the person's message that caused it
+//		Body         string
+//		Attachments  []Attachment
+//		Stall        Stall              // why there is no answer
+//		Round        int                // of a debate; in a workflow, the draft's number
+//		Vote         string             // what it votes for
+//		Tally        []Votes            // of a vote's verdict, largest first
+//		Ranking      []Points           // of a rank verdict, highest first
+//		Replaces     string             // the ID of the message that it takes the place of
+//		Tools        []ToolOutcome      // the tool calls of its turn
+//		Notes        []string           // what Crows has to tell of it, such as that an input was abridged
+//		Workflow     string             // the saved one that it runs
+//		Inputs       map[string]string  // as they stand in its steps
+//		Steps        []Step             // of a workflow's request, each with its crow
+//		Step         string             // the ID of the step that it belongs to
+//		Item         int                // of a step that runs for each, from 1
+//		Review       Judgement          // of a review
+//		Confirmation Judgement          // of a person's word on a draft
+//		Outcome      map[string]Outcome // of a workflow's closing message, by step
+//		Fresh        bool               // its thread stands apart from history
+//		Truncated    bool               // the model hit its length limit
+//		Pinned       bool
+//		Erased       bool
+//		CreatedAt    time.Time
 //	}
 type Message = record.Message
 
@@ -96,6 +104,23 @@ type Nest = record.Nest
 //	}
 type Points = record.Points
 
+// Step is one step of a workflow.
+//
+//	type Step struct {
+//		ID   string // unique in its workflow
+//		Crow string // empty: the member whose strengths suit the task best
+//		Task string
+//
+//		After []string // the steps that it waits for, and sees the last drafts of
+//		Each  string   // a step's ID, for each item of its list; or "attachments", for each file
+//
+//		Reviewer  string // a member, or "any"
+//		Revisions *int   // how often a reviewer may send it back; nil: twice
+//		Confirm   bool   // a person has the last word
+//		File      string // each draft is also an attachment of this name
+//	}
+type Step = record.Step
+
 // ToolOutcome is what became of a tool call.
 //
 //	type ToolOutcome struct {
@@ -113,6 +138,9 @@ type ToolOutcome = record.ToolOutcome
 //		Thread   string
 //		RefersTo string
 //		Round    int
+//		Step     string // of a workflow
+//		Item     int
+//		Purpose  string // in a workflow: plan, draft, review, confirm or close
 //		State    Activity
 //		Place    int    // in the queue, from 1
 //		Detail   string // why it tries again, or which tool it uses
@@ -128,3 +156,14 @@ type TurnStatus = record.TurnStatus
 //		Crows  []string
 //	}
 type Votes = record.Votes
+
+// Workflow is a saved workflow.
+//
+//	type Workflow struct {
+//		Name        string
+//		Description string
+//		Inputs      map[string]*string // each {name} of its tasks and files, with its default; nil: required
+//		Steps       []Step
+//		BuiltIn     bool // it came with Crows, and is unchanged; set on reading
+//	}
+type Workflow = record.Workflow

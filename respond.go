@@ -39,6 +39,10 @@ func (w *worker) respond(ctx context.Context) error {
 		switch {
 		case w.turn.Purpose == record.ToDecide:
 			return w.respondVerdict(ctx)
+		case w.turn.Purpose == record.ToPlan:
+			return w.respondPlan(ctx)
+		case w.turn.Step != "":
+			return w.respondStep(ctx)
 		case w.turn.Crow == Quill:
 			return w.respondQuill(ctx)
 		default:
@@ -59,41 +63,42 @@ func (w *worker) respondToRequest(ctx context.Context) error {
 	request := w.request().Message
 	mayClaim := w.turn.Purpose == record.ToAnswer
 	mayRelay := mayClaim && w.cast.Room.HandsOff(request.Mode)
+	shown := reply.Preview{Relays: mayRelay, HideClaim: mayClaim && request.Mode != Conspiracy}
+	r, err := w.work(ctx, shown, func(s prompt.Speaker) prompt.Instructions { return s.Answering(request, w.turn) })
+	if err != nil {
+		return err
+	}
+	if relays, ok := reply.Relays(r.body); ok && mayRelay {
+		return w.relay(relays, reply.Around(r.body))
+	}
+	answer := r.message(Deliver)
+	if mayClaim {
+		answer.Kind = r.kind
+	}
+	if request.Verdict == Vote {
+		answer.Vote = words.Storable(ballot.Cast(r.body, request.Choices))
+	}
+	return w.settle(spoken(answer))
+}
+
+// work calls the turn's crow, and runs the tools that it asks for, until it gives a reply with none.
+func (w *worker) work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (readReply, error) {
 	for {
 		if err := w.runTools(ctx); err != nil {
-			return err
+			return readReply{}, err
 		}
 		crow, err := w.crow(w.turn.Crow)
 		if err != nil {
-			return err
+			return readReply{}, err
 		}
+		shown.Name = crow.Name
 		tools := w.offerTools(ctx, crow)
-		r, err := w.callUntilGood(ctx, brief{
-			crow: crow, mode: request.Mode, tools: tools, takesTools: true,
-			instruct: func(s prompt.Speaker) prompt.Instructions { return s.Answering(request, w.turn, tools.trouble) },
-			shown:    &reply.Preview{Name: crow.Name, Relays: mayRelay, HideClaim: mayClaim && request.Mode != Conspiracy},
-		})
-		if err != nil {
-			return err
+		r, err := w.callUntilGood(ctx, brief{crow: crow, mode: w.request().Mode, instruct: instruct, tools: tools, takesTools: true, shown: &shown})
+		if err != nil || len(r.ToolCalls) == 0 {
+			return r, err
 		}
-		if len(r.ToolCalls) > 0 {
-			if err := w.takeStep(r, tools); err != nil {
-				return err
-			}
-			continue
+		if err := w.takeStep(r, tools); err != nil {
+			return readReply{}, err
 		}
-		if mayRelay {
-			if relays, ok := reply.Relays(r.body); ok {
-				return w.relay(relays, reply.Around(r.body))
-			}
-		}
-		answer := r.message(Deliver)
-		if mayClaim {
-			answer.Kind = r.kind
-		}
-		if request.Verdict == Vote {
-			answer.Vote = words.Storable(ballot.Cast(r.body, request.Choices))
-		}
-		return w.settle(spoken(answer))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 // Plan is what a post would do.
@@ -18,6 +19,7 @@ type Plan struct {
 	Asked    []string `json:"asked"`
 	CappedBy string   `json:"capped_by,omitempty"`
 	Notes    []string `json:"notes,omitempty"` // as the message would have them
+	Steps    []Step   `json:"steps,omitempty"` // of a workflow, each with its crow
 	// The model calls that it makes, at least and at most. Quill may relay to one crow, and a
 	// unanimous vote ends the rounds. Failures, claims, tools and further relays are not counted.
 	Calls    int `json:"calls"`
@@ -37,16 +39,21 @@ func (f *Flock) Plan(ctx context.Context, nest string, post Post) (Plan, error) 
 			return Plan{}, err
 		}
 		m, err := f.route(tx, room, d, target)
-		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes}
-		plan.Calls, plan.MaxCalls = plannedCalls(m)
+		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes, Steps: m.Steps}
+		plan.Calls, plan.MaxCalls = f.limits().plannedCalls(m)
 		return plan, err
 	})
 }
 
-func plannedCalls(request Message) (least, most int) {
+func (g Guardrails) plannedCalls(request Message) (least, most int) {
 	crows := len(request.Asked)
 	calls := crows * max(request.Rounds, 1)
 	switch {
+	case len(request.Steps) > 0:
+		least, most = workflow.Calls(request.Steps, g.MaxSteps)
+		return min(least, g.MaxCallsPerWorkflow), min(most, g.MaxCallsPerWorkflow)
+	case request.Mode == AsWorkflow:
+		return 2, g.MaxCallsPerWorkflow
 	case request.To == Quill:
 		return 1, 2
 	case request.Verdict == Vote:
@@ -80,7 +87,12 @@ func (f *Flock) route(tx store.Tx, room *record.Room, d draft, target *record.En
 	if err := checkShape(d.Post); err != nil {
 		return Message{}, err
 	}
-	m, err := f.limits().address(c, d, repliesTo)
+	var m Message
+	if d.isWorkflow() {
+		m, err = f.limits().routeWorkflow(tx, c, d.Post)
+	} else {
+		m, err = f.limits().address(c, d, repliesTo)
+	}
 	if err == nil && m.Mode != Conspiracy && (d.Invited != nil || d.Rounds != nil || d.Verdict != "" || len(d.Choices) > 0) {
 		err = refuse(CodeInvalid, "invited, rounds, verdict and choices belong to a conspiracy; make the message one, or leave them out")
 	}
@@ -91,8 +103,8 @@ func checkShape(post Post) error {
 	switch {
 	case !slices.Contains([]Kind{"", Say, Request}, post.Kind):
 		return refuse(CodeInvalid, "people post the kinds say and request, not %q; use one of those", words.Brief(string(post.Kind)))
-	case !slices.Contains([]Mode{"", Direct, Murder, Conspiracy}, post.Mode):
-		return refuse(CodeInvalid, "there is no mode %q; use conspiracy, or leave it out", words.Brief(string(post.Mode)))
+	case !slices.Contains([]Mode{"", Direct, Murder, Conspiracy, AsWorkflow}, post.Mode):
+		return refuse(CodeInvalid, "there is no mode %q; use conspiracy or workflow, or leave it out", words.Brief(string(post.Mode)))
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ func (f *Flock) Configure(s Settings) error {
 			return err
 		}
 	}
+	s.Guardrails = s.Guardrails.withDefaults()
 	s.Providers, s.Prices = slices.Clone(s.Providers), maps.Clone(s.Prices)
 	f.settings.Store(&s)
 	return nil

@@ -2,10 +2,12 @@ package crows
 
 import (
 	"context"
+	"slices"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turns"
+	"crows.example/crows/internal/workflow"
 )
 
 func readThread(tx store.Tx, room, root int64) (Thread, error) {
@@ -58,6 +60,9 @@ func (f *Flock) Retry(ctx context.Context, nest, id string) (Thread, error) {
 			return err
 		}
 		retries[0].Calls = max(len(calls)-turns.CallsCommitted(e.Thread), 0)
+		if i := slices.IndexFunc(retries, func(t record.Turn) bool { return t.Purpose == record.ToClose }); i >= 0 { // MaxSteps may have been raised for a step that had too many items
+			retries = append(retries, workflow.Of(e.Thread, e.Entry(retries[i].Request)).Opens(e.limits.MaxSteps)...)
+		}
 		return e.advance(retries)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turns"
 	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 // threadTx is a thread inside a commit, with its room locked. Every change to a thread goes through
@@ -43,27 +44,28 @@ func (e *threadTx) log(entry record.Entry, files []record.File) error {
 }
 
 // answer ends turn n in a message, and opens the turns that follow from it.
-func (e *threadTx) answer(n int, entry record.Entry) error {
-	if err := e.end(n, entry); err != nil {
+func (e *threadTx) answer(n int, entry record.Entry, files ...record.File) error {
+	if err := e.end(n, entry, files...); err != nil {
 		return err
 	}
-	return e.advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n]))
+	return e.advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n], e.limits.MaxSteps))
 }
 
 // end closes turn n and stores its one message. Closing comes first: the store refuses it to all
 // but one writer, so an answer is never stored twice.
-func (e *threadTx) end(n int, entry record.Entry) error {
+func (e *threadTx) end(n int, entry record.Entry, files ...record.File) error {
 	turn, root := &e.Turns[n], e.Root()
 	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
-	turn.Work.Layout = nil
+	turn.Work.Layout, turn.Work.Unsound = nil, ""
 	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
 	if err := e.tx.SaveTurn(*turn); err != nil {
 		return err
 	}
-	entry.Author, entry.Round, entry.RefersTo = turn.Crow, turn.Round, e.Entry(turn.Request).ID
+	entry.Step, entry.Item = turn.Step, turn.Item
+	entry.Author, entry.Round, entry.RefersTo = cmp.Or(entry.Author, turn.Crow), turn.Round, e.Entry(turn.Request).ID
 	entry.Root, entry.Thread, entry.Fresh, entry.Follows = root.Seq, root.ID, root.Fresh, root.Follows
-	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh
-	if err := e.log(entry, nil); err != nil {
+	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh && entry.Stall == ""
+	if err := e.log(entry, files); err != nil {
 		return err
 	}
 	e.ended = append(e.ended, *turn)
@@ -71,12 +73,14 @@ func (e *threadTx) end(n int, entry record.Entry) error {
 	return nil
 }
 
-// advance adds turns, and sets going every turn that no longer has to wait for another.
+// advance adds turns, and sets going every turn that no longer has to wait for another. It closes
+// a workflow that has nothing left to wait for.
 func (e *threadTx) advance(owed []record.Turn) error {
 	stored := len(e.Turns)
 	for _, turn := range owed {
 		turn.TurnKey = record.TurnKey{Room: e.Room.ID, Root: e.Root().Seq, N: len(e.Turns)}
 		turn.State, turn.OpenedAt, turn.Person = record.Held, now(), e.Root().Author
+		turn.Parked = turn.Purpose == record.ToConfirm
 		e.Turns = append(e.Turns, turn)
 	}
 	for n := range e.Turns {
@@ -102,13 +106,24 @@ func (e *threadTx) advance(owed []record.Turn) error {
 			return err
 		}
 		if !starts {
-			e.tx.Announce(store.ProgressOf(*turn, TurnHeld))
+			e.tx.Announce(store.News{Subject: store.Progress, Room: e.Room.ID, Status: turn.StoredStatus()})
+		}
+	}
+	if n, due := turns.Closing(e.Thread); due {
+		if err := e.end(n, spoken(workflow.Of(e.Thread, e.Entry(e.Turns[n].Request)).Closing(e.limits.MaxSteps))); err != nil {
+			return err
 		}
 	}
 	if len(e.ended) > 0 && e.Settled() {
 		e.tx.Announce(store.News{Subject: store.Settled, Room: e.Room.ID, Root: e.Root().Seq})
 	}
 	return nil
+}
+
+// retire takes a message out of later prompts, as the next one to be logged takes its place.
+func (e *threadTx) retire(entry *record.Entry) error {
+	entry.Until = e.Room.LastSeq + 1
+	return e.tx.SaveEntry(e.Room, *entry)
 }
 
 // saveTurn stores a step of a turn that goes on.
@@ -120,7 +135,8 @@ func (e *threadTx) saveTurn(turn *record.Turn) error {
 
 // fund promises a turn its next model call, if the thread has one left.
 func (e *threadTx) fund(turn *record.Turn) {
-	turn.Funded = turn.Funded || turns.CallsCommitted(e.Thread) < e.limits.MaxCallsPerThread
+	limit, _ := e.limits.callCap(e.Thread)
+	turn.Funded = turn.Funded || turns.CallsCommitted(e.Thread) < limit
 }
 
 // cancel stalls every turn that is owed, and opens none.
@@ -130,7 +146,7 @@ func (e *threadTx) cancel(who string) error {
 	}
 	cancelled := &stall{StallCancelled, "Stopped by " + who + " before I had answered. Retry to ask me again."}
 	for n, turn := range e.Turns {
-		if turn.State == record.Closed {
+		if turn.State == record.Closed || turn.Purpose == record.ToClose { // advance ends that one
 			continue
 		}
 		if err := e.end(n, cancelled.entry()); err != nil {

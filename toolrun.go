@@ -9,6 +9,7 @@ import (
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
@@ -106,4 +107,18 @@ func toolOutcomes(work record.Work) (outcomes []ToolOutcome) {
 		}
 	}
 	return outcomes
+}
+
+// awaitApproval parks a turn until it is poked. It holds no slot, and its clock stands still.
+func (w *worker) awaitApproval(ctx context.Context) error {
+	w.store.Broadcast(store.News{Subject: store.Progress, Room: w.turn.Room, Status: w.turn.StoredStatus()})
+	defer w.clock.pause()()
+	ctx, cancel := w.untilClosing(ctx)
+	defer cancel()
+	select {
+	case <-w.poked:
+		return w.load(ctx)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

@@ -75,8 +75,8 @@ func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread,
 // decide ends a verdict's turn. A verdict that stood is replaced.
 func (e *threadTx) decide(turn *record.Turn, verdict record.Entry) error {
 	if old := turns.StandingVerdict(e.Thread, turn.Request); old != nil {
-		verdict.Replaces, old.Until = old.ID, e.Room.LastSeq+1
-		if err := e.tx.SaveEntry(e.Room, *old); err != nil {
+		verdict.Replaces = old.ID
+		if err := e.retire(old); err != nil {
 			return err
 		}
 	}

@@ -19,13 +19,18 @@ type Ballot struct{ Crow, Answer string }
 const maxAnswerBytes = 1000
 
 var (
-	// The label starts a line, or in capitals stands anywhere. Its answer may be on the next line.
-	answerLine = regexp.MustCompile("(?m)(?:^[ \\t#>*_`-]*(?i:(?:final |my )?answer)|\\bANSWER)[ \\t*_`]*[:：](?:[\\s*_`]*\\n|[*_`]* )?\\s*(\\S.*)")
+	answerLine = labelled("answer")
 	emphasis   = regexp.MustCompile("(^|\\s)(?:\\*+([^\\s*][^*]*)\\*+|_+([^\\s_][^_]*)_+\\b|`([^`]+)`)")
 	// What models put around an answer: LaTeX, single quotes, or the bullet of a list of choices.
 	wrapped = regexp.MustCompile(`^(?:\$*\\(?:boxed|text)\{(.*)\}\$*|\\\((.*)\\\)|['‘]([^'’]*)['’]|[-•] (\pL.*))$`)
 	number  = regexp.MustCompile(`^([-+]?)\p{Sc}? ?([-+]?)(\d{1,3}(?:[, _']\d{3})+|\d*)(\.\d+)? ?(?:\p{Sc}|([%\pL].*))?$`)
 )
+
+// labelled matches a label with what it says. The label starts a line, or in capitals stands anywhere.
+// What it says may be on the next line.
+func labelled(label string) *regexp.Regexp {
+	return regexp.MustCompile("(?m)(?:^[ \\t#>*_`-]*(?i:(?:final |my )?" + label + ")|\\b" + strings.ToUpper(label) + ")[ \\t*_`]*[:：](?:[\\s*_`]*\\n|[*_`]* )?\\s*(\\S.*)")
+}
 
 // Rule tells a model how to vote.
 func Rule(choices []string) string {
@@ -37,8 +42,10 @@ func Rule(choices []string) string {
 }
 
 // Read gives the last ANSWER line's answer, without emphasis or a final full stop.
-func Read(text string) (answer string, ok bool) {
-	lines := answerLine.FindAllStringSubmatch(text, -1)
+func Read(text string) (answer string, ok bool) { return readLast(answerLine, text) }
+
+func readLast(line *regexp.Regexp, text string) (answer string, ok bool) {
+	lines := line.FindAllStringSubmatch(text, -1)
 	if lines == nil {
 		return "", false
 	}
@@ -56,6 +63,10 @@ func Cast(text string, choices []string) string {
 	if !ok || len(choices) == 0 {
 		return answer
 	}
+	return choose(answer, choices)
+}
+
+func choose(answer string, choices []string) string {
 	choice := func(text string) string {
 		key := Key(text)
 		if i := slices.IndexFunc(choices, func(choice string) bool { return Key(choice) == key }); i >= 0 {

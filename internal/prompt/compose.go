@@ -29,7 +29,8 @@ type Input struct {
 	Thread       record.Thread
 	Turn         record.Turn
 	Pins         []record.Entry
-	ToolTokens   int // of the tools that are offered
+	ToolTokens   int   // of the tools that are offered
+	ToolTrouble  error // why some are missing
 }
 
 // TooLong is the error of a turn that does not fit even without history.
@@ -66,6 +67,9 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		same.Steps = len(work.Steps)
 		return Reload(log, in.Turn.Root, in.Speaker.Name, in.Instructions.Preface, same)
 	}
+	if in.ToolTrouble != nil {
+		closing = words.Paragraphs(toolTroubleClosing(in.ToolTrouble), closing)
+	}
 	if work.Brooded {
 		closing = words.Paragraphs(closing, broodClosing)
 	}
@@ -74,7 +78,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		From: in.Turn.Request, To: in.Turn.Request, Day: in.Speaker.Day,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
-	for _, add := range []func() error{c.addRequired, c.addQuoted, c.addHistory} {
+	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addHistory} {
 		if err := add(); err != nil {
 			return nil, err
 		}
@@ -109,14 +113,17 @@ func (c *composer) addRequired() error {
 			optional, pinTokens = append(optional, pin), pinTokens+c.bodyTokens(pin)
 		}
 	}
-	need := c.Preface.tokens() + c.ToolTokens + Tokens(c.Layout.Closing) + noteTokens
+	need := c.Preface.tokens() + c.ToolTokens + Tokens(c.Layout.Closing) + Tokens(c.Layout.Item) + noteTokens
 	for _, entry := range c.entries {
 		need += c.bodyTokens(entry)
 	}
-	if root := c.Thread.Root(); len(c.Layout.Judged) > 0 {
+	if root := c.Thread.Root(); len(c.Layout.Judged) > 0 || c.Turn.Purpose == record.ToPlan {
 		optional = append(optional, root)
 	} else {
-		need += root.FileTokens
+		need += c.requestFileTokens()
+	}
+	for _, seq := range slices.Concat(c.Layout.Thread[min(1, len(c.Layout.Thread)):], c.Layout.Steers) {
+		need += c.entries[seq].FileTokens
 	}
 	room := c.Speaker.Size.Most()
 	c.Layout.ResultCap = resultCap(c.Turn.Work, (room-need)*2/3)
@@ -135,7 +142,7 @@ func (c *composer) addRequired() error {
 // abridge saves some tokens by showing only the start of the thread's answers, the longest first,
 // and of a relay that repeats the person's words. It gives how many it saved.
 func (c *composer) abridge(excess int) (saved int) {
-	if excess <= 0 {
+	if excess <= 0 || c.Layout.Step != "" { // a step gets its inputs whole, or not at all
 		return 0
 	}
 	root := c.Thread.Root()
@@ -154,7 +161,7 @@ func (c *composer) abridge(excess int) (saved int) {
 // fitFiles pays for a message's attachments, or notes that they are left out.
 func (c *composer) fitFiles(entry *record.Entry) {
 	switch {
-	case len(entry.Attachments) == 0:
+	case entry.FileTokens == 0:
 	case entry.FileTokens <= c.left:
 		c.left -= entry.FileTokens
 	default:

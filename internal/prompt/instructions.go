@@ -81,8 +81,8 @@ func (s Speaker) Relaying(request string) Instructions {
 	return Instructions{Preface: Preface{s.system(quillRule, s.roster(members, request)), quillExamples(members)}}
 }
 
-// Answering has a crow answer a request. toolTrouble says why some of its tools are missing.
-func (s Speaker) Answering(request record.Message, turn record.Turn, toolTrouble error) Instructions {
+// Answering has a crow answer a request.
+func (s Speaker) Answering(request record.Message, turn record.Turn) Instructions {
 	var closings []string
 	switch {
 	case turn.Round > 1:
@@ -98,9 +98,6 @@ func (s Speaker) Answering(request record.Message, turn record.Turn, toolTrouble
 	}
 	if request.Verdict == record.Vote {
 		closings = append(closings, ballot.Rule(request.Choices))
-	}
-	if toolTrouble != nil {
-		closings = append(closings, toolTroubleClosing(toolTrouble))
 	}
 	return Instructions{
 		Preface:  Preface{System: s.answerSystem(request)},

@@ -25,6 +25,8 @@ func (s *Sheet) chooseSuffix() {
 			taken[""], taken[m[1]] = true, true
 		}
 	}
+	note(s.Layout.Item)
+	note(s.Layout.Closing)
 	for entry := range s.all() {
 		note(entry.Body)
 		note(entry.ToolResults)
@@ -33,6 +35,9 @@ func (s *Sheet) chooseSuffix() {
 		}
 		for _, file := range s.files[entry.Seq] {
 			note(file.Text)
+		}
+		for _, part := range entry.Parts {
+			note(part.Name)
 		}
 	}
 	for n := 2; taken[s.suffix]; n++ {

@@ -51,8 +51,14 @@ func (s *Sheet) Pieces() []Piece {
 	if len(s.Layout.Quoted) > 0 {
 		c.tell(replyNote)
 	}
-	for _, seq := range s.Layout.Thread {
+	for i, seq := range s.Layout.Thread {
 		s.speak(&c, s.entries[seq])
+		if i == 0 && s.Layout.Item != "" {
+			c.tell(s.tagged("attachment", ` name="item"`, s.Layout.Item))
+		}
+		if i == 0 {
+			s.cite(&c, steersNote, s.Layout.Steers)
+		}
 	}
 	for i, seq := range s.Layout.Judged {
 		c.tell(s.tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
@@ -78,7 +84,7 @@ func (s *Sheet) cite(c *chat, note string, seqs []int64) {
 // speak shows a message as part of the conversation: the crow's own as it should have written
 // them, and everyone else's labelled.
 func (s *Sheet) speak(c *chat, entry *record.Entry) {
-	if !s.own(entry) || len(s.Layout.Judged) > 0 {
+	if !s.own(entry) || len(s.Layout.Judged) > 0 || entry.Step != "" || entry.Mode == record.AsWorkflow || entry.Outcome != nil {
 		s.label(c, entry)
 		return
 	}
@@ -121,7 +127,10 @@ func (s *Sheet) label(c *chat, entry *record.Entry) {
 	case s.Layout.Nameless && !s.own(entry):
 		author = s.nameless(entry)
 	}
-	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to, s.body(entry)))
+	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to+stepAttributes(entry), s.body(entry)))
+	if _, names := s.filesShown(entry, nil); names != "" {
+		c.tell(names)
+	}
 	if slices.Contains(s.Layout.NoFiles, entry.Seq) {
 		for _, file := range entry.Attachments {
 			c.tell(fmt.Sprintf(noFileNote, file.Name))

@@ -45,7 +45,7 @@ var ErrGone = errors.New("a message of the prompt is gone")
 
 // Reload makes the sheet that a crow had in the thread at seq root, from the log as it is now.
 func Reload(log Log, root int64, crow string, preface Preface, l record.Layout) (*Sheet, error) {
-	s, seqs := newSheet(crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged)
+	s, seqs := newSheet(crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged, l.Steers)
 	listed, err := log.Entries(seqs...)
 	if err != nil {
 		return nil, err
@@ -87,14 +87,16 @@ func (s *Sheet) inHistory(entry *record.Entry, root int64) bool {
 }
 
 // finish reads the attachments that the sheet shows, and readies it to be written out.
-func (s *Sheet) finish(log Log) (err error) {
+func (s *Sheet) finish(log Log) error {
 	for entry := range s.all() {
-		if len(entry.Attachments) == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
+		if _, names := s.filesShown(entry, nil); names != "" || entry.FileTokens == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
 			continue
 		}
-		if s.files[entry.Seq], err = log.Files(entry.Seq); err != nil {
+		files, err := log.Files(entry.Seq)
+		if err != nil {
 			return err
 		}
+		s.files[entry.Seq], _ = s.filesShown(entry, files)
 	}
 	s.chooseSuffix()
 	return nil

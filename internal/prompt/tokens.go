@@ -53,6 +53,9 @@ func FileTokens(file record.File) int {
 	if file.IsImage() {
 		return 2*LabelTokens + ImageTokens
 	}
+	if file.Text == "" { // a draft's file, which only repeats its message
+		return 0
+	}
 	return LabelTokens + Tokens(file.Name) + Tokens(file.Text)
 }
 
@@ -61,7 +64,7 @@ const stubTokens = 2 * LabelTokens
 
 // bodyTokens gives what a message weighs on the sheet, without its files.
 func (s *Sheet) bodyTokens(entry *record.Entry) int {
-	n := LabelTokens + Tokens(entry.Author) + Tokens(entry.Body)
+	n := LabelTokens + Tokens(entry.Author) + Tokens(stepAttributes(entry)) + Tokens(entry.Body)
 	if s.own(entry) && entry.ToolResults != "" {
 		n += stubTokens + Tokens(entry.ToolResults)
 	}

@@ -105,7 +105,7 @@ func (w *window) add(entry weighed, room int) {
 			images++
 		}
 	}
-	noFiles := len(entry.Attachments) > 0 && (w.used+entry.tokens+entry.FileTokens > room || w.images+images > maxImages)
+	noFiles := entry.FileTokens > 0 && (w.used+entry.tokens+entry.FileTokens > room || w.images+images > maxImages)
 	if noFiles {
 		entry.tokens += stubTokens * len(entry.Attachments)
 	} else {
@@ -159,7 +159,7 @@ func (c *composer) addRecalled(budget int) error {
 		budget -= cost
 		c.spend(cost)
 		c.Layout.Recalled = append(c.Layout.Recalled, c.list(entry)...)
-		if len(entry.Attachments) > 0 {
+		if entry.FileTokens > 0 {
 			c.Layout.NoFiles = append(c.Layout.NoFiles, entry.Seq)
 		}
 	}

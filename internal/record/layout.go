@@ -17,6 +17,12 @@ type Layout struct {
 	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
 
+	Step      string  `json:"step,omitempty"`       // of a workflow
+	Item      string  `json:"item,omitempty"`       // of a list, which is all that the turn sees of it
+	Part      int     `json:"part,omitempty"`       // from 1: all that the turn sees of the request's attachments
+	Steers    []int64 `json:"steers,omitempty"`     // what people said to steer it
+	FileNames bool    `json:"file_names,omitempty"` // or it sees only their names
+
 	Day       string `json:"day,omitempty"`        // that the prompt gives as today
 	StepRoom  int    `json:"step_room,omitempty"`  // tokens left for tool steps
 	ResultCap int    `json:"result_cap,omitempty"` // tokens to which each tool result is cut; 0: none is

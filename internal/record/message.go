@@ -22,36 +22,44 @@ type Stall string
 
 // Message is one line of a nest's log. EVENTS.md describes each field.
 type Message struct {
-	ID          string        `json:"msg_id"`
-	Seq         int64         `json:"seq"` // 1, 2, 3… in its nest
-	Nest        string        `json:"nest"`
-	Author      string        `json:"author"`
-	Kind        Kind          `json:"kind"`
-	To          string        `json:"to,omitempty"`        // of a direct request
-	Mode        Mode          `json:"mode,omitempty"`      // of a request
-	Asked       []string      `json:"asked,omitempty"`     // the crows that owe a request an answer
-	Invited     int           `json:"invited,omitempty"`   // as the person asked
-	CappedBy    string        `json:"capped_by,omitempty"` // the guardrail that invited fewer
-	Rounds      int           `json:"rounds,omitempty"`
-	Verdict     Verdict       `json:"verdict,omitempty"`
-	Choices     []string      `json:"choices,omitempty"`
-	RefersTo    string        `json:"refers_to,omitempty"` // the ID of the message that it answers or replies to
-	Thread      string        `json:"thread,omitempty"`    // the ID of the person's message that caused it
-	Body        string        `json:"body"`
-	Attachments []Attachment  `json:"attachments,omitempty"`
-	Stall       Stall         `json:"stall,omitempty"`     // why there is no answer
-	Round       int           `json:"round,omitempty"`     // of a debate
-	Vote        string        `json:"vote,omitempty"`      // what it votes for
-	Tally       []Votes       `json:"tally,omitempty"`     // of a vote's verdict, largest first
-	Ranking     []Points      `json:"ranking,omitempty"`   // of a rank verdict, highest first
-	Replaces    string        `json:"replaces,omitempty"`  // the ID of the message that it takes the place of
-	Tools       []ToolOutcome `json:"tools,omitempty"`     // the tool calls of its turn
-	Notes       []string      `json:"notes,omitempty"`     // what Crows has to tell of it, such as that an input was abridged
-	Fresh       bool          `json:"fresh,omitempty"`     // its thread stands apart from history
-	Truncated   bool          `json:"truncated,omitempty"` // the model hit its length limit
-	Pinned      bool          `json:"pinned,omitempty"`
-	Erased      bool          `json:"erased,omitempty"`
-	CreatedAt   time.Time     `json:"created_at"`
+	ID           string             `json:"msg_id"`
+	Seq          int64              `json:"seq"` // 1, 2, 3… in its nest
+	Nest         string             `json:"nest"`
+	Author       string             `json:"author"`
+	Kind         Kind               `json:"kind"`
+	To           string             `json:"to,omitempty"`        // of a direct request
+	Mode         Mode               `json:"mode,omitempty"`      // of a request
+	Asked        []string           `json:"asked,omitempty"`     // the crows that owe a request an answer
+	Invited      int                `json:"invited,omitempty"`   // as the person asked
+	CappedBy     string             `json:"capped_by,omitempty"` // the guardrail that invited fewer
+	Rounds       int                `json:"rounds,omitempty"`
+	Verdict      Verdict            `json:"verdict,omitempty"`
+	Choices      []string           `json:"choices,omitempty"`
+	RefersTo     string             `json:"refers_to,omitempty"` // the ID of the message that it answers or replies to
+	Thread       string             `json:"thread,omitempty"`    // the ID of the person's message that caused it
+	Body         string             `json:"body"`
+	Attachments  []Attachment       `json:"attachments,omitempty"`
+	Stall        Stall              `json:"stall,omitempty"`        // why there is no answer
+	Round        int                `json:"round,omitempty"`        // of a debate; in a workflow, the draft's number
+	Vote         string             `json:"vote,omitempty"`         // what it votes for
+	Tally        []Votes            `json:"tally,omitempty"`        // of a vote's verdict, largest first
+	Ranking      []Points           `json:"ranking,omitempty"`      // of a rank verdict, highest first
+	Replaces     string             `json:"replaces,omitempty"`     // the ID of the message that it takes the place of
+	Tools        []ToolOutcome      `json:"tools,omitempty"`        // the tool calls of its turn
+	Notes        []string           `json:"notes,omitempty"`        // what Crows has to tell of it, such as that an input was abridged
+	Workflow     string             `json:"workflow,omitempty"`     // the saved one that it runs
+	Inputs       map[string]string  `json:"inputs,omitempty"`       // as they stand in its steps
+	Steps        []Step             `json:"steps,omitempty"`        // of a workflow's request, each with its crow
+	Step         string             `json:"step,omitempty"`         // the ID of the step that it belongs to
+	Item         int                `json:"item,omitempty"`         // of a step that runs for each, from 1
+	Review       Judgement          `json:"review,omitempty"`       // of a review
+	Confirmation Judgement          `json:"confirmation,omitempty"` // of a person's word on a draft
+	Outcome      map[string]Outcome `json:"outcome,omitempty"`      // of a workflow's closing message, by step
+	Fresh        bool               `json:"fresh,omitempty"`        // its thread stands apart from history
+	Truncated    bool               `json:"truncated,omitempty"`    // the model hit its length limit
+	Pinned       bool               `json:"pinned,omitempty"`
+	Erased       bool               `json:"erased,omitempty"`
+	CreatedAt    time.Time          `json:"created_at"`
 }
 
 // Attachment describes a file that came with a message.
@@ -94,13 +102,21 @@ type Entry struct {
 
 // Annex is what later prompts need of a message, beyond what people see of it.
 type Annex struct {
-	Until       int64  `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
-	Follows     int64  `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
-	ToolResults string `json:"tool_results,omitempty"` // the start of each, for its author's later turns
+	Until       int64   `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
+	Follows     int64   `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
+	ToolResults string  `json:"tool_results,omitempty"` // the start of each, for its author's later turns
+	Steers      []int64 `json:"steers,omitempty"`       // the says that people have added to its workflow
+	Parts       []Part  `json:"parts,omitempty"`        // of its attachments, in a workflow
 }
 
 // Size gives the bytes of a message's text.
-func (m *Message) Size() int { return len(m.Body) }
+func (m *Message) Size() int {
+	size := len(m.Body)
+	for _, step := range m.Steps {
+		size += len(step.Task)
+	}
+	return size
+}
 
 // File is an attachment with its content.
 type File struct {
@@ -127,7 +143,7 @@ func SeqOf(room int64, id string) int64 {
 }
 
 // ByCrow reports whether a crow wrote it.
-func (e *Entry) ByCrow() bool { return e.Root != e.Seq }
+func (e *Entry) ByCrow() bool { return e.Root != e.Seq && e.Confirmation == "" }
 
 // IsImage reports whether a model sees the file, and does not read it.
 func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") }
@@ -135,6 +151,7 @@ func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") 
 // Blank makes the entry an erased one. It keeps its place in the log and in its thread.
 func (e *Entry) Blank() {
 	e.Body, e.Attachments, e.Choices, e.Vote, e.Tally, e.Tools, e.Notes = "", nil, nil, "", nil, nil, nil
+	e.Workflow, e.Inputs, e.Steps, e.Outcome, e.Parts = "", nil, nil, nil, nil
 	e.Erased, e.Pinned, e.History, e.FileTokens, e.Digest, e.ToolResults = true, false, false, 0, "", ""
 }
 

@@ -15,6 +15,9 @@ type TurnStatus struct {
 	Thread   string   `json:"thread"`
 	RefersTo string   `json:"refers_to"`
 	Round    int      `json:"round,omitempty"`
+	Step     string   `json:"step,omitempty"` // of a workflow
+	Item     int      `json:"item,omitempty"`
+	Purpose  string   `json:"purpose,omitempty"` // in a workflow: plan, draft, review, confirm or close
 	State    Activity `json:"state"`
 	Place    int      `json:"place,omitempty"`    // in the queue, from 1
 	Detail   string   `json:"detail,omitempty"`   // why it tries again, or which tool it uses
@@ -35,8 +38,11 @@ type Delta struct {
 // Status gives the turn's status in a state.
 func (t Turn) Status(state Activity) *TurnStatus {
 	status := &TurnStatus{
-		ID: t.String(), Crow: t.Crow, Round: t.Round, State: state,
+		ID: t.String(), Crow: t.Crow, Round: t.Round, State: state, Step: t.Step, Item: t.Item,
 		Thread: MessageID(t.Room, t.Root), RefersTo: MessageID(t.Room, t.Request),
+	}
+	if t.Step != "" || t.Purpose == ToPlan || t.Purpose == ToClose {
+		status.Purpose = string(t.Purpose)
 	}
 	if t.Answer > 0 {
 		status.Answer = MessageID(t.Room, t.Answer)
@@ -52,15 +58,19 @@ func (s *TurnStatus) Delta(text string, reset bool) *Delta {
 // ApprovalFormat spells an approval's id: its turn, then the tool step and the call in that.
 const ApprovalFormat = "n%dm%dt%ds%du%d"
 
-// ApprovalID names tool call i of the turn's newest step.
+// ApprovalID names tool call i of the turn's newest step, or with 0 its confirmation.
 func (t Turn) ApprovalID(i int) string {
-	return fmt.Sprintf(ApprovalFormat, t.Room, t.Root, t.N, len(t.Work.Steps)-1, i)
+	return fmt.Sprintf(ApprovalFormat, t.Room, t.Root, t.N, max(len(t.Work.Steps)-1, 0), i)
 }
 
 // StoredStatus gives where an unclosed turn stands, as far as the store knows.
 func (t Turn) StoredStatus() *TurnStatus {
 	uses := t.Work.LastUses()
 	switch i := slices.IndexFunc(uses, func(u ToolUse) bool { return u.State == Asking }); {
+	case t.Purpose == ToConfirm:
+		status := t.Status(TurnApproval)
+		status.Approval = t.ApprovalID(0)
+		return status
 	case t.State == Held:
 		return t.Status(TurnHeld)
 	case i >= 0:

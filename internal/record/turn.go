@@ -33,6 +33,13 @@ const (
 	ToAnswer Purpose = "answer"
 	ToFinish Purpose = "finish" // after a claim
 	ToDecide Purpose = "decide" // Quill's verdict
+
+	ToPlan   Purpose = "plan" // Quill's steps for a job
+	ToDraft  Purpose = "draft"
+	ToReview Purpose = "review"
+	// No worker takes these two. They stay Held until they end.
+	ToConfirm Purpose = "confirm" // a person's word on a draft
+	ToClose   Purpose = "close"   // Quill's message once a workflow has nothing open
 )
 
 // Turn is one answer that one crow owes to one request. Within a thread, turns are unique by

@@ -14,6 +14,19 @@ const (
 	Direct     Mode = "direct"
 	Murder     Mode = "murder"
 	Conspiracy Mode = "conspiracy"
+	AsWorkflow Mode = "workflow"
+
+	Approve Judgement = "approve"
+	Revise  Judgement = "revise"
+	Reject  Judgement = "reject"
+
+	StepDone       Outcome = "done"
+	StepUnapproved Outcome = "unapproved"
+	StepStalled    Outcome = "stalled"
+	StepSkipped    Outcome = "skipped"
+
+	StallBudget    Stall = "budget"
+	StallCancelled Stall = "cancelled"
 
 	Vote Verdict = "vote"
 

@@ -12,6 +12,7 @@ type Work struct {
 	Blind     bool       `json:"blind,omitempty"`     // the model turned down images
 	Mute      bool       `json:"mute,omitempty"`      // the last of the failures was an empty reply
 	Brooded   bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
+	Unsound   string     `json:"unsound,omitempty"`   // why a plan went back to Quill
 	Steps     []ToolStep `json:"steps,omitempty"`
 	// Layout is of the call that made the newest step. Later calls only append to it while they can.
 	Layout   *Layout   `json:"layout,omitempty"`

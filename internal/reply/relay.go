@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"crows.example/crows/internal/words"
 )
 
 // Relay is one RELAY line as a model wrote it. A broken one names no crows.
@@ -115,4 +117,9 @@ func Around(body string) string {
 		return ""
 	}
 	return strings.TrimSpace(relayLitter.ReplaceAllString(around.String()+body, ""))
+}
+
+// BareName drops what models put around a name.
+func BareName(name string) string {
+	return strings.Trim(words.OneLine(name), " @\"'`“”‘’«»<>[](){}*")
 }

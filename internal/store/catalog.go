@@ -1,8 +1,10 @@
 package store
 
-import "crows.example/crows/internal/record"
+import (
+	"time"
 
-import "time"
+	"crows.example/crows/internal/record"
+)
 
 // Person is someone other than the owner who may sign in.
 type Person struct {

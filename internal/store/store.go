@@ -61,6 +61,7 @@ type Tx interface {
 	Log
 	Turns
 	Ledger
+	Workflows
 
 	// Announce sends a notice if this Write commits.
 	Announce(News)

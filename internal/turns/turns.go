@@ -1,5 +1,5 @@
-// Package turns is the turn machine. A relay, a claim, a murder, a round, a verdict and a handoff
-// are all one step: a turn ends in one message, and Opens says which turns that message opens.
+// Package turns is the turn machine. A relay, a claim, a murder, a round, a verdict, a handoff and a
+// workflow's step are all one step: a turn ends in one message, and Opens says which turns that message opens.
 // Everything here is a pure function of the thread, and runs inside the commit.
 package turns
 
@@ -9,30 +9,47 @@ import (
 
 	"crows.example/crows/internal/ballot"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/workflow"
 )
 
 // Opens gives the turns that a message opens. closed is the turn that ended in it, or nil for a
 // person's message.
-func Opens(t record.Thread, message *record.Entry, closed *record.Turn) []record.Turn {
+func Opens(t record.Thread, message *record.Entry, closed *record.Turn, maxSteps int) []record.Turn {
 	if message.Kind == record.Request {
 		if closed != nil && t.Room.Hidden != nil && t.Room.Hidden.RouteOnly {
 			return nil
 		}
-		if message.Rounds > 1 {
-			return roundOf(message, 1)
-		}
-		return roundOf(message, 0)
+		return firstTurns(t, message, maxSteps)
 	}
-	if closed == nil || closed.Purpose != record.ToAnswer {
+	if closed == nil {
 		return nil
 	}
 	switch request := t.Entry(closed.Request); {
+	case closed.Step != "":
+		return workflow.Of(t, request).Opens(maxSteps)
+	case closed.Purpose != record.ToAnswer:
+		return nil
 	case request.Mode == record.Conspiracy:
 		return afterRound(t, request)
 	case message.Kind == record.Claim:
 		return []record.Turn{{Request: request.Seq, Crow: closed.Crow, Purpose: record.ToFinish}}
 	default:
 		return nil
+	}
+}
+
+// firstTurns gives the turns that a request opens. A workflow owes its closing from the start, so
+// that cancelling and retrying treat that like any other turn, and no workflow can end without one.
+func firstTurns(t record.Thread, request *record.Entry, maxSteps int) []record.Turn {
+	switch {
+	case len(request.Steps) > 0:
+		return append(workflow.Of(t, request).Opens(maxSteps), record.Turn{Request: request.Seq, Crow: record.Quill, Purpose: record.ToClose})
+	case request.Mode == record.AsWorkflow:
+		return []record.Turn{{Request: request.Seq, Crow: record.Quill, Purpose: record.ToPlan}}
+	case request.Rounds > 1:
+		return roundOf(request, 1)
+	default:
+		return roundOf(request, 0)
 	}
 }
 
@@ -94,11 +111,28 @@ func unanimous(request *record.Entry, answers []*record.Entry) bool {
 	return len(tally) == 1 && len(tally[0].Crows) == len(request.Asked)
 }
 
-// Ready reports whether nothing has to be answered before a turn.
+// Ready reports whether a held turn is one for a worker, and nothing has to be answered before it.
 func Ready(t record.Thread, turn record.Turn) bool {
-	return !slices.ContainsFunc(t.Turns, func(other record.Turn) bool {
+	if turn.Purpose == record.ToConfirm || turn.Purpose == record.ToClose {
+		return false
+	}
+	return turn.Step != "" || !slices.ContainsFunc(t.Turns, func(other record.Turn) bool {
 		return other.Request == turn.Request && other.State != record.Closed && stage(t, other) < stage(t, turn)
 	})
+}
+
+// Closing gives the turn that closes a workflow, once it is the only one that is owed.
+func Closing(t record.Thread) (n int, due bool) {
+	for _, turn := range t.Turns {
+		switch {
+		case turn.State == record.Closed:
+		case turn.Purpose != record.ToClose:
+			return 0, false
+		default:
+			n, due = turn.N, true
+		}
+	}
+	return n, due
 }
 
 // stage orders the turns of one request. Turns of the same stage run together.
@@ -120,7 +154,7 @@ func Retries(t record.Thread) []record.Turn {
 		if !t.Stalled(turn) || t.Root().Erased || t.Entry(turn.Request).Erased {
 			continue
 		}
-		retry := record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Round: turn.Round, Retry: turn.Retry + 1}
+		retry := record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Step: turn.Step, Item: turn.Item, Round: turn.Round, Retry: turn.Retry + 1}
 		if !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) }) {
 			// Rankings that could be read were paid for, and need not be asked for again.
 			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r record.Ranking) bool { return r.Order == nil })
@@ -131,7 +165,7 @@ func Retries(t record.Thread) []record.Turn {
 }
 
 func sameDebt(a, b record.Turn) bool {
-	return a.Request == b.Request && a.Crow == b.Crow && a.Purpose == b.Purpose && a.Round == b.Round && a.Retry == b.Retry
+	return a.Request == b.Request && a.Step == b.Step && a.Item == b.Item && a.Crow == b.Crow && a.Purpose == b.Purpose && a.Round == b.Round && a.Retry == b.Retry
 }
 
 // CallsCommitted counts the thread's model calls: those recorded, and those promised to an open
@@ -155,32 +189,4 @@ func Relays(t record.Thread) (n int) {
 		}
 	}
 	return n
-}
-
-// Visible gives the messages of its own thread that a turn may see, the person's first.
-func Visible(t record.Thread, turn record.Turn) []*record.Entry {
-	request := t.Entry(turn.Request)
-	var seen []*record.Entry
-	for i := range t.Entries {
-		if entry := &t.Entries[i]; entry.Seq <= request.Seq && entry.Stall == "" {
-			seen = append(seen, entry)
-		}
-	}
-	var earlier []*record.Entry
-	switch {
-	case turn.Purpose == record.ToDecide: // it is shown the answers without their authors
-	case request.Mode == record.Conspiracy:
-		earlier = answersOf(t, request, turn.Round-1)
-		if i := slices.IndexFunc(earlier, func(e *record.Entry) bool { return e.Author == turn.Crow }); i > 0 {
-			earlier[0], earlier[i] = earlier[i], earlier[0] // its own answer follows the question
-		}
-	default:
-		for _, other := range t.Turns {
-			if other.Request == request.Seq && t.Answered(other) && stage(t, other) <= stage(t, turn) {
-				earlier = append(earlier, t.Entry(other.Answer))
-			}
-		}
-		slices.SortFunc(earlier, record.BySeq)
-	}
-	return slices.DeleteFunc(append(seen, earlier...), func(e *record.Entry) bool { return e.Erased })
 }

@@ -1,4 +1,4 @@
-// Package sim holds a seeded simulation of the turn machine: posts, model faults, tools,
+// Package sim holds a seeded simulation of the turn machine: posts, workflows, model faults, tools,
 // approvals, pins, erasures, deleted crows, cancels, retries, store errors and crashes in random
 // order, with and without a daily limit, on each store. It is all tests.
 //

@@ -28,7 +28,7 @@ func (s *schedule) check(ctx context.Context) {
 	defer cancel()
 	var threads []crows.Thread
 	for _, m := range s.log(ctx) {
-		if m.Author != crows.Owner {
+		if m.Thread != "" {
 			continue
 		}
 		thread := s.settle(patience, m.ID)
@@ -124,6 +124,12 @@ func (s *schedule) checkRequest(thread crows.Thread, request crows.Message) {
 	}
 	answers, stalls, lastRound := map[debt]int{}, map[debt]int{}, 0
 	replies := slices.DeleteFunc(slices.Clone(thread.Replies), func(m crows.Message) bool { return m.RefersTo != request.ID })
+	if request.Mode == crows.AsWorkflow && (request.Steps != nil || request.Erased) {
+		if !request.Erased {
+			s.checkWorkflow(request, replies)
+		}
+		return
+	}
 	for _, m := range replies {
 		switch d := (debt{m.Author, m.Round}); {
 		case m.Author == crows.Quill && request.Verdict != "" && (m.Replaces != "" || m.Stall != ""): // a retry may have added answers

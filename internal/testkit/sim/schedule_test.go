@@ -113,6 +113,7 @@ func (s *schedule) run() {
 	s.limits, s.brain, s.tools = crows.DefaultGuardrails(), &puppet{called: make(chan struct{}, 1)}, newWorkshop()
 	s.cancelled, s.erased = map[string]bool{}, map[string]bool{}
 	s.limits.MaxCrowsInFlight, s.limits.MaxAttempts, s.limits.MaxCallsPerThread = 1+s.rng.IntN(4), 1+s.rng.IntN(3), 4+s.rng.IntN(20)
+	s.limits.MaxSteps, s.limits.MaxCallsPerWorkflow = 5+s.rng.IntN(4), s.limits.MaxCallsPerThread
 	if s.rng.IntN(3) == 0 {
 		s.limitTheDay(ctx)
 	}

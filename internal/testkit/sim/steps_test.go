@@ -72,10 +72,16 @@ func (s *schedule) decide(ctx context.Context, server server, pick int) {
 	if allow {
 		s.tools.allow(fmt.Sprint(approval.Arguments["call"]))
 	}
-	_ = server.Approve(ctx, approval.ID, allow)
+	_ = server.Decide(ctx, approval.ID, crows.Decision{Allow: allow, Note: []string{"", "again"}[pick%2]})
 }
 
 func (s *schedule) randomPost() crows.Post {
+	switch s.rng.IntN(8) {
+	case 0, 1:
+		return crows.Post{Body: "a job", Steps: randomSteps(s.rng)}
+	case 2:
+		return crows.Post{Body: "a job", Mode: crows.AsWorkflow}
+	}
 	post := crows.Post{Body: []string{"hello", "@Hugin go", "@Soot @Munin @Hugin go", "@all go", "@all go"}[s.rng.IntN(5)], Fresh: s.rng.IntN(4) == 0}
 	if post.Body == "@all go" {
 		post.Rounds = new(1 + s.rng.IntN(3))

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -122,6 +123,8 @@ func (p *puppet) endOne(rng *rand.Rand) {
 		c.done <- outcome{err: &crows.Fault{Kind: crows.FaultKind(which+how) % (crows.FaultNoImages + 1), Message: "fault"}}
 	case how < 4:
 		c.done <- outcome{}
+	case strings.Contains(c.System, "PLAN") && how > 6:
+		c.done <- outcome{text: "PLAN " + string(must(json.Marshal(randomSteps(rng))))}
 	case how < 6:
 		c.done <- outcome{text: "KIND: claim\n" + c.answer}
 	case how < 7:
@@ -136,7 +139,7 @@ func (p *puppet) endOne(rng *rand.Rand) {
 		}
 		c.done <- outcome{tools: []crows.ToolCall{use(0), use(1)}[:1+how/14]}
 	default:
-		c.done <- outcome{text: c.answer + "\nRANKING: B, A\nANSWER: " + []string{"yes", "no"}[how%2]}
+		c.done <- outcome{text: c.answer + "\n- one\n- two\n\nREVIEW: " + []string{"revise", "approve"}[min(how%3, 1)] + "\nRANKING: B, A\nANSWER: " + []string{"yes", "no"}[how%2]}
 	}
 }
 

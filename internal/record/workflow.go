@@ -1,0 +1,55 @@
+package record
+
+import "strings"
+
+// Step is one step of a workflow.
+type Step struct {
+	ID   string `json:"id,omitempty"`   // unique in its workflow
+	Crow string `json:"crow,omitempty"` // empty: the member whose strengths suit the task best
+	Task string `json:"task,omitempty"`
+
+	After []string `json:"after,omitempty"` // the steps that it waits for, and sees the last drafts of
+	Each  string   `json:"each,omitempty"`  // a step's ID, for each item of its list; or "attachments", for each file
+
+	Reviewer  string `json:"reviewer,omitempty"`  // a member, or "any"
+	Revisions *int   `json:"revisions,omitempty"` // how often a reviewer may send it back; nil: twice
+	Confirm   bool   `json:"confirm,omitempty"`   // a person has the last word
+	File      string `json:"file,omitempty"`      // each draft is also an attachment of this name
+}
+
+// Workflow is a saved workflow.
+type Workflow struct {
+	Name        string             `json:"name"`
+	Description string             `json:"description,omitempty"`
+	Inputs      map[string]*string `json:"inputs,omitempty"` // each {name} of its tasks and files, with its default; nil: required
+	Steps       []Step             `json:"steps"`
+	BuiltIn     bool               `json:"built_in,omitempty"` // it came with Crows, and is unchanged; set on reading
+}
+
+// Judgement is what a reviewer or a person says of a draft.
+type Judgement string
+
+// Outcome is how a step has ended.
+type Outcome string
+
+// Part is one of the files that a step for each attachment goes through: an attachment, or what a
+// diff has for one path.
+type Part struct {
+	File   int      `json:"file"`
+	Name   string   `json:"name"`
+	Spans  [][2]int `json:"spans,omitempty"` // of the attachment's text; none: all of it
+	Tokens int      `json:"tokens"`
+}
+
+// Of gives what the part has of its message's files.
+func (p Part) Of(files []File) File {
+	file := files[p.File]
+	if p.Spans != nil {
+		var text strings.Builder
+		for _, span := range p.Spans {
+			text.WriteString(file.Text[span[0]:span[1]])
+		}
+		file.Name, file.Text = p.Name, text.String()
+	}
+	return file
+}

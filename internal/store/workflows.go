@@ -1,0 +1,11 @@
+package store
+
+import "crows.example/crows/internal/record"
+
+// Workflows holds saved workflows, by words.Key of their names.
+type Workflows interface {
+	// Workflows gives them all, in the order of their keys.
+	Workflows() ([]record.Workflow, error)
+	PutWorkflow(record.Workflow) error
+	DeleteWorkflow(name string) error
+}
