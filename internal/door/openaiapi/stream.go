@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/frame/sse"
+	"crows.example/crows/internal/wait"
 )
 
 // firstPulse is how long the headers wait for text, so that a quick failure still gets its status.
@@ -23,7 +24,7 @@ var errRewritten = refusal(http.StatusBadGateway, "answer_changed",
 // stream runs an aside and sends its answer as it is written. It fails only if it has sent nothing.
 func (a *api) stream(ctx context.Context, out *chunker, m model, aside crows.Aside) error {
 	ctx, cancel := context.WithCancel(ctx)
-	draft := &draft{grown: make(chan struct{}, 1), author: a.streamable(ctx, aside.Crow)}
+	draft := &draft{grown: wait.NewSignal(), author: a.streamable(ctx, aside.Crow)}
 	aside.Watch = func(event crows.Event) {
 		switch relay := event.Message; {
 		case event.Delta != nil:
@@ -70,7 +71,7 @@ func (a *api) streamable(ctx context.Context, name string) string {
 // draft is the text so far of the turn that will be the answer. It stands between the flock and
 // the client, so that a slow client holds nothing up.
 type draft struct {
-	grown chan struct{}
+	grown wait.Signal
 
 	mu     sync.Mutex
 	author string // nobody while it is empty
@@ -95,10 +96,7 @@ func (d *draft) add(delta *crows.Delta) {
 		d.text.Reset()
 	}
 	d.text.WriteString(delta.Text)
-	select {
-	case d.grown <- struct{}{}:
-	default:
-	}
+	d.grown.Raise()
 }
 
 // read leaves out the space at the end, which the stored answer may not have.
