@@ -16,7 +16,7 @@ const (
 	CodeInvalid       Code = "invalid"                // against a rule that has no code of its own
 	CodeUnknownCrow   Code = "unknown_crow"           // it names a crow that is not there
 	CodeTooManyCrows  Code = "too_many_crows"         // more than MurderSize
-	CodeBadAttachment Code = "unsupported_attachment" // not text, a PDF with text, or an image
+	CodeBadAttachment Code = "unsupported_attachment" // not text, an image, or a PDF or Office file with text
 	CodeTooLarge      Code = "too_large"              // past MaxBodyBytes or MaxAttachmentBytes
 	CodeUnauthorized  Code = "unauthorized"           // no such token
 	CodeForbidden     Code = "forbidden"              // not this person's to do

@@ -78,7 +78,7 @@ Notes: Mention the roof`,
 }
 
 func TestAnOfficeFileIsAttachedAsItsText(t *testing.T) {
-	file, err := Read(t.Context(), "plans.pptx", must(os.ReadFile("testdata/plans.pptx")), nil)
+	file, err := (&Reader{}).Read(t.Context(), "plans.pptx", must(os.ReadFile("testdata/plans.pptx")))
 	if err != nil || !strings.HasSuffix(file.Type, ".presentation") || !strings.Contains(file.Text, "420\n\n[slide 2]\nAnnex\n") {
 		t.Errorf("got %s %q, %v", file.Type, file.Text, err)
 	}

@@ -42,20 +42,32 @@ type Reader struct {
 	spent time.Duration
 }
 
-// Read reads a message's only file.
-func Read(ctx context.Context, name string, data []byte, pdf plug.PDF) (record.File, error) {
-	return (&Reader{PDF: pdf}).Read(ctx, name, data)
-}
-
 // Read makes a stored file of an upload, going by its content and not its name. An error's text
 // names the cause and the fix.
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (record.File, error) {
-	name = safeName(name)
-	kind, text, err := r.attachment(ctx, name, data)
-	if err != nil {
-		return record.File{}, fmt.Errorf("cannot attach %s: %w", name, err)
+	file := record.File{Attachment: record.Attachment{Name: safeName(name), Size: len(data)}, Data: data}
+	var err error
+	file.Type, file.Text, err = r.attachment(ctx, file.Name, data)
+	if err == nil && file.IsImage() {
+		file.Picture, err = r.picture(ctx, data)
 	}
-	return record.File{Attachment: record.Attachment{Name: name, Type: kind, Size: len(data)}, Data: data, Text: text}, nil
+	if err != nil {
+		return record.File{}, fmt.Errorf("cannot attach %s: %w", file.Name, err)
+	}
+	return file, nil
+}
+
+// picture gives what a model sees of an image, or nil where that is the image itself. Even one that
+// fits is decoded, since one that is cut short would fail every later call of its nest.
+func (r *Reader) picture(ctx context.Context, data []byte) ([]byte, error) {
+	if r.allow(len(data)) <= 0 {
+		return nil, r.charge(ctx, 0, context.DeadlineExceeded)
+	}
+	fitted, _, took, err := fit(data)
+	if err := r.charge(ctx, took, err); err != nil || bytes.Equal(fitted, data) {
+		return nil, err
+	}
+	return fitted, nil
 }
 
 func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind, text string, err error) {

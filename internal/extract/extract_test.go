@@ -58,7 +58,7 @@ func TestContentDecidesTheType(t *testing.T) {
 		{"stdin", "%PDF-1.7\n", "application/pdf", "its pages"},
 		{"mailed.PDF", "\r\n%PDF-1.4\n", "application/pdf", "its pages"},
 	} {
-		file, err := Read(t.Context(), c.name, []byte(c.data), pdfOf("its pages"))
+		file, err := (&Reader{PDF: pdfOf("its pages")}).Read(t.Context(), c.name, []byte(c.data))
 		if err != nil || file.Type != c.kind || file.Text != c.text || file.Size != len(c.data) || string(file.Data) != c.data {
 			t.Errorf("%s: got %s %q, %v; want %s %q", c.name, file.Type, file.Text, err, c.kind, c.text)
 		}
@@ -77,7 +77,7 @@ func TestARefusalNamesTheFileAndTheFix(t *testing.T) {
 		{"blank.txt", "\xef\xbb\xbf", "is empty"},
 		{"paper.pdf", "%PDF-1.7", "reads no PDFs"},
 	} {
-		_, err := Read(t.Context(), c.name, []byte(c.data), nil)
+		_, err := (&Reader{}).Read(t.Context(), c.name, []byte(c.data))
 		if err == nil || !strings.Contains(err.Error(), c.name) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
@@ -87,13 +87,13 @@ func TestARefusalNamesTheFileAndTheFix(t *testing.T) {
 func TestAPDFReadersErrorIsKept(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Read(ctx, "a.pdf", []byte("%PDF-1.7"), pdfOf()); !errors.Is(err, context.Canceled) {
+	if _, err := (&Reader{PDF: pdfOf()}).Read(ctx, "a.pdf", []byte("%PDF-1.7")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAPDFsPagesAreMarked(t *testing.T) {
-	file, err := Read(t.Context(), "a.pdf", []byte("%PDF-1.7"), pdfOf("Rye", "", "Spelt"))
+	file, err := (&Reader{PDF: pdfOf("Rye", "", "Spelt")}).Read(t.Context(), "a.pdf", []byte("%PDF-1.7"))
 	if want := "[page 1]\nRye\n\n[page 2 has no text: it is blank or a picture]\n\n[page 3]\nSpelt"; file.Text != want {
 		t.Errorf("got %q, %v", file.Text, err)
 	}

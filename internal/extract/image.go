@@ -37,36 +37,49 @@ var imageFormats = []string{"png", "jpeg", "gif", "webp"}
 var decoding sync.Mutex
 
 // Picture gives a PNG, JPEG, GIF or WebP image as a model should get it: upright, at most 2,000
-// pixels a side, and light. That is data itself when it is all three already. An error's text
-// names the cause and the fix.
+// pixels a side, and light. Where its header says that it is all three, that is data itself, at
+// once. An error's text names the cause and the fix.
 func Picture(data []byte) (fitted []byte, mediaType string, err error) {
+	data = firstFrame(data)
+	if size, format, err := imageHeader(data); err == nil && format != "" && fits(size, format, data) {
+		return data, "image/" + format, nil
+	}
+	fitted, mediaType, _, err = fit(data)
+	return fitted, mediaType, err
+}
+
+func fits(size image.Config, format string, data []byte) bool {
+	return max(size.Width, size.Height) <= maxPictureSide && len(data) <= maxPictureBytes && orientation(format, data) == upright
+}
+
+// fit is Picture, but always decodes. The time that it took leaves out the wait for its turn.
+func fit(data []byte) (fitted []byte, mediaType string, took time.Duration, err error) {
 	data = firstFrame(data)
 	size, format, err := imageHeader(data)
 	switch {
 	case err != nil:
-		return nil, "", err
+		return nil, "", 0, err
 	case format == "":
-		return nil, "", errors.New("it is not a PNG, JPEG, GIF or WebP image; export it as one")
+		return nil, "", 0, errors.New("it is not a PNG, JPEG, GIF or WebP image; export it as one")
 	case max(size.Width, size.Height) > maxDecodedSide || decodedBytes(size, format, data) > maxDecodedBytes:
-		return nil, "", fmt.Errorf("at %d by %d pixels it is too large to scale down; %s", size.Width, size.Height, shrink)
+		return nil, "", 0, fmt.Errorf("at %d by %d pixels it is too large to scale down; %s", size.Width, size.Height, shrink)
 	}
 	decoding.Lock()
 	defer decoding.Unlock()
 
-	// Even one that fits is decoded: a picture that is cut short would fail every later call.
-	source := &timedReader{bytes.NewReader(data), time.Now().Add(decodeTimeLimit)}
-	picture, _, err := image.Decode(source)
-	switch {
+	start := time.Now()
+	source := &timedReader{bytes.NewReader(data), start.Add(decodeTimeLimit)}
+	switch picture, _, failed := image.Decode(source); {
 	case source.late():
-		return nil, "", fmt.Errorf("it takes more than %s to read; %s", decodeTimeLimit, shrink)
-	case err != nil || picture.Bounds().Empty():
-		return nil, "", damagedImage(format)
+		err = fmt.Errorf("it takes more than %s to read; %s", decodeTimeLimit, shrink)
+	case failed != nil || picture.Bounds().Empty():
+		err = damagedImage(format)
+	case fits(size, format, data):
+		fitted, mediaType = data, "image/"+format
+	default:
+		fitted, mediaType, err = encodeLight(redraw(picture, orientation(format, data), maxPictureSide), format != "jpeg")
 	}
-	turn := orientation(format, data)
-	if turn == upright && max(size.Width, size.Height) <= maxPictureSide && len(data) <= maxPictureBytes {
-		return data, "image/" + format, nil
-	}
-	return encodeLight(redraw(picture, turn, maxPictureSide), format != "jpeg")
+	return fitted, mediaType, time.Since(start), err
 }
 
 // firstFrame gives an animated WebP's first frame, which the decoder can read, or else data.

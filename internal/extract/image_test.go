@@ -111,10 +111,27 @@ func TestALargePictureIsMadeSmallAndLight(t *testing.T) {
 	}
 }
 
+func TestAnAttachedPictureIsCheckedAndFitted(t *testing.T) {
+	var r Reader
+	for turn, redrawn := range map[byte]bool{1: false, 6: true} {
+		data := turned("jpeg", turn)
+		if file, err := r.Read(t.Context(), "a", data); err != nil || !bytes.Equal(file.Data, data) || (file.Picture != nil) != redrawn {
+			t.Errorf("orientation %d: got a picture of %d bytes, %v", turn, len(file.Picture), err)
+		}
+	}
+	if _, err := r.Read(t.Context(), "a", encoded("png", noise(20, 20))[:200]); err == nil || !strings.Contains(err.Error(), "damaged PNG") {
+		t.Errorf("one that is cut short: got %v", err)
+	}
+	r.spent = mostTime
+	if _, err := r.Read(t.Context(), "a", turned("png", 1)); err == nil || !strings.Contains(err.Error(), "send fewer") {
+		t.Errorf("with no time left: got %v", err)
+	}
+}
+
 func TestAPictureThatCannotBeFittedIsRefused(t *testing.T) {
 	whole := encoded("png", noise(20, 20))
 	vast := slices.Concat(whole[:8], pngChunk("IHDR\x00\x00\x80\x00\x00\x00\x80\x00\x08\x02\x00\x00\x00"), whole[33:])
-	for want, data := range map[string][]byte{"32768 by 32768 pixels": vast, "damaged PNG": whole[:200], "not a PNG": []byte("caw")} {
+	for want, data := range map[string][]byte{"32768 by 32768 pixels": vast, "damaged PNG": whole[:20], "not a PNG": []byte("caw")} {
 		if _, _, err := Picture(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
