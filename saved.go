@@ -25,9 +25,8 @@ func (f *Flock) Workflow(ctx context.Context, name string) (Workflow, error) {
 // PutWorkflow saves or replaces a workflow, and gives it as stored. Runs that have started keep
 // their steps. Its crows are looked for only when it is run, in that nest.
 func (f *Flock) PutWorkflow(ctx context.Context, w Workflow) (Workflow, error) {
-	w.Description, w.BuiltIn = words.Storable(strings.TrimSpace(w.Description)), false
 	err := f.editCatalog(ctx, "change a workflow", func(tx store.Tx) (err error) {
-		if w.Steps, err = f.limits().checkWorkflow(w); err != nil {
+		if w, err = f.CheckWorkflow(w); err != nil {
 			return err
 		}
 		switch known, err := findWorkflow(tx, w.Name, CodeNotFound); {
@@ -55,23 +54,24 @@ func (f *Flock) DeleteWorkflow(ctx context.Context, name string) error {
 	})
 }
 
-// checkWorkflow gives a sound workflow's steps, tidied.
-func (g Guardrails) checkWorkflow(w Workflow) ([]Step, error) {
+// CheckWorkflow gives a workflow as PutWorkflow would store it, or how it would be refused.
+func (f *Flock) CheckWorkflow(w Workflow) (Workflow, error) {
+	w.Description, w.BuiltIn = words.Storable(strings.TrimSpace(w.Description)), false
 	if err := checkName("workflow", w.Name); err != nil {
-		return nil, err
+		return w, err
 	}
 	if err := workflow.CheckInputs(w.Inputs); err != nil {
-		return nil, unsound(err)
+		return w, unsound(err)
 	}
 	whole, err := json.Marshal(w)
 	if err != nil {
-		return nil, err
+		return w, err
 	}
 	if err := checkSetting("a workflow", len(whole)); err != nil {
-		return nil, err
+		return w, err
 	}
-	steps, err := workflow.Check(w.Steps, g.MaxSteps)
-	return steps, unsound(err)
+	w.Steps, err = workflow.Check(w.Steps, f.limits().MaxSteps)
+	return w, unsound(err)
 }
 
 func sameName(name string) func(Workflow) bool {

@@ -53,6 +53,7 @@ func New(o Options) http.Handler {
 	a.nestRoutes()
 	a.threadRoutes()
 	a.messageRoutes()
+	a.workflowRoutes()
 	a.eventRoutes()
 	a.peopleRoutes()
 	a.ownerRoutes()

@@ -8,8 +8,8 @@ import (
 
 func (a *api) ownerRoutes() {
 	serve(a, op{id: "getUsage", route: "GET /usage", summary: "Get calls, tokens and cost: today's, and by day, nest, crow and person", owner: true}, getUsage)
-	serve(a, op{id: "listApprovals", route: "GET /approvals", summary: "List the tool calls that wait for approval", owner: true}, listApprovals)
-	serveEmpty(a, op{id: "decideApproval", route: "POST /approvals/{id}", summary: "Allow or deny a tool call", owner: true}, decideApproval)
+	serve(a, op{id: "listApprovals", route: "GET /approvals", summary: "List the drafts, and for the owner the tool calls, that wait for your word"}, listApprovals)
+	serveEmpty(a, op{id: "decideApproval", route: "POST /approvals/{id}", summary: "Allow or deny a tool call; confirm a draft, or send it back with a note"}, decideApproval)
 	serve(a, op{id: "runAside", route: "POST /asides", summary: "Run one thread outside any nest's log; hanging up cancels it", owner: true}, runAside)
 }
 
@@ -23,10 +23,6 @@ type approvalList struct {
 	Approvals []crows.Approval `json:"approvals"`
 }
 
-type decision struct {
-	Allow bool `json:"allow"`
-}
-
 func listApprovals(ctx context.Context, flock *crows.Flock, _ *none) (approvalList, error) {
 	approvals, err := flock.Approvals(ctx)
 	return approvalList{approvals}, err
@@ -34,9 +30,9 @@ func listApprovals(ctx context.Context, flock *crows.Flock, _ *none) (approvalLi
 
 func decideApproval(ctx context.Context, flock *crows.Flock, in *struct {
 	ID   string `path:"id"`
-	Body decision
+	Body crows.Decision
 }) error {
-	return flock.Approve(ctx, in.ID, in.Body.Allow)
+	return flock.Decide(ctx, in.ID, in.Body)
 }
 
 func runAside(ctx context.Context, flock *crows.Flock, in *struct{ Body crows.Aside }) (crows.AsideResult, error) {

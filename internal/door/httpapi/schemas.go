@@ -59,7 +59,7 @@ func (kindSchema) Schema(huma.Registry) *huma.Schema {
 func postedKinds() *huma.Schema { return oneOf(crows.Say, crows.Request) }
 
 func (modeSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Direct, crows.Murder, crows.Conspiracy)
+	return oneOf(crows.Direct, crows.Murder, crows.Conspiracy, crows.AsWorkflow)
 }
 
 func (verdictSchema) Schema(huma.Registry) *huma.Schema {
@@ -67,7 +67,7 @@ func (verdictSchema) Schema(huma.Registry) *huma.Schema {
 }
 
 func (stallSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.StallUnknownCrow, crows.StallBadRelay, crows.StallNoModel, crows.StallModelError, crows.StallRefused,
+	return oneOf(crows.StallUnknownCrow, crows.StallBadRelay, crows.StallBadPlan, crows.StallNoModel, crows.StallModelError, crows.StallRefused,
 		crows.StallEmptyReply, crows.StallTimeout, crows.StallTooLong, crows.StallBudget, crows.StallHopLimit, crows.StallCancelled)
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/workflow"
 )
 
 // ContentType is the media type of a problem.
@@ -54,6 +55,8 @@ type Problem struct {
 	Status int        `json:"status"`
 	Code   crows.Code `json:"code" doc:"For programs: a code never changes its meaning."`
 	Detail string     `json:"detail" doc:"For people: the cause and the fix."`
+	Step   int        `json:"step,omitempty" doc:"The place of the workflow's step that is at fault, from 1."`
+	Field  string     `json:"field,omitempty" doc:"That step's field."`
 }
 
 // New gives a problem with its code's status.
@@ -72,7 +75,11 @@ func Of(err error) *Problem {
 	}
 	switch code := crows.CodeOf(err); {
 	case code != "":
-		return New(code, "%v", err)
+		p := New(code, "%v", err)
+		if fault, ok := errors.AsType[*workflow.Fault](err); ok {
+			p.Step, p.Field = fault.Step, fault.Field
+		}
+		return p
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return New(crows.CodeUnavailable, "the request was cut short before it was done; try again")
 	default:
