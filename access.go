@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
@@ -40,7 +42,7 @@ func (f *Flock) rooms(tx store.Tx) ([]record.Room, error) {
 
 // room is how a nest's name becomes a room. To a person, others' nests do not exist.
 func (f *Flock) room(tx store.Tx, name string) (*record.Room, error) {
-	room, err := tx.Room(words.Storable(name))
+	room, err := lookUpRoom(tx, name)
 	if err == nil && f.sees(room) {
 		return room, nil
 	}
@@ -50,6 +52,9 @@ func (f *Flock) room(tx store.Tx, name string) (*record.Room, error) {
 	rooms, err := f.rooms(tx)
 	if err != nil {
 		return nil, err
+	}
+	if strings.HasPrefix(name, "@") {
+		return nil, errNestGone
 	}
 	if len(rooms) == 0 {
 		return nil, refuse(CodeNotFound, "there is no nest named %q; the owner can create one", words.Brief(name))
@@ -61,10 +66,19 @@ func (f *Flock) room(tx store.Tx, name string) (*record.Room, error) {
 	return nil, refuse(CodeNotFound, "there is no nest named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
 }
 
+// lookUpRoom also takes "@" and a nest's ID, which no name can be.
+func lookUpRoom(tx store.Tx, name string) (*record.Room, error) {
+	digits, byID := strings.CutPrefix(name, "@")
+	if id, err := strconv.ParseInt(digits, 10, 32); byID && err == nil {
+		return tx.RoomByID(id)
+	}
+	return tx.Room(words.Storable(name))
+}
+
 // roomStill gives a room that the caller has seen, if it is still there and still theirs to see.
 func (f *Flock) roomStill(tx store.Tx, id int64) (*record.Room, error) {
 	room, err := tx.RoomByID(id)
-	if err := f.stillSees(room, err); err != nil || room.Hidden == nil || f.who == Owner {
+	if err := f.stillSees(tx, room, err); err != nil || room.Hidden == nil || f.who == Owner {
 		return room, err
 	}
 	// A person's aside lasts as long as their right to what it borrowed.
@@ -88,12 +102,17 @@ func (f *Flock) reaches(tx store.Tx, crow string) error {
 }
 
 // stillSees judges the outcome of reading such a room again.
-func (f *Flock) stillSees(room *record.Room, err error) error {
+func (f *Flock) stillSees(tx store.Tx, room *record.Room, err error) error {
 	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !f.sees(room) {
-		return refuse(CodeNotFound, "the nest was deleted, or no longer lists you; choose another")
+		return errNestGone
+	}
+	if err == nil && f.holder != nil {
+		_, err = f.holder(tx)
 	}
 	return err
 }
+
+var errNestGone = refuse(CodeNotFound, "the nest was deleted, or no longer lists you; choose another")
 
 // transaction is read or write.
 type transaction[T any] func(context.Context, *Flock, func(store.Tx) (T, error)) (T, error)

@@ -81,7 +81,7 @@ func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*
 	turn := w.turn
 	result, err := w.door.ask(ctx, callOrder{
 		turn: turn.TurnKey, provider: provider, clock: &w.clock,
-		account: store.Account{Nest: w.thread.Room.Account(), Crow: b.crow.Name, Person: w.thread.Root().Author},
+		account: store.Account{Nest: w.thread.Room.Payer(), Crow: b.crow.Name, Person: w.thread.Root().Author},
 		waiting: func(place int) {
 			n := store.ProgressOf(turn, TurnQueued)
 			n.Status.Place = place

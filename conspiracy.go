@@ -30,7 +30,11 @@ func (g Guardrails) conspire(c record.Cast, post Post, mentioned []string) (Mess
 		m.Invited, n = *post.Invited, min(n, *post.Invited)
 	}
 	if limit, setting := g.conspiracyCap(); n > limit {
-		n, m.CappedBy = limit, setting
+		n = limit
+		// Whoever names just as many crows as may come has got all that they asked for.
+		if post.Invited != nil || len(mentioned) != limit {
+			m.CappedBy = setting
+		}
 	}
 	if post.Rounds != nil {
 		m.Rounds = *post.Rounds

@@ -39,6 +39,20 @@ func (f *Flock) Crow(ctx context.Context, name string) (Crow, error) {
 	return read(ctx, f, func(tx store.Tx) (Crow, error) { return findCrow(tx, name, CodeNotFound) })
 }
 
+// CreateCrow makes a crow whose name is free, and gives it as stored.
+func (f *Flock) CreateCrow(ctx context.Context, crow Crow) (Crow, error) {
+	crow = tidyCrow(crow)
+	return crow, f.editCatalog(ctx, "make a crow", func(tx store.Tx) error {
+		if err := checkCrow(crow); err != nil {
+			return err
+		}
+		if err := checkFreeName(tx, crow.Name); err != nil {
+			return err
+		}
+		return tx.PutCrow(crow)
+	})
+}
+
 // PutCrow creates or replaces a crow, and gives it as stored. A name keeps its first spelling.
 func (f *Flock) PutCrow(ctx context.Context, crow Crow) (Crow, error) {
 	crow = tidyCrow(crow)

@@ -20,7 +20,8 @@ type Store = store.Handle
 type Flock struct {
 	*core
 
-	who string
+	who    string
+	holder credentials // nil in the view that New gives
 }
 
 // core is what the engine and all views of a flock share.

@@ -10,16 +10,6 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// NestPatch is a change to a nest. A nil field stays as it is.
-type NestPatch struct {
-	Name     *string   `json:"name,omitempty"`
-	Members  *[]string `json:"members,omitempty"`
-	Brief    *string   `json:"brief,omitempty"`
-	People   *[]string `json:"people,omitempty"`
-	Quiet    *bool     `json:"quiet,omitempty"`
-	Handoffs *bool     `json:"handoffs,omitempty"`
-}
-
 // Member is what a nest's people may know of a crow.
 type Member struct {
 	Name      string   `json:"name"`
@@ -61,7 +51,7 @@ func (f *Flock) Members(ctx context.Context, nest string) ([]Member, error) {
 // CreateNest makes a nest, and gives it as stored.
 func (f *Flock) CreateNest(ctx context.Context, nest Nest) (Nest, error) {
 	var room record.Room
-	nest.LastSeq = 0
+	nest.ID, nest.LastSeq = 0, 0
 	err := f.editCatalog(ctx, "create a nest", func(tx store.Tx) error {
 		room = record.Room{Nest: nest}
 		return putNest(tx, &room)
@@ -74,12 +64,7 @@ func (f *Flock) CreateNest(ctx context.Context, nest Nest) (Nest, error) {
 func (f *Flock) UpdateNest(ctx context.Context, name string, patch NestPatch) (nest Nest, err error) {
 	var cancelled []*threadTx
 	err = f.editNest(ctx, name, "change a nest", func(tx store.Tx, room *record.Room) error {
-		patchField(&room.Name, patch.Name)
-		patchField(&room.Members, patch.Members)
-		patchField(&room.Brief, patch.Brief)
-		patchField(&room.People, patch.People)
-		patchField(&room.Quiet, patch.Quiet)
-		patchField(&room.Handoffs, patch.Handoffs)
+		patch.apply(&room.Nest)
 		announceAccess(tx)
 		err := putNest(tx, room)
 		nest = nestOf(room)
@@ -126,12 +111,6 @@ func (f *Flock) editNest(ctx context.Context, name, deed string, fn func(store.T
 		}
 		return fn(tx, room)
 	})
-}
-
-func patchField[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
 }
 
 func nestOf(room *record.Room) Nest {

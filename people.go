@@ -23,16 +23,18 @@ type Person struct {
 // SignIn gives the flock as the holder of a token sees it. They reach only the nests that list
 // them, where they may read, post and pin, and cancel, retry or erase what is their own.
 func (f *Flock) SignIn(ctx context.Context, token string) (*Flock, error) {
-	people, err := read(ctx, f, store.Tx.People)
-	if err != nil {
-		return nil, err
-	}
 	hash := digest([]byte(token))
-	i := slices.IndexFunc(people, func(p store.Person) bool { return p.TokenHash == hash })
-	if i < 0 {
-		return nil, refuse(CodeUnauthorized, "this token is not valid; ask the owner for a new sign-in link")
-	}
-	return &Flock{core: f.core, who: people[i].Name}, nil
+	return f.viewOf(ctx, func(tx store.Tx) (string, error) {
+		people, err := tx.People()
+		if err != nil {
+			return "", err
+		}
+		i := slices.IndexFunc(people, func(p store.Person) bool { return p.TokenHash == hash })
+		if i < 0 {
+			return "", refuse(CodeUnauthorized, "this token is not valid; ask the owner for a new sign-in link")
+		}
+		return people[i].Name, nil
+	})
 }
 
 // People gives everyone who was added.
@@ -77,6 +79,25 @@ func (f *Flock) AddPerson(ctx context.Context, name string) (token string, err e
 	return token, nil
 }
 
+// ReplaceToken gives a person a new token. The old one ends with its sessions and subscriptions;
+// the person keeps their nests and their marks.
+func (f *Flock) ReplaceToken(ctx context.Context, name string) (token string, err error) {
+	token = rand.Text()
+	err = f.editCatalog(ctx, "replace a person's token", func(tx store.Tx) error {
+		person, err := storedPerson(tx, name, CodeNotFound)
+		if err != nil {
+			return err
+		}
+		person.TokenHash = digest([]byte(token))
+		announceAccess(tx)
+		return tx.PutPerson(person)
+	})
+	if err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
 // RemovePerson revokes a person's token, takes them out of every nest, cancels their threads and
 // ends their subscriptions. Their messages stay.
 func (f *Flock) RemovePerson(ctx context.Context, name string) error {
@@ -109,15 +130,20 @@ func (f *Flock) RemovePerson(ctx context.Context, name string) error {
 
 // findPerson gives a person's name as it is stored, or an error with this code.
 func findPerson(tx store.Tx, name string, code Code) (string, error) {
+	person, err := storedPerson(tx, name, code)
+	return person.Name, err
+}
+
+func storedPerson(tx store.Tx, name string, code Code) (store.Person, error) {
 	people, err := tx.People()
 	if err != nil {
-		return "", err
+		return store.Person{}, err
 	}
 	i := slices.IndexFunc(people, func(p store.Person) bool { return words.Same(p.Name, name) })
 	if i < 0 {
-		return "", refuse(code, "there is no person named %q; add them first", words.Brief(name))
+		return store.Person{}, refuse(code, "there is no person named %q; add them first", words.Brief(name))
 	}
-	return people[i].Name, nil
+	return people[i], nil
 }
 
 // checkFreeName keeps crows and people apart, since a mention or an author may be either.

@@ -86,6 +86,7 @@ type Message = record.Message
 // Nest is a room of crows and people.
 //
 //	type Nest struct {
+//		ID       int64 // outlives a rename and is never reused; "@" and the ID may stand for its name
 //		Name     string
 //		Members  []string // its crows, in order
 //		Brief    string   // is in every prompt

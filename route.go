@@ -130,7 +130,7 @@ func (g Guardrails) address(c record.Cast, d draft, repliesTo string) (Message, 
 	case d.Mode == Conspiracy || meansEveryone(found.Leading):
 		return g.conspire(c, d.Post, members)
 	case found.Stranger != "":
-		return Message{}, unknownMember(c.Room, found.Stranger)
+		return Message{}, unknownMember(c.Room, found.Stranger, slices.Concat(c.Room.People, []string{Owner})...)
 	case len(mentioned) > 0 && mentioned[0] == Quill:
 		return requestOf(Quill), nil
 	case len(members) > g.MurderSize:
@@ -160,9 +160,12 @@ func requestOf(crows ...string) Message {
 	return Message{Kind: Request, Mode: Murder, Asked: crows}
 }
 
-func unknownMember(room *record.Room, name string) error {
+func unknownMember(room *record.Room, name string, people ...string) error {
 	nearest := cmp.Or(words.Nearest(room.Members, name), Quill)
-	if words.Same(words.Nearest([]string{nearest, Quill}, name), Quill) && nearest != Quill {
+	// The nearest member is always named, and whoever else is nearer still.
+	if other := words.Nearest(slices.Concat([]string{nearest, Quill}, people), name); slices.Contains(people, other) {
+		nearest = other + ", or the crow " + nearest
+	} else if other != nearest {
 		nearest += " or " + Quill
 	}
 	return refuse(CodeUnknownCrow, "%s is not in the nest %s; did you mean %s?", words.Brief(name), room.Name, nearest)

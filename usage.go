@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
@@ -63,7 +64,13 @@ func (f *Flock) Usage(ctx context.Context, days int) (Usage, error) {
 	}
 	now := time.Now().UTC()
 	spends, err := read(ctx, f, func(tx store.Tx) ([]store.Spend, error) {
-		return tx.Spends(dayOf(now.AddDate(0, 0, 1-cmp.Or(days, usageDays))))
+		spends, err := tx.Spends(dayOf(now.AddDate(0, 0, 1-cmp.Or(days, usageDays))))
+		if err != nil {
+			return nil, err
+		}
+		rooms, err := f.rooms(tx)
+		nameNests(spends, rooms)
+		return spends, err
 	})
 	if err != nil {
 		return Usage{}, err
@@ -86,6 +93,29 @@ func (f *Flock) Usage(ctx context.Context, days int) (Usage, error) {
 		u.ByDay, spends = append(u.ByDay, day), spends[n:]
 	}
 	return u, nil
+}
+
+// nameNests gives each spend its nest's present name. A deleted nest keeps its last one, marked if
+// another nest has that now.
+func nameNests(spends []store.Spend, rooms []record.Room) {
+	living, taken, last := map[int64]string{}, map[string]bool{}, map[int64]string{}
+	for _, room := range rooms {
+		living[room.ID], taken[room.Name] = room.Name, true
+	}
+	for _, s := range spends {
+		id, name := record.SplitPayer(s.Nest)
+		last[id] = name
+	}
+	for i := range spends {
+		id, name := record.SplitPayer(spends[i].Nest)
+		if id != 0 {
+			name = last[id]
+		}
+		if taken[name] {
+			name += " (deleted)"
+		}
+		spends[i].Nest = cmp.Or(living[id], name)
+	}
 }
 
 func byNestName(s store.Spend) string   { return s.Nest }

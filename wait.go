@@ -33,7 +33,7 @@ func (f *Flock) settled(ctx context.Context, w *hub.Waiter) (Thread, error) {
 		}
 		thread, err := read(context.WithoutCancel(ctx), f, func(tx store.Tx) (Thread, error) {
 			t, err := tx.Thread(w.Thread())
-			if err := f.stillSees(t.Room, err); err != nil {
+			if err := f.stillSees(tx, t.Room, err); err != nil {
 				return Thread{}, err
 			}
 			return publicThread(t), nil

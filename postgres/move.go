@@ -16,7 +16,7 @@ import (
 )
 
 // moved lists the tables that both databases have. The rest is derived, or is about running servers.
-var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "deleted_rooms", "workflows"}
+var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows"}
 
 // Move copies a SQLite store into an empty PostgreSQL one, all of it or nothing: crows, nests,
 // people, messages, files, traces, usage and open turns. No flock may be running on either.

@@ -2,6 +2,8 @@ package record
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"crows.example/crows/internal/words"
@@ -21,6 +23,7 @@ type Crow struct {
 
 // Nest is a room of crows and people.
 type Nest struct {
+	ID       int64    `json:"id"` // outlives a rename and is never reused; "@" and the ID may stand for its name
 	Name     string   `json:"name"`
 	Members  []string `json:"members"`            // its crows, in order
 	Brief    string   `json:"brief,omitempty"`    // is in every prompt
@@ -34,7 +37,6 @@ type Nest struct {
 type Room struct {
 	Nest
 
-	ID     int64   // never reused
 	Hidden *Hidden // nil for a nest that people see
 }
 
@@ -47,12 +49,34 @@ type Hidden struct {
 	MadeAt    time.Time `json:"made_at"`
 }
 
-// Account gives the name that a room's usage is kept under.
+// Account gives the name by which people know a room: an aside goes by its lender's.
 func (r *Room) Account() string {
 	if r.Hidden != nil {
 		return r.Hidden.Account
 	}
 	return r.Name
+}
+
+// Payer gives what a room's usage is kept under: "id/name" for a nest and its asides, so that
+// the usage follows a rename and the name outlives the nest.
+func (r *Room) Payer() string {
+	id := r.ID
+	if r.Hidden != nil {
+		id = r.Hidden.Lender
+	}
+	if id == 0 {
+		return r.Account()
+	}
+	return strconv.FormatInt(id, 10) + "/" + r.Account()
+}
+
+// SplitPayer undoes Payer. The id is 0 for usage that is no nest's.
+func SplitPayer(payer string) (id int64, name string) {
+	digits, name, ok := strings.Cut(payer, "/")
+	if id, err := strconv.ParseInt(digits, 10, 64); ok && err == nil {
+		return id, name
+	}
+	return 0, payer
 }
 
 // HandsOff reports whether a crow that is asked in this mode may pass the work to another.

@@ -62,6 +62,7 @@ type Tx interface {
 	Turns
 	Ledger
 	Workflows
+	Readers
 
 	// Announce sends a notice if this Write commits.
 	Announce(News)

@@ -83,23 +83,20 @@ func (a *app) crowSetCommand() *cobra.Command {
 	}
 	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
 		given := cmd.Flags().Changed
-		crow, err := c.Crow(ctx, args[0])
-		isNew := crows.CodeOf(err) == crows.CodeNotFound
+		patch, err := a.crowPatch(ctx, form, given)
+		if err != nil {
+			return err
+		}
+		crow, err := c.UpdateCrow(ctx, args[0], patch)
 		switch {
-		case isNew && !given("prompt") && !given("prompt-file"):
+		case crows.CodeOf(err) != crows.CodeNotFound:
+			return a.done(err, "Saved %s.", a.out.Name(crow.Name))
+		case patch.Prompt == nil:
 			return misuse("there is no crow %q, and a new one needs --prompt or --prompt-file", args[0])
-		case isNew:
-			crow = crows.Crow{Name: args[0]}
-		case err != nil:
-			return err
 		}
-		if err := a.fillCrow(ctx, &crow, form, given); err != nil {
-			return err
-		}
-		if crow, err = c.PutCrow(ctx, crow); isNew {
-			return a.done(err, "Made %s. Put it in a nest with: crows nest edit NEST --add %s", a.out.Name(crow.Name), quoted(crow.Name))
-		}
-		return a.done(err, "Saved %s.", a.out.Name(crow.Name))
+		patch.DefaultTemperature = false
+		crow, err = c.CreateCrow(ctx, args[0], patch)
+		return a.done(err, "Made %s. Put it in a nest with: crows nest edit NEST --add %s", a.out.Name(crow.Name), quoted(crow.Name))
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&form.Prompt, "prompt", "", "the `text` that says who it is")
@@ -114,34 +111,31 @@ func (a *app) crowSetCommand() *cobra.Command {
 	return cmd
 }
 
-// fillCrow changes the fields whose flags were given.
-func (a *app) fillCrow(ctx context.Context, crow *crows.Crow, form crowForm, given func(string) bool) (err error) {
+// crowPatch gives the change to a crow that the flags ask for.
+func (a *app) crowPatch(ctx context.Context, form crowForm, given func(string) bool) (patch crows.CrowPatch, err error) {
 	if given("prompt-file") {
-		if crow.Prompt, err = a.readText(ctx, form.promptFile); err != nil {
-			return err
+		if form.Prompt, err = a.readText(ctx, form.promptFile); err != nil {
+			return patch, err
 		}
 	}
 	if form.temperature != "" {
 		value, err := strconv.ParseFloat(form.temperature, 64)
 		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-			return misuse("--temperature is %q; give a number such as 0.7", form.temperature)
+			return patch, misuse("--temperature is %q; give a number such as 0.7", form.temperature)
 		}
 		form.Temperature = &value
 	}
-	setIf(given("prompt"), &crow.Prompt, form.Prompt)
-	setIf(given("lens"), &crow.Lens, form.Lens)
-	setIf(given("strengths"), &crow.Strengths, trimmed(form.Strengths))
-	setIf(given("provider"), &crow.Provider, form.Provider)
-	setIf(given("model"), &crow.Model, form.Model)
-	setIf(given("temperature"), &crow.Temperature, form.Temperature)
-	setIf(given("tools"), &crow.Tools, trimmed(form.Tools))
-	return nil
-}
+	return crows.CrowPatch{
+		Prompt:      ifGiven(given("prompt") || given("prompt-file"), form.Prompt),
+		Lens:        ifGiven(given("lens"), form.Lens),
+		Strengths:   ifGiven(given("strengths"), trimmed(form.Strengths)),
+		Provider:    ifGiven(given("provider"), form.Provider),
+		Model:       ifGiven(given("model"), form.Model),
+		Temperature: form.Temperature,
+		Tools:       ifGiven(given("tools"), trimmed(form.Tools)),
 
-func setIf[T any](given bool, field *T, value T) {
-	if given {
-		*field = value
-	}
+		DefaultTemperature: given("temperature") && form.Temperature == nil,
+	}, nil
 }
 
 func (a *app) crowDeleteCommand() *cobra.Command {

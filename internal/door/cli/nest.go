@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,11 +108,9 @@ func (a *app) patch(cmd *cobra.Command, form *nestForm, nest crows.Nest) (patch 
 		Quiet:    ifGiven(given("quiet"), form.quiet),
 		Handoffs: ifGiven(given("handoffs"), form.handoffs),
 	}
-	if patch.Members, err = form.members.apply(nest.Members, given("members")); err != nil {
-		return patch, err
-	}
-	patch.People, err = form.people.apply(nest.People, given("people"))
-	return patch, err
+	patch.Members, patch.AddMembers, patch.RemoveMembers = form.members.changes(given("members"))
+	patch.People, patch.AddPeople, patch.RemovePeople = form.people.changes(given("people"))
+	return patch, errors.Join(form.members.check(nest.Members), form.people.check(nest.People))
 }
 
 func ifGiven[T any](given bool, value T) *T {
@@ -121,28 +120,20 @@ func ifGiven[T any](given bool, value T) *T {
 	return nil
 }
 
-// apply gives the changed list, or nil if the flags leave it alone.
-func (r roster) apply(list []string, replace bool) (*[]string, error) {
-	if replace {
-		list = r.all
-	}
-	list = trimmed(list)
-	index := func(name string) int {
-		return slices.IndexFunc(list, func(other string) bool { return words.Same(name, other) })
-	}
+// changes gives nil for what the flags leave alone. The server adds and removes, so that two
+// commands at once do not undo each other.
+func (r roster) changes(replace bool) (all, add, remove *[]string) {
+	return ifGiven(replace, trimmed(r.all)), ifGiven(len(r.add) > 0, trimmed(r.add)), ifGiven(len(r.remove) > 0, trimmed(r.remove))
+}
+
+// check catches a mistyped name, whose removal the server would take as done.
+func (r roster) check(list []string) error {
 	for _, name := range trimmed(r.remove) {
-		i := index(name)
-		if i < 0 {
-			return nil, fmt.Errorf("%q is not in this nest, so cannot be removed; `crows nest show` lists who is", name)
-		}
-		list = slices.Delete(list, i, i+1)
-	}
-	for _, name := range trimmed(r.add) {
-		if index(name) < 0 {
-			list = append(list, name)
+		if _, ok := words.Find(slices.Concat(list, trimmed(r.all)), name); !ok {
+			return fmt.Errorf("%q is not in this nest, so cannot be removed; `crows nest show` lists who is", name)
 		}
 	}
-	return ifGiven(replace || len(r.add)+len(r.remove) > 0, list), nil
+	return nil
 }
 
 func (a *app) nestCreateCommand() *cobra.Command {
@@ -156,12 +147,11 @@ func (a *app) nestCreateCommand() *cobra.Command {
 		ValidArgsFunction: a.completeNames(-1, crowNames),
 	}
 	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-		form.members.add = args[1:]
 		fields, err := a.patch(cmd, &form, crows.Nest{})
 		if err != nil {
 			return err
 		}
-		fields.Name = &args[0]
+		fields.Name, fields.Members = &args[0], new(trimmed(slices.Concat(form.members.all, args[1:])))
 		nest, err := c.CreateNest(ctx, fields)
 		if err == nil {
 			a.printNest(nest)

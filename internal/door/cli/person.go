@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/door/frame/wire"
 )
 
 func (a *app) personCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func (a *app) personCommand() *cobra.Command {
 		}),
 		ValidArgsFunction: a.completeNames(1, personNames),
 	}
-	return group("person", "Let other people in", a.personAddCommand(), list, remove)
+	return group("person", "Let other people in", a.personAddCommand(), list, a.personRelinkCommand(), remove)
 }
 
 func (a *app) personAddCommand() *cobra.Command {
@@ -50,6 +50,35 @@ func (a *app) personAddCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) personRelinkCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "relink NAME",
+		Short: "Replace a person's link and token; they are signed out, and keep their nests",
+		Args:  takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			person, err := c.ReplaceToken(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.printLink(person, asJSON)
+		}),
+		ValidArgsFunction: a.completeNames(1, personNames),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the name, token and link as JSON")
+	return cmd
+}
+
+func (a *app) printLink(person wire.NewPerson, asJSON bool) error {
+	if asJSON {
+		return a.out.PrintJSON(person, "  ")
+	}
+	printField(a.out, "person", a.out.Name(person.Name))
+	printField(a.out, "sign-in link", a.out.Bold(person.Link))
+	printField(a.out, "token", screen.Sprintf("%s", person.Token))
+	return nil
+}
+
 func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into []string, asJSON bool) error {
 	var nests []crows.Nest
 	for _, name := range trimmed(into) {
@@ -64,17 +93,11 @@ func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into
 		return err
 	}
 	// The token is printed before anything else can fail, since it cannot be had again.
-	if asJSON {
-		if err := a.out.PrintJSON(person, "  "); err != nil {
-			return err
-		}
-	} else {
-		printField(a.out, "person", a.out.Name(person.Name))
-		printField(a.out, "sign-in link", a.out.Bold(person.Link))
-		printField(a.out, "token", screen.Sprintf("%s", person.Token))
+	if err := a.printLink(person, asJSON); err != nil {
+		return err
 	}
 	for _, nest := range nests {
-		if _, err := c.UpdateNest(ctx, nest.Name, crows.NestPatch{People: new(append(slices.Clip(nest.People), person.Name))}); err != nil {
+		if _, err := c.UpdateNest(ctx, nest.Name, crows.NestPatch{AddPeople: &[]string{person.Name}}); err != nil {
 			return fmt.Errorf("%s was added, but not let into %s: %w", person.Name, nest.Name, err)
 		}
 	}

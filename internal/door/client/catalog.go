@@ -35,6 +35,19 @@ func (c *Client) PutCrow(ctx context.Context, crow crows.Crow) (crows.Crow, erro
 	return call[crows.Crow](ctx, c, http.MethodPut, route("crows", crow.Name), crow)
 }
 
+// CreateCrow makes a crow whose name is free.
+func (c *Client) CreateCrow(ctx context.Context, name string, fields crows.CrowPatch) (crows.Crow, error) {
+	return call[crows.Crow](ctx, c, http.MethodPost, "/crows", struct {
+		crows.CrowPatch
+		Name string `json:"name"`
+	}{fields, name})
+}
+
+// UpdateCrow changes the fields that are set.
+func (c *Client) UpdateCrow(ctx context.Context, name string, patch crows.CrowPatch) (crows.Crow, error) {
+	return call[crows.Crow](ctx, c, http.MethodPatch, route("crows", name), patch)
+}
+
 // DeleteCrow removes a crow from every nest. Its messages stay.
 func (c *Client) DeleteCrow(ctx context.Context, name string) error {
 	return c.Do(ctx, http.MethodDelete, route("crows", name), nil, nil)
@@ -78,6 +91,11 @@ func (c *Client) People(ctx context.Context) ([]crows.Person, error) {
 // AddPerson lets someone sign in.
 func (c *Client) AddPerson(ctx context.Context, name string) (wire.NewPerson, error) {
 	return call[wire.NewPerson](ctx, c, http.MethodPost, "/people", map[string]string{"name": name})
+}
+
+// ReplaceToken revokes someone's token, and gives a new one.
+func (c *Client) ReplaceToken(ctx context.Context, name string) (wire.NewPerson, error) {
+	return call[wire.NewPerson](ctx, c, http.MethodPost, route("people", name, "token"), nil)
 }
 
 // RemovePerson revokes someone's token at once.

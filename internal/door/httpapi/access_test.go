@@ -37,6 +37,8 @@ var access = []struct {
 	{route: "GET search", right: signedIn, owner: 200, query: "?q=walnut"},
 
 	{route: "GET nests/{nest}", right: inTheNest, owner: 200},
+	{route: "GET marks", right: signedIn, owner: 200},
+	{route: "PUT nests/{nest}/mark", right: inTheNest, owner: 204, body: `{"seq":1}`},
 	{route: "GET nests/{nest}/members", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/events", right: inTheNest, owner: 200},
@@ -57,6 +59,8 @@ var access = []struct {
 
 	{route: "GET crows", right: ownerOnly, owner: 200},
 	{route: "PUT crows/{name}", right: ownerOnly, owner: 200, name: "Wren", body: `{"prompt":"You sing."}`},
+	{route: "POST crows", right: ownerOnly, owner: 201, body: `{"name":"Lark","prompt":"You rise."}`},
+	{route: "PATCH crows/{name}", right: ownerOnly, owner: 200, name: "Wren", body: `{"lens":"song"}`},
 	{route: "GET crows/{name}", right: ownerOnly, owner: 200, name: "Wren"},
 	{route: "DELETE crows/{name}", right: ownerOnly, owner: 204, name: "Wren"},
 	{route: "POST prompt-preview", right: ownerOnly, owner: 200, body: `{"crow":{"name":"Wren","prompt":"You sing."}}`},
@@ -69,6 +73,7 @@ var access = []struct {
 	{route: "POST approvals/{id}", right: ownerOnly, owner: 404, body: `{"allow":true}`},
 	{route: "POST people", right: ownerOnly, owner: 201, body: `{"name":"cy"}`},
 	{route: "GET people", right: ownerOnly, owner: 200},
+	{route: "POST people/{name}/token", right: ownerOnly, owner: 200, name: "cy"},
 	{route: "DELETE people/{name}", right: ownerOnly, owner: 204, name: "cy"},
 	{route: "POST providers/models", right: ownerOnly, owner: 200, body: `{"base_url":"{url}"}`},
 	{route: "POST providers/test", right: ownerOnly, owner: 204, body: `{"base_url":"{url}","model":"m"}`},

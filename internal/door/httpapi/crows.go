@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -14,6 +15,8 @@ func (a *api) crowRoutes() {
 	serve(a, op{id: "listCrows", route: "GET /crows", summary: "List the crows", owner: true}, listCrows)
 	serve(a, op{id: "getCrow", route: "GET /crows/{name}", summary: "Get a crow", owner: true}, getCrow)
 	serve(a, op{id: "putCrow", route: "PUT /crows/{name}", summary: "Create or replace a crow", owner: true}, putCrow)
+	serve(a, op{id: "createCrow", route: "POST /crows", summary: "Create a crow whose name is free", status: http.StatusCreated, owner: true}, createCrow)
+	serve(a, op{id: "updateCrow", route: "PATCH /crows/{name}", summary: "Change the given fields of a crow that exists", owner: true}, updateCrow)
 	serveEmpty(a, op{id: "deleteCrow", route: "DELETE /crows/{name}", summary: "Delete a crow; its messages stay", owner: true}, deleteCrow)
 	serve(a, op{id: "previewPrompt", route: "POST /prompt-preview", summary: "Show the system prompt that a crow would get", owner: true}, previewPrompt)
 	a.importRoutes()
@@ -50,6 +53,17 @@ func putCrow(ctx context.Context, flock *crows.Flock, in *struct {
 	}
 	crow.Name = in.Name
 	return flock.PutCrow(ctx, crow)
+}
+
+func createCrow(ctx context.Context, flock *crows.Flock, in *struct{ Body crowForm }) (crows.Crow, error) {
+	return flock.CreateCrow(ctx, crows.Crow(in.Body))
+}
+
+func updateCrow(ctx context.Context, flock *crows.Flock, in *struct {
+	Name string `path:"name"`
+	Body crows.CrowPatch
+}) (crows.Crow, error) {
+	return flock.UpdateCrow(ctx, in.Name, in.Body)
 }
 
 func deleteCrow(ctx context.Context, flock *crows.Flock, in *named) error {

@@ -15,6 +15,8 @@ func (a *api) nestRoutes() {
 	serve(a, op{id: "getNest", route: "GET /nests/{nest}", summary: "Get a nest"}, getNest)
 	serve(a, op{id: "updateNest", route: "PATCH /nests/{nest}", summary: "Change the given fields of a nest (the owner only)"}, updateNest)
 	serveEmpty(a, op{id: "deleteNest", route: "DELETE /nests/{nest}", summary: "Delete a nest and its messages (the owner only)"}, deleteNest)
+	serve(a, op{id: "listMarks", route: "GET /marks", summary: "Learn how far you have read each nest, and where you are mentioned"}, listMarks)
+	serveEmpty(a, op{id: "markRead", route: "PUT /nests/{nest}/mark", summary: "Note that you have read a nest up to a seq"}, markRead)
 	serve(a, op{id: "listMembers", route: "GET /nests/{nest}/members", summary: "List Quill and a nest's members"}, listMembers)
 }
 
@@ -31,14 +33,15 @@ type nestForm crows.Nest
 
 func (nestForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	s.Required = []string{"name"}
-	s.Properties["last_seq"].ReadOnly = true
+	s.Properties["id"].ReadOnly, s.Properties["last_seq"].ReadOnly = true, true
 	return s
 }
 
-// nestChange ignores last_seq, so that what GET gave can be sent back.
+// nestChange ignores id and last_seq, so that what GET gave can be sent back.
 type nestChange struct {
 	crows.NestPatch
 
+	ID      int64 `json:"id,omitempty" readOnly:"true"`
 	LastSeq int64 `json:"last_seq,omitempty" readOnly:"true"`
 }
 
@@ -48,7 +51,6 @@ func listNests(ctx context.Context, flock *crows.Flock, _ *none) (nestList, erro
 }
 
 func createNest(ctx context.Context, flock *crows.Flock, in *struct{ Body nestForm }) (crows.Nest, error) {
-	in.Body.LastSeq = 0
 	return flock.CreateNest(ctx, crows.Nest(in.Body))
 }
 
@@ -70,4 +72,24 @@ func deleteNest(ctx context.Context, flock *crows.Flock, in *inNest) error {
 func listMembers(ctx context.Context, flock *crows.Flock, in *inNest) (memberList, error) {
 	members, err := flock.Members(ctx, in.Nest)
 	return memberList{members}, err
+}
+
+type markList struct {
+	Marks []crows.Mark `json:"marks"`
+}
+
+type markForm struct {
+	Seq int64 `json:"seq"`
+}
+
+func listMarks(ctx context.Context, flock *crows.Flock, _ *none) (markList, error) {
+	marks, err := flock.Marks(ctx)
+	return markList{marks}, err
+}
+
+func markRead(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Body markForm
+}) error {
+	return flock.MarkRead(ctx, in.Nest, in.Body.Seq)
 }

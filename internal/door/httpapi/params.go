@@ -13,7 +13,7 @@ type named struct {
 }
 
 type inNest struct {
-	Nest string `path:"nest"`
+	Nest string `path:"nest" doc:"Its name, or @ and its id."`
 }
 
 type atMessage struct {

@@ -13,6 +13,7 @@ func (a *api) peopleRoutes() {
 	serve(a, op{id: "getMe", route: "GET /me", summary: "Learn who you are, and the server's limits"}, a.getMe)
 	serve(a, op{id: "listPeople", route: "GET /people", summary: "List the people", owner: true}, listPeople)
 	serve(a, op{id: "addPerson", route: "POST /people", summary: "Add a person, and get their token, this once", status: http.StatusCreated, owner: true}, addPerson)
+	serve(a, op{id: "replaceToken", route: "POST /people/{name}/token", summary: "Revoke a person's token, and get a new one, this once", owner: true}, replaceToken)
 	serveEmpty(a, op{id: "removePerson", route: "DELETE /people/{name}", summary: "Remove a person, and revoke their token at once", owner: true}, removePerson)
 }
 
@@ -54,6 +55,11 @@ func listPeople(ctx context.Context, flock *crows.Flock, _ *none) (personList, e
 func addPerson(ctx context.Context, flock *crows.Flock, in *struct{ Body personForm }) (wire.NewPerson, error) {
 	token, err := flock.AddPerson(ctx, in.Body.Name)
 	return wire.NewPerson{Name: in.Body.Name, Token: token, Link: auth.Link(ctx, token)}, err
+}
+
+func replaceToken(ctx context.Context, flock *crows.Flock, in *named) (wire.NewPerson, error) {
+	token, err := flock.ReplaceToken(ctx, in.Name)
+	return wire.NewPerson{Name: in.Name, Token: token, Link: auth.Link(ctx, token)}, err
 }
 
 func removePerson(ctx context.Context, flock *crows.Flock, in *named) error {

@@ -14,8 +14,6 @@ type shownApproval struct {
 
 	// Arguments is text, since a script would round a long number as it parsed it.
 	Arguments string `json:"arguments"`
-	// Aside is set if the thread is in no nest's log, as for the OpenAI endpoint and crows eval.
-	Aside bool `json:"aside"`
 }
 
 func serveApprovals(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
@@ -32,8 +30,7 @@ func serveApprovals(w http.ResponseWriter, r *http.Request, flock *crows.Flock) 
 		if err := encoder.Encode(a.Arguments); err != nil {
 			return err
 		}
-		_, err := flock.Thread(r.Context(), a.Nest, a.Thread)
-		list = append(list, shownApproval{a, arguments.String(), crows.CodeOf(err) == crows.CodeNotFound})
+		list = append(list, shownApproval{a, arguments.String()})
 	}
 	return reply(w, map[string]any{"approvals": list})
 }

@@ -25,7 +25,7 @@ func show(m crows.Message) shown {
 	return shown{Message: m, HTML: markdown.HTML(m.Body), VoteKey: ballot.Key(m.Vote)}
 }
 
-// stretch is the messages from seq Low to High, and the rest of any thread that began before them.
+// stretch is the messages from seq Low to High, and what restOfThreads adds.
 type stretch struct {
 	Messages []shown `json:"messages"`
 	Low      int64   `json:"low"`
@@ -45,43 +45,44 @@ func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error 
 		return err
 	}
 	high := min(upto, nest.LastSeq)
-	messages, _, err := flock.Messages(ctx, nest.Name, crows.Page{Before: new(high + 1), Limit: pageSize})
+	messages, _, err := flock.Messages(ctx, r.PathValue("nest"), crows.Page{Before: new(high + 1), Limit: pageSize})
 	if err != nil {
 		return err
 	}
 	page := stretch{Messages: []shown{}, Low: high + 1 - int64(len(messages)), High: high, Latest: nest.LastSeq}
-	earlier, err := beginnings(ctx, flock, nest.Name, messages)
+	outside, err := restOfThreads(ctx, flock, r.PathValue("nest"), messages, high < nest.LastSeq)
 	if err != nil {
 		return err
 	}
-	for _, m := range append(earlier, messages...) {
+	for _, m := range append(outside, messages...) {
 		page.Messages = append(page.Messages, show(m))
 	}
 	return reply(w, page)
 }
 
-// beginnings gives what a page's threads hold from before the page, since an answer is shown under
-// its question.
-func beginnings(ctx context.Context, flock *crows.Flock, nest string, page []crows.Message) ([]crows.Message, error) {
-	var earlier []crows.Message
-	seen := map[string]bool{"": true}
+// restOfThreads gives what a page's threads hold outside it, where the page cannot be shown without:
+// an answer stands under its question, and a stall may have been retried long after.
+func restOfThreads(ctx context.Context, flock *crows.Flock, nest string, page []crows.Message, hasLater bool) ([]crows.Message, error) {
+	var outside []crows.Message
+	begun, fetched := map[string]bool{"": true}, map[string]bool{}
 	for _, m := range page {
-		seen[m.ID] = true
-		if seen[m.Thread] {
+		begun[m.ID] = true
+		whollyShown := begun[m.Thread] && (m.Stall == "" || !hasLater)
+		if whollyShown || fetched[m.Thread] {
 			continue
 		}
-		seen[m.Thread] = true
+		fetched[m.Thread] = true
 		thread, err := flock.Thread(ctx, nest, m.Thread)
 		if err != nil {
 			return nil, err
 		}
 		for _, part := range whole(thread) {
-			if part.Seq < page[0].Seq {
-				earlier = append(earlier, part)
+			if part.Seq < page[0].Seq || part.Seq > page[len(page)-1].Seq {
+				outside = append(outside, part)
 			}
 		}
 	}
-	return earlier, nil
+	return outside, nil
 }
 
 func serveThread(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {

@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/problem"
 )
 
 //go:embed shell.html
@@ -42,11 +43,12 @@ func serveShell(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Query().Has("token"):
 		signIn(w, r)
 	case refusal == nil:
+		auth.Renew(w, r)
 		screen{Show: "app"}.write(w, r, http.StatusOK)
 	case errors.Is(refusal, auth.ErrNoToken):
 		screen{Show: "sign-in"}.write(w, r, http.StatusOK)
 	default:
-		refuse(w, r, refusal, "You were signed out, since your token was revoked or replaced. To come back, ask the owner for a new link.")
+		refuse(w, r, refusal, "You were signed out. If your link no longer works, ask the owner for a new link.")
 	}
 }
 
@@ -83,6 +85,9 @@ func signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func signOut(w http.ResponseWriter, r *http.Request) {
-	auth.SignOut(w, r)
+	if err := auth.SignOut(w, r); err != nil {
+		problem.Write(w, err)
+		return
+	}
 	http.Redirect(w, r, auth.Base(r), http.StatusSeeOther)
 }

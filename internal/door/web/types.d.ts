@@ -13,6 +13,7 @@ interface Me {
 }
 
 interface Nest {
+  id: number;
   name: string;
   members: string[];
   brief?: string;
@@ -20,6 +21,18 @@ interface Nest {
   quiet?: boolean;
   handoffs?: boolean;
   last_seq: number;
+}
+
+interface Mark {
+  nest: number;
+  seq: number;
+  mentions: number[];
+}
+
+interface ToolOutcome {
+  tool: string;
+  state: "ran" | "failed" | "denied";
+  allowed?: boolean;
 }
 
 interface Member {
@@ -32,7 +45,7 @@ interface Crow extends Member {
   prompt: string;
   provider?: string;
   model?: string;
-  temperature?: number;
+  temperature?: number | null;
   tools?: string[];
 }
 
@@ -63,6 +76,7 @@ interface Message {
   thread?: string;
   attachments?: { name: string; type: string; size: number }[];
   stall?: string;
+  tools?: ToolOutcome[];
   round?: number;
   vote?: string;
   tally?: { answer: string; crows: string[] }[];
@@ -128,7 +142,7 @@ interface Approval {
   thread: string;
   /** As indented JSON. */
   arguments: string;
-  aside: boolean;
+  aside?: boolean;
 }
 
 interface TracedCall {
@@ -208,7 +222,8 @@ interface Visit {
 
 /** What the parts of a nest's screen know of each other. */
 interface Room {
-  name: string;
+  /** The nest's. */
+  id: number;
   /** Its settings as they now are. */
   readonly nest: Nest;
   /** The owner, then the nest's people. */
@@ -218,5 +233,7 @@ interface Room {
   log: import("./assets/js/nest/log.js").Log;
   replyTo(message: Message): void;
   focusComposer(): void;
-  post(post: Post, key: string): Promise<void>;
+  post(post: Post, files: File[]): void;
+  /** Puts a refused message back in the composer. */
+  rewrite(post: Post, files: File[]): void;
 }

@@ -129,6 +129,7 @@ func readRoom(row Row, room *record.Room) error {
 		return err
 	}
 	err := json.Unmarshal(text, &doc)
+	doc.ID = room.ID
 	room.Nest, room.Hidden = doc.Nest, doc.Hidden
 	_, room.LastSeq = Split(last)
 	return err
@@ -188,5 +189,10 @@ func (tx Tx) PutPerson(person store.Person) error {
 
 // DeletePerson implements store.Catalog.
 func (tx Tx) DeletePerson(name string) error {
+	for _, table := range []string{"sessions", "marks"} {
+		if err := tx.Exec(`DELETE FROM `+table+` WHERE person = $1`, nameKey(name)); err != nil {
+			return err
+		}
+	}
 	return tx.Exec(`DELETE FROM people WHERE name = $1`, nameKey(name))
 }

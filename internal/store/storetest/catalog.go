@@ -53,7 +53,7 @@ func rooms(f *Fixture) {
 	room.LastSeq = 2
 	f.Equal(Get(f, func(tx store.Tx) (*record.Room, error) { return tx.Room("CAFE\u0301") }), room)
 
-	room.Nest = record.Nest{Name: "Bar", Members: []string{"Hugin"}, Brief: awkward, People: []string{"ada"}, Quiet: true, Handoffs: true, LastSeq: 9}
+	room.Nest = record.Nest{ID: room.ID, Name: "Bar", Members: []string{"Hugin"}, Brief: awkward, People: []string{"ada"}, Quiet: true, Handoffs: true, LastSeq: 9}
 	f.Write(func(tx store.Tx) error { return tx.PutRoom(room) })
 	room.LastSeq = 2
 	f.Equal(Get(f, store.Tx.Rooms), []record.Room{*room, hidden})

@@ -20,6 +20,7 @@ type Database func(t *testing.T) (open func() (*store.Handle, error))
 func Run(t *testing.T, database Database) {
 	for name, test := range map[string]func(*Fixture){
 		"Crows": crows, "CrowsAfterRollback": crowsAfterRollback, "Rooms": rooms, "DeleteRoom": deleteRoom, "People": people,
+		"Sessions": sessions, "Marks": marks,
 		"Entries": entries, "Scan": scan, "PinsAndKeys": pinsAndKeys, "Erase": erase,
 		"Search": search, "SearchBefore": searchBefore,
 		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,

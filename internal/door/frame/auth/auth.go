@@ -16,26 +16,33 @@ import (
 // Gate checks tokens. It is safe for concurrent use.
 type Gate struct {
 	flock  *crows.Flock
-	owner  [sha256.Size]byte
+	owner  string // their token
 	public *url.URL
 }
 
 // New gives a gate to the owner's view of a flock. public is the address that people use, with no
 // final slash; an empty URL stands for whichever address a request came to.
 func New(flock *crows.Flock, ownerToken string, public *url.URL) *Gate {
-	return &Gate{flock: flock, owner: sha256.Sum256([]byte(ownerToken)), public: public}
+	return &Gate{flock: flock, owner: ownerToken, public: public}
 }
 
 // Admit checks the request's bearer token or, if it has none, its cookie. It gives the request as
 // the rest of this package needs it, also beside the error that says why nobody is signed in.
 func (g *Gate) Admit(r *http.Request) (*http.Request, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	// Another scheme is a proxy's own, such as Basic, and says nothing about us.
-	if !strings.EqualFold(scheme, "Bearer") {
-		token = cookieToken(r)
-	}
-	flock, err := g.check(r.Context(), token)
+	flock, err := g.identify(r)
 	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, flock, err})), err
+}
+
+func (g *Gate) identify(r *http.Request) (*crows.Flock, error) {
+	// Another scheme is a proxy's own, such as Basic, and says nothing about us.
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return g.check(r.Context(), token)
+	}
+	secret, token := readCookie(r)
+	if secret != "" {
+		return g.flock.ResumeSession(r.Context(), secret, g.owner)
+	}
+	return g.check(r.Context(), token)
 }
 
 // ErrNoToken refuses a request that has neither a bearer token nor the cookie.
@@ -49,8 +56,8 @@ func (g *Gate) check(ctx context.Context, token string) (*crows.Flock, error) {
 		return nil, ErrNoToken
 	}
 	// Comparing digests hides the token's length too.
-	digest := sha256.Sum256([]byte(token))
-	if subtle.ConstantTimeCompare(digest[:], g.owner[:]) == 1 {
+	digest, owners := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(g.owner))
+	if subtle.ConstantTimeCompare(digest[:], owners[:]) == 1 {
 		return g.flock, nil
 	}
 	return g.flock.SignIn(ctx, token)

@@ -5,27 +5,58 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"time"
+	"strings"
+
+	"crows.example/crows"
 )
 
 const (
 	cookieName = "crows_session"
-	cookieLife = 365 * 24 * time.Hour
+	// sessionPrefix tells a session's secret from the escaped token that the first release put in
+	// the cookie, which holds no colon.
+	sessionPrefix = "s:"
 )
 
-// SignIn trades a token for the cookie, or fails with crows.CodeUnauthorized. Like all functions
+// SignIn trades a token for a session's cookie, or fails with crows.CodeUnauthorized. Like all functions
 // of this package, it takes a request that a Gate has admitted.
 func SignIn(w http.ResponseWriter, r *http.Request, token string) error {
-	if _, err := visitOf(r.Context()).gate.check(r.Context(), token); err != nil {
+	flock, err := visitOf(r.Context()).gate.check(r.Context(), token)
+	if err != nil {
 		return err
 	}
-	// The owner may choose a token with characters that a cookie cannot hold.
-	setCookie(w, r, url.QueryEscape(token), int(cookieLife.Seconds()))
+	secret, err := flock.StartSession(r.Context(), strings.TrimSpace(token))
+	if err != nil {
+		return err
+	}
+	if err := endSession(r); err != nil { // the browser's earlier one
+		return err
+	}
+	setCookie(w, r, sessionPrefix+secret, int(crows.SessionLife.Seconds()))
 	return nil
 }
 
-// SignOut clears the cookie.
-func SignOut(w http.ResponseWriter, r *http.Request) { setCookie(w, r, "", -1) }
+// Renew trades a cookie that still holds a token for a session's.
+func Renew(w http.ResponseWriter, r *http.Request) {
+	if _, token := readCookie(r); token != "" {
+		_ = SignIn(w, r, token) // the old cookie serves until the next try
+	}
+}
+
+// SignOut ends the browser's session, and only then clears its cookie.
+func SignOut(w http.ResponseWriter, r *http.Request) error {
+	if err := endSession(r); err != nil {
+		return err
+	}
+	setCookie(w, r, "", -1)
+	return nil
+}
+
+func endSession(r *http.Request) error {
+	if secret, _ := readCookie(r); secret != "" {
+		return visitOf(r.Context()).gate.flock.EndSession(r.Context(), secret)
+	}
+	return nil
+}
 
 // Base gives the path that the site's links start with: "/", or such as "/crows/".
 func Base(r *http.Request) string { return address(r.Context()).EscapedPath() + "/" }
@@ -49,13 +80,17 @@ func setCookie(w http.ResponseWriter, r *http.Request, value string, maxAge int)
 	})
 }
 
-func cookieToken(r *http.Request) string {
+// readCookie gives a session's secret, or a token, or neither.
+func readCookie(r *http.Request) (secret, token string) {
 	cookie, err := r.Cookie(cookieName)
 	if err != nil {
-		return ""
+		return "", ""
 	}
-	token, _ := url.QueryUnescape(cookie.Value) // what we did not write is no token
-	return token
+	if secret, ok := strings.CutPrefix(cookie.Value, sessionPrefix); ok {
+		return secret, ""
+	}
+	token, _ = url.QueryUnescape(cookie.Value) // what we did not write is no token
+	return "", token
 }
 
 // address gives the public URL or, where none is set, the address that the request came to.

@@ -1,11 +1,8 @@
 package browsertest
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -71,7 +68,9 @@ func TestADraftSurvivesAReloadAndARefusal(t *testing.T) {
 
 	b.press("Enter")
 	b.see("[role=alert]", "Nobody")
-	b.check("box().value === '@Nobody, a long thought' && seen('.replying')")
+	b.do(chromedp.Reload())
+	b.click("Edit")
+	b.see(".replying", "Hugin")
 	b.gone(".outgoing")
 	b.do(chromedp.Reload())
 	b.until("box().value === '@Nobody, a long thought'")
@@ -79,58 +78,6 @@ func TestADraftSurvivesAReloadAndARefusal(t *testing.T) {
 	b.send("a short one")
 	b.seqs(1, 2, 3, 4)
 	b.until("!Object.keys(localStorage).some((key) => key.includes('draft'))")
-}
-
-func isPost(r *http.Request) bool {
-	return r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/messages")
-}
-
-func TestADoubleSendPostsOnce(t *testing.T) {
-	s := startSite(t)
-	s.createNest(crows.Nest{Name: "quiet", Quiet: true})
-	b := s.open("/nests/quiet")
-
-	slow := make(chan struct{})
-	s.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if isPost(r) {
-			<-slow
-		}
-		next.ServeHTTP(w, r)
-	})
-	b.send("first")
-	b.press("Enter")
-	b.click("Send")
-	b.send("second")
-	b.until("all('.outgoing').length === 2")
-	close(slow)
-	b.seqs(1, 2)
-	b.until("!Object.keys(localStorage).some((key) => key.includes('draft'))")
-
-	// The post is stored but its reply is lost, so the page must offer the text again.
-	s.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if isPost(r) {
-			w.WriteHeader(http.StatusBadGateway)
-			w = httptest.NewRecorder()
-		}
-		next.ServeHTTP(w, r)
-	})
-	b.send("third")
-	b.see("[role=alert]", "cannot be reached")
-	s.intercept(nil)
-	b.do(chromedp.Reload())
-	b.until("box().value === 'third'")
-	b.press("Enter")
-	b.send("fourth")
-	b.see("article", "fourth")
-
-	var bodies []string
-	for _, message := range s.log("quiet") {
-		bodies = append(bodies, message.Body)
-	}
-	if got := strings.Join(bodies, " "); got != "first second third fourth" {
-		t.Errorf("the log reads %q", got)
-	}
-	b.gone(".outgoing")
 }
 
 func writeFile(t *testing.T, dir, name string, data []byte) string {
@@ -155,13 +102,13 @@ func TestAttachmentsByButtonPasteAndDrop(t *testing.T) {
 		box().dispatchEvent(new ClipboardEvent("paste", {clipboardData, cancelable: true}));
 	})()`)
 
-	b.click("Usage")
-	b.see("h1", "Usage")
-	b.click("general")
+	b.until("Object.values(localStorage).some((draft) => draft.includes('blob.bin'))")
+	b.do(chromedp.Reload())
 	b.see(".tray", "notes.md")
 
 	b.send("@Hugin look")
 	b.see("[role=alert]", "blob.bin")
+	b.click("Edit")
 	b.click("Remove blob.bin")
 	b.press("Enter")
 	b.see("article .file", "notes.md")

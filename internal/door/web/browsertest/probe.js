@@ -29,7 +29,7 @@ export async function middle(element) {
     element.scrollIntoView({ block: "nearest" });
     const { x, y, width, height } = element.getBoundingClientRect();
     const at = [x + width / 2, y + height / 2];
-    if (String(at) === before && element.contains(document.elementFromPoint(...at))) return at;
+    if (String(at) === before && !element.closest(".settling") && element.contains(document.elementFromPoint(...at))) return at;
     before = String(at);
     await frame();
   }
@@ -58,6 +58,6 @@ export const inView = (element) => rect(element).top >= rect(log()).top && rect(
 /** Names what sticks out of the window's side, or scrolls sideways without being meant to. */
 export const overflowing = () =>
   all("body *")
-    .filter((element) => visible(element) && !element.closest("pre, table, svg, .clip, .unseen"))
+    .filter((element) => visible(element) && !element.closest("pre, table, math, svg, .clip, .unseen"))
     .filter((element) => rect(element).right > innerWidth + 1 || rect(element).left < -1)
     .map((element) => `${element.localName}.${element.className}`);

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -187,7 +188,7 @@ type script struct {
 type line struct {
 	text, rest string
 	gate       chan struct{}
-	tool       string // the arguments for the first tool offered
+	tool       string // the arguments for the first tool offered, on a line for each call
 	err        error
 }
 
@@ -228,8 +229,8 @@ func (b *script) Think(ctx context.Context, call crows.Call) (crows.Reply, error
 		}
 	}
 	reply := crows.Reply{Text: next.text + next.rest, InputTokens: 700, OutputTokens: 300}
-	if next.tool != "" {
-		reply.ToolCalls = []crows.ToolCall{{Name: call.Tools[0].Name, Arguments: next.tool}}
+	for arguments := range strings.Lines(next.tool) {
+		reply.ToolCalls = append(reply.ToolCalls, crows.ToolCall{Name: call.Tools[0].Name, Arguments: arguments})
 	}
 	return reply, next.err
 }

@@ -33,7 +33,7 @@ func TestAPersonSeesOnlyTheirOwnAndIsRevokedAtOnce(t *testing.T) {
 	guest := s.stranger()
 	guest.do(chromedp.Navigate(link))
 	guest.see(".draft", "For the owner")
-	guest.check("String(all('nav .links a').map((a) => a.textContent)) === 'general'")
+	guest.check("String(all('nav .links a').map((a) => a.querySelector('bdi').textContent)) === 'general'")
 	guest.check("!['Stop', 'Erase', 'Nest settings', 'New nest'].some((name) => control(name))")
 	guest.send("@Munin from the guest")
 	guest.see("article", "Munin has answered")

@@ -87,7 +87,7 @@ func checkUsage(f *storetest.Fixture) {
 			ada = spend
 		}
 	}
-	f.Equal(fmt.Sprintf("%s %d %d %d %.2f", ada.Nest, ada.Calls, ada.InputTokens, ada.OutputTokens, ada.Cost), "team 1 100 10 0.12")
+	f.Equal(fmt.Sprintf("%s %d %d %d %.2f", ada.Nest, ada.Calls, ada.InputTokens, ada.OutputTokens, ada.Cost), "2/team 1 100 10 0.12")
 }
 
 func asAda(f *storetest.Fixture, flock *crows.Flock) *crows.Flock {
@@ -100,7 +100,8 @@ func checkCatalog(f *storetest.Fixture, flock *crows.Flock) {
 	ctx := f.Context()
 	f.Equal(must(flock.Crow(ctx, "E\u0301VA 烏")), eva)
 	nests := must(asAda(f, flock).Nests(ctx))
-	nests[0].LastSeq = 0
+	f.Equal(must(asAda(f, flock).Marks(ctx)), []crows.Mark{{Nest: nests[0].ID, Seq: 18, Mentions: []int64{}}})
+	nests[0].ID, nests[0].LastSeq = 0, 0
 	f.Equal(nests, []crows.Nest{team})
 }
 

@@ -4,8 +4,12 @@ import { api, path, permalink } from "./lib/api.js";
 import { button } from "./lib/controls.js";
 import { dialog } from "./lib/dialog.js";
 import { h } from "./lib/dom.js";
+import { excerpt } from "./lib/format.js";
 import { icon } from "./lib/icons.js";
 import { poll } from "./session.js";
+
+/** How long a card must have stood in one place before a click on it can be meant for it. */
+const STILL_MS = 600;
 
 /**
  * @param {Approval} approval
@@ -17,15 +21,52 @@ export function approvalCard(approval, answered) {
     answered();
     await poll();
   };
-  // Marks that reorder or hide text could make one call look like another.
-  const shown = approval.arguments.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
-  return h(
+  return steadied(h(
     "div",
     { class: "approval", role: "group", "aria-label": `Approve ${approval.tool}` },
     h("p", null, icon("tool"), h("span", null, "Run ", h("code", null, approval.tool), " on ", h("b", null, approval.server), "?")),
-    h("pre", { tabindex: 0 }, shown),
+    h("pre", { tabindex: 0 }, revealed(approval.arguments)),
     h("div", "buttons", button("primary small", "Allow", answer(true)), button("small", "Deny", answer(false))),
-  );
+  ));
+}
+
+/**
+ * Spells out the marks that reorder or hide text, which could make one call look like another.
+ * @param {string} text
+ */
+const revealed = (text) => text.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+
+/**
+ * Has a card ignore the pointer just after it has come or moved: that click was aimed at whatever
+ * stood there before. A key acts on the button that has the focus, so it always counts.
+ * @param {HTMLElement} card
+ */
+function steadied(card) {
+  let [where, since] = [NaN, 0];
+  function settling() {
+    const { bottom } = card.getBoundingClientRect();
+    if (!(Math.abs(bottom - where) < 4)) [where, since] = [bottom, performance.now()];
+    return card.classList.toggle("settling", performance.now() - since < STILL_MS);
+  }
+  function look() {
+    if (!card.isConnected) return;
+    settling();
+    requestAnimationFrame(look);
+  }
+  card.classList.add("settling");
+  requestAnimationFrame(look);
+  card.addEventListener("click", (event) => (event.detail > 1 || (event.detail > 0 && settling())) && event.stopPropagation(), { capture: true });
+  return card;
+}
+
+/**
+ * Says what became of a finished turn's tool calls.
+ * @param {ToolOutcome} outcome
+ */
+export function toolNote({ tool, state, allowed }) {
+  const name = h("code", null, tool);
+  if (state === "denied") return h("p", "note", icon("close"), "Denied ", name);
+  return h("p", "note", icon(state === "failed" ? "warning" : "check"), allowed ? "Allowed " : "Used ", name, state === "failed" && ", which failed");
 }
 
 /**
@@ -34,7 +75,8 @@ export function approvalCard(approval, answered) {
  */
 export function approvalLink(approval) {
   const title = `${approval.crow} needs approval`;
-  const label = [icon("tool"), h("span", "clip", title)];
+  const call = `${approval.tool} ${excerpt(revealed(approval.arguments).replace(/^\{|\}\s*$|"/g, ""), 80)}`;
+  const label = [icon("tool"), h("span", { class: "grow", title: `${call}, in ${approval.nest}` }, h("span", "clip", title), h("small", "clip", call), h("small", "clip", `in ${approval.nest}`))];
   if (!approval.aside) return h("a", { class: "asking", href: permalink(approval.nest, approval.thread) }, label);
   return button("asking quiet", label, () => {
     const origin = h("p", "hint", "It was asked by another program or an eval, so no nest shows the request.");

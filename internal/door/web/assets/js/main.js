@@ -4,6 +4,7 @@ import { emptyState } from "./frame.js";
 import { reason } from "./lib/api.js";
 import { button, complain } from "./lib/controls.js";
 import { h, place } from "./lib/dom.js";
+import { startOutbox } from "./outbox.js";
 import { main, startRouter } from "./router.js";
 import { keepFresh, refresh, session, watch } from "./session.js";
 import { openSearch, sidebar } from "./sidebar.js";
@@ -35,10 +36,16 @@ function start() {
     openSearch().catch(complain);
   });
   startRouter(screens);
+  startOutbox();
   keepFresh();
 }
 
-refresh().then(start, (error) => {
-  const again = button("", "Try again", () => location.reload());
-  place(document.body, place(main, emptyState("Crows did not start", h("p", null, reason(error)), again)));
-});
+const RETRY_MS = 3000;
+
+function begin() {
+  refresh().then(start, (error) => {
+    place(document.body, place(main, emptyState("Crows did not start", h("p", null, reason(error)), h("p", null, "This page keeps trying."))));
+    setTimeout(begin, RETRY_MS);
+  });
+}
+begin();

@@ -1,10 +1,9 @@
 // Which screen an address shows. Links within the page change the screen without a reload.
 
-import { path, reason } from "./lib/api.js";
+import { nestAddress, Problem, reason } from "./lib/api.js";
 import { button } from "./lib/controls.js";
 import { closest, h, place } from "./lib/dom.js";
-import { recall } from "./lib/storage.js";
-import { session, unread, watch } from "./session.js";
+import { connected, lastNest, session, unread, watch } from "./session.js";
 import { emptyState, topBar } from "./frame.js";
 
 /** @typedef {Record<string, () => Promise<{open: (visit: Visit) => Promise<void>}>>} Screens By the first part of their address. */
@@ -45,6 +44,18 @@ export function startRouter(all) {
   draw();
 }
 
+/**
+ * Follows a change of the open screen's name, without opening it again.
+ * @param {string} heading
+ * @param {string} address
+ */
+export function retitle(heading, address) {
+  title = heading;
+  history.replaceState(null, "", address);
+  drawTitle();
+  dispatchEvent(new Event("retitled"));
+}
+
 function drawTitle() {
   const waiting = session.nests.reduce((sum, nest) => sum + unread(nest), session.approvals.length);
   document.title = `${waiting ? `(${waiting}) ` : ""}${title && `${title} · `}Crows`;
@@ -54,8 +65,8 @@ function drawTitle() {
 function home() {
   const { me, nests } = session;
   if (me.owner && !me.has_model && !me.dry_run) return "model";
-  const nest = nests.find(({ name }) => name === recall("nest", "")) ?? nests[0];
-  return nest && path`nests/${nest.name}`;
+  const nest = lastNest() ?? nests[0];
+  return nest && nestAddress(nest);
 }
 
 /** @returns {Promise<void>} */
@@ -86,6 +97,10 @@ async function draw() {
   try {
     await (await screens[screen]()).open({ name, query: new URLSearchParams(location.search), signal, show });
   } catch (error) {
-    if (!signal.aborted) notice("That did not open", h("p", null, reason(error)), button("", "Try again", () => location.reload()));
+    if (signal.aborted) return;
+    notice("That did not open", h("p", null, reason(error)), button("", "Try again", draw));
+    if (!(error instanceof Problem && error.away)) return;
+    connected("poll", false);
+    watch(() => session.lost.has("poll") || draw(), signal);
   }
 }

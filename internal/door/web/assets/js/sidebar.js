@@ -1,14 +1,17 @@
 // The list of nests, and the way to everything else.
 
 import { approvalLink } from "./approval.js";
-import { path } from "./lib/api.js";
+import { nestAddress, signOut } from "./lib/api.js";
 import { button, iconButton, toast } from "./lib/controls.js";
+import { confirmThen } from "./lib/dialog.js";
 import { h, Parts, place } from "./lib/dom.js";
+import { count } from "./lib/format.js";
 import { icon } from "./lib/icons.js";
 import { forgetAll } from "./lib/storage.js";
 import { personAvatar } from "./lib/who.js";
+import { outbox, unsent } from "./outbox.js";
 import { here, main } from "./router.js";
-import { session, unread, watch } from "./session.js";
+import { mentions, session, unread, watch } from "./session.js";
 
 /** @type {[string, import("./lib/icons.js").IconName, string][]} */
 const ownersScreens = [
@@ -25,6 +28,7 @@ const newNest = async () => (await import("./screens/nest-settings.js")).editNes
 export function sidebar() {
   const { me } = session;
   const nests = h("div", "links nests");
+  const approvals = h("div", "links approvals");
   const screens = h("div", "links");
   const parts = new Parts();
 
@@ -32,16 +36,22 @@ export function sidebar() {
     const { screen, name } = here();
     place(nests, session.nests.map((nest) => {
       const current = screen === "nests" && nest.name === name;
-      return parts.get(`nest ${nest.name}`, [current, unread(nest)], () => nestLink(nest, current));
+      return parts.get(`nest ${nest.id}`, [nest.name, current, unread(nest), mentions(nest), refused(nest)], () => nestLink(nest, current));
     }));
+    place(approvals, session.approvals.map((approval) => parts.get(approval.id, approval.nest, () => approvalLink(approval))));
     place(
       screens,
-      session.approvals.slice(0, 3).map((approval) => parts.get(approval.id, null, () => approvalLink(approval))),
       me.owner && ownersScreens.map(([address, symbol, label]) =>
         parts.get(address, screen === address, () => h("a", { href: address, "aria-current": screen === address && "page" }, icon(symbol), label))),
     );
+    // On a phone the list is out of sight, so the button that opens it says what waits there.
+    const elsewhere = session.nests.filter((nest) => screen !== "nests" || nest.name !== name);
+    if (session.approvals.length || elsewhere.some(mentions)) main.dataset.waiting = "mention";
+    else main.dataset.waiting = elsewhere.some(unread) ? "unread" : "";
   }
   watch(draw);
+  outbox.addEventListener("change", draw);
+  addEventListener("retitled", draw);
   addEventListener("navigated", draw);
 
   const element = h(
@@ -51,18 +61,34 @@ export function sidebar() {
     button("find", [icon("search"), "Search", h("kbd", { "aria-hidden": "true" }, /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K")], openSearch),
     h("div", "sidebar-heading", h("h2", null, "Nests"), me.owner && iconButton("plus", "New nest", newNest)),
     nests,
+    approvals,
     screens,
     h(
-      "form",
-      { class: "account", method: "post", action: "sign-out", onsubmit: forgetAll },
+      "div",
+      "account",
       personAvatar(me.name),
       h("bdi", "clip", me.name),
       iconButton("theme", "Change theme", nextTheme),
-      h("button", { class: "bare", "aria-label": "Sign out", title: "Sign out" }, icon("leave")),
+      iconButton("leave", "Sign out", leave),
     ),
   );
   return [element, slideIn(element)];
 }
+
+/** Forgets what the browser keeps only once the server has ended the session. */
+async function leave() {
+  async function now() {
+    await signOut();
+    await forgetAll();
+    location.assign("./");
+  }
+  const waiting = unsent().length;
+  if (waiting) confirmThen("Sign out?", `${count(waiting, "message")} not yet sent will be lost.`, "Sign out", now);
+  else await now();
+}
+
+/** @param {Nest} nest */
+const refused = (nest) => unsent(nest.id).some((letter) => letter.refusal);
 
 /**
  * @param {Nest} nest
@@ -72,9 +98,11 @@ function nestLink(nest, current) {
   const n = unread(nest);
   return h(
     "a",
-    { href: path`nests/${nest.name}`, class: n > 0 && "unread", "aria-current": current && "page" },
+    { href: nestAddress(nest), class: n > 0 && "unread", "aria-current": current && "page" },
     icon("nest"),
     h("bdi", "clip", nest.name),
+    refused(nest) && [icon("warning"), h("span", "unseen", " A message was not sent. ")],
+    mentions(nest) > 0 && h("span", "badge mentions", `@${mentions(nest)}`, h("span", "unseen", " for you, ")),
     n > 0 && h("span", "badge", n > 99 ? "99+" : n, h("span", "unseen", " unread")),
   );
 }

@@ -9,6 +9,8 @@ export class Problem extends Error {
   constructor(status, detail) {
     super(detail);
     this.status = status;
+    /** Whether the server is out of reach, so that any other request would fail too. */
+    this.away = [0, 502, 503, 504].includes(status);
   }
 }
 
@@ -74,8 +76,29 @@ export const api = (method, route, body, extras) => request(method, `api/v1/${ro
  */
 export const rendered = (route, signal) => request("GET", `page/${route}`, null, { signal });
 
+/** Ends this browser's session on the server. */
+export const signOut = () => request("POST", "sign-out", null);
+
+/**
+ * Requests name a nest by its id, which no rename changes and no other nest gets.
+ * @param {number} id
+ */
+export const nestRoute = (id) => `nests/@${id}`;
+
+/**
+ * Gives the id of the nest that a message is in, or NaN.
+ * @param {string | null} id
+ */
+export const nestOf = (id) => Number(/^n(\d+)m/.exec(id ?? "")?.[1]);
+
 /** @param {Message} message */
-export const messageRoute = (message) => path`nests/${message.nest}/messages/${message.msg_id}`;
+export const messageRoute = ({ msg_id: id }) => `${nestRoute(nestOf(id))}/messages/${id}`;
+
+/**
+ * The name is for the reader, and the id for a link that outlives it.
+ * @param {Nest} nest
+ */
+export const nestAddress = ({ name, id }) => path`nests/${name}?id=${id}`;
 
 /**
  * @param {string} nest

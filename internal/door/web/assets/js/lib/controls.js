@@ -64,6 +64,19 @@ export function form(fields, buttons, submit) {
   return h("form", { class: "fields", onsubmit }, fields, problem, h("div", "buttons", buttons));
 }
 
+/**
+ * Gives the fields that differ from those a form was opened with. To send the others too would undo
+ * whatever has been changed elsewhere since.
+ * @template {object} T
+ * @param {T} opened
+ * @param {T} now
+ * @returns {Partial<T>}
+ */
+export function changes(opened, now) {
+  const before = new Map(Object.entries(opened));
+  return /** @type {Partial<T>} */ (Object.fromEntries(Object.entries(now).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before.get(name)))));
+}
+
 let hints = 0;
 
 /**

@@ -1,7 +1,7 @@
 // Dialogs and drawers. The browser's own <dialog> holds the focus, and gives it back.
 
 import { button, form, iconButton } from "./controls.js";
-import { closest, h } from "./dom.js";
+import { closest, composing, h } from "./dom.js";
 
 /**
  * @param {"modal" | "drawer" | "finder"} look
@@ -19,11 +19,26 @@ export function dialog(look, title, ...content) {
   );
   // A stray click outside must not throw away a filled-in form.
   if (look !== "modal") element.addEventListener("pointerdown", (event) => event.target === element && element.close());
+  if (look === "modal") guardText(element);
   element.addEventListener("click", (event) => closest(event, "a[href]") && element.close());
-  addEventListener("popstate", () => element.close(), { once: true });
+  // What a drawer shows belongs to the screen under it, which may have been closed to the reader.
+  addEventListener(look === "modal" ? "popstate" : "navigated", () => element.close(), { once: true });
   document.body.append(element);
   element.showModal();
   return element;
+}
+
+/**
+ * Has Escape ask before it throws away what was typed.
+ * @param {HTMLDialogElement} element
+ */
+function guardText(element) {
+  element.addEventListener("keydown", (event) => {
+    const boxes = /** @type {NodeListOf<HTMLInputElement>} */ (element.querySelectorAll("textarea, input:not([type])"));
+    if (event.key !== "Escape" || composing(event) || [...boxes].every((box) => box.value === box.defaultValue)) return;
+    event.preventDefault();
+    confirmThen("Discard what you typed?", "It has not been saved.", "Discard", async () => element.close());
+  });
 }
 
 /**
@@ -44,4 +59,5 @@ export function confirmThen(question, consequence, verb, work) {
     }),
   );
   cancel.focus();
+  return asking;
 }

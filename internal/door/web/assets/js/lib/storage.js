@@ -29,6 +29,71 @@ export function remember(key, value) {
   }
 }
 
-export function forgetAll() {
-  for (const key of Object.keys(localStorage)) if (key.startsWith(prefix)) localStorage.removeItem(key);
+/**
+ * Gives the values whose keys start in this way.
+ * @param {string} start
+ * @returns {any[]}
+ */
+export const recallAll = (start) => keys().filter((key) => key.startsWith(start)).map((key) => recall(key, null));
+
+function keys() {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+  } catch {
+    return [];
+  }
 }
+
+/**
+ * Hears what other tabs remember, and with null what they forget.
+ * @param {(key: string, text: string | null) => unknown} hear
+ * @param {AbortSignal} [signal]
+ */
+export function whenChanged(hear, signal) {
+  addEventListener("storage", ({ key, newValue }) => key?.startsWith(prefix) && hear(key.slice(prefix.length), newValue), { signal });
+}
+
+export async function forgetAll() {
+  for (const key of keys()) remember(key, null);
+  await onShelf((shelf) => shelf.clear());
+}
+
+/** @type {Map<string, File[]>} What this tab has shelved, for a browser that keeps nothing. */
+const atHand = new Map();
+/** @type {Promise<IDBDatabase> | undefined} */
+let database;
+
+/**
+ * Files go in IndexedDB, since localStorage holds only a little text.
+ * @param {(shelf: IDBObjectStore) => IDBRequest} use
+ */
+async function onShelf(use) {
+  /** @type {(request: IDBRequest) => Promise<any>} */
+  const result = (request) => new Promise((ok, fail) => Object.assign(request, { onsuccess: () => ok(request.result), onerror: fail }));
+  try {
+    if (!database) {
+      const opening = indexedDB.open(prefix);
+      opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+      database = result(opening);
+    }
+    return await result(use((await database).transaction("files", "readwrite").objectStore("files")));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} key
+ * @param {File[]} files None forgets them.
+ */
+export function shelve(key, files) {
+  if (files.length) atHand.set(key, [...files]);
+  else atHand.delete(key);
+  return onShelf((shelf) => (files.length ? shelf.put(files, key) : shelf.delete(key)));
+}
+
+/**
+ * @param {string} key
+ * @returns {Promise<File[]>}
+ */
+export const unshelve = async (key) => (await onShelf((shelf) => shelf.get(key))) ?? atHand.get(key) ?? [];

@@ -1,48 +1,35 @@
-// Writing and sending a message. What was written is kept until the server has stored it.
+// Writing a message, and handing it to the outbox.
 
-import { newKey, reason } from "../lib/api.js";
-import { iconButton, toast } from "../lib/controls.js";
+import { iconButton } from "../lib/controls.js";
 import { composing, h, place } from "../lib/dom.js";
-import { filePicker, upload } from "../lib/files.js";
+import { filePicker } from "../lib/files.js";
 import { list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { recall, remember } from "../lib/storage.js";
-import { called, session } from "../session.js";
+import { called } from "../session.js";
 import { Completion } from "./completion.js";
+import { Draft } from "./draft.js";
 import { conspiracyOptions } from "./options.js";
 import { planLine } from "./plan.js";
 import { gist } from "./prose.js";
 import { Tray } from "./tray.js";
 
-/**
- * @typedef {object} Draft
- * @property {Post} post Without its attachments.
- * @property {string[]} files Their names.
- * @property {{author: string, gist: string}} [quoted] What it replies to.
- * @property {string} [key] Its Idempotency-Key, once it has been sent. Sent again unchanged after a
- *   failure or a reload, it has the same key, and so is stored once.
- */
-
-/** @type {Map<string, File[]>} The files of drafts, which last until the page is reloaded. */
-const heldFiles = new Map();
+/** A phone's keyboard has no Shift+Enter, so there Enter starts a line and the button sends. */
+const touch = matchMedia("(pointer: coarse)");
 
 export class Composer {
-  box = h("textarea", { "aria-label": "Message", "aria-describedby": "plan", rows: 1, dir: "auto", enterkeyhint: "send" });
+  box = h("textarea", { "aria-label": "Message", "aria-describedby": "plan", rows: 1, dir: "auto" });
   element;
 
   #room;
   #completion;
   #options;
   #plan;
-  #tray = new Tray(() => this.#edited(true));
+  #draft;
+  #tray = new Tray(() => this.#filesChanged());
   #replying = h("p", "replying");
   #problem = h("p", { class: "problem", role: "alert" });
-  /** @type {{id: string, author: string, gist: string} | undefined} */
-  #quoted;
-  /** @type {string | undefined} */
-  #key;
-  /** @type {Draft[]} Sent, and not yet stored. */
-  #unconfirmed = [];
+  /** @type {string | undefined} The id of the message that it replies to. */
+  #repliesTo;
 
   /**
    * @param {Room} room
@@ -52,9 +39,11 @@ export class Composer {
     const { box } = this;
     const picker = filePicker((files) => this.attach(files));
     this.#room = room;
+    this.#draft = new Draft(room.nest);
+    room.log.onoriginal = () => this.#drawReply();
     this.#completion = new Completion(room, box);
     this.#options = conspiracyOptions(room, () => this.#edited());
-    this.#plan = planLine(room, () => (this.#completion.open ? null : this.#draft().post));
+    this.#plan = planLine(room, () => (this.#completion.open ? null : this.#post()));
     this.element = h(
       "form",
       "composer",
@@ -81,8 +70,8 @@ export class Composer {
     box.addEventListener("keydown", (event) => {
       if (composing(event)) return;
       if (this.#completion.takes(event)) this.#plan.update();
-      else if (event.key === "Enter" && !event.shiftKey) this.#send();
-      else if (event.key === "Escape" && this.#quoted) this.replyTo();
+      else if (event.key === "Enter" && !event.shiftKey && (!touch.matches || event.ctrlKey || event.metaKey)) this.#send();
+      else if (event.key === "Escape" && this.#repliesTo) this.replyTo();
       else if (event.key === "ArrowUp" && !box.value) onup();
       else return;
       event.preventDefault();
@@ -93,14 +82,18 @@ export class Composer {
     });
   }
 
-  /** Brings back the nest's draft. Call it once the composer is on the page. */
-  restore() {
-    /** @type {Draft} */
-    const draft = recall(this.#storageKey, { post: { body: "" }, files: [] });
-    const files = heldFiles.get(this.#storageKey) ?? [];
-    this.#fill(draft, files);
+  /**
+   * Brings back the nest's draft. Call it once the composer is on the page.
+   * @param {AbortSignal} signal
+   */
+  restore(signal) {
+    this.#draft.watch((post) => this.#fill(post), (files, names) => {
+      this.#tray.set(files);
+      if (files.length === names.length) return;
+      this.#draft.keepFiles(files);
+      this.#problem.textContent = `Your draft is back, without its files. Attach ${list(names)} again.`;
+    }, signal);
     this.nestChanged();
-    if (draft.files.length > files.length) this.#problem.textContent = `Your draft is back, without its files. Attach ${list(draft.files)} again.`;
   }
 
   nestChanged() {
@@ -110,106 +103,94 @@ export class Composer {
 
   /** @param {Post} post */
   suggest(post) {
-    this.#fill({ post, files: [] }, this.#tray.files);
+    this.#fill(post);
+    this.#edited();
     this.box.focus();
+  }
+
+  /**
+   * Takes back a message that was refused, before whatever has been written since.
+   * @param {Post} post
+   * @param {File[]} files
+   */
+  rewrite(post, files) {
+    this.#fill({ ...this.#post(), ...post, body: [post.body, this.box.value].filter(Boolean).join("\n\n") });
+    this.attach(files);
   }
 
   /** @param {Message} [message] */
   replyTo(message) {
-    this.#quoted = message && { id: message.msg_id, author: message.author, gist: gist(message, 120) };
-    this.#edited(true);
+    this.#repliesTo = message?.msg_id;
+    this.#drawReply();
+    this.#edited();
+    this.box.focus();
   }
 
   /** @param {File[]} files */
   attach(files) {
     const refusal = this.#tray.add(files);
-    this.#edited(true);
+    this.#filesChanged();
     this.#problem.textContent = refusal;
   }
 
-  get #storageKey() {
-    return `draft:${session.me.name}:${this.#room.name}`;
+  /** @returns {Post} */
+  #post() {
+    return { body: this.box.value, refers_to: this.#repliesTo, ...this.#options.get() };
   }
 
-  /** @returns {Draft} */
-  #draft() {
-    const post = { body: this.box.value, refers_to: this.#quoted?.id, ...this.#options.get() };
-    return { post, files: this.#tray.files.map((file) => file.name), quoted: this.#quoted, key: this.#key };
-  }
-
-  /**
-   * @param {Draft} draft
-   * @param {File[]} files
-   */
-  #fill({ post, quoted, key }, files) {
+  /** @param {Post} post */
+  #fill(post) {
     this.box.value = post.body;
-    this.#quoted = quoted && post.refers_to ? { ...quoted, id: post.refers_to } : undefined;
+    this.#repliesTo = post.refers_to;
     this.#options.set(post);
-    this.#tray.set(files);
-    this.#edited();
-    this.#key = key;
-    this.#save();
+    this.#drawReply();
+    this.#draw();
   }
 
-  #edited(refocus = false) {
-    const { box } = this;
-    const quoted = this.#quoted;
-    this.#key = undefined;
-    this.#problem.textContent = "";
-    place(this.#replying, quoted && [
+  /** The quotation is always taken from the log, so that none outlives an erased message. */
+  #drawReply() {
+    const original = this.#repliesTo ? this.#room.log.original(this.#repliesTo) : undefined;
+    if (original?.erased) {
+      this.#repliesTo = undefined;
+      this.#edited();
+    }
+    place(this.#replying, this.#repliesTo && [
       icon("reply"),
-      h("span", "clip", "Replying to ", h("b", null, called(quoted.author)), " ", quoted.gist),
+      h("span", "clip", "Replying to ", original ? [h("b", null, called(original.author)), " ", gist(original, 120)] : "an earlier message"),
       iconButton("close", "Cancel the reply", () => this.replyTo()),
     ]);
+  }
+
+  #draw() {
+    const { box } = this;
     if (!CSS.supports("field-sizing", "content")) {
       box.style.height = "auto";
       box.style.height = `${box.scrollHeight}px`;
     }
     this.#plan.update();
-    this.#save();
-    if (refocus) box.focus();
   }
 
-  #save() {
-    const draft = [...this.#unconfirmed, this.#draft()].reduce(joined);
-    heldFiles.set(this.#storageKey, this.#tray.files);
-    remember(this.#storageKey, draft.post.body || draft.quoted || draft.post.mode ? draft : null);
+  #edited() {
+    this.#problem.textContent = "";
+    this.#draw();
+    this.#draft.keep(this.#post());
   }
 
-  async #send() {
+  #filesChanged() {
+    this.#draft.keepFiles(this.#tray.files);
+    this.#edited();
+    this.box.focus();
+  }
+
+  #send() {
     const { files } = this.#tray;
-    const draft = { ...this.#draft(), key: this.#key ?? newKey() };
-    if (!draft.post.body.trim()) {
+    if (!this.box.value.trim()) {
       if (files.length) this.#problem.textContent = "Say what the crows should do with the files.";
       return;
     }
-    // The box is emptied at once: the next message need not wait, and a second Enter finds nothing.
-    this.#unconfirmed.push(draft);
-    this.#fill({ post: { body: "" }, files: [] }, []);
-    this.box.focus();
-    let refusal;
-    try {
-      const attachments = files.length ? await Promise.all(files.map(upload)) : undefined;
-      await this.#room.post({ ...draft.post, attachments }, draft.key);
-    } catch (error) {
-      refusal = reason(error);
-    }
-    this.#unconfirmed = this.#unconfirmed.filter((other) => other !== draft);
-    if (!refusal) return this.#save();
-    this.#fill(joined(draft, this.#draft()), [...files, ...this.#tray.files]);
-    this.#problem.textContent = `Not sent. ${refusal}`;
-    if (!this.element.isConnected) toast(`Your message to ${this.#room.name} was not sent, and is kept as its draft. ${refusal}`);
+    this.#room.post(this.#post(), files);
+    this.#fill({ body: "" });
+    this.#tray.set([]);
+    this.#filesChanged();
   }
-}
-
-/**
- * Gives an unsent draft with what was written after it.
- * @param {Draft} first
- * @param {Draft} second
- * @returns {Draft}
- */
-function joined(first, second) {
-  if (!second.post.body && !second.files.length) return first;
-  const body = `${first.post.body}\n\n${second.post.body}`;
-  return { ...first, post: { ...first.post, body }, files: [...first.files, ...second.files], key: undefined };
 }

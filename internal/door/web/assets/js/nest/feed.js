@@ -1,6 +1,6 @@
 // Keeps a log current from the nest's stream, through lost connections and restarts.
 
-import { path } from "../lib/api.js";
+import { nestRoute } from "../lib/api.js";
 import { connected, poll } from "../session.js";
 import { takeSeat } from "./seat.js";
 
@@ -13,7 +13,7 @@ const LOOK_MS = { visible: 3000, hidden: 20_000 };
  * @param {Room} room
  * @param {AbortSignal} signal
  */
-export function follow({ name, log }, signal) {
+export function follow({ id, log }, signal) {
   if (signal.aborted) return;
   // A page of the log can be ahead of the stream, so the stream keeps its own place.
   let after = log.latest;
@@ -59,14 +59,14 @@ export function follow({ name, log }, signal) {
   function connect() {
     hangUp();
     log.doubtTurns();
-    source = new EventSource(path`page/nests/${name}/events?after=${after}`);
+    source = new EventSource(`page/${nestRoute(id)}/events?after=${after}`);
     source.onerror = lost;
     timer = setTimeout(lost, SILENCE_MS);
     on("ping", () => {});
     on("changed", (message) => log.change(message));
     on("draft", (patch) => log.draft(patch));
     on("message", (message) => {
-      // The nest was made anew under the same name, or the store was restored from a backup.
+      // The store was restored from a backup.
       if (message.seq <= after) return location.reload();
       after = message.seq;
       log.arrive(message);

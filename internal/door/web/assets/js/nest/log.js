@@ -1,6 +1,6 @@
 // The part of a nest's log that the page holds, by thread, with the turns that are still open.
 
-import { api, path, rendered } from "../lib/api.js";
+import { api, nestRoute, path, rendered } from "../lib/api.js";
 
 const PAGE = 50;
 /** How many messages are kept while the reader follows a busy nest. */
@@ -26,7 +26,12 @@ export class Log {
   /** @type {(thread?: string) => void} Hears of each change, with the thread that it touched. */
   onchange = () => {};
 
+  /** @type {() => void} Hears that a message which `original` was asked for has come or changed. */
+  onoriginal = () => {};
+
   #nest;
+  /** @type {Map<string, Message | undefined>} Messages that are replied to, and are too old to be held. */
+  #distant = new Map();
   #signal;
   /** Counts jumps, so that a page which was asked for before one is not added after it. */
   #jumps = 0;
@@ -34,11 +39,11 @@ export class Log {
   #doubted = { turns: new Set(), drafts: new Set() };
 
   /**
-   * @param {string} nest
+   * @param {number} nest
    * @param {AbortSignal} signal
    */
   constructor(nest, signal) {
-    this.#nest = nest;
+    this.#nest = nestRoute(nest);
     this.#signal = signal;
   }
 
@@ -77,6 +82,27 @@ export class Log {
     this.#add(page.messages);
   }
 
+  /**
+   * Gives the message that a reply refers to. One that is not held is fetched, and its replies are drawn again.
+   * @param {string} id
+   */
+  original(id) {
+    if (!this.messages.has(id) && !this.#distant.has(id)) {
+      this.#distant.set(id, undefined);
+      this.#thread(id).then((thread) => {
+        this.#distant.set(id, thread.find((message) => message.msg_id === id));
+        this.#requote(id);
+      }, () => this.#distant.delete(id));
+    }
+    return this.messages.get(id) ?? this.#distant.get(id);
+  }
+
+  /** @param {string} id Replies quote it, in whichever thread they are. */
+  #requote(id) {
+    for (const { root } of this.threads.values()) if (root.refers_to === id) this.onchange(root.msg_id);
+    this.onoriginal();
+  }
+
   /** Lets go of the oldest threads, if there are many. */
   trim() {
     if (this.high - this.low < KEPT + PAGE) return;
@@ -110,19 +136,19 @@ export class Log {
    * @param {Message} message
    */
   change(message) {
-    const held = this.messages.get(message.msg_id);
+    const held = this.messages.get(message.msg_id) ?? this.#distant.get(message.msg_id);
     if (!held) return;
-    if (message.erased) Object.assign(held, { erased: true, body: "", html: "", attachments: [], vote: message.vote, tally: message.tally });
+    if (message.erased) Object.assign(held, { erased: true, body: "", html: "", attachments: [], tools: message.tools, vote: message.vote, tally: message.tally });
     held.pinned = message.pinned;
-    // Replies quote it, in whichever thread they are.
-    for (const { root } of this.threads.values()) if (root.refers_to === held.msg_id) this.onchange(root.msg_id);
+    this.#requote(held.msg_id);
     this.onchange(held.thread ?? held.msg_id);
   }
 
   /** Learns of the pins and erasures that a broken stream did not bring. */
   async recheck() {
+    for (const id of this.#distant.keys()) (await this.#thread(id)).filter((message) => message.erased).forEach((message) => this.change(message));
     for (let after = this.low - 1; after < this.high; after += 1000) {
-      const route = path`nests/${this.#nest}/messages?after=${after}&limit=${Math.min(1000, this.high - after)}`;
+      const route = this.#nest + path`/messages?after=${after}&limit=${Math.min(1000, this.high - after)}`;
       for (const message of (await api("GET", route, null, { signal: this.#signal })).messages) {
         const held = this.messages.get(message.msg_id);
         if (held?.pinned !== message.pinned || held?.erased !== message.erased) this.change(message);
@@ -187,7 +213,7 @@ export class Log {
    * @returns {Promise<Stretch>}
    */
   async #page(upto) {
-    const page = await rendered(path`nests/${this.#nest}/log?upto=${upto ?? ""}`, this.#signal);
+    const page = await rendered(this.#nest + path`/log?upto=${upto ?? ""}`, this.#signal);
     this.latest = Math.max(this.latest, page.latest);
     return page;
   }
@@ -197,6 +223,6 @@ export class Log {
    * @returns {Promise<Message[]>}
    */
   async #thread(id) {
-    return (await rendered(path`nests/${this.#nest}/threads/${id}`, this.#signal)).messages;
+    return (await rendered(this.#nest + path`/threads/${id}`, this.#signal)).messages;
   }
 }

@@ -2,7 +2,7 @@
 
 import { api, messageRoute, permalink } from "../lib/api.js";
 import { button, copy, iconButton } from "../lib/controls.js";
-import { confirmThen } from "../lib/dialog.js";
+import { confirmThen, dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { bytes, clock } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
@@ -78,8 +78,10 @@ function folded(text) {
  * @param {string} href
  */
 function attachment({ name, type, size }, href) {
-  if (type.startsWith("image/")) return h("a", { class: "picture", href, target: "_blank" }, h("img", { src: href, alt: name, loading: "lazy" }));
-  return h("a", { class: "file", href, download: name }, icon("file"), h("bdi", "clip", name), h("small", null, bytes(size)));
+  const download = h("a", { class: "file", href, download: name }, icon("file"), h("bdi", "clip", name), h("small", null, bytes(size)));
+  if (!type.startsWith("image/")) return download;
+  const enlarge = () => dialog("finder", name, h("img", { class: "whole", src: href, alt: name }), h("div", "files", download));
+  return button("picture", h("img", { src: href, alt: name, loading: "lazy" }), enlarge);
 }
 
 /**
@@ -117,7 +119,8 @@ function actions(room, message) {
     confirmThen("Erase this message?", "Its text and files leave the log, search, traces and later prompts for good. Others’ quotations of it stay.", "Erase", async () => {
       await api("DELETE", route);
       room.log.change({ ...message, erased: true, pinned: undefined });
-    });
+      // The button that had the focus is gone, so the dialog cannot give it back.
+    }).addEventListener("close", () => /** @type {HTMLElement | null} */ (document.querySelector(`article[data-id="${message.msg_id}"]`))?.focus());
 
   const buttons = [
     !message.erased && [

@@ -1,14 +1,15 @@
 // A nest's screen: its log, its composer and the stream between them.
 
 import { topBar } from "../frame.js";
-import { api, path, Problem } from "../lib/api.js";
+import { api, nestAddress, nestOf, nestRoute, path, permalink, Problem } from "../lib/api.js";
 import { complain, iconButton, toast } from "../lib/controls.js";
 import { h, Parts, place } from "../lib/dom.js";
 import { dropSheet } from "../lib/files.js";
 import { excerpt, fold } from "../lib/format.js";
 import { remember } from "../lib/storage.js";
 import { crowAvatar, OWNER, personAvatar } from "../lib/who.js";
-import { go } from "../router.js";
+import { send } from "../outbox.js";
+import { go, retitle } from "../router.js";
 import { refresh, session, watch } from "../session.js";
 import { Composer } from "./composer.js";
 import { follow } from "./feed.js";
@@ -17,27 +18,34 @@ import { Log } from "./log.js";
 import { Scroller } from "./scroller.js";
 import { beginning, welcome } from "./welcome.js";
 
-/** @param {string} name */
-const findNest = (name) => session.nests.find((nest) => fold(nest.name) === fold(name));
+/**
+ * Finds the nest that an address leads to. An id counts before the name, which may have changed hands.
+ * @param {string} name
+ * @param {URLSearchParams} query
+ */
+async function findNest(name, query) {
+  const id = Number(query.get("id")) || nestOf(query.get("at"));
+  const known = () => session.nests.find((nest) => (id ? nest.id === id : fold(nest.name) === fold(name)));
+  if (!known()) await refresh();
+  if (!known() && id) throw new Error(`The nest that was called ${name} has been deleted, or is closed to you.`);
+  // The server says which name may have been meant.
+  return known() ?? /** @type {Promise<Nest>} */ (api("GET", path`nests/${name}`));
+}
 
 /** @param {Visit} visit */
 export async function open({ name: asked, query, signal, show }) {
-  if (!findNest(asked)) await refresh();
-  const name = findNest(asked)?.name ?? asked;
-  if (name !== asked) return go(path`nests/${name}` + location.search, "replace");
-
-  const log = new Log(name, signal);
-  const members = async () => (await api("GET", path`nests/${name}/members`, null, { signal })).members;
+  let nest = await findNest(asked, query);
+  const { id } = nest;
+  const log = new Log(id, signal);
+  const members = async () => (await api("GET", `${nestRoute(id)}/members`, null, { signal })).members;
   const target = query.get("at");
-  /** @type {Promise<unknown>} Posts go one at a time, so that they are stored in the order of writing. */
-  let lastPost = Promise.resolve();
 
   /** @type {Room} */
   const room = {
-    name,
+    id,
     log,
     get nest() {
-      return findNest(name) ?? { name, members: [], last_seq: 0 }; // it is gone, and the screen about to go
+      return nest;
     },
     get people() {
       return [OWNER, ...(room.nest.people ?? [])];
@@ -46,52 +54,58 @@ export async function open({ name: asked, query, signal, show }) {
     replyTo: (message) => composer.replyTo(message),
     // On a phone the focus would bring up the keyboard, over what is being read.
     focusComposer: () => matchMedia("(pointer: coarse)").matches || composer.box.focus(),
-    async post(post, key) {
-      const stored = lastPost.then(() => api("POST", path`nests/${name}/messages`, post, { headers: { "Idempotency-Key": key } }));
-      lastPost = stored.catch(() => {});
-      scroller.showOutgoing(post.body, stored.then((thread) => thread.message.seq));
-      await stored;
+    rewrite: (post, files) => composer.rewrite(post, files),
+    post(post, files) {
+      send(id, log.latest, post, files);
+      scroller.showOwn();
     },
   };
 
   const parts = new Parts();
   const composer = new Composer(room, () => focusNewest(scroller.element));
-  const first = () => parts.get("first", [log.latest > 0, room.members], () => (log.latest ? beginning(room) : welcome(room, (post) => composer.suggest(post))));
+  const first = () => parts.get("first", [log.latest > 0, room.members, nest.name], () => (log.latest ? beginning(room) : welcome(room, (post) => composer.suggest(post))));
   const scroller = new Scroller(room, first, signal);
   const about = h("div", "about");
+  const heading = h("span");
   const notice = h("div");
   addKeys(room, scroller.element);
 
   show(
-    name,
+    nest.name,
     topBar(
-      name,
+      heading,
       about,
-      iconButton("pin", "Pins", async () => (await import("../screens/pins.js")).openPins(name)),
+      iconButton("pin", "Pins", async () => (await import("../screens/pins.js")).openPins(id)),
       session.me.owner
         ? iconButton("settings", "Nest settings", async () => (await import("../screens/nest-settings.js")).editNest(room.nest))
         : iconButton("people", "About this nest", async () => (await import("../screens/nest-about.js")).aboutNest(room)),
     ),
     notice,
-    h("div", "log-frame", scroller.element, scroller.toLatest),
+    h("div", { class: "log-frame", "data-nest": id }, scroller.element, scroller.toLatest),
     composer.element,
-    dropSheet(dropZones(name, composer), signal),
+    dropSheet(dropZones(room, composer), signal),
   );
-  remember("nest", name);
-  composer.restore();
+  remember("nest", id);
+  composer.restore(signal);
   scroller.draw();
   if (target && log.messages.has(target)) scroller.reveal(target);
   else room.focusComposer();
   follow(room, signal);
 
   /** All that the members and the plan depend on. */
-  const circumstances = () => JSON.stringify([{ ...findNest(name), last_seq: 0 }, session.lost.size > 0]);
+  const circumstances = () => JSON.stringify([{ ...nest, last_seq: 0 }, session.lost.size > 0]);
   let known = circumstances();
   watch(() => {
-    const nest = findNest(name);
-    if (!nest) {
-      toast(`The nest ${name} is gone, renamed or closed to you.`);
+    const current = session.nests.find((one) => one.id === id);
+    if (!current) {
+      toast(`The nest ${nest.name} is gone, or closed to you.`);
       return go("./", "replace");
+    }
+    nest = current;
+    if (heading.textContent !== nest.name) {
+      heading.textContent = nest.name;
+      const at = new URLSearchParams(location.search).get("at");
+      retitle(nest.name, at && nestOf(at) === id ? permalink(nest.name, at) : nestAddress(nest));
     }
     place(about, parts.get("about", [nest.brief, nest.members, nest.people], () => summary(room)));
     place(notice, parts.get("notice", [session.me.has_model, session.me.dry_run], modelNotice));
@@ -150,14 +164,14 @@ function modelNotice() {
 }
 
 /**
- * @param {string} nest
+ * @param {Room} room
  * @param {Composer} composer
  */
-function dropZones(nest, composer) {
+function dropZones(room, composer) {
   const attach = { label: "Attach to your message", take: (/** @type {File[]} */ files) => composer.attach(files) };
   const adopt = {
     label: "Import as crows of this nest",
-    take: (/** @type {File[]} */ files) => import("../screens/import.js").then(({ importCrows }) => importCrows(files, nest)).catch(complain),
+    take: (/** @type {File[]} */ files) => import("../screens/import.js").then(({ importCrows }) => importCrows(files, room.nest.name)).catch(complain),
   };
   return session.me.owner ? [attach, adopt] : [attach];
 }

@@ -1,7 +1,7 @@
 // The line under the composer that says who will answer, and at what cost. The server routes the
 // draft just as it would route the message.
 
-import { api, path, Problem, reason } from "../lib/api.js";
+import { api, nestRoute, Problem, reason } from "../lib/api.js";
 import { debounced, h, place } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { crowChip, QUILL } from "../lib/who.js";
@@ -17,7 +17,7 @@ export function planLine(room, draft) {
     const post = draft();
     if (!post) return;
     try {
-      place(element, describe(await api("POST", path`nests/${room.name}/plan`, post, { signal })));
+      place(element, describe(await api("POST", `${nestRoute(room.id)}/plan`, post, { signal })));
     } catch (error) {
       if (!signal.aborted) place(element, error instanceof Problem && error.status >= 400 && error.status < 500 && h("span", "refusal", reason(error)));
     }

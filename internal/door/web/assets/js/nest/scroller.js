@@ -1,12 +1,13 @@
 // The scrolling log. It follows new messages only while the reader is at the bottom, and otherwise
 // keeps what they are reading where it is.
 
+import { nestAddress } from "../lib/api.js";
 import { button, complain } from "../lib/controls.js";
 import { h, Parts, place } from "../lib/dom.js";
 import { day } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { personAvatar } from "../lib/who.js";
 import { markRead, readUpTo, session, watch } from "../session.js";
+import { outgoing } from "./outgoing.js";
 import { ThreadView } from "./thread.js";
 
 /** More of the log is fetched when the reader is this many pixels from an end of what is held. */
@@ -24,8 +25,7 @@ export class Scroller {
   #parts = new Parts();
   /** @type {Set<string | undefined>} The threads that changed since the last drawing. */
   #changed = new Set();
-  /** @type {Set<{body: string, after: number, seq?: number, element: HTMLElement}>} */
-  #outgoing = new Set();
+  #outgoing;
   #following = true;
   #top = 0;
   #drawnLow = 0;
@@ -40,9 +40,10 @@ export class Scroller {
    */
   constructor(room, beginning, signal) {
     const { log } = room;
-    const read = readUpTo(room.name);
+    const read = readUpTo(room.id);
     this.#room = room;
     this.#beginning = beginning;
+    this.#outgoing = outgoing(room, signal);
     this.#unreadAfter = read > 0 && read < log.latest ? read : Infinity;
 
     log.onchange = (thread) => {
@@ -66,12 +67,11 @@ export class Scroller {
     const anchor = this.#following ? undefined : this.#firstInView();
     const offset = anchor?.getBoundingClientRect().top ?? 0;
 
-    for (const post of this.#outgoing) if (this.#landed(post)) this.#outgoing.delete(post);
     place(
       this.#content,
       log.low <= 1 ? this.#beginning() : this.#parts.get("older", null, () => h("p", "more", "Fetching older messages…")),
       this.#threads(),
-      [...this.#outgoing].map((post) => post.element),
+      this.#outgoing(),
     );
     this.#changed.clear();
     this.#drawnLow = log.low;
@@ -101,34 +101,17 @@ export class Scroller {
     if (!log.atEnd) await log.jump();
     // More may have been said while that page was on its way.
     if (!log.atEnd) await log.extend("newer");
-    history.replaceState(null, "", location.pathname);
+    history.replaceState(null, "", nestAddress(this.#room.nest));
     this.draw();
     this.#following = true;
     this.#follow();
     this.#settle();
   }
 
-  /**
-   * Shows a message from the moment it is sent until the log has it.
-   * @param {string} body
-   * @param {Promise<number>} stored Gives its seq.
-   */
-  showOutgoing(body, stored) {
-    const { log } = this.#room;
-    const element = h("div", "entry outgoing by-person", personAvatar(session.me.name),
-      h("div", "byline", h("span", "author", "You"), h("span", "doing busy", "sending")), h("div", "content plain", body));
-    const post = { body, after: log.latest, element };
-    this.#outgoing.add(post);
+  /** Goes to where the reader's own message will be. */
+  showOwn() {
     this.#unreadAfter = Infinity;
-    stored.then((seq) => Object.assign(post, { seq }), () => this.#outgoing.delete(post)).then(() => log.onchange());
     this.showLatest().catch(complain);
-  }
-
-  /** @param {{body: string, after: number, seq?: number}} post The stream may bring it before its own reply does. */
-  #landed({ body, after, seq }) {
-    const { log } = this.#room;
-    if (seq) return seq <= log.high;
-    return [...log.threads.values()].some(({ root }) => root.seq > after && root.author === session.me.name && root.body === body);
   }
 
   /** Gives the threads in order, with a rule where a day or the unread part begins. */
@@ -186,10 +169,10 @@ export class Scroller {
 
   /** Acts on where the reader now is. */
   #settle() {
-    const { name, log } = this.#room;
+    const { id, log } = this.#room;
     this.#track();
     this.toLatest.hidden = this.#following;
-    if (this.#following && !document.hidden) markRead(name, log.latest);
+    if (this.#following && !document.hidden) markRead(id, log.latest);
     if (this.#changed.size || session.lost.size) return;
     if (log.low > 1 && this.element.scrollTop < NEAR) this.#extend("older");
     else if (!log.atEnd && this.#below < NEAR) this.#extend("newer");

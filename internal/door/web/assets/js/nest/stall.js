@@ -1,5 +1,6 @@
 // A crow's stated reason for giving no answer.
 
+import { toolNote } from "../approval.js";
 import { api, messageRoute } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
@@ -33,7 +34,7 @@ export function stall(room, message, { retried, mayRetry }) {
     room.focusComposer();
   }
   const { me } = session;
-  return article(room, message, retried ? "stall retried" : "stall", h(
+  return article(room, message, retried ? "stall retried" : "stall", message.tools?.map(toolNote), h(
     "div",
     "stall-card",
     h("p", "stall-heading", icon("warning"), headings[message.stall ?? ""] ?? "No answer", retried && h("span", "tag", "retried")),

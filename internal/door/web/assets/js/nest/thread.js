@@ -1,5 +1,6 @@
 // A person's message and all that it caused, drawn again whenever any of it changes.
 
+import { toolNote } from "../approval.js";
 import { api, messageRoute } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h, Parts, place } from "../lib/dom.js";
@@ -32,7 +33,7 @@ export class ThreadView {
 
   draw() {
     const { room, parts, thread: { root } } = this;
-    const quoted = room.log.messages.get(root.refers_to ?? "");
+    const quoted = root.refers_to ? room.log.original(root.refers_to) : undefined;
     this.turns = [...room.log.turns.values()].filter((turn) => turn.thread === root.msg_id);
     place(
       this.element,
@@ -78,6 +79,7 @@ export class ThreadView {
       room,
       reply,
       "",
+      reply.tools?.map(toolNote),
       body(room, reply),
       reply.vote && h("p", "vote", h("span", "ballot", "Votes ", h("b", null, reply.vote)), remark && h("span", "changed", icon("retry"), remark)),
       // Outside a conspiracy, a claim is followed by its crow's answer.
@@ -135,7 +137,7 @@ export class ThreadView {
         relay.asked?.map(crowChip),
         status,
       );
-      return article(room, relay, "handoff", route, body(room, relay));
+      return article(room, relay, "handoff", relay.tools?.map(toolNote), route, body(room, relay));
     });
   }
 

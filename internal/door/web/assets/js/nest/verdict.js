@@ -1,6 +1,5 @@
 // Quill's verdict as a card: the count, and the dissent in the dissenters' own words.
 
-import { newKey } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { count, list } from "../lib/format.js";
@@ -83,6 +82,10 @@ function bars(rows, full = rows[0]?.value) {
  */
 function askWhy(room, reading) {
   const question = { body: "Why do you see it that way, and what would change your mind?", refers_to: reading.msg_id };
-  const key = newKey(); // a second click asks nothing more
-  return !reading.erased && button("small", [icon("reply"), `Ask ${reading.author} why`], () => room.post(question, key));
+  let asked = false; // a second click asks nothing more
+  function ask() {
+    if (!asked) room.post(question, []);
+    asked = true;
+  }
+  return !reading.erased && button("small", [icon("reply"), `Ask ${reading.author} why`], ask);
 }

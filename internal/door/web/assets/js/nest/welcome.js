@@ -44,4 +44,4 @@ export function welcome(room, suggest) {
 }
 
 /** @param {Room} room */
-export const beginning = (room) => h("p", "more", "This is the beginning of ", h("bdi", null, room.name), ".");
+export const beginning = (room) => h("p", "more", "This is the beginning of ", h("bdi", null, room.nest.name), ".");

@@ -2,15 +2,15 @@
 
 import { sheet, topBar } from "../frame.js";
 import { api, path, reason } from "../lib/api.js";
-import { button, field, form, select, toast } from "../lib/controls.js";
+import { button, changes, field, form, select, toast } from "../lib/controls.js";
 import { confirmThen } from "../lib/dialog.js";
 import { debounced, h } from "../lib/dom.js";
-import { commaList, fold } from "../lib/format.js";
+import { commaList } from "../lib/format.js";
 import { recall, remember } from "../lib/storage.js";
 import { QUILL } from "../lib/who.js";
 import { go } from "../router.js";
-import { refresh, session } from "../session.js";
-import { picker } from "./picker.js";
+import { lastNest, refresh, session } from "../session.js";
+import { nestPicker } from "./picker.js";
 
 /** @param {Visit} visit With no name, it makes a crow. */
 export async function editCrow({ name: asked, signal, show }) {
@@ -21,10 +21,11 @@ export async function editCrow({ name: asked, signal, show }) {
   ]);
   // A prompt is too much work to lose to a stray click, so unsaved changes are kept.
   const draftKey = `crow:${stored.name}`;
-  const unsaved = recall(draftKey, /** @type {Crow | null} */ (null));
-  const { fields, read } = crowFields(unsaved ?? stored, !asked, providers);
+  const unsaved = recall(draftKey, /** @type {Partial<Crow> | null} */ (null));
+  const opened = crowFields(stored, !asked, providers).read();
+  const { fields, read } = crowFields({ ...stored, ...unsaved }, !asked, providers);
   const homes = session.nests.filter((nest) => nest.members.includes(stored.name)).map((nest) => nest.name);
-  const nests = picker("Nests", stored.name === QUILL ? [] : session.nests, asked ? homes : [recall("nest", "")]);
+  const nests = nestPicker("members", asked ? homes : [lastNest()?.name ?? ""]);
   const preview = promptPreview(read, stored.name === QUILL ? session.nests[0]?.name : homes[0]);
 
   async function leave() {
@@ -34,15 +35,11 @@ export async function editCrow({ name: asked, signal, show }) {
   }
 
   async function save() {
-    const crow = read();
-    if (!asked) await refuseTaken(crow.name);
-    const { name } = await api("PUT", path`crows/${crow.name}`, crow);
-    await refresh();
-    for (const { name: nest, members } of name === QUILL ? [] : session.nests) {
-      const belongs = nests.chosen().includes(nest);
-      if (belongs === members.includes(name)) continue;
-      await api("PATCH", path`nests/${nest}`, { members: belongs ? [...members, name] : members.filter((member) => member !== name) });
-    }
+    const { temperature, ...changed } = changes(opened, read());
+    const { name } = await (asked
+      ? api("PATCH", path`crows/${stored.name}`, { ...changed, ...(temperature === null ? { default_temperature: true } : { temperature }) })
+      : api("POST", "crows", { ...read(), temperature: temperature ?? undefined }));
+    await nests.save(name, !asked);
     await leave();
     toast(`${name} is saved.`);
   }
@@ -54,27 +51,17 @@ export async function editCrow({ name: asked, signal, show }) {
     });
 
   const editor = form(
-    [unsaved && h("p", "notice", "These are your unsaved changes. Cancel drops them."), fields, nests.element],
+    [unsaved && h("p", "notice", "These are your unsaved changes. Cancel drops them."), fields, stored.name !== QUILL && nests.element],
     [asked && stored.name !== QUILL && button("quiet destroy", "Delete crow", remove), button("", "Cancel", leave), h("button", "primary", "Save")],
     save,
   );
   editor.addEventListener("input", () => {
-    remember(draftKey, read());
+    remember(draftKey, changes(opened, read()));
     preview.update();
   });
   const title = stored.name || "New crow";
   show(title, topBar([h("a", { href: "personas" }, "Crows"), " / ", title]), sheet(h("div", "split", editor, preview.element)));
   preview.update();
-}
-
-/**
- * Saving replaces, so a new crow must not take an old one's name.
- * @param {string} name
- */
-async function refuseTaken(name) {
-  /** @type {Crow[]} */
-  const crows = (await api("GET", "crows")).crows;
-  if (crows.some((crow) => fold(crow.name) === fold(name))) throw new Error(`There is a crow called ${name} already. Choose another name, or edit that one.`);
 }
 
 /**
@@ -113,7 +100,7 @@ function crowFields(crow, isNew, providers) {
       strengths: strengths.value === strengths.defaultValue ? crow.strengths : commaList(strengths.value),
       provider: provider.value,
       model: model.value.trim(),
-      temperature: temperature.value ? temperature.valueAsNumber : undefined,
+      temperature: temperature.value ? temperature.valueAsNumber : null,
       tools: commaList(tools.value),
     }),
   };
@@ -131,7 +118,7 @@ function promptPreview(read, home) {
 
   const update = debounced(150, async (signal) => {
     const crow = read();
-    const filled = { ...crow, name: crow.name || "Nameless", prompt: crow.prompt.trim() ? crow.prompt : "(its prompt)" };
+    const filled = { ...crow, temperature: undefined, name: crow.name || "Nameless", prompt: crow.prompt.trim() ? crow.prompt : "(its prompt)" };
     try {
       text.textContent = (await api("POST", "prompt-preview", { crow: filled, nest: nest.value, mode: mode.value }, { signal })).system;
     } catch (error) {

@@ -1,13 +1,13 @@
 // Making a nest, and changing one.
 
-import { api, path } from "../lib/api.js";
-import { button, field, form } from "../lib/controls.js";
+import { api, nestAddress, nestRoute } from "../lib/api.js";
+import { button, changes, field, form } from "../lib/controls.js";
 import { confirmThen, dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { crowAvatar, personAvatar, QUILL } from "../lib/who.js";
 import { go } from "../router.js";
-import { markRead, readUpTo, refresh } from "../session.js";
+import { refresh } from "../session.js";
 import { picker } from "./picker.js";
 
 /** A new nest starts with every crow, unless there are more than this. */
@@ -30,26 +30,32 @@ export async function editNest(nest) {
   );
   const people = picker("People", everyone.map((person) => ({ name: person.name, avatar: personAvatar(person.name) })), nest?.people ?? []);
 
-  async function save() {
-    const settings = {
-      name: name.value.trim(),
-      brief: brief.value,
-      members: members.chosen(),
-      people: people.chosen(),
-      quiet: quiet.checked,
-      handoffs: handoffs.checked,
-    };
-    /** @type {Nest} */
-    const saved = await (nest ? api("PATCH", path`nests/${nest.name}`, settings) : api("POST", "nests", settings));
+  const read = () => ({ name: name.value.trim(), brief: brief.value, quiet: quiet.checked, handoffs: handoffs.checked });
+  const opened = read();
+
+  async function create() {
+    const made = await api("POST", "nests", { ...read(), members: members.chosen(), people: people.chosen() });
     editor.close();
-    markRead(saved.name, nest ? readUpTo(nest.name) : 0);
-    await (saved.name === nest?.name ? refresh() : go(path`nests/${saved.name}`, nest ? "replace" : "push"));
+    await go(nestAddress(made));
+  }
+
+  /** @param {Nest} changed */
+  async function save(changed) {
+    await api("PATCH", nestRoute(changed.id), {
+      ...changes(opened, read()),
+      add_members: members.added(),
+      remove_members: members.removed(),
+      add_people: people.added(),
+      remove_people: people.removed(),
+    });
+    editor.close();
+    await refresh();
   }
 
   /** @param {Nest} doomed */
   const remove = (doomed) =>
     confirmThen(`Delete ${doomed.name}?`, `Its ${count(doomed.last_seq, "message")}, files and traces go for good. The crows stay.`, "Delete", async () => {
-      await api("DELETE", path`nests/${doomed.name}`);
+      await api("DELETE", nestRoute(doomed.id));
       document.querySelectorAll("dialog").forEach((open) => open.close());
       await refresh();
     });
@@ -64,6 +70,6 @@ export async function editNest(nest) {
       h("label", "switch", handoffs, h("span", null, "Handoffs", h("small", null, "A crow that is asked directly may pass the work to another."))),
     ],
     [nest && button("quiet destroy", "Delete nest", () => remove(nest)), h("button", "primary", nest ? "Save" : "Create")],
-    save,
+    () => (nest ? save(nest) : create()),
   ));
 }

@@ -8,8 +8,8 @@ import { h, place } from "../lib/dom.js";
 import { list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { personAvatar } from "../lib/who.js";
-import { refresh, session } from "../session.js";
-import { picker } from "./picker.js";
+import { refresh } from "../session.js";
+import { nestPicker } from "./picker.js";
 
 /** @param {Visit} visit */
 export async function open({ signal, show }) {
@@ -29,6 +29,10 @@ export async function open({ signal, show }) {
       personAvatar(name),
       h("div", "grow", h("bdi", "author", name), h("p", "hint", `${nests.length ? `In ${list(nests)}` : "In no nest yet"} · added ${new Date(added).toLocaleDateString()}`)),
       iconButton("settings", `Nests of ${name}`, () => chooseNests(name, nests, load)),
+      iconButton("link", `New link for ${name}`, () =>
+        confirmThen(`Give ${name} a new link?`, "The old one stops working, and they are signed out everywhere. They keep their nests.", "Replace the link", async () => {
+          showLink(name, (await api("POST", path`people/${name}/token`)).link);
+        })),
       iconButton("erase", `Remove ${name}`, () =>
         confirmThen(`Remove ${name}?`, "Their link stops working at once, in open tabs too. Their messages stay.", "Remove", async () => {
           await api("DELETE", path`people/${name}`);
@@ -43,23 +47,8 @@ export async function open({ signal, show }) {
     sheet(
       h("p", "lede", "A person reads, posts and pins in the nests that you let them into. Crows, nests, tools and usage stay yours."),
       rows,
-      h("p", "hint", "To replace a link that was lost or leaked, remove the person and add them again."),
     ),
   );
-}
-
-/**
- * Lets a person into just these nests.
- * @param {string} person
- * @param {string[]} chosen
- */
-async function admit(person, chosen) {
-  await refresh();
-  for (const { name, people = [] } of session.nests) {
-    const belongs = chosen.includes(name);
-    if (belongs === people.includes(person)) continue;
-    await api("PATCH", path`nests/${name}`, { people: belongs ? [...people, person] : people.filter((other) => other !== person) });
-  }
 }
 
 /**
@@ -68,9 +57,9 @@ async function admit(person, chosen) {
  * @param {() => Promise<void>} done
  */
 function chooseNests(person, current, done) {
-  const nests = picker("Nests", session.nests, current);
+  const nests = nestPicker("people", current);
   const asking = dialog("modal", `Nests of ${person}`, form(nests.element, h("button", "primary", "Save"), async () => {
-    await admit(person, nests.chosen());
+    await nests.save(person);
     asking.close();
     await done();
   }));
@@ -79,11 +68,11 @@ function chooseNests(person, current, done) {
 /** @param {() => Promise<void>} done */
 function addPerson(done) {
   const name = h("input", { required: true, autofocus: true, autocomplete: "off", dir: "auto" });
-  const nests = picker("Nests", session.nests, []);
+  const nests = nestPicker("people", []);
   const asking = dialog("modal", "Add a person", form([field("Name", name), nests.element], h("button", "primary", "Add"), async () => {
     const added = await api("POST", "people", { name: name.value.trim() });
     try {
-      await admit(added.name, nests.chosen());
+      await nests.save(added.name);
       await done();
     } finally {
       // Whatever else fails, this is the only chance to show the link.

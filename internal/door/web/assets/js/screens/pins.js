@@ -1,14 +1,14 @@
 // A nest's pinned messages.
 
-import { api, path } from "../lib/api.js";
+import { api, nestRoute } from "../lib/api.js";
 import { dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { result } from "./search.js";
 
-/** @param {string} nest */
+/** @param {number} nest */
 export async function openPins(nest) {
   /** @type {Message[]} */
-  const pins = (await api("GET", path`nests/${nest}/pins`)).messages;
+  const pins = (await api("GET", `${nestRoute(nest)}/pins`)).messages;
   dialog(
     "drawer",
     "Pins",

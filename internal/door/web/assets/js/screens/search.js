@@ -1,6 +1,6 @@
 // Finding a nest or a message from anywhere.
 
-import { api, path, permalink, reason } from "../lib/api.js";
+import { api, nestAddress, path, permalink, reason } from "../lib/api.js";
 import { dialog } from "../lib/dialog.js";
 import { composing, debounced, h, place } from "../lib/dom.js";
 import { anyOf, count, day, excerpt, fold } from "../lib/format.js";
@@ -15,23 +15,32 @@ export function openSearch() {
   const nests = h("div", "results");
   const messages = h("div", "results");
   const finder = dialog("finder", "Search", box, status, nests, messages);
+  /** Whether the results are an earlier query's, and whether Enter waits for this one's. */
+  let [stale, entered] = [false, false];
 
   const search = debounced(150, async (signal) => {
     const words = box.value.match(/[\p{L}\p{N}\p{M}]+/gu);
-    if (!words) return place(messages);
+    if (!words) return settle(place(messages));
     try {
       /** @type {Message[]} */
       const found = (await api("GET", path`search?q=${box.value}&limit=${LIMIT}`, null, { signal })).messages;
       place(messages, found.reverse().map((message) => result(message, words)));
       status.textContent = found.length === LIMIT ? `The newest ${LIMIT} matches. Add a word for fewer.` : `${count(found.length, "message")} found.`;
+      settle(messages);
     } catch (error) {
       if (!signal.aborted) status.textContent = reason(error);
     }
   });
+  /** @param {HTMLElement} results */
+  function settle(results) {
+    stale = false;
+    if (entered) results.querySelector("a")?.click();
+  }
   box.addEventListener("input", () => {
+    [stale, entered] = [true, false];
     const typed = fold(box.value.trim());
     const named = session.nests.filter(({ name }) => typed && fold(name).includes(typed)).slice(0, 5);
-    place(nests, named.map(({ name }) => h("a", { class: "result", href: path`nests/${name}` }, h("b", null, icon("nest"), " ", name))));
+    place(nests, named.map((nest) => h("a", { class: "result", href: nestAddress(nest) }, h("b", null, icon("nest"), " ", nest.name))));
     search();
   });
   finder.addEventListener("keydown", (event) => {
@@ -40,6 +49,7 @@ export function openSearch() {
     const at = stops.findIndex((stop) => stop === event.target);
     if (event.key === "ArrowDown") stops[at + 1]?.focus();
     else if (event.key === "ArrowUp") stops[at - 1]?.focus();
+    else if (event.key === "Enter" && at === 0 && stale && !nests.hasChildNodes()) entered = true;
     else if (event.key === "Enter" && at === 0) stops[1]?.click();
     else if (event.key === "Escape") finder.close();
     else return;
@@ -54,7 +64,7 @@ export function openSearch() {
  */
 export function result(message, words) {
   const match = new RegExp(`(${anyOf(words) || "$^"})`, "iu");
-  const body = message.body.replace(/\*\*|`+|^#+ /gm, "");
+  const body = message.body.replace(/\B\*\*|\*\*\B|`+|^#+ /gm, "");
   const start = Math.max(0, body.search(match) - 60);
   const text = (start ? "…" : "") + excerpt(body.slice(start).replace(/^[\udc00-\udfff]/, ""), 220);
   return h(

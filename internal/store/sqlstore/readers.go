@@ -1,0 +1,47 @@
+package sqlstore
+
+import "crows.example/crows/internal/store"
+
+// AddSession implements store.Readers.
+func (tx Tx) AddSession(session store.Session, keep int) error {
+	doc, err := encode(session)
+	if err != nil {
+		return err
+	}
+	person := nameKey(session.Person)
+	err = tx.Exec(`INSERT INTO sessions (hash, person, expires_at, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		session.Hash, person, session.ExpiresAt.UnixMicro(), doc)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM sessions WHERE person = $1 AND hash NOT IN (
+		SELECT hash FROM sessions WHERE person = $1 ORDER BY expires_at DESC LIMIT $2)`, person, keep)
+}
+
+// Session implements store.Readers.
+func (tx Tx) Session(hash string) (*store.Session, error) {
+	return only(All(tx, ReadDoc[store.Session], `SELECT doc FROM sessions WHERE hash = $1`, hash))
+}
+
+// DeleteSession implements store.Readers.
+func (tx Tx) DeleteSession(hash string) error {
+	return tx.Exec(`DELETE FROM sessions WHERE hash = $1`, hash)
+}
+
+// Marks implements store.Readers.
+func (tx Tx) Marks(person string) (map[int64]int64, error) {
+	marks := map[int64]int64{}
+	err := tx.Query(func(row Row) error {
+		var room, seq int64
+		err := row.Scan(&room, &seq)
+		marks[room] = seq
+		return err
+	}, `SELECT room, seq FROM marks WHERE person = $1`, nameKey(person))
+	return marks, err
+}
+
+// AdvanceMark implements store.Readers.
+func (tx Tx) AdvanceMark(person string, room, seq int64) error {
+	return tx.Exec(`INSERT INTO marks (person, room, seq) VALUES ($1, $2, $3)
+		ON CONFLICT (person, room) DO UPDATE SET seq = excluded.seq WHERE marks.seq < excluded.seq`, nameKey(person), room, seq)
+}
