@@ -68,10 +68,10 @@ func (n *nest) fill(b *testing.B) {
 // write writes requests and answers straight to the store, each with the turn and the call that a
 // real one leaves.
 func (n *nest) write(b *testing.B) {
-	for left := n.size; left > 0; left -= 10_000 {
+	for left := n.size; left > 0; left -= 1000 {
 		check(b, store.Unwrap(n.store).Write(b.Context(), func(tx store.Tx) error {
 			room, err := tx.Room(nestName)
-			for i := 0; i < min(left, 10_000) && err == nil; i += 2 {
+			for i := 0; i < min(left, 1000) && err == nil; i += 2 {
 				err = n.exchange(tx, room)
 			}
 			return err
