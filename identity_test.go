@@ -39,6 +39,7 @@ func TestUsageAndMarksFollowTheNestAndNotItsName(t *testing.T) {
 		}
 		return shares
 	}
+	r.brain.script("Hugin", "one", "two", "three")
 	r.ask("@Hugin one")
 	check(r.MarkRead(r.ctx, "n", 2))
 	old := must(r.UpdateNest(r.ctx, "n", crows.NestPatch{Name: new("renamed")}))

@@ -130,7 +130,7 @@ func (g Guardrails) address(c record.Cast, d draft, repliesTo string) (Message, 
 	case d.Mode == Conspiracy || meansEveryone(found.Leading):
 		return g.conspire(c, d.Post, members)
 	case found.Stranger != "":
-		return Message{}, unknownMember(c.Room, found.Stranger, slices.Concat(c.Room.People, []string{Owner})...)
+		return Message{}, unknownMember(c.Room, found.Stranger, c.Room.People...)
 	case len(mentioned) > 0 && mentioned[0] == Quill:
 		return requestOf(Quill), nil
 	case len(members) > g.MurderSize:

@@ -23,6 +23,7 @@ const REST_MS = 2000;
  * @property {string[]} files Their names.
  * @property {string} [refusal] Why it was not stored.
  * @property {number} [failedAt] When a try last ended without saying whether it was stored.
+ * @property {string} [trouble] What the server then said, such as that its disk is full.
  * @property {number} [seq] Once it is stored.
  */
 
@@ -102,7 +103,7 @@ async function deliver(nest) {
     const error = await post(letter).then(() => null, (failure) => failure);
     if (!error || !letters.has(letter.key)) continue;
     const unknown = error.name === "TimeoutError" || (error instanceof Problem && (error.away || error.status >= 500 || error.status === 401));
-    keep(Object.assign(letter, unknown ? { failedAt: Date.now() } : { refusal: reason(error) }));
+    keep(Object.assign(letter, unknown ? { failedAt: Date.now(), trouble: error.status >= 500 && !error.away ? reason(error) : "" } : { refusal: reason(error) }));
     if (!unknown && !document.querySelector(`[data-nest="${nest}"]`)) toast(`A message was not sent, and waits in its nest. ${letter.refusal}`);
     if (error.away) {
       connected("poll", false);

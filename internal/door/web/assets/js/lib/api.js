@@ -14,6 +14,9 @@ export class Problem extends Error {
   }
 }
 
+/** While it is set, a 401 is expected, and a reload would cut the tidying up short. */
+let signingOut = false;
+
 /** What a proxy means by a status that it sends in its own words. */
 const unreachable = "The server cannot be reached. Check that it is running, then try again.";
 const proxyRefusals = new Map([
@@ -56,7 +59,7 @@ async function request(method, address, body, { signal, headers } = {}) {
   const json = response.headers.get("Content-Type")?.includes("json") && text ? JSON.parse(text) : null;
   if (response.ok) return json;
   // The token was revoked, or another tab signed out. This address now shows the sign-in form.
-  if (response.status === 401) location.reload();
+  if (response.status === 401 && !signingOut) location.reload();
   throw new Problem(response.status, json?.detail ?? proxyRefusals.get(response.status) ?? `The server answered ${response.status}. Try again.`);
 }
 
@@ -76,8 +79,16 @@ export const api = (method, route, body, extras) => request(method, `api/v1/${ro
  */
 export const rendered = (route, signal) => request("GET", `page/${route}`, null, { signal });
 
-/** Ends this browser's session on the server. */
-export const signOut = () => request("POST", "sign-out", null);
+/** Ends this browser's session on the server. The caller then leaves the page. */
+export async function signOut() {
+  signingOut = true;
+  try {
+    await request("POST", "sign-out", null);
+  } catch (error) {
+    signingOut = false;
+    throw error;
+  }
+}
 
 /**
  * Requests name a nest by its id, which no rename changes and no other nest gets.

@@ -31,7 +31,7 @@ export function outgoing(room, signal) {
       if (twin) mine.delete(twin);
       return !twin;
     });
-    return [...stored, ...waiting].map((letter) => parts.get(letter.key, [letter.refusal, !letter.failedAt], () => entry(room, letter)));
+    return [...stored, ...waiting].map((letter) => parts.get(letter.key, [letter.refusal, !letter.failedAt, letter.trouble], () => entry(room, letter)));
   };
 }
 
@@ -40,7 +40,7 @@ export function outgoing(room, signal) {
  * @param {Letter} letter
  */
 function entry(room, letter) {
-  const { post, files, refusal, failedAt } = letter;
+  const { post, files, refusal, failedAt, trouble } = letter;
   const act = (/** @type {string} */ label, /** @type {(letter: Letter) => unknown} */ work) =>
     button("small", label, async () => {
       await work(letter);
@@ -61,8 +61,9 @@ function entry(room, letter) {
       h("p", { class: "plain", dir: "auto" }, post.body),
       files.length > 0 && h("div", "files", files.map((name) => h("span", "file", icon("file"), h("bdi", "clip", name)))),
       refusal && h("p", { class: "problem", role: "alert" }, `Not sent. ${refusal}`),
+      !refusal && trouble && h("p", "note", icon("warning"), trouble),
       // One that may have been stored cannot be edited: it could then be posted twice.
-      (refusal || !!failedAt) && h("div", "buttons", refusal && [act("Edit", edit), act("Try again", retry)], act(refusal ? "Discard" : "Stop trying", discard)),
+      (refusal || !!failedAt) && h("div", "buttons", refusal && [act("Edit", edit), act("Try again", retry)], act("Discard", discard)),
     ),
   );
 }
