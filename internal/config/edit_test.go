@@ -52,6 +52,9 @@ func TestAnyTextIsSavedAsItself(t *testing.T) {
 
 func TestTextKeepsEveryCharacter(t *testing.T) {
 	for file, want := range map[string]string{
+		"# caf\xe9\nmodel: m":                   "m",
+		"\t{\"model\": \"m\"}":                  "m",
+		`{"model": "a\/b",}`:                    "a/b",
 		"model: a\tb":                           "a\tb",
 		`{"model": "a\/\ud83d\ude00\\/\u00e9"}`: `a/😀\/é`,
 		"%YAML 1.2\n---\nmodel: m":              "m",

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"encoding/json"
-	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -69,50 +67,6 @@ func parse(path, text string) (setting, error) {
 }
 
 var errorPlace = regexp.MustCompile(`^yaml: (line \d+: )?`)
-
-// The library reads YAML 1.1. These are what YAML 1.2 and JSON allow besides.
-var (
-	idleTabs    = regexp.MustCompile(`(?m)^ *\t[ \t]*(#|$)|^%YAML 1\.2`)
-	jsonEscapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u....|\\.`)
-	// Inside brackets, a ? or a leading : would end a value, so each is read as a noncharacter.
-	symbolInValue  = regexp.MustCompile(`[\w/]\?|[\[, ]:\w`)
-	hideSymbols    = strings.NewReplacer("?", "\ufdd0", ":", "\ufdd1")
-	restoreSymbols = strings.NewReplacer("\ufdd0", "?", "\ufdd1", ":")
-)
-
-// documents gives those that are not empty, with the lines that they have in text.
-func documents(text string) (found []*yaml.Node, err error) {
-	if json.Valid([]byte(text)) {
-		text = jsonEscapes.ReplaceAllStringFunc(text, asYAMLEscape)
-	} else {
-		text = symbolInValue.ReplaceAllStringFunc(text, hideSymbols.Replace)
-	}
-	for decoder := yaml.NewDecoder(strings.NewReader(idleTabs.ReplaceAllString(text, "$1"))); ; {
-		document := new(yaml.Node)
-		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
-			return found, nil
-		} else if err != nil {
-			return nil, err
-		}
-		walk(document, func(n *yaml.Node) {
-			for _, text := range []*string{&n.Value, &n.HeadComment, &n.LineComment, &n.FootComment} {
-				*text = restoreSymbols.Replace(*text)
-			}
-		})
-		if !isNull(document.Content[0]) {
-			found = append(found, document)
-		}
-	}
-}
-
-// asYAMLEscape spells out the two escapes that only JSON has: \/ and a surrogate pair.
-func asYAMLEscape(escape string) string {
-	var text string
-	if escape != `\/` && len(escape) == 2 || json.Unmarshal([]byte(`"`+escape+`"`), &text) != nil {
-		return escape
-	}
-	return text
-}
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
