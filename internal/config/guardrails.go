@@ -29,6 +29,8 @@ func (c *Config) guardrails() []guardrail {
 		{"turn_timeout", duration(&g.TurnTimeout), "How long a turn may take."},
 		{"max_attempts", whole(&g.MaxAttempts, 1), "Calls tried for one answer."},
 		{"max_calls_per_thread", whole(&g.MaxCallsPerThread, 1), "Failed calls and tool steps count too."},
+		{"max_steps", whole(&g.MaxSteps, 1), "Steps of one workflow."},
+		{"max_calls_per_workflow", whole(&g.MaxCallsPerWorkflow, 1), "Model calls of one workflow."},
 		{"context_tokens", c.window.readContext, "A prompt and its reply together."},
 		{"max_reply_tokens", c.window.readReply, "A reply, reasoning included."},
 		{"max_backlog", whole(&g.MaxBacklog, 1), "Answers that are owed at once."},

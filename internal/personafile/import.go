@@ -161,22 +161,13 @@ func (p *persona) keep(old crows.Crow) {
 	}
 }
 
-func (run *importer) join(ctx context.Context, name string) error {
-	nest, err := run.flock.Nest(ctx, name)
-	if err != nil {
-		return err
-	}
-	members, has := slices.Clone(nest.Members), map[string]bool{words.Key(crows.Quill): true}
-	for _, member := range members {
-		has[words.Key(member)] = true
-	}
+func (run *importer) join(ctx context.Context, nest string) error {
+	var names []string
 	for _, crow := range run.Crows {
-		if key := words.Key(crow.Name); !has[key] {
-			members, has[key] = append(members, crow.Name), true
+		if crow.Name != crows.Quill {
+			names = append(names, crow.Name)
 		}
 	}
-	if len(members) > len(nest.Members) {
-		_, err = run.flock.UpdateNest(ctx, name, crows.NestPatch{Members: &members})
-	}
+	_, err := run.flock.UpdateNest(ctx, nest, crows.NestPatch{AddMembers: &names})
 	return err
 }
