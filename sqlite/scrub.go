@@ -23,6 +23,7 @@ func (s *db) scrub(ctx context.Context, rooms []int64) error {
 		if err := s.take(ctx, purgeSteps(room)); err != nil {
 			return err
 		}
+		s.indexer.note(batchWeight) // the index may have started over
 	}
 	// One at a time, or their steps would add up to a long commit.
 	s.wiping <- struct{}{}

@@ -180,7 +180,7 @@ func TestErasingInTheMiddleOfAPurge(t *testing.T) {
 	rooms, secrets := fillRooms(25, f)
 	gone := f.Room("gone")
 	for i := range 6 {
-		f.Say(gone, slices.Repeat([]string{fmt.Sprint("hazel", i, " pecan", i)}, 200)...)
+		f.Say(gone, slices.Repeat([]string{fmt.Sprint("hazel", i, " pecan", i)}, 150)...)
 		f.Search("caw", gone)
 	}
 	f.Must(s.writer.write(t.Context(), func(t *tx) error { return sqlstore.Tx{Conn: t}.DeleteRoom(gone.ID) }))

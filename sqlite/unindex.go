@@ -14,6 +14,9 @@ import (
 const (
 	// wipeCost is about how many messages can be merged in the time that it takes to wipe one.
 	wipeCost = 200
+	// A room that has this many times the others' messages cannot be merged away in steps, since FTS5
+	// measures a step by what it keeps. The index starts over instead.
+	mostOfIt = 10
 
 	wipeBatch  = 8        // terms
 	markBatch  = 32 << 10 // as batchWeight
@@ -95,11 +98,18 @@ func (t *tx) unindexSome(room int64) (done bool, err error) {
 	if left == 0 {
 		return true, t.Exec(`DELETE FROM indexed WHERE room = $1`, room)
 	}
-	mark, err := sqlstore.Value[bool](t, `SELECT next_merge <> 0 OR $1 > (SELECT sum(seq) FROM indexed) FROM scrub`, left*wipeCost)
-	if err != nil {
+	var (
+		others  int64
+		merging bool
+	)
+	err = t.Query(func(row sqlstore.Row) error { return row.Scan(&others, &merging) },
+		`SELECT (SELECT sum(seq) FROM indexed) - $1, next_merge <> 0 FROM scrub`, left)
+	switch {
+	case err != nil:
 		return false, err
-	}
-	if mark {
+	case left > others*mostOfIt:
+		return true, t.emptyIndex()
+	case merging || left*wipeCost > others:
 		return false, t.markSome(room, left)
 	}
 	body, err := t.body(last)
@@ -110,6 +120,13 @@ func (t *tx) unindexSome(room int64) (done bool, err error) {
 		return false, err
 	}
 	return false, t.setIndexed(room, left-1)
+}
+
+func (t *tx) emptyIndex() error {
+	if err := t.Exec(`INSERT INTO search (search) VALUES ('delete-all')`); err != nil {
+		return err
+	}
+	return t.Exec(`DELETE FROM indexed`)
 }
 
 // markSome marks the last of the messages that a room has left in the index. FTS5 would merge the
