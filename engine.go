@@ -7,17 +7,19 @@ import (
 	"sync"
 	"time"
 
+	"crows.example/crows/internal/jobs"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/wait"
 )
 
-// engine runs this process's turns: one worker for each, mostly waiting. Only the store and Close
-// reach it, so nothing that a view does can touch a worker.
+// engine runs this process's turns, one worker for each, and its background work. Only the store
+// and Close reach it, so nothing that a view does can touch a worker.
 type engine struct {
 	*core
 
 	door *Flock // the owner's view, for its ask
+	jobs *jobs.Runner
 
 	mu      sync.Mutex
 	running map[record.TurnKey]*worker
@@ -26,13 +28,18 @@ type engine struct {
 }
 
 func newEngine(door *Flock) *engine {
-	return &engine{core: door.core, door: door, running: map[record.TurnKey]*worker{}}
+	en := &engine{core: door.core, door: door, running: map[record.TurnKey]*worker{}}
+	en.jobs = jobs.New(en.alive, en.store, en.log, en.jobKinds())
+	return en
 }
 
 // start takes up the store's open turns, and from then on each that a commit opens.
 func (en *engine) start() error {
 	if err := en.door.sweepAsides(abandonedAfter); err != nil {
 		return err
+	}
+	if source, ok := en.store.(store.JobSource); ok {
+		source.HandJobs(en.jobs)
 	}
 	return en.store.Start(en.alive, store.Host{
 		Alone: func() error { return en.door.sweepAsides(0) },
@@ -46,12 +53,13 @@ func (en *engine) start() error {
 	})
 }
 
-// wait takes no more turns, and returns when the last worker has ended.
+// wait takes no more turns, and returns when the last worker has ended, and then the last job.
 func (en *engine) wait() {
 	en.mu.Lock()
 	en.ended = true
 	en.mu.Unlock()
 	en.group.Wait()
+	en.jobs.Close()
 }
 
 // triggerResponse starts a worker on an open turn. The store calls it after the commit that opened

@@ -33,6 +33,10 @@ func newRiver(s *db) (*river.Client[pgx.Tx], error) {
 		s.claim(ctx, job.Args.TurnKey)
 		return nil
 	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[backgroundJob]) error {
+		s.claimJob(ctx, job.Args.Key)
+		return nil
+	}))
 	return river.NewClient(riverpgxv5.New(s.jobs), &river.Config{
 		Workers:                     workers,
 		Queues:                      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 32}},
@@ -50,14 +54,17 @@ func (t *tx) Dispatch(turn record.Turn) error {
 		sqlstore.KeyOf(turn.Room, turn.Root), turn.N)
 }
 
-// offer inserts the jobs of a Write's turns, and has every server fetch jobs once it commits.
+// offer inserts the jobs of a Write's turns and background work, and has every server fetch them once it commits.
 func (s *db) offer(t *tx) error {
-	if len(t.turns) == 0 {
-		return nil
+	var jobs []river.InsertManyParams
+	for _, key := range t.turns {
+		jobs = append(jobs, river.InsertManyParams{Args: turnJob{key}, InsertOpts: &river.InsertOpts{MaxAttempts: 1}})
 	}
-	jobs := make([]river.InsertManyParams, len(t.turns))
-	for i, key := range t.turns {
-		jobs[i] = river.InsertManyParams{Args: turnJob{key}, InsertOpts: &river.InsertOpts{MaxAttempts: 1}}
+	for _, key := range t.jobs {
+		jobs = append(jobs, river.InsertManyParams{Args: backgroundJob{key}, InsertOpts: &river.InsertOpts{MaxAttempts: 1}})
+	}
+	if len(jobs) == 0 {
+		return nil
 	}
 	// A client wakes nobody if it has just done so, even for a transaction that commits later, and
 	// that job would wait for the next poll. So each Write has its own, which only inserts.
@@ -112,6 +119,9 @@ func (s *db) sweep(ctx context.Context, all bool) error {
 		patience = 0
 	}
 	return s.write(ctx, func(t *tx) error {
+		if err := t.sweepJobs(patience); err != nil {
+			return err
+		}
 		return t.Query(func(row sqlstore.Row) error {
 			var (
 				thread sqlstore.Key

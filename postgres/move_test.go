@@ -35,17 +35,22 @@ func TestMoveKeepsEverything(t *testing.T) {
 		err := tx.AddCall(store.Call{TurnKey: turn.TurnKey, Output: store.CallOutput{Reply: "caw"}})
 		return errors.Join(err, tx.Append(room, entry, []record.File{{Data: []byte{0, 1}}, {Text: "notes"}}), tx.AddTurn(turn),
 			tx.PutCrow(record.Crow{Name: "Hugin"}), tx.PutPerson(store.Person{Name: "ada"}), tx.DeleteRoom(deleted.ID),
+			tx.PutSchedule(store.Schedule{Room: room.ID, Name: "巢"}), tx.PutHook(store.Hook{Room: room.ID, Name: "巢", ID: "id"}),
 			tx.AddSpend(store.Spend{Account: store.Account{Day: "2026-12-25"}, Calls: 1, Cost: 2}))
 	})
 	from.Say(room, slices.Repeat([]string{"", "hazel"}, 100)...)
+	from.QueueJobs(storetest.Job("pending"))
 	before := from.Contents()
 
 	to.Must(move(from, to))
 	to.Equal(to.Contents(), before)
 	to.Equal(from.Contents(), before)
+	to.Equal(to.Unattended(room.ID), from.Unattended(room.ID))
 	to.Equal(to.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
 	to.Equal(to.Room("new").ID, deleted.ID+1)
-	to.Equal(storetest.Await(t, to.Start().Taken), turn)
+	host := to.Start()
+	to.Equal(storetest.Await(t, host.Taken), turn)
+	to.Equal(storetest.Await(t, host.Jobs).Name, "pending")
 }
 
 func TestMoveRefuses(t *testing.T) {

@@ -35,6 +35,7 @@ type tx struct {
 
 	news    []store.News
 	turns   []record.TurnKey
+	jobs    []store.JobKey
 	deleted []int64 // rooms
 }
 

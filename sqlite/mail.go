@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -13,23 +14,27 @@ import (
 )
 
 // Any process may write, but only the one that runs the turns has a host. So the others' commits
-// leave their news and their turns in a table, which that one looks at this often.
+// leave their news, turns and jobs in a table, which that one looks at this often.
 const mailInterval = 250 * time.Millisecond
 
 // letter is a row of the table mail.
 type letter struct {
 	News  []store.News     `json:"news,omitempty"`
 	Turns []record.TurnKey `json:"turns,omitempty"`
+	Jobs  []store.JobKey   `json:"jobs,omitempty"`
 }
 
 // mail stores what was to follow t's commit.
 func (t *tx) mail() error {
-	if len(t.news) == 0 && len(t.turns) == 0 {
+	if len(t.news) == 0 && len(t.turns) == 0 && len(t.jobs) == 0 {
 		return nil
 	}
 	l := letter{News: t.news}
 	for _, turn := range t.turns {
 		l.Turns = append(l.Turns, turn.TurnKey)
+	}
+	for _, job := range t.jobs {
+		l.Jobs = append(l.Jobs, job.JobKey)
 	}
 	doc, err := json.Marshal(l)
 	if err != nil {
@@ -47,7 +52,7 @@ func (s *db) fetchMail(ctx context.Context) {
 	}
 }
 
-// deliverMail makes the mail's news its own, and those of its turns that are still open.
+// deliverMail makes the mail's news its own, and those of its turns and jobs that are still to do.
 func (t *tx) deliverMail() error {
 	letters, err := sqlstore.All(t, sqlstore.ReadDoc[letter], `SELECT doc FROM mail ORDER BY id`)
 	if err != nil {
@@ -56,8 +61,23 @@ func (t *tx) deliverMail() error {
 	var keys []record.TurnKey
 	for _, l := range letters {
 		t.news, keys = append(t.news, l.News...), append(keys, l.Turns...)
+		for _, key := range l.Jobs {
+			if job, err := (sqlstore.Tx{Conn: t}).Job(key); err == nil {
+				t.jobs = append(t.jobs, *job)
+			} else if !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+		}
 	}
 	return t.replaceMail(func(turn record.Turn) bool { return slices.Contains(keys, turn.TurnKey) })
+}
+
+// takeAll dispatches all that is to do, which makes the mail needless.
+func (t *tx) takeAll() (err error) {
+	if t.jobs, err = sqlstore.All(t, sqlstore.ReadJob, `SELECT version, doc FROM jobs`); err != nil {
+		return err
+	}
+	return t.replaceMail(func(record.Turn) bool { return true })
 }
 
 // replaceMail drops the mail, and dispatches the open turns that are wanted.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 )
@@ -34,6 +33,8 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 	return nil
 }
 
+func (s *db) HandJobs(host store.JobHost) { s.host.SetJobs(host) }
+
 // lockTurns takes the lock that the process which runs a store's turns holds.
 func lockTurns(path string) (*flock.Flock, error) {
 	lock := flock.New(path + ".lock")
@@ -57,12 +58,13 @@ func (s *db) start(ctx context.Context, host store.Host) error {
 	// Between two commits, each turn is either found here or dispatched later, and never both.
 	return s.writer.between(ctx, func(c *conn) error {
 		s.writer.hosted.Store(true)
-		all := &job{fn: func(t *tx) error { return t.replaceMail(func(record.Turn) bool { return true }) }}
+		all := &job{fn: (*tx).takeAll}
 		if err := s.writer.commit(c, []*job{all}); err != nil {
 			return err
 		}
 		s.host.Set(host)
 		s.host.Take(all.tx.turns...)
+		s.host.TakeJobs(all.tx.jobs...)
 		return all.err
 	})
 }
@@ -80,6 +82,7 @@ func (s *db) stop() {
 	s.session.mail.Close()
 	s.writer.hosted.Store(false)
 	s.host.Set(store.Host{})
+	s.host.SetJobs(nil)
 	s.session.lock.Close()
 	s.session = nil
 }

@@ -19,6 +19,7 @@ type tx struct {
 
 	news      []store.News
 	turns     []record.Turn
+	jobs      []store.Job
 	unindexed int     // the weight of the messages that it leaves to the indexer
 	erased    bool    // it removed text that must leave the files
 	deleted   []int64 // rooms
@@ -37,6 +38,11 @@ func (t *tx) Announce(news store.News) { t.news = append(t.news, news) }
 
 func (t *tx) Dispatch(turn record.Turn) error {
 	t.turns = append(t.turns, turn)
+	return nil
+}
+
+func (t *tx) Queued(job store.Job) error {
+	t.jobs = append(t.jobs, job)
 	return nil
 }
 
@@ -182,6 +188,7 @@ func (w *writer) finish(c *conn, jobs []*job) {
 		if j.err == nil {
 			w.host.Hear(j.tx.news...)
 			w.host.Take(j.tx.turns...)
+			w.host.TakeJobs(j.tx.jobs...)
 		}
 		close(j.done)
 	}

@@ -48,6 +48,8 @@ type Conn interface {
 
 	Announce(store.News)
 	Dispatch(record.Turn) error
+	// Queued has a host take a job that has just been stored, after the commit.
+	Queued(store.Job) error
 }
 
 // Tx implements store.Tx.

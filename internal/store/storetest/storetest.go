@@ -26,6 +26,7 @@ func Run(t *testing.T, database Database) {
 		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
 		"News": news, "Dispatch": dispatch, "Restart": restart, "WriteFromOutside": writeFromOutside,
+		"Jobs": jobs, "JobsGo": jobsGo, "JobsOutliveTheirHost": jobsOutliveTheirHost, "SchedulesAndHooks": schedulesAndHooks,
 		"Rotation": rotation, "ProviderLimits": providerLimits, "Spacing": spacing, "GivingUp": givingUp,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, database)) })
@@ -150,13 +151,15 @@ func (f *Fixture) Dispatch(turn record.Turn) {
 type Host struct {
 	Taken chan record.Turn
 	Heard chan store.News
+	Jobs  chan store.Job
 	Alone bool
 }
 
 // Start starts the store.
 func (f *Fixture) Start() *Host {
 	f.Helper()
-	h := &Host{Taken: make(chan record.Turn, 4096), Heard: make(chan store.News, 4096)}
+	h := &Host{Taken: make(chan record.Turn, 4096), Heard: make(chan store.News, 4096), Jobs: make(chan store.Job, 4096)}
+	f.Store.(store.JobSource).HandJobs(h)
 	f.Must(f.Store.Start(f.Context(), store.Host{
 		Alone: func() error {
 			h.Alone = true

@@ -1,0 +1,65 @@
+package sqlstore
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+
+	"crows.example/crows/internal/store"
+)
+
+// QueueJob implements store.Jobs.
+func (tx Tx) QueueJob(job store.Job) error {
+	doc, err := encode(job)
+	if err != nil {
+		return err
+	}
+	job.Version = rand.Int64N(1 << 62) // a count would start again after a job has ended
+	err = tx.Exec(`INSERT INTO jobs (kind, name, version, room, doc) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (kind, name) DO UPDATE SET version = excluded.version, room = excluded.room, doc = excluded.doc`,
+		job.Kind, job.Name, job.Version, job.Room, doc)
+	if err != nil {
+		return err
+	}
+	return tx.Queued(job)
+}
+
+// RequeueJob implements store.Jobs.
+func (tx Tx) RequeueJob(job store.Job) error {
+	if err := tx.Lock(`jobs WHERE kind = $1 AND name = $2`, job.Kind, job.Name); err != nil {
+		return err
+	}
+	same, err := Value[bool](tx, `SELECT version = $3 FROM jobs WHERE kind = $1 AND name = $2`, job.Kind, job.Name, job.Version)
+	if err != nil || !same {
+		return err
+	}
+	return tx.QueueJob(job)
+}
+
+// EndJob implements store.Jobs.
+func (tx Tx) EndJob(job store.Job) error {
+	return tx.Exec(`DELETE FROM jobs WHERE kind = $1 AND name = $2 AND version = $3`, job.Kind, job.Name, job.Version)
+}
+
+// DropJob implements store.Jobs.
+func (tx Tx) DropJob(key store.JobKey) error {
+	return tx.Exec(`DELETE FROM jobs WHERE kind = $1 AND name = $2`, key.Kind, key.Name)
+}
+
+// Job implements store.Jobs.
+func (tx Tx) Job(key store.JobKey) (*store.Job, error) {
+	return only(All(tx, ReadJob, `SELECT version, doc FROM jobs WHERE kind = $1 AND name = $2`, key.Kind, key.Name))
+}
+
+// Jobs implements store.Jobs.
+func (tx Tx) Jobs(kind string) ([]store.Job, error) {
+	return All(tx, ReadJob, `SELECT version, doc FROM jobs WHERE kind = $1 ORDER BY name`, kind)
+}
+
+// ReadJob reads the columns version and doc.
+func ReadJob(row Row, job *store.Job) error {
+	var doc []byte
+	if err := row.Scan(&job.Version, &doc); err != nil {
+		return err
+	}
+	return json.Unmarshal(doc, job)
+}

@@ -1,0 +1,51 @@
+package sqlstore
+
+import "crows.example/crows/internal/store"
+
+// Schedules implements store.Unattended.
+func (tx Tx) Schedules(room int64) ([]store.Schedule, error) {
+	return All(tx, ReadDoc[store.Schedule], `SELECT doc FROM schedules WHERE room = $1 ORDER BY name`, room)
+}
+
+// Schedule implements store.Unattended.
+func (tx Tx) Schedule(room int64, name string) (*store.Schedule, error) {
+	return only(All(tx, ReadDoc[store.Schedule], `SELECT doc FROM schedules WHERE room = $1 AND name = $2`, room, nameKey(name)))
+}
+
+// PutSchedule implements store.Unattended.
+func (tx Tx) PutSchedule(s store.Schedule) error {
+	doc, err := encode(s)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO schedules (room, name, doc) VALUES ($1, $2, $3) ON CONFLICT (room, name) DO UPDATE SET doc = excluded.doc`,
+		s.Room, nameKey(s.Name), doc)
+}
+
+// DeleteSchedule implements store.Unattended.
+func (tx Tx) DeleteSchedule(room int64, name string) error {
+	return tx.Exec(`DELETE FROM schedules WHERE room = $1 AND name = $2`, room, nameKey(name))
+}
+
+// Hooks implements store.Unattended.
+func (tx Tx) Hooks(room int64) ([]store.Hook, error) {
+	return All(tx, ReadDoc[store.Hook], `SELECT doc FROM hooks WHERE room = $1 ORDER BY name`, room)
+}
+
+// Hook implements store.Unattended.
+func (tx Tx) Hook(id string) (*store.Hook, error) {
+	return only(All(tx, ReadDoc[store.Hook], `SELECT doc FROM hooks WHERE id = $1`, id))
+}
+
+// PutHook implements store.Unattended.
+func (tx Tx) PutHook(h store.Hook) error {
+	doc, err := encode(h)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO hooks (room, name, id, doc) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (room, name) DO UPDATE SET id = excluded.id, doc = excluded.doc`, h.Room, nameKey(h.Name), h.ID, doc)
+}
+
+// DeleteHook implements store.Unattended.
+func (tx Tx) DeleteHook(id string) error { return tx.Exec(`DELETE FROM hooks WHERE id = $1`, id) }

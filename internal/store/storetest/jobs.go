@@ -1,0 +1,80 @@
+package storetest
+
+import (
+	"errors"
+
+	"crows.example/crows/internal/store"
+)
+
+// Job gives a job of the kind that a Host runs.
+func Job(name string) store.Job {
+	return store.Job{JobKey: store.JobKey{Kind: "chore", Name: name}, Due: noon, Data: awkward}
+}
+
+// Runs implements store.JobHost.
+func (h *Host) Runs(kind string) bool { return kind == "chore" }
+
+// Take implements store.JobHost.
+func (h *Host) Take(job store.Job) { h.Jobs <- job }
+
+// QueueJobs does so in one Write.
+func (f *Fixture) QueueJobs(jobs ...store.Job) {
+	f.Helper()
+	f.Write(func(tx store.Tx) (err error) {
+		for _, job := range jobs {
+			err = errors.Join(err, tx.QueueJob(job))
+		}
+		return err
+	})
+}
+
+// Jobs gives the stored jobs of the kind that a Host runs.
+func (f *Fixture) Jobs() []store.Job {
+	return Get(f, func(tx store.Tx) ([]store.Job, error) { return tx.Jobs("chore") })
+}
+
+func jobs(f *Fixture) {
+	host := f.Start()
+	f.Is(f.Store.Write(f.Context(), func(tx store.Tx) error { return errors.Join(tx.QueueJob(Job("undone")), errRefused) }), errRefused)
+	f.QueueJobs(store.Job{JobKey: store.JobKey{Kind: "unknown", Name: "a"}}, Job("a"))
+	first, want := Await(f, host.Jobs), Job("a")
+	want.Version = first.Version
+	f.Equal(first, want)
+	f.Equal(f.Jobs(), []store.Job{want})
+
+	// Whoever has the job that was replaced can neither end nor postpone the new one.
+	f.QueueJobs(Job("a"))
+	second := Await(f, host.Jobs)
+	first.Failures = 7
+	f.Write(func(tx store.Tx) error { return errors.Join(tx.RequeueJob(first), tx.EndJob(first)) })
+	f.Equal(f.Jobs(), []store.Job{second})
+
+	second.Failures, second.Error = 1, awkward
+	f.Write(func(tx store.Tx) error { return tx.RequeueJob(second) })
+	third := Await(f, host.Jobs)
+	f.Equal(third.Error, awkward)
+	f.Write(func(tx store.Tx) error { return tx.EndJob(third) })
+	f.Write(func(tx store.Tx) error { return tx.RequeueJob(third) })
+	f.Is(f.Store.Read(f.Context(), func(tx store.Tx) error { _, err := tx.Job(third.JobKey); return err }), store.ErrNotFound)
+}
+
+func jobsGo(f *Fixture) {
+	room, ofRoom := f.Room("ops"), Job("of the room")
+	ofRoom.Room = room.ID
+	f.QueueJobs(ofRoom, Job("dropped"), Job("kept"))
+	f.Write(func(tx store.Tx) error { return errors.Join(tx.DeleteRoom(room.ID), tx.DropJob(Job("dropped").JobKey)) })
+	left := f.Jobs()
+	f.Equal(len(left), 1)
+	f.Equal(left[0].Name, "kept")
+}
+
+func jobsOutliveTheirHost(f *Fixture) {
+	f.QueueJobs(Job("before"))
+	f.Equal(Await(f, f.Start().Jobs).Name, "before")
+	f.Store.Stop()
+
+	host := f.Another().Start()
+	f.Equal(Await(f, host.Jobs).Name, "before")
+	f.QueueJobs(Job("from outside"))
+	f.Equal(Await(f, host.Jobs).Name, "from outside")
+}
