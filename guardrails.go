@@ -36,6 +36,7 @@ type Guardrails struct {
 	MaxBacklog         int // open turns; further requests are refused
 	MaxBodyBytes       int // of one message's text
 	MaxAttachmentBytes int // of one message's attachments together
+	MaxDocumentBytes   int // of one document; 0 means the default
 }
 
 // DefaultGuardrails gives limits that suit one person with a hosted model.
@@ -55,6 +56,7 @@ func DefaultGuardrails() Guardrails {
 		MaxBacklog:          10_000,
 		MaxBodyBytes:        256 << 10,
 		MaxAttachmentBytes:  10 << 20,
+		MaxDocumentBytes:    50 << 20,
 	}
 }
 
@@ -80,6 +82,7 @@ func (g Guardrails) Validate() error {
 		{"MaxBacklog", g.MaxBacklog, 1},
 		{"MaxBodyBytes", g.MaxBodyBytes, 1},
 		{"MaxAttachmentBytes", g.MaxAttachmentBytes, 0},
+		{"MaxDocumentBytes", g.MaxDocumentBytes, 0},
 	} {
 		if limit.value < limit.least {
 			return refuse(CodeInvalid, "%s is %d; set it to %d or more", limit.name, limit.value, limit.least)
@@ -117,6 +120,7 @@ func (g Guardrails) hasDailyLimit() bool {
 func (g Guardrails) withDefaults() Guardrails {
 	defaults := DefaultGuardrails()
 	g.MaxSteps, g.MaxCallsPerWorkflow = cmp.Or(g.MaxSteps, defaults.MaxSteps), cmp.Or(g.MaxCallsPerWorkflow, defaults.MaxCallsPerWorkflow)
+	g.MaxDocumentBytes = cmp.Or(g.MaxDocumentBytes, defaults.MaxDocumentBytes)
 	return g
 }
 

@@ -39,6 +39,21 @@ type Crow = record.Crow
 //	}
 type Delta = record.Delta
 
+// Document is a file that a nest keeps, and that its crows answer from.
+//
+//	type Document struct {
+//		Path     string
+//		Type     string
+//		Size     int
+//		SHA256   string
+//		Version  int64  // never used again in its nest, not even for the same bytes
+//		Passages int    // how many it was cut into
+//		Folder   string // the synced folder that added it
+//		AddedBy  string
+//		AddedAt  time.Time
+//	}
+type Document = record.Document
+
 // Message is one line of a nest's log. EVENTS.md describes each field.
 //
 //	type Message struct {
@@ -96,6 +111,17 @@ type Message = record.Message
 //		LastSeq  int64    // of its newest message; set on reading
 //	}
 type Nest = record.Nest
+
+// Passage is about a paragraph of a document.
+//
+//	type Passage struct {
+//		Path    string
+//		At      string // what a person would look up, such as "page 3"
+//		Text    string
+//		Version int64 // of its document
+//		N       int   // its place there, from 1
+//	}
+type Passage = record.Passage
 
 // Points is one row of a Borda count.
 //

@@ -16,10 +16,11 @@ import (
 )
 
 // moved lists the tables that both databases have. The rest is derived, or is about running servers.
-var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows"}
+var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows",
+	"numbers", "documents", "chunks", "passages", "segments", "blocks", "stale", "litter"}
 
 // Move copies a SQLite store into an empty PostgreSQL one, all of it or nothing: crows, nests,
-// people, messages, files, traces, usage and open turns. No flock may be running on either.
+// people, messages, files, documents, traces, usage and open turns. No flock may be running on either.
 // The SQLite store is left as it was.
 func Move(ctx context.Context, from, to *crows.Store) error {
 	source := store.Unwrap(from)

@@ -37,6 +37,8 @@ type timing struct {
 
 // db implements store.Store.
 type db struct {
+	*sqlstore.Library
+
 	id     int64 // of this process, as a server
 	timing timing
 	schema string
@@ -72,6 +74,7 @@ func Open(ctx context.Context, url string) (*crows.Store, error) {
 
 func open(ctx context.Context, url string, timing timing) (*db, error) {
 	s := &db{id: rand.Int64(), timing: timing, inserts: riverpgxv5.New(nil), background: sqlstore.NewBackground()}
+	s.Library = sqlstore.NewLibrary(s, s.background, func(context.Context) {}) // VACUUM frees deleted rows
 	config, err := parse(url, s.id)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,9 @@ func run(f *storetest.Fixture, statement string, args ...any) {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	storetest.Run(t, func(t *testing.T) func() (*store.Handle, error) { return opener(t, pgtest.URL(t), patient) })
+	database := func(t *testing.T) func() (*store.Handle, error) { return opener(t, pgtest.URL(t), patient) }
+	storetest.Run(t, database)
+	storetest.RunLibrary(t, database)
 }
 
 func TestOpenSaysWhatIsWrongAndHidesThePassword(t *testing.T) {

@@ -66,6 +66,7 @@ func purgeSteps(room int64) []step {
 
 // resumeScrub does what was left undone when the store was last in use.
 func (s *db) resumeScrub(ctx context.Context) {
+	s.Resume(ctx)
 	if rooms, err := sqlstore.DeletedRooms(s.readers); err == nil {
 		_ = s.scrub(ctx, rooms)
 	}

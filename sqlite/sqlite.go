@@ -28,6 +28,7 @@ var migrations embed.FS
 // db implements store.Store.
 type db struct {
 	slots.Queue
+	*sqlstore.Library
 
 	path       string
 	cache      sqlstore.Cache
@@ -84,6 +85,7 @@ func open(ctx context.Context, path string) (*db, error) {
 	}
 	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground(), wiping: make(chan struct{}, 1)}
 	s.writer = newWriter(c, log, &s.host)
+	s.Library = sqlstore.NewLibrary(s, s.background, func(ctx context.Context) { _ = s.scrub(ctx, nil) })
 	s.indexer = &indexer{readers: s.readers, writer: s.writer, background: s.background}
 	return s, nil
 }

@@ -20,6 +20,8 @@ var (
 
 // Store is safe for concurrent use.
 type Store interface {
+	Library
+
 	// Read runs fn, which must not write. Each method of its Tx sees every earlier commit.
 	Read(ctx context.Context, fn func(Tx) error) error
 	// Write runs fn in a transaction, and returns nil only once that is on disk. If fn fails,
@@ -61,6 +63,7 @@ type Tx interface {
 	Log
 	Turns
 	Ledger
+	Documents
 	Workflows
 	Readers
 

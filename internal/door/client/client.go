@@ -104,7 +104,10 @@ func decode(data []byte, out any) error {
 // open gives a 2xx response, whose body the caller closes, or an error.
 func (c *Client) open(ctx context.Context, method, path string, header http.Header, in any) (*http.Response, error) {
 	var body bytes.Buffer
-	if in != nil {
+	mediaType := "application/json"
+	if file, ok := in.(fileBytes); ok {
+		body, mediaType = *bytes.NewBuffer(file), "application/octet-stream"
+	} else if in != nil {
 		encoder := json.NewEncoder(&body)
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(in); err != nil {
@@ -124,7 +127,7 @@ func (c *Client) open(ctx context.Context, method, path string, header http.Head
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	if in != nil {
-		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Content-Type", mediaType)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

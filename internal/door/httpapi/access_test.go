@@ -48,6 +48,12 @@ var access = []struct {
 	{route: "GET nests/{nest}/messages/{id}/trace", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages/{id}/attachments/{n}", right: inTheNest, owner: 200},
 	{route: "PUT nests/{nest}/messages/{id}/pin", right: inTheNest, owner: 200},
+	{route: "PUT nests/{nest}/documents/{path}", right: inTheNest, owner: 200, body: "Walnuts keep."},
+	{route: "GET nests/{nest}/documents", right: inTheNest, owner: 200},
+	{route: "GET nests/{nest}/documents/{path}", right: inTheNest, owner: 200},
+	{route: "GET nests/{nest}/passages", right: inTheNest, owner: 200, query: "?q=walnut"},
+	{route: "GET nests/{nest}/passages/{path}", right: inTheNest, owner: 200},
+	{route: "DELETE nests/{nest}/documents/{path}", right: right{stranger: 404, member: 204}, owner: 404},
 	{route: "GET nests/{nest}/pins", right: inTheNest, owner: 200},
 	{route: "DELETE nests/{nest}/messages/{id}/pin", right: inTheNest, owner: 200},
 
@@ -113,7 +119,7 @@ func TestAccess(t *testing.T) {
 	id := ask(owner, crows.Post{Body: "@Hugin the walnut plan", Attachments: []crows.Upload{{Name: "a.md", Data: []byte("walnut")}}}).Message.ID
 
 	for _, row := range access {
-		fill := strings.NewReplacer("{nest}", "n", "{id}", id, "{n}", "0", "{name}", row.name, "{url}", model.URL)
+		fill := strings.NewReplacer("{path}", "a/b.md", "{nest}", "n", "{id}", id, "{n}", "0", "{name}", row.name, "{url}", model.URL)
 		for _, caller := range []struct {
 			who  string
 			site sitetest.Site

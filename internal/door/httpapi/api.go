@@ -53,6 +53,7 @@ func New(o Options) http.Handler {
 	a.nestRoutes()
 	a.threadRoutes()
 	a.messageRoutes()
+	a.libraryRoutes()
 	a.workflowRoutes()
 	a.eventRoutes()
 	a.peopleRoutes()
@@ -103,7 +104,7 @@ type op struct {
 	// flock, which hides a nest from strangers before it forbids anything.
 	owner bool
 	// limit bounds its body, if that is not a post's.
-	limit *problem.Limit
+	limit func(crows.Guardrails) *problem.Limit
 	// raw describes a 200 that is not JSON.
 	raw *huma.Response
 }
@@ -143,7 +144,7 @@ func (a *api) operation(o op) huma.Operation {
 	method, path, _ := strings.Cut(o.route, " ")
 	limit := func() *problem.Limit {
 		if o.limit != nil {
-			return o.limit
+			return o.limit(a.Flock.Guardrails())
 		}
 		return problem.PostLimit(a.Flock.Guardrails())
 	}

@@ -48,7 +48,7 @@ func allowNewFields(document *huma.OpenAPI) {
 	}
 	for _, path := range document.Paths {
 		for _, operation := range []*huma.Operation{path.Post, path.Put, path.Patch} {
-			if operation != nil && operation.RequestBody != nil {
+			if operation != nil && operation.RequestBody != nil && operation.RequestBody.Content["application/json"] != nil {
 				mark(operation.RequestBody.Content["application/json"].Schema)
 			}
 		}

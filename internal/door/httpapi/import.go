@@ -14,9 +14,11 @@ func (a *api) importRoutes() {
 }
 
 // importLimit leaves room for base64, which adds a third.
-var importLimit = &problem.Limit{
-	Bytes:   personafile.MaxRequestBytes * 3 / 2,
-	Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
+func importLimit(crows.Guardrails) *problem.Limit {
+	return &problem.Limit{
+		Bytes:   personafile.MaxRequestBytes * 3 / 2,
+		Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
+	}
 }
 
 type importForm personafile.Request

@@ -18,11 +18,10 @@ func (a *api) messageRoutes() {
 	serve(a, op{id: "unpinMessage", route: "DELETE /nests/{nest}/messages/{id}/pin", summary: "Unpin a message"}, setPin(false))
 	serve(a, op{id: "eraseMessage", route: "DELETE /nests/{nest}/messages/{id}", summary: "Erase a message's text and files"}, eraseMessage)
 	serve(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word"}, search)
-	serve(a, op{
-		id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes",
-		raw: &huma.Response{Content: map[string]*huma.MediaType{"*/*": {}}},
-	}, getAttachment)
+	serve(a, op{id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes", raw: anyBytes()}, getAttachment)
 }
+
+func anyBytes() *huma.Response { return &huma.Response{Content: map[string]*huma.MediaType{"*/*": {}}} }
 
 type messagePage struct {
 	Messages []crows.Message `json:"messages"`
@@ -73,14 +72,18 @@ func getAttachment(ctx context.Context, flock *crows.Flock, in *struct {
 	N    int    `path:"n" doc:"Its place among the message's attachments, from 0."`
 }) (writer, error) {
 	file, data, err := flock.Attachment(ctx, in.Nest, in.ID, in.N)
+	return download(file.Name, file.Type, data), err
+}
+
+func download(name, mediaType string, data []byte) writer {
 	return func(ctx huma.Context) {
-		ctx.SetHeader("Content-Type", harmlessType(file.Type))
+		ctx.SetHeader("Content-Type", harmlessType(mediaType))
 		ctx.SetHeader("Content-Length", strconv.Itoa(len(data)))
-		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		ctx.SetHeader("Content-Security-Policy", "sandbox; default-src 'none'")
 		ctx.SetHeader("Cross-Origin-Resource-Policy", "same-origin")
 		_, _ = ctx.BodyWriter().Write(data) // the client may be gone
-	}, err
+	}
 }
 
 // harmlessType gives a type that no browser runs or loads as a script: HTML and SVG are text here.

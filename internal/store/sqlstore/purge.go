@@ -1,17 +1,23 @@
 package sqlstore
 
+import "slices"
+
 // roomTable is a table whose rows go when their room does. Its primary key begins with a Key.
 type roomTable struct {
 	name, key string
 	size      string // about how many bytes a row holds
 }
 
-var roomTables = []roomTable{
+// logTables are all that a hidden room has rows in.
+var logTables = []roomTable{
 	{"messages", "id", "octet_length(body)"},
 	{"files", "message", "octet_length(text) + coalesce(octet_length(data), 0)"},
 	{"turns", "thread", "octet_length(work)"},
 	{"calls", "thread", "octet_length(output)"},
 }
+
+var roomTables = slices.Concat(logTables, numberedTables,
+	[]roomTable{{"documents", "id", "0"}, {"segments", "id", "0"}, {"stale", "id", "0"}, {"litter", "id", "0"}})
 
 // rowWeight is what a row weighs in a batch, beside its bytes.
 const rowWeight = 1024
@@ -40,7 +46,7 @@ func (tx Tx) DeleteRoom(id int64) error {
 		}
 		return tx.Exec(`DELETE FROM turns WHERE (thread, n) IN (SELECT thread, n FROM turns WHERE state < 2 AND thread > $1 AND thread < $2)`, low, high)
 	}
-	for _, table := range roomTables {
+	for _, table := range logTables {
 		if err := table.remove(tx, low, high); err != nil {
 			return err
 		}
@@ -56,8 +62,9 @@ func DeletedRooms(db Querier) ([]int64, error) {
 // Purge removes rows of a deleted room that weigh about batch bytes, and reports whether it is done.
 // The room must have left the search index.
 func Purge(db Querier, room int64, batch int) (done bool, err error) {
+	low, high := Bounds(room, 0)
 	for _, table := range roomTables {
-		if found, err := table.removeSome(db, room, batch); found || err != nil {
+		if weight, err := table.removeSome(db, low, high, batch); weight > 0 || err != nil {
 			return false, err
 		}
 	}
@@ -69,13 +76,15 @@ func Purge(db Querier, room int64, batch int) (done bool, err error) {
 	if hash != nil {
 		return false, db.Exec(`DELETE FROM prompts WHERE room = $1 AND hash IN (`+somePrompts+`)`, room)
 	}
+	if err := db.Exec(`DELETE FROM numbers WHERE room = $1`, room); err != nil {
+		return false, err
+	}
 	return true, db.Exec(`DELETE FROM deleted_rooms WHERE id = $1`, room)
 }
 
-// removeSome removes a room's first rows, and reports whether it had any.
-func (t roomTable) removeSome(db Querier, room int64, batch int) (found bool, err error) {
-	low, high := Bounds(room, 0)
-	last, weight := low, 0
+// removeSome removes the first rows between two keys until they weigh a batch, and gives their weight.
+func (t roomTable) removeSome(db Querier, low, high Key, batch int) (weight int, err error) {
+	last := low
 	err = db.Query(func(row Row) error {
 		if weight >= batch {
 			return nil
@@ -84,11 +93,11 @@ func (t roomTable) removeSome(db Querier, room int64, batch int) (found bool, er
 		err := row.Scan(&last, &size)
 		weight += rowWeight + size
 		return err
-	}, `SELECT `+t.key+`, `+t.size+` FROM `+t.name+t.between()+` ORDER BY `+t.key+` LIMIT CAST($3 AS BIGINT)`, low, high, batch/rowWeight)
+	}, `SELECT `+t.key+`, `+t.size+` FROM `+t.name+t.between()+` ORDER BY `+t.key+` LIMIT CAST($3 AS BIGINT)`, low, high, max(batch, 0)/rowWeight+1)
 	if err != nil || last == low {
-		return false, err
+		return 0, err
 	}
-	return true, t.remove(db, low, last+1)
+	return weight, t.remove(db, low, last+1)
 }
 
 func (t roomTable) remove(db Querier, low, high Key) error {

@@ -19,6 +19,10 @@ type Contents struct {
 	Files   []record.File
 	Turns   []record.Turn
 	Calls   []store.Call
+
+	Documents []record.Document
+	Data      [][]byte
+	Passages  []record.Passage
 }
 
 // Contents reads the whole store.
@@ -29,6 +33,11 @@ func (f *Fixture) Contents() Contents {
 		Spends: Get(f, func(tx store.Tx) ([]store.Spend, error) { return tx.Spends("") }),
 	}
 	for _, room := range all.Rooms {
+		for _, doc := range Get(f, func(tx store.Tx) ([]record.Document, error) { return tx.Documents(room.ID) }) {
+			data := Get(f, func(tx store.Tx) ([]byte, error) { return tx.DocumentData(room.ID, doc) })
+			passages := Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.DocumentPassages(room.ID, doc, 1, doc.Passages) })
+			all.Documents, all.Data, all.Passages = append(all.Documents, doc), append(all.Data, data), append(all.Passages, passages...)
+		}
 		entries := Get(f, func(tx store.Tx) ([]record.Entry, error) { return tx.Scan(&room, store.Span{Limit: math.MaxInt}) })
 		all.Entries = append(all.Entries, entries...)
 		for _, entry := range entries {

@@ -1,0 +1,52 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"crows.example/crows"
+)
+
+// fileBytes is a request's body that is sent as it is.
+type fileBytes []byte
+
+// PutDocument adds or replaces a document. folder names the synced folder that it comes from, or is "".
+func (c *Client) PutDocument(ctx context.Context, nest string, file crows.Upload, folder string) (crows.Document, error) {
+	return call[crows.Document](ctx, c, http.MethodPut, route("nests", nest, "documents", file.Name)+"?folder="+url.QueryEscape(folder), fileBytes(file.Data))
+}
+
+// Documents lists a nest's documents by path.
+func (c *Client) Documents(ctx context.Context, nest string) ([]crows.Document, error) {
+	return list[crows.Document](ctx, c, route("nests", nest, "documents"), "documents")
+}
+
+// Document gives a document's bytes.
+func (c *Client) Document(ctx context.Context, nest, path string) ([]byte, error) {
+	response, err := c.open(ctx, http.MethodGet, route("nests", nest, "documents", path), nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, c.lost(ctx, err)
+	}
+	return data, nil
+}
+
+// DeleteDocument removes a document.
+func (c *Client) DeleteDocument(ctx context.Context, nest, path string) error {
+	return c.Do(ctx, http.MethodDelete, route("nests", nest, "documents", path), nil, nil)
+}
+
+// Passages searches a nest's documents, best first.
+func (c *Client) Passages(ctx context.Context, nest, query string, limit int) ([]crows.Passage, error) {
+	params := url.Values{"q": {query}}
+	if limit != 0 {
+		params.Set("limit", strconv.Itoa(limit))
+	}
+	return list[crows.Passage](ctx, c, route("nests", nest, "passages")+"?"+params.Encode(), "passages")
+}

@@ -1,0 +1,88 @@
+package httpapi
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/problem"
+)
+
+func (a *api) libraryRoutes() {
+	const document, passages = "/nests/{nest}/documents/{path...}", "/nests/{nest}/passages/{path...}"
+	serve(a, op{id: "listDocuments", route: "GET /nests/{nest}/documents", summary: "List a nest's documents"}, listDocuments)
+	serve(a, op{id: "putDocument", route: "PUT " + document, summary: "Add or replace a document", limit: documentLimit}, putDocument)
+	serve(a, op{id: "getDocument", route: "GET " + document, summary: "Get a document's bytes", raw: anyBytes()}, getDocument)
+	serveEmpty(a, op{id: "deleteDocument", route: "DELETE " + document, summary: "Delete a document"}, deleteDocument)
+	serve(a, op{id: "searchPassages", route: "GET /nests/{nest}/passages", summary: "Find passages of a nest's documents, best first"}, searchPassages)
+	serve(a, op{id: "listPassages", route: "GET " + passages, summary: "Get a document's passages in order"}, listPassages)
+
+	// An empty file is a document too, and OpenAPI has no mark for a parameter that takes slashes.
+	paths := a.huma.OpenAPI().Paths
+	paths[root+document].Put.RequestBody.Required = false
+	for _, route := range []string{root + document, root + passages} {
+		paths[strings.Replace(route, "...", "", 1)] = paths[route]
+		delete(paths, route)
+	}
+}
+
+func documentLimit(g crows.Guardrails) *problem.Limit {
+	return &problem.Limit{Bytes: int64(g.MaxDocumentBytes), Problem: problem.New(crows.CodeTooLarge,
+		"a document may have %d bytes (MaxDocumentBytes); split it, or raise that guardrail", g.MaxDocumentBytes)}
+}
+
+type atDocument struct {
+	Nest string `path:"nest"`
+	Path string `path:"path" doc:"It may hold slashes."`
+}
+
+type documentList struct {
+	Documents []crows.Document `json:"documents"`
+}
+
+type passageList struct {
+	Passages []crows.Passage `json:"passages"`
+}
+
+func listDocuments(ctx context.Context, flock *crows.Flock, in *inNest) (documentList, error) {
+	docs, err := flock.Documents(ctx, in.Nest)
+	return documentList{docs}, err
+}
+
+func putDocument(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest    string `path:"nest"`
+	Path    string `path:"path" doc:"It may hold slashes."`
+	Folder  string `query:"folder" doc:"The synced folder that it comes from."`
+	RawBody []byte
+}) (crows.Document, error) {
+	return flock.PutDocument(ctx, in.Nest, crows.Upload{Name: in.Path, Data: in.RawBody}, in.Folder)
+}
+
+func getDocument(ctx context.Context, flock *crows.Flock, in *atDocument) (writer, error) {
+	doc, data, err := flock.Document(ctx, in.Nest, in.Path)
+	return download(path.Base(doc.Path), doc.Type, data), err
+}
+
+func deleteDocument(ctx context.Context, flock *crows.Flock, in *atDocument) error {
+	return flock.DeleteDocument(ctx, in.Nest, in.Path)
+}
+
+func searchPassages(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest  string `path:"nest"`
+	Query string `query:"q" required:"true"`
+	Limit int    `query:"limit" minimum:"1" maximum:"100" default:"10"`
+}) (passageList, error) {
+	found, err := flock.Passages(ctx, in.Nest, in.Query, in.Limit)
+	return passageList{found}, err
+}
+
+func listPassages(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest  string `path:"nest"`
+	Path  string `path:"path" doc:"It may hold slashes."`
+	From  int    `query:"from" minimum:"1" default:"1" doc:"The n of the first."`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}) (passageList, error) {
+	found, err := flock.DocumentPassages(ctx, in.Nest, in.Path, in.From, in.Limit)
+	return passageList{found}, err
+}

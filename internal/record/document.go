@@ -1,0 +1,37 @@
+package record
+
+import "time"
+
+// Document is a file that a nest keeps, and that its crows answer from.
+type Document struct {
+	Path     string    `json:"path"`
+	Type     string    `json:"type"`
+	Size     int       `json:"size"`
+	SHA256   string    `json:"sha256"`
+	Version  int64     `json:"version"`          // never used again in its nest, not even for the same bytes
+	Passages int       `json:"passages"`         // how many it was cut into
+	Folder   string    `json:"folder,omitempty"` // the synced folder that added it
+	AddedBy  string    `json:"added_by"`
+	AddedAt  time.Time `json:"added_at"`
+}
+
+// PassageName names a passage within a nest. Once its document is replaced or deleted, it names nothing.
+type PassageName struct {
+	Version int64 `json:"version"` // of its document
+	N       int   `json:"n"`       // its place there, from 1
+}
+
+// Number gives a passage's number among all of its nest's.
+func (p PassageName) Number() int64 { return p.Version + int64(p.N) }
+
+// Passage is about a paragraph of a document.
+type Passage struct {
+	Path    string `json:"path"`
+	At      string `json:"at"` // what a person would look up, such as "page 3"
+	Text    string `json:"text"`
+	Version int64  `json:"version"` // of its document
+	N       int    `json:"n"`       // its place there, from 1
+}
+
+// Name gives the passage's name.
+func (p Passage) Name() PassageName { return PassageName{p.Version, p.N} }

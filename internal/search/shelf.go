@@ -1,0 +1,96 @@
+package search
+
+import (
+	"errors"
+	"slices"
+)
+
+// ErrMoved means that a shelf's segments were replaced while it was being read. Read it anew.
+var ErrMoved = errors.New("the search index changed while it was being read")
+
+// Shelf is one nest's messages, or its passages, as a search reads them.
+type Shelf struct {
+	Segments []Segment // in order of Low
+	Stale    []Range   // texts that have changed or gone since their segment was built
+	Source
+}
+
+// Source is where a shelf is kept. Each method gives those that exist, in any order.
+type Source interface {
+	Blocks(numbers []int64) (map[int64][]byte, error)
+	Texts(numbers []int64) ([]Text, error)
+}
+
+// End gives the number from which on no text is indexed.
+func (s Shelf) End() (end int64) {
+	for _, segment := range s.Segments {
+		end = max(end, segment.High)
+	}
+	return end
+}
+
+func (s Shelf) isStale(n int64) bool {
+	return slices.ContainsFunc(s.Stale, func(r Range) bool { return r.Has(n) })
+}
+
+func (s Shelf) blocks(numbers []int64) (map[int64][]byte, error) {
+	if len(numbers) == 0 {
+		return nil, nil
+	}
+	slices.Sort(numbers)
+	numbers = slices.Compact(numbers)
+	blocks, err := s.Blocks(numbers)
+	if err == nil && len(blocks) < len(numbers) {
+		err = ErrMoved
+	}
+	return blocks, err
+}
+
+// posting is a term's entry in one segment.
+type posting struct {
+	entry
+
+	segment *Segment
+	term    int // its place among those looked up
+}
+
+// lookUp gives the terms' entries in those of the segments that have them.
+func (s Shelf) lookUp(segments []Segment, terms []Term) ([]posting, error) {
+	segments = slices.DeleteFunc(slices.Clone(segments), func(s Segment) bool { return s.Buckets == 0 })
+	var numbers []int64
+	for _, segment := range segments {
+		for _, term := range terms {
+			numbers = append(numbers, segment.Blocks.Low+bucketOf(term, segment.Buckets))
+		}
+	}
+	buckets, err := s.blocks(numbers)
+	if err != nil {
+		return nil, err
+	}
+	var found []posting
+	for i, segment := range segments {
+		for t, term := range terms {
+			if e := segment.find(buckets[segment.Blocks.Low+bucketOf(term, segment.Buckets)], term); e.count > 0 {
+				found = append(found, posting{e, &segments[i], t})
+			}
+		}
+	}
+	return found, nil
+}
+
+// readLists gives the postings their long lists.
+func (s Shelf) readLists(postings []posting) error {
+	var numbers []int64
+	for _, p := range postings {
+		if p.list == nil {
+			numbers = append(numbers, p.block)
+		}
+	}
+	lists, err := s.blocks(numbers)
+	for i, p := range postings {
+		if p.list == nil {
+			postings[i].list = lists[p.block]
+		}
+	}
+	return err
+}

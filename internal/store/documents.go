@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
+)
+
+// Documents holds the nests' documents. Paths are compared byte by byte.
+type Documents interface {
+	// Documents gives a room's documents, by path.
+	Documents(room int64) ([]record.Document, error)
+	// Document gives one, or ErrNotFound.
+	Document(room int64, path string) (record.Document, error)
+	// DocumentData gives a document's bytes, or ErrNotFound if that version is gone.
+	DocumentData(room int64, doc record.Document) ([]byte, error)
+	// DocumentPassages gives at most limit of a document's passages in order, from its n-th on.
+	DocumentPassages(room int64, doc record.Document, n, limit int) ([]record.Passage, error)
+	// Passages gives those of the passages with these numbers that exist, in the order asked for.
+	Passages(room int64, numbers ...int64) ([]record.Passage, error)
+}
+
+// Shelf is one of a room's two sets of texts that can be ranked.
+type Shelf int
+
+// The shelves. A message's number is its seq.
+const (
+	Messages Shelf = iota
+	Passages
+)
+
+// NewDocument is a document to store. The store sets its Version and Passages.
+type NewDocument struct {
+	record.Document
+
+	Room int64
+	Data []byte
+	Cut  []record.Passage // only At and Text count
+	// Allow runs in the Write that puts the document in place, and may refuse that.
+	Allow func(Tx) error
+}
+
+// Library is the part of a Store that takes several transactions.
+type Library interface {
+	// PutDocument writes a document in steps that hold nobody up, and then puts it in the place of any
+	// that has its path. Until then nothing of it shows. If the room is gone it gives ErrNotFound.
+	PutDocument(ctx context.Context, doc NewDocument) (record.Document, error)
+	// DeleteDocument removes a document if allow, in the same Write, does not refuse. Its text then
+	// leaves the database's files. If it or its room is not there, it gives ErrNotFound.
+	DeleteDocument(ctx context.Context, room int64, path string, allow func(Tx) error) error
+	// Rank gives the texts of a room's shelf whose words bear most on a query, best first. It sees every
+	// earlier commit, unless the room has more messages than can be indexed in a few seconds.
+	Rank(ctx context.Context, room int64, shelf Shelf, q search.Query) ([]search.Match, error)
+}

@@ -1,0 +1,124 @@
+package sqlstore
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/store"
+)
+
+// A document has the numbers from its version on: its n-th passage and its n-th chunk of bytes are
+// both at version + n.
+const chunkSize = 128 << 10
+
+func numbersOf(doc record.Document) search.Range {
+	return search.Range{Low: doc.Version, High: doc.Version + 1 + int64(max(doc.Passages, doc.Size/chunkSize))}
+}
+
+// Documents implements store.Documents.
+func (tx Tx) Documents(room int64) ([]record.Document, error) {
+	return All(tx, ReadDoc[record.Document], `SELECT doc FROM documents WHERE id >> 32 = $1 ORDER BY path`, room)
+}
+
+// Document implements store.Documents.
+func (tx Tx) Document(room int64, path string) (record.Document, error) {
+	doc, err := only(All(tx, ReadDoc[record.Document], `SELECT doc FROM documents WHERE id >> 32 = $1 AND path = $2`, room, []byte(path)))
+	if err != nil {
+		return record.Document{}, err
+	}
+	return *doc, nil
+}
+
+// DocumentData implements store.Documents.
+func (tx Tx) DocumentData(room int64, doc record.Document) ([]byte, error) {
+	data, numbers := make([]byte, 0, doc.Size), numbersOf(doc)
+	err := tx.Query(func(row Row) error {
+		var chunk []byte
+		err := row.Scan(&chunk)
+		data = append(data, chunk...)
+		return err
+	}, `SELECT data FROM chunks WHERE id >= $1 AND id < $2 ORDER BY id`, KeyOf(room, numbers.Low), KeyOf(room, numbers.High))
+	if err == nil && len(data) != doc.Size {
+		return nil, store.ErrNotFound
+	}
+	return data, err
+}
+
+// selectPassages leaves out the passages of a document that is not in place yet, or no longer.
+const selectPassages = `SELECT p.id, p.document, d.path, p.place, p.text FROM passages p CROSS JOIN documents d WHERE d.id = p.document AND `
+
+func readPassage(row Row, p *record.Passage) error {
+	var (
+		key, document  Key
+		path, at, text []byte
+	)
+	err := row.Scan(&key, &document, &path, &at, &text)
+	_, p.Version = Split(document)
+	p.N, p.Path, p.At, p.Text = int(key-document), string(path), string(at), string(text)
+	return err
+}
+
+func (tx Tx) passagesIn(room int64, r search.Range, limit int) ([]record.Passage, error) {
+	return All(tx, readPassage, selectPassages+`p.id >= $1 AND p.id < $2 ORDER BY p.id LIMIT CAST($3 AS BIGINT)`, KeyOf(room, r.Low), KeyOf(room, r.High), limit)
+}
+
+// DocumentPassages implements store.Documents.
+func (tx Tx) DocumentPassages(room int64, doc record.Document, n, limit int) ([]record.Passage, error) {
+	return tx.passagesIn(room, search.Range{Low: doc.Version + int64(min(max(n, 1), doc.Passages+1)), High: numbersOf(doc).High}, max(limit, 0))
+}
+
+// Passages implements store.Documents.
+func (tx Tx) Passages(room int64, numbers ...int64) ([]record.Passage, error) {
+	found, err := among(tx, readPassage, selectPassages+`p.id`, room, numbers)
+	slices.SortFunc(found, func(a, b record.Passage) int {
+		return cmp.Compare(slices.Index(numbers, a.Name().Number()), slices.Index(numbers, b.Name().Number()))
+	})
+	return found, err
+}
+
+// keysAtOnce is fixed, so that a few prepared statements serve lists of any length.
+const keysAtOnce = 16
+
+var inKeys = func() string {
+	marks := make([]string, keysAtOnce)
+	for i := range marks {
+		marks[i] = "$" + strconv.Itoa(i+1)
+	}
+	return " IN (" + strings.Join(marks, ", ") + ")"
+}()
+
+// among reads the rows with some of a room's numbers, by a query that ends in their key's column.
+func among[T any](tx Tx, read func(Row, *T) error, query string, room int64, numbers []int64) ([]T, error) {
+	var all []T
+	for some := range slices.Chunk(numbers, keysAtOnce) {
+		keys := make([]any, keysAtOnce)
+		for i := range keys {
+			keys[i] = KeyOf(room, some[min(i, len(some)-1)])
+		}
+		if err := tx.Later(appendTo(&all, read), query+inKeys, keys...); err != nil {
+			return nil, err
+		}
+	}
+	if err := tx.Flush(); err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+func (tx Tx) deleteDocument(room int64, path string) error {
+	doc, err := tx.Document(room, path)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM documents WHERE id = $1`, KeyOf(room, doc.Version)); err != nil {
+		return err
+	}
+	if err := tx.litter(room, numbersOf(doc), 0); err != nil {
+		return err
+	}
+	return tx.markStale(room, store.Passages, numbersOf(doc))
+}

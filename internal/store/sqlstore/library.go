@@ -1,0 +1,139 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/store"
+)
+
+// Transactions is the part of a store that a Library works through.
+type Transactions interface {
+	Read(ctx context.Context, fn func(store.Tx) error) error
+	Write(ctx context.Context, fn func(store.Tx) error) error
+}
+
+// Library implements store.Library.
+type Library struct {
+	db         Transactions
+	background *Background
+	scrub      func(context.Context)
+	upkeep     upkeep
+}
+
+// NewLibrary gives the library of a store. scrub takes deleted rows out of the database's files.
+func NewLibrary(db Transactions, background *Background, scrub func(context.Context)) *Library {
+	return &Library{db: db, background: background, scrub: scrub, upkeep: upkeep{waiting: map[int64]*round{}, turn: make(chan struct{}, 1)}}
+}
+
+func (l *Library) read(ctx context.Context, fn func(Tx) error) error {
+	return l.db.Read(ctx, func(tx store.Tx) error { return fn(tx.(Tx)) })
+}
+
+// write runs fn with a room locked, or gives ErrNotFound.
+func (l *Library) write(ctx context.Context, room int64, fn func(Tx) error) error {
+	return l.db.Write(ctx, func(tx store.Tx) error {
+		if _, err := tx.RoomByID(room); err != nil {
+			return err
+		}
+		return fn(tx.(Tx))
+	})
+}
+
+// PutDocument implements store.Library.
+func (l *Library) PutDocument(ctx context.Context, in store.NewDocument) (record.Document, error) {
+	d := l.newDraft(ctx, in.Room)
+	defer d.discard()
+	doc := in.Document
+	doc.Version, doc.Passages, doc.Size = 0, len(in.Cut), len(in.Data)
+	numbers, err := d.reserve(numbersOf(doc).High)
+	if err != nil {
+		return record.Document{}, err
+	}
+	doc.Version = numbers.Low
+	if err := d.addDocument(doc, in); err != nil {
+		return record.Document{}, err
+	}
+	if err := d.addSegments(store.Passages, numbers, textsOf(doc, in.Cut)); err != nil {
+		return record.Document{}, err
+	}
+	var replaced bool
+	err = d.commit(func(tx Tx) error {
+		if err := in.Allow(tx); err != nil {
+			return err
+		}
+		err := tx.deleteDocument(in.Room, doc.Path)
+		if replaced = err == nil; !replaced && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		text, err := encode(doc)
+		if err != nil {
+			return err
+		}
+		return tx.Exec(`INSERT INTO documents (id, path, doc) VALUES ($1, $2, $3)`, KeyOf(in.Room, doc.Version), []byte(doc.Path), text)
+	})
+	if err != nil {
+		return record.Document{}, err
+	}
+	if replaced {
+		l.awaitSweep(ctx, in.Room)
+	}
+	l.keepUp(in.Room)
+	return doc, nil
+}
+
+// DeleteDocument implements store.Library.
+func (l *Library) DeleteDocument(ctx context.Context, room int64, path string, allow func(store.Tx) error) error {
+	err := l.write(ctx, room, func(tx Tx) error {
+		if err := allow(tx); err != nil {
+			return err
+		}
+		return tx.deleteDocument(room, path)
+	})
+	if err == nil {
+		l.awaitSweep(ctx, room)
+		l.keepUp(room)
+	}
+	return err
+}
+
+func (l *Library) awaitSweep(ctx context.Context, room int64) {
+	l.background.Await(ctx, true, func(ctx context.Context) { _ = l.sweep(ctx, room) }) // upkeep tries again
+}
+
+func (d *draft) addDocument(doc record.Document, in store.NewDocument) error {
+	first := KeyOf(d.room, doc.Version)
+	for i, chunk := range slices.Collect(slices.Chunk(in.Data, chunkSize)) {
+		if err := d.add(len(chunk), `INSERT INTO chunks (id, data) VALUES ($1, $2)`, first+int64(i), chunk); err != nil {
+			return err
+		}
+	}
+	for i, p := range in.Cut {
+		err := d.add(len(p.At)+len(p.Text), `INSERT INTO passages (id, document, place, text) VALUES ($1, $2, $3, $4)`,
+			first+int64(i)+1, first, []byte(p.At), []byte(p.Text))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func textsOf(doc record.Document, passages []record.Passage) iter.Seq2[search.Text, error] {
+	return func(yield func(search.Text, error) bool) {
+		for i, p := range passages {
+			p.Path, p.Version, p.N = doc.Path, doc.Version, i+1
+			if !yield(passageText(p), nil) {
+				return
+			}
+		}
+	}
+}
+
+// passageText has a passage found by its file's name and its headings too.
+func passageText(p record.Passage) search.Text {
+	return search.Text{N: p.Name().Number(), Body: p.Path + "\n" + p.At + "\n" + p.Text}
+}

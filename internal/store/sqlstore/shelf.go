@@ -1,0 +1,171 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/store"
+)
+
+// shelf is a room's messages or passages, with their index as it was when it was opened.
+type shelf struct {
+	search.Shelf
+
+	tx    Tx
+	room  int64
+	kind  store.Shelf
+	marks []staleMark
+}
+
+// staleMark is a range of texts that changed. It is cleared only if it was not set again meanwhile.
+type staleMark struct {
+	search.Range
+
+	times int64
+}
+
+func (tx Tx) markStale(room int64, kind store.Shelf, r search.Range) error {
+	return tx.Exec(`INSERT INTO stale (id, shelf, high, times) VALUES ($1, $2, $3, 1) ON CONFLICT (id, shelf) DO UPDATE SET times = stale.times + 1`,
+		KeyOf(room, r.Low), int(kind), r.High)
+}
+
+func (tx Tx) shelf(room int64, kind store.Shelf) (*shelf, error) {
+	s := &shelf{tx: tx, room: room, kind: kind}
+	s.Source = s
+	low, high := Bounds(room, 0)
+	err := tx.Later(appendTo(&s.marks, func(row Row, m *staleMark) error { return row.Scan(&m.Low, &m.High, &m.times) }),
+		`SELECT id - $1, high, times FROM stale WHERE id > $1 AND id < $2 AND shelf = $3 ORDER BY id`, low, high, int(kind))
+	if err != nil {
+		return nil, err
+	}
+	s.Segments, err = All(tx, ReadDoc[search.Segment], `SELECT doc FROM segments WHERE id > $1 AND id < $2 AND shelf = $3 ORDER BY id`, low, high, int(kind))
+	slices.SortStableFunc(s.Segments, func(a, b search.Segment) int { return cmp.Compare(a.Low, b.Low) })
+	for _, m := range s.marks {
+		s.Stale = append(s.Stale, m.Range)
+	}
+	return s, err
+}
+
+// onShelf runs fn, and again if the index was replaced under it.
+func (l *Library) onShelf(ctx context.Context, room int64, kind store.Shelf, fn func(*shelf) error) (err error) {
+	for range 8 {
+		err = l.read(ctx, func(tx Tx) error {
+			s, err := tx.shelf(room, kind)
+			if err != nil {
+				return err
+			}
+			return fn(s)
+		})
+		if !errors.Is(err, search.ErrMoved) {
+			break
+		}
+	}
+	return err
+}
+
+// Blocks implements search.Source.
+func (s *shelf) Blocks(numbers []int64) (map[int64][]byte, error) {
+	type block struct {
+		key  Key
+		data []byte
+	}
+	found, err := among(s.tx, func(row Row, b *block) error { return row.Scan(&b.key, &b.data) }, `SELECT id, data FROM blocks WHERE id`, s.room, numbers)
+	blocks := make(map[int64][]byte, len(found))
+	for _, b := range found {
+		blocks[b.key&maxSeq] = b.data
+	}
+	return blocks, err
+}
+
+// Texts implements search.Source.
+func (s *shelf) Texts(numbers []int64) ([]search.Text, error) {
+	if s.kind == store.Passages {
+		return among(s.tx, readPassageText, selectPassages+`p.id`, s.room, numbers)
+	}
+	return among(s.tx, readMessageText, selectMessageTexts+`id`, s.room, numbers)
+}
+
+const selectMessageTexts = `SELECT id, body FROM messages WHERE `
+
+func readMessageText(row Row, text *search.Text) error {
+	var body []byte
+	err := row.Scan(&text.N, &body)
+	text.N, text.Body = text.N&maxSeq, string(body)
+	return err
+}
+
+func readPassageText(row Row, text *search.Text) error {
+	var p record.Passage
+	err := readPassage(row, &p)
+	*text = passageText(p)
+	return err
+}
+
+// scan yields the texts of a range in order. It reads a few at a time.
+func (s *shelf) scan(ctx context.Context, r search.Range) iter.Seq2[search.Text, error] {
+	read, query := readMessageText, selectMessageTexts+`id >= $1 AND id < $2 ORDER BY id LIMIT 64`
+	if s.kind == store.Passages {
+		read, query = readPassageText, selectPassages+`p.id >= $1 AND p.id < $2 ORDER BY p.id LIMIT 64`
+	}
+	return func(yield func(search.Text, error) bool) {
+		for r.Low < r.High {
+			texts, err := All(s.tx, read, query, KeyOf(s.room, r.Low), KeyOf(s.room, r.High))
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				yield(search.Text{}, err)
+			}
+			if err != nil || len(texts) == 0 {
+				return
+			}
+			for _, text := range texts {
+				if r.Low = text.N + 1; !yield(text, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// tail gives the messages below a seq that no segment has yet. It asks for a segment once they are
+// many, and waits a while for that once they are too many to read.
+func (l *Library) tail(ctx context.Context, s *shelf, before int64, patient bool) (texts []search.Text, err error) {
+	weight := 0
+	for text, err := range s.scan(ctx, search.Range{Low: s.End(), High: cmp.Or(before, maxSeq)}) {
+		if err != nil {
+			return nil, err
+		}
+		texts, weight = append(texts, text), weight+textWeight+len(text.Body)
+		if weight > longestTail {
+			break
+		}
+	}
+	switch {
+	case weight > longestTail && patient:
+		l.awaitUpkeep(ctx, s.room)
+		return nil, search.ErrMoved
+	case weight > longTail:
+		l.keepUp(s.room)
+	}
+	return texts, nil
+}
+
+// Rank implements store.Library.
+func (l *Library) Rank(ctx context.Context, room int64, kind store.Shelf, q search.Query) (matches []search.Match, err error) {
+	patient := true
+	err = l.onShelf(ctx, room, kind, func(s *shelf) (err error) {
+		var tail []search.Text
+		if kind == store.Messages {
+			tail, err = l.tail(ctx, s, q.Before, patient)
+			patient = false
+		}
+		if err == nil {
+			matches, err = s.Rank(q, tail)
+		}
+		return err
+	})
+	return matches, err
+}

@@ -1,0 +1,113 @@
+package storetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"crows.example/crows/internal/record"
+	ranking "crows.example/crows/internal/search"
+	"crows.example/crows/internal/store"
+)
+
+// RunLibrary runs the suite of store.Library.
+func RunLibrary(t *testing.T, database Database) {
+	for name, test := range map[string]func(*Fixture){"Documents": documents, "LargeDocument": largeDocument} {
+		t.Run(name, func(t *testing.T) { test(New(t, database)) })
+	}
+}
+
+func allow(store.Tx) error { return nil }
+
+// NewDocument gives a document of these passages.
+func NewDocument(room *record.Room, path string, passages ...string) store.NewDocument {
+	doc := store.NewDocument{Document: record.Document{Path: path}, Room: room.ID, Data: []byte(strings.Join(passages, "\n")), Allow: allow}
+	for _, text := range passages {
+		doc.Cut = append(doc.Cut, record.Passage{At: "top", Text: text})
+	}
+	return doc
+}
+
+// Put stores a document of these passages.
+func (f *Fixture) Put(room *record.Room, path string, passages ...string) record.Document {
+	f.Helper()
+	doc, err := f.Store.PutDocument(f.Context(), NewDocument(room, path, passages...))
+	f.Must(err)
+	return doc
+}
+
+// Delete deletes a document.
+func (f *Fixture) Delete(room *record.Room, path string) {
+	f.Helper()
+	f.Must(f.Store.DeleteDocument(f.Context(), room.ID, path, allow))
+}
+
+// Tidy does the upkeep of a room's index now.
+func (f *Fixture) Tidy(room *record.Room) {
+	f.Helper()
+	f.Must(f.Store.(interface {
+		Tidy(ctx context.Context, room int64) error
+	}).Tidy(f.Context(), room.ID))
+}
+
+// Passages gives the texts of a query's three best passages.
+func (f *Fixture) Passages(room *record.Room, query string) (texts []string) {
+	f.Helper()
+	matches, err := f.Store.Rank(f.Context(), room.ID, store.Passages, ranking.Query{Text: query, Limit: 3})
+	f.Must(err)
+	for _, p := range Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(room.ID, ranking.Numbers(matches)...) }) {
+		texts = append(texts, p.Text)
+	}
+	return texts
+}
+
+func documents(f *Fixture) {
+	a, b := f.Room("a"), f.Room("b")
+	list := func(room *record.Room) []record.Document {
+		return Get(f, func(tx store.Tx) ([]record.Document, error) { return tx.Documents(room.ID) })
+	}
+	old, empty := f.Put(a, "x/y", "Walnuts keep.", "Hazels rot."), f.Put(a, "e")
+	f.Put(b, "x/y", "Walnuts fall.")
+	f.Equal(list(a), []record.Document{empty, old})
+	f.Equal(f.Passages(a, "walnut"), []string{"Walnuts keep."})
+	f.Equal(Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.DocumentPassages(a.ID, old, 2, 9) }),
+		[]record.Passage{{Path: "x/y", At: "top", Text: "Hazels rot.", Version: old.Version, N: 2}})
+
+	refused, no := NewDocument(a, "x/y", "Walnuts fly."), errors.New("no")
+	refused.Allow = func(store.Tx) error { return no }
+	_, err := f.Store.PutDocument(f.Context(), refused)
+	f.Is(err, no)
+	f.Equal(f.Passages(a, "walnut"), []string{"Walnuts keep."})
+
+	now := f.Another().Put(a, "x/y", "Walnuts dry.")
+	for range 2 { // before and after the index has caught up
+		f.Equal(list(a), []record.Document{empty, now})
+		f.Equal(f.Passages(a, "walnut hazel"), []string{"Walnuts dry."})
+		f.Equal(len(Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(a.ID, old.Version+1) })), 0)
+		f.Tidy(a)
+	}
+	f.Delete(a, "x/y")
+	f.Is(f.Store.DeleteDocument(f.Context(), a.ID, "x/y", allow), store.ErrNotFound)
+	f.Equal(len(f.Passages(a, "walnut")), 0)
+	f.Equal(f.Put(a, "x/y", "Walnuts dry.").Version > now.Version, true)
+
+	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(a.ID) })
+	f.Equal([]int{len(list(a)), len(list(b))}, []int{0, 1})
+	_, err = f.Store.PutDocument(f.Context(), NewDocument(a, "late", "Walnuts."))
+	f.Is(err, store.ErrNotFound)
+}
+
+func largeDocument(f *Fixture) {
+	room, passages := f.Room("n"), make([]string, 900)
+	for i := range passages {
+		passages[i] = fmt.Sprint("Shelf ", i, strings.Repeat(" holds nuts.", 30))
+	}
+	doc := f.Put(room, "large", passages...)
+	f.Equal(string(Get(f, func(tx store.Tx) ([]byte, error) { return tx.DocumentData(room.ID, doc) })), strings.Join(passages, "\n"))
+	f.Equal(f.Passages(room, "what holds shelf 777?")[0], passages[777])
+	f.Put(room, "small", "One shelf.")
+	f.Delete(room, "large")
+	f.Equal(f.Passages(room, "shelf holds nuts"), []string{"One shelf."})
+}
