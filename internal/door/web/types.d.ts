@@ -143,6 +143,9 @@ interface Approval {
   /** As indented JSON. */
   arguments: string;
   aside?: boolean;
+  /** Set where what waits is a workflow step's draft, which is its text. */
+  step?: string;
+  text?: string;
 }
 
 interface TracedCall {

@@ -10,6 +10,8 @@ import (
 const (
 	maxEffort  = 50_000_000 // in bytes scanned
 	cellEffort = 1000       // what a table's cell costs; short rows are filled up with cells
+	// formulaEffort is what a byte costs in which a formula's end is looked for.
+	formulaEffort = 20
 	// maxHighlighted is the longest message whose code is coloured.
 	maxHighlighted = 32 << 10
 )
@@ -26,8 +28,11 @@ func affordable(source string) bool {
 			bytes, marks, rows, columns = 0, 0, 0, 0
 			continue
 		}
-		for _, mark := range []string{"[", "*", "_", "~", "`", "<", "@", "$", `\(`} {
+		for _, mark := range []string{"[", "*", "_", "~", "`", "<", "@"} {
 			marks += int64(strings.Count(line, mark))
+		}
+		for _, opening := range []string{"$", `\(`, `\[`} {
+			effort += int64(strings.Count(line, opening) * min(len(line), longestFormula) * formulaEffort)
 		}
 		bytes, rows, columns = bytes+int64(len(line)), rows+1, max(columns, int64(strings.Count(line, "|")))
 	}

@@ -81,6 +81,7 @@ func TestWhatIsTooCostlyToParseIsShownWholeAndPlain(t *testing.T) {
 func TestLongOrdinaryTextIsParsed(t *testing.T) {
 	for want, source := range map[string]string{
 		"<strong>": strings.Repeat("Plain **words**, as a [crow](https://example.com) writes them.\r\n\r\n", 3500),
+		"<mfrac>":  strings.Repeat(`Since $a^2 = b$ and \(c > 0\), it follows that $$\frac{a}{c} < 1$$ for $5.`+"\n\n", 500),
 		"<li>":     strings.Repeat("- **A point**, with `code` and a few more words after it.\n", 300),
 		"<td>":     "| a | b | c |\n|---|---|---|\n" + strings.Repeat("| one | two | three |\n", 2000),
 		"<pre>":    "```diff\n" + strings.Repeat("+\tcents := lines[i].unit_price\n", 800),

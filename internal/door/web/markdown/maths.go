@@ -63,10 +63,13 @@ func (maths) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 }
 
 var (
-	// Macros can grow without bound, and the library's chemistry is unfinished.
-	unsupported = regexp.MustCompile(`\\(?:def|(?:re)?newcommand|ce)(?:[^a-zA-Z]|$)`)
-	// In TeX a bare % would hide the rest of the formula.
-	percent = strings.NewReplacer(`\%`, `\%`, "%", `\%`)
+	// Macros can grow without bound, and the library's chemistry is unfinished. It prints a formula
+	// that it stumbles on, so none may hold a control character.
+	unsupported = regexp.MustCompile(`\\(?:def|(?:re)?newcommand|ce)(?:[^a-zA-Z]|$)|[^\PC\t]`)
+	// In TeX a bare % would hide the rest of the formula. The commands are common, and unknown to the library.
+	respell = strings.NewReplacer(`\%`, `\%`, "%", `\%`, `\dfrac`, `\frac`, `\tfrac`, `\frac`, `\boxed`, `\underline`,
+		`\operatorname*`, `\mathrm`, `\operatorname`, `\mathrm`, `\textbf`, `\text`, `\textit`, `\text`, `\textrm`, `\text`)
+	label = regexp.MustCompile(`\\tag\{([^{}]*)\}`)
 
 	mathTags = strings.Fields(`math semantics menclose mfrac mi mmultiscripts mn mo mover mpadded mprescripts mroot mrow mspace msqrt
 		mstyle msub msubsup msup mtable mtd mtext mtr munder munderover none`)
@@ -82,7 +85,7 @@ func typeset(tex string, display bool) (string, bool) {
 	if unsupported.MatchString(tex) {
 		return "", false
 	}
-	raw, err := treeblood.TexToMML(percent.Replace(tex), nil, display, false)
+	raw, err := treeblood.TexToMML(label.ReplaceAllString(respell.Replace(tex), `\qquad\text{($1)}`), nil, display, false)
 	body, _, found := strings.Cut(raw, "<annotation")
 	if err != nil || !found {
 		return "", false

@@ -21,11 +21,13 @@ export function approvalCard(approval, answered) {
     answered();
     await poll();
   };
+  const { step, tool, server, text = approval.arguments } = approval;
+  const question = step ? ["Accept the draft of ", h("code", null, step), "?"] : ["Run ", h("code", null, tool), " on ", h("b", null, server), "?"];
   return steadied(h(
     "div",
-    { class: "approval", role: "group", "aria-label": `Approve ${approval.tool}` },
-    h("p", null, icon("tool"), h("span", null, "Run ", h("code", null, approval.tool), " on ", h("b", null, approval.server), "?")),
-    h("pre", { tabindex: 0 }, revealed(approval.arguments)),
+    { class: "approval", role: "group", "aria-label": `Approve ${step ?? tool}` },
+    h("p", null, icon("tool"), h("span", null, question)),
+    h("pre", { tabindex: 0 }, revealed(text)),
     h("div", "buttons", button("primary small", "Allow", answer(true)), button("small", "Deny", answer(false))),
   ));
 }
@@ -75,7 +77,7 @@ export function toolNote({ tool, state, allowed }) {
  */
 export function approvalLink(approval) {
   const title = `${approval.crow} needs approval`;
-  const call = `${approval.tool} ${excerpt(revealed(approval.arguments).replace(/^\{|\}\s*$|"/g, ""), 80)}`;
+  const call = `${approval.step ?? approval.tool} ${excerpt(revealed(approval.text ?? approval.arguments).replace(/^\{|\}\s*$|"/g, ""), 80)}`;
   const label = [icon("tool"), h("span", { class: "grow", title: `${call}, in ${approval.nest}` }, h("span", "clip", title), h("small", "clip", call), h("small", "clip", `in ${approval.nest}`))];
   if (!approval.aside) return h("a", { class: "asking", href: permalink(approval.nest, approval.thread) }, label);
   return button("asking quiet", label, () => {
