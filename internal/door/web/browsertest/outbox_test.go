@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -55,6 +56,10 @@ func TestEachSendIsStoredOnce(t *testing.T) {
 	s.createNest(crows.Nest{Name: "quiet", Quiet: true})
 	b := s.open("/nests/quiet")
 
+	// Time is up only when the test says so.
+	const stopTime = "(window.timers = []), (AbortSignal.timeout = () => timers[timers.push(new AbortController()) - 1].signal)"
+	b.run(stopTime)
+
 	// Sent twice, and the nest is left meanwhile.
 	slow := make(chan struct{})
 	s.onPosts(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -86,19 +91,23 @@ func TestEachSendIsStoredOnce(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.until("box() && " + outboxIsEmpty)
 
-	// One hangs until its time is up, which the test brings forward.
-	hung := make(chan struct{})
+	// One hangs twice, and is passed over.
+	hung, hangs := make(chan struct{}), atomic.Int32{}
 	s.onPosts(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
-		s.intercept(nil)
+		if hangs.Add(1) == 2 {
+			s.intercept(nil)
+		}
 		_, _ = io.Copy(io.Discard, r.Body)
-		close(hung)
+		hung <- struct{}{}
 		<-r.Context().Done()
 	})
-	b.run("(window.timers = []), (AbortSignal.timeout = () => timers[timers.push(new AbortController()) - 1].signal)")
+	b.run(stopTime)
 	b.send("hung")
-	<-hung
 	b.send("later")
-	b.run("timers.forEach((timer) => timer.abort(new DOMException('', 'TimeoutError')))")
+	for range 2 {
+		<-hung
+		b.run("timers.forEach((timer) => timer.abort(new DOMException('', 'TimeoutError')))")
+	}
 	b.see("article", "later")
 	b.see("article", "hung")
 	b.until(outboxIsEmpty)

@@ -58,7 +58,7 @@ func TestTheCrowEditorPreviewsTheExactPrompt(t *testing.T) {
 	b.fill("Name", "hugin")
 	b.fill("Prompt", "You count buns.")
 	b.click("Save")
-	b.see("[role=alert]", "already")
+	b.see("[role=alert]", "choose another")
 
 	b.fill("Name", "Old Jack")
 	b.fill("Lens", "Count twice.")

@@ -90,7 +90,7 @@ function keep(letter) {
 
 /**
  * Sends a nest's letters one at a time, so that they are stored in the order of writing. One that
- * hangs or fails by itself is passed over; while the server is away, all wait.
+ * hangs twice or fails by itself is passed over; while the server is away, all wait.
  * @param {number} nest
  */
 async function deliver(nest) {
@@ -100,7 +100,10 @@ async function deliver(nest) {
   // A Map's iterator also gives what is added meanwhile.
   for (const letter of letters.values()) {
     if (letter.nest !== nest || letter.refusal) continue;
-    const error = await post(letter).then(() => null, (failure) => failure);
+    const attempt = () => store(letter).then(() => null, (failure) => failure);
+    let error = await attempt();
+    // Most hangs are one dead connection, which is no reason to give up the order.
+    if (error?.name === "TimeoutError" && letters.has(letter.key)) error = await attempt();
     if (!error || !letters.has(letter.key)) continue;
     const unknown = error.name === "TimeoutError" || (error instanceof Problem && (error.away || error.status >= 500 || error.status === 401));
     keep(Object.assign(letter, unknown ? { failedAt: Date.now(), trouble: error.status >= 500 && !error.away ? reason(error) : "" } : { refusal: reason(error) }));
@@ -114,7 +117,7 @@ async function deliver(nest) {
 }
 
 /** @param {Letter} letter */
-async function post(letter) {
+async function store(letter) {
   const files = await filesOf(letter);
   if (files.length < letter.files.length) throw new Error(`The browser did not keep ${list(letter.files)}. Edit the message to attach files again.`);
   const attachments = files.length ? await Promise.all(files.map(upload)) : undefined;
