@@ -74,7 +74,7 @@ func (f *Flock) decides(t record.Thread, turn record.Turn) bool {
 }
 
 func approvalsOf(t record.Thread, turn record.Turn) (approvals []Approval, err error) {
-	a := Approval{ID: turn.ApprovalID(0), Nest: t.Room.Account(), Thread: t.Root().ID, Crow: turn.Crow, Aside: t.Room.Hidden != nil}
+	a := Approval{ID: turn.ApprovalID(0), Nest: t.Room.Account(), Thread: t.Root().ID, Crow: t.Room.Renames.Turn(turn).Crow, Aside: t.Room.Hidden != nil}
 	switch {
 	case !turn.Parked: // no longer
 		return nil, nil

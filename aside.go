@@ -92,7 +92,7 @@ func (f *Flock) openAside(ctx context.Context, a Aside) (room *record.Room, root
 	if err != nil {
 		return nil, 0, err
 	}
-	d.prose, d.Key = "", ""
+	d.prose, d.Key, d.Replaces = "", "", ""
 	history, err := f.asideHistory(ctx, a.History)
 	if err != nil {
 		return nil, 0, err

@@ -112,7 +112,7 @@ type ToolResult struct {
 // Reply is a brain's whole answer.
 type Reply struct {
 	Text      string
-	Reasoning string // what the provider sent apart from the text; only the trace shows it
+	Reasoning string // what the provider sent apart from the text; it is never history
 	Truncated bool   // the model hit its length limit
 	ToolCalls []ToolCall
 	// Opaque is JSON that the provider wants back with these ToolCalls, such as signed reasoning.

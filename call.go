@@ -23,6 +23,7 @@ type brief struct {
 	tools      toolbox
 	takesTools bool           // a reply that only calls tools is a good one
 	shown      *reply.Preview // nil: the reply is not streamed to watchers
+	renames    int            // how many of the nest's the crow's name follows
 }
 
 // readReply is a model's reply, read.
@@ -42,18 +43,20 @@ func (r readReply) message(kind Kind) Message {
 // callUntilGood calls a model until it has a good reply or a stall. Each failed call is committed
 // before the next; the last call is left unsaved, to be committed with what comes of it.
 func (w *worker) callUntilGood(ctx context.Context, b brief) (readReply, error) {
+	b.renames = len(w.cast.Room.Renames)
 	for {
 		stream := w.newStream(b.shown)
 		result, err := w.callOnce(ctx, b, stream)
 		if err != nil {
 			return readReply{}, err
 		}
+		w.unsaved.shown = words.Storable(stream.Shown())
 		r := readReply{Reply: result.reply, layout: result.facts.Layout}
 		r.kind, r.body = reply.Read(r.Text, b.crow.Name)
 		if result.err == nil && len(r.ToolCalls) == 0 {
 			b.tools.readWritten(&r)
 		}
-		if result.err != nil || len(r.ToolCalls) > 0 {
+		if result.err != nil && ctx.Err() == nil || len(r.ToolCalls) > 0 { // what a cancel cuts off stays
 			stream.Retract()
 		}
 		if result.err == nil && (r.body != "" || b.takesTools && len(r.ToolCalls) > 0) {
@@ -78,7 +81,7 @@ func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*
 		return nil, &stall{StallBudget, fmt.Sprintf("This thread has used its %d model calls. Ask again in a new message, or raise %s and retry.", limit, setting)}
 	}
 	var sheet *prompt.Sheet
-	turn := w.turn
+	turn := w.named()
 	result, err := w.door.ask(ctx, callOrder{
 		turn: turn.TurnKey, provider: provider, clock: &w.clock,
 		account: store.Account{Nest: w.thread.Room.Payer(), Crow: b.crow.Name, Person: w.thread.Root().Author},
@@ -100,7 +103,8 @@ func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*
 			w.report(TurnThinking, "")
 			return Call{
 				Crow: b.crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: chatOf(sheet, w.turn.Work.Steps),
-				MaxTokens: provider.MaxReplyTokens, Temperature: provider.Temperature, Tools: tools, Stream: stream.Write,
+				MaxTokens: provider.MaxReplyTokens, Temperature: provider.Temperature, Effort: b.crow.Effort, Tools: tools,
+				Stream: stream.Write, StreamReasoning: stream.WriteReasoning,
 			}, nil
 		},
 	})
@@ -122,8 +126,13 @@ func (w *worker) compose(ctx context.Context, b brief, tools []Tool) (*prompt.Sh
 	if last := w.turn.Work.Layout; last != nil {
 		speaker.Day = last.Day
 	}
-	sheet, err := prompt.Compose(nestLog{ctx, w.store, w.thread.Room, b.crow.Name}, prompt.Input{
-		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, ToolTokens: toolTokens(tools), ToolTrouble: b.tools.trouble,
+	log, err := w.logFor(ctx, w.thread, w.turn, b.crow.Name)
+	if err != nil {
+		return nil, err
+	}
+	sheet, err := prompt.Compose(log, prompt.Input{
+		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, Renames: b.renames,
+		ToolTokens: toolTokens(tools), ToolTrouble: b.tools.trouble,
 	})
 	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
 		return nil, w.tooLong(b.crow, long)
@@ -133,12 +142,4 @@ func (w *worker) compose(ctx context.Context, b brief, tools []Tool) (*prompt.Sh
 
 func (c *core) speaker(crow Crow, mode Mode, cast record.Cast) prompt.Speaker {
 	return prompt.Speaker{Crow: crow, Persona: Prompt(crow, mode), Cast: cast, Size: c.sizeFor(crow), Day: dayOf(time.Now())}
-}
-
-// newStream sends what may be shown of a reply to the nest's watchers.
-func (w *worker) newStream(shown *reply.Preview) *reply.Stream {
-	room, status := w.turn.Room, w.turn.Status(TurnThinking)
-	return reply.NewStream(shown, w.epoch > 0, func(text string, reset bool) {
-		w.store.Broadcast(store.News{Subject: store.Streamed, Room: room, Delta: status.Delta(words.Storable(text), reset)})
-	})
 }

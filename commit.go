@@ -13,13 +13,17 @@ type unsavedCall struct {
 	store.Call
 
 	spend store.Spend
+	shown string // to watchers, of its reply
 	// doubtful is set once a Write that held it has failed at its very end, and so may have landed.
 	doubtful bool
 }
 
 // settle ends the turn in its one message.
 func (w *worker) settle(entry record.Entry) error {
-	return w.commit(func(e *threadTx, turn *record.Turn) error { return e.answer(turn.N, entry) })
+	return w.commit(func(e *threadTx, turn *record.Turn) error {
+		unheard := e.Room.Renames[len(w.cast.Room.Renames):] // a relay or a plan names crows as the worker knew them
+		return e.answer(turn.N, *unheard.Entry(&entry))
+	})
 }
 
 // settleStall ends the turn in a stall. If working out what that opens panics, it opens nothing.
@@ -103,6 +107,10 @@ func (w *worker) apply(tx store.Tx, change func(*threadTx, *record.Turn) error) 
 			return nil, false, err
 		}
 		turn.Calls, turn.Funded = turn.Calls+1, false
+		turn.Work.Model, turn.Work.Reasoned = call.Facts.Model, turn.Work.Reasoned || reasoningOf(call) != ""
+		if err := e.keepPartial(*turn, w.unsaved.shown); err != nil {
+			return nil, false, err
+		}
 	}
 	if stale {
 		return e, true, nil

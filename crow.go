@@ -13,6 +13,9 @@ import (
 
 const maxTemperature = 2
 
+// efforts are what a crow's Effort may be. Each brain maps them to what its provider knows.
+var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
 // Crows gives every crow: Quill, then the others by name.
 func (f *Flock) Crows(ctx context.Context) ([]Crow, error) {
 	if err := f.ownerOnly("see the crows' settings"); err != nil {
@@ -114,7 +117,7 @@ func (f *Flock) stallTurnsOf(tx store.Tx, room *record.Room, crow string) ([]*th
 	}
 	var edits []*threadTx
 	for _, turn := range owed {
-		if turn.Crow != crow {
+		if room.Renames.Turn(turn).Crow != crow {
 			continue
 		}
 		e, err := f.lockThread(tx, room.ID, turn.Root)
@@ -162,6 +165,7 @@ func copyCrow(crow Crow) Crow {
 func tidyCrow(crow Crow) Crow {
 	crow.Prompt, crow.Lens = words.Storable(crow.Prompt), words.Storable(crow.Lens)
 	crow.Provider, crow.Model = words.Storable(strings.TrimSpace(crow.Provider)), words.Storable(strings.TrimSpace(crow.Model))
+	crow.Effort = strings.ToLower(strings.TrimSpace(crow.Effort))
 	crow.Strengths, crow.Tools = tidyList(crow.Strengths), tidyList(crow.Tools)
 	if len(crow.Tools) == 0 {
 		crow.Tools = nil
@@ -190,6 +194,8 @@ func checkCrow(crow Crow) error {
 	switch {
 	case words.Blank(crow.Prompt):
 		return refuse(CodeInvalid, "%s has no prompt; say in a sentence or two who it is", crow.Name)
+	case crow.Effort != "" && !slices.Contains(efforts, crow.Effort):
+		return refuse(CodeInvalid, "there is no effort %q; use one of %s, or leave it out", words.Brief(crow.Effort), strings.Join(efforts, ", "))
 	case words.Same(crow.Name, Quill) && len(crow.Tools) > 0:
 		return refuse(CodeInvalid, "Quill only relays and has no tools; give them to another crow")
 	}

@@ -39,7 +39,7 @@ func (e *threadTx) erase(seq int64, who string) error {
 		return turn.State != record.Closed && slices.Contains(doomed, turn.Request)
 	}
 	if slices.ContainsFunc(e.Turns, owed) || seq == e.Root().Seq {
-		if err := e.cancel(who); err != nil {
+		if err := e.abandon(who); err != nil {
 			return err
 		}
 	}
@@ -73,6 +73,25 @@ func (e *threadTx) erase(seq int64, who string) error {
 	if err := e.reviseVerdicts(); err != nil {
 		return err
 	}
+	if err := untitle(e.tx, e.Room, e.Entry(seq)); err != nil {
+		return err
+	}
+	return e.forgetCalls()
+}
+
+// eraseAll stops the thread, and erases every message of it.
+func (e *threadTx) eraseAll(who string) error {
+	if err := e.abandon(who); err != nil {
+		return err
+	}
+	for i := range e.Entries {
+		if entry := &e.Entries[i]; !entry.Erased {
+			entry.Blank()
+			if err := e.rewrite(entry); err != nil {
+				return err
+			}
+		}
+	}
 	return e.forgetCalls()
 }
 
@@ -82,7 +101,8 @@ func (e *threadTx) reviseVerdicts() error {
 		if turn.Purpose != record.ToDecide || !e.Answered(turn) || e.Entry(turn.Answer).Erased {
 			continue
 		}
-		verdict, request := e.Entry(turn.Answer), e.Entry(turn.Request)
+		verdict, request := e.Entry(turn.Answer), *e.Entry(turn.Request)
+		request.Asked = turns.Voters(e.Thread, &request)
 		body, tally := ballot.WithoutErased(verdict.Message, request.Message, e.Entries)
 		if body == verdict.Body {
 			continue

@@ -19,9 +19,10 @@ const marker = "zqtangerine"
 // traces gives all that a reader can still get of the nest, what a later turn is told, and the
 // store's own bytes.
 func (r *rig) traces() map[string]string {
-	found := map[string]string{"the log": string(must(json.Marshal(r.log())))}
+	found := map[string]string{"the log": string(must(json.Marshal(r.log()))), "the titles": strings.Join(r.titles(), " ")}
 	for _, m := range r.log() {
 		found["the trace"] += string(must(json.Marshal(must(r.Trace(r.ctx, "n", m.ID)))))
+		found["the reasoning"] += must(r.Reasoning(r.ctx, "n", m.ID))
 	}
 	r.brain.script("Soot", "fine")
 	r.ask("@Soot and later?")
@@ -74,6 +75,13 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 			r.brain.script("Munin", "I hold "+marker, "RANKING: A, B")
 			return crows.Post{Body: "@all which?", Verdict: crows.Rank}
 		},
+		"reasoning": func(r *rig) crows.Post {
+			r.brain.script("Munin", crows.Reply{Text: "<think>" + marker + "</think>" + marker, Reasoning: marker})
+			return crows.Post{Body: "@Munin think"}
+		},
+		"an edit": func(r *rig) crows.Post {
+			return crows.Post{Body: "@Munin " + marker, Replaces: r.send(crows.Post{Body: "first", Kind: crows.Say, Topic: r.topic("")}).ID}
+		},
 		"a tool's result": func(r *rig) crows.Post {
 			must(r.PutCrow(r.ctx, crows.Crow{Name: "Munin", Prompt: "x", Tools: []string{"notes"}}))
 			r.brain.script("Munin", crows.Reply{ToolCalls: []crows.ToolCall{{Name: "notes_read", Arguments: `{"of":"` + marker + `"}`}}}, marker)
@@ -81,7 +89,7 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 		},
 	}
 	seen := map[string]bool{}
-	for seed := uint64(0); seed < 2*uint64(len(kinds)); seed++ {
+	for seed := uint64(0); seed < 3*uint64(len(kinds)); seed++ {
 		rng, name := rand.New(rand.NewPCG(seed, 0)), slices.Sorted(maps.Keys(kinds))[seed%uint64(len(kinds))]
 		r, _ := withTools(t)
 		must(r.UpdateNest(r.ctx, "n", crows.NestPatch{Handoffs: new(true)}))
@@ -89,13 +97,21 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 		r.fill(rng.IntN(4))
 		post := kinds[name](r)
 		post.Fresh = rng.IntN(3) == 0
+		if seed >= uint64(len(kinds)) && post.Replaces == "" {
+			post.Topic = r.topic("")
+		}
 		thread := r.run(post)
 		all := append([]crows.Message{thread.Message}, thread.Replies...)
 		source := all[slices.IndexFunc(all, func(m crows.Message) bool { return strings.Contains(m.Body, marker) || len(m.Choices) > 0 })]
 		must(r.Pin(r.ctx, "n", source.ID, rng.IntN(2) == 0))
 		r.brain.script("Soot", "fine")
 		r.run(crows.Post{Body: "@Soot go on", RefersTo: all[rng.IntN(len(all))].ID})
-		must(r.Erase(r.ctx, "n", source.ID))
+		r.askIn(r.topic(source.ID), "@Soot go on")
+		if seed >= 2*uint64(len(kinds)) {
+			check(r.DeleteTopic(r.ctx, "n", source.Topic))
+		} else {
+			must(r.Erase(r.ctx, "n", source.ID))
+		}
 		for where, text := range r.traces() {
 			seen[where] = true
 			if strings.Contains(text, marker) {
@@ -104,6 +120,23 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 		}
 	}
 	equal(t, "the store's file was read", seen["crows.db"], true)
+}
+
+func TestNothingOutlivesAnErasedStallOrTitle(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, three)
+		r.brain.script("Hugin", writes(marker))
+		question := r.start("@Hugin go")
+		synctest.Wait()
+		must(r.Erase(r.ctx, "n", lastReply(must(r.Cancel(r.ctx, "n", question.ID))).ID))
+		check(r.DeleteTopic(r.ctx, "n", must(r.CreateTopic(r.ctx, "n", crows.NewTopic{Title: marker})).ID))
+		synctest.Wait()
+		for where, text := range r.traces() {
+			if strings.Contains(text, marker) {
+				t.Errorf("it lives on in %s", where)
+			}
+		}
+	})
 }
 
 func TestErasingAVoteKeepsTheCount(t *testing.T) {

@@ -20,6 +20,8 @@ type Page struct {
 	After  *int64
 	Before *int64
 	Limit  int
+	// Topic keeps to one topic, or to MainLog. Without it, all come.
+	Topic string
 }
 
 func checkLimit(limit int) (int, error) {
@@ -35,7 +37,7 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 	if err != nil {
 		return nil, false, err
 	}
-	span := store.Span{Limit: limit + 1, Newest: page.After == nil, MaxBytes: maxPageBytes}
+	span := store.Span{Limit: limit + 1, Newest: page.After == nil, MaxBytes: maxPageBytes, Topic: page.Topic}
 	if page.After != nil {
 		span.After = max(*page.After, 0)
 	}
@@ -43,6 +45,11 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 		span.Before = max(*page.Before, 1)
 	}
 	entries, err := inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) ([]record.Entry, error) {
+		if topicOf(page.Topic) != "" {
+			if _, err := findTopic(tx, room, page.Topic, CodeNotFound); err != nil {
+				return nil, err
+			}
+		}
 		span.After, span.Before = min(span.After, room.LastSeq), min(span.Before, room.LastSeq+1)
 		return tx.Scan(room, span)
 	})

@@ -35,6 +35,11 @@ type Post struct {
 	Workflow string            `json:"workflow,omitempty"`
 	Inputs   map[string]string `json:"inputs,omitempty"`
 
+	// Topic is the ID of one of the nest's topics. Without one, the post goes to the main log.
+	Topic string `json:"topic,omitempty"`
+	// Replaces is the ID of a message of the poster's own, of which this is an edit. It sees what
+	// that one saw, and that one's thread leaves later prompts.
+	Replaces string `json:"replaces,omitempty"`
 	// RefersTo is the ID of a message of the same nest that this one replies to.
 	RefersTo string `json:"refers_to,omitempty"`
 	// Fresh keeps history out of the thread, and the thread out of history.
@@ -60,6 +65,8 @@ func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error
 	if err != nil {
 		return Thread{}, err
 	}
+	var replaced *threadTx
+	draft.gaveWay = func(e *threadTx) { replaced = e }
 	var w *hub.Waiter
 	defer func() { f.hub.Dismiss(w) }()
 	posted, err := inRoom(ctx, f, write, nest, func(tx store.Tx, room *record.Room) (Thread, error) {
@@ -70,6 +77,9 @@ func (f *Flock) Post(ctx context.Context, nest string, post Post) (Thread, error
 		}
 		return thread, err
 	})
+	if err == nil {
+		f.observe(replaced)
+	}
 	if err != nil || posted.Settled || post.Wait <= 0 {
 		return posted, err
 	}
@@ -88,6 +98,8 @@ type draft struct {
 	prose  string // Body without the places where a mention does not count
 	files  []record.File
 	digest string // of a post that has a key
+	// gaveWay hears of the thread that an edit has stopped, to observe it after the commit.
+	gaveWay func(*threadTx)
 }
 
 func (f *Flock) draft(ctx context.Context, post Post) (draft, error) {
@@ -138,10 +150,11 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 			return thread, err
 		}
 	}
-	target, err := repliedTo(tx, room, d)
+	at, err := f.place(tx, room, &d.Post)
 	if err != nil {
 		return Thread{}, err
 	}
+	target := at.target
 	message, err := f.route(tx, room, d, target)
 	if err != nil {
 		return Thread{}, err
@@ -150,7 +163,19 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 		return Thread{}, err
 	}
 	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
-	entry := record.Entry{Message: message, Root: room.LastSeq + 1, History: !d.Fresh, Key: d.Key, Digest: d.digest}
+	entry := record.Entry{Message: message, History: !d.Fresh, Key: d.Key, Digest: d.digest}
+	if at.replaced != nil {
+		old, err := f.lockThread(tx, room.ID, at.replaced.Seq)
+		if err != nil {
+			return Thread{}, err
+		}
+		old.Room = room
+		d.gaveWay(old)
+		if err := old.giveWay(f.who, &entry); err != nil {
+			return Thread{}, err
+		}
+	}
+	entry.Root, entry.Topic = room.LastSeq+1, topicOf(d.Topic)
 	if target != nil {
 		entry.Follows = target.Follows
 		if target.Fresh {
@@ -166,6 +191,11 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	e := &threadTx{Thread: record.Thread{Room: room}, tx: tx, limits: f.limits()}
 	if err := e.log(entry, d.files); err != nil {
 		return Thread{}, err
+	}
+	if at.track != nil {
+		if err := noteInTopic(tx, room, at.track, e.Root(), at.replaced); err != nil {
+			return Thread{}, err
+		}
 	}
 	if err := e.advance(turns.Opens(e.Thread, e.Root(), nil, e.limits.MaxSteps)); err != nil {
 		return Thread{}, err

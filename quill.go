@@ -19,7 +19,7 @@ var errBadRelay = &stall{StallBadRelay, "I could not find that crow in this nest
 // respondQuill is the concierge's turn: one model call, then exactly one message. That is a request
 // to whoever the model chose, a stall if there is no such crow, or Quill's own answer.
 func (w *worker) respondQuill(ctx context.Context) error {
-	quill, err := w.crow(Quill)
+	quill, err := w.ownCrow()
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (w *worker) respondQuill(ctx context.Context) error {
 // relay ends a turn in a request to other crows. The commit that stores it opens their turns, and
 // respondToRequest answers those like any others. work is what the crow has done so far.
 func (w *worker) relay(relays []reply.Relay, work string) error {
-	request, err := w.limits().relayRequest(w.cast, w.turn.Crow, w.request().Body, relays)
+	request, err := w.limits().relayRequest(w.cast, w.named().Crow, w.request().Body, relays)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func (w *worker) rank(ctx context.Context, answers []*record.Entry) (scores []Po
 		others := slices.DeleteFunc(slices.Clone(answers), func(a *record.Entry) bool { return a == own })
 		ranking, known := storedRanking(w.turn.Work, own.Author, others)
 		if !known {
-			if ranking, err = w.askRanking(ctx, own.Author, others); err != nil {
+			if ranking, err = w.askRanking(ctx, own, others); err != nil {
 				return nil, "", err
 			}
 		}
@@ -58,12 +58,12 @@ func storedRanking(work record.Work, crow string, others []*record.Entry) (recor
 	return record.Ranking{}, false
 }
 
-// askRanking gets and stores one crow's ranking. A crow whose model fails has none; only the
+// askRanking gets and stores the ranking by an answer's crow. A crow whose model fails has none; only the
 // turn's own limits stop the verdict.
-func (w *worker) askRanking(ctx context.Context, name string, others []*record.Entry) (record.Ranking, error) {
+func (w *worker) askRanking(ctx context.Context, own *record.Entry, others []*record.Entry) (record.Ranking, error) {
 	var shown []*record.Entry
 	var r readReply
-	judge, err := w.crow(name)
+	judge, err := w.crow(w.cast.Room.Renames.Entry(own).Author)
 	if err == nil {
 		r, err = w.callUntilGood(ctx, brief{crow: judge, instruct: func(s prompt.Speaker) prompt.Instructions {
 			shown = w.shuffled(others)
@@ -73,7 +73,7 @@ func (w *worker) askRanking(ctx context.Context, name string, others []*record.E
 	if s, ok := errors.AsType[*stall](err); err != nil && (!ok || s.code == StallTimeout || s.code == StallBudget) {
 		return record.Ranking{}, err
 	}
-	ranking := record.Ranking{Crow: name}
+	ranking := record.Ranking{Crow: own.Author}
 	for _, i := range ballot.ReadRanking(r.body, len(others)) {
 		ranking.Order = append(ranking.Order, shown[i].Author)
 	}

@@ -13,6 +13,14 @@ import "crows.example/crows/internal/record"
 //	}
 type Attachment = record.Attachment
 
+// Choice is a model to ask in place of a crow's own.
+//
+//	type Choice struct {
+//		Provider string // empty: the crow's
+//		Model    string // empty: the chosen provider's, or else the crow's
+//	}
+type Choice = record.Choice
+
 // Crow is an AI persona.
 //
 //	type Crow struct {
@@ -23,6 +31,7 @@ type Attachment = record.Attachment
 //		Provider    string   // empty: the first
 //		Model       string   // empty: its provider's
 //		Temperature *float64
+//		Effort      string   // how hard its model reasons; empty: as that sees fit
 //		Tools       []string // each "server" or "server/tool"
 //	}
 type Crow = record.Crow
@@ -60,6 +69,7 @@ type Document = record.Document
 //		ID           string
 //		Seq          int64 // 1, 2, 3… in its nest
 //		Nest         string
+//		Topic        string // the ID of its topic; empty in the main log
 //		Author       string
 //		Kind         Kind
 //		To           string   // of a direct request
@@ -75,6 +85,9 @@ type Document = record.Document
 //		Body         string
 //		Attachments  []Attachment
 //		Stall        Stall              // why there is no answer
+//		Partial      string             // of a cancelled stall: what had been written
+//		Model        string             // that its crow asked
+//		Reasoned     bool               // that model's reasoning can be read
 //		Round        int                // of a debate; in a workflow, the draft's number
 //		Vote         string             // what it votes for
 //		Tally        []Votes            // of a vote's verdict, largest first
@@ -156,6 +169,17 @@ type Step = record.Step
 //		Allowed bool   // it waited for the owner, who allowed it
 //	}
 type ToolOutcome = record.ToolOutcome
+
+// Topic is a conversation of its own within a nest.
+//
+//	type Topic struct {
+//		ID        string
+//		Title     string // as it was given, or else its first message's first words
+//		From      string // of a branch: the ID of the message that it leaves from
+//		LastSeq   int64  // of its newest message, or 0; set on reading
+//		CreatedAt time.Time
+//	}
+type Topic = record.Topic
 
 // TurnStatus is the live state of a turn.
 //

@@ -87,7 +87,7 @@ func (w *worker) work(ctx context.Context, shown reply.Preview, instruct func(pr
 		if err := w.runTools(ctx); err != nil {
 			return readReply{}, err
 		}
-		crow, err := w.crow(w.turn.Crow)
+		crow, err := w.ownCrow()
 		if err != nil {
 			return readReply{}, err
 		}

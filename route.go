@@ -34,11 +34,11 @@ func (f *Flock) Plan(ctx context.Context, nest string, post Post) (Plan, error) 
 	}
 	d := draft{Post: post, prose: mention.Prose(post.Body)}
 	return inRoom(ctx, f, read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
-		target, err := repliedTo(tx, room, d)
+		at, err := f.place(tx, room, &d.Post)
 		if err != nil {
 			return Plan{}, err
 		}
-		m, err := f.route(tx, room, d, target)
+		m, err := f.route(tx, room, d, at.target)
 		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes, Steps: m.Steps}
 		plan.Calls, plan.MaxCalls = f.limits().plannedCalls(m)
 		return plan, err
@@ -66,12 +66,26 @@ func (g Guardrails) plannedCalls(request Message) (least, most int) {
 	return calls, calls
 }
 
-// repliedTo gives the message that a post replies to, or nil.
-func repliedTo(tx store.Tx, room *record.Room, d draft) (*record.Entry, error) {
-	if d.RefersTo == "" {
-		return nil, nil
+// placement is what a post points at. Each may be nil.
+type placement struct {
+	track    *record.Track // of its topic
+	target   *record.Entry // that it replies to
+	replaced *record.Entry
+}
+
+func (f *Flock) place(tx store.Tx, room *record.Room, post *Post) (at placement, err error) {
+	if at.replaced, err = f.edited(tx, room, post); err != nil {
+		return at, err
 	}
-	return findEntry(tx, room, d.RefersTo, CodeInvalid)
+	if topicOf(post.Topic) != "" {
+		if at.track, err = findTopic(tx, room, post.Topic, CodeInvalid); err != nil {
+			return at, err
+		}
+	}
+	if post.RefersTo != "" {
+		at.target, err = findEntry(tx, room, post.RefersTo, CodeInvalid)
+	}
+	return at, err
 }
 
 // route decides who must answer a person's message. It gives the fields that say so.
@@ -82,7 +96,7 @@ func (f *Flock) route(tx store.Tx, room *record.Room, d draft, target *record.En
 	}
 	var repliesTo string
 	if target != nil && target.ByCrow() {
-		repliesTo = target.Author
+		repliesTo = room.Renames.Entry(target).Author
 	}
 	if err := checkShape(d.Post); err != nil {
 		return Message{}, err

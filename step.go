@@ -59,7 +59,7 @@ func (w *worker) respondStep(ctx context.Context) error {
 		return w.settle(record.Entry{Message: said})
 	}
 	if r.Truncated {
-		crow, _ := w.cast.Crow(w.turn.Crow)
+		crow, _ := w.ownCrow()
 		_, replySetting := w.settingNames(crow)
 		return &stall{StallTooLong, fmt.Sprintf("My draft was cut off at %s (%d), and later steps need the whole of it. Raise that and retry, or ask for less in one step.",
 			replySetting, w.sizeFor(crow).Reply)}

@@ -54,17 +54,22 @@ func (f *Flock) Retry(ctx context.Context, nest, id string) (Thread, error) {
 		if err := f.admit(e.tx, len(retries)); err != nil {
 			return err
 		}
-		// A call that was hung up is recorded after its turn has closed. The thread still pays for it.
-		calls, err := e.tx.Calls(e.Room.ID, e.Root().Seq)
-		if err != nil {
-			return err
-		}
-		retries[0].Calls = max(len(calls)-turns.CallsCommitted(e.Thread), 0)
 		if i := slices.IndexFunc(retries, func(t record.Turn) bool { return t.Purpose == record.ToClose }); i >= 0 { // MaxSteps may have been raised for a step that had too many items
 			retries = append(retries, workflow.Of(e.Thread, e.Entry(retries[i].Request)).Opens(e.limits.MaxSteps)...)
 		}
-		return e.advance(retries)
+		return e.reopen(retries)
 	})
+}
+
+// reopen adds turns that a person asks for. A call that was hung up is recorded after its turn has
+// closed, and the thread still pays for it.
+func (e *threadTx) reopen(owed []record.Turn) error {
+	calls, err := e.tx.Calls(e.Room.ID, e.Root().Seq)
+	if err != nil {
+		return err
+	}
+	owed[0].Calls = max(len(calls)-turns.CallsCommitted(e.Thread), 0)
+	return e.advance(owed)
 }
 
 // steer makes a person's change to a thread of their own.

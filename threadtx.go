@@ -3,6 +3,7 @@ package crows
 import (
 	"cmp"
 
+	"crows.example/crows/internal/hub"
 	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
@@ -19,12 +20,13 @@ type threadTx struct {
 
 	tx     store.Tx
 	limits Guardrails
+	hub    *hub.Hub
 	ended  []record.Turn
 }
 
 func (c *core) lockThread(tx store.Tx, room, root int64) (*threadTx, error) {
 	t, err := tx.Thread(room, root)
-	return &threadTx{Thread: t, tx: tx, limits: c.limits()}, err
+	return &threadTx{Thread: t, tx: tx, limits: c.limits(), hub: c.hub}, err
 }
 
 // log appends a message.
@@ -55,21 +57,29 @@ func (e *threadTx) answer(n int, entry record.Entry, files ...record.File) error
 // but one writer, so an answer is never stored twice.
 func (e *threadTx) end(n int, entry record.Entry, files ...record.File) error {
 	turn, root := &e.Turns[n], e.Root()
+	old := turns.Standing(e.Thread, e.Entry(turn.Request))
 	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
-	turn.Work.Layout, turn.Work.Unsound = nil, ""
+	entry.Model, entry.Reasoned = turn.Work.Model, turn.Work.Reasoned
+	turn.Work.Layout, turn.Work.Unsound, turn.Work.Model, turn.Work.Reasoned = nil, "", "", false
 	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
 	if err := e.tx.SaveTurn(*turn); err != nil {
 		return err
 	}
-	entry.Step, entry.Item = turn.Step, turn.Item
-	entry.Author, entry.Round, entry.RefersTo = cmp.Or(entry.Author, turn.Crow), turn.Round, e.Entry(turn.Request).ID
+	if old != nil && entry.Stall == "" && entry.Kind != Claim {
+		if err := e.replace(e.Entry(old.Answer), &entry); err != nil {
+			return err
+		}
+	}
+	named := e.Room.Renames.Turn(*turn)
+	entry.Step, entry.Item, entry.Topic = turn.Step, turn.Item, root.Topic
+	entry.Author, entry.Round, entry.RefersTo = cmp.Or(entry.Author, named.Crow), turn.Round, e.Entry(turn.Request).ID
 	entry.Root, entry.Thread, entry.Fresh, entry.Follows = root.Seq, root.ID, root.Fresh, root.Follows
 	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh && entry.Stall == ""
 	if err := e.log(entry, files); err != nil {
 		return err
 	}
 	e.ended = append(e.ended, *turn)
-	e.tx.Announce(store.ProgressOf(*turn, TurnDone))
+	e.tx.Announce(store.ProgressOf(named, TurnDone))
 	return nil
 }
 
@@ -106,7 +116,7 @@ func (e *threadTx) advance(owed []record.Turn) error {
 			return err
 		}
 		if !starts {
-			e.tx.Announce(store.News{Subject: store.Progress, Room: e.Room.ID, Status: turn.StoredStatus()})
+			e.tx.Announce(store.News{Subject: store.Progress, Room: e.Room.ID, Status: e.Room.Renames.Turn(*turn).StoredStatus()})
 		}
 	}
 	if n, due := turns.Closing(e.Thread); due {
@@ -123,7 +133,24 @@ func (e *threadTx) advance(owed []record.Turn) error {
 // retire takes a message out of later prompts, as the next one to be logged takes its place.
 func (e *threadTx) retire(entry *record.Entry) error {
 	entry.Until = e.Room.LastSeq + 1
+	if entry.Pinned {
+		entry.Pinned = false
+		return e.saveEntry(entry)
+	}
 	return e.tx.SaveEntry(e.Room, *entry)
+}
+
+// replace retires a message for its new version, which is logged next and takes over its pin.
+func (e *threadTx) replace(old, next *record.Entry) error {
+	next.Replaces, next.First = old.ID, cmp.Or(old.First, old.Seq)
+	if old.Pinned {
+		pins, err := e.tx.Pins(e.Room)
+		if err != nil {
+			return err
+		}
+		next.Pinned = sizeOf(pins)-old.Size()+next.Size() <= maxPageBytes
+	}
+	return e.retire(old)
 }
 
 // saveTurn stores a step of a turn that goes on.
@@ -139,8 +166,15 @@ func (e *threadTx) fund(turn *record.Turn) {
 	turn.Funded = turn.Funded || turns.CallsCommitted(e.Thread) < limit
 }
 
-// cancel stalls every turn that is owed, and opens none.
-func (e *threadTx) cancel(who string) error {
+// cancel stalls every turn that is owed, each with what it had written, and opens none.
+func (e *threadTx) cancel(who string) error { return e.stop(who, e.hub.Written) }
+
+// abandon is cancel for a request that is being erased, of which an unfinished answer keeps nothing.
+func (e *threadTx) abandon(who string) error {
+	return e.stop(who, func(record.TurnKey) string { return "" })
+}
+
+func (e *threadTx) stop(who string, written func(record.TurnKey) string) error {
 	if e.Settled() {
 		return nil
 	}
@@ -149,7 +183,9 @@ func (e *threadTx) cancel(who string) error {
 		if turn.State == record.Closed || turn.Purpose == record.ToClose { // advance ends that one
 			continue
 		}
-		if err := e.end(n, cancelled.entry()); err != nil {
+		entry := cancelled.entry()
+		entry.Partial = written(turn.TurnKey)
+		if err := e.end(n, entry); err != nil {
 			return err
 		}
 	}

@@ -73,7 +73,7 @@ func (w *worker) stillGranted(ctx context.Context, id string) (bool, error) {
 	if err := w.load(ctx); err != nil {
 		return false, err
 	}
-	crow, err := w.crow(w.turn.Crow)
+	crow, err := w.ownCrow()
 	if err != nil {
 		return false, err
 	}
@@ -82,7 +82,7 @@ func (w *worker) stillGranted(ctx context.Context, id string) (bool, error) {
 }
 
 func (w *worker) finishUse(i int, result string, failed bool) error {
-	crow, _ := w.cast.Crow(w.turn.Crow)
+	crow, _ := w.ownCrow()
 	result = prompt.FitResult(words.Storable(result), w.turn.Work, w.sizeFor(crow))
 	return w.save(func(work *record.Work) {
 		use := &work.LastUses()[i]
@@ -111,7 +111,7 @@ func toolOutcomes(work record.Work) (outcomes []ToolOutcome) {
 
 // awaitApproval parks a turn until it is poked. It holds no slot, and its clock stands still.
 func (w *worker) awaitApproval(ctx context.Context) error {
-	w.store.Broadcast(store.News{Subject: store.Progress, Room: w.turn.Room, Status: w.turn.StoredStatus()})
+	w.store.Broadcast(store.News{Subject: store.Progress, Room: w.turn.Room, Status: w.named().StoredStatus()})
 	defer w.clock.pause()()
 	ctx, cancel := w.untilClosing(ctx)
 	defer cancel()

@@ -79,7 +79,11 @@ func (f *Flock) Trace(ctx context.Context, nest, id string) ([]TracedCall, error
 	})
 	traced := make([]TracedCall, len(calls))
 	for i, call := range calls {
-		if traced[i], err = traceCall(nestLog{ctx: ctx, store: f.store, room: t.Room}, t.Turns[call.N], call); err != nil {
+		log, err := f.logFor(ctx, t, t.Turns[call.N], call.Facts.Crow)
+		if err == nil {
+			traced[i], err = traceCall(log, t.Turns[call.N], call)
+		}
+		if err != nil {
 			return nil, explain(err)
 		}
 	}

@@ -44,7 +44,7 @@ func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread,
 	case len(p.Answers) == 0:
 		return nil, &stall{p.Stalls[0].Stall, "There is no verdict, because no crow answered. " + p.StallNote() + " Mend what they report, then retry."}
 	case request.Verdict == Vote:
-		return func(_ record.Thread, now ballot.Panel) Message { return now.CountVotes(request.Asked) }, nil
+		return func(t record.Thread, now ballot.Panel) Message { return now.CountVotes(turns.Voters(t, request)) }, nil
 	}
 	var scores []Points
 	var rankNote string
@@ -75,8 +75,7 @@ func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread,
 // decide ends a verdict's turn. A verdict that stood is replaced.
 func (e *threadTx) decide(turn *record.Turn, verdict record.Entry) error {
 	if old := turns.StandingVerdict(e.Thread, turn.Request); old != nil {
-		verdict.Replaces = old.ID
-		if err := e.retire(old); err != nil {
+		if err := e.replace(old, &verdict); err != nil {
 			return err
 		}
 	}

@@ -26,9 +26,11 @@ const (
 // subscribers: read it only. Messages come in order, none lost or doubled; the rest is provisional.
 type Event struct {
 	Message *Message
-	Changed *Message // pinned, unpinned or erased
+	Changed *Message // pinned, unpinned or erased, or given its Partial
 	Turn    *TurnStatus
 	Delta   *Delta
+	// Reasoning is a piece of what a model thinks before it answers. See Subscription.WithReasoning.
+	Reasoning *Delta
 }
 
 // FromNow subscribes without any of the log so far.
@@ -39,9 +41,10 @@ const catchUpPage = 100
 
 // Subscription follows one nest. It is for one goroutine, and must be closed.
 type Subscription struct {
-	flock *Flock
-	room  int64
-	inbox *hub.Inbox
+	flock     *Flock
+	room      int64
+	inbox     *hub.Inbox
+	reasoning bool
 
 	cursor int64 // the last seq given
 	news   []*store.News
@@ -75,9 +78,15 @@ func (f *Flock) subscribe(ctx context.Context, room *record.Room, after int64) (
 		s.Close()
 		return nil, err
 	}
+	for i, turn := range turns {
+		turns[i] = room.Renames.Turn(turn)
+	}
 	s.news = f.hub.Prime(s.inbox, store.News{Subject: store.Logged, Seq: room.LastSeq}, turns)
 	return s, nil
 }
+
+// WithReasoning has Next give Reasoning events too.
+func (s *Subscription) WithReasoning() { s.reasoning = true }
 
 // Close ends the subscription.
 func (s *Subscription) Close() { s.flock.hub.Unsubscribe(s.room, s.inbox) }
@@ -137,8 +146,10 @@ func (s *Subscription) receive(ctx context.Context) error {
 // cursor, so news that is late, doubled or lost does no harm.
 func (s *Subscription) handle(ctx context.Context, n *store.News) (event Event, done bool, err error) {
 	switch {
-	case n.Status != nil, n.Delta != nil:
-		return Event{Turn: n.Status, Delta: n.Delta}, true, nil
+	case n.Reasoning != nil && !s.reasoning:
+		return Event{}, true, nil
+	case n.Status != nil, n.Delta != nil, n.Reasoning != nil:
+		return Event{Turn: n.Status, Delta: n.Delta, Reasoning: n.Reasoning}, true, nil
 	case n.Subject == store.Logged && n.Seq <= s.cursor:
 		return Event{}, true, nil
 	case n.Subject == store.Logged && n.Seq == s.cursor+1 && n.Message != nil:

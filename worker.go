@@ -55,12 +55,26 @@ func (w *worker) run(ctx context.Context) {
 
 // report tells watchers what the turn is doing.
 func (w *worker) report(state Activity, detail string) {
-	n := store.ProgressOf(w.turn, state)
+	n := store.ProgressOf(w.named(), state)
 	n.Status.Detail = detail
 	w.store.Broadcast(n)
 }
 
 func (w *worker) request() *record.Entry { return w.thread.Entry(w.turn.Request) }
+
+// named gives the turn under its crow's present name.
+func (w *worker) named() record.Turn {
+	if w.cast.Room == nil { // it was lost before it was read
+		return w.turn
+	}
+	return w.cast.Room.Renames.Turn(w.turn)
+}
+
+// ownCrow gives the crow that owes the turn, on the model that was chosen for it.
+func (w *worker) ownCrow() (Crow, error) {
+	crow, err := w.crow(w.named().Crow)
+	return w.turn.Work.Choice.For(crow), err
+}
 
 // crow gives a crow that has to think for this turn.
 func (w *worker) crow(name string) (Crow, error) {
@@ -80,7 +94,13 @@ func (w *worker) lost(stored record.Turn) bool {
 func (w *worker) load(ctx context.Context) error {
 	var s store.Snapshot
 	err := w.store.Read(ctx, func(tx store.Tx) (err error) {
-		s, err = tx.Snapshot(w.turn.Room, w.turn.Root)
+		if s, err = tx.Snapshot(w.turn.Room, w.turn.Root); err != nil {
+			return err
+		}
+		// The room is read before the crows, and a rename may fall between the two.
+		if _, found := (record.Cast{Room: s.Room, Crows: s.Crows}).Crow(s.Room.Renames.Turn(w.turn).Crow); !found {
+			s, err = tx.Snapshot(w.turn.Room, w.turn.Root)
+		}
 		return err
 	})
 	if errors.Is(err, store.ErrNotFound) || err == nil && w.lost(s.Turns[w.turn.N]) {

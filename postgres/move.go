@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"iter"
@@ -16,7 +17,7 @@ import (
 )
 
 // moved lists the tables that both databases have. The rest is derived, or is about running servers.
-var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows",
+var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows", "topics",
 	"numbers", "documents", "chunks", "passages", "segments", "blocks", "stale", "litter"}
 
 // Move copies a SQLite store into an empty PostgreSQL one, all of it or nothing: crows, nests,
@@ -61,11 +62,16 @@ func (t *tx) copyStore(from sqlstore.Querier) error {
 	if err := t.copyTerms(from); err != nil {
 		return err
 	}
-	// The ids of deleted rooms stay used: clients may still hold ids of their messages.
-	lastRoom, err := sqlstore.Value[int64](from, `SELECT seq FROM sqlite_sequence WHERE name = 'rooms'`)
-	t.later(`SELECT setval(pg_get_serial_sequence('rooms', 'id'), $1, false)`, lastRoom+1)
+	// The ids of what was deleted stay used: clients may still hold them.
+	for _, table := range []string{"rooms", "topics"} {
+		last, err := sqlstore.Value[int64](from, `SELECT seq FROM sqlite_sequence WHERE name = $1`, table)
+		if err != nil {
+			return err
+		}
+		t.later(`SELECT setval(pg_get_serial_sequence($1, 'id'), $2, false)`, table, last+1)
+	}
 	t.later(`ANALYZE search, ` + strings.Join(moved, ", "))
-	return err
+	return nil
 }
 
 // goTypes gives, by a column's type in PostgreSQL, what to read its twin in SQLite as.
@@ -89,6 +95,9 @@ func (t *tx) copyTable(from sqlstore.Querier, table string) error {
 			return err
 		}
 		values[i] = reflect.New(goTypes[kind]).Interface()
+		if column == "place" { // the one number that may be NULL
+			values[i] = new(sql.NullInt64)
+		}
 	}
 	return t.copyRows(table, columns, func(each func([]any) error) error {
 		return from.Query(func(row sqlstore.Row) error {

@@ -68,15 +68,19 @@ func split(news store.News) (parts []store.News) {
 		status.Detail = strings.ToValidUTF8(status.Detail[:maxText], "") + "…"
 		news.Status = &status
 	}
-	for news.Delta != nil && len(news.Delta.Text) > maxText {
-		head, tail, cut := *news.Delta, *news.Delta, maxText
+	delta := &news.Delta
+	if news.Reasoning != nil {
+		delta = &news.Reasoning
+	}
+	for *delta != nil && len((*delta).Text) > maxText {
+		head, tail, cut := **delta, **delta, maxText
 		for cut > maxText-utf8.UTFMax && !utf8.RuneStart(head.Text[cut]) {
 			cut--
 		}
 		head.Text, tail.Text, tail.Reset = head.Text[:cut], head.Text[cut:], false
-		news.Delta = &head
+		*delta = &head
 		parts = append(parts, news)
-		news.Delta = &tail
+		*delta = &tail
 	}
 	return append(parts, news)
 }

@@ -173,6 +173,8 @@ func TestNoStatementScansWhatGrows(t *testing.T) {
 		_, _ = tx.Scan(room, store.Span{History: true})
 		_, _ = tx.Scan(room, store.Span{History: true, Newest: true})
 		_, _ = tx.Scan(room, store.Span{Newest: true})
+		_, _ = tx.Scan(room, store.Span{Topic: "t1", Newest: true})
+		_, _ = tx.Topics(room.ID)
 		_, _ = tx.Pins(room)
 		_, _ = tx.ByKey(room, "k")
 		_, _ = tx.Readings(room, 1)
@@ -211,7 +213,7 @@ func checkPlan(f *storetest.Fixture, planner *sql.DB, query string) {
 			f.Errorf("%s\ndoes not use %s:\n%s", query, index, plan)
 		}
 	}
-	for _, bad := range []string{"SCAN m", "SCAN files", "SCAN calls", "SCAN prompts", "SCAN spends", "SCAN turns\n", "INDEX messages_history (history=?)"} {
+	for _, bad := range []string{"SCAN m\n", "SCAN m ", "SCAN messages", "SCAN files", "SCAN calls", "SCAN prompts", "SCAN spends", "SCAN turns\n", "SCAN topics"} {
 		if strings.Contains(plan, bad) {
 			f.Errorf("%s\nhas the plan\n%s", query, plan)
 		}

@@ -22,8 +22,8 @@ type set[T comparable] map[T]struct{}
 
 // liveTurn is the last word on a turn that is running.
 type liveTurn struct {
-	status record.TurnStatus
-	text   strings.Builder
+	status          record.TurnStatus
+	text, reasoning strings.Builder
 }
 
 // New gives a hub that nobody listens to yet.
@@ -69,12 +69,27 @@ func (h *Hub) track(n store.News) {
 	case n.Status != nil:
 		h.live[n.Status.ID] = &liveTurn{status: *n.Status}
 	case n.Delta != nil && h.live[n.Delta.Turn] != nil:
-		text := &h.live[n.Delta.Turn].text
-		if n.Delta.Reset {
-			text.Reset()
-		}
-		text.WriteString(n.Delta.Text)
+		extend(&h.live[n.Delta.Turn].text, n.Delta)
+	case n.Reasoning != nil && h.live[n.Reasoning.Turn] != nil:
+		extend(&h.live[n.Reasoning.Turn].reasoning, n.Reasoning)
 	}
+}
+
+func extend(text *strings.Builder, delta *record.Delta) {
+	if delta.Reset {
+		text.Reset()
+	}
+	text.WriteString(delta.Text)
+}
+
+// Written gives what has been heard of a running turn's answer.
+func (h *Hub) Written(turn record.TurnKey) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if live := h.live[turn.String()]; live != nil {
+		return live.text.String()
+	}
+	return ""
 }
 
 // Subscribe opens an inbox on a room.
@@ -115,6 +130,9 @@ func (h *Hub) Prime(box *Inbox, first store.News, turns []record.Turn) []*store.
 		if live := h.live[n.Status.ID]; live != nil {
 			s := live.status
 			n.Status, told[s.ID] = &s, struct{}{}
+			if live.reasoning.Len() > 0 {
+				news = append(news, &store.News{Subject: store.Streamed, Reasoning: s.Delta(live.reasoning.String(), true)})
+			}
 			if live.text.Len() > 0 {
 				news = append(news, &store.News{Subject: store.Streamed, Delta: s.Delta(live.text.String(), true)})
 			}
@@ -134,6 +152,8 @@ func turnOf(n *store.News) string {
 		return n.Status.ID
 	case n.Delta != nil:
 		return n.Delta.Turn
+	case n.Reasoning != nil:
+		return n.Reasoning.Turn
 	default:
 		return ""
 	}

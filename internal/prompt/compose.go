@@ -29,6 +29,7 @@ type Input struct {
 	Thread       record.Thread
 	Turn         record.Turn
 	Pins         []record.Entry
+	Renames      int   // how many of the nest's the speaker's name follows
 	ToolTokens   int   // of the tools that are offered
 	ToolTrouble  error // why some are missing
 }
@@ -64,7 +65,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 	work, closing := in.Turn.Work, in.Instructions.closing
 	if last := work.Layout; last != nil && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
 		same := *last
-		same.Steps = len(work.Steps)
+		same.Steps, same.Renames = len(work.Steps), in.Renames
 		return Reload(log, in.Turn.Root, in.Speaker.Name, in.Instructions.Preface, same)
 	}
 	if in.ToolTrouble != nil {
@@ -73,9 +74,9 @@ func Compose(log Log, in Input) (*Sheet, error) {
 	if work.Brooded {
 		closing = words.Paragraphs(closing, broodClosing)
 	}
-	c := &composer{Input: in, log: log, Sheet: newSheet(in.Speaker.Name, in.Instructions.Preface, record.Layout{
+	c := &composer{Input: in, log: log, Sheet: newSheet(log, in.Speaker.Name, in.Instructions.Preface, record.Layout{
 		Nameless: in.Instructions.nameless, Blind: work.Blind, Closing: closing, Steps: len(work.Steps),
-		From: in.Turn.Request, To: in.Turn.Request, Day: in.Speaker.Day,
+		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
 	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addHistory} {

@@ -44,6 +44,9 @@ func (c *composer) quoteThread(t record.Thread, target *record.Entry, direct boo
 		if entry.Seq > c.Turn.Root || entry.Stall != "" || entry.Erased || slices.Contains(c.Layout.Quoted, entry.Seq) || i > 0 && entry.ReplacedBefore(c.Turn.Root) {
 			continue
 		}
+		if i > 1 && !c.sight.Covers(entry) { // a reply reaches across topics only for what it points at
+			continue
+		}
 		cost, needed := c.bodyTokens(entry), direct && i < 2
 		if c.entries[entry.Seq] != nil && (!direct || i > 0 || len(entry.Attachments) > 0 || cost > c.left) {
 			continue // pinned, so it is paid for once already, with its attachments

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"maps"
@@ -9,11 +10,15 @@ import (
 	"crows.example/crows/internal/record"
 )
 
-// Log is the nest that a prompt is made from.
+// Log is the nest that a prompt is made from, as one turn sees it.
 type Log interface {
+	// Sight gives what the turn sees.
+	Sight() record.Sight
+	// Renames gives the nest's.
+	Renames() record.Renames
 	// Entries gives those of the seqs that exist, in seq order.
 	Entries(seqs ...int64) ([]record.Entry, error)
-	// History gives the last entries that are History and have after < seq < before, in seq order.
+	// History gives the last entries with after < seq < before that the sight may remember, in seq order.
 	History(after, before int64, limit int) ([]record.Entry, error)
 	// Thread gives the thread that began at seq root.
 	Thread(root int64) (record.Thread, error)
@@ -30,14 +35,15 @@ type Sheet struct {
 	Layout record.Layout
 
 	crow    string
+	sight   record.Sight
 	entries map[int64]*record.Entry // those that the layout lists
 	history []*record.Entry
 	files   map[int64][]record.File
 	suffix  string // of its tags
 }
 
-func newSheet(crow string, preface Preface, layout record.Layout) *Sheet {
-	return &Sheet{Preface: preface, Layout: layout, crow: crow, entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}}
+func newSheet(log Log, crow string, preface Preface, layout record.Layout) *Sheet {
+	return &Sheet{Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}}
 }
 
 // ErrGone is what Reload gives for a nest that is being deleted.
@@ -45,7 +51,7 @@ var ErrGone = errors.New("a message of the prompt is gone")
 
 // Reload makes the sheet that a crow had in the thread at seq root, from the log as it is now.
 func Reload(log Log, root int64, crow string, preface Preface, l record.Layout) (*Sheet, error) {
-	s, seqs := newSheet(crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged, l.Steers)
+	s, seqs := newSheet(log, crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged, l.Steers)
 	listed, err := log.Entries(seqs...)
 	if err != nil {
 		return nil, err
@@ -81,9 +87,9 @@ func (s *Sheet) list(entries ...*record.Entry) []int64 {
 }
 
 // inHistory reports whether a message belongs in the history of a turn of the thread at root:
-// neither that thread's own, nor shown elsewhere on the sheet, nor replaced.
+// within its sight, and neither that thread's own nor shown elsewhere on the sheet.
 func (s *Sheet) inHistory(entry *record.Entry, root int64) bool {
-	return entry.Root != root && s.entries[entry.Seq] == nil && !entry.ReplacedBefore(s.Layout.To)
+	return entry.Root != root && s.entries[entry.Seq] == nil && s.sight.Remembers(entry)
 }
 
 // finish reads the attachments that the sheet shows, and readies it to be written out.
@@ -98,8 +104,28 @@ func (s *Sheet) finish(log Log) error {
 		}
 		s.files[entry.Seq], _ = s.filesShown(entry, files)
 	}
+	s.rename(log.Renames()[:s.Layout.Renames])
+	slices.SortStableFunc(s.history, func(a, b *record.Entry) int { return cmp.Compare(placeOf(a), placeOf(b)) })
 	s.chooseSuffix()
 	return nil
+}
+
+// placeOf keeps an answer that was asked for again beside its question, whatever was said since.
+func placeOf(entry *record.Entry) int64 {
+	if entry.ByCrow() && entry.Kind == record.Deliver && entry.First != 0 {
+		return entry.First
+	}
+	return entry.Seq
+}
+
+// rename shows every crow by the name that it has by now.
+func (s *Sheet) rename(renames record.Renames) {
+	for i, entry := range s.history {
+		s.history[i] = renames.Entry(entry)
+	}
+	for seq, entry := range s.entries {
+		s.entries[seq] = renames.Entry(entry)
+	}
 }
 
 // all yields each message of the sheet.

@@ -44,7 +44,7 @@ func (c *composer) addHistory() error {
 	if c.ToolTokens > 0 {
 		room /= 2
 	}
-	for before := c.Turn.Request; before > 1 && !w.full; {
+	for before := c.Layout.To; before > 1 && !w.full; {
 		page, err := c.log.History(0, before, historyPage)
 		if err != nil {
 			return err
@@ -153,7 +153,7 @@ func (c *composer) addRecalled(budget int) error {
 	for i := range found {
 		entry := &found[i]
 		cost := c.bodyTokens(entry) + stubTokens*len(entry.Attachments)
-		if !entry.History || !c.inHistory(entry, c.Turn.Root) || cost > budget {
+		if !c.inHistory(entry, c.Turn.Root) || cost > budget {
 			continue
 		}
 		budget -= cost

@@ -15,6 +15,7 @@ type Layout struct {
 	Nameless bool    `json:"nameless,omitempty"`
 	Blind    bool    `json:"blind,omitempty"`
 	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
+	Renames  int     `json:"renames,omitempty"` // how many of the room's its names follow
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
 
 	Step      string  `json:"step,omitempty"`       // of a workflow

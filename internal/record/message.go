@@ -25,6 +25,7 @@ type Message struct {
 	ID           string             `json:"msg_id"`
 	Seq          int64              `json:"seq"` // 1, 2, 3… in its nest
 	Nest         string             `json:"nest"`
+	Topic        string             `json:"topic,omitempty"` // the ID of its topic; empty in the main log
 	Author       string             `json:"author"`
 	Kind         Kind               `json:"kind"`
 	To           string             `json:"to,omitempty"`        // of a direct request
@@ -40,6 +41,9 @@ type Message struct {
 	Body         string             `json:"body"`
 	Attachments  []Attachment       `json:"attachments,omitempty"`
 	Stall        Stall              `json:"stall,omitempty"`        // why there is no answer
+	Partial      string             `json:"partial,omitempty"`      // of a cancelled stall: what had been written
+	Model        string             `json:"model,omitempty"`        // that its crow asked
+	Reasoned     bool               `json:"reasoned,omitempty"`     // that model's reasoning can be read
 	Round        int                `json:"round,omitempty"`        // of a debate; in a workflow, the draft's number
 	Vote         string             `json:"vote,omitempty"`         // what it votes for
 	Tally        []Votes            `json:"tally,omitempty"`        // of a vote's verdict, largest first
@@ -103,6 +107,7 @@ type Entry struct {
 // Annex is what later prompts need of a message, beyond what people see of it.
 type Annex struct {
 	Until       int64   `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
+	First       int64   `json:"first,omitempty"`        // of one that replaces another: the seq of its first version
 	Follows     int64   `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
 	ToolResults string  `json:"tool_results,omitempty"` // the start of each, for its author's later turns
 	Steers      []int64 `json:"steers,omitempty"`       // the says that people have added to its workflow
@@ -111,7 +116,7 @@ type Annex struct {
 
 // Size gives the bytes of a message's text.
 func (m *Message) Size() int {
-	size := len(m.Body)
+	size := len(m.Body) + len(m.Partial)
 	for _, step := range m.Steps {
 		size += len(step.Task)
 	}
@@ -151,7 +156,7 @@ func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") 
 // Blank makes the entry an erased one. It keeps its place in the log and in its thread.
 func (e *Entry) Blank() {
 	e.Body, e.Attachments, e.Choices, e.Vote, e.Tally, e.Tools, e.Notes = "", nil, nil, "", nil, nil, nil
-	e.Workflow, e.Inputs, e.Steps, e.Outcome, e.Parts = "", nil, nil, nil, nil
+	e.Workflow, e.Inputs, e.Steps, e.Outcome, e.Parts, e.Partial, e.Reasoned = "", nil, nil, nil, nil, "", false
 	e.Erased, e.Pinned, e.History, e.FileTokens, e.Digest, e.ToolResults = true, false, false, 0, "", ""
 }
 

@@ -18,7 +18,8 @@ type Crow struct {
 	Provider    string   `json:"provider,omitempty"` // empty: the first
 	Model       string   `json:"model,omitempty"`    // empty: its provider's
 	Temperature *float64 `json:"temperature,omitempty"`
-	Tools       []string `json:"tools,omitempty"` // each "server" or "server/tool"
+	Effort      string   `json:"effort,omitempty"` // how hard its model reasons; empty: as that sees fit
+	Tools       []string `json:"tools,omitempty"`  // each "server" or "server/tool"
 }
 
 // Nest is a room of crows and people.
@@ -37,7 +38,8 @@ type Nest struct {
 type Room struct {
 	Nest
 
-	Hidden *Hidden // nil for a nest that people see
+	Hidden  *Hidden // nil for a nest that people see
+	Renames Renames
 }
 
 // Hidden marks a temporary room. It is in no list that people see, and is not indexed for search.

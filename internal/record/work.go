@@ -17,6 +17,28 @@ type Work struct {
 	// Layout is of the call that made the newest step. Later calls only append to it while they can.
 	Layout   *Layout   `json:"layout,omitempty"`
 	Rankings []Ranking `json:"rankings,omitempty"`
+
+	Choice Choice `json:"choice,omitzero"` // for an answer that is asked for again
+	// What the turn's message will say of its calls.
+	Model    string `json:"model,omitempty"`
+	Reasoned bool   `json:"reasoned,omitempty"`
+}
+
+// Choice is a model to ask in place of a crow's own.
+type Choice struct {
+	Provider string `json:"provider,omitempty"` // empty: the crow's
+	Model    string `json:"model,omitempty"`    // empty: the chosen provider's, or else the crow's
+}
+
+// For gives a crow that thinks with the chosen model.
+func (c Choice) For(crow Crow) Crow {
+	if c.Provider != "" {
+		crow.Provider, crow.Model = c.Provider, ""
+	}
+	if c.Model != "" {
+		crow.Model = c.Model
+	}
+	return crow
 }
 
 // ToolStep is a reply that asked for tools.

@@ -46,22 +46,29 @@ func Read(raw, name string) (kind record.Kind, body string) {
 
 // dropPreamble drops a reply's reasoning and a label with the crow's own name, in any order.
 func dropPreamble(text, name string) string {
+	_, rest := cutPreamble(text, name)
+	return rest
+}
+
+// cutPreamble also gives each block of that reasoning.
+func cutPreamble(text, name string) (thoughts []string, rest string) {
 	text = dropLabel(strings.TrimPrefix(text, "\uFEFF"), name)
 	if !strings.Contains(text, "<") {
-		return text
+		return nil, text
 	}
 	// Some chat templates open the block themselves, so that the reply holds only its end.
 	if at := thinkTag.FindStringSubmatchIndex(text); at != nil && at[3] > at[2] && !headerLine.MatchString(text[:at[0]]) {
-		text = strings.TrimLeft(text[at[1]:], " \t")
+		thoughts, text = append(thoughts, text[:at[0]]), strings.TrimLeft(text[at[1]:], " \t")
 	}
 	for thinkOpen.MatchString(text) {
+		text = text[len(thinkOpen.FindString(text)):]
 		at := thinkClose.FindStringIndex(text)
 		if at == nil {
-			return ""
+			return append(thoughts, cutTail(text, tagSoFar)), ""
 		}
-		text = strings.TrimLeft(text[at[1]:], " \t")
+		thoughts, text = append(thoughts, text[:at[0]]), strings.TrimLeft(text[at[1]:], " \t")
 	}
-	return dropLabel(text, name)
+	return thoughts, dropLabel(text, name)
 }
 
 func dropLabel(text, name string) string {

@@ -29,7 +29,7 @@ func watch(name string, pieces []string) (shown []string) {
 		}
 		text.WriteString(more)
 		shown = append(shown, text.String())
-	})
+	}, func(string, bool) {})
 	for _, piece := range pieces {
 		s.Write(piece)
 	}

@@ -47,13 +47,7 @@ func (p *Preview) of(raw string) string {
 			return ""
 		}
 	}
-	body = cutTail(body, tagSoFar)
-	for range utf8.UTFMax - 1 { // a piece may end in the middle of a character
-		if r, size := utf8.DecodeLastRuneInString(body); r == utf8.RuneError && size == 1 {
-			body = body[:len(body)-1]
-		}
-	}
-	return body
+	return cutTail(body, tagSoFar)
 }
 
 // cutTail drops the end of a text where it matches a pattern.
@@ -81,20 +75,25 @@ func (p *Preview) undecided(text string) bool {
 		strings.HasPrefix(tag, line) || strings.HasPrefix(line, tag) && !strings.Contains(line, ">")
 }
 
-// Stream turns one call's pieces of text into deltas.
+// Stream turns one call's pieces of text and of reasoning into deltas.
 type Stream struct {
-	preview *Preview
-	send    func(text string, reset bool)
-	raw     strings.Builder
-	read    int // how much of raw the last delta was made from
-	shown   string
-	dirty   bool // watchers may hold text from another worker
+	preview         *Preview
+	raw, reasoning  strings.Builder
+	read            int // how much of raw the last delta was made from
+	answer, thought outlet
+}
+
+// outlet is one text as watchers hold it.
+type outlet struct {
+	send  func(text string, reset bool)
+	shown string
+	dirty bool // watchers may hold text from another call
 }
 
 // NewStream gives a stream that shows what p allows, or nothing if p is nil. With dirty, its first
-// delta replaces whatever watchers hold.
-func NewStream(p *Preview, dirty bool, send func(text string, reset bool)) *Stream {
-	return &Stream{preview: p, dirty: dirty, send: send}
+// delta replaces whatever watchers hold; its first reasoning always does.
+func NewStream(p *Preview, dirty bool, send, sendReasoning func(text string, reset bool)) *Stream {
+	return &Stream{preview: p, answer: outlet{send: send, dirty: dirty}, thought: outlet{send: sendReasoning, dirty: true}}
 }
 
 // deltaGrowth keeps streaming linear. Each delta reads the reply from its start, so a long one is
@@ -111,20 +110,39 @@ func (s *Stream) Write(piece string) {
 		return
 	}
 	s.read = s.raw.Len()
-	s.show(s.preview.of(s.raw.String()))
+	if s.reasoning.Len() == 0 {
+		s.thought.show(Thoughts(s.raw.String(), s.preview.Name))
+	}
+	s.answer.show(s.preview.of(s.raw.String()))
 }
 
-// Retract takes back what was shown of a reply that is not the answer.
-func (s *Stream) Retract() { s.show("") }
+// WriteReasoning takes the next piece of the reasoning that comes apart from the reply.
+func (s *Stream) WriteReasoning(piece string) {
+	if s.preview != nil {
+		s.reasoning.WriteString(piece)
+		s.thought.show(s.reasoning.String())
+	}
+}
 
-func (s *Stream) show(text string) {
-	if text == s.shown {
+// Shown gives what watchers hold of the reply.
+func (s *Stream) Shown() string { return s.answer.shown }
+
+// Retract takes back what was shown of a reply that is not the answer.
+func (s *Stream) Retract() { s.answer.show("") }
+
+func (o *outlet) show(text string) {
+	for range utf8.UTFMax - 1 { // a piece may end in the middle of a character
+		if r, size := utf8.DecodeLastRuneInString(text); r == utf8.RuneError && size == 1 {
+			text = text[:len(text)-1]
+		}
+	}
+	if text == o.shown {
 		return
 	}
-	if more, ok := strings.CutPrefix(text, s.shown); ok && !s.dirty {
-		s.send(more, false)
+	if more, ok := strings.CutPrefix(text, o.shown); ok && !o.dirty {
+		o.send(more, false)
 	} else {
-		s.send(text, true)
+		o.send(text, true)
 	}
-	s.shown, s.dirty = text, false
+	o.shown, o.dirty = text, false
 }

@@ -13,19 +13,20 @@ const (
 	Poked                       // turns of thread Root (0: of the room) were changed behind their workers' backs
 	Access                      // who may see what has changed, or a room is gone
 	Progress                    // Status is a turn's new state
-	Streamed                    // Delta is more of an answer
+	Streamed                    // Delta is more of an answer, or Reasoning more of the way to it
 	Missed                      // news may have been lost: everyone should look again
 )
 
 // News tells every process on a store that something happened. It carries no stored text
 // between processes: whoever cares reads the store.
 type News struct {
-	Subject Subject            `json:"topic"`
-	Room    int64              `json:"room,omitempty"`
-	Root    int64              `json:"root,omitempty"`
-	Seq     int64              `json:"seq,omitempty"`
-	Status  *record.TurnStatus `json:"status,omitempty"`
-	Delta   *record.Delta      `json:"delta,omitempty"`
+	Subject   Subject            `json:"topic"`
+	Room      int64              `json:"room,omitempty"`
+	Root      int64              `json:"root,omitempty"`
+	Seq       int64              `json:"seq,omitempty"`
+	Status    *record.TurnStatus `json:"status,omitempty"`
+	Delta     *record.Delta      `json:"delta,omitempty"`
+	Reasoning *record.Delta      `json:"reasoning,omitempty"`
 
 	// Message is the one that was logged. It saves the sending process a read.
 	Message *record.Message `json:"-"`

@@ -66,6 +66,7 @@ type Tx interface {
 	Documents
 	Workflows
 	Readers
+	Topics
 
 	// Announce sends a notice if this Write commits.
 	Announce(News)
@@ -103,7 +104,9 @@ type Span struct {
 	Before  int64 // 0: no bound
 	Limit   int
 	Newest  bool // take the last Limit entries, not the first
-	History bool // only entries that are History
+	History bool // only entries that are History, and of one topic: without Topic, the main log
+	// Topic keeps to one topic, or to record.MainLog.
+	Topic string
 	// MaxBytes, unless it is 0, ends the span after the entry whose text passes it, but not before the second.
 	MaxBytes int
 }

@@ -42,3 +42,14 @@ func StandingVerdict(t record.Thread, request int64) *record.Entry {
 	}
 	return nil
 }
+
+// Voters gives the crows that a conspiracy asked, each by the name that its answer has.
+func Voters(t record.Thread, request *record.Entry) []string {
+	voters := slices.Clone(request.Asked)
+	for _, turn := range t.Turns {
+		if turn.Request == request.Seq && turn.Purpose == record.ToAnswer && t.Answered(turn) {
+			voters[slices.Index(request.Asked, turn.Crow)] = t.Entry(turn.Answer).Author
+		}
+	}
+	return voters
+}

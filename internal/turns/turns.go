@@ -32,7 +32,7 @@ func Opens(t record.Thread, message *record.Entry, closed *record.Turn, maxSteps
 	case request.Mode == record.Conspiracy:
 		return afterRound(t, request)
 	case message.Kind == record.Claim:
-		return []record.Turn{{Request: request.Seq, Crow: closed.Crow, Purpose: record.ToFinish}}
+		return []record.Turn{Again(t, *closed, record.ToFinish, closed.Work.Choice)}
 	default:
 		return nil
 	}
@@ -147,21 +147,27 @@ func stage(t record.Thread, turn record.Turn) int {
 	}
 }
 
-// Retries gives a new turn for each stall that has none yet. An erased request cannot be answered.
+// Retries gives a new turn for each stall that has none yet. An erased or edited request cannot be answered.
 func Retries(t record.Thread) []record.Turn {
 	var retries []record.Turn
 	for _, turn := range t.Turns {
-		if !t.Stalled(turn) || t.Root().Erased || t.Entry(turn.Request).Erased {
+		if !t.Stalled(turn) || t.Root().Erased || t.Root().Until != 0 || t.Entry(turn.Request).Erased {
 			continue
 		}
 		retry := record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Step: turn.Step, Item: turn.Item, Round: turn.Round, Retry: turn.Retry + 1}
-		if !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) }) {
+		if !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) || overtakes(t, other, turn) }) {
 			// Rankings that could be read were paid for, and need not be asked for again.
 			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r record.Ranking) bool { return r.Order == nil })
+			retry.Work.Choice = turn.Work.Choice
 			retries = append(retries, retry)
 		}
 	}
 	return retries
+}
+
+// overtakes reports whether a direct request was put to its crow again after a turn.
+func overtakes(t record.Thread, later, turn record.Turn) bool {
+	return later.N > turn.N && later.Request == turn.Request && t.Entry(turn.Request).Mode == record.Direct
 }
 
 func sameDebt(a, b record.Turn) bool {

@@ -15,7 +15,7 @@ func Visible(t record.Thread, turn record.Turn) []*record.Entry {
 	}
 	var seen []*record.Entry
 	for i := range t.Entries {
-		if entry := &t.Entries[i]; entry.Seq <= request.Seq && entry.Stall == "" {
+		if entry := &t.Entries[i]; entry.Seq <= request.Seq && entry.Stall == "" && !entry.ReplacedBefore(request.Seq) {
 			seen = append(seen, entry)
 		}
 	}
@@ -24,8 +24,15 @@ func Visible(t record.Thread, turn record.Turn) []*record.Entry {
 	case turn.Purpose == record.ToDecide: // it is shown the answers without their authors
 	case request.Mode == record.Conspiracy:
 		earlier = answersOf(t, request, turn.Round-1)
-		if i := slices.IndexFunc(earlier, func(e *record.Entry) bool { return e.Author == turn.Crow }); i > 0 {
+		own := func(e *record.Entry) bool { return t.Room.Renames.Entry(e).Author == t.Room.Renames.Turn(turn).Crow }
+		if i := slices.IndexFunc(earlier, own); i > 0 {
 			earlier[0], earlier[i] = earlier[i], earlier[0] // its own answer follows the question
+		}
+	case request.Mode == record.Direct: // never an answer that it is to replace, only the claim that it is to finish
+		for _, other := range t.Turns[:turn.N] {
+			if turn.Purpose == record.ToFinish && other.Request == request.Seq && t.Answered(other) && t.Entry(other.Answer).Kind == record.Claim {
+				earlier = []*record.Entry{t.Entry(other.Answer)}
+			}
 		}
 	default:
 		for _, other := range t.Turns {

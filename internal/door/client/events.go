@@ -111,6 +111,8 @@ func decodeEvent(name, data string) (event crows.Event, err error) {
 		err = json.Unmarshal([]byte(data), &event.Turn)
 	case "delta":
 		err = json.Unmarshal([]byte(data), &event.Delta)
+	case "reasoning":
+		err = json.Unmarshal([]byte(data), &event.Reasoning)
 	}
 	return event, err
 }

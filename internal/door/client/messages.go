@@ -119,6 +119,9 @@ func (c *Client) Messages(ctx context.Context, nest string, page crows.Page) ([]
 	if page.Before != nil {
 		query.Set("before", fmt.Sprint(*page.Before))
 	}
+	if page.Topic != "" {
+		query.Set("topic", page.Topic)
+	}
 	if page.Limit != 0 {
 		query.Set("limit", strconv.Itoa(page.Limit))
 	}

@@ -54,6 +54,7 @@ func New(o Options) http.Handler {
 	a.threadRoutes()
 	a.messageRoutes()
 	a.libraryRoutes()
+	a.topicRoutes()
 	a.workflowRoutes()
 	a.eventRoutes()
 	a.peopleRoutes()

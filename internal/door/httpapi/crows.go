@@ -18,6 +18,7 @@ func (a *api) crowRoutes() {
 	serve(a, op{id: "createCrow", route: "POST /crows", summary: "Create a crow whose name is free", status: http.StatusCreated, owner: true}, createCrow)
 	serve(a, op{id: "updateCrow", route: "PATCH /crows/{name}", summary: "Change the given fields of a crow that exists", owner: true}, updateCrow)
 	serveEmpty(a, op{id: "deleteCrow", route: "DELETE /crows/{name}", summary: "Delete a crow; its messages stay", owner: true}, deleteCrow)
+	serve(a, op{id: "renameCrow", route: "POST /crows/{name}/rename", summary: "Rename a crow; it keeps its nests, workflows and open turns", owner: true}, renameCrow)
 	serve(a, op{id: "previewPrompt", route: "POST /prompt-preview", summary: "Show the system prompt that a crow would get", owner: true}, previewPrompt)
 	a.importRoutes()
 }
@@ -68,6 +69,17 @@ func updateCrow(ctx context.Context, flock *crows.Flock, in *struct {
 
 func deleteCrow(ctx context.Context, flock *crows.Flock, in *named) error {
 	return flock.DeleteCrow(ctx, in.Name)
+}
+
+type newName struct {
+	Name string `json:"name"`
+}
+
+func renameCrow(ctx context.Context, flock *crows.Flock, in *struct {
+	Name string `path:"name"`
+	Body newName
+}) (crows.Crow, error) {
+	return flock.RenameCrow(ctx, in.Name, in.Body.Name)
 }
 
 type previewForm struct {

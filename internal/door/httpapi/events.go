@@ -22,7 +22,7 @@ func (a *api) eventRoutes() {
 	serve(a, op{
 		id: "streamEvents", route: "GET /nests/{nest}/events", summary: "Follow a nest as server-sent events",
 		raw: &huma.Response{
-			Description: "The events `message` (a Message; its id is its seq), `changed` (a Message), `turn` (a TurnStatus) and `delta` (a Delta).",
+			Description: "The events `message` (a Message; its id is its seq), `changed` (a Message), `turn` (a TurnStatus) and `delta` and `reasoning` (each a Delta).",
 			Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: data}},
 		},
 	}, streamEvents)
@@ -44,6 +44,7 @@ func streamEvents(ctx context.Context, flock *crows.Flock, in *struct {
 	subscription, err := flock.Subscribe(ctx, in.Nest, after)
 	return func(ctx huma.Context) {
 		defer subscription.Close()
+		subscription.WithReasoning()
 		r, w := humago.Unwrap(ctx)
 		stream := sse.Open(w)
 		// Whatever ends the stream, a client that comes back resumes or learns why it cannot.
@@ -86,6 +87,8 @@ func queue(stream sse.Stream, event crows.Event) error {
 		return stream.Queue("changed", "", event.Changed)
 	case event.Turn != nil:
 		return stream.Queue("turn", "", event.Turn)
+	case event.Reasoning != nil:
+		return stream.Queue("reasoning", "", event.Reasoning)
 	default:
 		return stream.Queue("delta", "", event.Delta)
 	}

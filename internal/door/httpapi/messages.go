@@ -37,8 +37,9 @@ func listMessages(ctx context.Context, flock *crows.Flock, in *struct {
 	After  cursor `query:"after" doc:"Only messages with a higher seq. With neither after nor before: the newest page."`
 	Before cursor `query:"before" doc:"Only messages with a lower seq."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Topic  string `query:"topic" doc:"Only this topic's messages, or with main only those in none."`
 }) (messagePage, error) {
-	messages, more, err := flock.Messages(ctx, in.Nest, crows.Page{After: in.After.pointer(), Before: in.Before.pointer(), Limit: in.Limit})
+	messages, more, err := flock.Messages(ctx, in.Nest, crows.Page{After: in.After.pointer(), Before: in.Before.pointer(), Limit: in.Limit, Topic: in.Topic})
 	return messagePage{messages, more}, err
 }
 

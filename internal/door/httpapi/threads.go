@@ -15,6 +15,8 @@ func (a *api) threadRoutes() {
 	serve(a, op{id: "getThread", route: "GET /nests/{nest}/messages/{id}", summary: "Get the thread that a message is part of"}, onThread((*crows.Flock).Thread))
 	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread"}, onThread((*crows.Flock).Cancel))
 	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try"}, onThread((*crows.Flock).Retry))
+	serve(a, op{id: "askAgain", route: "POST /nests/{nest}/messages/{id}/again", summary: "Ask for an answer again, also of another model"}, askAgain)
+	serve(a, op{id: "getReasoning", route: "GET /nests/{nest}/messages/{id}/reasoning", summary: "Get what a model thought on its way to a message"}, getReasoning)
 	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls"}, getTrace)
 }
 
@@ -68,6 +70,28 @@ func settle(ctx context.Context, flock *crows.Flock, nest string, thread crows.T
 	ctx, cancel := context.WithTimeout(ctx, limit.Duration)
 	defer cancel()
 	return flock.Wait(ctx, nest, thread.Message.ID)
+}
+
+func askAgain(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	Wait wait   `query:"wait"`
+	Body *crows.Choice
+}) (crows.Thread, error) {
+	thread, err := flock.Again(ctx, in.Nest, in.ID, orZero(in.Body))
+	if err != nil {
+		return crows.Thread{}, err
+	}
+	return settle(ctx, flock, in.Nest, thread, in.Wait)
+}
+
+type reasoning struct {
+	Text string `json:"text"`
+}
+
+func getReasoning(ctx context.Context, flock *crows.Flock, in *atMessage) (reasoning, error) {
+	text, err := flock.Reasoning(ctx, in.Nest, in.ID)
+	return reasoning{text}, err
 }
 
 type trace struct {

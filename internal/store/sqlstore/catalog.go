@@ -116,7 +116,8 @@ const selectRooms = `SELECT id, doc, coalesce((
 type roomDoc struct {
 	record.Nest
 
-	Hidden *record.Hidden `json:"hidden,omitempty"`
+	Hidden  *record.Hidden `json:"hidden,omitempty"`
+	Renames record.Renames `json:"renames,omitempty"`
 }
 
 func readRoom(row Row, room *record.Room) error {
@@ -130,7 +131,7 @@ func readRoom(row Row, room *record.Room) error {
 	}
 	err := json.Unmarshal(text, &doc)
 	doc.ID = room.ID
-	room.Nest, room.Hidden = doc.Nest, doc.Hidden
+	room.Nest, room.Hidden, room.Renames = doc.Nest, doc.Hidden, doc.Renames
 	_, room.LastSeq = Split(last)
 	return err
 }
@@ -157,7 +158,7 @@ func (tx Tx) RoomByID(id int64) (*record.Room, error) {
 
 // PutRoom implements store.Catalog.
 func (tx Tx) PutRoom(room *record.Room) error {
-	doc, err := encode(roomDoc{room.Nest, room.Hidden})
+	doc, err := encode(roomDoc{room.Nest, room.Hidden, room.Renames})
 	if err != nil {
 		return err
 	}

@@ -59,8 +59,8 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 	}
 }
 
-// putEntry runs a statement whose arguments are the columns of selectEntries.
-func (tx Tx) putEntry(query string, room *record.Room, e record.Entry) error {
+// putEntry runs a statement whose arguments are the columns of selectEntries, and then more.
+func (tx Tx) putEntry(query string, room *record.Room, e record.Entry, more ...any) error {
 	doc, err := encode(entryDoc{Message: &e.Message, Annex: &e.Annex, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
 	if err != nil {
 		return err
@@ -69,7 +69,7 @@ func (tx Tx) putEntry(query string, room *record.Room, e record.Entry) error {
 	if e.Key != "" {
 		postKey = []byte(e.Key)
 	}
-	return tx.Exec(query, KeyOf(room.ID, e.Seq), e.CreatedAt.UnixMicro(), e.History, e.Pinned, postKey, doc, []byte(e.Body))
+	return tx.Exec(query, append([]any{KeyOf(room.ID, e.Seq), e.CreatedAt.UnixMicro(), e.History, e.Pinned, postKey, doc, []byte(e.Body)}, more...)...)
 }
 
 // Append implements store.Log.
@@ -77,8 +77,8 @@ func (tx Tx) Append(room *record.Room, entry record.Entry, files []record.File) 
 	if entry.Seq != room.LastSeq+1 || entry.Seq >= maxSeq {
 		return fmt.Errorf("seq %d cannot follow seq %d", entry.Seq, room.LastSeq)
 	}
-	err := tx.putEntry(`INSERT INTO messages (id, at, history, pinned, post_key, doc, body)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)`, room, entry)
+	err := tx.putEntry(`INSERT INTO messages (id, at, history, pinned, post_key, doc, body, place)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif(CAST($8 AS BIGINT), $1))`, room, entry, KeyOf(logOf(room.ID, entry.Topic), entry.Seq))
 	if err != nil {
 		return err
 	}
@@ -115,14 +115,18 @@ var errEnough = errors.New("the span has its bytes")
 
 // Scan implements store.Log.
 func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
-	where, order := `WHERE `, `ASC`
+	where, key, order := `WHERE `, `id`, `ASC`
+	if span.History || span.Topic != "" {
+		key = place
+	}
 	if span.History {
 		where = `WHERE history = TRUE AND `
 	}
 	if span.Newest {
 		order = `DESC`
 	}
-	_, high := Bounds(room.ID, span.Before)
+	log := logOf(room.ID, span.Topic)
+	_, high := Bounds(log, span.Before)
 	// Without the cast, SQLite prepares the statement anew for each limit.
 	var entries []record.Entry
 	read, size := appendTo(&entries, entryReader(room)), 0
@@ -133,7 +137,7 @@ func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 		err := read(row)
 		size += entries[len(entries)-1].Size()
 		return err
-	}, selectEntries+where+`id > $1 AND id < $2 ORDER BY id `+order+` LIMIT CAST($3 AS BIGINT)`, KeyOf(room.ID, span.After), high, max(span.Limit, 0))
+	}, selectEntries+where+key+` > $1 AND `+key+` < $2 ORDER BY `+key+` `+order+` LIMIT CAST($3 AS BIGINT)`, KeyOf(log, span.After), high, max(span.Limit, 0))
 	if errors.Is(err, errEnough) {
 		err = nil
 	}

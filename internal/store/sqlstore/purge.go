@@ -38,8 +38,10 @@ func (tx Tx) DeleteRoom(id int64) error {
 	low, high := Bounds(id, 0)
 	if nest {
 		tx.Deleted(id)
-		if err := tx.Exec(`DELETE FROM marks WHERE room = $1`, id); err != nil {
-			return err
+		for _, table := range []string{"marks", "topics"} {
+			if err := tx.Exec(`DELETE FROM `+table+` WHERE room = $1`, id); err != nil {
+				return err
+			}
 		}
 		if err := tx.Exec(`INSERT INTO deleted_rooms (id) VALUES ($1)`, id); err != nil {
 			return err

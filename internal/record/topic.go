@@ -1,0 +1,71 @@
+package record
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Topic is a conversation of its own within a nest.
+type Topic struct {
+	ID        string    `json:"id"`
+	Title     string    `json:"title"`          // as it was given, or else its first message's first words
+	From      string    `json:"from,omitempty"` // of a branch: the ID of the message that it leaves from
+	LastSeq   int64     `json:"last_seq"`       // of its newest message, or 0; set on reading
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// MainLog names the messages that are in no topic, where no name would mean all.
+const MainLog = "main"
+
+// Track is a topic with what only the rules need to know of it.
+type Track struct {
+	Topic
+
+	Base     Sight    `json:"base,omitzero"`       // what a branch sees besides itself
+	MadeAt   int64    `json:"made_at,omitempty"`   // its nest's last seq by then
+	TitledBy int64    `json:"titled_by,omitempty"` // the seq of the message that its title is taken from
+	Writers  []string `json:"writers,omitempty"`   // the people who have posted in it
+	// Deleted is set until the last of its messages is erased, and the track removed.
+	Deleted bool `json:"-"`
+}
+
+// TopicID gives the id of the store's n-th topic.
+func TopicID(n int64) string { return "t" + strconv.FormatInt(n, 10) }
+
+// TopicNumber undoes TopicID, or gives 0.
+func TopicNumber(id string) int64 {
+	n, err := strconv.ParseInt(strings.TrimPrefix(id, "t"), 10, 32)
+	if err != nil || n < 1 || TopicID(n) != id {
+		return 0
+	}
+	return n
+}
+
+// Sight is what can be seen of a nest from one place in it.
+type Sight struct {
+	Stretches []Stretch `json:"stretches,omitempty"` // newest first: its own topic, then those that it branches from
+	Also      []int64   `json:"also,omitempty"`      // the messages that branches leave from, with what they saw of their threads
+}
+
+// Stretch is one topic, or the main log, as it stood just before a seq.
+type Stretch struct {
+	Topic  string `json:"topic,omitempty"`
+	Before int64  `json:"before"`
+}
+
+// Horizon gives the seq at which a sight ends.
+func (s Sight) Horizon() int64 { return s.Stretches[0].Before }
+
+// Covers reports whether a message lies within sight, and had not been replaced by then.
+func (s Sight) Covers(e *Entry) bool {
+	return slices.Contains(s.Also, e.Seq) || slices.ContainsFunc(s.Stretches, func(in Stretch) bool {
+		return e.Topic == in.Topic && e.Seq < in.Before && !e.ReplacedBefore(in.Before)
+	})
+}
+
+// Remembers reports whether a message is history from here.
+func (s Sight) Remembers(e *Entry) bool {
+	return s.Covers(e) && (e.History || !e.Erased && slices.Contains(s.Also, e.Seq))
+}

@@ -1,0 +1,70 @@
+package sqlstore
+
+import (
+	"encoding/json"
+
+	"crows.example/crows/internal/record"
+)
+
+// A message of a topic has a second key, its place, in which the topic's number, negated, stands
+// for the room. Each topic and each main log is thus one range of an index on this expression.
+const place = `coalesce(place, id)`
+
+// logOf gives the high half of the places in a topic. Any other id gives the room's main log.
+func logOf(room int64, topic string) int64 {
+	if n := record.TopicNumber(topic); n > 0 {
+		return -n
+	}
+	return room
+}
+
+const selectTopics = `SELECT id, deleted, doc, coalesce((
+	SELECT max(coalesce(m.place, m.id)) FROM messages m
+	WHERE coalesce(m.place, m.id) > (0 - topics.id) << 32 AND coalesce(m.place, m.id) < (1 - topics.id) << 32), 0) FROM topics `
+
+func readTopic(row Row, topic *record.Track) error {
+	var (
+		n    int64
+		doc  []byte
+		last Key
+	)
+	if err := row.Scan(&n, &topic.Deleted, &doc, &last); err != nil {
+		return err
+	}
+	err := json.Unmarshal(doc, topic)
+	topic.ID = record.TopicID(n)
+	_, topic.LastSeq = Split(last)
+	return err
+}
+
+// Topics implements store.Topics.
+func (tx Tx) Topics(room int64) ([]record.Track, error) {
+	return All(tx, readTopic, selectTopics+`WHERE room = $1 ORDER BY id`, room)
+}
+
+// Topic implements store.Topics.
+func (tx Tx) Topic(room int64, id string) (*record.Track, error) {
+	return only(All(tx, readTopic, selectTopics+`WHERE room = $1 AND id = $2`, room, record.TopicNumber(id)))
+}
+
+// PutTopic implements store.Topics.
+func (tx Tx) PutTopic(room int64, topic *record.Track) error {
+	doc, err := encode(topic)
+	if err != nil {
+		return err
+	}
+	if topic.ID != "" {
+		return tx.Exec(`UPDATE topics SET deleted = $2, doc = $3 WHERE id = $1`, record.TopicNumber(topic.ID), topic.Deleted, doc)
+	}
+	if err := tx.Exec(`INSERT INTO topics (room, deleted, doc) VALUES ($1, FALSE, $2)`, room, doc); err != nil {
+		return err
+	}
+	n, err := Value[int64](tx, `SELECT max(id) FROM topics WHERE room = $1`, room)
+	topic.ID = record.TopicID(n)
+	return err
+}
+
+// RemoveTopic implements store.Topics.
+func (tx Tx) RemoveTopic(id string) error {
+	return tx.Exec(`DELETE FROM topics WHERE id = $1`, record.TopicNumber(id))
+}

@@ -1,0 +1,15 @@
+package store
+
+import "crows.example/crows/internal/record"
+
+// Topics holds the topics of rooms. They go when their room does. A Write has locked the room.
+type Topics interface {
+	// Topics gives a room's topics, deleted ones too, oldest first.
+	Topics(room int64) ([]record.Track, error)
+	// Topic gives one of them, or ErrNotFound.
+	Topic(room int64, id string) (*record.Track, error)
+	// PutTopic creates a topic whose ID is empty, and sets one that was never used. Otherwise it replaces.
+	PutTopic(room int64, topic *record.Track) error
+	// RemoveTopic removes a topic's record, and leaves its messages.
+	RemoveTopic(id string) error
+}
