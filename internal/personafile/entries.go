@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
+
+	"crows.example/crows/internal/extract/yamlfile"
 )
 
 // fieldBytes is what a field counts for toward a file's size, once aliases are followed.
@@ -30,7 +32,7 @@ func readDocuments(documents []*yaml.Node, shape string) (personas []persona, er
 		switch {
 		case ok:
 			found = true
-		case entry.value.Anchor != "" || entry.value.Kind == yaml.ScalarNode && entry.label != "" && !isEmpty(entry.value):
+		case entry.value.Anchor != "" || entry.value.Kind == yaml.ScalarNode && entry.label != "" && !yamlfile.IsEmpty(entry.value):
 			continue // defaults that others merge in, or a setting beside them
 		case entry.label == "":
 			p.err = fmt.Errorf("entry %d is no persona; %s", i+1, shape)
@@ -59,7 +61,7 @@ func entriesOf(document *yaml.Node) (entries []field) {
 		return recordOf(document).fields
 	}
 	for _, item := range document.Content {
-		entries = append(entries, field{value: resolve(item)})
+		entries = append(entries, field{value: yamlfile.Resolve(item)})
 	}
 	return entries
 }

@@ -22,21 +22,33 @@ var (
 	deviceName    = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 )
 
-// Export gives one Markdown file for each crow, under names that any file system tells apart.
+// Export gives one Markdown file for each crow.
 func Export(flock []crows.Crow) []File {
-	files, taken := make([]File, len(flock)), map[string]bool{}
+	files, names := make([]File, len(flock)), make([]string, len(flock))
 	for i, crow := range flock {
-		stem := notInFileName.ReplaceAllString(crow.Name, "_")
+		names[i] = crow.Name
+	}
+	for i, name := range FileNames(names, ".md") {
+		files[i] = File{Name: name, Data: []byte(markdown(flock[i]))}
+	}
+	return files
+}
+
+// FileNames gives each name a file's name that any file system takes, and tells from the others.
+func FileNames(names []string, extension string) []string {
+	files, taken := make([]string, len(names)), map[string]bool{}
+	for i, name := range names {
+		stem := notInFileName.ReplaceAllString(name, "_")
 		stem = strings.ToValidUTF8(stem[:min(len(stem), maxStemBytes)], "")
 		if deviceName.MatchString(stem) {
 			stem = "_" + stem
 		}
-		name := stem + ".md"
+		name = stem + extension
 		for n := 2; taken[words.Key(name)]; n++ {
-			name = fmt.Sprintf("%s-%d.md", stem, n)
+			name = fmt.Sprintf("%s-%d%s", stem, n, extension)
 		}
 		taken[words.Key(name)] = true
-		files[i] = File{Name: name, Data: []byte(markdown(crow))}
+		files[i] = name
 	}
 	return files
 }

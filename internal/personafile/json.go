@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"crows.example/crows/internal/extract/yamlfile"
 )
 
 // readJSON reads one value or several in a row.
@@ -17,7 +19,7 @@ func readJSON(text string) ([]persona, error) {
 	if len(text) > maxJSONBytes {
 		return nil, tooLarge("JSON", maxJSONBytes)
 	}
-	text = unfence(text)
+	text = yamlfile.Unfence(text)
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var documents []*yaml.Node

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"crows.example/crows/internal/extract/table"
+	"crows.example/crows/internal/extract/yamlfile"
 )
 
 var (
@@ -26,7 +27,7 @@ var frontKeys = []string{
 var textKeys = []string{"name", "description", "lens"}
 
 func readMarkdown(text string) ([]persona, error) {
-	if inner := unfence(text); opening.MatchString(inner) { // otherwise the fence is the prompt's own
+	if inner := yamlfile.Unfence(text); opening.MatchString(inner) { // otherwise the fence is the prompt's own
 		text = inner
 	}
 	plain := []persona{readCrow(&record{}, strings.TrimSpace(text))}
@@ -58,7 +59,7 @@ func readMarkdown(text string) ([]persona, error) {
 
 // strictFront takes front matter that is valid YAML and meant as it parses.
 func strictFront(front string) (*record, bool) {
-	documents, err := parseYAML(front)
+	documents, err := yamlfile.Parse(front)
 	if err != nil || len(documents) == 0 {
 		return &record{}, err == nil
 	}
@@ -67,7 +68,7 @@ func strictFront(front string) (*record, bool) {
 	}
 	r := recordOf(documents[0])
 	for _, f := range r.fields {
-		unindented := f.value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && isEmpty(f.value)
+		unindented := f.value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && yamlfile.IsEmpty(f.value)
 		if f.is(textKeys...) && (f.value.Kind != yaml.ScalarNode || unindented) {
 			return nil, false
 		}
@@ -110,7 +111,7 @@ func looseFront(front string) *record {
 
 // looseValue reads one key's value as YAML if it is that, and else as it was typed.
 func looseValue(entry field, typed string) *yaml.Node {
-	documents, err := parseYAML("key: " + untab(typed))
+	documents, err := yamlfile.Parse("key: " + yamlfile.Untab(typed))
 	if err == nil && len(documents) == 1 && len(documents[0].Content) == 2 {
 		if value := documents[0].Content[1]; value.Kind == yaml.ScalarNode || !entry.is(textKeys...) {
 			return value

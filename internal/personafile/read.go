@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"crows.example/crows"
@@ -125,12 +124,6 @@ func (p *persona) finish() error {
 	}
 	return nil
 }
-
-// fenced matches a whole file that was copied from a chat with its code fence.
-var fenced = regexp.MustCompile("(?s)\\A(\\s*)```+\\w*(\\n.*)\\n```+\\s*\\z")
-
-// unfence takes that fence off, and keeps the lines' numbers.
-func unfence(text string) string { return fenced.ReplaceAllString(text, "$1$2") }
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"crows.example/crows/internal/extract/table"
+	"crows.example/crows/internal/extract/yamlfile"
 )
 
 // record is one persona's fields, in whatever syntax they came. Readers take what they know, by
@@ -24,48 +25,19 @@ type field struct {
 }
 
 func (r *record) add(label string, value *yaml.Node) {
-	r.fields = append(r.fields, field{label, table.Key(label), resolve(value)})
+	r.fields = append(r.fields, field{label, table.Key(label), yamlfile.Resolve(value)})
 }
 
-// recordOf reads a mapping. What it merges in with << comes after its own fields, and yields to them.
 func recordOf(mapping *yaml.Node) *record {
 	r := &record{}
-	seen, has := map[*yaml.Node]bool{}, map[string]bool{}
-	for queue := []*yaml.Node{mapping}; len(queue) > 0; queue = queue[1:] {
-		node := resolve(queue[0])
-		if seen[node] {
-			continue
-		}
-		seen[node] = true
-		if node.Kind == yaml.SequenceNode {
-			queue = append(queue, node.Content...)
-			continue
-		}
-		for pair := range slices.Chunk(node.Content, 2) {
-			if label := pair[0].Value; label == "<<" {
-				queue = append(queue, pair[1])
-			} else if len(seen) == 1 || !has[label] {
-				r.add(label, pair[1])
-				has[label] = true
-			}
-		}
+	for _, f := range yamlfile.Fields(mapping) {
+		r.add(f.Key.Value, f.Value)
 	}
 	return r
 }
 
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
 func scalar(text string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-}
-
-func isEmpty(node *yaml.Node) bool {
-	return len(node.Content) == 0 && (node.Tag == "!!null" || strings.TrimSpace(node.Value) == "")
 }
 
 // find gives a field's value, even a blank one, and leaves it in the record.
@@ -99,7 +71,7 @@ func (r *record) take(names ...string) (value *yaml.Node) {
 	for _, name := range slices.Backward(names) {
 		var own *yaml.Node
 		r.fields = slices.DeleteFunc(r.fields, func(f field) bool {
-			if f.is(name) && !isEmpty(f.value) {
+			if f.is(name) && !yamlfile.IsEmpty(f.value) {
 				if own != nil && (own.Value != f.value.Value || own.Kind != yaml.ScalarNode) {
 					r.fail("%q is set twice; remove one", f.label)
 				}
@@ -138,9 +110,9 @@ func (r *record) list(names ...string) (items []string) {
 		}
 	default:
 		for _, item := range value.Content {
-			if item = resolve(item); value.Kind != yaml.SequenceNode || item.Kind != yaml.ScalarNode {
+			if item = yamlfile.Resolve(item); value.Kind != yaml.SequenceNode || item.Kind != yaml.ScalarNode {
 				r.fail("%q is not a list of texts; write it as [one, two], with quotes around any item that holds a colon", names[0])
-			} else if !isEmpty(item) {
+			} else if !yamlfile.IsEmpty(item) {
 				items = append(items, item.Value)
 			}
 		}
@@ -152,7 +124,7 @@ func (r *record) list(names ...string) (items []string) {
 func (r *record) close(p persona) persona {
 	var labels []string
 	for _, f := range r.fields {
-		if !isEmpty(f.value) && len(labels) < 100 && !slices.Contains(labels, f.label) {
+		if !yamlfile.IsEmpty(f.value) && len(labels) < 100 && !slices.Contains(labels, f.label) {
 			labels = append(labels, f.label)
 		}
 	}

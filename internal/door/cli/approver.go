@@ -8,8 +8,8 @@ import (
 	"crows.example/crows/internal/door/client"
 )
 
-// approver deals with the tool calls of a thread that is being followed: it asks about one at a
-// time on the terminal, and denies them where there is none.
+// approver deals with the tool calls and drafts of a thread that is being followed: it asks about
+// one at a time on the terminal, and denies them where there is none.
 type approver struct {
 	*app
 
@@ -40,25 +40,33 @@ func (p *approver) update(ctx context.Context, status crows.TurnStatus) {
 		return
 	}
 	approvals, err := p.client.Approvals(ctx)
-	if crows.CodeOf(err) == crows.CodeForbidden && !p.board.live {
-		p.log.Printf("%s %s\n", p.log.Name(status.Crow), p.log.Faint(activity(status)))
-	}
-	// After any other failure the stream reconnects too, and gives this state again.
+	// After a failure the stream reconnects too, and gives this state again.
 	i := slices.IndexFunc(approvals, func(p crows.Approval) bool { return p.ID == status.Approval })
 	if i < 0 {
+		if theirs := err == nil || crows.CodeOf(err) == crows.CodeForbidden; theirs && !p.board.live { // it is another's to decide
+			p.log.Printf("%s %s\n", p.log.Name(status.Crow), p.log.Faint(activity(status)))
+		}
 		return
 	}
 	if p.typed = p.keyboard(); p.typed == nil {
-		p.log.Printf("%s\nThere is no terminal to ask on; list the tool under auto_approve in crows.yaml to allow it.\n", wish(p.log, approvals[i]))
-		p.send(ctx, approvals[i], false)
+		p.deny(ctx, approvals[i])
 	} else if p.queue = append(p.queue, askedOfOwner{approvals[i], status.ID}); len(p.queue) == 1 {
 		p.askNext()
 	}
 }
 
+func (p *approver) deny(ctx context.Context, approval crows.Approval) {
+	if approval.Step != "" {
+		p.log.Printf("%sThe draft needs confirming, and there is no terminal to ask on.\n", stepTag(p.log, approval.Step, approval.Item))
+	} else {
+		p.log.Printf("%s\nThere is no terminal to ask on; list the tool under auto_approve in crows.yaml to allow it.\n", wish(p.log, approval))
+	}
+	p.send(ctx, approval, crows.Decision{})
+}
+
 func (p *approver) askNext() {
 	if p.board.paused = len(p.queue) > 0; p.board.paused {
-		p.prompt(wish(p.log, p.queue[0].Approval) + "\nAllow it?")
+		p.askAbout(p.queue[0].Approval)
 	}
 }
 
@@ -68,7 +76,12 @@ func (p *approver) decide(ctx context.Context, line string, open bool) {
 		p.typed = nil
 	}
 	for len(p.queue) > 0 {
-		p.send(ctx, p.queue[0].Approval, isYes(line))
+		decision, decided := decisionOf(p.queue[0].Approval, line)
+		if !decided && open {
+			p.log.Printf(confirmPrompt)
+			return
+		}
+		p.send(ctx, p.queue[0].Approval, decision)
 		p.queue = p.queue[1:]
 		if p.askNext(); open { // once the keyboard has closed, the rest are denied too
 			return
@@ -76,10 +89,10 @@ func (p *approver) decide(ctx context.Context, line string, open bool) {
 	}
 }
 
-func (p *approver) send(ctx context.Context, approval crows.Approval, allow bool) {
-	if err := p.client.Approve(ctx, approval.ID, allow); err != nil {
+func (p *approver) send(ctx context.Context, approval crows.Approval, decision crows.Decision) {
+	if err := p.client.Decide(ctx, approval.ID, decision); err != nil {
 		p.log.Printf("crows: %s\n", err)
-		return
+	} else if approval.Step == "" { // a word on a draft is a message, and is shown as one
+		p.log.Printf("%s\n", outcome(p.log, approval, decision))
 	}
-	p.log.Printf("%s\n", outcome(p.log, approval, allow))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -76,15 +77,20 @@ Piped input is an attachment named stdin, in which mentions do not count. Withou
 }
 
 func (a *app) questionFlags(cmd *cobra.Command, q *question) {
+	a.postFlags(cmd, q)
+	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the nest's newest answer")
+	cmd.ValidArgsFunction = a.completeMention(&q.nest)
+}
+
+// postFlags adds the flags of every command that posts.
+func (a *app) postFlags(cmd *cobra.Command, q *question) {
 	a.nestFlag(cmd, &q.nest)
 	q.files.flags = cmd.Flags()
 	cmd.Flags().VarP(&q.files, "file", "f", "attach a `file`, or several as in docs/*.md; may be repeated")
 	cmd.Flags().BoolVar(&q.needsInput, "require-input", false, "exit 2 if the piped input or a file is empty, or there is neither")
 	cmd.Flags().BoolVar(&q.post.Fresh, "fresh", false, "see no history, and stay out of later prompts")
-	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the nest's newest answer")
 	q.addFlags(cmd)
 	a.modelFlags(cmd)
-	cmd.ValidArgsFunction = a.completeMention(&q.nest)
 }
 
 // ask posts a question and prints its answers. It fails unless the thread settles with no stall.
@@ -107,7 +113,8 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 
 func (a *app) post(ctx context.Context, q *question, args []string) (c *client.Client, thread crows.Thread, err error) {
 	// The input is read before the home is locked, or `crows ask | crows ask` could wait on itself.
-	if err := a.gather(ctx, q, args); err != nil {
+	paths, words := q.files.split(args)
+	if err := a.gather(ctx, q, paths, strings.Join(words, " ")); err != nil {
 		return nil, thread, err
 	}
 	if c, err = a.connect(ctx, toAsk); err != nil {

@@ -10,6 +10,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 const (
@@ -27,6 +29,7 @@ type board struct {
 	live   bool
 	paused bool // a question is on the screen
 	turns  []*openTurn
+	steps  []crows.Step // of a workflow, that have not started
 	frame  int
 }
 
@@ -45,9 +48,22 @@ func (b *board) index(id string) int {
 	return slices.IndexFunc(b.turns, func(t *openTurn) bool { return t.ID == id })
 }
 
+// learn keeps track of the steps that are yet to start.
+func (b *board) learn(m crows.Message) {
+	b.steps = append(b.steps, m.Steps...)
+	b.started(m.Step)
+}
+
+func (b *board) started(id string) {
+	b.steps = slices.DeleteFunc(b.steps, func(step crows.Step) bool { return step.ID == id })
+}
+
 func (b *board) update(status crows.TurnStatus) {
+	b.started(status.Step)
 	i := b.index(status.ID)
 	switch {
+	case status.Purpose == "close": // no crow is waited for
+		return
 	case status.State == crows.TurnDone && i >= 0:
 		b.turns = slices.Delete(b.turns, i, i+1)
 		return
@@ -62,8 +78,9 @@ func (b *board) update(status crows.TurnStatus) {
 		return
 	}
 	turn.since = time.Now()
-	if !b.live && !b.paused && status.State != crows.TurnHeld && status.State != crows.TurnApproval {
-		b.log.Printf("%s %s\n", b.log.Name(status.Crow), b.log.Faint(activity(status)))
+	quiet := status.State == crows.TurnHeld || status.State == crows.TurnApproval || status.State == crows.TurnQueued && status.Step != ""
+	if !b.live && !b.paused && !quiet {
+		b.log.Printf("%s%s %s\n", stepTag(b.log, status.Step, status.Item), b.log.Name(status.Crow), b.log.Faint(activity(status)))
 	}
 }
 
@@ -94,8 +111,14 @@ func activity(t crows.TurnStatus) string {
 	case crows.TurnTool:
 		return "is using " + screen.Line(t.Detail)
 	case crows.TurnApproval:
+		if t.Purpose == "confirm" {
+			return "is waiting for the draft to be confirmed"
+		}
 		return "is waiting for the owner's approval"
 	default:
+		if t.Purpose != "" {
+			return workflow.Doing(t)
+		}
 		return "is " + string(t.State)
 	}
 }
@@ -116,9 +139,14 @@ func (b *board) draw() {
 		if taken := time.Since(turn.since); taken > 2*time.Second {
 			state += " " + taken.Truncate(time.Second).String()
 		}
-		rows = append(rows, screen.Sprintf("%s %s %s", mark, b.log.Name(turn.Crow), b.log.Faint(state)))
-		for _, line := range lastLines(turn.draft, width-4, room/len(b.turns)-1) {
+		rows = append(rows, screen.Sprintf("%s %s%s %s", mark, stepTag(b.log, turn.Step, turn.Item), b.log.Name(turn.Crow), b.log.Faint(state)))
+		for _, line := range lastLines(turn.draft, width-4, (room-min(len(b.steps), room/2))/len(b.turns)-1) {
 			rows = append(rows, screen.Sprintf("  %s", b.log.Faint(line)))
+		}
+	}
+	for _, step := range b.steps {
+		if needs := workflow.Needs(step); len(needs) > 0 {
+			rows = append(rows, b.log.Faint(screen.Line(fmt.Sprintf("○ [%s] %s comes after %s", step.ID, step.Crow, words.List(needs)))))
 		}
 	}
 	if len(rows) > room {

@@ -61,6 +61,7 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 	section(root, "Talk:",
 		a.askCommand(),
 		a.conspireCommand(),
+		a.runCommand(),
 		a.approveCommand(),
 		a.evalCommand(),
 	)
@@ -73,11 +74,13 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 	section(root, "Arrange:",
 		a.nestCommand(),
 		a.crowCommand(),
+		a.workflowCommand(),
 		a.personCommand(),
 		a.importCommand(),
-		group("export", "Write a nest's log or the crows to files",
+		group("export", "Write a nest's log, the crows or the workflows to files",
 			a.exportNestCommand(),
 			a.exportCrowsCommand(),
+			a.exportWorkflowsCommand(),
 		),
 	)
 	section(root, "Run:",

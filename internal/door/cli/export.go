@@ -67,7 +67,7 @@ func (a *app) exportMessage(m crows.Message) error {
 		who += " → " + strings.Join(m.Asked, ", ")
 	}
 	facts := append([]string{m.CreatedAt.UTC().Format(timeLayout) + " UTC"}, labels(m)...)
-	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(facts, each(m.Attachments, func(file crows.Attachment) string {
+	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(each(facts, literal), each(m.Attachments, func(file crows.Attachment) string {
 		return literal(attachmentLabel(file))
 	})...), ", "))
 	if m.Body != "" {
@@ -90,25 +90,28 @@ names are replaced, and others are left alone.`,
 		Example: `  crows export crows team && git add team`,
 		Args:    takes(0, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			folder := append(args, "crows")[0]
 			all, err := c.Crows(ctx)
 			if err != nil {
 				return err
 			}
-			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-				return misuse("%s is a file; name a folder to write the crows to", folder)
-			}
-			if err := os.MkdirAll(folder, 0o777); err != nil {
-				return err
-			}
-			for _, file := range personafile.Export(all) {
-				path := filepath.Join(folder, file.Name)
-				if err := os.WriteFile(path, file.Data, 0o666); err != nil {
-					return err
-				}
-				a.out.Printf("%s\n", path)
-			}
-			return nil
+			return a.exportFiles(append(args, "crows")[0], personafile.Export(all))
 		}),
 	}
+}
+
+func (a *app) exportFiles(folder string, files []personafile.File) error {
+	if err := checkFolder(folder); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for _, file := range files {
+		path := filepath.Join(folder, file.Name)
+		if err := os.WriteFile(path, file.Data, 0o666); err != nil {
+			return err
+		}
+		a.out.Printf("%s\n", path)
+	}
+	return nil
 }

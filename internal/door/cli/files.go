@@ -3,7 +3,6 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/pflag"
 )
@@ -29,10 +28,9 @@ func (f *fileFlag) String() string { return "" }
 
 func (f *fileFlag) Type() string { return "stringArray" } // by which cobra knows that it may be repeated
 
-// split gives the files, among them the arguments that follow a --file and name one, and the text
-// that the other arguments make.
-func (f *fileFlag) split(args []string) (paths []string, text string) {
-	var words []string
+// split gives the files, among them the arguments that follow a --file and name one, and the other
+// arguments.
+func (f *fileFlag) split(args []string) (paths, words []string) {
 	next := 0
 	for i, file := range f.given {
 		end := len(args)
@@ -47,7 +45,7 @@ func (f *fileFlag) split(args []string) (paths []string, text string) {
 			paths = append(paths, args[next])
 		}
 	}
-	return paths, strings.Join(append(words, args[next:]...), " ")
+	return paths, append(words, args[next:]...)
 }
 
 // matching expands a pattern that no shell has, as on Windows or in quotes.

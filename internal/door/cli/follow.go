@@ -36,7 +36,9 @@ func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, 
 	root := known.Message
 	f := &follower{app: a, client: c, root: root, json: json, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
 	f.approvals = &approver{app: a, client: c, board: f.board}
+	f.board.learn(root)
 	for _, reply := range known.Replies {
+		f.board.learn(reply)
 		f.cursor, f.mode = reply.Seq, cmp.Or(reply.Mode, f.mode)
 	}
 	if len(known.Replies) == 0 {
@@ -62,6 +64,8 @@ func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, 
 		}
 	}
 	switch {
+	case root.Mode == crows.AsWorkflow:
+		return thread, f.finishRun(ctx, thread)
 	case !f.stalled:
 		return thread, nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -142,6 +146,9 @@ func (f *follower) announce(m crows.Message) {
 	if m.Kind == crows.Say {
 		f.log.Printf("%s\n", f.log.Faint("Posted. It asks no crow; mention one for an answer."))
 	}
+	if m.Mode == crows.AsWorkflow {
+		f.showProgress(m)
+	}
 	f.noteCap(m)
 	f.printNotes("Note", m)
 }
@@ -168,6 +175,8 @@ func (f *follower) show(m crows.Message) {
 	f.cursor = m.Seq
 	f.board.hide()
 	switch {
+	case f.root.Mode == crows.AsWorkflow:
+		f.showProgress(m)
 	case m.Stall != "":
 		f.stalled = true
 		f.log.Printf("%s %s %s\n", f.log.Name(m.Author), f.log.Bad("stalled ("+string(m.Stall)+"):"), m.Body)

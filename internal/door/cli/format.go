@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/workflow"
 )
 
 const timeLayout = "2006-01-02 15:04"
@@ -27,9 +28,10 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 	facts := append([]string{m.CreatedAt.Local().Format(timeLayout)}, labels(m)...)
 	s.Printf("%s %s  %s\n", s.Faint(fmt.Sprintf("[%s%d]", place, m.Seq)), heading, s.Faint(strings.Join(facts, ", ")))
 	// The indent keeps a message's text from passing for another's heading.
-	if m.Body != "" {
+	if planned := m.Steps != nil && m.Author == crows.Quill; m.Body != "" && !planned { // a plan's text only repeats its steps
 		s.Printf("%s\n", s.Markdown(m.Body, "    "))
 	}
+	printSteps(s, m.Steps)
 	for _, file := range m.Attachments {
 		s.Printf("    %s\n", s.Faint(attachmentLabel(file)))
 	}
@@ -50,7 +52,12 @@ func labels(m crows.Message) (all []string) {
 	add(m.CappedBy != "", "capped by "+m.CappedBy)
 	add(m.Verdict != "", "verdict by "+string(m.Verdict))
 	add(m.Kind == crows.Claim, "claim")
-	add(m.Round > 0, fmt.Sprintf("round %d", m.Round))
+	add(m.Mode == crows.AsWorkflow, strings.TrimSpace("workflow "+screen.Line(m.Workflow)))
+	add(m.Step != "", "step "+screen.Line(workflow.Label(m.Step, m.Item)))
+	add(m.Round > 0 && m.Step == "", fmt.Sprintf("round %d", m.Round))
+	add(m.Round > 0 && m.Step != "", fmt.Sprintf("draft %d", m.Round))
+	add(m.Review != "", "review: "+string(m.Review))
+	add(m.Confirmation != "", "confirmation: "+string(m.Confirmation))
 	add(m.Stall != "", "stalled: "+string(m.Stall))
 	add(m.Replaces != "", "replaces an earlier one")
 	add(m.Fresh, "fresh")

@@ -12,6 +12,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/flowfile"
 	"crows.example/crows/internal/personafile"
 )
 
@@ -19,9 +20,10 @@ func (a *app) importCommand() *cobra.Command {
 	var request personafile.Request
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
-		Short: "Add or update crows from files and folders of personas",
+		Short: "Add or update crows and workflows from files and folders",
 		Long: `Add or update crows from Markdown (Claude Code subagents, and what "crows export crows" writes),
 Character Cards (JSON and PNG), CrewAI agent files (YAML) and CSV with a name and a prompt column.
+A workflow's file is saved as one, and a CrewAI tasks.yaml under the name of its project's folder.
 
 A file that cannot be read is named, the rest are imported, and the exit code is 1.`,
 		Example: `  crows import ~/.claude/agents --nest reviewers
@@ -63,6 +65,9 @@ func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string,
 	if err := run.send(ctx); err != nil {
 		return err
 	}
+	if err := run.saveWorkflows(ctx); err != nil {
+		return err
+	}
 	if len(run.failures) > 0 {
 		return errReported
 	}
@@ -88,7 +93,10 @@ type importRun struct {
 	request personafile.Request // the next one
 	bytes   int
 
+	workflows []personafile.File
+
 	added, updated int
+	newCrows       bool
 	notes          []string            // in order of first use
 	noted          map[string][]string // the crows that each is about
 	failures       []personafile.Failure
@@ -98,6 +106,10 @@ func (r *importRun) add(ctx context.Context, path string) error {
 	file, failure := personafile.Load(path)
 	if failure != nil {
 		r.failures = append(r.failures, *failure)
+		return nil
+	}
+	if flowfile.HasExtension(path) && flowfile.Recognizes(file.Data) {
+		r.workflows = append(r.workflows, file)
 		return nil
 	}
 	if !personafile.Fits(len(r.request.Files)+1, r.bytes+len(file.Data)) {
@@ -118,26 +130,32 @@ func (r *importRun) send(ctx context.Context) error {
 		return err
 	}
 	r.request.Files, r.bytes = nil, 0
+	for _, crow := range report.Crows {
+		r.note(r.out.Name(crow.Name), crow)
+		r.newCrows = r.newCrows || crow.Created
+	}
+	r.failures = append(r.failures, report.Failures...)
+	return nil
+}
+
+// note says that a crow or a workflow was imported, and keeps its notes for the end.
+func (r *importRun) note(what screen.Styled, imported personafile.Imported) {
 	added, replaced := "Added", "Updated"
 	if r.request.Preview {
 		added, replaced = "Would add", "Would replace"
 	}
-	for _, crow := range report.Crows {
-		verb, count := replaced, &r.updated
-		if crow.Created {
-			verb, count = added, &r.added
-		}
-		*count++
-		r.out.Printf("%s %s from %s\n", verb, r.out.Name(crow.Name), screen.Line(crow.File))
-		for _, note := range crow.Notes {
-			if r.noted[note] == nil {
-				r.notes = append(r.notes, note)
-			}
-			r.noted[note] = append(r.noted[note], crow.Name)
-		}
+	verb, count := replaced, &r.updated
+	if imported.Created {
+		verb, count = added, &r.added
 	}
-	r.failures = append(r.failures, report.Failures...)
-	return nil
+	*count++
+	r.out.Printf("%s %s from %s\n", verb, what, screen.Line(imported.File))
+	for _, note := range imported.Notes {
+		if r.noted[note] == nil {
+			r.notes = append(r.notes, note)
+		}
+		r.noted[note] = append(r.noted[note], imported.Name)
+	}
 }
 
 // sumUp gives each note once, and the failures last, where they are seen.
@@ -151,7 +169,7 @@ func (r *importRun) sumUp() {
 		}
 		r.log.Printf("%s\n", r.log.Faint(who+": "+screen.Line(note)))
 	}
-	if r.added > 0 && r.request.Nest == "" && !r.request.Preview {
+	if r.newCrows && r.request.Nest == "" && !r.request.Preview {
 		r.log.Printf("%s\n", r.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
 	}
 	for _, failure := range r.failures {

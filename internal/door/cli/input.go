@@ -19,8 +19,7 @@ import (
 )
 
 // gather fills in a question's text and attachments, from its arguments, files and standard input.
-func (a *app) gather(ctx context.Context, q *question, args []string) error {
-	paths, text := q.files.split(args)
+func (a *app) gather(ctx context.Context, q *question, paths []string, text string) error {
 	body, files, err := a.allowances(ctx)
 	if err != nil {
 		return err
@@ -72,7 +71,7 @@ func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
 		a.log.Printf("%s\n", a.log.Faint("Waiting for the piped input to end. If there is none, add </dev/null."))
 	})
 	defer hint.Stop()
-	data, err := room.read(ctx, "the piped input", func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil })
+	data, err := a.readInput(ctx, "-", room)
 	if isBlank(data) {
 		return nil, err
 	}
@@ -149,16 +148,17 @@ func (room *allowance) read(ctx context.Context, name string, open func() (io.Re
 	return data, nil
 }
 
-// readText reads a prompt or a brief from a file, or with "-" from standard input.
-func (a *app) readText(ctx context.Context, path string) (string, error) {
-	room := &allowance{limit: 1 << 20, advice: "this text; shorten it"}
-	var data []byte
-	var err error
+// readInput reads a file, or with "-" standard input.
+func (a *app) readInput(ctx context.Context, path string, room *allowance) ([]byte, error) {
 	if path == "-" {
-		data, err = room.read(ctx, "the piped input", func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil })
-	} else {
-		data, err = room.readFile(ctx, path)
+		return room.read(ctx, "the piped input", func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil })
 	}
+	return room.readFile(ctx, path)
+}
+
+// readText reads a prompt or a brief.
+func (a *app) readText(ctx context.Context, path string) (string, error) {
+	data, err := a.readInput(ctx, path, &allowance{limit: 1 << 20, advice: "this text; shorten it"})
 	if err != nil {
 		return "", err
 	}

@@ -52,17 +52,16 @@ func isYes(line string) bool {
 	return line == "y" || line == "yes"
 }
 
-// confirm asks a question on the keyboard, which there must be.
-func (a *app) confirm(ctx context.Context, question screen.Styled) (bool, error) {
-	a.prompt(question)
+// readLine waits for the keyboard, which there must be.
+func (a *app) readLine(ctx context.Context) (string, error) {
 	select {
 	case line, open := <-a.keyboard():
 		if !open { // Ctrl-D, or on Windows Ctrl-C
-			return false, errUnchanged
+			return "", errUnchanged
 		}
-		return isYes(line), nil
+		return line, nil
 	case <-ctx.Done():
-		return false, ctx.Err()
+		return "", ctx.Err()
 	}
 }
 
@@ -71,8 +70,9 @@ func (a *app) makeSure(ctx context.Context, yes bool, question screen.Styled) er
 	if yes || !screen.IsTerminal(a.Stdin) || a.keyboard() == nil {
 		return nil
 	}
-	sure, err := a.confirm(ctx, question)
-	if err == nil && !sure {
+	a.prompt(question)
+	line, err := a.readLine(ctx)
+	if err == nil && !isYes(line) {
 		return errUnchanged
 	}
 	return err

@@ -108,12 +108,17 @@ func (c *Client) Usage(ctx context.Context, days int) (crows.Usage, error) {
 	return call[crows.Usage](ctx, c, http.MethodGet, "/usage?days="+strconv.Itoa(days), nil)
 }
 
-// Approvals lists the tool calls that wait for the owner.
+// Approvals lists the tool calls and drafts that wait for the caller.
 func (c *Client) Approvals(ctx context.Context) ([]crows.Approval, error) {
 	return list[crows.Approval](ctx, c, "/approvals", "approvals")
 }
 
-// Approve allows or denies a tool call.
+// Approve is Decide without a note.
 func (c *Client) Approve(ctx context.Context, id string, allow bool) error {
-	return c.Do(ctx, http.MethodPost, route("approvals", id), map[string]bool{"allow": allow}, nil)
+	return c.Decide(ctx, id, crows.Decision{Allow: allow})
+}
+
+// Decide gives the caller's word on a tool call or a draft.
+func (c *Client) Decide(ctx context.Context, id string, d crows.Decision) error {
+	return c.Do(ctx, http.MethodPost, route("approvals", id), d, nil)
 }

@@ -12,6 +12,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 const (
@@ -88,6 +89,8 @@ func (c call) converse(ctx context.Context, nest string, post crows.Post) (strin
 		return "", err
 	case !thread.Settled:
 		return "", fmt.Errorf("the server is stopping; once it is back, the crows will answer in the nest %s", nest)
+	case question.Mode == crows.AsWorkflow:
+		return runReport(thread)
 	}
 	return transcript(thread)
 }
@@ -143,7 +146,7 @@ func (c call) watch(ctx context.Context, thread string, event crows.Event) error
 		c.report(heading(*m))
 	}
 	turn := event.Turn
-	if turn == nil || turn.Thread != thread {
+	if turn == nil || turn.Thread != thread || c.watchStep(ctx, *turn) {
 		return nil
 	}
 	switch turn.State {
@@ -195,10 +198,15 @@ func notes(m crows.Message) (all []string) {
 }
 
 func heading(m crows.Message) string {
+	if m.Step != "" {
+		return workflow.Heading(m)
+	}
 	text := m.Author + " answered"
 	switch {
 	case m.Stall != "":
 		text = fmt.Sprintf("%s gave no answer (%s)", m.Author, m.Stall)
+	case m.Outcome != nil:
+		text = "The workflow has ended"
 	case m.Kind == crows.Request:
 		text = m.Author + " asked " + strings.Join(m.Asked, ", ")
 	case m.Kind == crows.Claim:

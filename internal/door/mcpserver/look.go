@@ -23,7 +23,7 @@ var errNoNest = errors.New("you are in no nest; the owner can make one, or add y
 var listCrowsTool = mcp.Tool{
 	Name:        "list_crows",
 	Title:       "List the crows",
-	Description: "List the nests that you can ask in, and each one's crows with their strengths.",
+	Description: "List the nests that you can ask in, each one's crows with their strengths, and the saved workflows.",
 	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
 }
 
@@ -53,7 +53,11 @@ func listCrows(ctx context.Context, c call, in listCrowsInput) (_ string, err er
 		}
 		text.WriteString("\n")
 	}
-	return strings.TrimSpace(text.String()), nil
+	workflows := ""
+	if in.Nest == "" {
+		workflows, err = c.listWorkflows(ctx)
+	}
+	return strings.TrimSpace(text.String() + workflows), err
 }
 
 var searchTool = mcp.Tool{

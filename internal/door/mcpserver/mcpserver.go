@@ -17,6 +17,7 @@ import (
 type Flock interface {
 	Nests(ctx context.Context) ([]crows.Nest, error)
 	Members(ctx context.Context, nest string) ([]crows.Member, error)
+	Workflows(ctx context.Context) ([]crows.Workflow, error)
 	Search(ctx context.Context, query, nest string, limit int) ([]crows.Message, error)
 	Post(ctx context.Context, nest string, post crows.Post) (crows.Thread, error)
 	Wait(ctx context.Context, nest, id string) (crows.Thread, error)
@@ -40,8 +41,8 @@ type Visit struct {
 type Reach func(ctx context.Context, asks bool) (Visit, error)
 
 const instructions = `Crows is a team of AI personas, kept in rooms called nests. Use conspire for a second opinion: ` +
-	`several crows answer independently. Use ask for one answer. The crows cannot see your files or conversation, ` +
-	`so put all that they need in the text.`
+	`several crows answer independently. Use ask for one answer, and run_workflow for a job of several steps. ` +
+	`The crows cannot see your files or conversation, so put all that they need in the text.`
 
 // Serve speaks to one client until its input or ctx ends. Either cancels the threads in flight.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
@@ -77,6 +78,7 @@ func newServer(version string, reach Reach, until func(context.Context) context.
 
 	addTool(server, reach, askTool, ask)
 	addTool(server, reach, conspireTool, conspire)
+	addTool(server, reach, runWorkflowTool, runWorkflow)
 	addTool(server, reach, listCrowsTool, listCrows)
 	addTool(server, reach, searchTool, search)
 	return server

@@ -24,11 +24,15 @@ func answerOf(result crows.AsideResult, err error) (answer, error) {
 	if !result.Settled || len(last) == 0 {
 		return answer{}, problem.New(crows.CodeUnavailable, "the thread was cut short before its answer; try again")
 	}
+	in, out := result.Usage.InputTokens, result.Usage.OutputTokens
+	whole := answer{text: last[0].Body, finish: "stop", usage: usage{in, out, in + out}}
+	if result.Message.Mode == crows.AsWorkflow {
+		whole.text, err = runAnswer(result.Thread)
+		return whole, err
+	}
 	if !slices.ContainsFunc(last, func(m crows.Message) bool { return m.Stall == "" }) {
 		return answer{}, stalled(last[0])
 	}
-	in, out := result.Usage.InputTokens, result.Usage.OutputTokens
-	whole := answer{text: last[0].Body, finish: "stop", usage: usage{in, out, in + out}}
 	if len(last) > 1 {
 		var parts []string
 		for _, message := range last {

@@ -4,13 +4,14 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/words"
 )
 
-// model is a crow, a nest or a conspiracy, as OpenAI lists a model.
+// model is a crow, a nest, a conspiracy or a workflow, as OpenAI lists a model.
 type model struct {
 	ID      string `json:"id"`
 	Object  string `json:"object"`
@@ -19,9 +20,14 @@ type model struct {
 
 	aside    crows.Aside // who is asked
 	handoffs bool
+	workflow *crows.Workflow
 }
 
-// modelsOf gives what the caller may ask: their nests, and their crows.
+func newModel(id string, aside crows.Aside) model {
+	return model{ID: id, Object: "model", OwnedBy: "crows", aside: aside}
+}
+
+// modelsOf gives what the caller may ask: their nests, their crows, and the workflows.
 func modelsOf(ctx context.Context, flock *crows.Flock) ([]model, error) {
 	nests, err := flock.Nests(ctx)
 	if err != nil {
@@ -32,17 +38,16 @@ func modelsOf(ctx context.Context, flock *crows.Flock) ([]model, error) {
 		return nil, err
 	}
 	models := make([]model, 0, 2*len(nests)+len(names))
-	add := func(id string, aside crows.Aside, handoffs bool) {
-		models = append(models, model{ID: id, Object: "model", OwnedBy: "crows", aside: aside, handoffs: handoffs})
-	}
 	for _, nest := range nests {
-		add("nest:"+nest.Name, crows.Aside{Nest: nest.Name}, nest.Handoffs)
-		add("conspiracy:"+nest.Name, crows.Aside{Nest: nest.Name, Post: crows.Post{Mode: crows.Conspiracy, Verdict: crows.Merge}}, false)
+		asked := newModel("nest:"+nest.Name, crows.Aside{Nest: nest.Name})
+		asked.handoffs = nest.Handoffs
+		models = append(models, asked, newModel("conspiracy:"+nest.Name, crows.Aside{Nest: nest.Name, Post: crows.Post{Mode: crows.Conspiracy, Verdict: crows.Merge}}))
 	}
 	for _, name := range names {
-		add("crow:"+name, crows.Aside{Crow: name}, false)
+		models = append(models, newModel("crow:"+name, crows.Aside{Crow: name}))
 	}
-	return models, nil
+	workflows, err := workflowModels(ctx, flock, nests)
+	return append(models, workflows...), err
 }
 
 // crowsOf names every crow for the owner, and for a person those of their nests.
@@ -70,12 +75,17 @@ func findModel(ctx context.Context, flock *crows.Flock, id string) (model, error
 	if err != nil {
 		return model{}, err
 	}
-	key := words.Key(id)
-	if i := slices.IndexFunc(models, func(m model) bool { return words.Key(m.ID) == key }); i >= 0 {
+	name, nest, chosen := strings.Cut(id, "@") // no name holds one
+	key := words.Key(name)
+	switch i := slices.IndexFunc(models, func(m model) bool { return words.Key(m.ID) == key }); {
+	case i >= 0 && !chosen:
+		return models[i], nil
+	case i >= 0 && models[i].workflow != nil && slices.ContainsFunc(models, func(m model) bool { return words.Same(m.ID, "nest:"+nest) }):
+		models[i].ID, models[i].aside.Nest = id, nest
 		return models[i], nil
 	}
 	return model{}, refusal(http.StatusNotFound, "model_not_found",
-		"there is no model %.100q; use crow:NAME, nest:NAME or conspiracy:NAME, as GET /v1/models lists them", id)
+		"there is no model %.100q; use crow:NAME, nest:NAME, conspiracy:NAME or workflow:NAME, as GET /v1/models lists them", id)
 }
 
 func listModels(w http.ResponseWriter, r *http.Request) error {

@@ -1,5 +1,5 @@
-// Package openaiapi serves crows, nests and conspiracies as models, to any OpenAI client. Each
-// completion is one Flock.Aside.
+// Package openaiapi serves crows, nests, conspiracies and workflows as models, to any OpenAI
+// client. Each completion is one Flock.Aside.
 package openaiapi
 
 import (
@@ -60,6 +60,11 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 	aside := model.aside
 	if err := request.fill(&aside); err != nil {
 		return err
+	}
+	if model.workflow != nil {
+		if err := equip(&aside.Post, *model.workflow, request.Metadata); err != nil {
+			return err
+		}
 	}
 	head := completion{ID: "chatcmpl-" + rand.Text(), Created: time.Now().Unix(), Model: model.ID}
 	if request.Stream {

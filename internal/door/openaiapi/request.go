@@ -21,6 +21,7 @@ type chatRequest struct {
 		Role    string  `json:"role"`
 		Content content `json:"content"`
 	} `json:"messages"`
+	Metadata      any  `json:"metadata"` // a workflow's inputs, among whatever else the client keeps there
 	N             int  `json:"n"`
 	Stream        bool `json:"stream"`
 	StreamOptions struct {

@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/flowfile"
+	"crows.example/crows/internal/workflow"
+)
+
+// job is the flags of run.
+type job struct {
+	question
+
+	set          []string
+	out          string
+	plan, resume bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var j job
+	cmd := &cobra.Command{
+		Use:   "run NAME|FILE [TEXT]",
+		Short: "Run a workflow: a job of several steps",
+		Long: `Run a saved workflow, or one in a YAML or JSON file, which may be a CrewAI tasks.yaml. TEXT is the
+request that every step sees, and piped input is an attachment named stdin.
+
+Progress goes to standard error, and the last steps' results to standard output. A draft that needs
+confirming is asked about on the terminal, and stays unapproved where there is none. The exit code is
+0 when every step is done, 1 for a stall or a failure, 2 for wrong usage, and 3 for an unapproved step.`,
+		Example: `  crows run write --out site "A launch post for our rye bread"
+  git diff main | crows run review --fresh --require-input
+  crows run tasks.yaml --set topic=sourdough
+  crows run --plan "Compare three ovens, and recommend one"
+  crows run --resume --out site`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, cancel, err := j.limit(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer cancel()
+			return why(ctx, a.run(ctx, &j, args))
+		},
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			names, _ := a.completeNames(1, workflowNames)(cmd, args, typed)
+			return names, cobra.ShellCompDirectiveDefault // where no name fits, a file may
+		},
+	}
+	a.postFlags(cmd, &j.question)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&j.set, "set", nil, "give an input its value, as `name=value`; may be repeated")
+	flags.StringVarP(&j.out, "out", "o", "", "write the steps' files beneath this `folder`")
+	flags.BoolVar(&j.plan, "plan", false, "have Quill plan the steps for TEXT")
+	flags.BoolVar(&j.resume, "resume", false, "go on with your newest run in the nest, or the one whose message number is given")
+	for _, flag := range []string{"plan", "set", "file", "fresh", "require-input"} {
+		cmd.MarkFlagsMutuallyExclusive("resume", flag)
+	}
+	cmd.MarkFlagsMutuallyExclusive("plan", "set")
+	return cmd
+}
+
+func (a *app) run(ctx context.Context, j *job, args []string) error {
+	start := a.startRun
+	if j.resume {
+		start = a.resumeRun
+	}
+	if err := checkFolder(j.out); err != nil {
+		return err
+	}
+	c, known, err := start(ctx, j, args)
+	if err != nil {
+		return err
+	}
+	thread, err := a.follow(ctx, c, known, j.json)
+	// What was written is handed over however the run has ended.
+	saving, done := outliving(ctx, windDown)
+	defer done()
+	if failure := a.saveFiles(saving, c, thread, j.out); failure != nil {
+		return failure
+	}
+	return err
+}
+
+func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Client, known crows.Thread, err error) {
+	paths, words := j.files.split(args)
+	var source string
+	var file flowfile.File
+	if !j.plan {
+		if len(words) == 0 || strings.TrimSpace(words[0]) == "" {
+			return nil, known, misuse("name a workflow or its file, or use --plan; `crows workflow list` shows the saved ones")
+		}
+		source, words = words[0], words[1:]
+		file.Name = source
+	}
+	if j.post.Inputs, err = settingsOf(j.set); err != nil {
+		return nil, known, err
+	}
+	inFile := isWorkflowPath(source)
+	if inFile {
+		if file, err = a.readWorkflow(ctx, source); err != nil {
+			return nil, known, err
+		}
+	}
+	// The input is read before the home is locked, as for ask.
+	if err := a.gather(ctx, &j.question, paths, cmp.Or(strings.TrimSpace(strings.Join(words, " ")), file.Body, file.Name)); err != nil {
+		return nil, known, err
+	}
+	if c, err = a.connect(ctx, toAsk); err != nil {
+		return nil, known, err
+	}
+	nest, err := a.findNest(ctx, c, j.nest)
+	if err != nil {
+		return nil, known, err
+	}
+	switch j.post.Mode = crows.AsWorkflow; {
+	case inFile:
+		flowfile.Recast(file.Steps, nest.Members)
+		j.post.Steps = file.Steps
+	case !j.plan:
+		if file.Workflow, err = c.Workflow(ctx, source); err != nil {
+			return nil, known, lacking(source, err)
+		}
+		j.post.Workflow = file.Name
+	}
+	if j.post.Inputs, err = workflow.Values(file.Workflow, j.post.Inputs); err != nil {
+		return nil, known, fmt.Errorf("%w (--set name=value)", err)
+	}
+	posting, cancel := outliving(ctx, windDown) // as for ask
+	defer cancel()
+	thread, err := c.Post(posting, nest.Name, j.post)
+	if crows.CodeOf(err) == crows.CodeUnknownCrow && file.CrewAI {
+		err = fmt.Errorf("%w\nTo add the project's agents: crows import agents.yaml --nest %s", err, quoted(nest.Name))
+	}
+	if crows.CodeOf(err) != "" && inFile {
+		err = fmt.Errorf("%s: %w", source, err)
+	}
+	return c, crows.Thread{Message: thread.Message}, err
+}
+
+// resumeRun takes up a run where it stands: stalled, cut off with its process, or even finished.
+func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.Client, known crows.Thread, err error) {
+	if len(args) > 1 {
+		return nil, known, misuse("--resume takes at most the number of the run's message, since a run keeps its steps and its text")
+	}
+	if c, err = a.connect(ctx, toAsk); err != nil {
+		return nil, known, err
+	}
+	nest, err := a.findNest(ctx, c, j.nest)
+	if err != nil {
+		return nil, known, err
+	}
+	m, err := findRun(ctx, c, nest.Name, args)
+	if err != nil {
+		return nil, known, err
+	}
+	if known, err = c.Thread(ctx, nest.Name, m.ID); err != nil {
+		return nil, known, err
+	}
+	if known.Message.Mode != crows.AsWorkflow {
+		return nil, known, fmt.Errorf("message %d is no part of a workflow; `crows nest retry` asks again for other answers", m.Seq)
+	}
+	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
+	if known.Retryable {
+		retrying, cancel := outliving(ctx, windDown)
+		defer cancel()
+		_, err = c.Retry(retrying, nest.Name, m.ID)
+	}
+	return c, known, err
+}
+
+func findRun(ctx context.Context, c *client.Client, nest string, args []string) (crows.Message, error) {
+	if len(args) == 1 {
+		return findMessage(ctx, c, nest, args[0])
+	}
+	me, err := c.Me(ctx)
+	if err != nil {
+		return crows.Message{}, err
+	}
+	m, found, err := newest(ctx, c, nest, func(m crows.Message) bool { return m.Mode == crows.AsWorkflow && m.Author == me.Name })
+	if err == nil && !found {
+		err = errors.New("you have run no workflow in " + nest + "; choose its nest with --nest")
+	}
+	return m, err
+}
+
+func settingsOf(flags []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, flag := range flags {
+		name, value, ok := strings.Cut(flag, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, misuse("--set is %q; write name=value", excerpt(flag, 60))
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+// lacking words the refusal of a name that was more likely meant as a file.
+func lacking(source string, err error) error {
+	if crows.CodeOf(err) == crows.CodeNotFound && flowfile.HasExtension(source) {
+		return fmt.Errorf("there is no file %s; check its name and the folder that you are in", source)
+	}
+	return err
+}

@@ -1,0 +1,76 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"crows.example/crows/internal/testkit/modeltest"
+)
+
+// twoSteps writes a workflow's file, whose first step has these fields too.
+func twoSteps(t *testing.T, fields string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "job.yaml")
+	text := "- {id: draft, crow: Hugin, task: Write., file: a.md" + fields + "}\n- {id: print, crow: Munin, task: Print., after: draft}\n"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func press(t *testing.T, keys io.StringWriter, text string) {
+	t.Helper()
+	if _, err := keys.WriteString(text); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestATerminalSendsADraftBackAndConfirmsIt(t *testing.T) {
+	d := newDesk(t)
+	d.model.Script("m", modeltest.Reply{Text: "first-try"}, modeltest.Reply{Text: "second-try"}, modeltest.Reply{Text: "printed"})
+	c, keys := d.onTerminal("run", twoSteps(t, ", confirm: true"))
+	c.says(c.stdout, "first-try").says(c.stdout, "Confirm it?")
+	press(t, keys, "\nmention the rye\n")
+	c.says(c.stdout, "second-try")
+	press(t, keys, "y\n")
+	c.exits(0).says(c.stdout, "printed")
+	wantText(t, d.model.Calls()[1].Text, true, "mention the rye")
+}
+
+func TestApproveDecidesOnADraft(t *testing.T) {
+	d := newDesk(t)
+	d.model.Script("m", modeltest.Reply{Text: "first-try"}, modeltest.Reply{Text: "second-try"})
+	d.serve()
+	run, _ := d.onTerminal("run", twoSteps(t, ", confirm: true"))
+	run.says(run.stdout, "Confirm it?")
+	id, rest, _ := strings.Cut(d.run("approve"), " ")
+	wantText(t, rest, true, "[draft] Hugin", "first-try")
+	d.run("approve", id, "--note", "shorter")
+	run.says(run.stdout, "second-try")
+
+	approve, keys := d.onTerminal("approve")
+	approve.says(approve.stdout, "Confirm it?")
+	press(t, keys, "n\n")
+	approve.exits(0)
+	run.exits(3).says(run.stdout, "draft ended unapproved")
+}
+
+func TestAnInterruptedRunKeepsItsFilesAndGoesOn(t *testing.T) {
+	d, out := newDesk(t), t.TempDir()
+	d.run("crow", "set", "Munin", "--model", "slow")
+	d.model.Script("m", modeltest.Reply{Text: "the draft"}, modeltest.Reply{Text: "printed at last"})
+	d.model.Script("slow", modeltest.Reply{Text: "never", Gate: make(chan struct{})})
+	c := d.start("run", twoSteps(t, ""), "--out", out)
+	c.says(c.stderr, "[print] Munin is writing").interrupt()
+	c.exits(1).says(c.stderr, "crows run --resume 1")
+	if data, err := os.ReadFile(filepath.Join(out, "a.md")); string(data) != "the draft" {
+		t.Errorf("the file has %q, %v", data, err)
+	}
+	d.run("crow", "set", "Munin", "--model", "m")
+	wantText(t, d.run("run", "--resume"), true, "printed at last")
+}

@@ -1,0 +1,47 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+
+	"crows.example/crows"
+)
+
+// Workflows lists the saved workflows.
+func (c *Client) Workflows(ctx context.Context) ([]crows.Workflow, error) {
+	return list[crows.Workflow](ctx, c, "/workflows", "workflows")
+}
+
+// Workflow gives one saved workflow.
+func (c *Client) Workflow(ctx context.Context, name string) (crows.Workflow, error) {
+	return call[crows.Workflow](ctx, c, http.MethodGet, route("workflows", name), nil)
+}
+
+// PutWorkflow saves or replaces a workflow, or in a dry run only checks it.
+func (c *Client) PutWorkflow(ctx context.Context, w crows.Workflow, dryRun bool) (crows.Workflow, error) {
+	w.Steps = append([]crows.Step{}, w.Steps...) // the flock words the lack of steps better than the schema
+	return call[crows.Workflow](ctx, c, http.MethodPut, route("workflows", w.Name)+"?dry_run="+strconv.FormatBool(dryRun), w)
+}
+
+// DeleteWorkflow removes a saved workflow. Its runs go on.
+func (c *Client) DeleteWorkflow(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("workflows", name), nil, nil)
+}
+
+// Attachment gives the bytes of a message's file n, outlasting a lost connection.
+func (c *Client) Attachment(ctx context.Context, nest, id string, n int) (data []byte, err error) {
+	err = c.insist(ctx, func() error {
+		response, err := c.open(ctx, http.MethodGet, route("nests", nest, "messages", id, "attachments", strconv.Itoa(n)), nil, nil)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if data, err = io.ReadAll(response.Body); err != nil {
+			return c.lost(ctx, err)
+		}
+		return nil
+	})
+	return data, err
+}

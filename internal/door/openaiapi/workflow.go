@@ -1,0 +1,81 @@
+package openaiapi
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
+)
+
+const defaultNest = "general"
+
+// workflowModels gives each saved workflow in the nest that suits it.
+func workflowModels(ctx context.Context, flock *crows.Flock, nests []crows.Nest) (models []model, err error) {
+	if len(nests) == 0 {
+		return nil, nil
+	}
+	all, err := flock.Workflows(ctx)
+	for _, w := range all {
+		m := newModel("workflow:"+w.Name, crows.Aside{Nest: nestFor(w, nests), Post: crows.Post{Workflow: w.Name}})
+		m.workflow = &w
+		models = append(models, m)
+	}
+	return models, err
+}
+
+// nestFor gives the first nest, general before the others, that has every crow that a workflow names.
+func nestFor(w crows.Workflow, nests []crows.Nest) string {
+	if i := slices.IndexFunc(nests, func(n crows.Nest) bool { return words.Same(n.Name, defaultNest) }); i >= 0 {
+		nests = slices.Concat(nests[i:i+1], nests)
+	}
+	named := slices.DeleteFunc(workflow.Crows(w.Steps), func(name string) bool { return name == "" || words.Same(name, workflow.AnyReviewer) })
+	for _, nest := range nests {
+		lacks := func(name string) bool {
+			_, has := words.Find(nest.Members, name)
+			return !has
+		}
+		if len(nest.Members) > 0 && !slices.ContainsFunc(named, lacks) {
+			return nest.Name
+		}
+	}
+	return nests[0].Name // whose refusal says who is missing
+}
+
+// equip gives a workflow's post what a chat has no place for. Inputs come from the request's
+// metadata; the message itself stands in for one missing input, and for a file to go through.
+func equip(post *crows.Post, w crows.Workflow, metadata any) error {
+	given, _ := metadata.(map[string]any)
+	post.Inputs = map[string]string{}
+	var missing []string
+	for name, fallback := range w.Inputs {
+		if value, ok := given[name].(string); ok {
+			post.Inputs[name] = value
+		} else if fallback == nil {
+			missing = append(missing, name)
+		}
+	}
+	if slices.Sort(missing); len(missing) > 1 {
+		return invalid("the workflow %s needs the inputs %s; give them as texts in the request's metadata", w.Name, words.List(missing))
+	} else if len(missing) == 1 {
+		post.Inputs[missing[0]] = post.Body
+	}
+	if workflow.ForEachAttachment(w.Steps) && len(post.Attachments) == 0 {
+		post.Body, post.Attachments = w.Name, []crows.Upload{{Name: "message", Data: []byte(workflow.Unfenced(strings.TrimSpace(post.Body)))}}
+	}
+	return nil
+}
+
+// runAnswer gives what a settled workflow has to show, or the stall that kept it from its end.
+func runAnswer(thread crows.Thread) (string, error) {
+	if stalls := workflow.Stalls(thread.Replies); len(stalls) > 0 {
+		stall := stalls[0]
+		if stall.Step != "" {
+			stall.Author += ", in the step " + workflow.Label(stall.Step, stall.Item)
+		}
+		return "", stalled(stall)
+	}
+	return workflow.Report(thread.Steps(), thread.Replies), nil
+}

@@ -1,0 +1,39 @@
+package openaiapi_test
+
+import (
+	"strings"
+	"testing"
+
+	"crows.example/crows/internal/testkit/sitetest"
+)
+
+func TestAWorkflowIsAModel(t *testing.T) {
+	says := sitetest.Says
+	s := scripted(t, script{
+		"Hugin": {says("dull"), says("bright"), says("dull"), says("bright"), fails},
+		"Munin": {says("REVIEW: revise"), says("REVIEW: approve"), says("REVIEW: revise"), says("Still no.\nREVIEW: revise")},
+	})
+	s.Do("PUT workflows/tag", `{"inputs":{"topic":null,"tone":"dry"},"steps":[{"id":"a","crow":"Hugin","task":"On {topic}, {tone}.","reviewer":"Munin","revisions":1}]}`).Want(200)
+	s.Do("GET /v1/models", nil).Want(200, `"workflow:tag"`, `"workflow:review"`)
+
+	streamed := s.Do(complete, question("workflow:tag@n", true)).Want(200, `"content":"bright"`, "[DONE]").Text()
+	if strings.Contains(streamed, "dull") {
+		t.Errorf("a draft that was revised was sent: %s", streamed)
+	}
+	s.Do(complete, `{"model":"workflow:tag","metadata":{"tone":"warm","user":7},"messages":[{"role":"user","content":"rye"}]}`).Want(200, "bright", "Still no.", "unapproved: a")
+	if chat := s.Brain.Calls()[4].Chat; !strings.Contains(s.Brain.Calls()[4].System+chat[len(chat)-1].Text(), "On rye, warm.") {
+		t.Errorf("the inputs are not in %+v", chat)
+	}
+	s.Do(complete, question("workflow:tag", false)).Want(502, "model_error", "in the step a")
+	s.Person("ada", "n").Do(complete, question("workflow:tag@hands", false)).Want(404, "model_not_found")
+}
+
+func TestAWorkflowFindsItsNestAndItsFile(t *testing.T) {
+	s := scripted(t, nil)
+	s.Do("PUT crows/Wren", `{"prompt":"You sing."}`).Want(200)
+	s.Do("POST nests", `{"name":"solo","members":["Wren"]}`).Want(201)
+	s.Do("PUT workflows/read", `{"steps":[{"id":"a","crow":"Wren","task":"Read.","each":"attachments"}]}`).Want(200)
+	s.Do(complete, question("workflow:read", false)).Want(200, "I am Wren.")
+	s.Do("PUT workflows/two", `{"inputs":{"a":null,"b":null},"steps":[{"id":"a","task":"{a} {b}"}]}`).Want(200)
+	s.Do(complete, question("workflow:two", false)).Want(400, "a and b", "metadata")
+}
