@@ -38,12 +38,11 @@ func (en *engine) start() error {
 	if err := en.door.sweepAsides(abandonedAfter); err != nil {
 		return err
 	}
-	if source, ok := en.store.(store.JobSource); ok {
-		source.HandJobs(en.jobs)
-	}
 	return en.store.Start(en.alive, store.Host{
-		Alone: func() error { return en.door.sweepAsides(0) },
-		Take:  en.triggerResponse,
+		Alone:   func() error { return en.door.sweepAsides(0) },
+		Take:    en.triggerResponse,
+		Runs:    en.jobs.Runs,
+		TakeJob: en.jobs.Take,
 		Hear: func(n store.News) {
 			en.hub.Hear(n)
 			if n.Subject == store.Poked || n.Subject == store.Missed {

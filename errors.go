@@ -24,6 +24,7 @@ const (
 	CodeExists        Code = "exists"                 // the name is taken
 	CodeConflict      Code = "conflict"               // an idempotency key was used for another post
 	CodeBacklogFull   Code = "backlog_full"           // past MaxBacklog; try again later
+	CodeTooFast       Code = "too_fast"               // past a hook's rate; try again later
 	CodeFellBehind    Code = "fell_behind"            // a subscriber read too slowly; subscribe again
 	CodeBusy          Code = "busy"                   // another process runs this store's turns
 	CodeDiskFull      Code = "disk_full"              // nothing was stored; make room and try again

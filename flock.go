@@ -32,6 +32,7 @@ type core struct {
 	plugs    plug.Set
 	log      *slog.Logger
 	hub      *hub.Hub
+	notifier Notifier // may be nil
 
 	// Closing has two steps: when open ends, nothing new starts; when alive ends, nothing goes on.
 	open, alive context.Context
@@ -47,6 +48,7 @@ type options struct {
 	dryRun    bool
 	plugs     plug.Set
 	log       *slog.Logger
+	notifier  Notifier
 }
 
 // WithProviders adds named brains. Where New is given no brain, the first is the default.
@@ -81,7 +83,7 @@ func New(s *Store, brain Brain, limits Guardrails, opts ...Option) (*Flock, erro
 	if o.plugs.Observer == nil {
 		o.plugs.Observer = unobserved{}
 	}
-	f := &Flock{who: Owner, core: &core{store: store.Unwrap(s), dryRun: o.dryRun, plugs: o.plugs, log: o.log, hub: hub.New()}}
+	f := &Flock{who: Owner, core: &core{store: store.Unwrap(s), dryRun: o.dryRun, plugs: o.plugs, log: o.log, hub: hub.New(), notifier: o.notifier}}
 	if err := f.Configure(Settings{limits, o.providers, o.prices}); err != nil {
 		return nil, err
 	}

@@ -98,6 +98,8 @@ type draft struct {
 	prose  string // Body without the places where a mention does not count
 	files  []record.File
 	digest string // of a post that has a key
+	// The name of whichever posts it for the owner.
+	schedule, hook string
 	// gaveWay hears of the thread that an edit has stopped, to observe it after the commit.
 	gaveWay func(*threadTx)
 }
@@ -163,6 +165,7 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 		return Thread{}, err
 	}
 	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
+	message.Schedule, message.Hook = d.schedule, d.hook
 	entry := record.Entry{Message: message, History: !d.Fresh, Key: d.Key, Digest: d.digest}
 	if at.replaced != nil {
 		old, err := f.lockThread(tx, room.ID, at.replaced.Seq)
@@ -188,7 +191,7 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	if err := noteSteer(tx, room, target, entry); err != nil {
 		return Thread{}, err
 	}
-	e := &threadTx{Thread: record.Thread{Room: room}, tx: tx, limits: f.limits()}
+	e := &threadTx{Thread: record.Thread{Room: room}, tx: tx, limits: f.limits(), notifier: f.notifier}
 	if err := e.log(entry, d.files); err != nil {
 		return Thread{}, err
 	}

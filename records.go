@@ -103,6 +103,8 @@ type Document = record.Document
 //		Review       Judgement          // of a review
 //		Confirmation Judgement          // of a person's word on a draft
 //		Outcome      map[string]Outcome // of a workflow's closing message, by step
+//		Schedule     string             // the one that posted it
+//		Hook         string             // likewise
 //		Fresh        bool               // its thread stands apart from history
 //		Truncated    bool               // the model hit its length limit
 //		Pinned       bool

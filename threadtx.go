@@ -18,15 +18,16 @@ import (
 type threadTx struct {
 	record.Thread
 
-	tx     store.Tx
-	limits Guardrails
-	hub    *hub.Hub
-	ended  []record.Turn
+	tx       store.Tx
+	limits   Guardrails
+	hub      *hub.Hub
+	notifier Notifier
+	ended    []record.Turn
 }
 
 func (c *core) lockThread(tx store.Tx, room, root int64) (*threadTx, error) {
 	t, err := tx.Thread(room, root)
-	return &threadTx{Thread: t, tx: tx, limits: c.limits(), hub: c.hub}, err
+	return &threadTx{Thread: t, tx: tx, limits: c.limits(), notifier: c.notifier, hub: c.hub}, err
 }
 
 // log appends a message.
@@ -115,6 +116,11 @@ func (e *threadTx) advance(owed []record.Turn) error {
 		if err != nil {
 			return err
 		}
+		if n >= stored && turn.Parked {
+			if err := e.notify(queuedNotice{Type: OnApproval, Turn: n}); err != nil {
+				return err
+			}
+		}
 		if !starts {
 			e.tx.Announce(store.News{Subject: store.Progress, Room: e.Room.ID, Status: e.Room.Renames.Turn(*turn).StoredStatus()})
 		}
@@ -125,7 +131,7 @@ func (e *threadTx) advance(owed []record.Turn) error {
 		}
 	}
 	if len(e.ended) > 0 && e.Settled() {
-		e.tx.Announce(store.News{Subject: store.Settled, Room: e.Room.ID, Root: e.Root().Seq})
+		return e.settle()
 	}
 	return nil
 }
@@ -155,6 +161,11 @@ func (e *threadTx) replace(old, next *record.Entry) error {
 
 // saveTurn stores a step of a turn that goes on.
 func (e *threadTx) saveTurn(turn *record.Turn) error {
+	if turn.Work.AwaitsApproval() && !turn.Parked {
+		if err := e.notify(queuedNotice{Type: OnApproval, Turn: turn.N}); err != nil {
+			return err
+		}
+	}
 	turn.Parked = turn.Work.AwaitsApproval()
 	e.fund(turn)
 	return e.tx.SaveTurn(*turn)

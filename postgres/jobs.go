@@ -19,10 +19,6 @@ type backgroundJob struct {
 
 func (backgroundJob) Kind() string { return "background" }
 
-func init() { moved = append(moved, "jobs", "schedules", "hooks") }
-
-func (s *db) HandJobs(host store.JobHost) { s.host.SetJobs(host) }
-
 func (t *tx) Queued(job store.Job) error {
 	t.jobs = append(t.jobs, job.JobKey)
 	return t.Exec(`UPDATE jobs SET server = NULL, offered_at = now() WHERE kind = $1 AND name = $2`, job.Kind, job.Name)

@@ -172,7 +172,6 @@ func (s *db) stop() {
 		return
 	}
 	s.host.Set(store.Host{})
-	s.host.SetJobs(nil)
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 	_ = s.river.Stop(ctx)

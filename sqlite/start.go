@@ -33,8 +33,6 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 	return nil
 }
 
-func (s *db) HandJobs(host store.JobHost) { s.host.SetJobs(host) }
-
 // lockTurns takes the lock that the process which runs a store's turns holds.
 func lockTurns(path string) (*flock.Flock, error) {
 	lock := flock.New(path + ".lock")
@@ -82,7 +80,6 @@ func (s *db) stop() {
 	s.session.mail.Close()
 	s.writer.hosted.Store(false)
 	s.host.Set(store.Host{})
-	s.host.SetJobs(nil)
 	s.session.lock.Close()
 	s.session = nil
 }

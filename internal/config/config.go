@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/notice"
 )
 
 // DefaultAddr is where a server listens unless it is told otherwise.
@@ -39,6 +40,7 @@ type Config struct {
 	Prices     map[string]crows.Price
 	Providers  []Provider // the default first; empty while no model is configured
 	MCPServers map[string]MCPServer
+	Notify     []notice.Address
 
 	flags  Flags
 	getenv func(string) string
@@ -108,6 +110,7 @@ func (c *Config) fileKeys() keys {
 	table["guardrails"] = c.guardrailKeys().read
 	table["prices"] = c.readPrices
 	table["mcpServers"] = c.readMCPServers
+	table["notify"] = c.readNotify
 	return table
 }
 

@@ -22,8 +22,7 @@ func bubble(t *testing.T, test func(f *storetest.Fixture, start func(jobs.Kind) 
 		f := storetest.Open(t, func() (*store.Handle, error) { return sqlite.Open(t.Context(), path) })
 		test(f, func(kind jobs.Kind) func() {
 			r := jobs.New(t.Context(), f.Store, slog.New(slog.DiscardHandler), map[string]jobs.Kind{"chore": kind})
-			f.Store.(store.JobSource).HandJobs(r)
-			f.Must(f.Store.Start(t.Context(), store.Host{}))
+			f.Must(f.Store.Start(t.Context(), store.Host{Runs: r.Runs, TakeJob: r.Take}))
 			return func() {
 				r.Close()
 				f.Store.Stop()

@@ -15,10 +15,12 @@ type Set struct {
 	Tools    Tools
 	PDF      PDF
 	Observer Observer
-	// BeforeTurn is called as each turn is taken up, and may change the flock's settings.
+	// BeforeTurn is called as each turn or tick is taken up, and may change the flock's settings.
 	BeforeTurn func()
 	// Idle makes a flock that reads and edits but takes no turns, and so needs no lock.
 	Idle bool
+	// Brief makes a flock that lasts for one command, and so leaves schedules to a server.
+	Brief bool
 }
 
 // Tools runs tools. It is safe for concurrent use.

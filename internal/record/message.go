@@ -59,6 +59,8 @@ type Message struct {
 	Review       Judgement          `json:"review,omitempty"`       // of a review
 	Confirmation Judgement          `json:"confirmation,omitempty"` // of a person's word on a draft
 	Outcome      map[string]Outcome `json:"outcome,omitempty"`      // of a workflow's closing message, by step
+	Schedule     string             `json:"schedule,omitempty"`     // the one that posted it
+	Hook         string             `json:"hook,omitempty"`         // likewise
 	Fresh        bool               `json:"fresh,omitempty"`        // its thread stands apart from history
 	Truncated    bool               `json:"truncated,omitempty"`    // the model hit its length limit
 	Pinned       bool               `json:"pinned,omitempty"`

@@ -49,8 +49,8 @@ func locked(home string) bool {
 	return err == nil && !free
 }
 
-// notice is a server's published address. A nil one is none.
-type notice struct {
+// listing is a server's published address. A nil one is none.
+type listing struct {
 	address
 
 	path string
@@ -59,11 +59,11 @@ type notice struct {
 
 // announce publishes the address of a server that is listening. Of several PostgreSQL servers with
 // one home, only the first does.
-func announce(ctx context.Context, cfg *config.Config, addr string) (*notice, error) {
+func announce(ctx context.Context, cfg *config.Config, addr string) (*listing, error) {
 	if err := cfg.MakeHome(addressFile, addressLock); err != nil {
 		return nil, err
 	}
-	n := &notice{address{addr, rand.Text()}, filepath.Join(cfg.Home, addressFile), flock.New(filepath.Join(cfg.Home, addressLock))}
+	n := &listing{address{addr, rand.Text()}, filepath.Join(cfg.Home, addressFile), flock.New(filepath.Join(cfg.Home, addressLock))}
 	if !locked(cfg.Home) {
 		os.Remove(n.path) // or taking the lock would make a stale address count again
 	}
@@ -87,15 +87,15 @@ func announce(ctx context.Context, cfg *config.Config, addr string) (*notice, er
 }
 
 // withdraw must come before the server lets go of its port.
-func (n *notice) withdraw() {
+func (n *listing) withdraw() {
 	if n != nil {
 		os.Remove(n.path)
 		n.lock.Close()
 	}
 }
 
-// admit lets the notice's key pass for the owner's token.
-func (n *notice) admit(ownerToken string, next http.Handler) http.Handler {
+// admit lets the listing's key pass for the owner's token.
+func (n *listing) admit(ownerToken string, next http.Handler) http.Handler {
 	if n == nil {
 		return next
 	}

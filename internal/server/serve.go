@@ -33,6 +33,7 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 	if o.Token, err = cfg.OwnerToken(); err != nil {
 		return err
 	}
+	o.listening = reachable(listener.Addr().String())
 	site, err := Open(ctx, cfg, o)
 	if crows.CodeOf(err) == crows.CodeBusy {
 		return fmt.Errorf("another crows process is running the turns of %s; let it end, or give this server another CROWS_HOME", cfg.Home)
@@ -41,20 +42,19 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 	}
 	defer site.release()
 
-	addr := reachable(listener.Addr().String())
-	notice, err := announce(ctx, cfg, addr)
+	listing, err := announce(ctx, cfg, o.listening)
 	if err != nil {
 		o.Log.Warn("commands will need CROWS_URL to find this server", "error", err)
 	}
 	server := &http.Server{
-		Handler:           notice.admit(o.Token, site.Handler),
+		Handler:           listing.admit(o.Token, site.Handler),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	ready(URL(addr), o.Token)
+	ready(URL(o.listening), o.Token)
 
 	select {
 	case err = <-failed:
@@ -64,7 +64,7 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 	}
 	// Requests are served while the flock drains, so whoever waits for an answer still gets it.
 	site.drain(grace)
-	notice.withdraw()
+	listing.withdraw()
 	leaving, cancel := context.WithTimeout(context.Background(), lastWords)
 	defer cancel()
 	if server.Shutdown(leaving) != nil {

@@ -11,6 +11,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/frame/router"
+	"crows.example/crows/internal/door/hooks"
 	"crows.example/crows/internal/door/httpapi"
 	"crows.example/crows/internal/door/mcpserver"
 	"crows.example/crows/internal/door/openaiapi"
@@ -33,6 +34,8 @@ type Options struct {
 	Idle    bool // read and edit, but take no turns
 	Getenv  func(string) string
 	Log     *slog.Logger
+
+	listening string // the address, for a server
 }
 
 // Site is a flock with every door onto it.
@@ -44,12 +47,13 @@ type Site struct {
 	tools    *toolbox
 	observer *observe.Observer
 	log      *slog.Logger
+	idle     bool
 }
 
 // Open opens the store and, unless the site is idle, takes up its open turns. It fails with
 // crows.CodeBusy while another process runs a SQLite home's turns.
 func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err error) {
-	s := &Site{tools: newToolbox(cfg.MCPServers, o.Version, o.Log), log: o.Log}
+	s := &Site{tools: newToolbox(cfg.MCPServers, o.Version, o.Log), log: o.Log, idle: o.Idle}
 	defer func() {
 		if err != nil {
 			s.release()
@@ -66,7 +70,8 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 		crows.WithProviders(cfg.Brains()...),
 		crows.WithPrices(cfg.Prices),
 		crows.WithLogger(o.Log),
-		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, BeforeTurn: live.reload}),
+		crows.WithNotifier(live.notifier(cfg, o)),
+		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, Brief: o.listening == "", BeforeTurn: live.reload}),
 	}
 	if o.DryRun {
 		options = append(options, crows.WithDryRun())
@@ -90,6 +95,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 		OpenAI:  router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
 		MCP:     mcpserver.Handler(o.Version),
 		Metrics: s.observer.Metrics(s.Flock.Backlog),
+		Hooks:   hooks.New(s.Flock),
 		Page:    web.New(),
 	}))
 	return s, nil
@@ -105,8 +111,11 @@ func openStore(ctx context.Context, cfg *config.Config) (*crows.Store, error) {
 	return sqlite.Open(ctx, cfg.StorePath())
 }
 
-// Close stops at once. Turns that were in flight stay open, for the next start.
+// Close stops once its notices have had a try. Turns that were in flight stay open, for the next start.
 func (s *Site) Close() {
+	if !s.idle {
+		s.sendOff()
+	}
 	s.drain(0)
 	s.release()
 }

@@ -41,17 +41,3 @@ type Jobs interface {
 	// Jobs gives those of a kind, by name.
 	Jobs(kind string) ([]Job, error)
 }
-
-// JobHost does background work. Its methods never block or call the Store.
-type JobHost interface {
-	// Runs reports whether it does jobs of this kind.
-	Runs(kind string) bool
-	// Take gives it one, which may not be due yet. If another process takes the job over, its Version changes.
-	Take(Job)
-}
-
-// JobSource is a Store that hands out jobs.
-type JobSource interface {
-	// HandJobs comes before Start. From then until Stop, the host gets every job that nobody has.
-	HandJobs(JobHost)
-}

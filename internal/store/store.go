@@ -1,5 +1,5 @@
 // Package store is the contract between the rules, in the root package, and a database. A store
-// keeps records, hands out turns and slots, and carries notices; it decides nothing.
+// keeps records, hands out turns and slots, and carries news; it decides nothing.
 package store
 
 import (
@@ -32,11 +32,12 @@ type Store interface {
 	Search(ctx context.Context, q Query) ([]Hit, error)
 
 	// Start makes this process one that runs turns, or gives ErrBusy. If no other process can be
-	// running turns, it first calls host.Alone. Then it gives host every Open turn that nobody has.
+	// running turns, it first calls host.Alone. Then it gives host every Open turn and
+	// every job that nobody has.
 	Start(ctx context.Context, host Host) error
 	// Stop ends calls to the Host, whose workers have ended, and lets others take its turns.
 	Stop()
-	// Broadcast sends a notice outside any transaction. It never blocks. This process hears it
+	// Broadcast sends news outside any transaction. It never blocks. This process hears it
 	// before Broadcast returns; others may miss it.
 	Broadcast(News)
 	// Reserve waits for a slot, under limits that hold for all processes on the store together.
@@ -46,14 +47,18 @@ type Store interface {
 	Close() error
 }
 
-// Host is a flock, as its store sees it. Take and Hear never block or call the Store.
+// Host is a flock, as its store sees it. Only Alone may block or call the Store.
 type Host struct {
 	// Alone may tidy up, through Write, what a crash left behind.
 	Alone func() error
 	// Take starts work on an Open turn. If another process takes the turn over, its Epoch grows.
 	Take func(record.Turn)
-	// Hear gets each notice of every process. A Write's notices come in order, after its commit;
-	// its own process hears them before Write returns and before its turns are taken.
+	// Runs reports whether the host does jobs of this kind, and TakeJob gives it one, which may not
+	// be due yet. If another process takes the job over, its Version changes.
+	Runs    func(kind string) bool
+	TakeJob func(Job)
+	// Hear gets the news of every process. A Write's news comes in order, after its commit;
+	// its own process hears it before Write returns and before its turns are taken.
 	Hear func(News)
 }
 
@@ -65,10 +70,12 @@ type Tx interface {
 	Ledger
 	Documents
 	Workflows
+	Unattended
+	Jobs
 	Readers
 	Topics
 
-	// Announce sends a notice if this Write commits.
+	// Announce sends news if this Write commits.
 	Announce(News)
 }
 

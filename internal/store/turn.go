@@ -10,11 +10,8 @@ type Snapshot struct {
 	Pins  []record.Entry
 }
 
-// Turns holds turns, and the work that nobody waits for.
+// Turns holds turns.
 type Turns interface {
-	Jobs
-	Unattended
-
 	// Thread gives the thread that began at seq root, or ErrNotFound. In a Write it locks what
 	// RoomByID and Turns do.
 	Thread(room, root int64) (record.Thread, error)

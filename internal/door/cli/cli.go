@@ -76,6 +76,8 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 		a.crowCommand(),
 		a.workflowCommand(),
 		a.personCommand(),
+		a.scheduleCommand(),
+		a.hookCommand(),
 		a.importCommand(),
 		group("export", "Write a nest's log, the crows or the workflows to files",
 			a.exportNestCommand(),

@@ -22,14 +22,15 @@ import (
 const checkTimeout = 2 * time.Minute
 
 func (a *app) doctorCommand() *cobra.Command {
+	d := &doctor{app: a}
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the settings, the store, each provider and each tool server",
-		Long: `Check the settings, the server, the store, each provider (with one tiny model call) and each tool
-server, and say how to mend what fails. The exit code is 1 if anything does.`,
+		Short: "Check the settings, the store, each provider, tool server and address for notices",
+		Long: `Check the settings, the server, the store, each provider (with one tiny model call), each tool
+server and each address for notices, and say how to mend what fails.
+The exit code is 1 if anything does.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			d := &doctor{app: a}
 			d.examine(cmd.Context())
 			if d.failed {
 				return cmp.Or(cmd.Context().Err(), error(errReported))
@@ -38,12 +39,14 @@ server, and say how to mend what fails. The exit code is 1 if anything does.`,
 		},
 	}
 	a.providerFlags(cmd)
+	cmd.Flags().BoolVar(&d.notify, "notify", false, "send a test to each address for notices")
 	return cmd
 }
 
 type doctor struct {
 	*app
 
+	notify bool // --notify
 	failed bool
 }
 
@@ -105,6 +108,7 @@ func (d *doctor) examine(ctx context.Context) {
 	}) {
 		d.checkProviders(ctx, site.Flock)
 		d.checkTools(ctx, site.Flock)
+		d.checkNotices(ctx, site.Flock)
 	}
 }
 

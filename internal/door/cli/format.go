@@ -60,6 +60,8 @@ func labels(m crows.Message) (all []string) {
 	add(m.Confirmation != "", "confirmation: "+string(m.Confirmation))
 	add(m.Stall != "", "stalled: "+string(m.Stall))
 	add(m.Replaces != "", "replaces an earlier one")
+	add(m.Schedule != "", "schedule "+m.Schedule)
+	add(m.Hook != "", "hook "+m.Hook)
 	add(m.Fresh, "fresh")
 	add(m.Truncated, "truncated")
 	add(m.Pinned, "pinned")

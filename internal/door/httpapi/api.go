@@ -58,6 +58,7 @@ func New(o Options) http.Handler {
 	a.workflowRoutes()
 	a.eventRoutes()
 	a.peopleRoutes()
+	a.unattendedRoutes()
 	a.ownerRoutes()
 	a.providerRoutes()
 	a.documentRoutes()

@@ -15,7 +15,6 @@ var ErrClosed = errors.New("the store is closed")
 type Host struct {
 	mu   sync.RWMutex
 	host store.Host
-	jobs store.JobHost
 }
 
 // Set replaces the host. Once it returns, no call to the old one is in progress.
@@ -43,18 +42,11 @@ func (h *Host) Take(turns ...record.Turn) {
 	}
 }
 
-// SetJobs replaces the host of background work. Once it returns, no call to the old one is in progress.
-func (h *Host) SetJobs(jobs store.JobHost) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.jobs = jobs
-}
-
 // Runs reports whether there is a host that does jobs of this kind.
 func (h *Host) Runs(kind string) bool {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	return h.jobs != nil && h.jobs.Runs(kind)
+	return h.host.Runs != nil && h.host.Runs(kind)
 }
 
 // TakeJobs gives the host those of the jobs that it does, if there is one.
@@ -62,8 +54,8 @@ func (h *Host) TakeJobs(jobs ...store.Job) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	for _, job := range jobs {
-		if h.jobs != nil && h.jobs.Runs(job.Kind) {
-			h.jobs.Take(job)
+		if h.host.Runs != nil && h.host.Runs(job.Kind) {
+			h.host.TakeJob(job)
 		}
 	}
 }

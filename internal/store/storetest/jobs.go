@@ -11,12 +11,6 @@ func Job(name string) store.Job {
 	return store.Job{JobKey: store.JobKey{Kind: "chore", Name: name}, Due: noon, Data: awkward}
 }
 
-// Runs implements store.JobHost.
-func (h *Host) Runs(kind string) bool { return kind == "chore" }
-
-// Take implements store.JobHost.
-func (h *Host) Take(job store.Job) { h.Jobs <- job }
-
 // QueueJobs does so in one Write.
 func (f *Fixture) QueueJobs(jobs ...store.Job) {
 	f.Helper()

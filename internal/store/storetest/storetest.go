@@ -159,14 +159,15 @@ type Host struct {
 func (f *Fixture) Start() *Host {
 	f.Helper()
 	h := &Host{Taken: make(chan record.Turn, 4096), Heard: make(chan store.News, 4096), Jobs: make(chan store.Job, 4096)}
-	f.Store.(store.JobSource).HandJobs(h)
 	f.Must(f.Store.Start(f.Context(), store.Host{
 		Alone: func() error {
 			h.Alone = true
 			return f.Store.Write(f.Context(), store.Tx.LockCatalog)
 		},
-		Take: func(turn record.Turn) { h.Taken <- turn },
-		Hear: func(news store.News) { h.Heard <- news },
+		Take:    func(turn record.Turn) { h.Taken <- turn },
+		Runs:    func(kind string) bool { return kind == "chore" },
+		TakeJob: func(job store.Job) { h.Jobs <- job },
+		Hear:    func(news store.News) { h.Heard <- news },
 	}))
 	return h
 }

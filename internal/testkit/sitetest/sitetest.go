@@ -15,6 +15,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/router"
+	"crows.example/crows/internal/door/hooks"
 	"crows.example/crows/internal/door/httpapi"
 	"crows.example/crows/internal/door/openaiapi"
 	"crows.example/crows/internal/plug"
@@ -64,7 +65,7 @@ func New(t testing.TB, changes ...func(*Setup)) Site {
 		Flock: s.Flock, Token: setup.Token, PublicURL: setup.PublicURL,
 		API:    httpapi.New(setup.Options),
 		OpenAI: router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
-		MCP:    setup.MCP, Metrics: setup.Metrics, Page: setup.Page,
+		MCP:    setup.MCP, Metrics: setup.Metrics, Page: setup.Page, Hooks: hooks.New(s.Flock),
 	})
 	s.client = serveInMemory(t, s.Handler)
 	t.Cleanup(s.CloseFlock)

@@ -61,9 +61,12 @@ func endSession(r *http.Request) error {
 // Base gives the path that the site's links start with: "/", or such as "/crows/".
 func Base(r *http.Request) string { return address(r.Context()).EscapedPath() + "/" }
 
+// URL gives the address that people use for one of the site's paths.
+func URL(ctx context.Context, path string) string { return address(ctx).String() + path }
+
 // Link gives the address at which a browser trades a token for the cookie.
 func Link(ctx context.Context, token string) string {
-	return address(ctx).String() + "/?token=" + url.QueryEscape(token)
+	return URL(ctx, "/?token="+url.QueryEscape(token))
 }
 
 func setCookie(w http.ResponseWriter, r *http.Request, value string, maxAge int) {

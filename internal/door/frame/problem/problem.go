@@ -38,6 +38,7 @@ var statuses = map[crows.Code]int{
 	crows.CodeTooManyCrows:  http.StatusUnprocessableEntity,
 	crows.CodeBadAttachment: http.StatusUnprocessableEntity,
 	crows.CodeBacklogFull:   http.StatusTooManyRequests,
+	crows.CodeTooFast:       http.StatusTooManyRequests,
 	Internal:                http.StatusInternalServerError,
 	crows.CodeBusy:          http.StatusServiceUnavailable,
 	crows.CodeFellBehind:    http.StatusServiceUnavailable,

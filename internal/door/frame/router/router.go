@@ -23,6 +23,7 @@ type Options struct {
 	OpenAI  Door         // under /v1, likewise
 	MCP     http.Handler // at /mcp, likewise
 	Metrics http.Handler // at /metrics, for the owner
+	Hooks   http.Handler // under /hooks, which have secrets of their own
 	// Page gets every request that no other door takes, also from someone who is not signed in.
 	Page http.Handler
 }
@@ -40,7 +41,7 @@ type site struct {
 	prefix  string // the public URL's path, with no final slash
 
 	api, openAI, mcp, metrics Door
-	page                      http.Handler
+	hooks, page               http.Handler
 }
 
 // New gives the site. It panics on a PublicURL that the settings would have refused.
@@ -60,6 +61,7 @@ func New(o Options) http.Handler {
 		openAI:  o.OpenAI,
 		mcp:     Door{orNotFound(o.MCP), problem.Write},
 		metrics: Door{forOwner(orNotFound(o.Metrics)), problem.Write},
+		hooks:   orNotFound(o.Hooks),
 		page:    orNotFound(o.Page),
 	}
 }
@@ -100,6 +102,8 @@ func (s *site) route(w http.ResponseWriter, r *http.Request) {
 		s.enter(s.mcp, w, r)
 	case "metrics":
 		s.enter(s.metrics, w, r)
+	case "hooks":
+		s.hooks.ServeHTTP(w, r)
 	case "healthz":
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set("Cache-Control", "no-store")

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/notice"
+)
+
+var occasions = []string{string(crows.OnSettled), string(crows.OnStalled), string(crows.OnApproval)}
+
+func (c *Config) readNotify(s setting) error {
+	if s.kind != list {
+		return s.errorf("%s must be a list; write each address below it as - url: https://…", s.name)
+	}
+	for i, item := range s.members {
+		entry := setting{item.value, fmt.Sprintf("%s[%d]", s.name, i+1), s.file, item.line}
+		if entry.kind == scalar {
+			return entry.errorf("%s must hold keys; write it as - url: https://…", entry.name)
+		}
+		if err := c.readAddress(entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readAddress never quotes the url, which is often a secret itself.
+func (c *Config) readAddress(s setting) error {
+	var (
+		a  notice.Address
+		on []string
+	)
+	err := keys{
+		"url":    c.expanded(plainText(&a.URL)),
+		"secret": c.expanded(signingKey(&a.Key)),
+		"format": plainText(&a.Format),
+		"nests":  texts(&a.Nests),
+		"on":     texts(&on),
+	}.read(s)
+	if err != nil {
+		return err
+	}
+	for _, name := range on {
+		if !slices.Contains(occasions, strings.ToLower(name)) {
+			return s.errorf("%s.on has %.20q; %s", s.name, name, nearest(name, occasions))
+		}
+		a.On = append(a.On, crows.Occasion(strings.ToLower(name)))
+	}
+	if a.Format = strings.ToLower(a.Format); a.Format == "" {
+		a.Format = notice.JSON
+	}
+	switch _, isWeb := parseWebAddress(a.URL); {
+	case !isWeb:
+		return s.errorf("%s needs a url that starts with https:// or http://", s.name)
+	case !slices.Contains(notice.Formats(), a.Format):
+		return s.errorf("%s.format is %.20q; %s", s.name, a.Format, nearest(a.Format, notice.Formats()))
+	}
+	c.Notify = append(c.Notify, a)
+	return nil
+}
+
+// expanded lets a value be ${NAME}, so that a secret need not stand in the file.
+func (c *Config) expanded(read reader) reader {
+	return func(s setting) error {
+		if text := strings.TrimSpace(s.text); text != "" && variableReference.FindString(text) == text {
+			name := text[2 : len(text)-1]
+			if s.node = given(name, c.getenv(name)).node; s.kind == empty {
+				return s.errorf("%s names the variable %s, which is not set; set it, or give the value itself", s.name, name)
+			}
+		}
+		return read(s)
+	}
+}
+
+// signingKey reads a secret as Standard Webhooks writes it.
+func signingKey(into *[]byte) reader {
+	return single(func(s setting, text string) (err error) {
+		*into, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimPrefix(text, "whsec_"), "="))
+		if err != nil || len(*into) == 0 {
+			return s.errorf("%s must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)", s.name)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/notice"
+	"crows.example/crows/internal/server"
+)
+
+func (d *doctor) checkNotices(ctx context.Context, flock *crows.Flock) {
+	for _, address := range d.config.Notify {
+		d.check(ctx, "notices to "+address.Name(), func(ctx context.Context) (string, error) { return d.checkAddress(ctx, flock, address) })
+	}
+	unsent, _ := flock.UnsentNotices(ctx) // the store has just answered
+	failed := slices.DeleteFunc(unsent, func(n crows.UnsentNotice) bool { return n.Failures == 0 })
+	for len(failed) > 0 {
+		newest, all := failed[0], len(failed)
+		failed = slices.DeleteFunc(failed, func(n crows.UnsentNotice) bool { return n.Address == newest.Address })
+		d.check(ctx, "notices to "+newest.Address, func(context.Context) (string, error) {
+			return "", fmt.Errorf("%s not sent, the newest since %s: %s", count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(timeLayout), newest.Error)
+		})
+	}
+}
+
+func (d *doctor) checkAddress(ctx context.Context, flock *crows.Flock, a notice.Address) (string, error) {
+	for _, name := range a.Nests {
+		if _, err := flock.Nest(ctx, name); err != nil {
+			return "", fmt.Errorf("%w Mend its nests in crows.yaml, as after a rename", err)
+		}
+	}
+	if err := a.Check(); err != nil {
+		return "", err
+	}
+	found := fmt.Sprintf("for %s, in %s",
+		cmp.Or(strings.Join(each(a.On, func(on crows.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
+	if a.Format == notice.JSON && len(a.Key) == 0 {
+		found += "; unsigned, since it has no secret"
+	}
+	if !d.notify {
+		return found + "; --notify sends a test", nil
+	}
+	thread := crows.Thread{Settled: true, Replies: []crows.Message{},
+		Message: crows.Message{Author: crows.Owner, Kind: crows.Say, Body: "This is a test from crows doctor.", CreatedAt: time.Now().UTC()}}
+	test := crows.Notice{ID: "msg_" + rand.Text(), Type: notice.Test, Thread: thread}
+	return found + "; it took a test", a.Send(ctx, test, cmp.Or(d.config.PublicURL, server.URL(d.config.Addr)))
+}

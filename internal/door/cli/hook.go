@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/words"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	nest := new(string)
+	all := ofNest(a, nest, (*client.Client).Hooks)
+	list := listCommand(a, "List a nest's hooks", all, []any{"HOOK", "URL", "LAST POST", "POST"}, func(h client.Hook) []any {
+		last := "none yet"
+		if !h.LastPost.IsZero() {
+			last = h.LastPost.Local().Format(timeLayout)
+		}
+		return []any{a.out.Name(h.Name), h.URL, last, describePost(h.Post, 40)}
+	})
+	remove := &cobra.Command{Use: "delete NAME", Aliases: []string{"remove"}, Short: "Delete a hook, and revoke its secret at once", Args: takes(1, 1),
+		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			return a.done(c.DeleteHook(ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
+		}),
+	}
+	return groupInNest(a, "hook", "Let other programs post", nest, all, func(h client.Hook) string { return h.Name }, a.hookSetCommand(nest), list, remove)
+}
+
+func (a *app) hookSetCommand(nest *string) *cobra.Command {
+	var (
+		kept   keptPost
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "set NAME [TEXT]",
+		Short: "Create a hook and print its secret, this once; or change its post",
+		Long: `Create a hook and print its URL and secret, this once; or change what is given of its post.
+
+A POST to the URL posts TEXT, with the request's body attached. It needs the secret as a bearer token,
+or GitHub's signature. For a new secret, delete the hook and create it again.`,
+		Example: `  crows hook set diffs --workflow review "Review this change"
+  git diff | curl -H "Authorization: Bearer $SECRET" --data-binary @- "$URL"`,
+		Args: takes(1, -1),
+		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			all, err := c.Hooks(ctx, nest)
+			if err != nil {
+				return err
+			}
+			var post crows.Post
+			if i := slices.IndexFunc(all, func(h client.Hook) bool { return words.Same(h.Name, args[0]) }); i >= 0 {
+				post = all[i].Post
+			}
+			if post, err = kept.change(ctx, a, post, args[1:]); err != nil {
+				return err
+			}
+			h, err := c.PutHook(ctx, nest, args[0], post)
+			if err != nil {
+				return err
+			}
+			return a.showHook(h, asJSON)
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the hook as JSON")
+	kept.addFlags(cmd)
+	return cmd
+}
+
+func (a *app) showHook(h client.Hook, asJSON bool) error {
+	defer a.warnUnserved("hooks answer")
+	if asJSON {
+		return a.out.PrintJSON(h, "  ")
+	}
+	printField(a.out, "hook", a.out.Name(h.Name))
+	printField(a.out, "post", joined(describePost(h.Post, 200)))
+	printField(a.out, "url", a.out.Bold(h.URL))
+	printField(a.out, "secret", joined(h.Secret))
+	if h.Secret != "" && isLoopback(h.URL) {
+		a.log.Printf("The URL works on this machine only. For others, set CROWS_PUBLIC_URL to the address that they use.\n")
+	}
+	return nil
+}

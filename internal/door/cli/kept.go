@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/client"
+)
+
+// keptPost is the flags that make the post of a schedule or a hook.
+type keptPost struct {
+	flags *pflag.FlagSet
+
+	workflow, whole string
+	inputs, files   []string
+	fresh           bool
+}
+
+func (k *keptPost) addFlags(cmd *cobra.Command) {
+	k.flags = cmd.Flags()
+	k.flags.StringVarP(&k.workflow, "workflow", "w", "", "run the saved workflow of this `name`")
+	k.flags.StringArrayVar(&k.inputs, "set", nil, "give the workflow an input, as `name=value`; may be repeated")
+	k.flags.StringArrayVarP(&k.files, "file", "f", nil, "attach a `file` as it is now; may be repeated")
+	k.flags.BoolVar(&k.fresh, "fresh", false, "see no history, and stay out of later prompts")
+	k.flags.StringVar(&k.whole, "post", "", "start from any post of the HTTP API, in this JSON `file` (- for standard input)")
+}
+
+// change gives a post with what the text and the flags say in place of what it had.
+func (k *keptPost) change(ctx context.Context, a *app, post crows.Post, text []string) (_ crows.Post, err error) {
+	if k.flags.Changed("post") {
+		if post, err = a.readPost(ctx, k.whole); err != nil {
+			return post, err
+		}
+	}
+	if k.flags.Changed("workflow") && k.workflow != post.Workflow {
+		post.Workflow, post.Inputs, post.Steps, post.Mode = k.workflow, nil, nil, ""
+	}
+	if k.flags.Changed("fresh") {
+		post.Fresh = k.fresh
+	}
+	inputs, err := settingsOf(k.inputs)
+	if err != nil {
+		return post, err
+	}
+	if post.Inputs == nil {
+		post.Inputs = inputs
+	}
+	maps.Copy(post.Inputs, inputs)
+	if post.Body = cmp.Or(strings.Join(text, " "), post.Body, post.Workflow); post.Body == "" {
+		return post, misuse("there is nothing to post; give the text after the name, or a --workflow")
+	}
+	if len(k.files) > 0 {
+		post.Attachments, err = a.readUploads(ctx, k.files)
+	}
+	return post, err
+}
+
+func (a *app) readPost(ctx context.Context, path string) (post crows.Post, err error) {
+	text, err := a.readText(ctx, path)
+	if err != nil {
+		return post, err
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&post); err != nil {
+		return post, fmt.Errorf(`%s is not a post (%w); write one such as {"body": "@all Any news?", "verdict": "merge"}`, path, err)
+	}
+	return post, nil
+}
+
+func (a *app) readUploads(ctx context.Context, paths []string) (uploads []crows.Upload, err error) {
+	_, room, err := a.allowances(ctx)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		upload := crows.Upload{Name: filepath.Base(paths[i])}
+		upload.Data, err = room.readFile(ctx, paths[i])
+		uploads = append(uploads, upload)
+	}
+	return uploads, err
+}
+
+func describePost(post crows.Post, width int) string {
+	if post.Workflow != "" && post.Workflow != post.Body {
+		return excerpt(post.Workflow+": "+post.Body, width)
+	}
+	return excerpt(post.Body, width)
+}
+
+// inNest makes a RunE of a function that works in the nest that --nest names.
+func (a *app) inNest(n need, flag *string, run func(ctx context.Context, c *client.Client, nest string, args []string) error) func(*cobra.Command, []string) error {
+	return a.withClient(n, func(ctx context.Context, c *client.Client, args []string) error {
+		nest, err := a.findNest(ctx, c, *flag)
+		if err != nil {
+			return err
+		}
+		return run(ctx, c, nest.Name, args)
+	})
+}
+
+// ofNest makes a list of one nest's things into a list of those in the nest that --nest names.
+func ofNest[T any](a *app, flag *string, list func(*client.Client, context.Context, string) ([]T, error)) func(*client.Client, context.Context) ([]T, error) {
+	return func(c *client.Client, ctx context.Context) ([]T, error) { //nolint:revive // as a method's would be
+		nest, err := a.findNest(ctx, c, *flag)
+		if err != nil {
+			return nil, err
+		}
+		return list(c, ctx, nest.Name)
+	}
+}
+
+// groupInNest is group for commands that all take --nest, and after the list a name that it completes.
+func groupInNest[T any](a *app, name, short string, flag *string, list func(*client.Client, context.Context) ([]T, error), nameOf func(T) string, commands ...*cobra.Command) *cobra.Command {
+	for _, cmd := range commands {
+		a.nestFlag(cmd, flag)
+		if strings.Contains(cmd.Use, "NAME") {
+			cmd.ValidArgsFunction = a.completeNames(1, func(ctx context.Context, c *client.Client) ([]string, error) {
+				all, err := list(c, ctx)
+				return each(all, nameOf), err
+			})
+		}
+	}
+	return group(name, short, commands...)
+}
+
+// warnUnserved tells whoever has saved a schedule or a hook with no server running.
+func (a *app) warnUnserved(what string) {
+	if a.local && a.config.DatabaseURL == "" {
+		a.log.Printf("No server is running, and %s only while `crows serve` does.\n", what)
+	}
+}

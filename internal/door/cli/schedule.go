@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+)
+
+func (a *app) scheduleCommand() *cobra.Command {
+	nest := new(string)
+	all := ofNest(a, nest, (*client.Client).Schedules)
+	list := listCommand(a, "List a nest's schedules", all, []any{"SCHEDULE", "CRON", "NEXT", "LAST RUN", "POST"}, func(s crows.Schedule) []any {
+		return []any{a.out.Name(s.Name), s.Cron, nextTimes(s)[0], excerpt(describeRun(s), 60), describePost(s.Post, 40)}
+	})
+	pause := func(use, short string, paused bool) *cobra.Command {
+		return &cobra.Command{Use: use, Short: short, Args: takes(1, 1),
+			RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+				s, err := c.PauseSchedule(ctx, nest, args[0], paused)
+				return a.showSchedule(s, false, err)
+			}),
+		}
+	}
+	var asJSON bool
+	show := &cobra.Command{Use: "show NAME", Short: "Show a schedule, its next times and how its last run went", Args: takes(1, 1),
+		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			s, err := c.Schedule(ctx, nest, args[0])
+			return a.showSchedule(s, asJSON, err)
+		}),
+	}
+	show.Flags().BoolVar(&asJSON, "json", false, "print the schedule as JSON")
+	remove := &cobra.Command{Use: "delete NAME", Aliases: []string{"remove"}, Short: "Delete a schedule; its messages stay", Args: takes(1, 1),
+		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			return a.done(c.DeleteSchedule(ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
+		}),
+	}
+	return groupInNest(a, "schedule", "Post at set times", nest, all, func(s crows.Schedule) string { return s.Name },
+		a.scheduleSetCommand(nest), list, show, a.scheduleRunCommand(nest),
+		pause("pause NAME", "Stop a schedule's ticks", true), pause("resume NAME", "Go on from a schedule's next tick", false), remove)
+}
+
+func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
+	var (
+		given  crows.Schedule
+		post   keptPost
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "set NAME [TEXT]",
+		Short: "Create a schedule, or change what is given of one",
+		Example: `  crows schedule set news --cron "0 9 * * 1-5" --timezone Europe/Berlin "@Munin what is new?"
+  crows schedule set report --cron @weekly --workflow write "This week's report"`,
+		Args: takes(1, -1),
+	}
+	cmd.RunE = a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+		s, err := c.Schedule(ctx, nest, args[0])
+		if err != nil && crows.CodeOf(err) != crows.CodeNotFound {
+			return err
+		}
+		s.Name, s.Cron, s.Timezone = args[0], cmp.Or(given.Cron, s.Cron), cmp.Or(given.Timezone, s.Timezone)
+		if s.Cron == "" {
+			return misuse(`a new schedule needs --cron, such as "0 9 * * 1-5" for weekdays at 9:00`)
+		}
+		if cmd.Flags().Changed("paused") {
+			s.Paused = given.Paused
+		}
+		if s.Post, err = post.change(ctx, a, s.Post, args[1:]); err != nil {
+			return err
+		}
+		if s, err = c.PutSchedule(ctx, nest, s); err == nil {
+			defer a.warnUnserved("schedules tick")
+		}
+		return a.showSchedule(s, asJSON, err)
+	})
+	cmd.Flags().StringVar(&given.Cron, "cron", "", "`when`: five fields (minute hour day month weekday), @daily, or \"@every 10m\"")
+	cmd.Flags().StringVar(&given.Timezone, "timezone", "", "the IANA `zone` of its times (default UTC)")
+	cmd.Flags().BoolVar(&given.Paused, "paused", false, "save it, but let it wait for resume")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the schedule as JSON")
+	post.addFlags(cmd)
+	return cmd
+}
+
+func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
+	var w waiting
+	cmd := &cobra.Command{
+		Use:   "run NAME",
+		Short: "Post for a schedule now, and wait for the answers",
+		Long:  "Post for a schedule now, and wait for the answers. Its ticks stay as they are.\n\n" + exitCodesHelp,
+		Args:  takes(1, 1),
+		RunE: a.inNest(toAsk, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			ctx, cancel, err := w.limit(ctx)
+			if err != nil {
+				return err
+			}
+			defer cancel()
+			posting, stop := outliving(ctx, windDown)
+			defer stop()
+			thread, err := c.RunSchedule(posting, nest, args[0])
+			if err == nil {
+				_, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, w.json)
+			}
+			return err
+		}),
+	}
+	w.addFlags(cmd)
+	a.modelFlags(cmd)
+	return cmd
+}
+
+// showSchedule prints a schedule, unless err says that there is none.
+func (a *app) showSchedule(s crows.Schedule, asJSON bool, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return a.out.PrintJSON(s, "  ")
+	}
+	printField(a.out, "schedule", a.out.Name(s.Name))
+	printField(a.out, "cron", screen.Sprintf("%s (%s)", s.Cron, s.Timezone))
+	printField(a.out, "post", joined(describePost(s.Post, 200)))
+	for i, next := range nextTimes(s) {
+		printField(a.out, map[int]string{0: "next"}[i], joined(next))
+	}
+	printField(a.out, "last run", joined(describeRun(s)))
+	return nil
+}
+
+// inZone writes a time as the schedule's own clocks show it.
+func inZone(s crows.Schedule, t time.Time) string {
+	if zone, err := time.LoadLocation(s.Timezone); err == nil {
+		t = t.In(zone)
+	}
+	if strings.HasPrefix(s.Cron, "@every") {
+		return t.Format("Mon " + timeLayout + ":05 MST")
+	}
+	return t.Format("Mon " + timeLayout + " MST")
+}
+
+func nextTimes(s crows.Schedule) []string {
+	switch {
+	case s.PausedBecause != "":
+		return []string{"paused, since " + s.PausedBecause}
+	case len(s.Next) == 0:
+		return []string{"paused"}
+	}
+	return each(s.Next, func(t time.Time) string { return inZone(s, t) })
+}
+
+func describeRun(s crows.Schedule) string {
+	if s.Last == nil {
+		return "none yet"
+	}
+	text := inZone(s, s.Last.At) + ", " + s.Last.Outcome
+	if reason := cmp.Or(s.Last.Error, string(s.Last.Stall)); reason != "" {
+		text += ": " + reason
+	}
+	if s.Last.Skipped > 0 {
+		text += ", " + count(s.Last.Skipped, "tick") + " skipped"
+	}
+	return text
+}

@@ -1,0 +1,58 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/wire"
+)
+
+// Hook is a hook with its URL.
+type Hook = wire.AddressedHook
+
+// Schedules lists a nest's schedules.
+func (c *Client) Schedules(ctx context.Context, nest string) ([]crows.Schedule, error) {
+	return list[crows.Schedule](ctx, c, route("nests", nest, "schedules"), "schedules")
+}
+
+// Schedule gives one schedule.
+func (c *Client) Schedule(ctx context.Context, nest, name string) (crows.Schedule, error) {
+	return call[crows.Schedule](ctx, c, http.MethodGet, route("nests", nest, "schedules", name), nil)
+}
+
+// PutSchedule creates or replaces a schedule.
+func (c *Client) PutSchedule(ctx context.Context, nest string, s crows.Schedule) (crows.Schedule, error) {
+	form := map[string]any{"cron": s.Cron, "timezone": s.Timezone, "paused": s.Paused, "post": s.Post}
+	return call[crows.Schedule](ctx, c, http.MethodPut, route("nests", nest, "schedules", s.Name), form)
+}
+
+// PauseSchedule pauses or resumes a schedule.
+func (c *Client) PauseSchedule(ctx context.Context, nest, name string, paused bool) (crows.Schedule, error) {
+	return call[crows.Schedule](ctx, c, http.MethodPatch, route("nests", nest, "schedules", name), map[string]bool{"paused": paused})
+}
+
+// RunSchedule posts for a schedule now.
+func (c *Client) RunSchedule(ctx context.Context, nest, name string) (crows.Thread, error) {
+	return call[crows.Thread](ctx, c, http.MethodPost, route("nests", nest, "schedules", name, "run"), nil)
+}
+
+// DeleteSchedule removes a schedule.
+func (c *Client) DeleteSchedule(ctx context.Context, nest, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("nests", nest, "schedules", name), nil, nil)
+}
+
+// Hooks lists a nest's hooks.
+func (c *Client) Hooks(ctx context.Context, nest string) ([]Hook, error) {
+	return list[Hook](ctx, c, route("nests", nest, "hooks"), "hooks")
+}
+
+// PutHook creates a hook, which then has its secret, or replaces its post.
+func (c *Client) PutHook(ctx context.Context, nest, name string, post crows.Post) (Hook, error) {
+	return call[Hook](ctx, c, http.MethodPut, route("nests", nest, "hooks", name), map[string]any{"post": post})
+}
+
+// DeleteHook removes a hook.
+func (c *Client) DeleteHook(ctx context.Context, nest, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("nests", nest, "hooks", name), nil, nil)
+}

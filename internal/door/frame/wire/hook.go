@@ -1,0 +1,10 @@
+package wire
+
+import "crows.example/crows"
+
+// AddressedHook is a hook with the address at which programs call it.
+type AddressedHook struct {
+	crows.Hook
+
+	URL string `json:"url" doc:"POST to it with the secret as a bearer token, or signed in X-Hub-Signature-256. That gives 202 and a msg_id."`
+}

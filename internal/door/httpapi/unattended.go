@@ -1,0 +1,146 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/wire"
+)
+
+func (a *api) unattendedRoutes() {
+	serve(a, op{id: "listSchedules", route: "GET /nests/{nest}/schedules", summary: "List a nest's schedules"}, listSchedules)
+	serve(a, op{id: "getSchedule", route: "GET /nests/{nest}/schedules/{name}", summary: "Get a schedule"}, getSchedule)
+	serve(a, op{id: "putSchedule", route: "PUT /nests/{nest}/schedules/{name}", summary: "Create or replace a schedule"}, putSchedule)
+	serve(a, op{id: "pauseSchedule", route: "PATCH /nests/{nest}/schedules/{name}", summary: "Pause or resume a schedule"}, pauseSchedule)
+	serveEmpty(a, op{id: "deleteSchedule", route: "DELETE /nests/{nest}/schedules/{name}", summary: "Delete a schedule"}, deleteSchedule)
+	serve(a, op{id: "runSchedule", route: "POST /nests/{nest}/schedules/{name}/run", summary: "Post for a schedule now, and get the thread", status: http.StatusCreated}, runSchedule)
+
+	serve(a, op{id: "listHooks", route: "GET /nests/{nest}/hooks", summary: "List a nest's hooks"}, listHooks)
+	serve(a, op{id: "putHook", route: "PUT /nests/{nest}/hooks/{name}", summary: "Create a hook and get its secret, this once; or replace its post"}, putHook)
+	serveEmpty(a, op{id: "deleteHook", route: "DELETE /nests/{nest}/hooks/{name}", summary: "Delete a hook, and revoke its secret"}, deleteHook)
+
+	serve(a, op{id: "listNotices", route: "GET /notices", summary: "List the notices that are on their way or have failed", owner: true}, listNotices)
+	serveEmpty(a, op{id: "retryNotice", route: "POST /notices/{id}/retry", summary: "Send an unsent notice now", owner: true}, onNotice((*crows.Flock).RetryNotice))
+	serveEmpty(a, op{id: "dropNotice", route: "DELETE /notices/{id}", summary: "Give an unsent notice up", owner: true}, onNotice((*crows.Flock).DropNotice))
+}
+
+type namedInNest struct {
+	Nest string `path:"nest"`
+	Name string `path:"name"`
+}
+
+type scheduleList struct {
+	Schedules []crows.Schedule `json:"schedules"`
+}
+
+type scheduleForm struct {
+	Cron     string     `json:"cron" example:"0 9 * * 1-5" doc:"Five fields, a name such as @daily, or @every with a time of 1s or more."`
+	Timezone string     `json:"timezone,omitempty" example:"Europe/Berlin" doc:"An IANA name. The default is UTC."`
+	Paused   bool       `json:"paused,omitempty"`
+	Post     crows.Post `json:"post"`
+
+	// What GET gave can be put back.
+	Name          any `json:"name,omitempty" readOnly:"true"`
+	PausedBecause any `json:"paused_because,omitempty" readOnly:"true"`
+	Next          any `json:"next,omitempty" readOnly:"true"`
+	Last          any `json:"last,omitempty" readOnly:"true"`
+}
+
+func listSchedules(ctx context.Context, flock *crows.Flock, in *inNest) (scheduleList, error) {
+	all, err := flock.Schedules(ctx, in.Nest)
+	return scheduleList{all}, err
+}
+
+func getSchedule(ctx context.Context, flock *crows.Flock, in *namedInNest) (crows.Schedule, error) {
+	return flock.Schedule(ctx, in.Nest, in.Name)
+}
+
+func putSchedule(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Name string `path:"name"`
+	Body scheduleForm
+}) (crows.Schedule, error) {
+	form := in.Body
+	return flock.PutSchedule(ctx, in.Nest, crows.Schedule{Name: in.Name, Cron: form.Cron, Timezone: form.Timezone, Paused: form.Paused, Post: form.Post})
+}
+
+type schedulePatch struct {
+	Paused bool `json:"paused"`
+}
+
+func pauseSchedule(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Name string `path:"name"`
+	Body schedulePatch
+}) (crows.Schedule, error) {
+	return flock.PauseSchedule(ctx, in.Nest, in.Name, in.Body.Paused)
+}
+
+func deleteSchedule(ctx context.Context, flock *crows.Flock, in *namedInNest) error {
+	return flock.DeleteSchedule(ctx, in.Nest, in.Name)
+}
+
+func runSchedule(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Name string `path:"name"`
+	Wait wait   `query:"wait"`
+}) (crows.Thread, error) {
+	thread, err := flock.RunSchedule(ctx, in.Nest, in.Name)
+	if err != nil {
+		return thread, err
+	}
+	return settle(ctx, flock, in.Nest, thread, in.Wait)
+}
+
+type hookList struct {
+	Hooks []wire.AddressedHook `json:"hooks"`
+}
+
+type hookForm struct {
+	Post crows.Post `json:"post"`
+}
+
+func addressed(ctx context.Context, h crows.Hook) wire.AddressedHook {
+	return wire.AddressedHook{Hook: h, URL: auth.URL(ctx, "/hooks/"+h.ID)}
+}
+
+func listHooks(ctx context.Context, flock *crows.Flock, in *inNest) (hookList, error) {
+	all, err := flock.Hooks(ctx, in.Nest)
+	list := hookList{make([]wire.AddressedHook, len(all))}
+	for i, h := range all {
+		list.Hooks[i] = addressed(ctx, h)
+	}
+	return list, err
+}
+
+func putHook(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	Name string `path:"name"`
+	Body hookForm
+}) (wire.AddressedHook, error) {
+	h, err := flock.PutHook(ctx, in.Nest, in.Name, in.Body.Post)
+	return addressed(ctx, h), err
+}
+
+func deleteHook(ctx context.Context, flock *crows.Flock, in *namedInNest) error {
+	return flock.DeleteHook(ctx, in.Nest, in.Name)
+}
+
+type noticeList struct {
+	Notices []crows.UnsentNotice `json:"notices"`
+}
+
+type atNotice struct {
+	ID string `path:"id"`
+}
+
+func listNotices(ctx context.Context, flock *crows.Flock, _ *none) (noticeList, error) {
+	all, err := flock.UnsentNotices(ctx)
+	return noticeList{all}, err
+}
+
+func onNotice(act func(*crows.Flock, context.Context, string) error) func(context.Context, *crows.Flock, *atNotice) error {
+	return func(ctx context.Context, flock *crows.Flock, in *atNotice) error { return act(flock, ctx, in.ID) }
+}

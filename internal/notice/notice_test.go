@@ -1,0 +1,143 @@
+package notice
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/testkit/want"
+)
+
+func answered(text string) crows.Notice {
+	return crows.Notice{ID: "msg_1", Type: crows.OnSettled, Nest: "巢 <1>", Thread: crows.Thread{Settled: true,
+		Message: crows.Message{ID: "n1m1", Author: "owner", Body: "@Hugin go", Schedule: "news"}, Replies: []crows.Message{{Author: "Hugin", Body: text}}}}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// received sends a notice to a new server, and gives the request.
+func received(t *testing.T, a Address, n crows.Notice) (header http.Header, body []byte) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { header, body = r.Header, must(io.ReadAll(r.Body)) }))
+	a.URL = server.URL
+	err := Sender{Settings: func() []Address { return []Address{a} }, Site: "https://crows.example/x"}.Notify(t.Context(), a.Name(), n)
+	server.Close()
+	want.Equal(t, "error", err, nil)
+	return header, body
+}
+
+func TestTheStandardWebhooksLibraryTakesOurSignature(t *testing.T) {
+	key := []byte("0123456789abcdef0123456789abcdef")
+	header, body := received(t, Address{Format: JSON, Key: key}, answered("caw <&> 烏"))
+	want.Equal(t, "ours", must(webhooks.NewWebhookRaw(key)).Verify(body, header), nil)
+	want.Equal(t, "another body", must(webhooks.NewWebhookRaw(key)).Verify(append(body, ' '), header) != nil, true)
+	want.Holds(t, string(body), `"type":"settled"`, `"url":"https://crows.example/x/nests/%E5%B7%A2%20%3C1%3E?at=n1m1"`, `"body":"caw <&> 烏"`)
+}
+
+func TestChatFormatsMentionNobodyAndKeepToTheirLimits(t *testing.T) {
+	for _, filler := range []string{"", "&", "🐦", "@a "} {
+		n := answered("Wake up <!channel> <@U1> @everyone @here, ada@example.org. " + strings.Repeat(filler, 9000))
+		var slack struct{ Text string }
+		_, body := received(t, Address{Format: "slack"}, n)
+		want.Equal(t, "JSON", json.Unmarshal(body, &slack), nil)
+		want.Holds(t, slack.Text, "Done in 巢 &lt;1&gt;: news", "Wake up &lt;!channel&gt;", "ada@example.org", "?at=n1m1", "!<", "!@here", "!&am…")
+
+		var discord struct{ Content string }
+		_, body = received(t, Address{Format: "discord"}, n)
+		want.Equal(t, "JSON", json.Unmarshal(body, &discord), nil)
+		want.Holds(t, string(body), `"allowed_mentions":{"parse":[]}`, "?at=n1m1", "!@everyone", "!<@U1>")
+
+		_, body = received(t, Address{Format: "ntfy"}, n)
+		want.Equal(t, "within the limits", []bool{
+			utf8.RuneCountInString(slack.Text) <= 4000, len(utf16.Encode([]rune(discord.Content))) <= 2000, len(body) < 4096 && utf8.Valid(body),
+		}, []bool{true, true, true})
+	}
+}
+
+func TestASummaryTellsWhatMatters(t *testing.T) {
+	n := answered("")
+	n.Thread.Message.Steps = []crows.Step{{ID: "draft"}}
+	n.Thread.Replies = []crows.Message{
+		{Author: "Hugin", Kind: crows.Deliver, Step: "draft", Round: 1, Body: "The draft."},
+		{Author: "Soot", Kind: crows.Deliver, Step: "draft", Round: 1, Review: crows.Revise, Body: "No."},
+		{Author: "Quill", Body: "The closing.", Outcome: map[string]crows.Outcome{"draft": crows.StepUnapproved}},
+	}
+	_, text := summary(n)
+	want.Equal(t, "workflow", text, "owner: @Hugin go\n\nStep draft: unapproved.\n\nHugin: The draft.")
+
+	n.Type, n.Thread.Replies = crows.OnStalled, []crows.Message{{Author: "Hugin", Stall: crows.StallTimeout, Body: "Too slow."}, {Author: "Soot", Body: "Yes."}}
+	_, text = summary(n)
+	want.Holds(t, text, "Hugin: Too slow.")
+}
+
+func TestAddressesAreChosenByNestAndOccasion(t *testing.T) {
+	all, ops := Address{URL: "https://secret.m.example.org/secret", Format: JSON}, Address{URL: "http://127.0.0.1/", Format: "ntfy", Nests: []string{"Ops"}, On: []crows.Occasion{crows.OnStalled}}
+	s := Sender{Settings: func() []Address { return []Address{all, ops, all} }}
+	want.Equal(t, "both", s.Addresses("ops", crows.OnStalled), []string{all.Name(), ops.Name()})
+	want.Equal(t, "one", append(s.Addresses("ops", crows.OnSettled), s.Addresses("other", crows.OnStalled)...), []string{all.Name(), all.Name()})
+	want.Holds(t, all.Name(), "example.org (json, ", "!secret")
+	want.Holds(t, fmt.Sprint(s.Notify(t.Context(), "removed", answered("hi"))), "no longer under notify")
+}
+
+func TestNoErrorQuotesTheURL(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/moved":
+			http.Redirect(w, r, "/taken?secret", http.StatusTemporaryRedirect)
+		case "/missing":
+			http.Error(w, "Cannot POST "+r.URL.String(), http.StatusNotFound)
+		case "/garbled":
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			fmt.Fprintln(conn, r.URL)
+			conn.Close()
+		}
+	}))
+	send := func(path string) string {
+		return fmt.Sprint(Address{URL: strings.Replace(server.URL, "//", "//user:secret@", 1) + path + "?secret", Format: JSON}.Send(t.Context(), answered("hi"), ""))
+	}
+	want.Holds(t, send("/moved"), "307", "not followed", "!secret")
+	want.Holds(t, send("/missing"), "404", "!secret")
+	want.Holds(t, send("/garbled"), "cannot be reached", "!secret")
+	server.Close()
+	want.Holds(t, send("/"), "refused", "!secret")
+}
+
+func TestARealNtfyShowsANotice(t *testing.T) {
+	program, err := exec.LookPath("ntfy")
+	if err != nil {
+		t.Skip("ntfy is not installed")
+	}
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	free.Close()
+	server := exec.CommandContext(t.Context(), program, "serve", "--listen-http", free.Addr().String())
+	want.Equal(t, "start", server.Start(), nil)
+	t.Cleanup(func() { _ = server.Wait() })
+	a, n := Address{URL: "http://" + free.Addr().String() + "/crows", Format: "ntfy"}, answered("caw "+strings.Repeat("烏", 9000))
+	for deadline := time.Now().Add(20 * time.Second); a.Send(t.Context(), n, "https://crows.example/x") != nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal(a.Send(t.Context(), n, "https://crows.example/x"))
+		}
+	}
+	response := must(http.Get(a.URL + "/json?poll=1"))
+	defer response.Body.Close()
+	var shown struct{ Title, Message, Click string }
+	want.Equal(t, "JSON", json.NewDecoder(response.Body).Decode(&shown), nil)
+	want.Equal(t, "shown", []string{shown.Title, shown.Click}, []string{"Done in 巢 <1>: news", "https://crows.example/x"})
+	want.Holds(t, shown.Message, "Hugin: caw 烏", "烏…")
+}

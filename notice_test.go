@@ -1,0 +1,170 @@
+package crows_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/plug"
+	"crows.example/crows/sqlite"
+)
+
+// mailbox takes the notices for "good". Any other of its addresses hangs.
+type mailbox struct {
+	others []string
+
+	mu      sync.Mutex
+	down    bool
+	tries   []time.Time
+	notices []crows.Notice
+}
+
+func (m *mailbox) Addresses(string, crows.Occasion) []string {
+	return append(slices.Clip(m.others), "good")
+}
+
+func (m *mailbox) Notify(ctx context.Context, address string, n crows.Notice) error {
+	if address != "good" {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tries = append(m.tries, time.Now())
+	if m.down {
+		return errors.New("it is down")
+	}
+	m.notices = append(m.notices, n)
+	return nil
+}
+
+func (m *mailbox) setDown(down bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.down = down
+}
+
+func (m *mailbox) taken() []crows.Notice {
+	synctest.Wait()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.notices
+}
+
+func openAt(t *testing.T, home string) *crows.Store {
+	s := must(sqlite.Open(t.Context(), filepath.Join(home, "crows.db")))
+	t.Cleanup(func() { check(s.Close()) })
+	return s
+}
+
+func TestEachOccasionHasOneNotice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box := &mailbox{others: []string{"hanging"}}
+		r := newRig(t, "Hugin", crows.WithNotifier(box), crows.WithPlugs(plug.Set{Tools: &notebook{}}))
+		must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "Help.", Tools: []string{"notes"}}))
+		seen := 0
+		expect := func(what string, types ...crows.Occasion) (last crows.Notice) {
+			t.Helper()
+			var got []crows.Occasion
+			for _, last = range box.taken()[seen:] {
+				got = append(got, last.Type)
+			}
+			seen += len(got)
+			equal(t, what, got, types)
+			return last
+		}
+		r.brain.script("Hugin", "yes")
+		r.say("nobody answers this")
+		must(r.Aside(r.ctx, crows.Aside{Crow: "Hugin", Post: crows.Post{Body: "hi"}}))
+		expect("a say and an aside")
+		for range 20 { // more than may hang at once
+			thread := r.ask("@Hugin go")
+			equal(t, "thread", expect("an answer", crows.OnSettled).Thread, thread)
+		}
+
+		r.brain.script("Hugin", "")
+		stalled := r.ask("@Hugin go")
+		r.brain.script("Hugin", "yes")
+		expect("a stall", crows.OnStalled)
+		r.retry(stalled.Message)
+		expect("its retry", crows.OnSettled)
+
+		r.brain.script("Hugin", using("write", "read", "write"), "done")
+		waiting := r.start("@Hugin note it")
+		approvals := expect("tools", crows.OnApproval).Approvals
+		equal(t, "approvals", approvals, must(r.Approvals(r.ctx)))
+		r.restart()
+		check(r.Approve(r.ctx, approvals[0].ID, true))
+		expect("a restart, and one of two")
+		must(r.Cancel(r.ctx, "n", waiting.ID))
+		expect("a cancel", crows.OnStalled)
+
+		r.send(crows.Post{Body: "a post", Steps: []crows.Step{{ID: "draft", Task: "Write.", Confirm: true}}})
+		check(r.Approve(r.ctx, expect("a draft", crows.OnApproval).Approvals[0].ID, true))
+		expect("its confirmation", crows.OnSettled)
+	})
+}
+
+func TestANoticeOutlastsFailuresAndLeavesOutWhatIsErased(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box := &mailbox{down: true}
+		r := newRig(t, "Hugin", crows.WithNotifier(box))
+		r.brain.script("Hugin", "the-secret")
+		thread := r.ask("@Hugin go")
+		pass(10 * time.Second)
+		unsent := must(r.UnsentNotices(r.ctx))[0]
+		equal(t, "unsent", []any{unsent.Failures, unsent.Error, unsent.Nest, unsent.Thread}, []any{3, "it is down", "n", thread.Message.ID})
+
+		must(r.Erase(r.ctx, "n", thread.Replies[0].ID))
+		must(r.UpdateNest(r.ctx, "n", crows.NestPatch{Name: new("renamed")}))
+		box.setDown(false)
+		r.downUntil("2001-01-01 00:00:00")
+		equal(t, "sent", []any{len(box.taken()), box.taken()[0].ID, len(must(r.UnsentNotices(r.ctx)))}, []any{1, unsent.ID, 0})
+		holds(t, string(must(json.Marshal(box.taken()))), "@Hugin go", `"nest":"renamed"`, "!the-secret")
+	})
+}
+
+func TestANoticeIsTriedForADayAndShownForAWeek(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box := &mailbox{down: true}
+		r := newRig(t, "Hugin", crows.WithNotifier(box))
+		r.brain.script("Hugin", "yes")
+		r.ask("@Hugin one")
+		r.ask("@Hugin two")
+		pass(20 * time.Minute)
+		r.downUntil("2000-01-01 23:40:00")
+		equal(t, "given up within the day", must(r.UnsentNotices(r.ctx))[0].GivenUp, false)
+		pass(50 * time.Minute)
+		unsent, tries := must(r.UnsentNotices(r.ctx)), len(box.tries)
+		equal(t, "given up", []any{unsent[0].GivenUp, unsent[0].Error, box.tries[tries-1].Sub(box.tries[0]).Round(time.Hour)}, []any{true, "it is down", day})
+
+		box.setDown(false)
+		check(r.RetryNotice(r.ctx, unsent[0].ID))
+		equal(t, "retried", box.taken()[0].ID, unsent[0].ID)
+		r.downUntil("2000-01-08 00:00:00")
+		equal(t, "still shown", len(must(r.UnsentNotices(r.ctx))), 1)
+		r.downUntil("2000-01-10 00:00:00")
+		equal(t, "gone", []int{len(must(r.UnsentNotices(r.ctx))), len(box.tries)}, []int{0, tries + 1})
+	})
+}
+
+func TestAProcessThatRunsNothingQueuesNotices(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box := &mailbox{}
+		r := newRig(t, "Hugin", crows.WithNotifier(box))
+		r.brain.script("Hugin", gated(nil, ""))
+		asked := r.start("@Hugin go")
+		command := must(crows.New(openAt(t, filepath.Dir(r.path)), nil, r.limits, crows.WithNotifier(&mailbox{}), crows.WithPlugs(plug.Set{Idle: true})))
+		must(command.Cancel(r.ctx, "n", asked.ID))
+		check(command.Close(r.ctx))
+		pass(time.Second)
+		equal(t, "notices", len(box.taken()), 1)
+	})
+}
