@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/wait"
 	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 const (
@@ -99,6 +100,8 @@ func (w *worker) tooLong(crow Crow, long *prompt.TooLong) error {
 		advice = "Unpin some messages"
 	case long.ByTools:
 		advice = "Give me fewer tools, each as server/tool"
+	case w.turn.Item > 0 && workflow.Of(w.thread, w.request()).Step(w.turn.Step).Each == workflow.EachAttachment:
+		advice = "Leave out or split " + w.thread.Root().Parts[w.turn.Item-1].Name
 	}
 	return &stall{StallTooLong, fmt.Sprintf(
 		"This request needs about %d tokens even without history, and I have room for %d: %s is %d, of which %s keeps %d for my reply. %s, or raise %[3]s.",

@@ -55,9 +55,7 @@ func tasksOf(document *yaml.Node) (tasks []task) {
 // isTask tells a task from a persona, which may have a description too.
 func isTask(node *yaml.Node) bool {
 	has := func(name string) bool { return fieldOf(node, name) != nil }
-	return has("expected_output") || has("description") &&
-		!slices.ContainsFunc([]string{"role", "goal", "backstory", "prompt", "system_prompt", "instructions", "personality", "first_mes"}, has) &&
-		(has("agent") || !has("name"))
+	return has("expected_output") || has("description") && !isPersona(node) && (has("agent") || !has("name"))
 }
 
 func (r *reader) crewAI(tasks []task) File {

@@ -26,8 +26,7 @@ const (
 	maxSteps = 500
 )
 
-// ErrNoWorkflow is the error for YAML or JSON that is something else.
-var ErrNoWorkflow = errors.New("it holds no workflow; give it steps, each with an id and a task, or CrewAI tasks with a description")
+var errNoWorkflow = errors.New("it holds no workflow; give it steps, each with an id and a task, or CrewAI tasks with a description")
 
 // File is what a workflow's file says.
 type File struct {
@@ -58,7 +57,7 @@ func Read(path string, data []byte) (File, error) {
 	} else if isOurs(document) {
 		file = r.workflow(document)
 	} else {
-		return File{}, ErrNoWorkflow
+		return File{}, errNoWorkflow
 	}
 	if file.Name == "" {
 		file.Name = stem(path)
@@ -66,10 +65,28 @@ func Read(path string, data []byte) (File, error) {
 	return file, r.err
 }
 
-// Recognizes reports whether a file is meant as a workflow, be it sound or not.
-func Recognizes(data []byte) bool {
+// Recognize reports whether a file is meant as a workflow, be it sound or not, and whether it has
+// CrewAI's agents beside its tasks.
+func Recognize(path string, data []byte) (isWorkflow, hasAgents bool) {
+	if !HasExtension(path) {
+		return false, false
+	}
 	document, err := parse(data)
-	return err == nil && (tasksOf(document) != nil || isOurs(document))
+	if err != nil || isPersona(document) {
+		return false, false
+	}
+	tasks := tasksOf(document)
+	if slices.ContainsFunc(tasks, func(t task) bool { return isPersona(t.node) && !isTask(t.node) }) {
+		return false, false
+	}
+	return tasks != nil || isOurs(document), tasks != nil && fieldOf(document, "agents") != nil
+}
+
+func isPersona(node *yaml.Node) bool {
+	return slices.ContainsFunc([]string{"role", "goal", "backstory", "prompt", "system_prompt", "instructions", "personality", "first_mes"}, func(name string) bool {
+		value := fieldOf(node, name)
+		return value != nil && value.Kind == yaml.ScalarNode
+	})
 }
 
 func parse(data []byte) (*yaml.Node, error) {
@@ -80,14 +97,19 @@ func parse(data []byte) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if json.Valid([]byte(text)) {
+	notJSON := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if notJSON == nil {
 		text = jsonString.ReplaceAllStringFunc(text, requote)
 	}
+	syntax, _ := errors.AsType[*json.SyntaxError](notJSON)
 	switch documents, err := yamlfile.Read(text); {
+	case err != nil && syntax != nil && jsonStart.MatchString(text):
+		line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
+		return nil, fmt.Errorf("it is not valid JSON (line %d: %w); mend that line, and leave out comments", line, syntax)
 	case err != nil:
 		return nil, err
 	case len(documents) == 0:
-		return nil, ErrNoWorkflow
+		return nil, errNoWorkflow
 	case len(documents) > 1:
 		return nil, fmt.Errorf("line %d starts a second document; keep one workflow in a file", documents[1].Line)
 	default:
@@ -95,7 +117,10 @@ func parse(data []byte) (*yaml.Node, error) {
 	}
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var (
+	jsonStart  = regexp.MustCompile(`^\s*(//|[{[])`)
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+)
 
 // requote makes JSON into YAML, which lacks only some of its escapes, such as those of an emoji.
 // Reading it so keeps the order of CrewAI's tasks, and the lines' numbers.

@@ -107,11 +107,15 @@ func TestTasksAreNamedAfterTheirProject(t *testing.T) {
 func TestPersonasAreNoWorkflows(t *testing.T) {
 	for _, text := range []string{
 		"baker: {role: Bakes, goal: Bread, description: A baker}", "- {name: Jay, prompt: Hi, description: A jay}", "{name: Jay, prompt: Hi, steps: [a]}",
-		`{"spec":"chara_card_v2","data":{"description":"A jay"}}`, "just words", "[]", "", "a: &a {<<: *a}",
+		`{"spec":"chara_card_v2","data":{"description":"A jay"}}`, "a: {role: Bakes}\nb: {description: Unfinished}",
+		"{name: Jay, personality: Bold, book: {description: Lore}}", "just words", "[]", "", "a: &a {<<: *a}",
 	} {
-		if flowfile.Recognizes([]byte(text)) {
+		if is, _ := flowfile.Recognize("a.yaml", []byte(text)); is {
 			t.Errorf("took for a workflow: %s", text)
 		}
+	}
+	if is, agents := flowfile.Recognize("crew.yml", []byte("agents: {a: {role: Bakes}}\ntasks: {b: {description: Bake.}}")); !is || !agents {
+		t.Errorf("a file of both: workflow %t, agents %t", is, agents)
 	}
 }
 
@@ -128,6 +132,7 @@ func TestAFaultNamesItsLineAndStep(t *testing.T) {
 		"steps: []\n---\nsteps: []":                       `line 3 starts a second document`,
 		"a: {description: A}\nb: {agent: x}":              `line 2: task "b" has no description`,
 		"a:\n  description: A\n  output_file: {topic}.md": `put quotes around`,
+		"{\"steps\": [\n{\"id\": \"a\" \"task\": 1}]}":    `not valid JSON (line 2`,
 		"name: x": `it holds no workflow`,
 		"steps:\n" + strings.Repeat("- {id: a}\n", 501):           `at most 500`,
 		strings.Repeat("#", flowfile.MaxBytes+1):                  `too large`,

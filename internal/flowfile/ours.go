@@ -15,13 +15,9 @@ import (
 	"crows.example/crows/internal/words"
 )
 
-// isOurs matches a mapping with steps, or the list of steps alone. A persona may have steps too.
+// isOurs matches a mapping with steps, or the list of steps alone.
 func isOurs(document *yaml.Node) bool {
-	steps := fieldOf(document, "steps")
-	if steps != nil && fieldOf(document, "prompt") == nil && fieldOf(document, "role") == nil {
-		return true
-	}
-	return document.Kind == yaml.SequenceNode && fieldOf(yamlfile.Resolve(document.Content[0]), "task") != nil
+	return fieldOf(document, "steps") != nil || document.Kind == yaml.SequenceNode && fieldOf(yamlfile.Resolve(document.Content[0]), "task") != nil
 }
 
 func (r *reader) workflow(document *yaml.Node) (file File) {

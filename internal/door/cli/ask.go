@@ -140,8 +140,9 @@ func (a *app) post(ctx context.Context, q *question, args []string) (c *client.C
 	return c, thread, err
 }
 
+// isAnswer passes over a workflow's reviews and its closing message, for the draft before them.
 func isAnswer(m crows.Message) bool {
-	return (m.Kind == crows.Deliver || m.Kind == crows.Claim) && !m.Erased
+	return (m.Kind == crows.Deliver || m.Kind == crows.Claim) && !m.Erased && m.Review == "" && m.Outcome == nil
 }
 
 // why gives the reason that ctx ended in place of the error that its end caused.

@@ -176,6 +176,7 @@ func (f *follower) show(m crows.Message) {
 	f.board.hide()
 	switch {
 	case f.root.Mode == crows.AsWorkflow:
+		f.board.learn(m)
 		f.showProgress(m)
 	case m.Stall != "":
 		f.stalled = true

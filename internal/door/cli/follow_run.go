@@ -15,7 +15,6 @@ import (
 // showProgress says in a line what a workflow's message did. Its texts wait for the end, since a
 // draft may yet be revised.
 func (f *follower) showProgress(m crows.Message) {
-	f.board.learn(m)
 	switch {
 	case m.Steps != nil && m.ID == f.root.ID:
 		f.log.Printf("%s\n", f.log.Faint(fmt.Sprintf("Run %d has %s: %s", m.Seq, count(len(m.Steps), "step"), excerpt(stepIDs(m.Steps), 200))))

@@ -108,9 +108,11 @@ func (r *importRun) add(ctx context.Context, path string) error {
 		r.failures = append(r.failures, *failure)
 		return nil
 	}
-	if flowfile.HasExtension(path) && flowfile.Recognizes(file.Data) {
+	if isWorkflow, hasAgents := flowfile.Recognize(path, file.Data); isWorkflow {
 		r.workflows = append(r.workflows, file)
-		return nil
+		if !hasAgents {
+			return nil
+		}
 	}
 	if !personafile.Fits(len(r.request.Files)+1, r.bytes+len(file.Data)) {
 		if err := r.send(ctx); err != nil {

@@ -163,8 +163,11 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	if known, err = c.Thread(ctx, nest.Name, m.ID); err != nil {
 		return nil, known, err
 	}
-	if known.Message.Mode != crows.AsWorkflow {
+	switch {
+	case known.Message.Mode != crows.AsWorkflow:
 		return nil, known, fmt.Errorf("message %d is no part of a workflow; `crows nest retry` asks again for other answers", m.Seq)
+	case known.Message.Erased:
+		return nil, known, fmt.Errorf("run %d was erased, and its steps with it; start it anew", known.Message.Seq)
 	}
 	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
 	if known.Retryable {

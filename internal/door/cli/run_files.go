@@ -14,6 +14,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/workflow"
 )
 
 // checkFolder refuses an --out that cannot be one, before any model is paid.
@@ -27,19 +28,19 @@ func checkFolder(folder string) error {
 // saveFiles writes the last draft of each of a run's files beneath a folder. Without one, it says how to.
 func (a *app) saveFiles(ctx context.Context, c *client.Client, thread crows.Thread, folder string) error {
 	drafts := map[string]crows.Message{}
-	for _, m := range thread.Replies {
-		if m.Step != "" && len(m.Attachments) > 0 {
+	newest := workflow.Results(thread.Replies, each(thread.Steps(), func(step crows.Step) string { return step.ID })...)
+	for _, m := range newest {
+		// Of two steps that write one file, the later has the last word.
+		if len(m.Attachments) > 0 && m.Seq > drafts[m.Attachments[0].Name].Seq {
 			drafts[m.Attachments[0].Name] = m
 		}
 	}
 	names, again := slices.Sorted(maps.Keys(drafts)), resumeLine(thread.Message)+" --out FOLDER"
 	switch {
-	case len(names) == 0:
-		return nil
-	case folder == "" && !thread.Retryable:
-		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("To save %s: %s", excerpt(strings.Join(names, ", "), 80), again)))
+	case len(names) == 0, folder == "" && thread.Retryable:
 		return nil
 	case folder == "":
+		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("To save %s: %s", excerpt(strings.Join(names, ", "), 80), again)))
 		return nil
 	}
 	var failures []error

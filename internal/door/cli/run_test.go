@@ -3,12 +3,14 @@
 package cli_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"crows.example/crows/internal/door/cli"
 	"crows.example/crows/internal/testkit/modeltest"
 )
 
@@ -58,6 +60,34 @@ func TestApproveDecidesOnADraft(t *testing.T) {
 	press(t, keys, "n\n")
 	approve.exits(0)
 	run.exits(3).says(run.stdout, "draft ended unapproved")
+}
+
+func TestATerminalShowsWhatWaitsForWhat(t *testing.T) {
+	d := newDesk(t)
+	d.model.Script("m", modeltest.Reply{Text: "never", Gate: make(chan struct{})})
+	c, _ := d.onTerminal("run", twoSteps(t, ""))
+	c.says(c.stdout, "is writing").says(c.stdout, "[print] Munin comes after draft").interrupt()
+	c.exits(1).says(c.stdout, "To go on")
+	for frame := range strings.SplitSeq(c.stdout.String(), "\x1b[J") {
+		if strings.Count(frame, "comes after") > 1 || strings.Contains(frame, "Quill") {
+			t.Errorf("a frame shows %q", frame)
+		}
+	}
+}
+
+func TestADiffIsReviewedFileByFile(t *testing.T) {
+	d := newDesk(t)
+	d.model.Script("m", modeltest.Reply{Text: "REVIEW: approve"})
+	review := func(lines ...int) *command {
+		var diff strings.Builder
+		for i, n := range lines {
+			fmt.Fprintf(&diff, "--- a/f%d.go\n+++ b/f%[1]d.go\n@@ -0,0 +1,%d @@\n%s", i, n, strings.Repeat("+one more line here\n", n))
+		}
+		stdout, stderr := newOutput(), newOutput()
+		return d.startOn(cli.Process{Args: []string{"run", "review", "--fresh"}, Stdin: strings.NewReader(diff.String()), Stdout: stdout, Stderr: stderr}, stdout, stderr)
+	}
+	wantText(t, review(1000, 1000, 1000, 1000, 1000).exits(0).stderr.String(), true, "[findings #5]")
+	wantText(t, review(1, 5000).exits(1).stderr.String(), true, "stalled (too_long)", "Leave out or split f1.go")
 }
 
 func TestAnInterruptedRunKeepsItsFilesAndGoesOn(t *testing.T) {
