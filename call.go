@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/reply"
@@ -20,6 +21,7 @@ type brief struct {
 	mode Mode // that its persona is for
 	// instruct is called for each call, on the worker as it then stands.
 	instruct   func(prompt.Speaker) prompt.Instructions
+	bearing    []record.PassageName
 	tools      toolbox
 	takesTools bool           // a reply that only calls tools is a good one
 	shown      *reply.Preview // nil: the reply is not streamed to watchers
@@ -33,6 +35,7 @@ type readReply struct {
 	kind   Kind
 	body   string
 	layout record.Layout // of the prompt that it answers
+	given  cite.Given    // the passages that it may cite
 }
 
 // message makes a message of the reply, with what its reader should know of how it came about.
@@ -46,12 +49,12 @@ func (w *worker) callUntilGood(ctx context.Context, b brief) (readReply, error) 
 	b.renames = len(w.cast.Room.Renames)
 	for {
 		stream := w.newStream(b.shown)
-		result, err := w.callOnce(ctx, b, stream)
+		result, given, err := w.callOnce(ctx, b, stream)
 		if err != nil {
 			return readReply{}, err
 		}
 		w.unsaved.shown = words.Storable(stream.Shown())
-		r := readReply{Reply: result.reply, layout: result.facts.Layout}
+		r := readReply{Reply: result.reply, layout: result.facts.Layout, given: given}
 		r.kind, r.body = reply.Read(r.Text, b.crow.Name)
 		if result.err == nil && len(r.ToolCalls) == 0 {
 			b.tools.readWritten(&r)
@@ -70,15 +73,15 @@ func (w *worker) callUntilGood(ctx context.Context, b brief) (readReply, error) 
 	}
 }
 
-// callOnce makes one call for the turn.
-func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*callResult, error) {
+// callOnce makes one call for the turn, and also gives the passages that its prompt had.
+func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*callResult, cite.Given, error) {
 	provider, err := w.providerFor(b.crow)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !w.turn.Funded {
 		limit, setting := w.limits().callCap(w.thread)
-		return nil, &stall{StallBudget, fmt.Sprintf("This thread has used its %d model calls. Ask again in a new message, or raise %s and retry.", limit, setting)}
+		return nil, nil, &stall{StallBudget, fmt.Sprintf("This thread has used its %d model calls. Ask again in a new message, or raise %s and retry.", limit, setting)}
 	}
 	var sheet *prompt.Sheet
 	turn := w.named()
@@ -109,7 +112,7 @@ func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*
 		},
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	w.stale = true
 	result.facts.Layout = sheet.Layout
@@ -117,7 +120,7 @@ func (w *worker) callOnce(ctx context.Context, b brief, stream *reply.Stream) (*
 		TurnKey: turn.TurnKey, Epoch: w.epoch, Number: w.turn.Calls, System: sheet.Encode(), Facts: result.facts,
 		Output: store.CallOutput{Reply: words.Storable(result.reply.Text), Reasoning: words.Storable(result.reply.Reasoning)},
 	}}
-	return result, nil
+	return result, sheet.Given(), nil
 }
 
 // compose makes the sheet of the turn's next call.
@@ -132,7 +135,7 @@ func (w *worker) compose(ctx context.Context, b brief, tools []Tool) (*prompt.Sh
 	}
 	sheet, err := prompt.Compose(log, prompt.Input{
 		Speaker: speaker, Instructions: b.instruct(speaker), Thread: w.thread, Turn: w.turn, Pins: w.pins, Renames: b.renames,
-		ToolTokens: toolTokens(tools), ToolTrouble: b.tools.trouble,
+		Bearing: b.bearing, ToolTokens: toolTokens(tools), ToolTrouble: b.tools.trouble,
 	})
 	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
 		return nil, w.tooLong(b.crow, long)

@@ -28,7 +28,7 @@ func chatOf(sheet *prompt.Sheet, steps []record.ToolStep) []ChatTurn {
 		}
 		for _, use := range step.Uses {
 			asked.ToolCalls = append(asked.ToolCalls, ToolCall{ID: use.ID, Name: use.Name, Arguments: use.Arguments})
-			told.ToolResults = append(told.ToolResults, ToolResult{ID: use.ID, Text: prompt.CutResult(use.Result, sheet.Layout.ResultCap), Failed: use.Failed})
+			told.ToolResults = append(told.ToolResults, ToolResult{ID: use.ID, Text: prompt.CutResult(sheet.Result(use), sheet.Layout.ResultCap), Failed: use.Failed})
 		}
 		chat = append(chat, asked, told)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turns"
@@ -108,6 +109,7 @@ func (e *threadTx) reviseVerdicts() error {
 			continue
 		}
 		verdict.Body, verdict.Tally = body, tally
+		cite.Prune(verdict)
 		if err := e.rewrite(verdict); err != nil {
 			return err
 		}

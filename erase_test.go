@@ -84,7 +84,7 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 		},
 		"a tool's result": func(r *rig) crows.Post {
 			must(r.PutCrow(r.ctx, crows.Crow{Name: "Munin", Prompt: "x", Tools: []string{"notes"}}))
-			r.brain.script("Munin", crows.Reply{ToolCalls: []crows.ToolCall{{Name: "notes_read", Arguments: `{"of":"` + marker + `"}`}}}, marker)
+			r.brain.script("Munin", crows.Reply{ToolCalls: []crows.ToolCall{{Name: "read", Arguments: `{"of":"` + marker + `"}`}}}, marker)
 			return crows.Post{Body: "@Munin look"}
 		},
 	}

@@ -20,7 +20,7 @@ func (c canned) Think(_ context.Context, call crows.Call) (crows.Reply, error) {
 }
 
 // openFlock starts a flock on a new store, which has the nest "general".
-func openFlock(ctx context.Context, brain crows.Brain) (flock *crows.Flock, done func()) {
+func openFlock(ctx context.Context, brain crows.Brain, options ...crows.Option) (flock *crows.Flock, done func()) {
 	dir, err := os.MkdirTemp("", "crows")
 	if err != nil {
 		log.Fatal(err)
@@ -29,7 +29,7 @@ func openFlock(ctx context.Context, brain crows.Brain) (flock *crows.Flock, done
 	if err != nil {
 		log.Fatal(err)
 	}
-	if flock, err = crows.New(store, brain, crows.DefaultGuardrails()); err != nil {
+	if flock, err = crows.New(store, brain, crows.DefaultGuardrails(), options...); err != nil {
 		log.Fatal(err)
 	}
 	return flock, func() {

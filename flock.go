@@ -45,6 +45,7 @@ type Option func(*options)
 type options struct {
 	providers []Provider
 	prices    map[string]Price
+	tools     map[string][]RunnableTool
 	dryRun    bool
 	plugs     plug.Set
 	log       *slog.Logger
@@ -73,7 +74,7 @@ func WithPlugs(plugs plug.Set) Option { return func(o *options) { o.plugs = plug
 // New starts a flock, and takes up the turns that the store has open. A new store gets Quill, six
 // crows and the nest "general". With a nil brain and no providers, turns stall with no_model.
 func New(s *Store, brain Brain, limits Guardrails, opts ...Option) (*Flock, error) {
-	o := options{log: slog.New(slog.DiscardHandler)}
+	o := options{tools: map[string][]RunnableTool{}, log: slog.New(slog.DiscardHandler)}
 	if brain != nil {
 		o.providers = []Provider{{Brain: brain}}
 	}
@@ -84,7 +85,7 @@ func New(s *Store, brain Brain, limits Guardrails, opts ...Option) (*Flock, erro
 		o.plugs.Observer = unobserved{}
 	}
 	f := &Flock{who: Owner, core: &core{store: store.Unwrap(s), dryRun: o.dryRun, plugs: o.plugs, log: o.log, hub: hub.New(), notifier: o.notifier}}
-	if err := f.Configure(Settings{limits, o.providers, o.prices}); err != nil {
+	if err := f.Configure(Settings{Guardrails: limits, Providers: o.providers, Prices: o.prices, Tools: o.tools}); err != nil {
 		return nil, err
 	}
 	return start(f)

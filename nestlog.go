@@ -13,17 +13,18 @@ import (
 
 // nestLog is one nest of the store, as a crow's prompt reads it.
 type nestLog struct {
-	ctx   context.Context
-	store store.Store
-	room  *record.Room
-	crow  string
-	sight record.Sight
+	ctx     context.Context
+	store   store.Store
+	room    *record.Room
+	crow    string
+	sight   record.Sight
+	outside []Passage // that tools have brought into the turn's thread
 }
 
 // logFor gives the nest as a turn sees it.
 func (c *core) logFor(ctx context.Context, t record.Thread, turn record.Turn, crow string) (nestLog, error) {
 	base, err := transact(ctx, c.store.Read, func(tx store.Tx) (record.Sight, error) { return baseOf(tx, t) })
-	return nestLog{ctx: ctx, store: c.store, room: t.Room, crow: crow, sight: turns.Sight(t, turn.Request, base)}, err
+	return nestLog{ctx: ctx, store: c.store, room: t.Room, crow: crow, sight: turns.Sight(t, turn.Request, base), outside: t.OutsidePassages()}, err
 }
 
 func (l nestLog) Sight() record.Sight     { return l.sight }

@@ -3,25 +3,17 @@ package crows_test
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"log/slog"
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 )
 
-type panickyTools struct{}
-
-func (panickyTools) Offer(context.Context, []string) ([]plug.Tool, error) {
-	return []plug.Tool{{ID: "s/boom", Name: "boom", AutoApproved: true}}, nil
-}
-
-func (panickyTools) Run(context.Context, string, json.RawMessage) (string, error) {
+var panickyTool = crows.RunnableTool{Name: "boom", AutoApprove: true, Run: func(context.Context, crows.ToolInput) (crows.ToolOutput, error) {
 	panic("in the tool")
-}
+}}
 
 // panickyStore panics whenever a turn is dispatched to this crow.
 type panickyStore struct {
@@ -49,7 +41,7 @@ func (tx panickyTx) Dispatch(turn record.Turn) error {
 
 func TestAPanicStallsOnlyItsTurn(t *testing.T) {
 	var log bytes.Buffer
-	r := newRig(t, three, oneSlot, crows.WithPlugs(plug.Set{Tools: panickyTools{}}), crows.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+	r := newRig(t, three, oneSlot, crows.WithTools("s", panickyTool), crows.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
 	r.store = store.Wrap(panickyStore{store.Unwrap(r.store), "Soot"})
 	r.restart()
 	must(r.PutCrow(r.ctx, crows.Crow{Name: "Munin", Prompt: "x", Tools: []string{"s"}}))

@@ -21,6 +21,16 @@ type Attachment = record.Attachment
 //	}
 type Choice = record.Choice
 
+// Citation is a passage that an answer names as [n].
+//
+//	type Citation struct {
+//		N     int
+//		Path  string // of a document, or a page's address
+//		At    string
+//		Quote string // found or missing, where a quotation stands right before [n]
+//	}
+type Citation = record.Citation
+
 // Crow is an AI persona.
 //
 //	type Crow struct {
@@ -94,6 +104,7 @@ type Document = record.Document
 //		Ranking      []Points           // of a rank verdict, highest first
 //		Replaces     string             // the ID of the message that it takes the place of
 //		Tools        []ToolOutcome      // the tool calls of its turn
+//		Citations    []Citation         // the passages that it names as [n]
 //		Notes        []string           // what Crows has to tell of it, such as that an input was abridged
 //		Workflow     string             // the saved one that it runs
 //		Inputs       map[string]string  // as they stand in its steps
@@ -146,6 +157,19 @@ type Passage = record.Passage
 //	}
 type Points = record.Points
 
+// RunnableTool is a tool that a flock can offer to a crow's model, and run for it.
+//
+//	type RunnableTool struct {
+//		Name        string
+//		Description string          // tells the model when to use it
+//		Schema      json.RawMessage // JSON Schema of its arguments; nil: it takes none
+//		AutoApprove bool            // it runs without waiting for the owner
+//		// Run is called at most once for each of a model's calls, even across a crash. It is called
+//		// concurrently, and must return soon after ctx ends. The model reads an error's text.
+//		Run func(ctx context.Context, in ToolInput) (ToolOutput, error)
+//	}
+type RunnableTool = record.RunnableTool
+
 // Step is one step of a workflow.
 //
 //	type Step struct {
@@ -163,6 +187,16 @@ type Points = record.Points
 //	}
 type Step = record.Step
 
+// ToolInput is one call of a tool.
+//
+//	type ToolInput struct {
+//		Arguments json.RawMessage // a JSON object, which may not fit the schema
+//		Nest      string
+//		Crow      string
+//		Person    string // who asked
+//	}
+type ToolInput = record.ToolInput
+
 // ToolOutcome is what became of a tool call.
 //
 //	type ToolOutcome struct {
@@ -171,6 +205,18 @@ type Step = record.Step
 //		Allowed bool   // it waited for the owner, who allowed it
 //	}
 type ToolOutcome = record.ToolOutcome
+
+// ToolOutput is what a tool gives its crow.
+//
+//	type ToolOutput struct {
+//		Text string
+//		// Passages follow the text under numbers, so that the answer can cite them. Each needs a Path and
+//		// a Text. The last are left out if they do not fit.
+//		Passages []Passage
+//		// Files become attachments of the answer, by name.
+//		Files map[string][]byte
+//	}
+type ToolOutput = record.ToolOutput
 
 // Topic is a conversation of its own within a nest.
 //

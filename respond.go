@@ -78,11 +78,15 @@ func (w *worker) respondToRequest(ctx context.Context) error {
 	if request.Verdict == Vote {
 		answer.Vote = words.Storable(ballot.Cast(r.body, request.Choices))
 	}
-	return w.settle(spoken(answer))
+	return w.settle(r.cited(answer))
 }
 
 // work calls the turn's crow, and runs the tools that it asks for, until it gives a reply with none.
 func (w *worker) work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (readReply, error) {
+	bearing, err := w.findBearing(ctx)
+	if err != nil {
+		return readReply{}, err
+	}
 	for {
 		if err := w.runTools(ctx); err != nil {
 			return readReply{}, err
@@ -93,7 +97,7 @@ func (w *worker) work(ctx context.Context, shown reply.Preview, instruct func(pr
 		}
 		shown.Name = crow.Name
 		tools := w.offerTools(ctx, crow)
-		r, err := w.callUntilGood(ctx, brief{crow: crow, mode: w.request().Mode, instruct: instruct, tools: tools, takesTools: true, shown: &shown})
+		r, err := w.callUntilGood(ctx, brief{crow: crow, mode: w.request().Mode, instruct: instruct, bearing: bearing, tools: tools, takesTools: true, shown: &shown})
 		if err != nil || len(r.ToolCalls) == 0 {
 			return r, err
 		}

@@ -9,8 +9,9 @@ import (
 // sees half of a change.
 type Settings struct {
 	Guardrails Guardrails
-	Providers  []Provider       // the first serves the crows that name none
-	Prices     map[string]Price // by model name
+	Providers  []Provider                // the first serves the crows that name none
+	Prices     map[string]Price          // by model name
+	Tools      map[string][]RunnableTool // by the name that crows list them under
 }
 
 // Configure replaces the flock's settings, for every call from now on. If they make no sense, it
@@ -26,6 +27,13 @@ func (f *Flock) Configure(s Settings) error {
 		if err := p.check(s.Guardrails); err != nil {
 			return err
 		}
+	}
+	s.Tools = maps.Clone(s.Tools)
+	for name, tools := range s.Tools {
+		if err := checkTools(name, tools); err != nil {
+			return err
+		}
+		s.Tools[name] = slices.Clone(tools)
 	}
 	s.Guardrails = s.Guardrails.withDefaults()
 	s.Providers, s.Prices = slices.Clone(s.Providers), maps.Clone(s.Prices)

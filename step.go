@@ -53,10 +53,10 @@ func (w *worker) respondStep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	said := r.message(Deliver)
+	said := r.cited(r.message(Deliver))
 	if w.turn.Purpose == record.ToReview {
-		said.Review = ballot.Review(r.body)
-		return w.settle(record.Entry{Message: said})
+		said.Review, said.History = ballot.Review(r.body), false
+		return w.settle(said)
 	}
 	if r.Truncated {
 		crow, _ := w.ownCrow()
@@ -74,6 +74,6 @@ func (w *worker) respondStep(ctx context.Context) error {
 				return err
 			}
 		}
-		return e.answer(turn.N, spoken(said), files...)
+		return e.answer(turn.N, said, files...)
 	})
 }

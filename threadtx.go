@@ -2,6 +2,7 @@ package crows
 
 import (
 	"cmp"
+	"slices"
 
 	"crows.example/crows/internal/hub"
 	"crows.example/crows/internal/plug"
@@ -62,6 +63,11 @@ func (e *threadTx) end(n int, entry record.Entry, files ...record.File) error {
 	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
 	entry.Model, entry.Reasoned = turn.Work.Model, turn.Work.Reasoned
 	turn.Work.Layout, turn.Work.Unsound, turn.Work.Model, turn.Work.Reasoned = nil, "", "", false
+	if entry.Stall == "" {
+		saved := slices.DeleteFunc(slices.Clone(turn.Work.Files), func(f record.File) bool { return len(files) > 0 && f.Name == files[0].Name })
+		files = slices.Concat(files, saved) // a step's own file comes first
+	}
+	turn.Work.Files = nil
 	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
 	if err := e.tx.SaveTurn(*turn); err != nil {
 		return err

@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"slices"
 
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/tools/grant"
 	"crows.example/crows/internal/words"
 )
 
@@ -28,7 +28,7 @@ func (w *worker) runTools(ctx context.Context) error {
 		case record.Allowed:
 			err = w.runTool(ctx, i)
 		default: // it was running when its worker died
-			err = w.finishUse(i, prompt.LostResult, true)
+			err = w.failUse(i, prompt.LostResult)
 		}
 		if err != nil {
 			return err
@@ -41,12 +41,12 @@ func (w *worker) runTool(ctx context.Context, i int) error {
 	if w.open.Err() != nil {
 		return errClosing
 	}
-	granted, err := w.stillGranted(ctx, w.turn.Work.LastUses()[i].Tool)
+	tool, err := w.stillGranted(ctx, w.turn.Work.LastUses()[i].Tool)
 	if err != nil {
 		return err
 	}
-	if !granted {
-		return w.finishUse(i, prompt.WithdrawnResult, true)
+	if tool == nil {
+		return w.failUse(i, prompt.WithdrawnResult)
 	}
 	if err := w.save(func(work *record.Work) { work.LastUses()[i].State = record.Running }); err != nil {
 		return err
@@ -57,36 +57,61 @@ func (w *worker) runTool(ctx context.Context, i int) error {
 	w.clock.start() // after a restart, no slot has started it yet
 	ctx, cancel := w.clock.bound(ctx)
 	defer cancel()
-	result, err := w.plugs.Tools.Run(ctx, use.Tool, json.RawMessage(use.Arguments))
+	out, err := tool.Run(ctx, ToolInput{Arguments: json.RawMessage(use.Arguments), Nest: w.thread.Room.Account(), Crow: w.named().Crow, Person: w.thread.Root().Author})
+	files := w.turn.Work.Files
+	if err == nil && len(out.Files) > 0 {
+		files, err = w.readSaved(ctx, out.Files)
+	}
 	switch {
 	case err == nil:
-		return w.finishUse(i, result, false)
+		return w.finishUse(i, storable(out, tool.Server), false, files)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	default:
-		return w.finishUse(i, err.Error(), true)
+		return w.failUse(i, err.Error())
 	}
 }
 
-// stillGranted reports whether the crow has a tool now: it may have lost it while the call waited.
-func (w *worker) stillGranted(ctx context.Context, id string) (bool, error) {
+// stillGranted gives a tool if the crow has it now, or nil: it may have lost it while the call waited.
+func (w *worker) stillGranted(ctx context.Context, id string) (*grant.Tool, error) {
 	if err := w.load(ctx); err != nil {
-		return false, err
+		return nil, err
 	}
 	crow, err := w.ownCrow()
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	box := w.offerTools(ctx, crow)
-	return slices.ContainsFunc(box.tools, func(t plug.Tool) bool { return t.ID == id }), context.Cause(ctx)
+	if i := slices.IndexFunc(box.tools, func(t grant.Tool) bool { return t.ID == id }); i >= 0 {
+		return &box.tools[i], context.Cause(ctx)
+	}
+	return nil, context.Cause(ctx)
 }
 
-func (w *worker) finishUse(i int, result string, failed bool) error {
+// storable readies a tool's output for the store. Only a built-in tool can name the passages of the
+// nest's documents: any other's might be another nest's.
+func storable(out ToolOutput, from grant.Server) ToolOutput {
+	out.Text, out.Passages = words.Storable(out.Text), slices.Clone(out.Passages)
+	if !from.BuiltIn {
+		for i, p := range out.Passages {
+			out.Passages[i] = record.Outside(Passage{Path: words.Storable(p.Path), At: words.Storable(p.At), Text: words.Storable(p.Text)})
+		}
+	}
+	return out
+}
+
+func (w *worker) failUse(i int, why string) error {
+	return w.finishUse(i, ToolOutput{Text: words.Storable(why)}, true, w.turn.Work.Files)
+}
+
+// finishUse stores a tool's output, and all the files that the turn has saved by now.
+func (w *worker) finishUse(i int, out ToolOutput, failed bool, files []record.File) error {
 	crow, _ := w.ownCrow()
-	result = prompt.FitResult(words.Storable(result), w.turn.Work, w.sizeFor(crow))
+	size := w.sizeFor(crow)
 	return w.save(func(work *record.Work) {
 		use := &work.LastUses()[i]
-		use.State, use.Result, use.Failed = record.Done, result, failed
+		prompt.FitOutput(use, out, *work, size)
+		use.State, use.Failed, work.Files = record.Done, failed, files
 	})
 }
 

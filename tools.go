@@ -4,33 +4,76 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/reply"
+	"crows.example/crows/internal/tools/grant"
 	"crows.example/crows/internal/words"
 )
 
+// WithTools gives a flock some tools, under a name that a crow's Tools can list as it would a
+// server's. They take the place of built-in ones of that name.
+func WithTools(name string, tools ...RunnableTool) Option {
+	return func(o *options) { o.tools[name] = append(o.tools[name], tools...) }
+}
+
+func checkTools(name string, tools []RunnableTool) error {
+	if words.Blank(name) || strings.Contains(name, "/") {
+		return refuse(CodeInvalid, "%q cannot name some tools, since crows list them as name/tool; give a name without a /", name)
+	}
+	for i, tool := range tools {
+		switch {
+		case words.Blank(tool.Name) || tool.Run == nil:
+			return refuse(CodeInvalid, "tool %d of %s lacks a Name or a Run; set both", i+1, name)
+		case slices.ContainsFunc(tools[:i], func(t RunnableTool) bool { return t.Name == tool.Name }):
+			return refuse(CodeInvalid, "%s has two tools named %s; rename one", name, tool.Name)
+		case tool.Schema != nil && !json.Valid(tool.Schema):
+			return refuse(CodeInvalid, "the Schema of %s/%s is not JSON; mend it, or leave it out", name, tool.Name)
+		}
+	}
+	return nil
+}
+
+// OfferedTools gives what a model is offered for these grants, each "server" or "server/tool". Where
+// a server is unknown or down, it gives the others' tools and an error that says so.
+func (f *Flock) OfferedTools(ctx context.Context, grants ...string) ([]Tool, error) {
+	if err := f.ownerOnly("start tool servers"); err != nil {
+		return nil, err
+	}
+	tools, err := grant.Offer(ctx, f.toolServers(nil), grants)
+	return toolbox{tools: tools}.offered(), err
+}
+
+// toolServers gives all that a crow of this room can be granted. Of one name, an MCP server wins
+// over the program's tools, and those over the built-in ones.
+func (c *core) toolServers(room *record.Room) map[string]grant.Server {
+	servers := c.builtIn(room)
+	for name, tools := range c.settings.Load().Tools {
+		servers[name] = grant.Fixed(tools...)
+	}
+	if c.plugs.Tools != nil {
+		maps.Copy(servers, c.plugs.Tools.Servers())
+	}
+	return servers
+}
+
 // toolbox is the tools that a crow is offered for one call.
 type toolbox struct {
-	tools   []plug.Tool
+	tools   []grant.Tool
 	trouble error // why some are missing
 }
 
 func (w *worker) offerTools(ctx context.Context, crow Crow) (box toolbox) {
-	switch {
-	case len(crow.Tools) == 0:
+	if len(crow.Tools) == 0 {
 		return box
-	case w.plugs.Tools == nil:
-		box.trouble = errors.New("no tool servers are configured")
-	default:
-		box.tools, box.trouble = w.plugs.Tools.Offer(ctx, crow.Tools)
-		w.stale = true // starting a tool server is a wait
 	}
+	box.tools, box.trouble = grant.Offer(ctx, w.toolServers(w.thread.Room), crow.Tools)
+	w.stale = true // starting a tool server is a wait
 	if box.trouble != nil && ctx.Err() == nil {
 		w.log.Warn("a crow is missing tools", "crow", crow.Name, "error", box.trouble)
 	}
@@ -89,7 +132,7 @@ func (b toolbox) plan(call ToolCall) record.ToolUse {
 	if object != nil {
 		use.Arguments = words.Storable(call.Arguments)
 	}
-	i := slices.IndexFunc(b.tools, func(t plug.Tool) bool { return t.Name == call.Name })
+	i := slices.IndexFunc(b.tools, func(t grant.Tool) bool { return t.Name == call.Name })
 	if i < 0 {
 		use.Result = fmt.Sprintf(prompt.UnknownToolResult, words.Brief(use.Name))
 		return use
@@ -98,7 +141,7 @@ func (b toolbox) plan(call ToolCall) record.ToolUse {
 	switch {
 	case !sound:
 		use.Result = prompt.BadArgumentResult
-	case b.tools[i].AutoApproved:
+	case b.tools[i].AutoApprove:
 		use.State, use.Failed = record.Allowed, false
 	default:
 		use.State, use.Failed = record.Asking, false

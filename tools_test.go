@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 )
 
 // notebook is a tool server. Only "write" needs approval.
@@ -20,14 +19,17 @@ type notebook struct {
 	ran []string
 }
 
-func (n *notebook) Offer(context.Context, []string) (tools []plug.Tool, _ error) {
+func (n *notebook) tools() (tools []crows.RunnableTool) {
 	for _, name := range []string{"read", "write", "hang", "fail", "flood"} {
-		tools = append(tools, plug.Tool{ID: "notes/" + name, Name: "notes_" + name, AutoApproved: name != "write"})
+		tools = append(tools, crows.RunnableTool{Name: name, AutoApprove: name != "write", Run: func(ctx context.Context, _ crows.ToolInput) (crows.ToolOutput, error) {
+			text, err := n.run(ctx, "notes/"+name)
+			return crows.ToolOutput{Text: text}, err
+		}})
 	}
-	return tools, nil
+	return tools
 }
 
-func (n *notebook) Run(ctx context.Context, id string, _ json.RawMessage) (string, error) {
+func (n *notebook) run(ctx context.Context, id string) (string, error) {
 	n.mu.Lock()
 	n.ran = append(n.ran, id)
 	n.mu.Unlock()
@@ -45,14 +47,14 @@ func (n *notebook) Run(ctx context.Context, id string, _ json.RawMessage) (strin
 
 func using(names ...string) (reply crows.Reply) {
 	for _, name := range names {
-		reply.ToolCalls = append(reply.ToolCalls, crows.ToolCall{Name: "notes_" + name, Arguments: `{"text":"hi"}`})
+		reply.ToolCalls = append(reply.ToolCalls, crows.ToolCall{Name: name, Arguments: `{"text":"hi"}`})
 	}
 	return reply
 }
 
 func withTools(t *testing.T, settings ...any) (*rig, *notebook) {
 	book := &notebook{}
-	r := newRig(t, append(settings, three, crows.WithPlugs(plug.Set{Tools: book}))...)
+	r := newRig(t, append(settings, three, crows.WithTools("notes", book.tools()...))...)
 	must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "x", Tools: []string{"notes"}}))
 	return r, book
 }
@@ -66,7 +68,7 @@ func TestTools(t *testing.T) {
 		thread := r.ask("@Hugin go")
 		equal(t, "replies", shape(thread), "Hugin deliver")
 		equal(t, "ran", book.ran, []string{"notes/read", "notes/fail", "notes/flood"})
-		holds(t, r.brain.last().prompt, "buy walnuts", "the note is locked", `no tool named "notes_burn"`, "Cut here", "not a JSON object")
+		holds(t, r.brain.last().prompt, "buy walnuts", "the note is locked", `no tool named "burn"`, "Cut here", "not a JSON object")
 		equal(t, "what the provider wants back", r.brain.last().Chat[1].Opaque, step.Opaque)
 		equal(t, "traced tools", len(must(r.Trace(r.ctx, "n", thread.Message.ID))[0].Tools), 5)
 	})

@@ -61,9 +61,9 @@ func TestAToolThatWasTakenAwayDoesNotRun(t *testing.T) {
 
 func TestACallWrittenAsTextRunsAndIsRemembered(t *testing.T) {
 	r, book := withTools(t)
-	r.brain.script("Hugin", `<tool_call>{"name":"notes_read","arguments":{}}</tool_call>`, "done")
+	r.brain.script("Hugin", `<tool_call>{"name":"read","arguments":{}}</tool_call>`, "done")
 	equal(t, "the answer", lastReply(r.ask("@Hugin go")).Body, "done")
 	equal(t, "ran", book.ran, []string{"notes/read"})
 	r.ask("@Hugin what did it say?")
-	holds(t, r.brain.last().text(), "notes_read {} gave: buy walnuts", "!You have no tools")
+	holds(t, r.brain.last().text(), "read {} gave: buy walnuts", "!You have no tools")
 }

@@ -20,6 +20,7 @@ type TracedCall struct {
 	System   string          `json:"system"`
 	Messages []TracedMessage `json:"messages"`
 	LeftOut  *LeftOut        `json:"left_out,omitempty"`
+	Passages []Citation      `json:"passages,omitempty"` // that were found for the request, and still exist
 
 	Reply     string     `json:"reply"` // as the model wrote it
 	Reasoning string     `json:"reasoning,omitempty"`
@@ -96,7 +97,7 @@ func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, e
 	if err != nil {
 		return TracedCall{}, err
 	}
-	sheet, err := prompt.Reload(log, turn.Root, facts.Crow, preface, facts.Layout)
+	sheet, err := prompt.Reload(log, turn, facts.Crow, preface, facts.Layout)
 	if err != nil {
 		return TracedCall{}, err
 	}
@@ -107,9 +108,15 @@ func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, e
 		InputTokens: facts.InputTokens, OutputTokens: facts.OutputTokens, CachedTokens: facts.CachedTokens, Cost: facts.Cost,
 		StartedAt: facts.StartedAt.UTC(), DurationMS: facts.Took.Milliseconds(),
 	}
+	given := sheet.Given()
+	for _, source := range facts.Layout.Passages {
+		if p, exists := given[source.N]; exists {
+			traced.Passages = append(traced.Passages, Citation{N: source.N, Path: p.Path, At: p.At})
+		}
+	}
 	if next := facts.Layout.Steps; facts.Error == "" && next < len(turn.Work.Steps) {
 		for _, use := range turn.Work.Steps[next].Uses {
-			traced.Tools = append(traced.Tools, ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), use.Result, use.Failed})
+			traced.Tools = append(traced.Tools, ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), sheet.Result(use), use.Failed})
 		}
 	}
 	return traced, nil

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/turns"
@@ -26,7 +27,7 @@ func (w *worker) respondVerdict(ctx context.Context) error {
 				turn.Work.Failures = 0
 				return e.saveTurn(turn)
 			}
-			return e.decide(turn, spoken(write(e.Thread, panel)))
+			return e.decide(turn, write(e.Thread, panel))
 		})
 		if err != nil || w.turn.State == record.Closed {
 			return err
@@ -36,7 +37,7 @@ func (w *worker) respondVerdict(ctx context.Context) error {
 
 // weigh makes the calls that a verdict takes. What it gives writes the verdict inside the commit,
 // so that it copies nothing that was erased meanwhile.
-func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread, ballot.Panel) Message, error) {
+func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread, ballot.Panel) record.Entry, error) {
 	request := w.request()
 	switch {
 	case len(p.Answers) == 0 && len(p.Stalls) == 0:
@@ -44,7 +45,9 @@ func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread,
 	case len(p.Answers) == 0:
 		return nil, &stall{p.Stalls[0].Stall, "There is no verdict, because no crow answered. " + p.StallNote() + " Mend what they report, then retry."}
 	case request.Verdict == Vote:
-		return func(t record.Thread, now ballot.Panel) Message { return now.CountVotes(turns.Voters(t, request)) }, nil
+		return func(t record.Thread, now ballot.Panel) record.Entry {
+			return spoken(now.CountVotes(turns.Voters(t, request)))
+		}, nil
 	}
 	var scores []Points
 	var rankNote string
@@ -63,12 +66,12 @@ func (w *worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread,
 		shown = w.shuffled(p.Answers)
 		return s.Merging(shown, scores)
 	}})
-	return func(t record.Thread, now ballot.Panel) Message {
+	return func(t record.Thread, now ballot.Panel) record.Entry {
 		for i, answer := range shown {
-			shown[i] = t.Entry(answer.Seq)
+			shown[i] = cite.Renumber(t.Entry(answer.Seq), r.layout.Carried)
 		}
 		body := words.Paragraphs(ballot.Sign(r.body, shown), rankNote, now.UnreadNote(r.layout), now.StallNote())
-		return Message{Kind: Deliver, Body: body, Ranking: scores, Truncated: r.Truncated}
+		return r.cited(Message{Kind: Deliver, Body: body, Ranking: scores, Truncated: r.Truncated})
 	}, err
 }
 

@@ -19,10 +19,11 @@ type worker struct {
 	poked wait.Signal
 
 	// The turn and what it works from, as last read.
-	turn   record.Turn
-	thread record.Thread
-	cast   record.Cast
-	pins   []record.Entry
+	turn    record.Turn
+	thread  record.Thread
+	cast    record.Cast
+	pins    []record.Entry
+	stocked bool // its nest has documents
 
 	stale bool // something has been waited for since
 
@@ -108,7 +109,7 @@ func (w *worker) load(ctx context.Context) error {
 	}
 	if err == nil {
 		w.turn, w.thread, w.cast, w.pins = s.Turns[w.turn.N], s.Thread, record.Cast{Room: s.Room, Crows: s.Crows}, s.Pins
-		w.stale = false
+		w.stocked, w.stale = s.Stocked, false
 	}
 	return err
 }

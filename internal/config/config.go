@@ -41,6 +41,7 @@ type Config struct {
 	Providers  []Provider // the default first; empty while no model is configured
 	MCPServers map[string]MCPServer
 	Notify     []notice.Address
+	Tools      map[string][]crows.RunnableTool // those that the section web makes
 
 	flags  Flags
 	getenv func(string) string
@@ -75,6 +76,9 @@ func (c *Config) withFile(text string) (*Config, error) {
 		return nil, err
 	}
 	c.text, c.written = text, file.node
+	if err := c.readWeb(given("web", "")); err != nil { // for a file without the section
+		return nil, err
+	}
 	if err := c.fileKeys().read(file); err != nil {
 		return nil, err
 	}
@@ -111,6 +115,7 @@ func (c *Config) fileKeys() keys {
 	table["prices"] = c.readPrices
 	table["mcpServers"] = c.readMCPServers
 	table["notify"] = c.readNotify
+	table["web"] = c.readWeb
 	return table
 }
 

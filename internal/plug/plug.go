@@ -4,10 +4,10 @@ package plug
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/tools/grant"
 )
 
 // Set is the parts. Any may be left out.
@@ -23,22 +23,10 @@ type Set struct {
 	Brief bool
 }
 
-// Tools runs tools. It is safe for concurrent use.
+// Tools has the MCP servers. It is safe for concurrent use.
 type Tools interface {
-	// Offer gives the tools that these grants ("server" or "server/tool") cover, in a stable order.
-	// Where a server is unknown or down, it gives the others' tools and an error that says so.
-	Offer(ctx context.Context, grants []string) ([]Tool, error)
-	// Run calls a tool, by its ID, at most once. An error's text is for the model to read.
-	Run(ctx context.Context, id string, arguments json.RawMessage) (string, error)
-}
-
-// Tool is one tool of one server.
-type Tool struct {
-	ID           string // server/tool
-	Name         string // unique, and valid for every provider
-	Description  string
-	Schema       json.RawMessage
-	AutoApproved bool
+	// Servers gives those that are configured now, by name.
+	Servers() map[string]grant.Server
 }
 
 // PDF gives the text of each of a document's pages, and how long reading took, without any wait

@@ -29,9 +29,10 @@ type Input struct {
 	Thread       record.Thread
 	Turn         record.Turn
 	Pins         []record.Entry
-	Renames      int   // how many of the nest's the speaker's name follows
-	ToolTokens   int   // of the tools that are offered
-	ToolTrouble  error // why some are missing
+	Bearing      []record.PassageName // the passages that bear on the request, best first
+	Renames      int                  // how many of the nest's the speaker's name follows
+	ToolTokens   int                  // of the tools that are offered
+	ToolTrouble  error                // why some are missing
 }
 
 // TooLong is the error of a turn that does not fit even without history.
@@ -45,7 +46,7 @@ func (e *TooLong) Error() string { return fmt.Sprintf("the prompt needs %d token
 
 // composer decides what of a nest goes into one prompt. In order of claim on the context: the
 // instructions, the turn's own thread and the pins, which must fit; the thread that it replies to;
-// the newest history; and older messages that are recalled.
+// the documents' passages; the newest history; and older messages that are recalled.
 type composer struct {
 	*Sheet
 	Input
@@ -66,7 +67,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 	if last := work.Layout; last != nil && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
 		same := *last
 		same.Steps, same.Renames = len(work.Steps), in.Renames
-		return Reload(log, in.Turn.Root, in.Speaker.Name, in.Instructions.Preface, same)
+		return Reload(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, same)
 	}
 	if in.ToolTrouble != nil {
 		closing = words.Paragraphs(toolTroubleClosing(in.ToolTrouble), closing)
@@ -74,12 +75,12 @@ func Compose(log Log, in Input) (*Sheet, error) {
 	if work.Brooded {
 		closing = words.Paragraphs(closing, broodClosing)
 	}
-	c := &composer{Input: in, log: log, Sheet: newSheet(log, in.Speaker.Name, in.Instructions.Preface, record.Layout{
+	c := &composer{Input: in, log: log, Sheet: newSheet(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, record.Layout{
 		Nameless: in.Instructions.nameless, Blind: work.Blind, Closing: closing, Steps: len(work.Steps),
 		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
-	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addHistory} {
+	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addPassages, c.addHistory} {
 		if err := add(); err != nil {
 			return nil, err
 		}

@@ -12,18 +12,34 @@ import (
 // Nobody's text is changed to keep it from passing for a label. The labels change instead: where any
 // text on a sheet looks like one, the real ones get a number that no text has.
 
-var lookalike = regexp.MustCompile(`(?i)<\s*/?\s*(?:message|attachment|answer)\b(-\d+)?`)
+var lookalike = regexp.MustCompile(`(?i)<\s*/?\s*(?:message|attachment|answer|passage)\b(-\d+)?`)
+
+// lookalikes is the endings that tags cannot have, since some text has them.
+type lookalikes map[string]bool
+
+func (taken lookalikes) note(text string) {
+	if !strings.Contains(text, "<") {
+		return
+	}
+	for _, m := range lookalike.FindAllStringSubmatch(text, -1) {
+		taken[""], taken[m[1]] = true, true
+	}
+}
+
+// free gives an ending that is not taken: this one, if it can.
+func (taken lookalikes) free(suffix string) string {
+	for n := 2; taken[suffix]; n++ {
+		suffix = "-" + strconv.Itoa(n)
+	}
+	return suffix
+}
 
 // chooseSuffix picks what the sheet's tags end in, once it has all of its texts.
 func (s *Sheet) chooseSuffix() {
-	taken := map[string]bool{}
-	note := func(text string) {
-		if !strings.Contains(text, "<") {
-			return
-		}
-		for _, m := range lookalike.FindAllStringSubmatch(text, -1) {
-			taken[""], taken[m[1]] = true, true
-		}
+	taken := lookalikes{}
+	note := taken.note
+	for _, source := range s.Layout.Passages {
+		note(s.passages[source.Passage].Text)
 	}
 	note(s.Layout.Item)
 	note(s.Layout.Closing)
@@ -40,9 +56,7 @@ func (s *Sheet) chooseSuffix() {
 			note(part.Name)
 		}
 	}
-	for n := 2; taken[s.suffix]; n++ {
-		s.suffix = "-" + strconv.Itoa(n)
-	}
+	s.suffix = taken.free("")
 }
 
 // SystemText gives the system text that goes with the sheet's pieces.
@@ -54,5 +68,9 @@ func (s *Sheet) SystemText() string {
 }
 
 func (s *Sheet) tagged(tag, attributes, text string) string {
-	return "<" + tag + s.suffix + attributes + ">\n" + text + "\n</" + tag + s.suffix + ">"
+	return tagged(tag+s.suffix, attributes, text)
+}
+
+func tagged(tag, attributes, text string) string {
+	return "<" + tag + attributes + ">\n" + text + "\n</" + tag + ">"
 }

@@ -28,7 +28,7 @@ func (s *Sheet) Pieces() []Piece {
 		c.tell(s.tagged("message", ` from="example"`, ex.Says))
 		c.own(ex.Reply)
 	}
-	s.cite(&c, pinsNote, s.Layout.Pins)
+	s.recount(&c, pinsNote, s.Layout.Pins)
 	switch {
 	case s.Layout.Cut:
 		c.tell(cutNote)
@@ -41,10 +41,11 @@ func (s *Sheet) Pieces() []Piece {
 	if len(c) > 0 {
 		c[len(c)-1].Stable = true
 	}
-	s.cite(&c, recalledNote, s.Layout.Recalled)
+	s.recount(&c, recalledNote, s.Layout.Recalled)
 	if len(s.Layout.Recalled) > 0 {
 		c.tell(presentNote)
 	}
+	s.showPassages(&c)
 	for _, seq := range s.Layout.Quoted {
 		s.speak(&c, s.entries[seq])
 	}
@@ -57,7 +58,7 @@ func (s *Sheet) Pieces() []Piece {
 			c.tell(s.tagged("attachment", ` name="item"`, s.Layout.Item))
 		}
 		if i == 0 {
-			s.cite(&c, steersNote, s.Layout.Steers)
+			s.recount(&c, steersNote, s.Layout.Steers)
 		}
 	}
 	for i, seq := range s.Layout.Judged {
@@ -71,8 +72,8 @@ func (s *Sheet) Pieces() []Piece {
 	return c
 }
 
-// cite shows messages out of their order, all as labelled text.
-func (s *Sheet) cite(c *chat, note string, seqs []int64) {
+// recount shows messages out of their order, all as labelled text.
+func (s *Sheet) recount(c *chat, note string, seqs []int64) {
 	if len(seqs) > 0 {
 		c.tell(note)
 	}
@@ -90,6 +91,7 @@ func (s *Sheet) speak(c *chat, entry *record.Entry) {
 	}
 	if entry.ToolResults != "" {
 		c.tell(toolsNote + "\n" + s.tagged("attachment", ` name="tool results"`, entry.ToolResults))
+		s.showFiles(c, entry)
 	}
 	if len(*c) == 0 {
 		c.tell(historyNote)
@@ -128,6 +130,10 @@ func (s *Sheet) label(c *chat, entry *record.Entry) {
 		author = s.nameless(entry)
 	}
 	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to+stepAttributes(entry), s.body(entry)))
+	s.showFiles(c, entry)
+}
+
+func (s *Sheet) showFiles(c *chat, entry *record.Entry) {
 	if _, names := s.filesShown(entry, nil); names != "" {
 		c.tell(names)
 	}

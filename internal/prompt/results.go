@@ -11,18 +11,15 @@ import (
 // leastResultTokens is what a tool's result may take however much the others took.
 const leastResultTokens = 64
 
-// FitResult cuts a result of a turn's newest step to its share. A step gets two thirds of the room
-// that the earlier ones have left, so that the next still fits.
-func FitResult(result string, work record.Work, size Size) string {
-	if words.Blank(result) {
-		return emptyResult
-	}
+// resultShare gives the tokens for one result of a turn's newest step. A step gets two thirds of the
+// room that the earlier ones have left, so that the next still fits.
+func resultShare(work record.Work, size Size) int {
 	room := size.Prompt() / 2
 	if work.Layout != nil {
 		room = work.Layout.StepRoom
 	}
 	left := room - StepTokens(work.Steps[:len(work.Steps)-1], 0)
-	return CutResult(result, max(left*2/3/len(work.LastUses()), leastResultTokens))
+	return max(left*2/3/len(work.LastUses()), leastResultTokens)
 }
 
 // CutResult gives the start of a result, of about so many tokens, or with 0 all of it.
@@ -38,10 +35,18 @@ func StepTokens(steps []record.ToolStep, resultCap int) (n int) {
 	for _, step := range steps {
 		n += 2*roleTokens + Tokens(step.Text)
 		for _, use := range step.Uses {
-			n += 2*LabelTokens + Tokens(use.Name) + Tokens(use.Arguments) + Tokens(CutResult(use.Result, resultCap))
+			n += 2*LabelTokens + Tokens(use.Name) + Tokens(use.Arguments) + resultTokens(use, resultCap)
 		}
 	}
 	return n
+}
+
+func resultTokens(use record.ToolUse, resultCap int) int {
+	whole := Tokens(use.Result) + use.SourceTokens
+	if resultCap > 0 && whole > resultCap {
+		return resultCap + Tokens(fmt.Sprintf(cutResult, 4*whole))
+	}
+	return whole
 }
 
 // resultCap gives the size to cut results to so that the steps fit into some room, and halves them
@@ -50,7 +55,7 @@ func resultCap(work record.Work, room int) int {
 	longest := 0
 	for _, step := range work.Steps {
 		for _, use := range step.Uses {
-			longest = max(longest, Tokens(use.Result))
+			longest = max(longest, resultTokens(use, 0))
 		}
 	}
 	limit := max(longest>>work.Overflows, 1)

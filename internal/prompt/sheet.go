@@ -26,6 +26,8 @@ type Log interface {
 	Files(seq int64) ([]record.File, error)
 	// Recall gives the messages below a seq that bear most on a text, best first.
 	Recall(text string, before int64) ([]record.Entry, error)
+	// Named gives those of some passages that still exist, in order.
+	Named(names ...record.PassageName) ([]record.Passage, error)
 }
 
 // Sheet is all that goes into a prompt. A call and its trace write out the same sheet, which is how
@@ -34,24 +36,29 @@ type Sheet struct {
 	Preface
 	Layout record.Layout
 
-	crow    string
-	sight   record.Sight
-	entries map[int64]*record.Entry // those that the layout lists
-	history []*record.Entry
-	files   map[int64][]record.File
-	suffix  string // of its tags
+	crow     string
+	sight    record.Sight
+	entries  map[int64]*record.Entry // those that the layout lists
+	history  []*record.Entry
+	files    map[int64][]record.File
+	steps    []record.ToolStep // of its turn, also those after it
+	passages map[record.PassageName]record.Passage
+	suffix   string // of its tags
 }
 
-func newSheet(log Log, crow string, preface Preface, layout record.Layout) *Sheet {
-	return &Sheet{Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}}
+func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {
+	return &Sheet{
+		Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), steps: turn.Work.Steps,
+		entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}, passages: map[record.PassageName]record.Passage{},
+	}
 }
 
 // ErrGone is what Reload gives for a nest that is being deleted.
 var ErrGone = errors.New("a message of the prompt is gone")
 
-// Reload makes the sheet that a crow had in the thread at seq root, from the log as it is now.
-func Reload(log Log, root int64, crow string, preface Preface, l record.Layout) (*Sheet, error) {
-	s, seqs := newSheet(log, crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged, l.Steers)
+// Reload makes the sheet that a crow had in a turn, from the log as it is now.
+func Reload(log Log, turn record.Turn, crow string, preface Preface, l record.Layout) (*Sheet, error) {
+	s, seqs := newSheet(log, turn, crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged, l.Steers)
 	listed, err := log.Entries(seqs...)
 	if err != nil {
 		return nil, err
@@ -68,7 +75,7 @@ func Reload(log Log, root int64, crow string, preface Preface, l record.Layout) 
 			return nil, err
 		}
 		for i := range history {
-			if s.inHistory(&history[i], root) {
+			if s.inHistory(&history[i], turn.Root) {
 				s.history = append(s.history, &history[i])
 			}
 		}
@@ -92,7 +99,7 @@ func (s *Sheet) inHistory(entry *record.Entry, root int64) bool {
 	return entry.Root != root && s.entries[entry.Seq] == nil && s.sight.Remembers(entry)
 }
 
-// finish reads the attachments that the sheet shows, and readies it to be written out.
+// finish reads the attachments and passages that the sheet shows, and readies it to be written out.
 func (s *Sheet) finish(log Log) error {
 	for entry := range s.all() {
 		if _, names := s.filesShown(entry, nil); names != "" || entry.FileTokens == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
@@ -103,6 +110,9 @@ func (s *Sheet) finish(log Log) error {
 			return err
 		}
 		s.files[entry.Seq], _ = s.filesShown(entry, files)
+	}
+	if err := s.readPassages(log); err != nil {
+		return err
 	}
 	s.rename(log.Renames()[:s.Layout.Renames])
 	slices.SortStableFunc(s.history, func(a, b *record.Entry) int { return cmp.Compare(placeOf(a), placeOf(b)) })

@@ -18,6 +18,9 @@ type Layout struct {
 	Renames  int     `json:"renames,omitempty"` // how many of the room's its names follow
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
 
+	Passages Sources `json:"passages,omitempty"` // of the nest's documents, best first
+	Carried  Sources `json:"carried,omitempty"`  // not shown, but cited by messages that are
+
 	Step      string  `json:"step,omitempty"`       // of a workflow
 	Item      string  `json:"item,omitempty"`       // of a list, which is all that the turn sees of it
 	Part      int     `json:"part,omitempty"`       // from 1: all that the turn sees of the request's attachments

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,6 +51,7 @@ type Message struct {
 	Ranking      []Points           `json:"ranking,omitempty"`      // of a rank verdict, highest first
 	Replaces     string             `json:"replaces,omitempty"`     // the ID of the message that it takes the place of
 	Tools        []ToolOutcome      `json:"tools,omitempty"`        // the tool calls of its turn
+	Citations    []Citation         `json:"citations,omitempty"`    // the passages that it names as [n]
 	Notes        []string           `json:"notes,omitempty"`        // what Crows has to tell of it, such as that an input was abridged
 	Workflow     string             `json:"workflow,omitempty"`     // the saved one that it runs
 	Inputs       map[string]string  `json:"inputs,omitempty"`       // as they stand in its steps
@@ -114,6 +116,7 @@ type Annex struct {
 	ToolResults string  `json:"tool_results,omitempty"` // the start of each, for its author's later turns
 	Steers      []int64 `json:"steers,omitempty"`       // the says that people have added to its workflow
 	Parts       []Part  `json:"parts,omitempty"`        // of its attachments, in a workflow
+	Sources     Sources `json:"sources,omitempty"`      // what its citations stand for
 }
 
 // Size gives the bytes of a message's text.
@@ -132,6 +135,19 @@ type File struct {
 	Data    []byte
 	Text    string // what a model reads of it
 	Picture []byte // what a model sees of an image, where that is not Data
+}
+
+// MergeFiles gives old and newer files together. A newer one takes the place of one of its name.
+func MergeFiles(old, newer []File) []File {
+	all := slices.Clone(old)
+	for _, file := range newer {
+		if i := slices.IndexFunc(all, func(f File) bool { return f.Name == file.Name }); i >= 0 {
+			all[i] = file
+		} else {
+			all = append(all, file)
+		}
+	}
+	return all
 }
 
 // MessageID gives a message's id. Rooms' ids are never reused, so it is unique without an index.
@@ -159,6 +175,7 @@ func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") 
 func (e *Entry) Blank() {
 	e.Body, e.Attachments, e.Choices, e.Vote, e.Tally, e.Tools, e.Notes = "", nil, nil, "", nil, nil, nil
 	e.Workflow, e.Inputs, e.Steps, e.Outcome, e.Parts, e.Partial, e.Reasoned = "", nil, nil, nil, nil, "", false
+	e.Citations, e.Sources = nil, nil
 	e.Erased, e.Pinned, e.History, e.FileTokens, e.Digest, e.ToolResults = true, false, false, 0, "", ""
 }
 

@@ -22,6 +22,7 @@ type Work struct {
 	// What the turn's message will say of its calls.
 	Model    string `json:"model,omitempty"`
 	Reasoned bool   `json:"reasoned,omitempty"`
+	Files    []File `json:"files,omitempty"` // that its tools have saved
 }
 
 // Choice is a model to ask in place of a crow's own.
@@ -70,6 +71,11 @@ type ToolUse struct {
 	Failed    bool     `json:"failed,omitempty"`
 	Decided   bool     `json:"decided,omitempty"` // by the owner
 	Denied    bool     `json:"denied,omitempty"`
+
+	// The passages that follow the result. Only those from outside the nest are kept with their text.
+	Sources      Sources   `json:"sources,omitempty"`
+	Outside      []Passage `json:"outside,omitempty"`
+	SourceTokens int       `json:"source_tokens,omitempty"` // what they weigh in a prompt
 }
 
 // Ranking is one crow's order of the others' answers, best first. It has none if it was unreadable.

@@ -73,6 +73,9 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 		crows.WithNotifier(live.notifier(cfg, o)),
 		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, Brief: o.listening == "", BeforeTurn: live.reload}),
 	}
+	for name, tools := range cfg.Tools {
+		options = append(options, crows.WithTools(name, tools...))
+	}
 	if o.DryRun {
 		options = append(options, crows.WithDryRun())
 	}

@@ -7,8 +7,9 @@ import (
 	"reflect"
 	"sync"
 
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/tools"
+	"crows.example/crows/internal/tools/grant"
 )
 
 // toolbox is the tool servers that crows.yaml names now. When they change, the old ones finish
@@ -51,13 +52,22 @@ func (t *toolbox) borrow() (box *tools.Box, giveBack func()) {
 	return t.box, t.calls.Done
 }
 
-func (t *toolbox) Offer(ctx context.Context, grants []string) ([]plug.Tool, error) {
-	box, giveBack := t.borrow()
-	defer giveBack()
-	return box.Offer(ctx, grants)
+// Servers gives servers that use whichever box is current when they are called.
+func (t *toolbox) Servers() map[string]grant.Server {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	servers := map[string]grant.Server{}
+	for name := range t.servers {
+		servers[name] = grant.Server{Foreign: true, Tools: func(ctx context.Context) ([]record.RunnableTool, error) {
+			box, giveBack := t.borrow()
+			defer giveBack()
+			return box.Tools(ctx, name, t.run)
+		}}
+	}
+	return servers
 }
 
-func (t *toolbox) Run(ctx context.Context, id string, arguments json.RawMessage) (string, error) {
+func (t *toolbox) run(ctx context.Context, id string, arguments json.RawMessage) (string, error) {
 	box, giveBack := t.borrow()
 	defer giveBack()
 	return box.Run(ctx, id, arguments)

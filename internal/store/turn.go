@@ -6,8 +6,9 @@ import "crows.example/crows/internal/record"
 type Snapshot struct {
 	record.Thread
 
-	Crows map[string]record.Crow
-	Pins  []record.Entry
+	Crows   map[string]record.Crow
+	Pins    []record.Entry
+	Stocked bool // the room has documents
 }
 
 // Turns holds turns.

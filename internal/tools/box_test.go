@@ -14,7 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/tools/grant"
 )
 
 const peerKey = "sk-peer-0123456789"
@@ -69,7 +70,15 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
-func ids(tools []plug.Tool) (ids []string) {
+func (b *Box) Offer(ctx context.Context, grants []string) ([]grant.Tool, error) {
+	servers := map[string]grant.Server{}
+	for name := range b.servers {
+		servers[name] = grant.Server{Foreign: true, Tools: func(ctx context.Context) ([]record.RunnableTool, error) { return b.Tools(ctx, name, b.Run) }}
+	}
+	return grant.Offer(ctx, servers, grants)
+}
+
+func ids(tools []grant.Tool) (ids []string) {
 	for _, tool := range tools {
 		ids = append(ids, tool.ID)
 	}
@@ -80,11 +89,12 @@ func TestOfferGivesWhatWasGrantedAndStartsNoOtherServer(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "well", "mute")
 	tools, err := f.Offer(t.Context(), []string{"well/first", "well/echo", "well/echo"})
-	want := []plug.Tool{
-		{ID: "well/echo", Name: "well__echo", AutoApproved: true, Schema: []byte(`{"properties":{},"type":"object"}`)},
-		{ID: "well/first", Name: "well__first", Schema: []byte(`{"properties":{},"type":"object"}`)},
+	var got []string
+	for _, tool := range tools {
+		got = append(got, fmt.Sprintf("%s %s %t %s", tool.ID, tool.Name, tool.AutoApprove, tool.Schema))
 	}
-	if err != nil || fmt.Sprint(tools) != fmt.Sprint(want) {
+	want := []string{`well/echo well__echo true {"properties":{},"type":"object"}`, `well/first well__first false {"properties":{},"type":"object"}`}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %+v, %v", tools, err)
 	}
 	if tools, err = f.Offer(t.Context(), []string{"well/echo", "well"}); err != nil || len(tools) != 12 {
@@ -116,11 +126,8 @@ func TestOfferKeepsToWhatProvidersTake(t *testing.T) {
 	f := newFixture(t, "vast", "well")
 	tools, err := f.Offer(t.Context(), []string{"vast", "vast/t199", "well"})
 	wantError(t, err, "212 tools", "server/tool")
-	if got := ids(tools); len(got) != maxOffered || !slices.Contains(got, "vast/t199") || !slices.Contains(got, "well/refuse") {
+	if got := ids(tools); len(got) != grant.MaxOffered || !slices.Contains(got, "vast/t199") || !slices.Contains(got, "well/refuse") {
 		t.Errorf("got %d: %v", len(got), got)
-	}
-	if n, err := f.Count(t.Context(), "vast"); n != 200 || err != nil {
-		t.Errorf("counted %d, %v", n, err)
 	}
 }
 

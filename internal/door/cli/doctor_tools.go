@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/tools"
 	"crows.example/crows/internal/words"
@@ -17,19 +16,19 @@ import (
 
 func (d *doctor) checkTools(ctx context.Context, flock *crows.Flock) {
 	box := tools.New(d.config.MCPServers, version(), slog.New(slog.DiscardHandler))
-	defer box.Close()
 	sound := true
 	for _, name := range slices.Sorted(maps.Keys(d.config.MCPServers)) {
 		sound = d.check(ctx, "tool server "+name, func(ctx context.Context) (string, error) {
-			n, err := box.Count(ctx, name)
-			return "offers " + count(n, "tool"), err
+			offered, err := box.Tools(ctx, name, box.Run)
+			return "offers " + count(len(offered), "tool"), err
 		}) && sound
 	}
+	box.Close() // the flock starts its own, and a server may hold a port or a lock
 	all, _ := flock.Crows(ctx)
 	for _, crow := range all {
 		if sound && len(crow.Tools) > 0 {
 			d.check(ctx, "crow "+crow.Name, func(ctx context.Context) (string, error) {
-				offered, err := box.Offer(ctx, crow.Tools)
+				offered, err := flock.OfferedTools(ctx, crow.Tools...)
 				if err != nil {
 					return "", err
 				}
@@ -52,7 +51,7 @@ func (d *doctor) providerOf(crow crows.Crow) (p crows.Provider) {
 
 // weighTools fails where a crow's tools leave too little of the context for a question and their
 // results, and remarks on those that crowd out its history.
-func weighTools(crow crows.Crow, offered []plug.Tool, p crows.Provider) (string, error) {
+func weighTools(crow crows.Crow, offered []crows.Tool, p crows.Provider) (string, error) {
 	taken := 0
 	for _, tool := range offered {
 		taken += prompt.LabelTokens + prompt.Tokens(tool.Name+tool.Description+string(tool.Schema))

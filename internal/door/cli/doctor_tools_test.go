@@ -5,11 +5,10 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 )
 
 func TestDoctorSaysWhenToolsFillTheContext(t *testing.T) {
-	offered := []plug.Tool{{Description: strings.Repeat("caw ", 10_000)}}
+	offered := []crows.Tool{{Description: strings.Repeat("caw ", 10_000)}}
 	for _, c := range []struct {
 		context, window int
 		says            string

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,6 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/router"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/sqlite"
 )
 
@@ -45,7 +43,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s := &site{t: t, thinking: make(chan struct{}, 8), proceed: make(chan struct{})}
 	store := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "crows.db")))
-	s.Flock = must(crows.New(store, crows.BrainFunc(s.think), crows.DefaultGuardrails(), crows.WithPlugs(plug.Set{Tools: oneTool{}})))
+	s.Flock = must(crows.New(store, crows.BrainFunc(s.think), crows.DefaultGuardrails(), crows.WithTools("notes", oneTool)))
 	server := httptest.NewServer(router.New(router.Options{Flock: s.Flock, Token: ownerToken, MCP: Handler("test")}))
 	s.url = server.URL + "/mcp"
 	t.Cleanup(func() {
@@ -79,13 +77,9 @@ func (s *site) think(ctx context.Context, call crows.Call) (crows.Reply, error) 
 	return crows.Reply{Text: "Walnuts.\nANSWER: yes"}, nil
 }
 
-type oneTool struct{}
-
-func (oneTool) Offer(context.Context, []string) ([]plug.Tool, error) {
-	return []plug.Tool{{ID: "notes/write", Name: "write", Schema: []byte(`{}`)}}, nil
-}
-
-func (oneTool) Run(context.Context, string, json.RawMessage) (string, error) { return "written", nil }
+var oneTool = crows.RunnableTool{Name: "write", Run: func(context.Context, crows.ToolInput) (crows.ToolOutput, error) {
+	return crows.ToolOutput{Text: "written"}, nil
+}}
 
 type bearer string
 

@@ -25,7 +25,8 @@ func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 	err = tx.askThread(&s.Thread, room, root)
 	err = cmp.Or(err,
 		tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high),
-		tx.Query(func(row Row) error { return row.Scan(&version) }, selectVersion))
+		tx.Query(func(row Row) error { return row.Scan(&version, &s.Stocked) },
+			`SELECT (`+selectVersion+`), EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2)`, low, high))
 	if err != nil {
 		return s, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // records are the structs of internal/record that the root package exports.
-var records = []string{"Attachment", "Choice", "Crow", "Delta", "Document", "Message", "Nest", "Passage", "Points", "Step", "ToolOutcome", "Topic", "TurnStatus", "Votes", "Workflow"}
+var records = []string{"Attachment", "Choice", "Citation", "Crow", "Delta", "Document", "Message", "Nest", "Passage", "Points", "RunnableTool", "Step", "ToolInput", "ToolOutcome", "ToolOutput", "Topic", "TurnStatus", "Votes", "Workflow"}
 
 // go doc does not follow an alias, so each alias's comment repeats the declaration.
 func TestGoDocShowsTheRecordsFields(t *testing.T) {

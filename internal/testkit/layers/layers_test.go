@@ -14,7 +14,7 @@ import (
 
 const module = "crows.example/crows"
 
-var pure = []string{"record", "words", "mention", "reply", "ballot", "prompt", "fit", "turns", "workflow", "search"}
+var pure = []string{"record", "words", "mention", "reply", "ballot", "cite", "tools/grant", "prompt", "fit", "turns", "workflow", "search"}
 
 // wrong says why one package may not import another, or gives "". Both are folders of the module,
 // without "internal/", and the root is ".".

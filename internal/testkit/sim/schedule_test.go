@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/testkit/pgtest"
 	"crows.example/crows/postgres"
@@ -166,7 +165,7 @@ func crowNamed(name string) crows.Crow {
 func (s *schedule) start() server {
 	inner, closeStore := s.open()
 	flaky := &flakyStore{Store: inner}
-	return server{must(crows.New(store.Wrap(flaky), s.brain, s.limits, crows.WithPlugs(plug.Set{Tools: s.tools}))), flaky, closeStore}
+	return server{must(crows.New(store.Wrap(flaky), s.brain, s.limits, s.tools.option())), flaky, closeStore}
 }
 
 func (s server) crash() {

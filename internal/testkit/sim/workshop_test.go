@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"sync"
 
-	"crows.example/crows/internal/plug"
+	"crows.example/crows"
 )
 
 // workshop has two tools, of which "cut" needs an approval. It notes each run that should not be.
@@ -18,8 +18,14 @@ type workshop struct {
 
 func newWorkshop() *workshop { return &workshop{allowed: map[string]bool{}, ran: map[string]bool{}} }
 
-func (*workshop) Offer(context.Context, []string) ([]plug.Tool, error) {
-	return []plug.Tool{{ID: "shop/look", Name: "look", AutoApproved: true}, {ID: "shop/cut", Name: "cut"}}, nil
+func (w *workshop) option() crows.Option {
+	tool := func(name string) crows.RunnableTool {
+		return crows.RunnableTool{Name: name, AutoApprove: name == "look", Run: func(_ context.Context, in crows.ToolInput) (crows.ToolOutput, error) {
+			w.run(name, in.Arguments)
+			return crows.ToolOutput{Text: "done"}, nil
+		}}
+	}
+	return crows.WithTools("shop", tool("look"), tool("cut"))
 }
 
 func (w *workshop) allow(call string) {
@@ -28,7 +34,7 @@ func (w *workshop) allow(call string) {
 	w.allowed[call] = true
 }
 
-func (w *workshop) Run(_ context.Context, id string, arguments json.RawMessage) (string, error) {
+func (w *workshop) run(name string, arguments json.RawMessage) {
 	var args struct{ Call string }
 	check(json.Unmarshal(arguments, &args))
 	w.mu.Lock()
@@ -36,9 +42,8 @@ func (w *workshop) Run(_ context.Context, id string, arguments json.RawMessage) 
 	if w.ran[args.Call] {
 		w.wrongs = append(w.wrongs, args.Call+" ran twice")
 	}
-	if id == "shop/cut" && !w.allowed[args.Call] {
+	if name == "cut" && !w.allowed[args.Call] {
 		w.wrongs = append(w.wrongs, args.Call+" ran without an approval")
 	}
 	w.ran[args.Call] = true
-	return "done", nil
 }

@@ -2,12 +2,11 @@ package sitetest
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"sync"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/tools/grant"
 )
 
 // Brain follows each crow's script. Past its end, a crow says its own name.
@@ -76,11 +75,9 @@ func UsesTool(text string) crows.BrainFunc {
 // Tools is a plug.Tools with one tool, notes/write.
 type Tools struct{ AutoApproved bool }
 
-// Offer gives the tool to any crow with a grant.
-func (t Tools) Offer(_ context.Context, grants []string) ([]plug.Tool, error) {
-	tool := plug.Tool{ID: "notes/write", Name: "write", Schema: json.RawMessage(`{"type":"object"}`), AutoApproved: t.AutoApproved}
-	return slices.Repeat([]plug.Tool{tool}, min(len(grants), 1)), nil
+// Servers gives the server notes, whose tool says "written".
+func (t Tools) Servers() map[string]grant.Server {
+	return map[string]grant.Server{"notes": grant.Fixed(crows.RunnableTool{Name: "write", AutoApprove: t.AutoApproved, Run: func(context.Context, crows.ToolInput) (crows.ToolOutput, error) {
+		return crows.ToolOutput{Text: "written"}, nil
+	}})}
 }
-
-// Run says "written".
-func (Tools) Run(context.Context, string, json.RawMessage) (string, error) { return "written", nil }

@@ -2,7 +2,6 @@ package released
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/store/storetest"
 	"crows.example/crows/internal/testkit/pgtest"
 	"crows.example/crows/postgres"
@@ -52,17 +50,13 @@ var (
 	relay = crows.Post{Body: "@Quill get Hugin to draft the tagline", Key: "first", Attachments: []crows.Upload{{Name: "notes.md", Data: []byte("Grüße")}}}
 )
 
-// notes is a tool server whose one tool needs approval.
-type notes struct{}
-
-func (notes) Offer(context.Context, []string) ([]plug.Tool, error) {
-	return []plug.Tool{{ID: "notes/write", Name: "write", Schema: json.RawMessage(`{"type":"object"}`)}}, nil
-}
-
-func (notes) Run(context.Context, string, json.RawMessage) (string, error) { return "written", nil }
+// write needs approval.
+var write = crows.RunnableTool{Name: "write", Run: func(context.Context, crows.ToolInput) (crows.ToolOutput, error) {
+	return crows.ToolOutput{Text: "written"}, nil
+}}
 
 func newFlock(store *crows.Store, brain crows.BrainFunc) *crows.Flock {
-	return must(crows.New(store, nil, crows.DefaultGuardrails(), crows.WithPlugs(plug.Set{Tools: notes{}}),
+	return must(crows.New(store, nil, crows.DefaultGuardrails(), crows.WithTools("notes", write),
 		crows.WithProviders(crows.Provider{Name: "local", Brain: brain, Model: "small"}),
 		crows.WithPrices(map[string]crows.Price{"small": {Input: 1000, Output: 2000}})))
 }

@@ -2,33 +2,10 @@ package tools
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"pgregory.net/rapid"
-
-	"crows.example/crows/internal/plug"
 )
-
-func TestNamesAreValidUniqueAndHoldTheToolsOwn(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		id := rapid.StringMatching(`(a|a_|a__b|a\.|9|ü|s{70})/(b__c|c|_c|c\.d|c_d|鴉|w{55}|x{64}|y{70}[12])`)
-		var tools []plug.Tool
-		for _, id := range rapid.SliceOfDistinct(id, rapid.ID).Draw(t, "ids") {
-			tools = append(tools, plug.Tool{ID: id})
-		}
-		giveNames(tools)
-		taken := map[string]bool{}
-		for _, tool := range tools {
-			_, own, _ := strings.Cut(tool.ID, "/")
-			if !validName.MatchString(tool.Name) || taken[tool.Name] || validName.MatchString(own) && !taken[own] && !strings.Contains(tool.Name, own) {
-				t.Fatalf("%s is called %s", tool.ID, tool.Name)
-			}
-			taken[tool.Name] = true
-		}
-	})
-}
 
 func TestResultsBecomeText(t *testing.T) {
 	for wire, want := range map[string]string{

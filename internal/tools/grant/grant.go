@@ -1,0 +1,135 @@
+// Package grant turns what a crow is granted into the tools that its model is offered, whether they
+// are built in, a Go program's or an MCP server's.
+package grant
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"crows.example/crows/internal/record"
+)
+
+// MaxOffered is the most tools that OpenAI takes in one call.
+const MaxOffered = 128
+
+// Server is what a crow's tools can name.
+type Server struct {
+	// Tools may have to start it. It is called concurrently.
+	Tools func(ctx context.Context) ([]record.RunnableTool, error)
+	// Foreign says that others chose its tools' names, so that a model gets them as server__tool.
+	Foreign bool
+	// BuiltIn says that its passages are those of the nest's documents.
+	BuiltIn bool
+}
+
+// Fixed makes a server of some tools.
+func Fixed(tools ...record.RunnableTool) Server {
+	return Server{Tools: func(context.Context) ([]record.RunnableTool, error) { return tools, nil }}
+}
+
+// Tool is a tool as it is offered. Its Name is unique, and valid for every provider.
+type Tool struct {
+	record.RunnableTool
+
+	ID     string // server/tool
+	Server Server
+}
+
+// grant is what a crow may use of one server.
+type grant struct {
+	all   bool
+	tools []string
+}
+
+// Offer gives the tools that these grants ("server" or "server/tool") cover, by server and then by
+// name. Where a server is unknown or down, it gives the others' tools and an error that says so.
+func Offer(ctx context.Context, servers map[string]Server, grants []string) ([]Tool, error) {
+	granted := map[string]grant{} // by server
+	for _, given := range grants {
+		name, tool, single := strings.Cut(given, "/")
+		g := granted[name]
+		if single {
+			g.tools = append(g.tools, tool)
+		}
+		g.all = g.all || !single
+		granted[name] = g
+	}
+	names := slices.Sorted(maps.Keys(granted))
+	offers, errs := make([][]Tool, len(names)), make([]error, len(names))
+	var starting sync.WaitGroup
+	for i, name := range names {
+		starting.Go(func() { offers[i], errs[i] = offer(ctx, servers, name, granted[name]) })
+	}
+	starting.Wait()
+
+	tools := slices.Concat(offers...)
+	if len(tools) > MaxOffered {
+		errs = append(errs, fmt.Errorf("%d tools are granted, and a model takes only %d, so some are left out; name those that the crow needs, each as server/tool", len(tools), MaxOffered))
+		tools = fewer(offers, grants)
+	}
+	giveNames(tools)
+	return tools, errors.Join(errs...)
+}
+
+func offer(ctx context.Context, servers map[string]Server, name string, g grant) (tools []Tool, err error) {
+	server, known := servers[name]
+	if !known {
+		return nil, fmt.Errorf("there is no tool server %q; add it under mcpServers in crows.yaml, or use one of %s", name, keys(servers))
+	}
+	all, err := server.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[string]record.RunnableTool{}
+	for _, tool := range all {
+		if tool.Schema == nil {
+			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
+		}
+		listed[tool.Name] = tool
+	}
+	for _, tool := range slices.Sorted(maps.Keys(listed)) {
+		if g.all || slices.Contains(g.tools, tool) {
+			tools = append(tools, Tool{listed[tool], name + "/" + tool, server})
+		}
+	}
+	for _, tool := range g.tools {
+		if _, has := listed[tool]; !has {
+			err = errors.Join(err, fmt.Errorf("the tool server %s has no tool %q; it has %s", name, tool, keys(listed)))
+		}
+	}
+	return tools, err
+}
+
+// fewer keeps MaxOffered tools: first those that are granted by name, then each server's in turn.
+func fewer(offers [][]Tool, grants []string) []Tool {
+	rank := map[string]int{}
+	for _, offer := range offers {
+		for i, tool := range offer {
+			if !slices.Contains(grants, tool.ID) {
+				rank[tool.ID] = i + 1
+			}
+		}
+	}
+	tools := slices.Concat(offers...)
+	slices.SortStableFunc(tools, func(a, b Tool) int { return rank[a.ID] - rank[b.ID] })
+	return slices.SortedFunc(slices.Values(tools[:MaxOffered]), func(a, b Tool) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// keys lists a map's first keys for a message.
+func keys[V any](m map[string]V) string {
+	const most = 20
+	switch names := slices.Sorted(maps.Keys(m)); {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	default:
+		return strings.Join(names, ", ")
+	}
+}
