@@ -60,7 +60,6 @@ func (f *Flock) tick(ctx context.Context, job store.Job) error {
 			if err != nil {
 				return err
 			}
-			s.Due = times.Next(s.Due, at)
 			switch _, err := f.runSchedule(tx, room, s, d, unfit); {
 			case errors.Is(err, errStillRunning):
 				s.Last.Skipped++
@@ -69,6 +68,7 @@ func (f *Flock) tick(ctx context.Context, job store.Job) error {
 			case err != nil:
 				return err
 			}
+			s.Due = times.Next(s.Due, now())
 		}
 		return saveSchedule(tx, s)
 	}))

@@ -41,8 +41,8 @@ var (
 	jobName   = regexp.MustCompile(`job \d+`)
 )
 
-// TestSoak keeps three real servers under load while, in turn, one is killed, one is frozen and
-// PostgreSQL crashes. It runs on the clock, since time is what it measures.
+// TestSoak keeps three real servers under load, with schedules and notices, while in turn one is killed,
+// one is frozen and PostgreSQL crashes. It runs on the clock, since time is what it measures.
 func TestSoak(t *testing.T) {
 	if os.Getenv("CROWS_TEST_SOAK") != "1" {
 		t.Skip("set CROWS_TEST_SOAK=1 to run for five minutes, or for CROWS_TEST_SOAK_TIME")
@@ -51,6 +51,7 @@ func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("CROWS_TEST_SOAK_TIME"), "5m"))
 	s.Must(err)
 	s.setUp()
+	s.startSchedules()
 
 	ctx, cancel := context.WithTimeout(t.Context(), length)
 	defer cancel()
@@ -83,13 +84,16 @@ func TestSoak(t *testing.T) {
 	}
 	load.Wait()
 	t.Logf("%v with %d kills, %d freezes and %d crashes of PostgreSQL", length, faults[0], faults[1], faults[2])
+	scheduled := s.checkTicks()
 	s.check()
+	s.checkNotices(slices.AppendSeq(scheduled, maps.Values(s.posted)))
 }
 
 type soak struct {
 	*storetest.Fixture
 
 	database *pgtest.Server
+	receiver *receiver
 	nodes    []*node
 
 	mu     sync.Mutex
@@ -113,7 +117,7 @@ func (n *node) kill() {
 
 func (s *soak) setUp() {
 	binary := crowsbin.Path(s)
-	s.database = pgtest.New(s)
+	s.database, s.receiver = pgtest.New(s), newReceiver(s)
 	url, model := s.database.URL(s), modeltest.New(s)
 	model.Answer(modeltest.Anyone, s.answer)
 	for range 3 {
@@ -121,7 +125,7 @@ func (s *soak) setUp() {
 		s.Must(err)
 		s.Must(free.Close())
 		n := &node{Client: client.New("http://"+free.Addr().String(), soakToken), binary: binary, env: []string{
-			"CROWS_HOME=" + s.TempDir(), "CROWS_ADDR=" + free.Addr().String(), "CROWS_TOKEN=" + soakToken, "CROWS_DATABASE_URL=" + url,
+			"CROWS_HOME=" + s.home(), "CROWS_ADDR=" + free.Addr().String(), "CROWS_TOKEN=" + soakToken, "CROWS_DATABASE_URL=" + url,
 			"CROWS_BASE_URL=" + model.URL, "CROWS_MODEL=m", "CROWS_MAX_CROWS_IN_FLIGHT=48",
 		}}
 		s.start(n)
@@ -153,7 +157,9 @@ func (s *soak) start(n *node) {
 func (s *soak) answer(call modeltest.Call) modeltest.Reply {
 	job := jobName.FindString(call.Text)
 	s.mu.Lock()
-	s.calls[call.Crow+job] = append(s.calls[call.Crow+job], time.Now())
+	if job != "" { // and not a tick
+		s.calls[call.Crow+job] = append(s.calls[call.Crow+job], time.Now())
+	}
 	s.mu.Unlock()
 	time.Sleep(modelTime)
 	if call.Crow == crows.Quill {

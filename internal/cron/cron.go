@@ -73,10 +73,10 @@ func sundayAsZero(weekdays string) string {
 	return strings.Join(parts, ",")
 }
 
-// Next gives the first tick after a time. The ticks of @every keep in step with since, which is not later.
+// Next gives the first tick after a time. The ticks of @every keep in step with since.
 func (t Times) Next(since, after time.Time) time.Time {
 	if t.every > 0 {
-		return after.Add(t.every - after.Sub(since)%t.every).UTC()
+		return since.Add(t.every * (max(after.Sub(since), 0)/t.every + 1)).UTC()
 	}
 	_, offset := after.In(t.zone).Zone()
 	for wall := after.UTC().Add(seconds(offset)); ; {
