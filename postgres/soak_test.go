@@ -165,7 +165,7 @@ func (s *soak) answer(call modeltest.Call) modeltest.Reply {
 	if call.Crow == crows.Quill {
 		return modeltest.Reply{Text: `RELAY {"crow":"Hugin","task":"` + job + `"}`}
 	}
-	return modeltest.Reply{Text: "KIND: deliver\n" + job}
+	return modeltest.Reply{Text: "KIND: deliver\n" + cmp.Or(job, "tock")}
 }
 
 // post tries one server after another, under one idempotency key, until one acknowledges.

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
@@ -17,7 +18,7 @@ func (a *api) peopleRoutes() {
 	serveEmpty(a, op{id: "removePerson", route: "DELETE /people/{name}", summary: "Remove a person, and revoke their token at once", owner: true}, removePerson)
 }
 
-func (a *api) getMe(_ context.Context, flock *crows.Flock, _ *none) (wire.Me, error) {
+func (a *api) getMe(ctx context.Context, flock *crows.Flock, _ *none) (wire.Me, error) {
 	g := flock.Guardrails()
 	me := wire.Me{
 		Name:     flock.Who(),
@@ -36,6 +37,8 @@ func (a *api) getMe(_ context.Context, flock *crows.Flock, _ *none) (wire.Me, er
 	if me.Owner && a.Connector != nil {
 		me.SettingsProblem = a.Connector.List().Problem
 	}
+	unsent, _ := flock.UnsentNotices(ctx) // a person gets none, and a store that fails must not hide the rest
+	me.FailedNotices = len(slices.DeleteFunc(unsent, func(n crows.UnsentNotice) bool { return n.Failures == 0 }))
 	return me, nil
 }
 

@@ -12,6 +12,7 @@ type Me struct {
 	Limits   Limits `json:"limits"`
 
 	SettingsProblem string `json:"settings_problem,omitempty" doc:"For the owner: the mistake in crows.yaml, for which the settings stay as they were."`
+	FailedNotices   int    `json:"failed_notices,omitempty" doc:"For the owner: how many of GET /notices have failed."`
 }
 
 // Limits are the guardrails that a post can run into.

@@ -9,14 +9,16 @@ import { crowAvatar, personAvatar, QUILL } from "../lib/who.js";
 import { go } from "../router.js";
 import { refresh } from "../session.js";
 import { picker } from "./picker.js";
+import { unattended } from "./unattended.js";
 
 /** A new nest starts with every crow, unless there are more than this. */
 const HANDFUL = 8;
 
 /** @param {Nest} [nest] Without one, it makes one. */
 export async function editNest(nest) {
-  /** @type {[{crows: Crow[]}, {people: Person[]}]} */
-  const [all, { people: everyone }] = await Promise.all([api("GET", "crows"), api("GET", "people")]);
+  const open = new AbortController();
+  /** @type {[{crows: Crow[]}, {people: Person[]}, Child]} */
+  const [all, { people: everyone }, lists] = await Promise.all([api("GET", "crows"), api("GET", "people"), nest && unattended(nest, open.signal)]);
   const crows = all.crows.filter((crow) => crow.name !== QUILL);
 
   const name = h("input", { required: true, value: nest?.name, autofocus: !nest, autocomplete: "off", dir: "auto" });
@@ -56,7 +58,7 @@ export async function editNest(nest) {
   const remove = (doomed) =>
     confirmThen(`Delete ${doomed.name}?`, `Its ${count(doomed.last_seq, "message")}, files and traces go for good. The crows stay.`, "Delete", async () => {
       await api("DELETE", nestRoute(doomed.id));
-      document.querySelectorAll("dialog").forEach((open) => open.close());
+      document.querySelectorAll("dialog").forEach((one) => one.close());
       await refresh();
     });
 
@@ -68,8 +70,10 @@ export async function editNest(nest) {
       people.element,
       h("label", "switch", quiet, h("span", null, "Quiet", h("small", null, "Crows answer only when they are mentioned or replied to."))),
       h("label", "switch", handoffs, h("span", null, "Handoffs", h("small", null, "A crow that is asked directly may pass the work to another."))),
+      lists,
     ],
     [nest && button("quiet destroy", "Delete nest", () => remove(nest)), h("button", "primary", nest ? "Save" : "Create")],
     () => (nest ? save(nest) : create()),
   ));
+  editor.addEventListener("close", () => open.abort());
 }

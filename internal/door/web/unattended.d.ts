@@ -1,0 +1,53 @@
+// Schedules, hooks and notices, as the server sends them.
+
+/** A post that a schedule or a hook keeps. It may have more fields, which must be sent back. */
+interface KeptPost {
+  body: string;
+  mode?: string;
+  workflow?: string;
+  inputs?: Record<string, string>;
+  steps?: unknown[];
+  fresh?: boolean;
+  topic?: string;
+  attachments?: { name: string }[];
+}
+
+interface Schedule {
+  name: string;
+  cron: string;
+  timezone: string;
+  paused: boolean;
+  paused_because?: string;
+  post: KeptPost;
+  next: string[];
+  last?: { at: string; outcome: "running" | "settled" | "stalled" | "refused"; msg_id?: string; stall?: string; error?: string; skipped?: number };
+}
+
+interface Hook {
+  name: string;
+  post: KeptPost;
+  url: string;
+  secret?: string;
+  last_post?: string;
+}
+
+interface UnsentNotice {
+  id: string;
+  type: "settled" | "stalled" | "approval";
+  nest: string;
+  thread: string;
+  address: string;
+  queued_at: string;
+  failures: number;
+  error?: string;
+  next_try?: string;
+}
+
+interface Message {
+  schedule?: string;
+  hook?: string;
+}
+
+interface Me {
+  failed_notices?: number;
+}
