@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -61,18 +62,20 @@ func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error 
 }
 
 // restOfThreads gives what a page's threads hold outside it, where the page cannot be shown without:
-// an answer stands under its question, and a stall may have been retried long after.
+// an answer stands under its question, a stall may have been retried long after, and a workflow is
+// drawn from all of its steps.
 func restOfThreads(ctx context.Context, flock *crows.Flock, nest string, page []crows.Message, hasLater bool) ([]crows.Message, error) {
 	var outside []crows.Message
-	begun, fetched := map[string]bool{"": true}, map[string]bool{}
+	begun, fetched := map[string]bool{}, map[string]bool{}
 	for _, m := range page {
 		begun[m.ID] = true
-		whollyShown := begun[m.Thread] && (m.Stall == "" || !hasLater)
-		if whollyShown || fetched[m.Thread] {
+		root := cmp.Or(m.Thread, m.ID)
+		mayGoOn := hasLater && (m.Stall != "" || m.Mode == crows.AsWorkflow)
+		if begun[root] && !mayGoOn || fetched[root] {
 			continue
 		}
-		fetched[m.Thread] = true
-		thread, err := flock.Thread(ctx, nest, m.Thread)
+		fetched[root] = true
+		thread, err := flock.Thread(ctx, nest, root)
 		if err != nil {
 			return nil, err
 		}

@@ -67,7 +67,7 @@ interface Message {
   html?: string;
   vote_key?: string;
   to?: string;
-  mode?: "direct" | "murder" | "conspiracy";
+  mode?: "direct" | "murder" | "conspiracy" | "workflow";
   asked?: string[];
   capped_by?: string;
   rounds?: number;
@@ -81,10 +81,38 @@ interface Message {
   vote?: string;
   tally?: { answer: string; crows: string[] }[];
   ranking?: { crow: string; points: number }[];
+  workflow?: string;
+  steps?: Step[];
+  step?: string;
+  item?: number;
+  review?: "approve" | "revise";
+  confirmation?: "approve" | "revise" | "reject";
+  outcome?: Record<string, "done" | "unapproved" | "stalled" | "skipped">;
   fresh?: boolean;
   truncated?: boolean;
   pinned?: boolean;
   erased?: boolean;
+}
+
+interface Step {
+  id: string;
+  task: string;
+  crow?: string;
+  after?: string[];
+  each?: string;
+  reviewer?: string;
+  revisions?: number;
+  confirm?: boolean;
+  file?: string;
+}
+
+interface Workflow {
+  name: string;
+  description?: string;
+  /** Each with its default, or null if it must be given. */
+  inputs?: Record<string, string | null>;
+  steps: Step[];
+  built_in?: boolean;
 }
 
 interface Stretch {
@@ -100,6 +128,9 @@ interface TurnStatus {
   thread: string;
   refers_to: string;
   round?: number;
+  step?: string;
+  item?: number;
+  purpose?: "plan" | "draft" | "review" | "confirm" | "close";
   state: "held" | "queued" | "thinking" | "retrying" | "tool" | "approval" | "done";
   place?: number;
   detail?: string;
@@ -116,7 +147,10 @@ interface DraftPatch {
 interface Post {
   body: string;
   refers_to?: string;
-  mode?: "conspiracy";
+  kind?: "say";
+  mode?: "conspiracy" | "workflow";
+  workflow?: string;
+  inputs?: Record<string, string>;
   invited?: number;
   rounds?: number;
   verdict?: string;
@@ -128,6 +162,7 @@ interface Plan {
   kind: string;
   mode?: string;
   asked?: string[];
+  steps?: Step[];
   calls: number;
   max_calls: number;
   capped_by?: string;
@@ -145,6 +180,7 @@ interface Approval {
   aside?: boolean;
   /** Set where what waits is a workflow step's draft, which is its text. */
   step?: string;
+  draft?: string;
   text?: string;
 }
 

@@ -43,7 +43,7 @@ const revealed = (text) => text.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePo
  * stood there before. A key acts on the button that has the focus, so it always counts.
  * @param {HTMLElement} card
  */
-function steadied(card) {
+export function steadied(card) {
   let [where, since] = [NaN, 0];
   function settling() {
     const { bottom } = card.getBoundingClientRect();
@@ -76,10 +76,10 @@ export function toolNote({ tool, state, allowed }) {
  * @param {Approval} approval
  */
 export function approvalLink(approval) {
-  const title = `${approval.crow} needs approval`;
+  const title = approval.step ? `${approval.crow}’s draft waits` : `${approval.crow} needs approval`;
   const call = `${approval.step ?? approval.tool} ${excerpt(revealed(approval.text ?? approval.arguments).replace(/^\{|\}\s*$|"/g, ""), 80)}`;
-  const label = [icon("tool"), h("span", { class: "grow", title: `${call}, in ${approval.nest}` }, h("span", "clip", title), h("small", "clip", call), h("small", "clip", `in ${approval.nest}`))];
-  if (!approval.aside) return h("a", { class: "asking", href: permalink(approval.nest, approval.thread) }, label);
+  const label = [icon(approval.step ? "flow" : "tool"), h("span", { class: "grow", title: `${call}, in ${approval.nest}` }, h("span", "clip", title), h("small", "clip", call), h("small", "clip", `in ${approval.nest}`))];
+  if (!approval.aside) return h("a", { class: "asking", href: permalink(approval.nest, approval.draft ?? approval.thread) }, label);
   return button("asking quiet", label, () => {
     const origin = h("p", "hint", "It was asked by another program or an eval, so no nest shows the request.");
     const asking = dialog("modal", title, origin, approvalCard(approval, () => asking.close()));

@@ -13,6 +13,7 @@ import { openSearch, sidebar } from "./sidebar.js";
 const screens = {
   nests: () => import("./nest/nest.js"),
   personas: () => import("./screens/personas.js"),
+  workflows: () => import("./screens/workflows.js"),
   people: () => import("./screens/people.js"),
   usage: () => import("./screens/usage.js"),
   model: () => import("./screens/model.js"),

@@ -53,7 +53,7 @@ export async function refresh() {
   const turn = ++asked;
   const signal = AbortSignal.timeout(POLL_PATIENCE_MS);
   const [me, { nests }, { marks }] = await Promise.all(["me", "nests", "marks"].map((route) => api("GET", route, null, { signal })));
-  const { approvals } = me.owner ? await rendered("approvals", signal) : { approvals: [] };
+  const { approvals } = await rendered("approvals", signal);
   if (turn < answered) return;
   answered = turn;
   // Another tab has signed in as someone else.

@@ -16,6 +16,7 @@ import { mentions, session, unread, watch } from "./session.js";
 /** @type {[string, import("./lib/icons.js").IconName, string][]} */
 const ownersScreens = [
   ["personas", "feather", "Crows"],
+  ["workflows", "flow", "Workflows"],
   ["people", "people", "People"],
   ["usage", "chart", "Usage"],
   ["model", "plug", "Model"],

@@ -5,10 +5,12 @@ export class Problem extends Error {
   /**
    * @param {number} status 0 if the server could not be reached.
    * @param {string} detail
+   * @param {{step?: number, field?: string}} [fault] Where in a workflow it lies.
    */
-  constructor(status, detail) {
+  constructor(status, detail, fault = {}) {
     super(detail);
     this.status = status;
+    this.fault = fault;
     /** Whether the server is out of reach, so that any other request would fail too. */
     this.away = [0, 502, 503, 504].includes(status);
   }
@@ -60,7 +62,7 @@ async function request(method, address, body, { signal, headers } = {}) {
   if (response.ok) return json;
   // The token was revoked, or another tab signed out. This address now shows the sign-in form.
   if (response.status === 401 && !signingOut) location.reload();
-  throw new Problem(response.status, json?.detail ?? proxyRefusals.get(response.status) ?? `The server answered ${response.status}. Try again.`);
+  throw new Problem(response.status, json?.detail ?? proxyRefusals.get(response.status) ?? `The server answered ${response.status}. Try again.`, json ?? {});
 }
 
 /**

@@ -1,5 +1,6 @@
 // Writing a message, and handing it to the outbox.
 
+import { workflowOptions } from "../flow/options.js";
 import { iconButton } from "../lib/controls.js";
 import { composing, h, place } from "../lib/dom.js";
 import { filePicker } from "../lib/files.js";
@@ -23,6 +24,7 @@ export class Composer {
   #room;
   #completion;
   #options;
+  #workflow;
   #plan;
   #draft;
   #tray = new Tray(() => this.#filesChanged());
@@ -42,18 +44,20 @@ export class Composer {
     this.#draft = new Draft(room.nest);
     room.log.onoriginal = () => this.#drawReply();
     this.#completion = new Completion(room, box);
-    this.#options = conspiracyOptions(room, () => this.#edited());
-    this.#plan = planLine(room, () => (this.#completion.open ? null : this.#post()));
+    this.#options = conspiracyOptions(room, () => this.#insteadOf(this.#workflow));
+    this.#workflow = workflowOptions(() => this.#insteadOf(this.#options), () => this.#plan.update());
+    this.#plan = planLine(room, () => (this.#completion.open ? null : this.#sketch()));
     this.element = h(
       "form",
       "composer",
       this.#problem,
-      h("div", "writing", this.#completion.element, this.#replying, this.#tray.element, box, this.#options.panel, h(
+      h("div", "writing", this.#completion.element, this.#replying, this.#tray.element, box, this.#options.panel, this.#workflow.panel, h(
         "div",
         "composer-bar",
         iconButton("attach", "Attach files", () => picker.click()),
         picker,
         this.#options.toggle,
+        this.#workflow.toggle,
         this.#plan.element,
         h("button", { class: "primary send", "aria-label": "Send", title: "Send (Enter)" }, icon("send")),
       )),
@@ -135,7 +139,19 @@ export class Composer {
 
   /** @returns {Post} */
   #post() {
-    return { body: this.box.value, refers_to: this.#repliesTo, ...this.#options.get() };
+    return { body: this.box.value, refers_to: this.#repliesTo, ...this.#options.get(), ...this.#workflow.get() };
+  }
+
+  /** Gives the post to plan with. A step for each file needs files, but not what is in them. */
+  #sketch() {
+    const post = this.#post();
+    return post.workflow ? { ...post, attachments: this.#tray.files.map(({ name }) => ({ name, data: "" })) } : post;
+  }
+
+  /** @param {{set(terms: {}): void}} other A message is a conspiracy or a workflow, never both. */
+  #insteadOf(other) {
+    other.set({});
+    this.#edited();
   }
 
   /** @param {Post} post */
@@ -143,6 +159,7 @@ export class Composer {
     this.box.value = post.body;
     this.#repliesTo = post.refers_to;
     this.#options.set(post);
+    this.#workflow.set(post);
     this.#drawReply();
     this.#draw();
   }
@@ -184,11 +201,13 @@ export class Composer {
 
   #send() {
     const { files } = this.#tray;
-    if (!this.box.value.trim()) {
+    const body = this.box.value.trim() ? this.box.value : this.#workflow.title();
+    if (!body) {
       if (files.length) this.#problem.textContent = "Say what the crows should do with the files.";
       return;
     }
-    this.#room.post(this.#post(), files);
+    if (!this.element.reportValidity()) return;
+    this.#room.post({ ...this.#post(), body }, files);
     this.#fill({ body: "" });
     this.#tray.set([]);
     this.#filesChanged();

@@ -138,8 +138,9 @@ export class Log {
   change(message) {
     const held = this.messages.get(message.msg_id) ?? this.#distant.get(message.msg_id);
     if (!held) return;
-    if (message.erased) Object.assign(held, { erased: true, body: "", html: "", attachments: [], tools: message.tools, vote: message.vote, tally: message.tally });
-    held.pinned = message.pinned;
+    if (message.erased) Object.assign(held, { erased: true, body: "", html: "", tools: message.tools, vote: message.vote, tally: message.tally, steps: undefined, workflow: undefined });
+    // A workflow's files go when its request is erased.
+    Object.assign(held, { pinned: message.pinned, attachments: message.erased ? undefined : message.attachments });
     this.#requote(held.msg_id);
     this.onchange(held.thread ?? held.msg_id);
   }
@@ -151,7 +152,7 @@ export class Log {
       const route = this.#nest + path`/messages?after=${after}&limit=${Math.min(1000, this.high - after)}`;
       for (const message of (await api("GET", route, null, { signal: this.#signal })).messages) {
         const held = this.messages.get(message.msg_id);
-        if (held?.pinned !== message.pinned || held?.erased !== message.erased) this.change(message);
+        if (held?.pinned !== message.pinned || held?.erased !== message.erased || !held?.attachments !== !message.attachments) this.change(message);
       }
     }
   }

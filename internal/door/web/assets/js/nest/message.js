@@ -14,6 +14,12 @@ import { gist, prose } from "./prose.js";
 const LONG = { characters: 2000, lines: 24 };
 
 /**
+ * A person's word on a draft is the one reply in a thread that no crow wrote.
+ * @param {Message} message
+ */
+const isCrows = (message) => !!message.thread && !message.confirmation;
+
+/**
  * The frame of every kind of message: who, when, what can be done with it.
  * @param {Room} room
  * @param {Message} message
@@ -21,7 +27,8 @@ const LONG = { characters: 2000, lines: 24 };
  * @param {...Child} content
  */
 export function article(room, message, look, ...content) {
-  const { author, thread: byCrow, created_at: time } = message;
+  const { author, created_at: time } = message;
+  const byCrow = isCrows(message);
   return h(
     "article",
     {
@@ -62,9 +69,12 @@ export function body(room, message) {
   return [
     long && !message.thread ? folded(text) : text,
     message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
-    message.attachments && h("div", "files", message.attachments.map((file, n) => attachment(file, `api/v1/${messageRoute(message)}/attachments/${n}`))),
+    message.attachments && h("div", "files", attachments(message)),
   ];
 }
+
+/** @param {Message} message */
+export const attachments = (message) => message.attachments?.map((file, n) => attachment(file, `api/v1/${messageRoute(message)}/attachments/${n}`));
 
 /** @param {HTMLElement} text */
 function folded(text) {
@@ -129,7 +139,7 @@ function actions(room, message) {
       iconButton("pin", message.pinned ? "Unpin" : "Pin", pin),
     ],
     iconButton("link", "Copy link", () => copy(link, "Link")),
-    !!message.thread && iconButton("trace", "Trace", async () => (await import("../screens/trace.js")).openTrace(message)),
+    isCrows(message) && iconButton("trace", "Trace", async () => (await import("../screens/trace.js")).openTrace(message)),
     !message.erased && (me.owner || message.author === me.name) && iconButton("erase", "Erase", erase),
   ];
   const bar = h("div", "actions", buttons);

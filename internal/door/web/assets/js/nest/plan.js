@@ -26,10 +26,11 @@ export function planLine(room, draft) {
 }
 
 /** @param {Plan} plan */
-function describe({ mode, asked = [], calls, max_calls: most, capped_by: setting }) {
+function describe({ mode, asked = [], steps, calls, max_calls: most, capped_by: setting }) {
   if (!asked.length) return "No crow will answer. Mention one with @.";
   let how = asked[0] === QUILL ? "answers, or hands it on" : "answers";
   if (asked.length > 1) how = mode === "conspiracy" ? "answer at once" : "answer in turn";
+  if (mode === "workflow") how = steps ? count(steps.length, "step") : "plans the steps";
   return [
     asked.map((crow) => [crowChip(crow), " "]),
     h("span", null, `${how} · ${most > calls ? `${calls} to ${most} calls` : count(calls, "call")}`),

@@ -1,6 +1,7 @@
 // A person's message and all that it caused, drawn again whenever any of it changes.
 
 import { toolNote } from "../approval.js";
+import { RunView } from "../flow/view.js";
 import { api, messageRoute } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h, Parts, place } from "../lib/dom.js";
@@ -19,6 +20,8 @@ export class ThreadView {
   parts = new Parts();
   /** @type {Turn[]} */
   turns = [];
+  /** @type {RunView | undefined} */
+  #run;
 
   /**
    * @param {Room} room
@@ -32,15 +35,19 @@ export class ThreadView {
   }
 
   draw() {
-    const { room, parts, thread: { root } } = this;
+    const { room, thread: { root } } = this;
     const quoted = root.refers_to ? room.log.original(root.refers_to) : undefined;
     this.turns = [...room.log.turns.values()].filter((turn) => turn.thread === root.msg_id);
+    if (root.mode === "workflow") this.#run ??= new RunView(this);
     place(
       this.element,
       this.message(root, [!!quoted, quoted?.erased], () => article(room, root, "", root.refers_to && quotation(root, quoted), body(room, root))),
-      this.#outcome(root),
-      this.mine && this.turns.length > 0 && parts.get("stop", null, () => button("small stop", [icon("stop"), "Stop"], () => this.#stop())),
+      this.#run ? this.#run.draw() : [this.#outcome(root), this.stopButton()],
     );
+  }
+
+  stopButton() {
+    return this.mine && this.turns.length > 0 && this.parts.get("stop", null, () => button("small stop", [icon("stop"), "Stop"], () => this.#stop()));
   }
 
   /**

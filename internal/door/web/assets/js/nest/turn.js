@@ -11,7 +11,7 @@ import { prose } from "./prose.js";
 /** @import {Turn} from "./log.js" */
 
 /** @param {Turn} turn */
-export function activity({ state, place, detail, blocks }) {
+export function activity({ state, place, detail, blocks, purpose, round }) {
   switch (state) {
     case "held":
       return "waits for the others";
@@ -24,6 +24,9 @@ export function activity({ state, place, detail, blocks }) {
     case "approval":
       return session.me.owner ? "needs your approval" : "waits for the owner’s approval";
     default:
+      if (purpose === "plan") return "is planning";
+      if (purpose === "review") return "is reviewing";
+      if (purpose === "draft" && round !== 1) return "is revising";
       return blocks.length ? "is writing" : "is thinking";
   }
 }

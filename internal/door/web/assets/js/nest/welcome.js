@@ -39,6 +39,11 @@ export function welcome(room, suggest) {
         verdict: "vote",
         choices: ["rewrite", "mend"],
       }),
+      idea("flow", "Try a workflow", "Crows research, draft and review, and hand back a file.", {
+        body: "A welcome note for a new colleague’s first day, in 150 words",
+        mode: "workflow",
+        workflow: "write",
+      }),
     ),
   );
 }

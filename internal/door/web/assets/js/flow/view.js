@@ -1,0 +1,148 @@
+// A workflow in the log: its result once it has one, a map of its steps, and those that are open.
+
+import { api, messageRoute, path } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { h, Parts } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { attachments } from "../nest/message.js";
+import { stall } from "../nest/stall.js";
+import { session } from "../session.js";
+import { map } from "./graph.js";
+import { newestDrafts, readRun } from "./run.js";
+import { steerForm } from "./say.js";
+import { draftEntry, isShown, stepNode, stepPanel } from "./step.js";
+
+/** @import {ThreadView} from "../nest/thread.js" */
+
+export class RunView {
+  parts = new Parts();
+  /** The id of the message that the address leads to. Whatever folds it starts open. */
+  linked = new URLSearchParams(location.search).get("at");
+  /** @type {Map<string, boolean>} What the reader has opened or closed. */
+  #folds = new Map();
+
+  /** @param {ThreadView} thread */
+  constructor(thread) {
+    this.thread = thread;
+    this.room = thread.room;
+    this.run = this.#read();
+    const target = thread.thread.replies.find((reply) => reply.msg_id === this.linked);
+    if (target?.step && !this.run.results.includes(target)) this.#folds.set(`step ${target.step}`, true);
+  }
+
+  draw() {
+    this.run = this.#read();
+    const { parts, thread, run } = this;
+    const { root, replies } = thread.thread;
+    const planned = run.request !== root;
+    const planning = replies.filter((reply) => !run.steps.length || reply.seq <= run.request.seq);
+    const planShown = !run.steps.length || this.isOpen("plan", planning.some((reply) => reply.msg_id === this.linked));
+    const summary = this.#summary();
+    return parts.box(
+      "run",
+      "flow",
+      parts.box(
+        "heading",
+        "flow-heading",
+        parts.get("title", [summary, root.workflow, run.closing?.msg_id], () => h(
+          "p",
+          // A closing that is no stall says no more than this line does, so links to it lead here.
+          { "data-id": !run.closing?.stall && run.closing?.msg_id, tabindex: -1 },
+          h("b", null, icon("flow"), "Workflow", root.workflow && h("bdi", "chip", root.workflow)),
+          h("span", null, summary),
+        )),
+        planned && run.steps.length > 0 && this.toggle("plan", "Quill’s plan", planShown),
+      ),
+      planShown && planning.map((reply) => thread.answer(reply)),
+      // Until it is whole, a plan is JSON.
+      thread.turns.filter((turn) => turn.purpose === "plan").map((turn) => thread.turn({ ...turn, blocks: [] })),
+      run.steps.length > 0 && [
+        this.#ending(),
+        map(parts, run.steps, ({ id }) => stepNode(this, /** @type {import("./run.js").Progress} */ (run.progress.get(id))), (id) => run.progress.get(id)?.state === "done"),
+        [...run.progress.values()].filter((progress) => isShown(this, progress)).map((progress) => stepPanel(this, progress)),
+      ],
+      this.#controls(),
+    );
+  }
+
+  /**
+   * @param {string} key
+   * @param {boolean} [unasked] Whether it is open until the reader says.
+   */
+  isOpen(key, unasked = false) {
+    return this.#folds.get(key) ?? unasked;
+  }
+
+  /**
+   * @param {string} key
+   * @param {boolean} open
+   */
+  set(key, open) {
+    this.#folds.set(key, open);
+    this.room.log.onchange(this.thread.thread.root.msg_id);
+  }
+
+  /**
+   * Gives the button that opens and closes a fold.
+   * @param {string} key
+   * @param {string} label
+   * @param {boolean} [open]
+   */
+  toggle(key, label, open = this.isOpen(key)) {
+    return this.parts.get(`toggle ${key}`, [label, open], () =>
+      h("button", { type: "button", class: "quiet small fold", "aria-expanded": String(open), onclick: () => this.set(key, !open) }, icon("unfold"), label));
+  }
+
+  #read() {
+    const { thread: { root, replies }, turns } = this.thread;
+    return readRun(replies.find((reply) => reply.kind === "request") ?? root, replies, turns);
+  }
+
+  #summary() {
+    const { request, steps, progress, closing } = this.run;
+    if (request.erased) return "Its steps were erased.";
+    if (!steps.length) return "Quill plans the steps.";
+    const done = [...progress.values()].filter(({ state }) => state === "done").length;
+    const tally = `${done} of ${count(steps.length, "step")} done`;
+    if (!closing) return tally;
+    if (closing.stall) return `${closing.stall === "cancelled" ? "Stopped" : "Stalled"} with ${tally}`;
+    return done === steps.length ? `Finished in ${count(done, "step")}` : `Ended with ${tally}; not all was approved`;
+  }
+
+  /** Gives why it could not finish, and what it has made. */
+  #ending() {
+    const { parts, room, thread, run: { closing, progress, results } } = this;
+    if (!closing) return null;
+    const filed = [...progress.values()].reverse().flatMap(newestDrafts).filter((draft) => draft.attachments?.length);
+    return [
+      closing.stall && thread.message(closing, null, () => stall(room, closing, { retried: false, mayRetry: false })),
+      results.length + filed.length > 0 && parts.box(
+        "result",
+        "flow-result",
+        parts.get("files", [filed.map((draft) => draft.seq), closing.stall], () =>
+          h("div", "files", h("p", "eyebrow", closing.stall ? "So far" : "Result"), filed.map(attachments))),
+        results.map((draft) => draftEntry(this, draft)),
+      ),
+    ];
+  }
+
+  #controls() {
+    const { parts, room, thread, run: { request, closing } } = this;
+    const { root } = thread.thread;
+    async function resume() {
+      await api("POST", `${messageRoute(root)}/retry`);
+      room.focusComposer();
+    }
+    return parts.box(
+      "controls",
+      "buttons",
+      thread.turns.length > 0 && parts.get("steer", null, () => steerForm(room, root)),
+      thread.stopButton(),
+      request.steps && closing && [
+        closing.stall && thread.mine && !root.erased && parts.get("resume", null, () => button("primary small", [icon("retry"), "Resume"], resume)),
+        session.me.owner && parts.get("save", null, () => h("a", { class: "button quiet small", href: path`workflows?new=${request.msg_id}` }, icon("plus"), "Save as a workflow")),
+      ],
+    );
+  }
+}
