@@ -64,12 +64,16 @@ func (b *tab) photograph(name string) {
 	must(b.t, os.WriteFile(filepath.Join(screenshots, name+".png"), picture, 0o644))
 }
 
-// stageLaunch fills general with a relay, and a conspiracy that ends in a vote.
-func stageLaunch(s *site) {
+func stageBakery(s *site) {
 	_, err := s.flock.UpdateNest(s.t.Context(), "general", crows.NestPatch{Brief: new("We are opening a bakery that trades from midnight to dawn.")})
 	must(s.t, err)
 	s.createNest(crows.Nest{Name: "recipes", Members: []string{"Munin"}})
 	s.createNest(crows.Nest{Name: "the till", Members: []string{"Rook", "Onyx"}})
+}
+
+// stageLaunch fills general with a relay, and a conspiracy that ends in a vote.
+func stageLaunch(s *site) {
+	stageBakery(s)
 	s.brain.says("Quill", `RELAY {"crow":"Hugin","task":"Draft a tagline for the midnight bakery."}`)
 	s.brain.says("Hugin",
 		"**Rise while the city sleeps.** It says bread and night in one breath, and it fits on a paper bag.",
@@ -86,14 +90,27 @@ func stageLaunch(s *site) {
 // TestPortrait draws the picture that the README shows; scripts/screenshot runs it.
 func TestPortrait(t *testing.T) {
 	s := startSite(t)
-	stageLaunch(s)
+	stageBakery(s)
+	s.brain.says("Corbie", "- Nurses\n- Cab drivers\n- Students")
+	s.brain.says("Hugin", firstPost, finalPost+"\n\n- **Coming off a shift?** It is still warm at six.\n- **Driving?** Pull up, and we bring it out.\n- **Up late?** Half a loaf is 2.50.")
+	s.brain.says("Soot", "“Very good” says nothing, and none of our three readers is in it.\n\nREVIEW: revise",
+		"Now I can taste it, each reader has a reason to come, and the prices match the facts.\n\nREVIEW: approve")
+	s.ask(crows.Post{Body: "Write the launch post for our rye bread.", Steps: []crows.Step{
+		{ID: "facts", Crow: "Munin", Task: "List what we know."},
+		{ID: "readers", Crow: "Corbie", Task: "Who is awake to buy it?"},
+		{ID: "prices", Crow: "Onyx", Task: "Price it.", After: []string{"facts"}},
+		{ID: "angles", Crow: "Rook", Task: "Why would they come?", Each: "readers"},
+		{ID: "post", Crow: "Hugin", Task: "Write the post, with a line for each reader.", After: []string{"prices", "angles"}, Reviewer: "Soot", File: "post.md"},
+	}})
 	b := s.open("/nests/general")
 	b.resize(1280, 1100)
 	s.say("recipes", "rye")
 	s.say("recipes", "spelt")
 	b.see(".badge", "2")
 	b.see(".plan", "Quill")
-	b.check("inView(seen('.handoff')) && inView(seen('.verdict'))")
+	b.run("seen('.node', 'post').click()")
+	b.see(".step", "Approves")
+	b.check("inView(seen('.flow-result')) && inView(seen('.step'))")
 	b.run("box().blur()")
 	b.photograph("portrait")
 }

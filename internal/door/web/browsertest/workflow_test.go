@@ -3,6 +3,8 @@ package browsertest
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"crows.example/crows"
@@ -98,6 +100,11 @@ func TestTourOfStartingAWorkflow(t *testing.T) {
 	b.see(".plan", "2 steps · 3 to 7 calls")
 	b.choose("Run", "review")
 	b.see(".refusal", "attach files")
+	diff := filepath.Join(t.TempDir(), "till.diff")
+	must(t, os.WriteFile(diff, []byte("+cents"), 0o600))
+	b.drop(200, diff)
+	b.see(".plan", "2 steps · 3 to")
+	b.click("Remove till.diff")
 	b.choose("Run", "notice")
 	b.see(".plan", "1 step · 1 call")
 	b.send("For the door")
@@ -184,9 +191,9 @@ func TestALongWorkflowIsWholeFromAnyPageAndAfterErasing(t *testing.T) {
 		b.see(".flow-heading", "Finished in 50 steps")
 	}
 	b.see(".step .revealed", "Munin has answered")
-	b.photograph("workflow-long")
 	b.resize(360, 740)
-	b.until("!overflowing().length")
+	b.clickOn("all('.node')[1]")
+	b.until("inView(seen('.step-heading', 's2')) && !overflowing().length")
 
 	b.check("document.body.innerHTML.includes('secret')")
 	_, err := s.flock.Erase(t.Context(), "general", run.Message.ID)
@@ -223,8 +230,14 @@ func TestTheWorkflowEditorBlamesTheStepAndUndoesNoOtherChange(t *testing.T) {
 	if now, _ := s.flock.Workflow(t.Context(), "write"); now.Description != theirs.Description {
 		t.Errorf("it became %q unasked", now.Description)
 	}
+	b.click("Drop mine")
+	b.until("control('Description').value === 'Changed elsewhere.' && control('After').value === 'research'")
+	b.fill("Description", "Changed here.")
+	must(t, s.flock.DeleteWorkflow(t.Context(), "write"))
+	b.click("Save")
+	b.see("dialog", "write has been deleted")
 	b.click("Save mine anyway")
-	b.see(".saved", "notes")
+	b.see(".saved", "Changed here.")
 
 	b.click("New workflow")
 	b.fill("Name", "DECIDE")

@@ -26,7 +26,7 @@ export function workflowOptions(onchange, onload) {
   let typed = new Map();
 
   const chosen = () => saved.find((workflow) => workflow.name === name);
-  const inputs = () => Object.entries(chosen()?.inputs ?? {});
+  const inputs = () => Object.entries(chosen()?.inputs ?? {}).sort(([, a], [, b]) => Number(a !== null) - Number(b !== null));
 
   function draw() {
     const workflow = chosen();

@@ -48,7 +48,7 @@ export function confirmCard(room, approval, draft) {
  * @param {Message} root
  */
 export function steerForm(room, root) {
-  const words = h("input", { dir: "auto", autocomplete: "off", "aria-label": "A note to the crows", placeholder: "A note for every turn still to come", onkeydown });
+  const words = h("input", { dir: "auto", autocomplete: "off", "aria-label": "A note to the crows", placeholder: "A note for what follows", onkeydown });
   function onsubmit(/** @type {Event} */ event) {
     event.preventDefault();
     if (!words.value.trim()) return words.focus();

@@ -58,8 +58,8 @@ export function stepNode(view, progress) {
  * @param {Progress} progress
  */
 function statusOf({ run, thread }, { step, state, pieces }) {
-  const [{ turn, said = [] } = /** @type {Partial<Piece>} */ ({})] = pieces;
-  const drafts = said.filter(isDraft).length;
+  const turn = pieces.at(0)?.turn;
+  const drafts = pieces.at(0)?.said.filter(isDraft).length ?? 0;
   switch (state) {
     case "waiting": {
       const awaited = needs(step).filter((id) => run.progress.get(id)?.state !== "done");
@@ -89,12 +89,12 @@ export function stepPanel(view, progress) {
   const key = `step ${step.id}`;
   const waiting = step.each ? pieces.filter(inLine) : [];
   // What the reader has touched must not fold away under them when it is done.
-  const onpointerup = (/** @type {Event} */ event) => closest(event, ".prose") && view.set(key, true);
-  return parts.box(
+  const onpointerup = (/** @type {Event} */ event) => closest(event, ".prose") && view.hold(key);
+  const panel = parts.box(
     key,
     { class: "step tinted", ...tint(step.crow ?? ""), role: "group", "aria-label": `Step ${step.id}`, onpointerup },
-    parts.get(`${key} heading`, step, () => heading(step)),
-    parts.box(`${key} pieces`, view.isOpen(key) ? "pieces" : "pieces glimpsed", pieces.filter((piece) => !waiting.includes(piece)).map((piece) => {
+    parts.get(`${key} heading`, step, () => heading(step, key)),
+    parts.box(`${key} pieces`, "pieces", pieces.filter((piece) => !waiting.includes(piece)).map((piece) => {
       const name = piece.item > 0 && itemName(view, progress, piece.item);
       return [
         name && parts.get(`${key} item ${piece.item}`, name, () => h("p", "round", h("b", null, piece.item), h("bdi", "clip", name))),
@@ -103,10 +103,15 @@ export function stepPanel(view, progress) {
     })),
     waiting.length > 0 && parts.get(`${key} waiting`, waiting.length, () => h("p", "absent", `${count(waiting.length, "item")} in the queue.`)),
   );
+  panel.classList.toggle("glimpsed", !view.isOpen(key));
+  return panel;
 }
 
-/** @param {Step} step */
-function heading({ id, task, crow, after, each, reviewer, confirm, file }) {
+/**
+ * @param {Step} step
+ * @param {string} key
+ */
+function heading({ id, task, crow, after, each, reviewer, confirm, file }, key) {
   const terms = [
     crow && `by ${crow}`,
     after && `after ${list(after)}`,
@@ -117,7 +122,7 @@ function heading({ id, task, crow, after, each, reviewer, confirm, file }) {
   ];
   return h(
     "div",
-    "step-heading",
+    { class: "step-heading", "data-fold": key },
     h("p", null, h("bdi", "author", id), " ", h("small", null, terms.filter(Boolean).join(" · "))),
     task && h("p", { class: "task", dir: "auto", title: task }, excerpt(task, 240)),
   );

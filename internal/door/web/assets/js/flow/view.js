@@ -21,6 +21,8 @@ export class RunView {
   linked = new URLSearchParams(location.search).get("at");
   /** @type {Map<string, boolean>} What the reader has opened or closed. */
   #folds = new Map();
+  /** The fold to bring into view, once it is drawn. */
+  #opened = "";
 
   /** @param {ThreadView} thread */
   constructor(thread) {
@@ -28,7 +30,7 @@ export class RunView {
     this.room = thread.room;
     this.run = this.#read();
     const target = thread.thread.replies.find((reply) => reply.msg_id === this.linked);
-    if (target?.step && !this.run.results.includes(target)) this.#folds.set(`step ${target.step}`, true);
+    if (target?.step && !this.run.results.includes(target)) this.hold(`step ${target.step}`);
   }
 
   draw() {
@@ -39,6 +41,7 @@ export class RunView {
     const planning = replies.filter((reply) => !run.steps.length || reply.seq <= run.request.seq);
     const planShown = !run.steps.length || this.isOpen("plan", planning.some((reply) => reply.msg_id === this.linked));
     const summary = this.#summary();
+    if (this.#opened) queueMicrotask(() => this.#showOpened());
     return parts.box(
       "run",
       "flow",
@@ -75,11 +78,20 @@ export class RunView {
   }
 
   /**
+   * Keeps a fold open, whatever becomes of the run.
+   * @param {string} key
+   */
+  hold(key) {
+    this.#folds.set(key, true);
+  }
+
+  /**
    * @param {string} key
    * @param {boolean} open
    */
   set(key, open) {
     this.#folds.set(key, open);
+    if (open) this.#opened = key;
     this.room.log.onchange(this.thread.thread.root.msg_id);
   }
 
@@ -91,7 +103,12 @@ export class RunView {
    */
   toggle(key, label, open = this.isOpen(key)) {
     return this.parts.get(`toggle ${key}`, [label, open], () =>
-      h("button", { type: "button", class: "quiet small fold", "aria-expanded": String(open), onclick: () => this.set(key, !open) }, icon("unfold"), label));
+      h("button", { type: "button", class: "quiet small fold", "data-fold": key, "aria-expanded": String(open), onclick: () => this.set(key, !open) }, icon("unfold"), label));
+  }
+
+  #showOpened() {
+    this.thread.element.querySelector(`[data-fold="${CSS.escape(this.#opened)}"]`)?.scrollIntoView({ block: "nearest" });
+    this.#opened = "";
   }
 
   #read() {

@@ -37,9 +37,9 @@ export async function editWorkflow({ name: asked, query, signal, show }) {
     if (refused) recheck();
   }
 
-  async function leave() {
+  async function leave(address = "workflows") {
     remember(draftKey, null);
-    await go("workflows");
+    await go(address);
   }
 
   async function save() {
@@ -62,7 +62,12 @@ export async function editWorkflow({ name: asked, query, signal, show }) {
     const current = await api("GET", route).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
     if (JSON.stringify(current) === JSON.stringify(base)) return put();
     const [question, consequence] = conflict(workflow.name, base, current);
-    confirmThen(question, consequence, "Save mine anyway", put);
+    const asking = confirmThen(question, consequence, "Save mine anyway", put);
+    if (!base || !current) return;
+    asking.querySelector(".buttons")?.prepend(button("quiet destroy", "Drop mine, and open that", () => {
+      asking.close();
+      return leave(route);
+    }));
   }
 
   const remove = () =>
@@ -73,7 +78,7 @@ export async function editWorkflow({ name: asked, query, signal, show }) {
 
   const editor = form(
     [unsaved && h("p", "notice", "These are your unsaved changes. Cancel drops them."), fields],
-    [asked && button("quiet destroy", "Delete workflow", remove), button("", "Cancel", leave), h("button", "primary", "Save")],
+    [asked && button("quiet destroy", "Delete workflow", remove), button("", "Cancel", () => leave()), h("button", "primary", "Save")],
     save,
   );
   const title = stored.name || "New workflow";
@@ -103,7 +108,7 @@ async function fromRun(id, signal) {
 function conflict(name, base, current) {
   if (!base) return [`Replace ${name}?`, "A workflow has that name already. To keep both, cancel and choose another name."];
   if (!current) return [`${name} has been deleted`, "That was done after you opened it. Saving brings it back."];
-  return [`${name} has been changed`, "That was done after you opened it, and saving would undo it. To see that version, cancel here and in the editor, and open it again."];
+  return [`${name} has been changed`, "That was done after you opened it, and saving would undo it."];
 }
 
 /**
