@@ -32,7 +32,7 @@ func (d *doctor) checkNotices(ctx context.Context, flock *crows.Flock) {
 func (d *doctor) checkAddress(ctx context.Context, flock *crows.Flock, a notice.Address) (string, error) {
 	for _, name := range a.Nests {
 		if _, err := flock.Nest(ctx, name); err != nil {
-			return "", fmt.Errorf("%w Mend its nests in crows.yaml, as after a rename", err)
+			return "", fmt.Errorf("its nests in crows.yaml need mending, as after a rename: %w", err)
 		}
 	}
 	if err := a.Check(); err != nil {
