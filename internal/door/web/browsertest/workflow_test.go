@@ -245,3 +245,38 @@ func TestTheWorkflowEditorBlamesTheStepAndUndoesNoOtherChange(t *testing.T) {
 	b.click("Save")
 	b.see("dialog", "has that name already")
 }
+
+func TestTourOfAWorkflowInTrouble(t *testing.T) {
+	t.Parallel()
+	s, axe := newSite(t).start(), axeSource(t)
+	b := s.open("/nests/general")
+	s.brain.says("Quill", "No plan.", "Still none.", `PLAN {"steps":[
+		{"id":"costs","crow":"Munin","task":"List them."},
+		{"id":"check","crow":"Onyx","task":"Check them.","after":["costs"]},
+		{"id":"sum","crow":"Rook","task":"Add them up.","after":["costs","check"]},
+		{"id":"motto","crow":"Hugin","task":"Write one.","reviewer":"Soot","revisions":1}]}`)
+	s.brain.add("Onyx", line{err: errors.New("the balance is empty")})
+	s.brain.says("Hugin", "Bread, secretly.", "Bread, at night.")
+	s.brain.says("Soot", "Dull.\n\nREVIEW: revise", "Still dull.\n\nREVIEW: revise")
+	s.post("general", crows.Post{Body: "A budget and a motto", Mode: crows.AsWorkflow})
+	b.click("Retry")
+	b.see(".flow-heading", "Stalled with 1 of 4 steps done")
+	b.step("sum", "Skipped")
+	b.step("motto", "Not approved")
+	b.see(".step", "Still dull.")
+	b.resize(1280, 1200)
+	b.inspect(axe, "workflow-stalled")
+
+	b.click("Changes from draft 1")
+	b.see("del", "secretly")
+	for _, m := range s.log("general") {
+		if m.Body == "Bread, secretly." {
+			_, err := s.flock.Erase(t.Context(), "general", m.ID)
+			must(t, err)
+		}
+	}
+	b.until("!document.body.innerHTML.includes('secretly') && !control('Changes')")
+	b.click("Resume")
+	b.see(".flow-heading", "Ended with 3 of 4 steps done")
+	b.check("!seen('.stall') && seen('.flow-result', 'Rook has answered')")
+}

@@ -38,7 +38,7 @@ export function confirmCard(room, approval, draft) {
       "buttons",
       button("primary small", [icon("check"), "Confirm"], () => decide({ allow: true, note: note.value })),
       button("small", [icon("reply"), "Send back"], sendBack),
-      button("quiet small", "Leave unapproved", () => decide({ allow: false })),
+      button("small", "Leave unapproved", () => decide({ allow: false })),
     ),
   ));
 }
