@@ -36,6 +36,7 @@ func (c *Config) guardrails() []guardrail {
 		{"max_backlog", whole(&g.MaxBacklog, 1), "Answers that are owed at once."},
 		{"max_body_bytes", size(&g.MaxBodyBytes, 1), "A message's text."},
 		{"max_attachment_bytes", size(&g.MaxAttachmentBytes, 0), "A message's attachments together."},
+		{"max_document_bytes", size(&g.MaxDocumentBytes, 0), "One document."},
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/words"
 )
 
 // Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
@@ -69,11 +71,11 @@ func Report(steps []record.Step, replies []record.Message) string {
 	parts, ending := Yield(steps, replies), Ending(replies)
 	passed := ending.Stall == "" && Unapproved(ending) == nil
 	if passed && len(parts) == 1 {
-		return parts[0].Body
+		return words.Paragraphs(parts[0].Body, cite.Lines(parts[0].Citations))
 	}
 	var texts []string
 	for _, m := range parts {
-		texts = append(texts, "## "+Heading(m), m.Body)
+		texts = append(texts, "## "+Heading(m), words.Paragraphs(m.Body, cite.Lines(m.Citations)))
 	}
 	if passed {
 		return strings.Join(texts, "\n\n")

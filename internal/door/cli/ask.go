@@ -26,6 +26,7 @@ type question struct {
 
 	nest       string
 	files      fileFlag
+	out        string
 	needsInput bool // --require-input
 	resumed    bool // --continue
 	post       crows.Post
@@ -87,6 +88,7 @@ func (a *app) postFlags(cmd *cobra.Command, q *question) {
 	a.nestFlag(cmd, &q.nest)
 	q.files.flags = cmd.Flags()
 	cmd.Flags().VarP(&q.files, "file", "f", "attach a `file`, or several as in docs/*.md; may be repeated")
+	cmd.Flags().StringVarP(&q.out, "out", "o", "", "write the answers' files beneath this `folder`")
 	cmd.Flags().BoolVar(&q.needsInput, "require-input", false, "exit 2 if the piped input or a file is empty, or there is neither")
 	cmd.Flags().BoolVar(&q.post.Fresh, "fresh", false, "see no history, and stay out of later prompts")
 	q.addFlags(cmd)
@@ -98,6 +100,9 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 	if q.post.Fresh && q.resumed {
 		return crows.Thread{}, misuse("--fresh starts anew and --continue goes on; choose one")
 	}
+	if err := checkFolder(q.out); err != nil {
+		return crows.Thread{}, err
+	}
 	ctx, cancel, err := q.limit(ctx)
 	if err != nil {
 		return crows.Thread{}, err
@@ -108,7 +113,8 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 	if err != nil {
 		return thread, why(ctx, err)
 	}
-	return a.follow(ctx, c, crows.Thread{Message: thread.Message}, q.json)
+	thread, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, q.json)
+	return thread, a.handOver(ctx, c, thread, q.out, err)
 }
 
 func (a *app) post(ctx context.Context, q *question, args []string) (c *client.Client, thread crows.Thread, err error) {

@@ -73,6 +73,7 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 	)
 	section(root, "Arrange:",
 		a.nestCommand(),
+		a.docsCommand(),
 		a.crowCommand(),
 		a.workflowCommand(),
 		a.personCommand(),

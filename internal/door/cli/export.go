@@ -10,17 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/personafile"
 )
 
 func (a *app) exportNestCommand() *cobra.Command {
-	var name, format string
+	var name, format, folder string
 	cmd := &cobra.Command{
 		Use:     "nest [NEST]",
 		Short:   "Print a nest's whole log as Markdown or JSON Lines",
-		Long:    "Print a nest's whole log as Markdown or JSON Lines. Attachments are named, but only a backup holds them.",
+		Long:    "Print a nest's whole log as Markdown or JSON Lines. Attachments are named, but only a backup holds them.\nIts documents are listed in Markdown, and --documents writes them out.",
 		Example: "  crows export nest general > general.md\n  crows export nest general --format jsonl > general.jsonl",
 		Args:    takes(0, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
@@ -28,22 +29,32 @@ func (a *app) exportNestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := checkFolder(folder); err != nil {
+				return err
+			}
+			docs, err := c.Documents(ctx, nest.Name)
+			if err != nil {
+				return err
+			}
 			write := a.messagePrinter(true, false)
 			switch strings.ToLower(format) {
 			case "jsonl":
 			case "markdown", "md":
-				a.exportHeading(nest)
+				a.exportHeading(nest, docs)
 				write = a.exportMessage
 			default:
 				return misuse("--format is %q; choose markdown or jsonl", format)
 			}
-			_, err = c.Walk(ctx, nest.Name, 0, write)
-			return err
+			if _, err = c.Walk(ctx, nest.Name, 0, write); err != nil || folder == "" {
+				return err
+			}
+			return a.exportDocuments(ctx, c, nest.Name, docs, folder)
 		}),
 		ValidArgsFunction: a.completeNames(1, nestNames),
 	}
 	a.nestFlag(cmd, &name)
 	cmd.Flags().StringVar(&format, "format", "markdown", "markdown or jsonl")
+	cmd.Flags().StringVar(&folder, "documents", "", "also write the nest's documents beneath this `folder`")
 	completeFlag(cmd, "format", cobra.FixedCompletions([]string{"markdown", "jsonl"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -51,13 +62,23 @@ func (a *app) exportNestCommand() *cobra.Command {
 // literal keeps a name from being read as Markdown or HTML.
 var literal = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, "&", `\&`, "#", `\#`).Replace
 
-func (a *app) exportHeading(nest crows.Nest) {
+func (a *app) exportHeading(nest crows.Nest, docs []crows.Document) {
 	a.out.Printf("# %s\n", literal(nest.Name))
 	if len(nest.Members) > 0 {
 		a.out.Printf("\nMembers: %s\n", literal(strings.Join(nest.Members, ", ")))
 	}
 	if nest.Brief != "" {
 		a.out.Printf("\nBrief:\n\n%s\n", blockQuote(nest.Brief))
+	}
+	if len(docs) > 0 {
+		a.out.Printf("\nDocuments:\n")
+		a.exportList(each(docs, func(doc crows.Document) string { return doc.Path }))
+	}
+}
+
+func (a *app) exportList(items []string) {
+	if len(items) > 0 {
+		a.out.Printf("\n- %s\n", strings.Join(each(items, func(item string) string { return literal(screen.Line(item)) }), "\n- "))
 	}
 }
 
@@ -73,6 +94,7 @@ func (a *app) exportMessage(m crows.Message) error {
 	if m.Body != "" {
 		a.out.Printf("\n%s\n", blockQuote(m.Body))
 	}
+	a.exportList(each(m.Citations, cite.Line))
 	return a.out.Err()
 }
 

@@ -204,7 +204,7 @@ func (f *follower) printAnswer(m crows.Message) {
 	if f.out.Rich() || f.mode != crows.Direct {
 		f.out.Printf("%s%s:\n", f.out.Name(m.Author), f.occasion(m))
 	}
-	f.out.Printf("%s\n", f.out.Markdown(m.Body, ""))
+	f.printCited(m)
 }
 
 // occasion tells apart the answers of a conspiracy.

@@ -67,7 +67,7 @@ func (f *follower) printYield(parts []crows.Message) {
 		if f.out.Rich() || len(parts) > 1 {
 			f.out.Printf("%s%s %s:\n", stepTag(f.out, m.Step, m.Item), f.out.Name(m.Author), workflow.Deed(m))
 		}
-		f.out.Printf("%s\n", f.out.Markdown(m.Body, ""))
+		f.printCited(m)
 	}
 }
 

@@ -32,6 +32,7 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 		s.Printf("%s\n", s.Markdown(m.Body, "    "))
 	}
 	printSteps(s, m.Steps)
+	printSources(s, m, "    ")
 	for _, file := range m.Attachments {
 		s.Printf("    %s\n", s.Faint(attachmentLabel(file)))
 	}

@@ -20,7 +20,6 @@ type job struct {
 	question
 
 	set          []string
-	out          string
 	plan, resume bool
 }
 
@@ -56,7 +55,6 @@ confirming is asked about on the terminal, and stays unapproved where there is n
 	a.postFlags(cmd, &j.question)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&j.set, "set", nil, "give an input its value, as `name=value`; may be repeated")
-	flags.StringVarP(&j.out, "out", "o", "", "write the steps' files beneath this `folder`")
 	flags.BoolVar(&j.plan, "plan", false, "have Quill plan the steps for TEXT")
 	flags.BoolVar(&j.resume, "resume", false, "go on with your newest run in the nest, or the one whose message number is given")
 	for _, flag := range []string{"plan", "set", "file", "fresh", "require-input"} {
@@ -79,13 +77,7 @@ func (a *app) run(ctx context.Context, j *job, args []string) error {
 		return err
 	}
 	thread, err := a.follow(ctx, c, known, j.json)
-	// What was written is handed over however the run has ended.
-	saving, done := outliving(ctx, windDown)
-	defer done()
-	if failure := a.saveFiles(saving, c, thread, j.out); failure != nil {
-		return failure
-	}
-	return err
+	return a.handOver(ctx, c, thread, j.out, err)
 }
 
 func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Client, known crows.Thread, err error) {

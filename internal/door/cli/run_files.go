@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,32 +26,70 @@ func checkFolder(folder string) error {
 	return nil
 }
 
-// saveFiles writes the last draft of each of a run's files beneath a folder. Without one, it says how to.
-func (a *app) saveFiles(ctx context.Context, c *client.Client, thread crows.Thread, folder string) error {
-	drafts := map[string]crows.Message{}
-	newest := workflow.Results(thread.Replies, each(thread.Steps(), func(step crows.Step) string { return step.ID })...)
-	for _, m := range newest {
-		// Of two steps that write one file, the later has the last word.
-		if len(m.Attachments) > 0 && m.Seq > drafts[m.Attachments[0].Name].Seq {
-			drafts[m.Attachments[0].Name] = m
+// handOver saves a thread's files however it has ended. Unless that fails, it gives the error that
+// the thread ended in.
+func (a *app) handOver(ctx context.Context, c *client.Client, thread crows.Thread, folder string, ended error) error {
+	saving, done := outliving(ctx, windDown)
+	defer done()
+	if err := a.saveFiles(saving, c, thread, folder); err != nil {
+		return err
+	}
+	return ended
+}
+
+// savedFile is the n-th attachment of a message.
+type savedFile struct {
+	crows.Message
+
+	n int
+}
+
+// savedFiles gives the last version of each file of a thread's answers, by name. Where two crows
+// chose one name outside a workflow, the later one's starts with its author's.
+func savedFiles(thread crows.Thread) map[string]savedFile {
+	files := map[string]savedFile{}
+	answers := thread.Replies
+	if thread.Message.Mode == crows.AsWorkflow { // of two steps that write one file, the later has the last word
+		answers = workflow.Results(answers, each(thread.Steps(), func(step crows.Step) string { return step.ID })...)
+		slices.SortFunc(answers, func(a, b crows.Message) int { return cmp.Compare(a.Seq, b.Seq) })
+	}
+	for _, m := range answers {
+		for n, file := range m.Attachments {
+			if other, taken := files[file.Name]; taken && m.Step == "" && other.Author != m.Author {
+				file.Name = m.Author + "-" + file.Name
+			}
+			files[file.Name] = savedFile{m, n}
 		}
 	}
-	names, again := slices.Sorted(maps.Keys(drafts)), resumeLine(thread.Message)+" --out FOLDER"
+	return files
+}
+
+// saveFiles writes a thread's files beneath a folder. Without one, it says how to.
+func (a *app) saveFiles(ctx context.Context, c *client.Client, thread crows.Thread, folder string) error {
+	files := savedFiles(thread)
+	names, again := slices.Sorted(maps.Keys(files)), resumeLine(thread.Message)+" --out FOLDER"
+	listed, advice := excerpt(strings.Join(names, ", "), 80), "mend that and run `"+again+"`"
+	isRun := thread.Message.Mode == crows.AsWorkflow
 	switch {
-	case len(names) == 0, folder == "" && thread.Retryable:
+	case len(names) == 0, folder == "" && isRun && thread.Retryable:
+		return nil
+	case folder == "" && !isRun:
+		a.log.Printf("%s\n", a.log.Faint("Attached: "+listed+". Download it from the page, or ask with --out FOLDER."))
 		return nil
 	case folder == "":
-		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("To save %s: %s", excerpt(strings.Join(names, ", "), 80), again)))
+		a.log.Printf("%s\n", a.log.Faint("To save "+listed+": "+again))
 		return nil
+	case !isRun:
+		advice = "download it from the page"
 	}
 	var failures []error
 	for _, name := range names {
-		data, err := c.Attachment(ctx, thread.Message.Nest, drafts[name].ID, 0)
+		data, err := c.Attachment(ctx, thread.Message.Nest, files[name].ID, files[name].n)
 		if err == nil {
 			err = writeBeneath(folder, name, data)
 		}
 		if path := filepath.Join(folder, name); err != nil {
-			failures = append(failures, fmt.Errorf("cannot write %s (%w); it is kept, so mend that and run `%s`", path, err, again))
+			failures = append(failures, fmt.Errorf("cannot write %s (%w); it is kept, so %s", path, err, advice))
 		} else {
 			a.log.Printf("Wrote %s\n", path)
 		}

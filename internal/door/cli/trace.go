@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 )
@@ -87,6 +88,7 @@ func (a *app) printCall(number int, call crows.TracedCall) {
 		}
 	}
 	part("left out", leftOut(call.LeftOut))
+	part("retrieved", cite.Lines(call.Passages))
 	part("system", call.System)
 	for _, message := range call.Messages {
 		if message.Images > 0 {

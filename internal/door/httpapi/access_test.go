@@ -49,6 +49,7 @@ var access = []struct {
 	{route: "GET nests/{nest}/messages/{id}", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages/{id}/trace", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages/{id}/attachments/{n}", right: inTheNest, owner: 200},
+	{route: "GET nests/{nest}/messages/{id}/citations/{n}", right: inTheNest, owner: 404}, // it cites nothing
 	{route: "PUT nests/{nest}/messages/{id}/pin", right: inTheNest, owner: 200},
 	{route: "PUT nests/{nest}/documents/{path}", right: inTheNest, owner: 200, body: "Walnuts keep."},
 	{route: "GET nests/{nest}/documents", right: inTheNest, owner: 200},

@@ -17,6 +17,7 @@ func (a *api) libraryRoutes() {
 	serveEmpty(a, op{id: "deleteDocument", route: "DELETE " + document, summary: "Delete a document"}, deleteDocument)
 	serve(a, op{id: "searchPassages", route: "GET /nests/{nest}/passages", summary: "Find passages of a nest's documents, best first"}, searchPassages)
 	serve(a, op{id: "listPassages", route: "GET " + passages, summary: "Get a document's passages in order"}, listPassages)
+	serve(a, op{id: "getCitation", route: "GET /nests/{nest}/messages/{id}/citations/{n}", summary: "Get the passage that a message cites as [n]"}, getCitation)
 
 	// An empty file is a document too, and OpenAPI has no mark for a parameter that takes slashes.
 	paths := a.huma.OpenAPI().Paths
@@ -85,4 +86,12 @@ func listPassages(ctx context.Context, flock *crows.Flock, in *struct {
 }) (passageList, error) {
 	found, err := flock.DocumentPassages(ctx, in.Nest, in.Path, in.From, in.Limit)
 	return passageList{found}, err
+}
+
+func getCitation(ctx context.Context, flock *crows.Flock, in *struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	N    int    `path:"n"`
+}) (crows.CitedPassage, error) {
+	return flock.Cited(ctx, in.Nest, in.ID, in.N)
 }

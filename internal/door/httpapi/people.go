@@ -29,6 +29,7 @@ func (a *api) getMe(ctx context.Context, flock *crows.Flock, _ *none) (wire.Me, 
 		Limits: wire.Limits{
 			MaxBodyBytes:       g.MaxBodyBytes,
 			MaxAttachmentBytes: g.MaxAttachmentBytes,
+			MaxDocumentBytes:   g.MaxDocumentBytes,
 			MurderSize:         g.MurderSize,
 			MaxConspiracy:      g.MaxConspiracy,
 			MaxRounds:          g.MaxRounds,

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/words"
 	"crows.example/crows/internal/workflow"
 )
@@ -177,7 +178,7 @@ func transcript(thread crows.Thread) (string, error) {
 	answered := false
 	for _, m := range thread.Replies {
 		answered = answered || m.Kind == crows.Deliver || m.Kind == crows.Claim
-		parts = append(parts, "## "+heading(m)+"\n\n"+m.Body)
+		parts = append(parts, words.Paragraphs("## "+heading(m), m.Body, cite.Lines(m.Citations)))
 		parts = append(parts, notes(m)...)
 	}
 	if question.CappedBy != "" {

@@ -19,6 +19,7 @@ type Flock interface {
 	Members(ctx context.Context, nest string) ([]crows.Member, error)
 	Workflows(ctx context.Context) ([]crows.Workflow, error)
 	Search(ctx context.Context, query, nest string, limit int) ([]crows.Message, error)
+	Passages(ctx context.Context, nest, query string, limit int) ([]crows.Passage, error)
 	Post(ctx context.Context, nest string, post crows.Post) (crows.Thread, error)
 	Wait(ctx context.Context, nest, id string) (crows.Thread, error)
 	Cancel(ctx context.Context, nest, id string) (crows.Thread, error)
@@ -81,6 +82,7 @@ func newServer(version string, reach Reach, until func(context.Context) context.
 	addTool(server, reach, runWorkflowTool, runWorkflow)
 	addTool(server, reach, listCrowsTool, listCrows)
 	addTool(server, reach, searchTool, search)
+	addTool(server, reach, searchDocumentsTool, searchDocuments)
 	return server
 }
 

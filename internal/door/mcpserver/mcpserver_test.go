@@ -158,6 +158,7 @@ func (s *site) outcome(n int) crows.Stall {
 
 func TestTools(t *testing.T) {
 	s := newSite(t)
+	must(s.PutDocument(t.Context(), "general", crows.Upload{Name: "nuts.txt", Data: []byte("Walnuts keep.")}, ""))
 	p := s.overHTTP(ownerToken, "")
 	for _, c := range []struct {
 		tool      string
@@ -169,6 +170,8 @@ func TestTools(t *testing.T) {
 		{"conspire", object{"text": "@Hugin @Munin trip up", "invited": 2, "fresh": true}, []string{"## Hugin answered", "## Munin gave no answer (model_error)"}},
 		{"list_crows", nil, []string{"## Nest general", "- Quill", "- Soot: "}},
 		{"search", object{"query": "TAGLINE"}, []string{"## owner in general, ", "A tagline?"}},
+		{"search_documents", object{"query": "walnut"}, []string{"## nuts.txt, line", "Walnuts keep."}},
+		{"search_documents", object{"query": "qqq"}, []string{"No passage"}},
 		{"search", object{"query": "absent"}, []string{"No message"}},
 		{"search", object{"query": "a", "limit": 101}, []string{"error: limit is 101"}},
 		{"ask", object{"text": "@Munin trip up", "fresh": true}, []string{"error: ## Munin gave no answer", "the key is wrong"}},

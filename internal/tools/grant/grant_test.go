@@ -31,11 +31,11 @@ func TestNamesAreValidUniqueAndHoldTheToolsOwn(t *testing.T) {
 
 func TestReadFindsAPlace(t *testing.T) {
 	var all []record.Passage
-	for i, at := range []string{"page 1", "page 1", "page 12", "lines 40-58", "Leave > Fathers"} {
+	for i, at := range []string{"page 1", "page 1", "page 12", "lines 40-58", "Leave > Fathers, lines 60-62"} {
 		all = append(all, record.Passage{At: at, N: i + 1})
 	}
 	for at, wanted := range map[string][]int{
-		"": {1, 2, 3, 4, 5}, "Page 1": {1, 2}, "12": {3}, "pages 2-12": {3}, "line 45": {4}, "fathers": {5}, "passage 4": {4, 5},
+		"": {1, 2, 3, 4, 5}, "Page 1": {1, 2}, "12": {3}, "pages 2-12": {3}, "line 45": {4}, "fathers": {5}, "lines 58-60": {4, 5}, "passage 4": {4, 5},
 		"page 2": nil, "passage 9": nil, "mothers": nil,
 	} {
 		out, err := Read(all, at)

@@ -41,7 +41,7 @@ func passagesAt(all []record.Passage, at string) []record.Passage {
 	for _, fits := range []func(place string) bool{
 		func(place string) bool { return place == at },
 		func(place string) bool {
-			ownUnit, ownFrom, ownTo := rangeOf(place)
+			ownUnit, ownFrom, ownTo := rangeOf(strings.TrimSpace(place[strings.LastIndex(place, ",")+1:])) // past a heading or a sheet
 			return ownFrom > 0 && (unit == "" || unit == ownUnit) && ownFrom <= to && from <= ownTo
 		},
 		func(place string) bool {

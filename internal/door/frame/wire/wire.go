@@ -15,10 +15,11 @@ type Me struct {
 	FailedNotices   int    `json:"failed_notices,omitempty" doc:"For the owner: how many of GET /notices have failed."`
 }
 
-// Limits are the guardrails that a post can run into.
+// Limits are the guardrails that a post or a document can run into.
 type Limits struct {
 	MaxBodyBytes       int `json:"max_body_bytes"`
 	MaxAttachmentBytes int `json:"max_attachment_bytes"`
+	MaxDocumentBytes   int `json:"max_document_bytes"`
 	MurderSize         int `json:"murder_size"`
 	MaxConspiracy      int `json:"max_conspiracy" doc:"0 means murder_size."`
 	MaxRounds          int `json:"max_rounds"`

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/cite"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+)
+
+func (a *app) docsCommand() *cobra.Command {
+	return group("docs", "Keep the documents that a nest's crows answer from",
+		a.docsAddCommand(), a.docsSyncCommand(), a.docsListCommand(), a.docsRemoveCommand(), a.docsSearchCommand())
+}
+
+// onDocuments gives a command --nest, and has it run in that nest.
+func (a *app) onDocuments(cmd *cobra.Command, run func(ctx context.Context, c *client.Client, nest string, args []string) error) *cobra.Command {
+	var name string
+	a.nestFlag(cmd, &name)
+	cmd.RunE = a.inNest(toEdit, &name, run)
+	return cmd
+}
+
+func (a *app) docsListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the documents", Args: takes(0, 0)}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, _ []string) error {
+		docs, err := c.Documents(ctx, nest)
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return a.out.PrintJSON(docs, "  ")
+		case len(docs) == 0:
+			a.log.Printf("%s has no documents; add some with `crows docs add`.\n", nest)
+			return nil
+		}
+		rows := [][]any{{"PATH", "SIZE", "PASSAGES", "ADDED", "SYNCED FROM"}}
+		for _, doc := range docs {
+			rows = append(rows, []any{doc.Path, humanize.IBytes(uint64(doc.Size)), doc.Passages, doc.AddedAt.Local().Format(timeLayout), doc.Folder})
+		}
+		a.out.Table(rows)
+		return nil
+	})
+}
+
+func (a *app) docsRemoveCommand() *cobra.Command {
+	return a.onDocuments(&cobra.Command{
+		Use:     "remove PATH...",
+		Aliases: []string{"rm"},
+		Short:   "Remove documents, from search and traces too",
+		Long:    "Remove documents, by the paths that `crows docs list` shows. A path that ends in / removes all beneath it.",
+		Args:    takes(1, -1),
+	}, func(ctx context.Context, c *client.Client, nest string, paths []string) (failed error) {
+		docs, err := c.Documents(ctx, nest)
+		if err != nil {
+			return err
+		}
+		for _, path := range paths {
+			named := func(doc crows.Document) bool {
+				rest, starts := strings.CutPrefix(doc.Path, norm.NFC.String(path))
+				return starts && (rest == "" || strings.HasSuffix(path, "/"))
+			}
+			if !slices.ContainsFunc(docs, named) {
+				a.log.Printf("crows: %s has no document %q; `crows docs list` shows their paths\n", nest, path)
+				failed = errReported
+			}
+			for _, doc := range docs {
+				if !named(doc) {
+					continue
+				}
+				if err := c.DeleteDocument(ctx, nest, doc.Path); err != nil && crows.CodeOf(err) != crows.CodeNotFound {
+					return err
+				}
+				a.out.Printf("Removed %s\n", screen.Line(doc.Path))
+			}
+		}
+		return failed
+	})
+}
+
+func (a *app) docsSearchCommand() *cobra.Command {
+	var (
+		asJSON bool
+		limit  int
+	)
+	cmd := &cobra.Command{Use: "search WORD...", Short: "Find passages, best first", Args: takes(1, -1), ValidArgsFunction: cobra.NoFileCompletions}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the passages as JSON")
+	cmd.Flags().IntVar(&limit, "limit", 10, "how many passages, at most 100")
+	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, query []string) error {
+		found, err := c.Passages(ctx, nest, strings.Join(query, " "), limit)
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return a.out.PrintJSON(found, "  ")
+		case len(found) == 0:
+			a.log.Printf("No passage of %s's documents matches.\n", nest)
+		}
+		for _, p := range found {
+			a.out.Printf("%s\n%s\n\n", a.out.Bold(screen.Line(cite.Place(p.Path, p.At))), screen.Indent(p.Text, "    "))
+		}
+		return nil
+	})
+}
+
+// printSources lists what a message cites, a line each.
+func printSources(s *screen.Screen, m crows.Message, indent string) {
+	for _, c := range m.Citations {
+		paint := s.Faint
+		if c.Quote == crows.QuoteMissing {
+			paint = s.Bad
+		}
+		s.Printf("%s%s\n", indent, paint(screen.Line(cite.Line(c))))
+	}
+}
+
+// printCited writes an answer with its sources. The warning reaches a person who pipes the answer on.
+func (a *app) printCited(m crows.Message) {
+	a.out.Printf("%s\n", a.out.Markdown(m.Body, ""))
+	if len(m.Citations) > 0 {
+		a.out.Printf("\n")
+		printSources(a.out, m, "")
+	}
+	for _, c := range m.Citations {
+		if c.Quote == crows.QuoteMissing && !a.out.Rich() {
+			a.log.Printf("%s\n", a.log.Bad(screen.Line(fmt.Sprintf("Warning: what %s quotes before [%d] is missing from that passage of %s.", m.Author, c.N, c.Path))))
+		}
+	}
+}
+
+// exportDocuments writes a nest's documents beneath a folder, as they were added.
+func (a *app) exportDocuments(ctx context.Context, c *client.Client, nest string, docs []crows.Document, folder string) (failed error) {
+	written := 0
+	for _, doc := range docs {
+		data, err := c.Document(ctx, nest, doc.Path)
+		if crows.CodeOf(err) == crows.CodeNotFound { // removed meanwhile
+			continue
+		} else if err != nil {
+			return err
+		}
+		if err := writeBeneath(folder, doc.Path, data); err != nil {
+			a.log.Printf("crows: cannot write %s: %s\n", screen.Line(doc.Path), err)
+			failed = errReported
+			continue
+		}
+		written++
+	}
+	a.log.Printf("Wrote %s beneath %s\n", count(written, "document"), folder)
+	return failed
+}
