@@ -69,7 +69,7 @@ func TestMarksTellEachPersonOfTheirOwnMentions(t *testing.T) {
 	equal(t, "mentions", must(bob.Marks(r.ctx))[0].Mentions, []int64{1, 4})
 	check(bob.MarkRead(r.ctx, "n", 3))
 	check(bob.MarkRead(r.ctx, "n", 0))
-	equal(t, "marks", must(bob.Marks(r.ctx)), []crows.Mark{{Nest: must(r.Nest(r.ctx, "n")).ID, Seq: 3, Mentions: []int64{4}}})
+	equal(t, "marks", must(bob.Marks(r.ctx)), []crows.Mark{{Nest: must(r.Nest(r.ctx, "n")).ID, Seq: 3, Unread: []crows.Unread{{After: 3, LastSeq: 4, Count: 1}}, Mentions: []int64{4}}})
 	equal(t, "a mark past the end", crows.CodeOf(bob.MarkRead(r.ctx, "n", 5)), crows.CodeInvalid)
 	equal(t, "another's nest by its id", codeOf(bob.Nest(r.ctx, "@1")), crows.CodeNotFound)
 

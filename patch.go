@@ -44,6 +44,7 @@ type CrowPatch struct {
 	Provider    *string   `json:"provider,omitempty"`
 	Model       *string   `json:"model,omitempty"`
 	Temperature *float64  `json:"temperature,omitempty"`
+	Effort      *string   `json:"effort,omitempty"`
 	Tools       *[]string `json:"tools,omitempty"`
 
 	DefaultTemperature bool `json:"default_temperature,omitempty"` // drops the crow's own
@@ -55,6 +56,7 @@ func (p CrowPatch) apply(crow *Crow) {
 	patchField(&crow.Strengths, p.Strengths)
 	patchField(&crow.Provider, p.Provider)
 	patchField(&crow.Model, p.Model)
+	patchField(&crow.Effort, p.Effort)
 	patchField(&crow.Tools, p.Tools)
 	if p.Temperature != nil || p.DefaultTemperature {
 		crow.Temperature = p.Temperature

@@ -204,3 +204,19 @@ func TestErasingATopicGoesOnAfterARestart(t *testing.T) {
 		equal(t, "after the restart", r.log()[99].Erased, true)
 	})
 }
+
+func TestEachTopicHasItsOwnReadMark(t *testing.T) {
+	r := newRig(t)
+	ada, a, b := r.person("ada"), r.topic(""), r.topic("")
+	for _, topic := range []string{a, "", a, b} {
+		r.send(crows.Post{Topic: topic, Body: "@ada look"})
+	}
+	check(ada.MarkTopicRead(r.ctx, "n", b, 4))
+	check(ada.MarkTopicRead(r.ctx, "n", a, 1))
+	mark := must(ada.Marks(r.ctx))[0]
+	equal(t, "unread", mark.Unread, []crows.Unread{{LastSeq: 2, Count: 1}, {Topic: a, After: 1, LastSeq: 3, Count: 1}})
+	equal(t, "mentions", mark.Mentions, []int64{2, 3})
+	check(r.DeleteTopic(r.ctx, "n", a))
+	check(ada.MarkRead(r.ctx, "n", 2))
+	equal(t, "at the end", len(must(ada.Marks(r.ctx))[0].Unread), 0)
+}

@@ -18,8 +18,11 @@ type Readers interface {
 	Session(hash string) (*Session, error)
 	DeleteSession(hash string) error
 
-	// Marks gives the seq up to which a person has read each room, by its ID.
+	// Marks gives the seq up to which a person has read each room's main log, by the room's ID, and
+	// each topic, by LogOf it.
 	Marks(person string) (map[int64]int64, error)
 	// AdvanceMark moves a mark to a seq, unless it is further already.
-	AdvanceMark(person string, room, seq int64) error
+	AdvanceMark(person string, log, seq int64) error
+	// Newer counts a main log's or a topic's messages after a seq, up to most, and gives the newest one's seq.
+	Newer(log, after int64, most int) (count int, last int64, err error)
 }

@@ -13,3 +13,11 @@ type Topics interface {
 	// RemoveTopic removes a topic's record, and leaves its messages.
 	RemoveTopic(id string) error
 }
+
+// LogOf numbers a topic, apart from all rooms. Any other id gives the room's own number, for its main log.
+func LogOf(room int64, topic string) int64 {
+	if n := record.TopicNumber(topic); n > 0 {
+		return -n
+	}
+	return room
+}

@@ -79,7 +79,8 @@ type markList struct {
 }
 
 type markForm struct {
-	Seq int64 `json:"seq"`
+	Seq   int64  `json:"seq"`
+	Topic string `json:"topic,omitempty" doc:"Without it, the main log."`
 }
 
 func listMarks(ctx context.Context, flock *crows.Flock, _ *none) (markList, error) {
@@ -91,5 +92,5 @@ func markRead(ctx context.Context, flock *crows.Flock, in *struct {
 	Nest string `path:"nest"`
 	Body markForm
 }) error {
-	return flock.MarkRead(ctx, in.Nest, in.Body.Seq)
+	return flock.MarkTopicRead(ctx, in.Nest, in.Body.Topic, in.Body.Seq)
 }

@@ -25,6 +25,7 @@ func serveEvents(w http.ResponseWriter, r *http.Request, flock *crows.Flock) err
 	if err != nil {
 		return err
 	}
+	subscription.WithReasoning()
 	(&stream{out: sse.Open(w)}).run(listen(ctx, subscription))
 	return nil
 }
@@ -91,6 +92,8 @@ func (s *stream) relay(event crows.Event) {
 			s.drafts.drop(event.Turn.ID)
 		}
 		s.send("turn", event.Turn)
+	case event.Reasoning != nil:
+		s.send("reasoning", event.Reasoning)
 	case event.Delta != nil:
 		if wait := s.drafts.add(*event.Delta); s.due == nil {
 			s.due = time.After(wait)

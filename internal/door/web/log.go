@@ -18,15 +18,16 @@ const pageSize = 50
 type shown struct {
 	crows.Message
 
-	HTML    string `json:"html"`
-	VoteKey string `json:"vote_key,omitempty"` // equal for votes that count as the same
+	HTML        string `json:"html"`
+	PartialHTML string `json:"partial_html,omitempty"`
+	VoteKey     string `json:"vote_key,omitempty"` // equal for votes that count as the same
 }
 
 func show(m crows.Message) shown {
-	return shown{Message: m, HTML: markdown.HTML(m.Body), VoteKey: ballot.Key(m.Vote)}
+	return shown{Message: m, HTML: markdown.HTML(m.Body), PartialHTML: markdown.HTML(m.Partial), VoteKey: ballot.Key(m.Vote)}
 }
 
-// stretch is the messages from seq Low to High, and what restOfThreads adds.
+// stretch is a topic's or the main log's messages from seq Low to High, and what restOfThreads adds.
 type stretch struct {
 	Messages []shown `json:"messages"`
 	Low      int64   `json:"low"`
@@ -34,7 +35,8 @@ type stretch struct {
 	Latest   int64   `json:"latest"` // the nest's newest seq
 }
 
-// serveLog gives one page of a log: the one that ends at ?upto=SEQ, or else the newest.
+// serveLog gives one page of the main log or of a ?topic: the one that ends at ?upto=SEQ or starts
+// ?after=SEQ, or else the newest.
 func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
 	ctx := r.Context()
 	nest, err := flock.Nest(ctx, r.PathValue("nest"))
@@ -45,13 +47,25 @@ func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error 
 	if err != nil {
 		return err
 	}
-	high := min(upto, nest.LastSeq)
-	messages, _, err := flock.Messages(ctx, r.PathValue("nest"), crows.Page{Before: new(high + 1), Limit: pageSize})
+	after, err := seqParameter(r, "after", -1)
 	if err != nil {
 		return err
 	}
-	page := stretch{Messages: []shown{}, Low: high + 1 - int64(len(messages)), High: high, Latest: nest.LastSeq}
-	outside, err := restOfThreads(ctx, flock, r.PathValue("nest"), messages, high < nest.LastSeq)
+	page := stretch{Messages: []shown{}, Low: max(after, 0) + 1, High: min(upto, nest.LastSeq), Latest: nest.LastSeq}
+	wanted := crows.Page{Topic: cmp.Or(r.URL.Query().Get("topic"), crows.MainLog), Before: new(page.High + 1), Limit: pageSize}
+	if after >= 0 {
+		wanted.After = &after
+	}
+	messages, more, err := flock.Messages(ctx, r.PathValue("nest"), wanted)
+	switch {
+	case err != nil:
+		return err
+	case more && after >= 0:
+		page.High = messages[len(messages)-1].Seq
+	case more:
+		page.Low = messages[0].Seq
+	}
+	outside, err := restOfThreads(ctx, flock, r.PathValue("nest"), messages, page.High < nest.LastSeq)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,15 @@ interface Nest {
 interface Mark {
   nest: number;
   seq: number;
+  unread?: { topic?: string; after: number; last_seq: number; count: number }[];
   mentions: number[];
+}
+
+interface Topic {
+  id: string;
+  title: string;
+  from?: string;
+  last_seq: number;
 }
 
 interface ToolOutcome {
@@ -46,6 +54,7 @@ interface Crow extends Member {
   provider?: string;
   model?: string;
   temperature?: number | null;
+  effort?: string;
   tools?: string[];
 }
 
@@ -65,7 +74,15 @@ interface Message {
   created_at: string;
   /** From the page's own endpoints only. */
   html?: string;
+  partial_html?: string;
   vote_key?: string;
+  topic?: string;
+  replaces?: string;
+  model?: string;
+  reasoned?: boolean;
+  partial?: string;
+  invited?: number;
+  choices?: string[];
   to?: string;
   mode?: "direct" | "murder" | "conspiracy" | "workflow";
   asked?: string[];
@@ -146,6 +163,7 @@ interface DraftPatch {
 
 interface Post {
   body: string;
+  topic?: string;
   refers_to?: string;
   kind?: "say";
   mode?: "conspiracy" | "workflow";
@@ -272,6 +290,12 @@ interface Room {
   log: import("./assets/js/nest/log.js").Log;
   replyTo(message: Message): void;
   focusComposer(): void;
+  /** Draws what has changed at once. */
+  draw(): void;
+  /** Shows a message's versions side by side. */
+  compare(versions: Message[]): Promise<void>;
+  /** Goes to where a new version of this message will be. */
+  showNewest(message: Message): void;
   post(post: Post, files: File[]): void;
   /** Puts a refused message back in the composer. */
   rewrite(post: Post, files: File[]): void;

@@ -78,7 +78,7 @@ func (tx Tx) Append(room *record.Room, entry record.Entry, files []record.File) 
 		return fmt.Errorf("seq %d cannot follow seq %d", entry.Seq, room.LastSeq)
 	}
 	err := tx.putEntry(`INSERT INTO messages (id, at, history, pinned, post_key, doc, body, place)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif(CAST($8 AS BIGINT), $1))`, room, entry, KeyOf(logOf(room.ID, entry.Topic), entry.Seq))
+		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif(CAST($8 AS BIGINT), $1))`, room, entry, KeyOf(store.LogOf(room.ID, entry.Topic), entry.Seq))
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 	if span.Newest {
 		order = `DESC`
 	}
-	log := logOf(room.ID, span.Topic)
+	log := store.LogOf(room.ID, span.Topic)
 	_, high := Bounds(log, span.Before)
 	// Without the cast, SQLite prepares the statement anew for each limit.
 	var entries []record.Entry

@@ -41,7 +41,16 @@ func (tx Tx) Marks(person string) (map[int64]int64, error) {
 }
 
 // AdvanceMark implements store.Readers.
-func (tx Tx) AdvanceMark(person string, room, seq int64) error {
+func (tx Tx) AdvanceMark(person string, log, seq int64) error {
 	return tx.Exec(`INSERT INTO marks (person, room, seq) VALUES ($1, $2, $3)
-		ON CONFLICT (person, room) DO UPDATE SET seq = excluded.seq WHERE marks.seq < excluded.seq`, nameKey(person), room, seq)
+		ON CONFLICT (person, room) DO UPDATE SET seq = excluded.seq WHERE marks.seq < excluded.seq`, nameKey(person), log, seq)
+}
+
+// Newer implements store.Readers.
+func (tx Tx) Newer(log, after int64, most int) (count int, last int64, err error) {
+	_, high := Bounds(log, 0)
+	err = tx.Query(func(row Row) error { return row.Scan(&count, &last) }, `SELECT count(*), coalesce(max(id), 0) FROM (
+		SELECT id FROM messages WHERE `+place+` > $1 AND `+place+` < $2 ORDER BY `+place+` DESC LIMIT CAST($3 AS BIGINT)) newer`, KeyOf(log, after), high, most)
+	_, last = Split(last)
+	return count, last, err
 }

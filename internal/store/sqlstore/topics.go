@@ -6,17 +6,9 @@ import (
 	"crows.example/crows/internal/record"
 )
 
-// A message of a topic has a second key, its place, in which the topic's number, negated, stands
+// A message of a topic has a second key, its place, in which store.LogOf the topic stands
 // for the room. Each topic and each main log is thus one range of an index on this expression.
 const place = `coalesce(place, id)`
-
-// logOf gives the high half of the places in a topic. Any other id gives the room's main log.
-func logOf(room int64, topic string) int64 {
-	if n := record.TopicNumber(topic); n > 0 {
-		return -n
-	}
-	return room
-}
 
 const selectTopics = `SELECT id, deleted, doc, coalesce((
 	SELECT max(coalesce(m.place, m.id)) FROM messages m
@@ -66,5 +58,8 @@ func (tx Tx) PutTopic(room int64, topic *record.Track) error {
 
 // RemoveTopic implements store.Topics.
 func (tx Tx) RemoveTopic(id string) error {
+	if err := tx.Exec(`DELETE FROM marks WHERE room = $1`, -record.TopicNumber(id)); err != nil {
+		return err
+	}
 	return tx.Exec(`DELETE FROM topics WHERE id = $1`, record.TopicNumber(id))
 }

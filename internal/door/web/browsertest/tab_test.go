@@ -208,9 +208,10 @@ var keyCodes = map[string]int64{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowUp": 
 func (b *tab) press(keys ...string) {
 	b.t.Helper()
 	for _, key := range keys {
-		event := input.DispatchKeyEventParams{Key: key}
-		if modifier, rest, ok := strings.Cut(key, "+"); ok {
-			event.Key, event.Modifiers = rest, map[string]int64{"Ctrl": 2, "Shift": 8}[modifier]
+		parts := strings.Split(key, "+")
+		event := input.DispatchKeyEventParams{Key: parts[len(parts)-1]}
+		for _, modifier := range parts[:len(parts)-1] {
+			event.Modifiers |= map[string]int64{"Ctrl": 2, "Shift": 8}[modifier]
 		}
 		event.WindowsVirtualKeyCode = keyCodes[event.Key]
 		if event.Key == "Enter" {

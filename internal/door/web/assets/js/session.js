@@ -18,6 +18,10 @@ export const session = {
   approvals: [],
   /** @type {Map<number, Mark>} By nest. */
   marks: new Map(),
+  /** @type {{nest: number, topic: string} | undefined} The nest that was last on the screen, and which of its topics. */
+  open: undefined,
+  /** @type {Topic[]} That nest's. */
+  topics: [],
   /** @type {Set<"poll" | "stream">} The ways to the server that have failed. */
   lost: new Set(),
 };
@@ -54,12 +58,15 @@ export async function refresh() {
   const signal = AbortSignal.timeout(POLL_PATIENCE_MS);
   const [me, { nests }, { marks }] = await Promise.all(["me", "nests", "marks"].map((route) => api("GET", route, null, { signal })));
   const { approvals } = await rendered("approvals", signal);
+  const { open } = session;
+  const topics = open && nests.some((/** @type {Nest} */ nest) => nest.id === open.nest) ? await topicsOf(open.nest, signal) : [];
   if (turn < answered) return;
   answered = turn;
+  if (open === session.open) session.topics = topics;
   // Another tab has signed in as someone else.
   if (session.me.name && session.me.name !== me.name) location.reload();
   Object.assign(session, { me, nests, approvals, marks: new Map(marks.map((/** @type {Mark} */ mark) => [mark.nest, mark])) });
-  for (const [nest, seq] of readHere) if (seq > (session.marks.get(nest)?.seq ?? seq)) sendMark(nest);
+  for (const { nest, topic, seq } of readHere.values()) if (seq > (unreadThere(nest, topic)?.after ?? seq)) sendMark(nest, topic);
   connected("poll", true);
 }
 
@@ -75,47 +82,81 @@ export async function keepFresh() {
   }
 }
 
-/** @type {Map<number, number>} How far this tab has read each nest, which the server may not know yet. */
+/** @type {Map<string, {nest: number, topic: string, seq: number}>} How far this tab has read, which the server may not know yet. */
 const readHere = new Map();
-/** @type {Set<number>} The nests whose marks are about to be sent. */
+/** @type {Set<string>} Those of them that are about to be sent. */
 const due = new Set();
 
+/** @type {(nest: number, topic: string) => number} */
+const seqHere = (nest, topic) => readHere.get(nest + topic)?.seq ?? 0;
+
+/** @type {(nest: number, topic: string) => NonNullable<Mark["unread"]>[number] | undefined} */
+const unreadThere = (nest, topic) => session.marks.get(nest)?.unread?.find((log) => (log.topic ?? "") === topic);
+
 /**
- * Gives the seq up to which the reader has read a nest, on any device.
+ * Gives the seq up to which the reader has read a main log or a topic, on any device; or 0 for a
+ * topic that has nothing unread.
  * @param {number} nest
+ * @param {string} topic
  */
-export const readUpTo = (nest) => Math.max(session.marks.get(nest)?.seq ?? 0, readHere.get(nest) ?? 0);
+export const readUpTo = (nest, topic) => Math.max((topic ? unreadThere(nest, topic)?.after : session.marks.get(nest)?.seq) ?? 0, seqHere(nest, topic));
 
 /**
  * @param {number} nest
+ * @param {string} topic
  * @param {number} seq
  */
-export function markRead(nest, seq) {
-  if (seq <= readUpTo(nest)) return;
-  readHere.set(nest, seq);
-  sendMark(nest);
+export function markRead(nest, topic, seq) {
+  if (seq <= readUpTo(nest, topic)) return;
+  readHere.set(nest + topic, { nest, topic, seq });
+  sendMark(nest, topic);
   announce();
 }
 
-/** @param {number} nest */
-function sendMark(nest) {
-  if (due.has(nest)) return;
-  due.add(nest);
+/**
+ * @param {number} nest
+ * @param {string} topic
+ */
+function sendMark(nest, topic) {
+  if (due.has(nest + topic)) return;
+  due.add(nest + topic);
   setTimeout(() => {
-    due.delete(nest);
+    due.delete(nest + topic);
     // After a failure, the next poll finds that the server is behind.
-    api("PUT", `${nestRoute(nest)}/mark`, { seq: readUpTo(nest) }).catch(() => {});
+    api("PUT", `${nestRoute(nest)}/mark`, { topic, seq: seqHere(nest, topic) }).catch(() => {});
   }, MARK_MS);
 }
 
-/** @param {Nest} nest */
-export const unread = (nest) => Math.max(0, nest.last_seq - readUpTo(nest.id));
+/**
+ * Counts the unread messages of a topic, of the main log (""), or else of the whole nest.
+ * @param {Nest} nest
+ * @param {string} [topic]
+ */
+export const unread = ({ id }, topic) =>
+  (session.marks.get(id)?.unread ?? [])
+    .filter((log) => (topic ?? log.topic ?? "") === (log.topic ?? ""))
+    .reduce((sum, log) => sum + Math.max(0, Math.min(log.count, log.last_seq - seqHere(id, log.topic ?? ""))), 0);
 
 /**
  * Counts the unread messages that mention the reader.
  * @param {Nest} nest
  */
-export const mentions = (nest) => session.marks.get(nest.id)?.mentions.filter((seq) => seq > readUpTo(nest.id)).length ?? 0;
+export const mentions = (nest) => (unread(nest) > 0 ? (session.marks.get(nest.id)?.mentions.length ?? 0) : 0);
+
+/**
+ * Has the session follow a nest's topics.
+ * @param {{nest: number, topic: string}} open
+ * @param {Topic[]} topics
+ * @param {AbortSignal} signal
+ */
+export function enter(open, topics, signal) {
+  signal.throwIfAborted();
+  Object.assign(session, { open, topics });
+  announce();
+}
+
+/** @type {(nest: number, signal: AbortSignal) => Promise<Topic[]>} */
+export const topicsOf = async (nest, signal) => (await api("GET", `${nestRoute(nest)}/topics`, null, { signal })).topics;
 
 /** Gives the nest that was open last, if it is still there. */
 export const lastNest = () => session.nests.find(({ id }) => id === recall("nest", 0));

@@ -12,6 +12,7 @@ import { personAvatar } from "./lib/who.js";
 import { outbox, unsent } from "./outbox.js";
 import { here, main } from "./router.js";
 import { mentions, session, unread, watch } from "./session.js";
+import { topicList, unreadBadge } from "./topics.js";
 
 /** @type {[string, import("./lib/icons.js").IconName, string][]} */
 const ownersScreens = [
@@ -32,12 +33,15 @@ export function sidebar() {
   const approvals = h("div", "links approvals");
   const screens = h("div", "links");
   const parts = new Parts();
+  const topics = topicList(draw);
 
   function draw() {
     const { screen, name } = here();
     place(nests, session.nests.map((nest) => {
-      const current = screen === "nests" && nest.name === name;
-      return parts.get(`nest ${nest.id}`, [nest.name, current, unread(nest), mentions(nest), refused(nest)], () => nestLink(nest, current));
+      const open = screen === "nests" && nest.name === name && nest.id === session.open?.nest;
+      const current = open && !session.open?.topic;
+      const n = open ? unread(nest, "") : unread(nest);
+      return [parts.get(`nest ${nest.id}`, [nest.name, current, n, mentions(nest), refused(nest)], () => nestLink(nest, current, n)), open && topics(nest)];
     }));
     place(approvals, session.approvals.map((approval) => parts.get(approval.id, approval.nest, () => approvalLink(approval))));
     place(
@@ -48,7 +52,7 @@ export function sidebar() {
     // On a phone the list is out of sight, so the button that opens it says what waits there.
     const elsewhere = session.nests.filter((nest) => screen !== "nests" || nest.name !== name);
     if (session.approvals.length || elsewhere.some(mentions)) main.dataset.waiting = "mention";
-    else main.dataset.waiting = elsewhere.some(unread) ? "unread" : "";
+    else main.dataset.waiting = elsewhere.some((nest) => unread(nest)) || session.nests.some(unreadBeside) ? "unread" : "";
   }
   watch(draw);
   outbox.addEventListener("change", draw);
@@ -88,15 +92,18 @@ async function leave() {
   else await now();
 }
 
+/** @param {Nest} nest Whether it is open, with something unread in another of its topics. */
+const unreadBeside = (nest) => nest.id === session.open?.nest && unread(nest) > unread(nest, session.open.topic);
+
 /** @param {Nest} nest */
 const refused = (nest) => unsent(nest.id).some((letter) => letter.refusal);
 
 /**
  * @param {Nest} nest
  * @param {boolean} current
+ * @param {number} n Its unread messages.
  */
-function nestLink(nest, current) {
-  const n = unread(nest);
+function nestLink(nest, current, n) {
   return h(
     "a",
     { href: nestAddress(nest), class: n > 0 && "unread", "aria-current": current && "page" },
@@ -104,7 +111,7 @@ function nestLink(nest, current) {
     h("bdi", "clip", nest.name),
     refused(nest) && [icon("warning"), h("span", "unseen", " A message was not sent. ")],
     mentions(nest) > 0 && h("span", "badge mentions", `@${mentions(nest)}`, h("span", "unseen", " for you, ")),
-    n > 0 && h("span", "badge", n > 99 ? "99+" : n, h("span", "unseen", " unread")),
+    unreadBadge(n),
   );
 }
 

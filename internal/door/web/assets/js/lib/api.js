@@ -110,8 +110,9 @@ export const messageRoute = ({ msg_id: id }) => `${nestRoute(nestOf(id))}/messag
 /**
  * The name is for the reader, and the id for a link that outlives it.
  * @param {Nest} nest
+ * @param {string} [topic]
  */
-export const nestAddress = ({ name, id }) => path`nests/${name}?id=${id}`;
+export const nestAddress = ({ name, id }, topic) => path`nests/${name}?id=${id}` + (topic ? path`&topic=${topic}` : "");
 
 /**
  * @param {string} nest

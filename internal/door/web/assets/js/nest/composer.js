@@ -41,7 +41,7 @@ export class Composer {
     const { box } = this;
     const picker = filePicker((files) => this.attach(files));
     this.#room = room;
-    this.#draft = new Draft(room.nest);
+    this.#draft = new Draft(room.nest, room.log.topic);
     room.log.onoriginal = () => this.#drawReply();
     this.#completion = new Completion(room, box);
     this.#options = conspiracyOptions(room, () => this.#insteadOf(this.#workflow));

@@ -9,9 +9,13 @@ export class Draft {
   /** @type {{post: Post, files: string[]}} The files are named once they are on the shelf. */
   #kept = { post: { body: "" }, files: [] };
 
-  /** @param {Nest} nest */
-  constructor({ id, name }) {
-    this.#key = `draft:${session.me.name}:@${id}`;
+  /**
+   * @param {Nest} nest
+   * @param {string} topic Each has its own.
+   */
+  constructor({ id, name }, topic) {
+    this.#key = `draft:${session.me.name}:@${id}${topic}`;
+    if (topic) return;
     // The first release kept drafts under their nest's name.
     const named = `draft:${session.me.name}:${name}`;
     remember(this.#key, recall(this.#key, null) ?? recall(named, null));

@@ -65,6 +65,7 @@ export function follow({ id, log }, signal) {
     on("ping", () => {});
     on("changed", (message) => log.change(message));
     on("draft", (patch) => log.draft(patch));
+    on("reasoning", (delta) => log.reason(delta));
     on("message", (message) => {
       // The store was restored from a backup.
       if (message.seq <= after) return location.reload();

@@ -1,19 +1,29 @@
 // Moving through the log by keyboard. The arrows go from message to message, and Tab enters the
 // actions of the one that has the focus, so a long log is not hundreds of Tab stops.
+// Ctrl+Shift+O begins a topic from anywhere.
 
+import { complain } from "../lib/controls.js";
 import { closest } from "../lib/dom.js";
+import { newTopic } from "../topics.js";
 
 /**
  * @param {Room} room
  * @param {HTMLElement} log
+ * @param {AbortSignal} signal
  */
-export function addKeys(room, log) {
+export function addKeys(room, log, signal) {
   /** @param {number} tabIndex */
   const setActions = (tabIndex) => (/** @type {Event} */ event) => {
     for (const action of closest(event, "article")?.querySelectorAll(".actions button") ?? []) action.setAttribute("tabindex", String(tabIndex));
   };
   log.addEventListener("focusin", setActions(0));
   log.addEventListener("focusout", setActions(-1));
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key?.toLowerCase() !== "o" || !event.shiftKey || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
+    event.preventDefault();
+    if (!event.repeat) newTopic(room.nest).catch(complain);
+  }, { signal });
 
   log.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return;

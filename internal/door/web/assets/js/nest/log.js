@@ -1,4 +1,4 @@
-// The part of a nest's log that the page holds, by thread, with the turns that are still open.
+// The part of a nest's main log, or of one topic, that the page holds, by thread, with the turns that are still open.
 
 import { api, nestRoute, path, rendered } from "../lib/api.js";
 
@@ -7,16 +7,19 @@ const PAGE = 50;
 const KEPT = 400;
 
 /**
- * @typedef {TurnStatus & {blocks: string[], tools: string[]}} Turn With its text so far, and the tools it has used.
+ * @typedef {TurnStatus & {blocks: string[], reasoning?: string, tools: string[]}} Turn With its text and reasoning so far, and the tools it has used.
  * @typedef {{root: Message, replies: Message[]}} Thread
  */
 
 export class Log {
-  /** Every message from seq `low` to `high` is held, and the rest of their threads. */
+  /** The id of its topic, or "" for the main log. */
+  topic = "";
+  /** Each of its messages from seq `low` to `high` is held, and the rest of their threads. */
   low = 1;
   high = 0;
-  /** The newest seq that is known of. */
+  /** The nest's newest seq that is known of, and that of the newest message that was held. */
   latest = 0;
+  newest = 0;
   /** @type {Map<string, Message>} */
   messages = new Map();
   /** @type {Map<string, Thread>} */
@@ -32,6 +35,10 @@ export class Log {
   #nest;
   /** @type {Map<string, Message | undefined>} Messages that are replied to, and are too old to be held. */
   #distant = new Map();
+  /** @type {Map<string, string>} The ids of the messages that replace others, by those others' ids. */
+  #replacements = new Map();
+  /** @type {Set<string>} The messages that `hold` is fetching. */
+  #wanted = new Set();
   #signal;
   /** Counts jumps, so that a page which was asked for before one is not added after it. */
   #jumps = 0;
@@ -52,14 +59,15 @@ export class Log {
   }
 
   /**
-   * Replaces what is held by the page around a message, or by the newest page.
+   * Replaces what is held by the page around a message, in whichever topic that is, or by the newest page.
    * @param {string | null} [id]
    */
   async jump(id) {
     const jump = ++this.#jumps;
     const thread = id ? await this.#thread(id) : [];
     const target = thread.find((message) => message.msg_id === id);
-    const page = await this.#page(target && target.seq + PAGE / 2);
+    if (target) this.topic = target.topic ?? "";
+    const page = await this.#page(target ? `upto=${target.seq + PAGE / 2}` : "");
     if (jump !== this.#jumps) return;
     this.#jumps++;
     this.messages.clear();
@@ -75,7 +83,7 @@ export class Log {
    */
   async extend(side) {
     const jump = this.#jumps;
-    const page = await this.#page(side === "older" ? this.low - 1 : this.high + PAGE);
+    const page = await this.#page(side === "older" ? `upto=${this.low - 1}` : `after=${this.high}`);
     if (jump !== this.#jumps) return;
     this.low = Math.min(this.low, page.low);
     this.high = Math.max(this.high, page.high);
@@ -97,17 +105,36 @@ export class Log {
     return this.messages.get(id) ?? this.#distant.get(id);
   }
 
+  /**
+   * Gives a message, or has its thread fetched and held.
+   * @param {string} id
+   */
+  hold(id) {
+    if (!this.messages.has(id) && !this.#wanted.has(id)) {
+      this.#wanted.add(id);
+      this.#thread(id).then((thread) => this.#add(thread), () => {}).finally(() => this.#wanted.delete(id));
+    }
+    return this.messages.get(id);
+  }
+
+  /** @param {Message} message Gives its next version, if that is held. */
+  replacement(message) {
+    return this.messages.get(this.#replacements.get(message.msg_id) ?? "");
+  }
+
   /** @param {string} id Replies quote it, in whichever thread they are. */
   #requote(id) {
     for (const { root } of this.threads.values()) if (root.refers_to === id) this.onchange(root.msg_id);
+    this.onchange();
     this.onoriginal();
   }
 
   /** Lets go of the oldest threads, if there are many. */
   trim() {
-    if (this.high - this.low < KEPT + PAGE) return;
+    const seqs = [...this.messages.values()].map(({ seq }) => seq).filter((seq) => seq >= this.low);
+    if (seqs.length <= KEPT + PAGE) return;
     this.#jumps++;
-    this.low = this.high - KEPT;
+    this.low = seqs.sort((a, b) => b - a)[KEPT];
     for (const [id, { root, replies }] of this.threads) {
       if ((replies.at(-1) ?? root).seq >= this.low) continue;
       this.threads.delete(id);
@@ -125,14 +152,15 @@ export class Log {
     if (next) this.high = message.seq;
     for (const turn of this.turns.values()) if (turn.answer === message.msg_id) this.turns.delete(turn.id);
 
-    if (message.thread ? this.threads.has(message.thread) : next) this.#add([message]);
+    if ((message.topic ?? "") !== this.topic) this.onchange();
+    else if (message.thread ? this.threads.has(message.thread) : next) this.#add([message]);
     // A late answer to a question from before `low`. If this fails, scrolling back brings it.
     else if (next) this.#thread(message.msg_id).then((thread) => this.#add(thread), () => {});
     else this.onchange();
   }
 
   /**
-   * Takes a message that was pinned, unpinned or erased.
+   * Takes a message that was pinned, unpinned or erased, or given what was written before a stop.
    * @param {Message} message
    */
   change(message) {
@@ -141,6 +169,7 @@ export class Log {
     if (message.erased) Object.assign(held, { erased: true, body: "", html: "", tools: message.tools, vote: message.vote, tally: message.tally, steps: undefined, workflow: undefined });
     // A workflow's files go when its request is erased.
     Object.assign(held, { pinned: message.pinned, attachments: message.erased ? undefined : message.attachments });
+    if (message.erased || message.partial_html) held.partial_html = message.erased ? "" : message.partial_html;
     this.#requote(held.msg_id);
     this.onchange(held.thread ?? held.msg_id);
   }
@@ -148,9 +177,12 @@ export class Log {
   /** Learns of the pins and erasures that a broken stream did not bring. */
   async recheck() {
     for (const id of this.#distant.keys()) (await this.#thread(id)).filter((message) => message.erased).forEach((message) => this.change(message));
-    for (let after = this.low - 1; after < this.high; after += 1000) {
-      const route = this.#nest + path`/messages?after=${after}&limit=${Math.min(1000, this.high - after)}`;
-      for (const message of (await api("GET", route, null, { signal: this.#signal })).messages) {
+    for (let after = this.low - 1, more = true; more;) {
+      const route = this.#nest + path`/messages?topic=${this.topic || "main"}&after=${after}&before=${this.high + 1}&limit=1000`;
+      const page = await api("GET", route, null, { signal: this.#signal });
+      more = page.more;
+      for (const message of page.messages) {
+        after = message.seq;
         const held = this.messages.get(message.msg_id);
         if (held?.pinned !== message.pinned || held?.erased !== message.erased || !held?.attachments !== !message.attachments) this.change(message);
       }
@@ -164,7 +196,7 @@ export class Log {
     if (status.state !== "done") {
       const tools = [...(old?.tools ?? [])];
       if (old?.state === "tool" && old.detail && (status.state !== "tool" || status.detail !== old.detail)) tools.push(old.detail);
-      this.turns.set(status.id, { ...status, blocks: old?.blocks ?? [], tools });
+      this.turns.set(status.id, { ...status, blocks: old?.blocks ?? [], reasoning: old?.reasoning, tools });
     } else if (old && status.answer && !this.messages.has(status.answer) && this.threads.has(status.thread)) {
       old.answer = status.answer; // it stays until its message takes its place
     } else {
@@ -179,6 +211,14 @@ export class Log {
     if (!turn) return;
     this.#doubted.drafts.delete(id);
     turn.blocks = [...turn.blocks.slice(0, keep), ...blocks];
+    this.onchange(turn.thread);
+  }
+
+  /** @param {{turn: string, text: string, reset?: boolean}} delta */
+  reason({ turn: id, text, reset }) {
+    const turn = this.turns.get(id);
+    if (!turn) return;
+    turn.reasoning = (reset ? "" : (turn.reasoning ?? "")) + text;
     this.onchange(turn.thread);
   }
 
@@ -198,6 +238,8 @@ export class Log {
     for (const message of messages.toSorted((a, b) => a.seq - b.seq)) {
       if (this.messages.has(message.msg_id)) continue;
       this.messages.set(message.msg_id, message);
+      this.newest = Math.max(this.newest, message.seq);
+      if (message.replaces) this.#replacements.set(message.replaces, message.msg_id);
       if (message.thread) {
         const replies = this.threads.get(message.thread)?.replies;
         replies?.splice(replies.findLastIndex((reply) => reply.seq < message.seq) + 1, 0, message);
@@ -206,15 +248,17 @@ export class Log {
       }
       this.onchange(message.thread ?? message.msg_id);
     }
+    // The versions of an edited message are threads of their own, and each shows how many there are.
+    for (const { root } of this.threads.values()) if (root.replaces || this.#replacements.has(root.msg_id)) this.onchange(root.msg_id);
     this.onchange();
   }
 
   /**
-   * @param {number} [upto]
+   * @param {string} where A query.
    * @returns {Promise<Stretch>}
    */
-  async #page(upto) {
-    const page = await rendered(this.#nest + path`/log?upto=${upto ?? ""}`, this.#signal);
+  async #page(where) {
+    const page = await rendered(this.#nest + path`/log?topic=${this.topic}&` + where, this.#signal);
     this.latest = Math.max(this.latest, page.latest);
     return page;
   }

@@ -8,7 +8,9 @@ import { bytes, clock } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { crowAvatar, personAvatar, tint } from "../lib/who.js";
 import { called, session } from "../session.js";
+import { newTopic } from "../topics.js";
 import { gist, prose } from "./prose.js";
+import { versionSwitch } from "./versions.js";
 
 /** A person's text beyond this many characters or lines is folded. */
 const LONG = { characters: 2000, lines: 24 };
@@ -48,6 +50,7 @@ export function article(room, message, look, ...content) {
       message.pinned && h("span", "tag pinned", icon("pin"), "Pinned"),
       message.kind === "claim" && h("span", "tag", "takes this on"),
       message.fresh && !byCrow && h("span", { class: "tag", title: "This thread sees no history, and later turns do not see it." }, "fresh"),
+      versionSwitch(room, message),
     ),
     h("div", "content", content),
     actions(room, message),
@@ -132,11 +135,19 @@ function actions(room, message) {
       // The button that had the focus is gone, so the dialog cannot give it back.
     }).addEventListener("close", () => /** @type {HTMLElement | null} */ (document.querySelector(`article[data-id="${message.msg_id}"]`))?.focus());
 
+  const { log } = room;
+  const root = log.messages.get(message.thread ?? message.msg_id);
+  const answersDirectly = message.kind === "deliver" && log.messages.get(message.refers_to ?? "")?.mode === "direct";
+  const mayAskAgain = answersDirectly && root && !root.erased && !log.replacement(root) && (me.owner || root.author === me.name);
+
   const buttons = [
     !message.erased && [
       iconButton("reply", "Reply", () => room.replyTo(message)),
       iconButton("copy", "Copy text", () => copy(message.body, "Text")),
       iconButton("pin", message.pinned ? "Unpin" : "Pin", pin),
+      message === root && message.author === me.name && iconButton("edit", "Edit", async () => (await import("../screens/edit.js")).editMessage(room, message)),
+      mayAskAgain && iconButton("retry", "Again", async () => (await import("../screens/again.js")).askAgain(room, message)),
+      iconButton("branch", "Branch from here", () => newTopic(room.nest, message.msg_id)),
     ],
     iconButton("link", "Copy link", () => copy(link, "Link")),
     isCrows(message) && iconButton("trace", "Trace", async () => (await import("../screens/trace.js")).openTrace(message)),

@@ -8,14 +8,17 @@ import { dropSheet } from "../lib/files.js";
 import { excerpt, fold } from "../lib/format.js";
 import { remember } from "../lib/storage.js";
 import { crowAvatar, OWNER, personAvatar } from "../lib/who.js";
-import { send } from "../outbox.js";
+import { outbox, send } from "../outbox.js";
 import { go, retitle } from "../router.js";
-import { refresh, session, watch } from "../session.js";
+import { enter, poll, refresh, session, topicsOf, watch } from "../session.js";
+import { titleOf } from "../topics.js";
 import { Composer } from "./composer.js";
 import { follow } from "./feed.js";
 import { addKeys, focusNewest } from "./keys.js";
 import { Log } from "./log.js";
 import { Scroller } from "./scroller.js";
+import { editTopic, headingOf, opening } from "./topic.js";
+import { pick, versionsOf } from "./versions.js";
 import { beginning, welcome } from "./welcome.js";
 
 /**
@@ -39,6 +42,10 @@ export async function open({ name: asked, query, signal, show }) {
   const log = new Log(id, signal);
   const members = async () => (await api("GET", `${nestRoute(id)}/members`, null, { signal })).members;
   const target = query.get("at");
+  log.topic = query.get("topic") ?? "";
+  const [crows, topics] = await Promise.all([members(), topicsOf(id, signal), openAt(log, target)]);
+  enter({ nest: id, topic: log.topic }, topics, signal);
+  const topic = () => session.topics.find((one) => one.id === log.topic);
 
   /** @type {Room} */
   const room = {
@@ -50,31 +57,47 @@ export async function open({ name: asked, query, signal, show }) {
     get people() {
       return [OWNER, ...(room.nest.people ?? [])];
     },
-    members: (await Promise.all([members(), openAt(log, target)]))[0],
+    members: crows,
     replyTo: (message) => composer.replyTo(message),
     // On a phone the focus would bring up the keyboard, over what is being read.
     focusComposer: () => matchMedia("(pointer: coarse)").matches || composer.box.focus(),
     rewrite: (post, files) => composer.rewrite(post, files),
     post(post, files) {
-      send(id, log.latest, post, files);
+      send(id, log.latest, { ...post, topic: log.topic || undefined }, files);
       scroller.showOwn();
+    },
+    draw: () => scroller.draw(),
+    compare: async (versions) => (await import("../screens/compare.js")).compare(room, versions),
+    showNewest(message) {
+      for (const newest of versionsOf(log, message).slice(-1)) pick(log, newest);
+      if (!message.thread) scroller.showOwn();
     },
   };
 
   const parts = new Parts();
   const composer = new Composer(room, () => focusNewest(scroller.element));
-  const first = () => parts.get("first", [log.latest > 0, room.members, nest.name], () => (log.latest ? beginning(room) : welcome(room, (post) => composer.suggest(post))));
+  function first() {
+    const [shown, begun] = [topic(), log.messages.size > 0];
+    const fork = shown?.from && log.original(shown.from);
+    return parts.get("first", [begun, room.members, nest.name, !!fork, fork && fork.erased], () => {
+      if (shown) return opening(room, shown);
+      return begun ? beginning(room) : welcome(room, (post) => composer.suggest(post));
+    });
+  }
   const scroller = new Scroller(room, first, signal);
   const about = h("div", "about");
   const heading = h("span");
   const notice = h("div");
-  addKeys(room, scroller.element);
+  addKeys(room, scroller.element, signal);
+  // A post may give its topic a title, and moves it up the list.
+  outbox.addEventListener("stored", () => log.topic && poll(), { signal });
 
   show(
     nest.name,
     topBar(
       heading,
       about,
+      log.topic && iconButton("edit", "Rename or delete this topic", () => editTopic(nest, /** @type {Topic} */ (topic()))),
       iconButton("pin", "Pins", async () => (await import("../screens/pins.js")).openPins(id)),
       session.me.owner
         ? iconButton("settings", "Nest settings", async () => (await import("../screens/nest-settings.js")).editNest(room.nest))
@@ -95,6 +118,7 @@ export async function open({ name: asked, query, signal, show }) {
   /** All that the members and the plan depend on. */
   const circumstances = () => JSON.stringify([{ ...nest, last_seq: 0 }, session.lost.size > 0]);
   let known = circumstances();
+  let titled = "";
   watch(() => {
     const current = session.nests.find((one) => one.id === id);
     if (!current) {
@@ -102,10 +126,17 @@ export async function open({ name: asked, query, signal, show }) {
       return go("./", "replace");
     }
     nest = current;
-    if (heading.textContent !== nest.name) {
-      heading.textContent = nest.name;
+    const shown = topic();
+    if (log.topic && !shown) {
+      toast("The topic has been deleted.");
+      return go(nestAddress(nest), "replace");
+    }
+    const title = shown ? `${titleOf(shown)} · ${nest.name}` : nest.name;
+    if (titled !== title) {
+      titled = title;
+      place(heading, headingOf(nest, shown));
       const at = new URLSearchParams(location.search).get("at");
-      retitle(nest.name, at && nestOf(at) === id ? permalink(nest.name, at) : nestAddress(nest));
+      retitle(title, at && nestOf(at) === id ? permalink(nest.name, at) : nestAddress(nest, log.topic));
     }
     place(about, parts.get("about", [nest.brief, nest.members, nest.people], () => summary(room)));
     place(notice, parts.get("notice", [session.me.has_model, session.me.dry_run], modelNotice));
@@ -121,7 +152,7 @@ export async function open({ name: asked, query, signal, show }) {
 }
 
 /**
- * Opens the log at a linked message, or at its end if there is no such message.
+ * Opens the log at a linked message, or at the main log's end if there is no such message or topic.
  * @param {Log} log
  * @param {string | null} id
  */
@@ -129,9 +160,11 @@ async function openAt(log, id) {
   try {
     await log.jump(id);
   } catch (error) {
-    if (!id || !(error instanceof Problem) || error.status !== 404) throw error;
+    const { topic } = log;
+    if (!(id || topic) || !(error instanceof Problem) || error.status !== 404) throw error;
+    log.topic = "";
     await log.jump();
-    toast("The linked message is not in this nest.");
+    toast(topic ? "That topic has been deleted." : "The linked message is not in this nest.");
   }
 }
 

@@ -23,10 +23,11 @@ export function outgoing(room, signal) {
   outbox.addEventListener("stored", (event) => stored.push(/** @type {CustomEvent} */ (event).detail), { signal });
 
   return () => {
-    stored = stored.filter(({ nest, seq = 0 }) => nest === room.id && seq > log.latest);
+    const here = (/** @type {Letter} */ { nest, post }) => nest === room.id && (post.topic ?? "") === log.topic;
+    stored = stored.filter((letter) => here(letter) && (letter.seq ?? 0) > log.latest);
     // The stream may bring a message before its own reply comes, or though that never does.
     const mine = new Set([...log.threads.values()].map(({ root }) => root).filter((root) => root.author === session.me.name));
-    const waiting = unsent(room.id).filter(({ after, post, refusal }) => {
+    const waiting = unsent(room.id).filter((letter) => here(letter) || letter.refusal).filter(({ after, post, refusal }) => {
       const twin = !refusal && [...mine].find((root) => root.seq > after && root.body === post.body);
       if (twin) mine.delete(twin);
       return !twin;

@@ -9,6 +9,7 @@ import { icon } from "../lib/icons.js";
 import { markRead, readUpTo, session, watch } from "../session.js";
 import { outgoing } from "./outgoing.js";
 import { ThreadView } from "./thread.js";
+import { foldedThreads, pick } from "./versions.js";
 
 /** More of the log is fetched when the reader is this many pixels from an end of what is held. */
 const NEAR = 500;
@@ -40,11 +41,11 @@ export class Scroller {
    */
   constructor(room, beginning, signal) {
     const { log } = room;
-    const read = readUpTo(room.id);
+    const read = readUpTo(room.id, log.topic);
     this.#room = room;
     this.#beginning = beginning;
     this.#outgoing = outgoing(room, signal);
-    this.#unreadAfter = read > 0 && read < log.latest ? read : Infinity;
+    this.#unreadAfter = read > 0 && read < log.newest ? read : Infinity;
 
     log.onchange = (thread) => {
       if (!this.#changed.size) setTimeout(() => signal.aborted || this.draw(), 10);
@@ -86,6 +87,8 @@ export class Scroller {
    * @param {string} id
    */
   reveal(id) {
+    const { log } = this.#room;
+    for (const version of [id, log.messages.get(id)?.thread].flatMap((one) => log.messages.get(one ?? "") ?? [])) pick(log, version);
     this.draw();
     const message = this.#content.querySelector(`[data-id="${CSS.escape(id)}"]`);
     if (!(message instanceof HTMLElement)) return;
@@ -101,7 +104,7 @@ export class Scroller {
     if (!log.atEnd) await log.jump();
     // More may have been said while that page was on its way.
     if (!log.atEnd) await log.extend("newer");
-    history.replaceState(null, "", nestAddress(this.#room.nest));
+    history.replaceState(null, "", nestAddress(this.#room.nest, log.topic));
     this.draw();
     this.#following = true;
     this.#follow();
@@ -116,13 +119,14 @@ export class Scroller {
 
   /** Gives the threads in order, with a rule where a day or the unread part begins. */
   #threads() {
-    const threads = [...this.#room.log.threads.values()].sort((a, b) => a.root.seq - b.root.seq);
+    const threads = foldedThreads(this.#room.log);
     const firstUnread = threads.find(({ root, replies }) => (replies.at(-1) ?? root).seq > this.#unreadAfter);
     let lastDate = "";
     return threads.map((thread) => {
       const { msg_id: id, created_at: time } = thread.root;
       const view = this.#views.get(thread) ?? new ThreadView(this.#room, thread);
-      if (!this.#views.has(thread) || this.#changed.has(id)) view.draw();
+      // One that was folded away has missed its changes.
+      if (!view.element.isConnected || this.#changed.has(id)) view.draw();
       this.#views.set(thread, view);
       const date = new Date(time).toDateString();
       const newDay = lastDate !== date;
@@ -172,7 +176,7 @@ export class Scroller {
     const { id, log } = this.#room;
     this.#track();
     this.toLatest.hidden = this.#following;
-    if (this.#following && !document.hidden) markRead(id, log.latest);
+    if (this.#following && !document.hidden) markRead(id, log.topic, log.newest);
     if (this.#changed.size || session.lost.size) return;
     if (log.low > 1 && this.element.scrollTop < NEAR) this.#extend("older");
     else if (!log.atEnd && this.#below < NEAR) this.#extend("newer");

@@ -7,6 +7,8 @@ import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { session } from "../session.js";
 import { article, body } from "./message.js";
+import { prose } from "./prose.js";
+import { reasoning } from "./reasoning.js";
 
 /** @type {Record<string, string>} */
 const headings = {
@@ -34,7 +36,8 @@ export function stall(room, message, { retried, mayRetry }) {
     room.focusComposer();
   }
   const { me } = session;
-  return article(room, message, retried ? "stall retried" : "stall", message.tools?.map(toolNote), h(
+  const partial = message.partial_html && h("div", "prose partial", prose(message.partial_html));
+  return article(room, message, retried ? "stall retried" : "stall", message.tools?.map(toolNote), reasoning(message), partial, h(
     "div",
     "stall-card",
     h("p", "stall-heading", icon("warning"), headings[message.stall ?? ""] ?? "No answer", retried && h("span", "tag", "retried")),

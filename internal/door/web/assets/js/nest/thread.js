@@ -10,8 +10,10 @@ import { crowChip } from "../lib/who.js";
 import { called, session } from "../session.js";
 import { conspiracy } from "./conspiracy.js";
 import { article, body, followUp, quotation } from "./message.js";
+import { reasoning } from "./reasoning.js";
 import { stall } from "./stall.js";
 import { activity, openTurn } from "./turn.js";
+import { shownVersion, versionsOf } from "./versions.js";
 
 /** @import {Thread, Turn} from "./log.js" */
 
@@ -57,7 +59,8 @@ export class ThreadView {
    * @param {() => HTMLElement} build
    */
   message(message, inputs, build) {
-    return this.parts.get(message.msg_id, [message.pinned, message.erased, inputs], build);
+    const versions = [message, this.thread.root].map((one) => versionsOf(this.room.log, one).length);
+    return this.parts.get(message.msg_id, [message.pinned, message.erased, message.partial_html, versions, inputs], build);
   }
 
   /**
@@ -79,7 +82,7 @@ export class ThreadView {
   answer(reply, remark) {
     const { room } = this;
     if (reply.stall) {
-      const state = { retried: this.#retried(reply), mayRetry: this.mine && !this.thread.root.erased };
+      const state = { retried: this.#retried(reply), mayRetry: this.mine && !this.thread.root.erased && !room.log.replacement(this.thread.root) };
       return this.message(reply, state, () => stall(room, reply, state));
     }
     return this.message(reply, remark, () => article(
@@ -87,6 +90,7 @@ export class ThreadView {
       reply,
       "",
       reply.tools?.map(toolNote),
+      reasoning(reply),
       body(room, reply),
       reply.vote && h("p", "vote", h("span", "ballot", "Votes ", h("b", null, reply.vote)), remark && h("span", "changed", icon("retry"), remark)),
       // Outside a conspiracy, a claim is followed by its crow's answer.
@@ -103,6 +107,8 @@ export class ThreadView {
   #retried(stalled) {
     const { replies, turns } = this.answersTo(stalled.refers_to);
     const round = stalled.round ?? 0;
+    // Only one crow answers it, whatever that is called by now.
+    if (this.room.log.messages.get(stalled.refers_to ?? "")?.mode === "direct") return turns.length > 0 || replies.some((reply) => reply.seq > stalled.seq);
     return (
       replies.some((reply) => reply.seq > stalled.seq && reply.author === stalled.author && (reply.round ?? 0) === round) ||
       turns.some((turn) => turn.crow === stalled.author && (turn.round ?? 0) === round)
@@ -119,7 +125,7 @@ export class ThreadView {
     const { replies, turns } = this.answersTo(request.msg_id);
     const position = (/** @type {Turn} */ turn) => request.asked?.indexOf(turn.crow) ?? 0;
     return [
-      replies.map((reply) => (reply.kind === "request" ? [this.#handoff(reply), this.#outcome(reply)] : this.answer(reply))),
+      replies.filter((reply) => shownVersion(this.room.log, reply) === reply).map((reply) => (reply.kind === "request" ? [this.#handoff(reply), this.#outcome(reply)] : this.answer(reply))),
       turns.toSorted((a, b) => position(a) - position(b)).map((turn) => this.turn(turn)),
     ];
   }

@@ -6,6 +6,7 @@ import { icon } from "../lib/icons.js";
 import { crowAvatar, tint } from "../lib/who.js";
 import { session } from "../session.js";
 import { prose } from "./prose.js";
+import { liveReasoning } from "./reasoning.js";
 
 /** @import {Parts} from "../lib/dom.js" */
 /** @import {Turn} from "./log.js" */
@@ -53,6 +54,7 @@ export function openTurn(room, parts, turn) {
       "content",
       tools.map((tool, n) => parts.get(`${id} tool ${n}`, tool, () => h("p", "note", icon("check"), "Used ", h("code", null, tool)))),
       state === "retrying" && detail && parts.get(`${id} why`, detail, () => h("p", "note", icon("retry"), detail)),
+      liveReasoning(parts, turn),
       draft.length > 0 && parts.box(`${id} draft`, { class: "prose draft", "aria-live": "off" }, draft),
       approval && parts.get(approval.id, null, () => approvalCard(approval, room.focusComposer)),
     ),

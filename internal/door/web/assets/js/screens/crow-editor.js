@@ -22,8 +22,8 @@ export async function editCrow({ name: asked, signal, show }) {
   // A prompt is too much work to lose to a stray click, so unsaved changes are kept.
   const draftKey = `crow:${stored.name}`;
   const unsaved = recall(draftKey, /** @type {Partial<Crow> | null} */ (null));
-  const opened = crowFields(stored, !asked, providers).read();
-  const { fields, read } = crowFields({ ...stored, ...unsaved }, !asked, providers);
+  const opened = crowFields(stored, null, providers).read();
+  const { fields, read } = crowFields(stored, unsaved, providers);
   const homes = session.nests.filter((nest) => nest.members.includes(stored.name)).map((nest) => nest.name);
   const nests = nestPicker("members", asked ? homes : [lastNest()?.name ?? ""]);
   const preview = promptPreview(read, stored.name === QUILL ? session.nests[0]?.name : homes[0]);
@@ -35,7 +35,9 @@ export async function editCrow({ name: asked, signal, show }) {
   }
 
   async function save() {
-    const { temperature, ...changed } = changes(opened, read());
+    const { temperature, name: newName, ...changed } = changes(opened, read());
+    // First, so that a name that is taken leaves all as it was.
+    if (asked && newName && newName !== stored.name) stored.name = (await api("POST", path`crows/${stored.name}/rename`, { name: newName })).name;
     const { name } = await (asked
       ? api("PATCH", path`crows/${stored.name}`, { ...changed, ...(temperature === null ? { default_temperature: true } : { temperature }) })
       : api("POST", "crows", { ...read(), temperature: temperature ?? undefined }));
@@ -65,11 +67,13 @@ export async function editCrow({ name: asked, signal, show }) {
 }
 
 /**
- * @param {Crow} crow
- * @param {boolean} isNew
+ * @param {Crow} stored
+ * @param {Partial<Crow> | null} unsaved
  * @param {Providers["providers"]} providers
  */
-function crowFields(crow, isNew, providers) {
+function crowFields(stored, unsaved, providers) {
+  const crow = { ...stored, ...unsaved };
+  const isNew = !stored.name;
   const name = h("input", { required: true, value: crow.name, autocomplete: "off", dir: "auto" });
   const prompt = h("textarea", { required: true, rows: 8, dir: "auto" }, crow.prompt);
   const lens = h("textarea", { rows: 2, dir: "auto" }, crow.lens);
@@ -80,15 +84,17 @@ function crowFields(crow, isNew, providers) {
   const named = [...providers.map((one) => one.name), ...(crow.provider ? [crow.provider] : [])];
   const provider = select({ "": "The default", ...Object.fromEntries(named.map((one) => [one, one])) });
   provider.value = crow.provider ?? "";
-  const isQuill = !isNew && crow.name === QUILL;
+  const effort = select({ "": "The model’s", none: "None", minimal: "Minimal", low: "Low", medium: "Medium", high: "High", xhigh: "Extra high", max: "Most" });
+  effort.value = crow.effort ?? "";
+  const isQuill = stored.name === QUILL;
 
   return {
     fields: [
-      isNew && field("Name", name),
+      !isQuill && field("Name", name, !isNew && "Under a new name it keeps its nests, workflows and past answers."),
       field("Prompt", prompt, "Who this crow is, and how it works."),
       !isQuill && field("Lens", lens, "Its angle in a conspiracy."),
       !isQuill && field("Strengths", strengths, "Separated by commas. Quill hands out work by them, and conspiracies invite by them."),
-      h("div", "row", field("Provider", provider), field("Model", model), field("Temperature", temperature)),
+      h("div", "row", field("Provider", provider), field("Model", model), field("Temperature", temperature), field("Effort", effort)),
       !isQuill && field("Tools", tools, "Servers from mcpServers in crows.yaml, whole or as server/tool."),
     ],
     /** @returns {Crow} */
@@ -101,6 +107,7 @@ function crowFields(crow, isNew, providers) {
       provider: provider.value,
       model: model.value.trim(),
       temperature: temperature.value ? temperature.valueAsNumber : null,
+      effort: effort.value,
       tools: commaList(tools.value),
     }),
   };
