@@ -28,7 +28,7 @@ SYSTEMS = {
     "langgraph": "LangGraph with SQLite",
     "crewai": "CrewAI",
 }
-WORKS = ("relay", "conspiracy")
+WORKS = {"relay": SYSTEMS, "conspiracy": SYSTEMS, "workflow": ("floor", "crows", "langgraph")}
 
 # The peers get these and nothing else of the caller's: no keys, proxies or tracing settings.
 QUIET = {
@@ -50,7 +50,7 @@ class Failure(Exception):
     """A system could not be measured."""
 
 
-def run(chosen: list[str], seconds: float, at_once: int) -> dict[str, Any]:
+def run(chosen: list[str], works: list[str], seconds: float, at_once: int) -> dict[str, Any]:
     systems = [system for system in SYSTEMS if system in chosen or system == "floor"]
     pythons = {system: install(system) for system in systems}
     rows: list[Row] = []
@@ -61,8 +61,8 @@ def run(chosen: list[str], seconds: float, at_once: int) -> dict[str, Any]:
             try:
                 assert server.stdout
                 port = int(server.stdout.readline())
-                for work in WORKS:
-                    for system in systems:
+                for work in works:
+                    for system in (system for system in systems if system in WORKS[work]):
                         print(f"Timing a {work}: {SYSTEMS[system]}", file=sys.stderr)
                         job = {"system": system, "work": work, "model_port": port, "seconds": seconds, "at_once": at_once}
                         rows.append(measure(job, pythons[system], crows))

@@ -5,9 +5,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from compare import WORKS, Row
+from compare import Row
 
-HEADINGS = {"relay": "One relay", "conspiracy": "A conspiracy of three"}
+HEADINGS = {"relay": "One relay", "conspiracy": "A conspiracy of three", "workflow": "A workflow of 20 steps"}
 
 STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #1c1d24 }
@@ -34,7 +34,7 @@ def figure(value: float) -> str:
 
 def table(run: dict[str, Any]) -> str:
     lines = []
-    for work in WORKS:
+    for work in dict.fromkeys(row["work"] for row in run["rows"]):
         cells = [[HEADINGS[work], "Model calls", "Added time", f"Runs a second, {run['at_once']} at once", "Peak memory"]]
         for row in (row for row in run["rows"] if row["work"] == work):
             memory = "" if row["system"] == "floor" else f"{figure(row['peak_mb'])} MB"
@@ -56,7 +56,7 @@ def chart(run: dict[str, Any]) -> str:
     ]
     labels, panel, longest, step = 225, 220, 155, 24
     shapes, y = [], 30
-    for work in WORKS:
+    for work in dict.fromkeys(row["work"] for row in run["rows"]):
         rows: list[Row] = [row for row in run["rows"] if row["work"] == work and row["system"] != "floor"]
         shapes.append(f'<text class="heading" x="16" y="{y}">{HEADINGS[work]}</text>')
         shapes += [f'<text class="soft" x="{labels + i * panel}" y="{y}">{title}</text>' for i, (_, title) in enumerate(panels)]

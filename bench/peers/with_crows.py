@@ -3,10 +3,10 @@
 from functools import partial
 
 from .wire import Connection
-from .work import LENSES, PROMPTS, QUESTION, REQUEST, Job, Run
+from .work import LAYERS, LENSES, PROMPTS, QUESTION, REQUEST, TASK, Job, Run
 
 
-async def posting(job: Job, post: dict[str, str]) -> list[Run]:
+async def posting(job: Job, post: dict[str, object]) -> list[Run]:
     owner = Connection(job.crows_port, job.token)
     for name, prompt in PROMPTS.items():
         await owner.send("PUT", f"/api/v1/crows/{name}", {"prompt": prompt, "model": name})
@@ -24,3 +24,8 @@ async def relay(job: Job) -> list[Run]:
 
 async def conspiracy(job: Job) -> list[Run]:
     return await posting(job, {"body": QUESTION, "mode": "conspiracy"})
+
+
+async def workflow(job: Job) -> list[Run]:
+    steps = [{"id": step, "crow": "Hugin", "task": TASK, "after": before} for before, layer in zip([[], *LAYERS], LAYERS) for step in layer]
+    return await posting(job, {"body": REQUEST, "steps": steps})

@@ -1,4 +1,4 @@
-"""LangGraph with SQLite checkpoints: a supervisor, and a graph that fans out. Each run is a new thread."""
+"""LangGraph with SQLite checkpoints: a supervisor, a graph that fans out, and one of layers. Each run is a new thread."""
 
 from functools import partial
 from typing import Any
@@ -6,13 +6,13 @@ from uuid import uuid4
 
 import aiosqlite
 from langchain.agents import create_agent
-from langchain_core.messages import SystemMessage
+from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph_supervisor import create_supervisor
 
-from .work import LENSES, PROMPTS, QUESTION, REQUEST, Job, Run
+from .work import LAYERS, LENSES, PROMPTS, QUESTION, REQUEST, TASK, Job, Run
 
 
 def model(job: Job, name: str) -> ChatOpenAI:
@@ -42,3 +42,18 @@ async def conspiracy(job: Job) -> list[Run]:
     for name in LENSES:
         graph.add_node(name, partial(answer, name, model(job, name))).add_edge(START, name).add_edge(name, END)
     return await running(job, graph, QUESTION)
+
+
+async def workflow(job: Job) -> list[Run]:
+    chat = model(job, "Hugin")
+
+    async def answer(inputs: int, state: MessagesState) -> dict[str, Any]:
+        request, *answers = state["messages"]
+        seen = answers[len(answers) - inputs :]
+        return {"messages": [await chat.ainvoke([SystemMessage(PROMPTS["Hugin"]), request, *seen, HumanMessage(TASK)])]}
+
+    graph = StateGraph(MessagesState)
+    for before, layer in zip([[], *LAYERS], LAYERS):
+        for step in layer:
+            graph.add_node(step, partial(answer, len(before))).add_edge(before or START, step)
+    return await running(job, graph.add_edge(LAYERS[-1][0], END), REQUEST)

@@ -1,6 +1,6 @@
 """The work that every system is given.
 
-Each with_*.py has `relay` and `conspiracy`. They take a Job and give one Run for each of the callers
+Each with_*.py has `relay` and `conspiracy`, and some have `workflow`. They take a Job and give one Run for each of the callers
 that work at once. A Run starts with no history, and gives the text of the answers.
 """
 
@@ -20,6 +20,10 @@ LENSES = ("Hugin", "Munin", "Soot")
 
 REQUEST = "get Hugin to name the bakery"
 QUESTION = "Should the bakery open on Sundays?"
+
+# A workflow of 20 steps, in layers. Each step waits for the whole layer before it, and sees its answers.
+TASK = "Carry the work on."
+LAYERS = [[f"step{layer}-{n}" for n in range(width)] for layer, width in enumerate((1, 4, 1, 4, 1, 4, 1, 3, 1))]
 
 
 @dataclass

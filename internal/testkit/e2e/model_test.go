@@ -7,20 +7,53 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"crows.example/crows"
 )
 
-// TestRealModel also reads CROWS_TEST_PROVIDER, a preset such as ollama, and CROWS_TEST_API_KEY.
-func TestRealModel(t *testing.T) {
+// onRealModel also reads CROWS_TEST_PROVIDER, a preset such as ollama, and CROWS_TEST_API_KEY.
+func onRealModel(t *testing.T, env ...string) (in *install, model string) {
 	url, model := os.Getenv("CROWS_TEST_MODEL_URL"), os.Getenv("CROWS_TEST_MODEL")
 	if url == "" || model == "" {
-		t.Skip("set CROWS_TEST_MODEL_URL and CROWS_TEST_MODEL to run a relay and a conspiracy on a real model")
+		t.Skip("set CROWS_TEST_MODEL_URL and CROWS_TEST_MODEL to run this on a real model")
 	}
-	in := newInstall(t, url, "CROWS_MODEL="+model, "CROWS_API_KEY="+os.Getenv("CROWS_TEST_API_KEY"),
+	return newInstall(t, url, append(env, "CROWS_MODEL="+model, "CROWS_API_KEY="+os.Getenv("CROWS_TEST_API_KEY"),
 		"CROWS_PROVIDER="+cmp.Or(os.Getenv("CROWS_TEST_PROVIDER"), "openai"),
-		"CROWS_MAX_CROWS_IN_FLIGHT=1", "CROWS_MAX_REPLY_TOKENS=200", "CROWS_TURN_TIMEOUT=20m").built()
+		"CROWS_MAX_CROWS_IN_FLIGHT=1", "CROWS_TURN_TIMEOUT=20m")...).built(), model
+}
+
+// TestRealModelPlans has Quill plan each job of testdata/jobs.txt, which a model wrote, and runs none.
+func TestRealModelPlans(t *testing.T) {
+	in, model := onRealModel(t, "CROWS_MAX_REPLY_TOKENS=500", "CROWS_TEMPERATURE=0.2")
+	_, c := in.serve()
+	text, err := os.ReadFile("testdata/jobs.txt")
+	must(t, err)
+	jobs, sound, atOnce := strings.Split(strings.TrimSpace(string(text)), "\n"), 0, 0
+	for _, job := range jobs {
+		result, err := c.Aside(t.Context(), crows.Aside{Nest: "general", RouteOnly: true, Post: crows.Post{Body: job, Mode: crows.AsWorkflow}})
+		must(t, err)
+		steps, err := json.Marshal(result.Steps())
+		must(t, err)
+		if result.Steps() == nil {
+			t.Logf("%s\n%s", job, result.Replies[0].Body)
+			continue
+		}
+		t.Logf("%s\n%s", job, steps)
+		sound++
+		if result.Usage.Calls == 1 {
+			atOnce++
+		}
+	}
+	t.Logf("on %s, %d of %d jobs got a sound plan, %d of them in one call", model, sound, len(jobs), atOnce)
+	if 2*sound <= len(jobs) {
+		t.Error("most plans should be sound")
+	}
+}
+
+func TestRealModel(t *testing.T) {
+	in, model := onRealModel(t, "CROWS_MAX_REPLY_TOKENS=200")
 	in.start("nest", "edit", "general", "--members", "Hugin,Munin,Soot").exits(0)
 	in.serve()
 

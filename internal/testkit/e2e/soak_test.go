@@ -29,6 +29,9 @@ var jobs = []struct {
 	{crows.Post{Body: "get Hugin to do it"}, "Hugin Quill"},
 	{crows.Post{Body: "@Soot @Munin in turn"}, "Munin Soot"},
 	{crows.Post{Body: "@Hugin @Munin @Soot vote", Mode: crows.Conspiracy, Verdict: crows.Vote}, "Hugin Munin Quill Soot"},
+	{crows.Post{Body: "a job", Steps: []crows.Step{
+		{ID: "a", Crow: "Munin", Task: "go"}, {ID: "b", Crow: "Hugin", Task: "go", Each: "a", Reviewer: "Soot"}, {ID: "c", Crow: "Rook", Task: "go", After: []string{"a"}},
+	}}, "Hugin Munin Quill Rook Soot"},
 	{crows.Post{Body: "a remark", Kind: crows.Say}, ""},
 }
 
@@ -40,7 +43,7 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 	must(t, err)
 	model := modeltest.New(t)
 	model.Answer("Quill", slowly(`RELAY {"crow":"Hugin","task":"do it"}`))
-	model.Answer(modeltest.Anyone, slowly("KIND: deliver\nANSWER: yes"))
+	model.Answer(modeltest.Anyone, slowly("KIND: deliver\nREVIEW: approve\nANSWER: yes"))
 	// A small context keeps the calls that the model remembers small.
 	in := newInstall(t, model.URL, "CROWS_MAX_CROWS_IN_FLIGHT=16", "CROWS_CONTEXT_TOKENS=2500", "CROWS_MAX_REPLY_TOKENS=200").built()
 	in.start("crow", "set", "Quill", "--model", modeltest.Model("Quill")).exits(0)
