@@ -19,6 +19,9 @@ const (
 func (g Guardrails) conspire(c record.Cast, post Post, mentioned []string) (Message, error) {
 	m := Message{Kind: Request, Mode: Conspiracy, Verdict: post.Verdict}
 	members := c.Members()
+	if len(post.Choices) == 1 && len(ballot.SplitChoices(post.Choices[0])) > 1 {
+		post.Choices = ballot.SplitChoices(post.Choices[0])
+	}
 	if err := g.checkConspiracy(post); err != nil {
 		return m, err
 	}

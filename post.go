@@ -23,7 +23,7 @@ type Post struct {
 	Mode Mode   `json:"mode,omitempty"`
 
 	// For a conspiracy: the most crows to invite, how many times they answer, how their answers
-	// become a decision, and what a Vote may be for.
+	// become a decision, and what a Vote may be for. A lone choice is read as a list with commas.
 	Invited *int     `json:"invited,omitempty"`
 	Rounds  *int     `json:"rounds,omitempty"`
 	Verdict Verdict  `json:"verdict,omitempty"`

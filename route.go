@@ -108,7 +108,7 @@ func (f *Flock) route(tx store.Tx, room *record.Room, d draft, target *record.En
 		m, err = f.limits().address(c, d, repliesTo)
 	}
 	if err == nil && m.Mode != Conspiracy && (d.Invited != nil || d.Rounds != nil || d.Verdict != "" || len(d.Choices) > 0) {
-		err = refuse(CodeInvalid, "invited, rounds, verdict and choices belong to a conspiracy; make the message one, or leave them out")
+		err = refuse(CodeInvalid, "invited, rounds, verdict and choices belong to a conspiracy, and this is none; leave them out, or ask with the mode conspiracy and no steps")
 	}
 	return m, err
 }

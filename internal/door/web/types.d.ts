@@ -107,6 +107,7 @@ interface Message {
   outcome?: Record<string, "done" | "unapproved" | "stalled" | "skipped">;
   fresh?: boolean;
   truncated?: boolean;
+  notes?: string[];
   pinned?: boolean;
   erased?: boolean;
 }

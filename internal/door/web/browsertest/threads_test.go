@@ -159,6 +159,19 @@ func TestVerdictsThatAreNoClearWin(t *testing.T) {
 	conspire(crows.Vote)
 	b.see(".verdict", "No crow gave an answer that could be counted")
 
+	s.brain.says("Hugin", "ANSWER: $1,000")
+	s.brain.says("Munin", "ANSWER: 1000")
+	s.brain.says("Soot", "My answer: it is worth more.\n\nANSWER: $2,500")
+	s.ask(crows.Post{Body: "@all well?", Verdict: crows.Vote, Choices: []string{"$1,000, $2,500"}})
+	b.see(".dissent", "My answer: it is worth more.")
+
+	s.brain.says("Hugin", "ANSWER: yes")
+	conspire(crows.Vote)
+	b.see(".verdict", "No majority")
+
+	s.ask(crows.Post{Body: "@Hugin @Soot @Hugin go"})
+	b.see(".note", "Hugin is named more than once")
+
 	s.brain.says("Quill", "[A] and [B] agree.")
 	conspire(crows.Merge)
 	b.see(".verdict", "Not cited above")

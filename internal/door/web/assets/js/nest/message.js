@@ -72,6 +72,7 @@ export function body(room, message) {
   return [
     long && !message.thread ? folded(text) : text,
     message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
+    message.notes?.map((note) => h("p", "note", icon("warning"), note)),
     message.attachments && h("div", "files", attachments(message)),
   ];
 }

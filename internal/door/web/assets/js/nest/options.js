@@ -2,7 +2,6 @@
 
 import { select } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { commaList } from "../lib/format.js";
 import { session } from "../session.js";
 
 /** @typedef {Omit<Post, "body">} Terms */
@@ -44,13 +43,13 @@ export function conspiracyOptions(room, onchange) {
     /** @returns {Terms} */
     get() {
       if (!on.checked) return {};
-      const listed = verdict.value === "vote" ? commaList(choices.value) : [];
+      const listed = verdict.value === "vote" && choices.value.trim();
       return {
         mode: "conspiracy",
         invited: Number(invited.value) || undefined,
         verdict: verdict.value || undefined,
         rounds: Number(rounds.value) > 1 ? Number(rounds.value) : undefined,
-        choices: listed.length ? listed : undefined,
+        choices: listed ? [listed] : undefined, // the server splits them, as the command line does
       };
     },
     /** @param {Terms} terms */

@@ -2,7 +2,7 @@
 
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { count, list } from "../lib/format.js";
+import { count, excerpt, list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { crowChip, tint } from "../lib/who.js";
 import { article, body } from "./message.js";
@@ -36,6 +36,7 @@ function vote(room, tally, readings, asked) {
   const [first] = tally;
   const leaders = tally.filter(({ crows }) => crows.length === first.crows.length);
   const tie = leaders.length > 1;
+  const majority = 2 * first.crows.length > asked.length;
   const voters = tally.flatMap(({ crows }) => crows);
   const silent = asked.filter((crow) => !voters.includes(crow));
   const stalled = silent.filter((crow) => !readings.some((reading) => reading.author === crow));
@@ -45,10 +46,11 @@ function vote(room, tally, readings, asked) {
 
   let agreement = `${first.crows.length} of ${asked.length} agree`;
   if (tie) agreement = `${count(first.crows.length, "vote")} each`;
+  else if (!majority) agreement = `${first.answer} leads with only ${first.crows.length} of ${asked.length}`;
   else if (first.crows.length === asked.length && asked.length > 1) agreement = `Unanimous: all ${asked.length} agree`;
 
   return [
-    h("p", "outcome", h("b", { dir: "auto" }, tie ? "A tie" : first.answer), h("span", null, agreement)),
+    h("p", "outcome", h("b", { dir: "auto" }, tie ? "A tie" : majority ? first.answer : "No majority"), h("span", null, agreement)),
     bars(tally.map(({ answer, crows }) => ({ label: answer, value: crows.length, note: crows.map(crowChip) })), asked.length),
     abstained.length > 0 && h("p", "note", `${list(abstained)} abstained.`),
     stalled.length > 0 && h("p", "note", `${list(stalled)} stalled, and so did not vote.`),
@@ -56,7 +58,7 @@ function vote(room, tally, readings, asked) {
       "figure",
       { class: "dissent tinted", ...tint(reading.author) },
       h("figcaption", null, h("bdi", "author", reading.author), tie ? " holds" : " dissents"),
-      h("blockquote", { dir: "auto" }, gist(reading, 320).replace(/\s*ANSWER:.*$/i, "") || reading.vote),
+      h("blockquote", { dir: "auto" }, reasons(reading)),
       askWhy(room, reading),
     )),
   ];
@@ -88,4 +90,15 @@ function askWhy(room, reading) {
     asked = true;
   }
   return !reading.erased && button("small", [icon("reply"), `Ask ${reading.author} why`], ask);
+}
+
+/**
+ * The start of a reading, without a last line that only casts its vote.
+ * @param {Message} reading
+ */
+function reasons(reading) {
+  const text = gist(reading, Infinity);
+  const ballot = /\s*(?:(?:final|my) )?answer:\s*((?:(?!answer:).)*?)\.?$/i.exec(text);
+  const rest = ballot?.[1].toLowerCase() === reading.vote?.toLowerCase() ? text.slice(0, ballot?.index) : text;
+  return excerpt(rest, 320) || reading.vote;
 }
