@@ -3,6 +3,7 @@ package crows
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"crows.example/crows/internal/ballot"
 	"crows.example/crows/internal/cite"
@@ -45,31 +46,25 @@ func (e *threadTx) erase(seq int64, who string) error {
 		}
 	}
 	doomed = turns.MadeFrom(e.Thread, seq) // a cancel may have added a closing
-	hadChoices := seq == e.Root().Seq && len(e.Root().Choices) > 0
-	hadSteps := slices.ContainsFunc(doomed, func(seq int64) bool { return e.Entry(seq).Steps != nil })
+	requests := map[string]Message{}       // as they were
 	for _, seq := range doomed {
 		entry := e.Entry(seq)
+		requests[entry.ID] = entry.Message
 		entry.Blank()
 		if err := e.rewrite(entry); err != nil {
 			return err
 		}
 	}
 	for i := range e.Entries {
-		var err error
-		switch entry := &e.Entries[i]; {
-		case hadChoices && entry.Vote != "": // a vote is a copy of a choice
-			entry.Vote = ""
-			err = e.saveEntry(entry)
-		case hadSteps && entry.Step != "" && entry.Attachments != nil: // a file is named by its step, inputs and all
-			entry.Attachments, entry.FileTokens = nil, 0
-			err = e.rewrite(entry)
-		case entry.Stall == StallBadPlan && slices.Contains(doomed, e.Root().Seq): // it quotes the plan
-			entry.Blank()
-			err = e.rewrite(entry)
+		entry := &e.Entries[i]
+		if request, ok := requests[entry.RefersTo]; ok {
+			if err := e.dropCopies(entry, request); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
+	}
+	if err := e.forgetItems(); err != nil {
+		return err
 	}
 	if err := e.reviseVerdicts(); err != nil {
 		return err
@@ -80,9 +75,43 @@ func (e *threadTx) erase(seq int64, who string) error {
 	return e.forgetCalls()
 }
 
+// dropCopies takes out of a reply what Crows put there from its request, which is now erased.
+func (e *threadTx) dropCopies(reply *record.Entry, request Message) error {
+	quotes := reply.Stall == StallBadPlan || reply.Stall == StallTooLong && reply.Item > 0 // the plan, or a file's name
+	if reply.Step != "" && request.Steps != nil {
+		reply.Step = strconv.Itoa(1 + slices.IndexFunc(request.Steps, func(s Step) bool { return s.ID == reply.Step }))
+	}
+	switch {
+	case quotes:
+		reply.Blank()
+		return e.rewrite(reply)
+	case reply.Partial != "" || reply.Step != "" && reply.Attachments != nil: // a file is named by its step, inputs and all
+		reply.Partial, reply.Attachments, reply.FileTokens = "", nil, 0
+		return e.rewrite(reply)
+	case reply.Step != "" || reply.Vote != "" && request.Choices != nil: // a vote is a copy of a choice
+		reply.Vote = ""
+		return e.saveEntry(reply)
+	default:
+		return nil
+	}
+}
+
+// forgetItems takes an erased list's items out of the turns that are at work on them.
+func (e *threadTx) forgetItems() error {
+	for _, turn := range e.Turns {
+		if layout := turn.Work.Layout; turn.State != record.Closed && layout != nil && layout.Item != "" {
+			layout.Item = workflow.Of(e.Thread, e.Entry(turn.Request)).Item(turn)
+			if err := e.tx.SaveTurn(turn); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // eraseAll stops the thread, and erases every message of it.
 func (e *threadTx) eraseAll(who string) error {
-	if err := e.abandon(who); err != nil {
+	if err := e.erase(e.Root().Seq, who); err != nil {
 		return err
 	}
 	for i := range e.Entries {
@@ -135,19 +164,19 @@ func (e *threadTx) forgetCalls() error {
 }
 
 // forget blanks what a call's record has of erased messages, and reports whether there was any.
-// The closing may hold a request's choices or a step's task, and whatever Quill wrote that did not
-// end in an answer is a relay or a plan.
+// The closing may hold a request's choices or a step's task, and what did not end in an answer
+// may be a relay or a plan.
 func (e *threadTx) forget(call *store.Call) bool {
 	turn, layout := e.Turns[call.N], &call.Facts.Layout
 	output := call.Output
 	requestErased := e.Entry(turn.Request).Erased
 	if turn.State == record.Closed && e.Entry(turn.Answer).Erased ||
-		requestErased && turn.Crow == Quill && turn.Purpose != record.ToDecide && !e.Answered(turn) {
+		requestErased && !e.Answered(turn) {
 		call.Output = store.CallOutput{}
 	}
 	switch {
 	case requestErased:
-		layout.Closing, layout.Item = "", ""
+		layout.Closing, layout.Item, layout.Step = "", "", e.stepOf(turn)
 	case layout.Item != "":
 		item := layout.Item
 		layout.Item = workflow.Of(e.Thread, e.Entry(turn.Request)).Item(turn)
@@ -166,4 +195,12 @@ func (e *threadTx) rewrite(entry *record.Entry) error {
 func (e *threadTx) saveEntry(entry *record.Entry) error {
 	e.tx.Announce(store.News{Subject: store.Changed, Room: e.Room.ID, Seq: entry.Seq})
 	return e.tx.SaveEntry(e.Room, *entry)
+}
+
+// stepOf gives the step that a turn's message names, which after an erasure is only its number.
+func (e *threadTx) stepOf(turn record.Turn) string {
+	if turn.State != record.Closed {
+		return ""
+	}
+	return e.Entry(turn.Answer).Step
 }

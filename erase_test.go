@@ -57,7 +57,7 @@ func TestNothingOutlivesAnErasure(t *testing.T) {
 			return crows.Post{Body: "@all which?", Verdict: crows.Vote, Choices: []string{marker, "other"}}
 		},
 		"steps and inputs": func(*rig) crows.Post {
-			return crows.Post{Body: marker, Inputs: map[string]string{"x": marker}, Steps: []crows.Step{{ID: "a", Task: "on {x}", File: "{x}.md", Reviewer: "any", Revisions: new(0)}}}
+			return crows.Post{Body: marker, Inputs: map[string]string{"x": marker}, Steps: []crows.Step{{ID: marker, Task: "on {x}", File: "{x}.md", Reviewer: "any", Revisions: new(0)}}}
 		},
 		"a plan": func(r *rig) crows.Post {
 			r.brain.script("Quill", `PLAN [{"task":"x","crow":"`+marker+`"}]`, `PLAN [{"task":"`+marker+`"}]`)

@@ -97,7 +97,8 @@ type draft struct {
 
 	prose  string // Body without the places where a mention does not count
 	files  []record.File
-	digest string // of a post that has a key
+	parts  []record.Part // of a workflow's files
+	digest string        // of a post that has a key
 	// The name of whichever posts it for the owner.
 	schedule, hook string
 	// gaveWay hears of the thread that an edit has stopped, to observe it after the commit.
@@ -114,7 +115,11 @@ func (f *Flock) draft(ctx context.Context, post Post) (draft, error) {
 	post.Body = words.Storable(post.Body)
 	d := draft{Post: post, prose: mention.Prose(post.Body)}
 	var err error
-	if d.files, err = f.readFiles(ctx, post.Attachments); err != nil || post.Key == "" {
+	d.files, err = f.readFiles(ctx, post.Attachments)
+	if err == nil && post.isWorkflow() {
+		d.parts, err = partsOf(d.files)
+	}
+	if err != nil || post.Key == "" {
 		return d, err
 	}
 	whole, err := json.Marshal(post)
@@ -161,7 +166,7 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 	if err != nil {
 		return Thread{}, err
 	}
-	if err := f.admit(tx, len(message.Asked)); err != nil {
+	if err := f.admit(tx, max(len(message.Asked), len(message.Steps))); err != nil {
 		return Thread{}, err
 	}
 	message.Author, message.Body, message.RefersTo, message.Fresh = f.who, d.Body, d.RefersTo, d.Fresh
@@ -178,15 +183,12 @@ func (f *Flock) post(tx store.Tx, room *record.Room, d draft) (Thread, error) {
 			return Thread{}, err
 		}
 	}
-	entry.Root, entry.Topic = room.LastSeq+1, topicOf(d.Topic)
+	entry.Root, entry.Topic, entry.Parts = room.LastSeq+1, topicOf(d.Topic), d.parts
 	if target != nil {
 		entry.Follows = target.Follows
 		if target.Fresh {
 			entry.Follows = target.Seq
 		}
-	}
-	if message.Mode == AsWorkflow {
-		entry.Parts = partsOf(d.files)
 	}
 	if err := noteSteer(tx, room, target, entry); err != nil {
 		return Thread{}, err

@@ -60,7 +60,7 @@ func (w *worker) respond(ctx context.Context) error {
 
 // respondToRequest is the must-respond loop: the crow thinks, and uses tools, until it has an answer.
 func (w *worker) respondToRequest(ctx context.Context) error {
-	request := w.request().Message
+	request := w.cast.Room.Renames.Entry(w.request()).Message
 	mayClaim := w.turn.Purpose == record.ToAnswer
 	mayRelay := mayClaim && w.cast.Room.HandsOff(request.Mode)
 	shown := reply.Preview{Relays: mayRelay, HideClaim: mayClaim && request.Mode != Conspiracy}

@@ -64,12 +64,15 @@ func unsound(err error) error {
 	}
 }
 
-func partsOf(files []record.File) []record.Part {
-	parts := workflow.Parts(files)
+func partsOf(files []record.File) ([]record.Part, error) {
+	parts, ok := workflow.Parts(files)
+	if !ok {
+		return nil, refuse(CodeTooLarge, "a workflow takes a diff of at most %d files; send it in parts", workflow.MaxChanges)
+	}
 	for i, part := range parts {
 		parts[i].Tokens = prompt.FileTokens(part.Of(files))
 	}
-	return parts
+	return parts, nil
 }
 
 // noteSteer tells a workflow of a say that replies to one of its messages.

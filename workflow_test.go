@@ -201,3 +201,40 @@ func TestSavedWorkflows(t *testing.T) {
 	person := must(r.SignIn(r.ctx, must(r.AddPerson(r.ctx, "ada"))))
 	equal(t, "a person", []crows.Code{codeOf(person.Workflow(r.ctx, "mine")), crows.CodeOf(person.DeleteWorkflow(r.ctx, "mine"))}, []crows.Code{"", crows.CodeForbidden})
 }
+
+func TestAnErasedListsItemIsNotSentAgainAfterAToolStep(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, _ := withTools(t)
+		r.brain.script("Munin", "- "+marker)
+		r.brain.script("Hugin", using("write"), "done")
+		message := r.send(job(step("list", "Munin"), crows.Step{ID: "each", Crow: "Hugin", Task: "x", Each: "list"}))
+		synctest.Wait()
+		must(r.Erase(r.ctx, "n", r.log()[1].ID))
+		check(r.Approve(r.ctx, must(r.Approvals(r.ctx))[0].ID, true))
+		equal(t, "outcomes", outcomes(r.wait(message)), "each done, list done")
+		holds(t, r.brain.last().prompt, "!"+marker)
+	})
+}
+
+func TestAReplyToALongWorkflowFitsTheContext(t *testing.T) {
+	r := newRig(t, three, smallContext)
+	r.answers(three, strings.Repeat("word ", 200))
+	post := job()
+	for i := range 45 {
+		post.Steps = append(post.Steps, step(fmt.Sprint("s", i), "Munin"))
+	}
+	r.run(crows.Post{Body: "@Hugin and so?", RefersTo: lastReply(r.run(post)).ID})
+	if size := crows.CallTokens(r.brain.last().Call); size > 3500 {
+		t.Errorf("the prompt has %d tokens", size)
+	}
+}
+
+func TestAWorkflowIsBoundedWhenItIsPosted(t *testing.T) {
+	r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.MaxBacklog = 3 })
+	r.brain.script("Hugin", gated(nil, ""))
+	r.start("@Hugin go")
+	equal(t, "the backlog", codeOf(r.Post(r.ctx, "n", job(step("a", "Hugin"), step("b", "Hugin"), step("c", "Hugin")))), crows.CodeBacklogFull)
+	post := job(step("a", "Hugin"))
+	post.Attachments = notes(strings.Repeat("diff --git a b\n", 1001))
+	equal(t, "a diff of very many files", codeOf(r.Post(r.ctx, "n", post)), crows.CodeTooLarge)
+}

@@ -18,6 +18,9 @@ type Ballot struct{ Crow, Answer string }
 // maxAnswerBytes keeps an essay after the label from being counted as a vote.
 const maxAnswerBytes = 1000
 
+// longestLine bounds the search for a second label, which reads the line again for each.
+const longestLine = 4 * maxAnswerBytes
+
 var (
 	answerLine = labelled("answer")
 	emphasis   = regexp.MustCompile("(^|\\s)(?:\\*+([^\\s*][^*]*)\\*+|_+([^\\s_][^_]*)_+\\b|`([^`]+)`)")
@@ -49,7 +52,11 @@ func readLast(line *regexp.Regexp, text string) (answer string, ok bool) {
 	if lines == nil {
 		return "", false
 	}
-	answer = tidy(lines[len(lines)-1][1])
+	answer = lines[len(lines)-1][1]
+	for m := line.FindStringSubmatch(answer); m != nil && len(answer) <= longestLine; m = line.FindStringSubmatch(answer) { // the last of a line's labels
+		answer = m[1]
+	}
+	answer = tidy(answer)
 	if answer == "" || len(answer) > maxAnswerBytes {
 		return "", false
 	}

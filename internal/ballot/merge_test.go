@@ -54,3 +54,12 @@ func TestAChoiceMayHaveARemark(t *testing.T) {
 		want.Equal(t, answer, Cast("ANSWER: "+answer, choices), vote)
 	}
 }
+
+func TestOnlyAPlainApprovalApproves(t *testing.T) {
+	for text, judgement := range map[string]record.Judgement{
+		"REVIEW: approve": record.Approve, "**Review:** Looks fine. REVIEW: approve": record.Approve, "Review:\nREVIEW: Approved.": record.Approve,
+		"REVIEW: approve\nREVIEW: revise": record.Revise, "I approve.": record.Revise, "REVIEW: approve or revise": record.Revise, "REVIEW: do not approve": record.Revise,
+	} {
+		want.Equal(t, text, Review(text), judgement)
+	}
+}

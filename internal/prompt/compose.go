@@ -7,6 +7,7 @@ import (
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/turns"
 	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 // Size is how many tokens a model takes.
@@ -64,9 +65,13 @@ const (
 // as long as the steps fit beside it, since providers bind a model's reasoning to all before it.
 func Compose(log Log, in Input) (*Sheet, error) {
 	work, closing := in.Turn.Work, in.Instructions.closing
-	if last := work.Layout; last != nil && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
+	space := in.Speaker.Size.Most() - in.Instructions.tokens() - in.ToolTokens // it shrinks if the crow or its model is changed
+	if last := work.Layout; last != nil && last.Space <= space && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
 		same := *last
 		same.Steps, same.Renames = len(work.Steps), in.Renames
+		if same.Item != "" { // its list may have been erased
+			same.Item = workflow.Of(in.Thread, in.Thread.Entry(in.Turn.Request)).Item(in.Turn)
+		}
 		return Reload(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, same)
 	}
 	if in.ToolTrouble != nil {
@@ -86,6 +91,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		}
 	}
 	if c.ToolTokens > 0 {
+		c.Layout.Space = space
 		c.Layout.StepRoom = StepTokens(work.Steps, c.Layout.ResultCap) + min(c.left, c.Speaker.Size.Prompt())
 	}
 	return c.Sheet, c.finish(log)

@@ -56,7 +56,7 @@ func (c *composer) quoteThread(t record.Thread, target *record.Entry, direct boo
 			c.left -= cost
 		case cost <= c.spare():
 			c.spend(cost)
-		case direct:
+		case needed:
 			c.Layout.NoBody, c.left = append(c.Layout.NoBody, entry.Seq), c.left-stubTokens
 		default:
 			continue

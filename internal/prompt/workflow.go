@@ -27,6 +27,9 @@ const planFilesRule = `The request has files. To run a step once for each of the
 
 // planExamples show a chain with a review, and steps side by side with a list.
 func planExamples(members []record.Crow) []Example {
+	if len(members) == 0 {
+		return nil
+	}
 	plan := func(steps ...record.Step) string {
 		for i := range steps {
 			steps[i].Crow = fit.Order(members, steps[i].Task, nil)[0].Name

@@ -28,6 +28,7 @@ type Layout struct {
 	FileNames bool    `json:"file_names,omitempty"` // or it sees only their names
 
 	Day       string `json:"day,omitempty"`        // that the prompt gives as today
+	Space     int    `json:"space,omitempty"`      // tokens that the preface and the tools left for all the rest
 	StepRoom  int    `json:"step_room,omitempty"`  // tokens left for tool steps
 	ResultCap int    `json:"result_cap,omitempty"` // tokens to which each tool result is cut; 0: none is
 }

@@ -125,6 +125,12 @@ func (m *Message) Size() int {
 	for _, step := range m.Steps {
 		size += len(step.Task)
 	}
+	for name, value := range m.Inputs {
+		size += len(name) + len(value)
+	}
+	for _, choice := range m.Choices {
+		size += len(choice)
+	}
 	return size
 }
 

@@ -18,17 +18,25 @@ var (
 	}
 )
 
+// MaxChanges is how many changes of a path the diffs of one request may hold.
+const MaxChanges = 1000
+
 // Parts gives the files that a step for each attachment goes through, without their Tokens. A diff
-// counts as one for each path that it changes.
-func Parts(files []record.File) (parts []record.Part) {
+// counts as one for each path that it changes. It reports whether there are at most MaxChanges.
+func Parts(files []record.File) (parts []record.Part, ok bool) {
+	left := MaxChanges
 	for n, file := range files {
-		starts := gitHeader.FindAllStringIndex(file.Text, -1)
+		starts := gitHeader.FindAllStringIndex(file.Text, left+1)
 		if starts == nil {
-			starts = plainHeader.FindAllStringIndex(file.Text, -1)
+			starts = plainHeader.FindAllStringIndex(file.Text, left+1)
 		}
-		if starts == nil || strings.Contains(file.Text[:starts[0][0]], "```") { // it only quotes one
+		if starts == nil || strings.Count(file.Text[:starts[0][0]], "```")%2 == 1 { // it only quotes one
 			parts = append(parts, record.Part{File: n, Name: file.Name})
 			continue
+		}
+		left -= len(starts)
+		if left < 0 {
+			return nil, false
 		}
 		places, from := map[string]int{}, 0 // what comes before the first path, such as a commit's message, goes with it
 		for i, start := range starts {
@@ -44,7 +52,7 @@ func Parts(files []record.File) (parts []record.Part) {
 			part.Spans, from = append(part.Spans, [2]int{from, to}), to
 		}
 	}
-	return parts
+	return parts, true
 }
 
 func changedPath(section, fallback string) string {

@@ -188,6 +188,11 @@ func (tx Tx) Erase(room *record.Room, blank record.Entry) error {
 	if err := tx.Exec(`DELETE FROM files WHERE message = $1`, key); err != nil {
 		return err
 	}
+	if old.Steps != nil { // their ids go too, and stay unique
+		if err := tx.Exec(`UPDATE turns SET step = '#' || n WHERE thread = $1 AND request = $2 AND step <> ''`, thread, old.Seq); err != nil {
+			return err
+		}
+	}
 	if err := tx.Exec(`UPDATE turns SET work = '' WHERE thread = $1 AND answer = $2`, thread, old.Seq); err != nil {
 		return err
 	}
