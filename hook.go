@@ -102,7 +102,8 @@ func (f *Flock) CallHook(ctx context.Context, id, key string, admit func(secret 
 		return "", err
 	}
 	d, unfit := f.draftSaved(ctx, h.Post, sent...)
-	if d.hook = h.Name; key != "" {
+	d.hook = h.Name
+	if key != "" {
 		d.Key = digest([]byte("/" + id + "/" + key)) // no person has an empty name
 	}
 	return write(ctx, f, func(tx store.Tx) (string, error) {

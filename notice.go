@@ -88,7 +88,8 @@ func (e *threadTx) notify(n queuedNotice) error {
 		return nil
 	}
 	n.At, n.Root, n.Upto = now(), e.Root().Seq, e.Room.LastSeq
-	for _, n.Address = range e.notifier.Addresses(e.Room.Name, n.Type) {
+	for _, address := range e.notifier.Addresses(e.Room.Name, n.Type) {
+		n.Address = address
 		data, err := json.Marshal(n)
 		if err != nil {
 			return err

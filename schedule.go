@@ -117,7 +117,8 @@ func setGoing(tx store.Tx, s *store.Schedule, paused bool) (Schedule, error) {
 	if s.Paused && !paused {
 		s.Due, s.Stalls = time.Time{}, 0
 	}
-	if s.Paused = paused; s.Due.IsZero() {
+	s.Paused = paused
+	if s.Due.IsZero() {
 		s.Due = times.Next(now().Truncate(time.Second), now())
 	}
 	if err := saveSchedule(tx, s); err != nil {

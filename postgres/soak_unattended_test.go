@@ -116,7 +116,8 @@ func (s *soak) checkTicks() (threads []string) {
 func (s *soak) checkNotices(threads []string) {
 	for deadline := time.Now().Add(3 * takeoverTime); time.Now().Before(deadline); time.Sleep(time.Second) {
 		var unsent struct{ Notices []crows.UnsentNotice }
-		if s.Must(s.nodes[0].Do(s.Context(), http.MethodGet, "/notices", nil, &unsent)); len(unsent.Notices) == 0 {
+		s.Must(s.nodes[0].Do(s.Context(), http.MethodGet, "/notices", nil, &unsent))
+		if len(unsent.Notices) == 0 {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -50,9 +51,7 @@ func (c *Config) readAddress(s setting) error {
 		}
 		a.On = append(a.On, crows.Occasion(strings.ToLower(name)))
 	}
-	if a.Format = strings.ToLower(a.Format); a.Format == "" {
-		a.Format = notice.JSON
-	}
+	a.Format = cmp.Or(strings.ToLower(a.Format), notice.JSON)
 	switch _, isWeb := parseWebAddress(a.URL); {
 	case !isWeb:
 		return s.errorf("%s needs a url that starts with https:// or http://", s.name)
@@ -68,7 +67,8 @@ func (c *Config) expanded(read reader) reader {
 	return func(s setting) error {
 		if text := strings.TrimSpace(s.text); text != "" && variableReference.FindString(text) == text {
 			name := text[2 : len(text)-1]
-			if s.node = given(name, c.getenv(name)).node; s.kind == empty {
+			s.node = given(name, c.getenv(name)).node
+			if s.kind == empty {
 				return s.errorf("%s names the variable %s, which is not set; set it, or give the value itself", s.name, name)
 			}
 		}

@@ -189,8 +189,13 @@ func (r *Runner) finish(ctx context.Context, job store.Job, failure error) {
 		}
 		record = func(tx store.Tx) error { return tx.RequeueJob(failed(job, failure, time.Now().UTC())) }
 	}
-	for r.store.Write(r.alive, record) != nil && wait.For(r.open, storeRetry) == nil {
-		continue
+	for {
+		if err := r.store.Write(r.alive, record); err == nil {
+			return
+		}
+		if err := wait.For(r.open, storeRetry); err != nil {
+			return // the next start runs the job again
+		}
 	}
 }
 

@@ -84,6 +84,11 @@ func TestASummaryTellsWhatMatters(t *testing.T) {
 	n.Type, n.Thread.Replies = crows.OnStalled, []crows.Message{{Author: "Hugin", Stall: crows.StallTimeout, Body: "Too slow."}, {Author: "Soot", Body: "Yes."}}
 	_, text = summary(n)
 	want.Holds(t, text, "Hugin: Too slow.")
+
+	n.Type, n.Thread.Message.Asked = crows.OnSettled, []string{"Hugin", "Soot"}
+	n.Thread.Replies = append(n.Thread.Replies, crows.Message{Author: "Hugin", Body: "No."})
+	_, text = summary(n)
+	want.Holds(t, text, "Soot: Yes.\n\nHugin: No.", "!Too slow.")
 }
 
 func TestAddressesAreChosenByNestAndOccasion(t *testing.T) {

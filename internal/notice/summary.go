@@ -42,7 +42,7 @@ func summary(n crows.Notice) (title, text string) {
 	return title, words.Paragraphs(parts...)
 }
 
-// outcome gives the steps that are not done, and then the stall, the results or the last answer.
+// outcome gives the steps that are not done, and then the stall, the results, the verdict or the answers.
 func outcome(n crows.Notice) (parts []string) {
 	replies := n.Thread.Replies
 	if len(replies) == 0 {
@@ -55,13 +55,17 @@ func outcome(n crows.Notice) (parts []string) {
 		}
 	}
 	shown := []crows.Message{last}
-	if results := n.Thread.Results(); n.Type == crows.OnSettled && len(results) > 0 {
-		shown = results
-	}
-	for _, m := range replies {
-		if n.Type == crows.OnStalled && m.Stall != "" && m.Outcome == nil {
-			shown = []crows.Message{m}
+	switch request, results := n.Thread.Message, n.Thread.Results(); {
+	case n.Type == crows.OnStalled:
+		for _, m := range replies {
+			if m.Stall != "" && m.Outcome == nil {
+				shown = []crows.Message{m}
+			}
 		}
+	case len(results) > 0:
+		shown = results
+	case len(request.Asked) > 1 && request.Verdict == "" && last.Outcome == nil:
+		shown = slices.DeleteFunc(slices.Clone(replies), func(m crows.Message) bool { return m.Stall != "" || m.Round != last.Round })
 	}
 	for _, m := range shown {
 		parts = append(parts, quote(m.Author, m.Body))

@@ -55,7 +55,8 @@ func (k *keptPost) change(ctx context.Context, a *app, post crows.Post, text []s
 		post.Inputs = inputs
 	}
 	maps.Copy(post.Inputs, inputs)
-	if post.Body = cmp.Or(strings.Join(text, " "), post.Body, post.Workflow); post.Body == "" {
+	post.Body = cmp.Or(strings.Join(text, " "), post.Body, post.Workflow)
+	if post.Body == "" {
 		return post, misuse("there is nothing to post; give the text after the name, or a --workflow")
 	}
 	if len(k.files) > 0 {
