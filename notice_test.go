@@ -67,8 +67,7 @@ func openAt(t *testing.T, home string) *crows.Store {
 func TestEachOccasionHasOneNotice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		box := &mailbox{others: []string{"hanging"}}
-		r := newRig(t, "Hugin", crows.WithNotifier(box), crows.WithPlugs(plug.Set{Tools: &notebook{}}))
-		must(r.PutCrow(r.ctx, crows.Crow{Name: "Hugin", Prompt: "Help.", Tools: []string{"notes"}}))
+		r, _ := withTools(t, crows.WithNotifier(box))
 		seen := 0
 		expect := func(what string, types ...crows.Occasion) (last crows.Notice) {
 			t.Helper()
