@@ -2,6 +2,7 @@ package crows
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -23,14 +24,21 @@ type callOrder struct {
 	// compose writes the call once its slot is held, so that a long queue holds no prompts, and a
 	// prompt holds nothing that was erased during the wait.
 	compose func(ctx context.Context, waited bool) (Call, error)
+	// embeds, unless it is nil, is the texts to embed once compose has run. The call then only stands
+	// for them in the accounts.
+	embeds *[]string
 }
+
+// slotHolder is the key of a context in which a prompt is composed. Its value is the provider's name.
+type slotHolder struct{}
 
 // callResult is a model call that was made, well or badly.
 type callResult struct {
-	reply Reply
-	err   error
-	facts store.CallFacts
-	spend store.Spend // what to add to its account: its use, less what it had reserved
+	reply   Reply
+	vectors [][]float32
+	err     error
+	facts   store.CallFacts
+	spend   store.Spend // what to add to its account: its use, less what it had reserved
 }
 
 // ask makes one model call within the guardrails. It is the only caller of a Brain. An error means
@@ -48,7 +56,7 @@ func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
 	order.clock.start()
 	ctx, cancel := order.clock.bound(ctx)
 	defer cancel()
-	call, err := order.compose(ctx, waited)
+	call, err := order.compose(context.WithValue(ctx, slotHolder{}, order.provider.Name), waited)
 	if err != nil {
 		return nil, orCause(ctx, err)
 	}
@@ -63,7 +71,11 @@ func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
 	result := &callResult{facts: store.CallFacts{Crow: call.Crow, Provider: order.provider.Name, Model: call.Model, StartedAt: time.Now()}}
 	f.plugs.Observer.Flying(+1)
 	result.err = f.guard("my model's client", func() (err error) {
-		result.reply, err = order.provider.Brain.Think(ctx, call)
+		if order.embeds != nil {
+			result.vectors, result.reply.InputTokens, err = order.provider.Brain.(Embedder).Embed(ctx, call.Model, *order.embeds)
+		} else {
+			result.reply, err = order.provider.Brain.Think(ctx, call)
+		}
 		return orCause(ctx, err)
 	})
 	f.plugs.Observer.Flying(-1)
@@ -87,19 +99,27 @@ func cutOff(r *Reply, maxTokens int) {
 	r.Reasoning, r.ToolCalls = prompt.FirstTokens(r.Reasoning, tolerance*maxTokens), r.ToolCalls[:min(len(r.ToolCalls), maxToolCalls)]
 }
 
-// reserve waits for one of the flock's slots, and reports whether it had to.
+// reserve waits for one of the flock's slots, and reports whether it had to. A call made to compose
+// another has that one's slot, and waits only for the limits of a provider that is not the same.
 func (f *Flock) reserve(ctx context.Context, order callOrder) (release func(), waited bool, err error) {
 	ctx, cancel := f.untilClosing(ctx)
 	defer cancel()
 	if ctx.Err() != nil {
 		return nil, false, context.Cause(ctx)
 	}
+	flockSlots := f.limits().MaxCrowsInFlight
+	if holder := ctx.Value(slotHolder{}); holder != nil {
+		if holder == order.provider.Name || order.provider.MaxInFlight+order.provider.RequestsPerMinute == 0 {
+			return func() {}, false, nil
+		}
+		flockSlots = math.MaxInt32
+	}
 	f.plugs.Observer.Queued(+1)
 	defer f.plugs.Observer.Queued(-1)
 	var inQueue atomic.Bool
 	release, err = f.store.Reserve(ctx, slots.Ticket{
 		Room: order.turn.Room, Person: order.account.Person, Provider: order.provider.Name,
-		Slots: f.limits().MaxCrowsInFlight, ProviderSlots: order.provider.MaxInFlight, Spacing: order.provider.spacing(),
+		Slots: flockSlots, ProviderSlots: order.provider.MaxInFlight, Spacing: order.provider.spacing(),
 		Waiting: func(place int) {
 			inQueue.Store(true)
 			if order.waiting != nil {

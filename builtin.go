@@ -16,8 +16,10 @@ import (
 
 // builtIn gives the tool servers that every flock has, for a turn in a room. None needs an approval,
 // since they reach only what the room's people can.
-func (c *core) builtIn(room *record.Room) map[string]grant.Server {
-	library := func(ctx context.Context) nestLog { return nestLog{ctx: ctx, store: c.store, room: room}.library() }
+func (c *core) builtIn(room *record.Room, person string) map[string]grant.Server {
+	library := func(ctx context.Context) nestLog {
+		return nestLog{ctx: ctx, store: c.store, flock: c, person: person, room: room}.library()
+	}
 	server := func(tools ...RunnableTool) grant.Server {
 		for i := range tools {
 			tools[i].AutoApprove = true

@@ -32,7 +32,12 @@ func (f *Flock) PutDocument(ctx context.Context, nest string, file Upload, folde
 	if err != nil {
 		return Document{}, err
 	}
-	in.Room, in.Allow = room.ID, f.stillAllowed(room)
+	in.Room, in.Allow = room.ID, func(tx store.Tx) error {
+		if err := f.stillAllowed(room)(tx); err != nil {
+			return err
+		}
+		return f.queueEmbedding(tx, room.ID)
+	}
 	doc, err := f.store.PutDocument(ctx, in)
 	if errors.Is(err, store.ErrNotFound) {
 		return Document{}, errNestGone

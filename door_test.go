@@ -26,11 +26,11 @@ func TestOnlyAskCallsABrain(t *testing.T) {
 			if fn, ok := decl.(*ast.FuncDecl); ok {
 				name = fn.Name.Name
 			}
-			if name == "Think" { // a brain's own work, which only a caller of Think can set going
+			if name == "Think" || name == "Embed" { // a brain's own work, which only a caller of these can set going
 				continue
 			}
 			ast.Inspect(decl, func(node ast.Node) bool {
-				if selector, ok := node.(*ast.SelectorExpr); ok && selector.Sel.Name == "Think" {
+				if selector, ok := node.(*ast.SelectorExpr); ok && (selector.Sel.Name == "Think" || selector.Sel.Name == "Embed") {
 					callers = append(callers, path+" "+name)
 				}
 				return true
@@ -38,5 +38,5 @@ func TestOnlyAskCallsABrain(t *testing.T) {
 		}
 		return err
 	}))
-	equal(t, "callers of Think", callers, []string{"ask.go ask"})
+	equal(t, "callers of Embed and Think", callers, []string{"ask.go ask", "ask.go ask"})
 }

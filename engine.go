@@ -38,6 +38,9 @@ func (en *engine) start() error {
 	if err := en.door.sweepAsides(abandonedAfter); err != nil {
 		return err
 	}
+	if err := en.embedAll(); err != nil {
+		return err
+	}
 	return en.store.Start(en.alive, store.Host{
 		Alone:   func() error { return en.door.sweepAsides(0) },
 		Take:    en.triggerResponse,
@@ -45,6 +48,9 @@ func (en *engine) start() error {
 		TakeJob: en.jobs.Take,
 		Hear: func(n store.News) {
 			en.hub.Hear(n)
+			if n.Subject == store.Logged && n.Message != nil {
+				en.embedSoon(n.Room)
+			}
 			if n.Subject == store.Poked || n.Subject == store.Missed {
 				en.poke(n)
 			}

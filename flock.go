@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"crows.example/crows/internal/hub"
 	"crows.example/crows/internal/plug"
@@ -34,6 +35,8 @@ type core struct {
 	hub      *hub.Hub
 	notifier Notifier // may be nil
 
+	embedding embeddingState
+
 	// Closing has two steps: when open ends, nothing new starts; when alive ends, nothing goes on.
 	open, alive context.Context
 	close       func(grace context.Context)
@@ -46,6 +49,7 @@ type options struct {
 	providers []Provider
 	prices    map[string]Price
 	tools     map[string][]RunnableTool
+	embedding Embedding
 	dryRun    bool
 	plugs     plug.Set
 	log       *slog.Logger
@@ -85,7 +89,8 @@ func New(s *Store, brain Brain, limits Guardrails, opts ...Option) (*Flock, erro
 		o.plugs.Observer = unobserved{}
 	}
 	f := &Flock{who: Owner, core: &core{store: store.Unwrap(s), dryRun: o.dryRun, plugs: o.plugs, log: o.log, hub: hub.New(), notifier: o.notifier}}
-	if err := f.Configure(Settings{Guardrails: limits, Providers: o.providers, Prices: o.prices, Tools: o.tools}); err != nil {
+	f.embedding.complain.Interval = time.Minute
+	if err := f.Configure(Settings{Guardrails: limits, Providers: o.providers, Prices: o.prices, Tools: o.tools, Embedding: o.embedding}); err != nil {
 		return nil, err
 	}
 	return start(f)

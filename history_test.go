@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"crows.example/crows"
 )
@@ -113,8 +114,8 @@ func TestAnOldNestRemembers(t *testing.T) {
 	r.ask("@Hugin well?")
 	holds(t, r.brain.last().text(), "quinces", "damsons", "!Vermeulen", "!kumquats")
 	thread := r.ask("@Hugin in ordinary words, where do we get WALNUTS?")
-	holds(t, r.brain.last().prompt, "Vermeulen", "!secret", "!note 0:")
-	equal(t, "recalled", must(r.Trace(r.ctx, "n", thread.Message.ID))[0].LeftOut.Recalled, []int64{2})
+	holds(t, r.brain.last().prompt, "(On "+time.Now().UTC().Format(time.DateOnly)+":)", "Vermeulen", "!secret", "!note 9:")
+	equal(t, "recalled", must(r.Trace(r.ctx, "n", thread.Message.ID))[0].LeftOut.Recalled, []int64{2, 4, 5, 6, 7})
 	r.run(crows.Post{Body: "shorter", RefersTo: read.ID})
 	holds(t, r.brain.last().prompt, "kumquats")
 

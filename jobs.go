@@ -6,6 +6,7 @@ import "crows.example/crows/internal/jobs"
 func (en *engine) jobKinds() map[string]jobs.Kind {
 	kinds := map[string]jobs.Kind{
 		eraseTopicKind: {Run: en.door.eraseTopicJob},
+		embedJob:       {Run: en.embedRoom},
 	}
 	if !en.plugs.Brief {
 		kinds[tickJob] = jobs.Kind{Run: en.door.tick}

@@ -15,6 +15,8 @@ import (
 type nestLog struct {
 	ctx     context.Context
 	store   store.Store
+	flock   *core  // for searches
+	person  string // who pays for those
 	room    *record.Room
 	crow    string
 	sight   record.Sight
@@ -24,7 +26,10 @@ type nestLog struct {
 // logFor gives the nest as a turn sees it.
 func (c *core) logFor(ctx context.Context, t record.Thread, turn record.Turn, crow string) (nestLog, error) {
 	base, err := transact(ctx, c.store.Read, func(tx store.Tx) (record.Sight, error) { return baseOf(tx, t) })
-	return nestLog{ctx: ctx, store: c.store, room: t.Room, crow: crow, sight: turns.Sight(t, turn.Request, base), outside: t.OutsidePassages()}, err
+	return nestLog{
+		ctx: ctx, store: c.store, flock: c, person: t.Root().Author, room: t.Room, crow: crow,
+		sight: turns.Sight(t, turn.Request, base), outside: t.OutsidePassages(),
+	}, err
 }
 
 func (l nestLog) Sight() record.Sight     { return l.sight }

@@ -28,7 +28,7 @@ func (f *Flock) Passages(ctx context.Context, nest, query string, limit int) ([]
 	case limit < 0 || limit > maxPassagesFound:
 		return nil, refuse(CodeInvalid, "limit is %d; ask for 1 to %d passages", limit, maxPassagesFound)
 	}
-	found, err := nestLog{ctx: ctx, store: f.store, room: room}.SearchPassages(query, cmp.Or(limit, passagesFound))
+	found, err := nestLog{ctx: ctx, store: f.store, flock: f.core, person: f.who, room: room}.SearchPassages(query, cmp.Or(limit, passagesFound))
 	return append([]Passage{}, found...), err
 }
 
@@ -51,11 +51,11 @@ func (l nestLog) SearchPassages(query string, limit int) ([]Passage, error) {
 
 // BearingPassages gives the passages that bear on a request, best first. Often none does.
 func (l nestLog) BearingPassages(request string, limit int) ([]Passage, error) {
-	return l.rankPassages(request, limit, func(m search.Match) bool { return !m.Bears })
+	return l.rankPassages(l.unaddressed(request), limit, func(m search.Match) bool { return m.Fit != search.Bearing })
 }
 
 func (l nestLog) rankPassages(query string, limit int, unwanted func(search.Match) bool) ([]Passage, error) {
-	matches, err := l.store.Rank(l.ctx, l.room.ID, store.Passages, search.Query{Text: query, Limit: limit})
+	matches, err := l.rank(store.Passages, search.Query{Text: query, Limit: limit})
 	if err != nil {
 		return nil, explain(err)
 	}

@@ -2,71 +2,46 @@ package crows
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
+	"strings"
 
-	"crows.example/crows/internal/fit"
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
 const (
-	recallTerms  = 10   // words of a request that are looked up
-	recallHits   = 16   // newest matches read for each, whatever the nest's size
-	recallRarity = 0.05 // a word in more of the messages than this says nothing about the request
+	recallMatches = 48 // messages that lend their score to those around them
+	mostRecalled  = 96
 )
 
-// Recall gives the messages below a seq that share a text's rarer words.
+// Recall gives the messages below a seq that bear most on a text, best first.
 func (l nestLog) Recall(text string, before int64) ([]record.Entry, error) {
 	if l.room.Hidden != nil {
 		return nil, nil
 	}
-	scores := map[int64]float64{}
-	for _, term := range recallWords(text, l.crow) {
-		hits, err := l.store.Search(l.ctx, store.Query{Rooms: []int64{l.room.ID}, Terms: []string{term}, Before: before, Limit: recallHits})
-		if err != nil {
-			return nil, err
-		}
-		if weight := rarity(hits, before); weight > 0 {
-			for _, hit := range hits {
-				scores[hit.Seq] += weight
-			}
-		}
+	q := search.Query{Text: l.unaddressed(text), Limit: recallMatches}
+	q.Also = slices.DeleteFunc(slices.Clone(l.sight.Also), func(seq int64) bool { return seq >= before })
+	for _, stretch := range l.sight.Stretches {
+		q.Within = append(q.Within, search.Stretch{Scope: record.TopicNumber(stretch.Topic), Before: min(before, stretch.Before)})
 	}
-	best := slices.SortedFunc(maps.Keys(scores), func(a, b int64) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a)) })
-	best = best[:min(len(best), 2*recallHits)]
-	found, err := l.Entries(best...)
+	matches, err := l.rank(store.Messages, q)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(found, func(a, b record.Entry) int { return slices.Index(best, a.Seq) - slices.Index(best, b.Seq) })
-	return found, nil
+	matches = search.Spread(slices.DeleteFunc(matches, func(m search.Match) bool { return m.Fit == search.Slight }))
+	best := slices.DeleteFunc(search.Numbers(matches), func(seq int64) bool { return seq >= before })
+	best = best[:min(len(best), mostRecalled)]
+	found, err := l.Entries(best...)
+	slices.SortFunc(found, func(a, b record.Entry) int { return cmp.Compare(slices.Index(best, a.Seq), slices.Index(best, b.Seq)) })
+	return found, err
 }
 
-// recallWords gives the words worth looking up: the longest, as they tend to be the rarest.
-func recallWords(text, crow string) []string {
-	terms := words.Terms(text)
-	names := words.Terms(Quill + " all " + crow)
-	terms = slices.DeleteFunc(terms, func(term string) bool { return fit.Filler(term) || slices.Contains(names, term) })
-	slices.SortStableFunc(terms, func(a, b string) int { return len(b) - len(a) })
-	return terms[:min(len(terms), recallTerms)]
-}
-
-// rarity weighs a word by its newest hits below a seq, or gives 0 for a common one. How far back
-// a fixed number of hits reaches tells how common it is, without counting them all.
-func rarity(hits []store.Hit, before int64) float64 {
-	if len(hits) == 0 {
-		return 0
-	}
-	span := before
-	if len(hits) == recallHits {
-		span -= hits[len(hits)-1].Seq
-	}
-	share := float64(len(hits)) / float64(span)
-	if share > recallRarity && len(hits) > 2 {
-		return 0
-	}
-	return -math.Log(share)
+// unaddressed gives a request without the mentions that only say who is to answer it.
+func (l nestLog) unaddressed(request string) string {
+	names := words.Terms(Quill + " all " + l.crow)
+	return strings.Join(slices.DeleteFunc(strings.Fields(request), func(field string) bool {
+		return field[0] == '@' && !slices.ContainsFunc(words.Terms(field), func(term string) bool { return !slices.Contains(names, term) })
+	}), " ")
 }

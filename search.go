@@ -5,25 +5,27 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
 const maxSearchTerms = 64
 
-// Search gives the newest messages that hold every word of a query, oldest first. It covers one
-// nest, or with "" all that the caller may see. A limit of 0 means 100.
+// Search gives the newest messages that hold every word of a query, in their text or their
+// files' names, oldest first. Case and accents do not count, and the last word may be unfinished. It
+// covers one nest, or with "" all that the caller may see. A limit of 0 means 100.
 func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Message, error) {
 	limit, err := checkLimit(limit)
 	if err != nil {
 		return nil, err
 	}
-	q := store.Query{Terms: words.Terms(query), Limit: limit}
+	q := store.Query{Needles: search.NeedlesOf(query), Limit: limit}
 	switch {
 	case words.Blank(query):
 		return nil, refuse(CodeInvalid, "the query is blank; give some words to look for")
-	case len(q.Terms) > maxSearchTerms:
-		return nil, refuse(CodeInvalid, "the query has %d words; use at most %d", len(q.Terms), maxSearchTerms)
+	case len(q.Needles) > maxSearchTerms:
+		return nil, refuse(CodeInvalid, "the query has %d words; use at most %d", len(q.Needles), maxSearchTerms)
 	}
 	rooms, err := read(ctx, f, func(tx store.Tx) ([]record.Room, error) {
 		if nest == "" {
@@ -35,7 +37,7 @@ func (f *Flock) Search(ctx context.Context, query, nest string, limit int) ([]Me
 		}
 		return []record.Room{*room}, nil
 	})
-	if err != nil || len(rooms) == 0 || len(q.Terms) == 0 {
+	if err != nil || len(rooms) == 0 || len(q.Needles) == 0 {
 		return []Message{}, err
 	}
 	for _, room := range rooms {

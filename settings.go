@@ -12,6 +12,7 @@ type Settings struct {
 	Providers  []Provider                // the first serves the crows that name none
 	Prices     map[string]Price          // by model name
 	Tools      map[string][]RunnableTool // by the name that crows list them under
+	Embedding  Embedding
 }
 
 // Configure replaces the flock's settings, for every call from now on. If they make no sense, it
@@ -28,6 +29,9 @@ func (f *Flock) Configure(s Settings) error {
 			return err
 		}
 	}
+	if err := s.checkEmbedding(); err != nil {
+		return err
+	}
 	s.Tools = maps.Clone(s.Tools)
 	for name, tools := range s.Tools {
 		if err := checkTools(name, tools); err != nil {
@@ -37,7 +41,11 @@ func (f *Flock) Configure(s Settings) error {
 	}
 	s.Guardrails = s.Guardrails.withDefaults()
 	s.Providers, s.Prices = slices.Clone(s.Providers), maps.Clone(s.Prices)
-	f.settings.Store(&s)
+	if old := f.settings.Swap(&s); old != nil && !f.plugs.Idle { // a job that fails may work with these
+		if err := f.embedAll(); err != nil {
+			f.log.Warn("embedding starts with each nest's next message, since the store failed", "error", err)
+		}
+	}
 	return nil
 }
 

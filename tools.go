@@ -45,14 +45,14 @@ func (f *Flock) OfferedTools(ctx context.Context, grants ...string) ([]Tool, err
 	if err := f.ownerOnly("start tool servers"); err != nil {
 		return nil, err
 	}
-	tools, err := grant.Offer(ctx, f.toolServers(nil), grants)
+	tools, err := grant.Offer(ctx, f.toolServers(nil, f.who), grants)
 	return toolbox{tools: tools}.offered(), err
 }
 
 // toolServers gives all that a crow of this room can be granted. Of one name, an MCP server wins
 // over the program's tools, and those over the built-in ones.
-func (c *core) toolServers(room *record.Room) map[string]grant.Server {
-	servers := c.builtIn(room)
+func (c *core) toolServers(room *record.Room, person string) map[string]grant.Server {
+	servers := c.builtIn(room, person)
 	for name, tools := range c.settings.Load().Tools {
 		servers[name] = grant.Fixed(tools...)
 	}
@@ -72,7 +72,7 @@ func (w *worker) offerTools(ctx context.Context, crow Crow) (box toolbox) {
 	if len(crow.Tools) == 0 {
 		return box
 	}
-	box.tools, box.trouble = grant.Offer(ctx, w.toolServers(w.thread.Room), crow.Tools)
+	box.tools, box.trouble = grant.Offer(ctx, w.toolServers(w.thread.Room, w.thread.Root().Author), crow.Tools)
 	w.stale = true // starting a tool server is a wait
 	if box.trouble != nil && ctx.Err() == nil {
 		w.log.Warn("a crow is missing tools", "crow", crow.Name, "error", box.trouble)

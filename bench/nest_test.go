@@ -112,8 +112,9 @@ func (n *nest) keepSize(b *testing.B) {
 
 // catchUp waits for the search index, which is written in the background.
 func (n *nest) catchUp(b *testing.B) {
-	_, err := n.flock.Search(b.Context(), word(rare), "", 1)
+	nest, err := n.flock.Nest(b.Context(), nestName)
 	check(b, err)
+	check(b, store.Unwrap(n.store).Tidy(b.Context(), nest.ID))
 }
 
 // bytesUsed counts pages in use: the files' sizes would hide growth in free pages and in the log.

@@ -279,7 +279,7 @@ func TestStartFinishesAPurge(t *testing.T) {
 	g := f.Another()
 	g.Start()
 	run(g, `DO $$ BEGIN WHILE EXISTS (SELECT FROM deleted_rooms) AND clock_timestamp() < now() + '1min' LOOP PERFORM pg_sleep(0.01); END LOOP; END $$`)
-	left, err := sqlstore.Value[int](g.Store.(*db).reader(t.Context()), `SELECT (SELECT count(*) FROM messages) + (SELECT count(*) FROM search)`)
+	left, err := sqlstore.Value[int](g.Store.(*db).reader(t.Context()), `SELECT count(*) FROM messages`)
 	f.Must(err)
-	f.Equal(left, 2)
+	f.Equal(left, 1)
 }

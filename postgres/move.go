@@ -18,7 +18,7 @@ import (
 
 // moved lists the tables that both databases have. The rest is derived, or is about running servers.
 var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows", "jobs", "schedules", "hooks", "topics",
-	"numbers", "documents", "chunks", "passages", "segments", "blocks", "stale", "litter"}
+	"numbers", "documents", "chunks", "passages", "segments", "blocks", "stale", "litter", "message_vectors", "passage_vectors"}
 
 // Move copies a SQLite store into an empty PostgreSQL one, all of it or nothing: crows, nests,
 // people, messages, files, documents, traces, usage and open turns. No flock may be running on either.
@@ -59,9 +59,6 @@ func (t *tx) copyStore(from sqlstore.Querier) error {
 			return fmt.Errorf("cannot move the table %s: %w", table, err)
 		}
 	}
-	if err := t.copyTerms(from); err != nil {
-		return err
-	}
 	// The ids of what was deleted stay used: clients may still hold them.
 	for _, table := range []string{"rooms", "topics"} {
 		last, err := sqlstore.Value[int64](from, `SELECT seq FROM sqlite_sequence WHERE name = $1`, table)
@@ -70,7 +67,7 @@ func (t *tx) copyStore(from sqlstore.Querier) error {
 		}
 		t.later(`SELECT setval(pg_get_serial_sequence($1, 'id'), $2, false)`, table, last+1)
 	}
-	t.later(`ANALYZE search, ` + strings.Join(moved, ", "))
+	t.later(`ANALYZE ` + strings.Join(moved, ", "))
 	return nil
 }
 
@@ -106,21 +103,6 @@ func (t *tx) copyTable(from sqlstore.Querier, table string) error {
 			}
 			return each(values)
 		}, `SELECT `+strings.Join(columns, ", ")+` FROM `+table)
-	})
-}
-
-func (t *tx) copyTerms(from sqlstore.Querier) error {
-	return t.copyRows("search", []string{"id", "terms"}, func(each func([]any) error) error {
-		return from.Query(func(row sqlstore.Row) error {
-			var (
-				key  sqlstore.Key
-				body []byte
-			)
-			if err := row.Scan(&key, &body); err != nil {
-				return err
-			}
-			return each([]any{key, terms(key, string(body))})
-		}, `SELECT id, body FROM messages WHERE id >> 32 IN (SELECT id FROM rooms WHERE NOT hidden)`)
 	})
 }
 

@@ -40,6 +40,8 @@ func TestMoveKeepsEverything(t *testing.T) {
 	})
 	from.Say(room, slices.Repeat([]string{"", "hazel"}, 100)...)
 	from.QueueJobs(storetest.Job("pending"))
+	from.Put(room, "nuts.md", "Pecans keep.")
+	from.Tidy(room)
 	before := from.Contents()
 
 	to.Must(move(from, to))
@@ -47,6 +49,8 @@ func TestMoveKeepsEverything(t *testing.T) {
 	to.Equal(from.Contents(), before)
 	to.Equal(to.Unattended(room.ID), from.Unattended(room.ID))
 	to.Equal(to.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
+	to.Put(room, "more.md", "Hazels rot.")
+	to.Equal(to.Passages(room, "pecan"), []string{"Pecans keep."})
 	to.Equal(to.Room("new").ID, deleted.ID+1)
 	host := to.Start()
 	to.Equal(storetest.Await(t, host.Taken), turn)
@@ -72,9 +76,9 @@ func TestMoveRefuses(t *testing.T) {
 func TestMoveThatFailsKeepsNothing(t *testing.T) {
 	to, from := newStore(t, patient), newHome(t)
 	from.Say(from.Room("n"), "walnut")
-	run(to, `ALTER TABLE search ADD CONSTRAINT broken CHECK (FALSE)`)
+	run(to, `ALTER TABLE messages ADD CONSTRAINT broken CHECK (FALSE)`)
 	to.Equal(move(from, to) != nil, true)
-	run(to, `ALTER TABLE search DROP CONSTRAINT broken`)
+	run(to, `ALTER TABLE messages DROP CONSTRAINT broken`)
 	to.Must(move(from, to))
 }
 
@@ -82,8 +86,8 @@ func TestMoveKnowsEveryTable(t *testing.T) {
 	f := newHome(t)
 	tables := storetest.Get(f, func(tx store.Tx) ([]string, error) {
 		return sqlstore.All(tx.(sqlstore.Tx), func(row sqlstore.Row, name *string) error { return row.Scan(name) },
-			`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'search%'
-			AND name NOT IN ('indexed', 'scrub', 'stale_terms', 'mail', 'sqlite_sequence', 'goose_db_version') ORDER BY name`)
+			`SELECT name FROM sqlite_schema WHERE type = 'table'
+			AND name NOT IN ('scrub', 'mail', 'sqlite_sequence', 'goose_db_version') ORDER BY name`)
 	})
 	f.Equal(tables, slices.Sorted(slices.Values(moved)))
 }

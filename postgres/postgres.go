@@ -74,7 +74,7 @@ func Open(ctx context.Context, url string) (*crows.Store, error) {
 
 func open(ctx context.Context, url string, timing timing) (*db, error) {
 	s := &db{id: rand.Int64(), timing: timing, inserts: riverpgxv5.New(nil), background: sqlstore.NewBackground()}
-	s.Library = sqlstore.NewLibrary(s, s.background, func(context.Context) {}) // VACUUM frees deleted rows
+	s.Library = sqlstore.NewLibrary(s, s.background)
 	config, err := parse(url, s.id)
 	if err != nil {
 		return nil, err

@@ -48,9 +48,7 @@ func run(f *storetest.Fixture, statement string, args ...any) {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	database := func(t *testing.T) func() (*store.Handle, error) { return opener(t, pgtest.URL(t), patient) }
-	storetest.Run(t, database)
-	storetest.RunLibrary(t, database)
+	storetest.Run(t, func(t *testing.T) func() (*store.Handle, error) { return opener(t, pgtest.URL(t), patient) })
 }
 
 func TestOpenSaysWhatIsWrongAndHidesThePassword(t *testing.T) {

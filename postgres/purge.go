@@ -9,6 +9,10 @@ import (
 // purgeBatch is about how many bytes one transaction removes. Nobody waits for their locks.
 const purgeBatch = 4 << 20
 
+// Erased leaves the rows to VACUUM.
+func (t *tx) Erased() {}
+
+func (t *tx) Changed(room int64) { t.changed = append(t.changed, room) }
 func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
 
 // purge removes what deleted rooms have left. It drops errors, since the next server to start goes
@@ -16,11 +20,8 @@ func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
 func (s *db) purge(ctx context.Context, rooms []int64) {
 	for _, room := range rooms {
 		_ = sqlstore.InSteps(ctx, func() (done bool, err error) {
-			err = s.write(ctx, func(t *tx) error {
-				found, err := t.unindexSome(room)
-				if err == nil && !found {
-					done, err = sqlstore.Purge(t, room, purgeBatch)
-				}
+			err = s.write(ctx, func(t *tx) (err error) {
+				done, err = sqlstore.Purge(t, room, purgeBatch)
 				return err
 			})
 			return done, err

@@ -36,6 +36,7 @@ type tx struct {
 	news    []store.News
 	turns   []record.TurnKey
 	jobs    []store.JobKey
+	changed []int64 // rooms
 	deleted []int64 // rooms
 }
 
@@ -75,10 +76,14 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 		last = t
 		return fn(sqlstore.Tx{Conn: t, Cache: &s.cache})
 	})
-	if err == nil && len(last.deleted) > 0 {
+	if err != nil {
+		return err
+	}
+	s.KeepUp(last.changed...)
+	if len(last.deleted) > 0 {
 		s.background.Await(ctx, s.session.Load() != nil, func(ctx context.Context) { s.purge(ctx, last.deleted) })
 	}
-	return err
+	return nil
 }
 
 func (s *db) write(ctx context.Context, fn func(*tx) error) error {

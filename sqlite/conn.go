@@ -3,6 +3,7 @@ package sqlite
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -171,6 +172,8 @@ func (r *row) Scan(columns ...any) error {
 		switch column := column.(type) {
 		case *int64:
 			*column = n
+		case *sql.NullInt64:
+			*column, ok = sql.NullInt64{Int64: n, Valid: ok}, ok || value == nil
 		case *int:
 			*column = int(n)
 		case *bool:

@@ -14,54 +14,43 @@ const (
 	pageBatch  = 128
 )
 
+func (t *tx) Changed(room int64) { t.changed = append(t.changed, room) }
+func (t *tx) Erased()            { t.erased = true }
 func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
 
 // scrub takes deleted rooms, and all that was erased, out of the store's files. What is left to do
 // is in the store, so after a failure or a crash the next start does it.
 func (s *db) scrub(ctx context.Context, rooms []int64) error {
 	for _, room := range rooms {
-		if err := s.take(ctx, purgeSteps(room)); err != nil {
+		if err := s.take(ctx, purge(room)); err != nil {
 			return err
 		}
-		s.indexer.note(batchWeight) // the index may have started over
 	}
 	// One at a time, or their steps would add up to a long commit.
 	s.wiping <- struct{}{}
 	defer func() { <-s.wiping }()
-	if err := s.take(ctx, wipeSteps); err != nil {
+	if err := s.take(ctx, (*tx).wipeSomePages); err != nil {
 		return err
 	}
 	return s.writer.emptyLog(ctx)
 }
 
-// take repeats each step, in a Write of its own, until its work is done.
-func (s *db) take(ctx context.Context, steps []step) error {
-	for _, next := range steps {
-		err := sqlstore.InSteps(ctx, func() (done bool, err error) {
-			err = s.writer.write(ctx, func(t *tx) (err error) {
-				done, err = next(t)
-				return err
-			})
-			return done, err
-		})
-		if err != nil {
+// take repeats a step, each time in a Write of its own, until its work is done.
+func (s *db) take(ctx context.Context, next step) error {
+	return sqlstore.InSteps(ctx, func() (done bool, err error) {
+		err = s.writer.write(ctx, func(t *tx) (err error) {
+			done, err = next(t)
 			return err
-		}
-	}
-	return nil
+		})
+		return done, err
+	})
 }
 
 // step does a little of some work, and is repeated until that is done.
 type step func(*tx) (done bool, err error)
 
-var wipeSteps = []step{(*tx).wipeSomeTerms, (*tx).wipeSomePages}
-
-func purgeSteps(room int64) []step {
-	return []step{
-		func(t *tx) (bool, error) { return t.unindexSome(room) },
-		(*tx).mergeSome,
-		func(t *tx) (bool, error) { return sqlstore.Purge(t, room, purgeBatch) },
-	}
+func purge(room int64) step {
+	return func(t *tx) (bool, error) { return sqlstore.Purge(t, room, purgeBatch) }
 }
 
 // resumeScrub does what was left undone when the store was last in use.

@@ -49,7 +49,9 @@ func fillRooms(commits int, writers ...*storetest.Fixture) (rooms []*record.Room
 			return err
 		})
 	}
-	f.Search("caw", rooms...)
+	for _, room := range rooms {
+		f.Tidy(room)
+	}
 	random.Shuffle(len(secrets), func(i, j int) { secrets[i], secrets[j] = secrets[j], secrets[i] })
 	return rooms, secrets
 }
@@ -66,8 +68,6 @@ func eraseAll(f *storetest.Fixture, rooms []*record.Room, secrets []store.Hit) {
 	}
 }
 
-// checkIntegrity asks a new connection: on one that has searched, FTS5 would check the index against
-// the list of segments that it read then.
 func checkIntegrity(f *storetest.Fixture) {
 	f.Helper()
 	f.Must(withConn(f.Store.(*db).path, readerPragmas, func(c *conn) error {
@@ -109,10 +109,11 @@ func TestStartFinishesWhatACrashCutShort(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, s := newStore(t)
 		gone, kept := f.Room("gone"), f.Room("kept")
-		for i := range 4 { // the index gets a segment for each search
+		for i := range 4 {
 			f.Say(gone, slices.Repeat([]string{fmt.Sprint(strings.Repeat("pecan ", 100), "pecan", i)}, 20)...)
 			f.Say(kept, "almond", "walnut")
-			f.Search("almond", gone, kept)
+			f.Put(gone, fmt.Sprint(i), "pecan")
+			f.Tidy(gone)
 		}
 		s.background.Close()
 		f.Write(func(tx store.Tx) (err error) {
@@ -123,7 +124,7 @@ func TestStartFinishesWhatACrashCutShort(t *testing.T) {
 		})
 		f.Equal(len(f.Search("walnut", kept)), 0)
 		want, crashes := f.Contents(), []string{crash(f)}
-		for _, next := range append(purgeSteps(gone.ID), wipeSteps...) {
+		for _, next := range []step{purge(gone.ID), (*tx).wipeSomePages} {
 			for done := false; !done; crashes = append(crashes, crash(f)) {
 				f.Must(s.writer.write(t.Context(), func(t *tx) (err error) {
 					done, err = next(t)
@@ -146,7 +147,7 @@ func TestDeletedRoomLeavesTheFiles(t *testing.T) {
 	f, _ := newStore(t)
 	small, large, kept := f.Room("small"), f.Room("large"), f.Room("kept")
 	f.Say(small, "pecan")
-	f.Say(large, strings.Fields(strings.Repeat("hazel ", 2*wipeCost))...)
+	f.Say(large, strings.Fields(strings.Repeat("hazel ", 400))...)
 	f.Say(kept, "almond")
 	for i, room := range []*record.Room{small, large} {
 		word := []string{"pecan", "hazel"}[i]
@@ -173,34 +174,4 @@ func TestErasedTextLeavesTheLogAfterALongReader(t *testing.T) {
 	f.Must(reading.Rollback())
 	f.Say(room, "later")
 	f.Equal(holds(f, "walnut"), 0)
-}
-
-func TestErasingInTheMiddleOfAPurge(t *testing.T) {
-	f, s := newStore(t)
-	rooms, secrets := fillRooms(25, f)
-	gone := f.Room("gone")
-	for i := range 6 {
-		f.Say(gone, slices.Repeat([]string{fmt.Sprint("hazel", i, " pecan", i)}, 150)...)
-		f.Search("caw", gone)
-	}
-	f.Must(s.writer.write(t.Context(), func(t *tx) error { return sqlstore.Tx{Conn: t}.DeleteRoom(gone.ID) }))
-	for _, next := range purgeSteps(gone.ID) {
-		for done := false; !done; {
-			f.Must(s.writer.write(t.Context(), func(t *tx) (err error) {
-				done, err = next(t)
-				return err
-			}))
-			eraseAll(f, rooms, secrets[:min(len(secrets), 2)])
-			secrets = secrets[min(len(secrets), 2):]
-		}
-	}
-	eraseAll(f, rooms, secrets)
-	f.Erase(rooms[0], 1)
-	for _, entry := range f.Contents().Entries[:20] {
-		if word, _, ok := strings.Cut(entry.Body, " "); ok {
-			f.Equal(slices.Contains(f.Search(word, rooms[0]), store.Hit{Room: rooms[0].ID, Seq: entry.Seq}), true)
-		}
-	}
-	f.Equal([]int{holds(f, "alnut"), holds(f, "ecan")}, []int{0, 0})
-	checkIntegrity(f)
 }

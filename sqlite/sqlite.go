@@ -35,7 +35,6 @@ type db struct {
 	host       sqlstore.Host
 	readers    *pool
 	writer     *writer
-	indexer    *indexer
 	background *sqlstore.Background
 	wiping     chan struct{} // taken by the scrub that is wiping
 
@@ -85,8 +84,7 @@ func open(ctx context.Context, path string) (*db, error) {
 	}
 	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground(), wiping: make(chan struct{}, 1)}
 	s.writer = newWriter(c, log, &s.host)
-	s.Library = sqlstore.NewLibrary(s, s.background, func(ctx context.Context) { _ = s.scrub(ctx, nil) })
-	s.indexer = &indexer{readers: s.readers, writer: s.writer, background: s.background}
+	s.Library = sqlstore.NewLibrary(s, s.background)
 	return s, nil
 }
 
@@ -140,7 +138,7 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	s.indexer.note(done.unindexed)
+	s.KeepUp(done.changed...)
 	if done.erased || len(done.deleted) > 0 {
 		s.background.Await(ctx, s.writer.hosted.Load(), func(ctx context.Context) { _ = s.scrub(ctx, done.deleted) }) // the Write stands
 	}

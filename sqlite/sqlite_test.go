@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -134,42 +133,16 @@ func TestWorkGoesOnOnceTheDiskHasRoom(t *testing.T) {
 	f.Equal(f.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
 }
 
-func TestIndexKeepsUpUnasked(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f, s := newStore(t)
-		room := f.Room("n")
-		f.Say(room, strings.Repeat("walnut ", batchWeight/7), "hazel")
-		synctest.Wait()
-		f.Say(room, "walnut")
-
-		// With the writer taken, a search that had to catch up would never end.
-		c := <-s.writer.conn
-		hits, err := s.Search(t.Context(), store.Query{Rooms: []int64{room.ID}, Terms: []string{"walnut"}, Before: 3, Limit: 9})
-		s.writer.conn <- c
-		f.Must(err)
-		f.Equal(hits, []store.Hit{{Room: room.ID, Seq: 1}})
-	})
-}
-
-func TestOneSearchCatchesUpOnManyRooms(t *testing.T) {
-	f, s := newStore(t)
-	s.background.Close() // so that the search finds all the work undone
-	var rooms []*record.Room
-	var want []store.Hit
-	for i := range 7 { // a batch ends within a room, and another with a room's last message
-		room := f.Room(fmt.Sprint(i))
-		f.Say(room, strings.Repeat("hazel ", batchWeight/20), strings.Repeat("walnut ", i*batchWeight/30+1))
-		rooms, want = append(rooms, room), slices.Insert(want, 0, store.Hit{Room: room.ID, Seq: 2})
-	}
-	f.Equal(f.Search("walnut", rooms...), want)
-}
-
 // TestNoStatementScansWhatGrows asks SQLite for the plan of each statement that a flock uses.
 func TestNoStatementScansWhatGrows(t *testing.T) {
 	f, s := newStore(t)
 	room := f.Room("n")
 	f.Say(room, "x")
+	f.Put(room, "a", "x")
 	f.Write(func(tx store.Tx) error {
+		_, _ = tx.Documents(room.ID)
+		_, _ = tx.Passages(room.ID, 1)
+		_, _ = tx.DocumentPassages(room.ID, record.Document{}, 1, 1)
 		_, _ = tx.Scan(room, store.Span{History: true})
 		_, _ = tx.Scan(room, store.Span{History: true, Newest: true})
 		_, _ = tx.Scan(room, store.Span{Newest: true})

@@ -17,12 +17,12 @@ import (
 type tx struct {
 	sqlstore.Querier
 
-	news      []store.News
-	turns     []record.Turn
-	jobs      []store.Job
-	unindexed int     // the weight of the messages that it leaves to the indexer
-	erased    bool    // it removed text that must leave the files
-	deleted   []int64 // rooms
+	news    []store.News
+	turns   []record.Turn
+	jobs    []store.Job
+	changed []int64 // rooms
+	erased  bool    // it removed text that must leave the files
+	deleted []int64 // rooms
 }
 
 func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {

@@ -40,6 +40,7 @@ type Config struct {
 	Prices     map[string]crows.Price
 	Providers  []Provider // the default first; empty while no model is configured
 	MCPServers map[string]MCPServer
+	Embedding  crows.Embedding
 	Notify     []notice.Address
 	Tools      map[string][]crows.RunnableTool // those that the section web makes
 
@@ -47,11 +48,12 @@ type Config struct {
 	getenv func(string) string
 
 	// What was written, before presets and defaults filled it in.
-	text         string     // of the file
-	written      *node      // likewise, parsed
-	saved, given choice     // the default model, in the file and outside it
-	entries      []Provider // under providers
-	window       window     // under guardrails
+	text          string     // of the file
+	written       *node      // likewise, parsed
+	saved, given  choice     // the default model, in the file and outside it
+	entries       []Provider // under providers
+	window        window     // under guardrails
+	embeddingFrom setting
 }
 
 // Load reads the settings, and writes nothing. Its error is one sentence for the user.
@@ -91,6 +93,9 @@ func (c *Config) withFile(text string) (*Config, error) {
 	if err := c.resolveProviders(); err != nil {
 		return nil, err
 	}
+	if err := c.checkEmbedding(); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -114,6 +119,7 @@ func (c *Config) fileKeys() keys {
 	table["guardrails"] = c.guardrailKeys().read
 	table["prices"] = c.readPrices
 	table["mcpServers"] = c.readMCPServers
+	table["embedding"] = c.readEmbedding
 	table["notify"] = c.readNotify
 	table["web"] = c.readWeb
 	return table

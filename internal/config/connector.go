@@ -52,7 +52,7 @@ func (c *Connector) Current() *Config { return c.state.Load().config }
 
 // Settings gives what a flock can take while it runs.
 func (c *Config) Settings() crows.Settings {
-	return crows.Settings{Guardrails: c.Guardrails, Providers: c.Brains(), Prices: c.Prices, Tools: c.Tools}
+	return crows.Settings{Guardrails: c.Guardrails, Providers: c.Brains(), Prices: c.Prices, Tools: c.Tools, Embedding: c.Embedding}
 }
 
 const (

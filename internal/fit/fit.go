@@ -44,7 +44,7 @@ func stems(terms []string) map[string]bool {
 	const shortest = 3
 	set := make(map[string]bool, len(terms))
 	for _, term := range terms {
-		if Filler(term) {
+		if slices.Contains(fillers, term) {
 			continue
 		}
 		for _, ending := range []string{"ies", "ing", "ed", "s", "e", "y"} {
@@ -70,6 +70,3 @@ func Named(text string, crows []record.Crow) (names []string) {
 	}
 	return names
 }
-
-// Filler reports whether a term says nothing about a text's subject.
-func Filler(term string) bool { return slices.Contains(fillers, term) }

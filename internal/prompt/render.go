@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"crows.example/crows/internal/ballot"
 	"crows.example/crows/internal/record"
@@ -41,10 +42,7 @@ func (s *Sheet) Pieces() []Piece {
 	if len(c) > 0 {
 		c[len(c)-1].Stable = true
 	}
-	s.recount(&c, recalledNote, s.Layout.Recalled)
-	if len(s.Layout.Recalled) > 0 {
-		c.tell(presentNote)
-	}
+	s.recall(&c)
 	s.showPassages(&c)
 	for _, seq := range s.Layout.Quoted {
 		s.speak(&c, s.entries[seq])
@@ -70,6 +68,27 @@ func (s *Sheet) Pieces() []Piece {
 		c.tell(goOnClosing)
 	}
 	return c
+}
+
+// recall shows the recalled messages under their days.
+func (s *Sheet) recall(c *chat) {
+	if len(s.Layout.Recalled) == 0 {
+		return
+	}
+	c.tell(recalledNote)
+	last := ""
+	for _, seq := range s.Layout.Recalled {
+		if day := dayNoteOf(s.entries[seq]); day != last {
+			c.tell(day)
+			last = day
+		}
+		s.label(c, s.entries[seq])
+	}
+	c.tell(presentNote)
+}
+
+func dayNoteOf(entry *record.Entry) string {
+	return fmt.Sprintf(dayNote, entry.CreatedAt.UTC().Format(time.DateOnly))
 }
 
 // recount shows messages out of their order, all as labelled text.

@@ -150,13 +150,18 @@ func (c *composer) addRecalled(budget int) error {
 		return err
 	}
 	budget -= stubTokens // the notes around them
+	days := map[string]bool{}
 	for i := range found {
 		entry := &found[i]
 		cost := c.bodyTokens(entry) + stubTokens*len(entry.Attachments)
+		day := dayNoteOf(entry)
+		if !days[day] {
+			cost += Tokens(day) + 1
+		}
 		if !c.inHistory(entry, c.Turn.Root) || cost > budget {
 			continue
 		}
-		budget -= cost
+		budget, days[day] = budget-cost, true
 		c.spend(cost)
 		c.Layout.Recalled = append(c.Layout.Recalled, c.list(entry)...)
 		if entry.FileTokens > 0 {

@@ -132,6 +132,7 @@ const (
 	recalledNote = "(Older messages that may bear on the request:)"
 	passagesNote = "(Passages of this room's documents that may bear on the request:)"
 	deletedNote  = "(deleted)"
+	dayNote      = "(On %s:)"
 	presentNote  = "(Back to the present:)"
 	toolsNote    = "(For your next reply, you had used tools:)"
 	replyNote    = "(The next message replies to the one just above.)"

@@ -7,8 +7,8 @@ import (
 
 // Text is a message or a passage, as an index takes it.
 type Text struct {
-	N     int64  // its number on its shelf
-	Scope string // only a query of the same scope finds it
+	N     int64 // its number on its shelf
+	Scope int64 // such as its topic; a query may keep to some
 	Body  string
 }
 

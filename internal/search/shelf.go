@@ -54,6 +54,14 @@ type posting struct {
 	term    int // its place among those looked up
 }
 
+func (p posting) numbers() []int64 {
+	numbers := make([]int64, 0, p.count)
+	for n := range p.segment.read(p.list) {
+		numbers = append(numbers, n)
+	}
+	return numbers
+}
+
 // lookUp gives the terms' entries in those of the segments that have them.
 func (s Shelf) lookUp(segments []Segment, terms []Term) ([]posting, error) {
 	segments = slices.DeleteFunc(slices.Clone(segments), func(s Segment) bool { return s.Buckets == 0 })

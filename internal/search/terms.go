@@ -15,10 +15,11 @@ import (
 type Term uint32
 
 const (
-	gramSize = 4 // letters, counting a word's two edges
-	stemSize = 6 // letters of a word's start
-	edge     = ' '
-	stemMark = '*'
+	gramSize                 = 4 // letters, counting a word's two edges
+	stemSize                 = 6 // letters of a word's start
+	edge                     = ' '
+	stemMark, scopeMark      = 1, 2 // set those terms apart from grams
+	anyText             Term = 0    // the term that every text has
 )
 
 func hash(seed Term, letters []rune) Term {
@@ -30,9 +31,8 @@ func hash(seed Term, letters []rune) Term {
 	return Term(h * 0xC4CEB9FE1A85EC53 >> 32)
 }
 
-// scopeTerm is the term that every text of a scope has, and the seed of its other terms. Texts of
-// different scopes thus share none.
-func scopeTerm(scope string) Term { return hash(0, []rune(scope)) }
+// scopeTerm is the term that every text of a scope has.
+func scopeTerm(scope int64) Term { return hash(scopeMark, []rune{rune(scope >> 32), rune(scope)}) }
 
 // word is a folded word between its two edges, or a run of a script that has no spaces.
 type word []rune
@@ -43,30 +43,30 @@ func (w word) unspaced() bool { return words.Unspaced(w[1]) }
 
 // terms gives a word's overlapping pieces, which match whatever its ending or the compound that it is
 // part of, and its start, which stays rare among very many texts.
-func (w word) terms(seed Term, into []Term) []Term {
+func (w word) terms(into []Term) []Term {
 	letters := w.letters()
 	switch {
 	case w.unspaced() && letters[0] < firstSyllabic:
-		return grams(seed, letters, 3, grams(seed, letters, 2, into))
+		return grams(letters, 3, grams(letters, 2, into))
 	case w.unspaced():
-		return grams(seed, letters, 2, grams(seed, letters, 1, into))
+		return grams(letters, 2, grams(letters, 1, into))
 	}
-	return append(grams(seed, w, gramSize, into), hash(seed+stemMark, letters[:min(len(letters), stemSize)]))
+	return append(grams(w, gramSize, into), hash(stemMark, letters[:min(len(letters), stemSize)]))
 }
 
 // firstSyllabic is where the scripts begin in which one character is a syllable or a word.
 const firstSyllabic = 0x2E80
 
-func grams(seed Term, letters []rune, size int, into []Term) []Term {
+func grams(letters []rune, size int, into []Term) []Term {
 	for i := 0; i+size <= len(letters); i++ {
-		into = append(into, hash(seed, letters[i:i+size]))
+		into = append(into, hash(0, letters[i:i+size]))
 	}
 	return into
 }
 
-// wordsOf yields a text's words, each valid until the next. After a word such as parseHTTPHeader
-// come its parts.
-func wordsOf(text string) iter.Seq[word] {
+// wordsOf yields a text's words, each valid until the next. With parts, a word such as
+// parseHTTPHeader is followed by those.
+func wordsOf(text string, parts bool) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		buffer := make(word, 0, 64)
 		emit := func(raw string) bool {
@@ -78,7 +78,7 @@ func wordsOf(text string) iter.Seq[word] {
 			if at = next; !emit(raw) {
 				return
 			}
-			for rest := raw; mixed && rest != ""; {
+			for rest := raw; parts && mixed && rest != ""; {
 				size := partSize(rest)
 				if size < len(raw) && !emit(rest[:size]) {
 					return
@@ -126,9 +126,8 @@ func partSize(identifier string) int {
 
 // cut appends a text's terms, as often as they occur.
 func cut(text Text, into []Term) []Term {
-	seed := scopeTerm(text.Scope)
-	for w := range wordsOf(text.Body) {
-		into = w.terms(seed, into)
+	for w := range wordsOf(text.Body, true) {
+		into = w.terms(into)
 	}
-	return append(into, seed)
+	return append(into, scopeTerm(text.Scope), anyText)
 }

@@ -1,5 +1,10 @@
 package search
 
+import (
+	"cmp"
+	"slices"
+)
+
 // top keeps the best of very many matches.
 type top struct {
 	limit int
@@ -30,4 +35,9 @@ func Numbers(matches []Match) []int64 {
 		numbers[i] = m.N
 	}
 	return numbers
+}
+
+func best(matches []Match, limit int) []Match {
+	slices.SortFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.N, a.N)) })
+	return matches[:min(len(matches), limit)]
 }

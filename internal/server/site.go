@@ -69,6 +69,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 	options := []crows.Option{
 		crows.WithProviders(cfg.Brains()...),
 		crows.WithPrices(cfg.Prices),
+		crows.WithEmbedding(cfg.Embedding),
 		crows.WithLogger(o.Log),
 		crows.WithNotifier(live.notifier(cfg, o)),
 		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, Brief: o.listening == "", BeforeTurn: live.reload}),

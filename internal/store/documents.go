@@ -24,7 +24,7 @@ type Documents interface {
 // Shelf is one of a room's two sets of texts that can be ranked.
 type Shelf int
 
-// The shelves. A message's number is its seq.
+// The shelves. A message's number is its seq, and its scope its topic's number.
 const (
 	Messages Shelf = iota
 	Passages
@@ -41,6 +41,16 @@ type NewDocument struct {
 	Allow func(Tx) error
 }
 
+// Query asks for messages whose body and files' names together have all of Needles.
+type Query struct {
+	Rooms   []int64
+	Needles search.Needles
+	Limit   int
+}
+
+// Hit is a message that a search found.
+type Hit struct{ Room, Seq int64 }
+
 // Library is the part of a Store that takes several transactions.
 type Library interface {
 	// PutDocument writes a document in steps that hold nobody up, and then puts it in the place of any
@@ -49,6 +59,10 @@ type Library interface {
 	// DeleteDocument removes a document if allow, in the same Write, does not refuse. Its text then
 	// leaves the database's files. If it or its room is not there, it gives ErrNotFound.
 	DeleteDocument(ctx context.Context, room int64, path string, allow func(Tx) error) error
+	// Search finds messages, newest first. It sees every earlier commit.
+	Search(ctx context.Context, q Query) ([]Hit, error)
+	// Tidy brings a room's index up to date now, as the store would by itself in a moment.
+	Tidy(ctx context.Context, room int64) error
 	// Rank gives the texts of a room's shelf whose words bear most on a query, best first. It sees every
 	// earlier commit, unless the room has more messages than can be indexed in a few seconds.
 	Rank(ctx context.Context, room int64, shelf Shelf, q search.Query) ([]search.Match, error)

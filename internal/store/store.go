@@ -28,8 +28,6 @@ type Store interface {
 	// nothing is kept and its error is returned as it is. fn must not block or call the Store,
 	// and may be run more than once. After any other error the outcome is unknown.
 	Write(ctx context.Context, fn func(Tx) error) error
-	// Search finds messages, newest first. It sees every earlier commit.
-	Search(ctx context.Context, q Query) ([]Hit, error)
 
 	// Start makes this process one that runs turns, or gives ErrBusy. If no other process can be
 	// running turns, it first calls host.Alone. Then it gives host every Open turn and
@@ -69,6 +67,7 @@ type Tx interface {
 	Turns
 	Ledger
 	Documents
+	Embeddings
 	Workflows
 	Unattended
 	Jobs
@@ -117,17 +116,6 @@ type Span struct {
 	// MaxBytes, unless it is 0, ends the span after the entry whose text passes it, but not before the second.
 	MaxBytes int
 }
-
-// Query asks for messages whose body has all of Terms, as words.Terms makes them.
-type Query struct {
-	Rooms  []int64 // not empty
-	Terms  []string
-	Before int64 // with one room: only seqs below this; 0: no bound
-	Limit  int
-}
-
-// Hit is a message that a search found.
-type Hit struct{ Room, Seq int64 }
 
 // Handle is a Store as programs outside this module hold it: they can only pass it on and close it.
 type Handle struct{ store Store }

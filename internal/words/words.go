@@ -52,7 +52,6 @@ func InWord(r rune) bool {
 
 // Index gives the distinct terms that a text is found by: its words, and in unspaced scripts each
 // character and each pair of neighbours. A term holds no ASCII but lower-case letters and digits.
-// Stores keep these, so a change here needs a migration that rebuilds their indexes.
 func Index(text string) []string { return cut(text, true) }
 
 // Terms gives the distinct terms that a text must be indexed by to match a query.

@@ -49,7 +49,7 @@ func (tx Tx) DocumentData(room int64, doc record.Document) ([]byte, error) {
 }
 
 // selectPassages leaves out the passages of a document that is not in place yet, or no longer.
-const selectPassages = `SELECT p.id, p.document, d.path, p.place, p.text FROM passages p CROSS JOIN documents d WHERE d.id = p.document AND `
+const selectPassages = `SELECT p.id, p.document, d.path, p.at, p.text FROM passages p CROSS JOIN documents d WHERE d.id = p.document AND `
 
 func readPassage(row Row, p *record.Passage) error {
 	var (

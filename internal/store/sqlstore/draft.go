@@ -152,6 +152,7 @@ func (d *draft) discard() {
 	}
 	d.background.Go(func(ctx context.Context) {
 		_ = d.write(ctx, d.room, func(tx Tx) error {
+			tx.Changed(d.room)
 			for _, r := range d.reserved {
 				if err := tx.Exec(`UPDATE litter SET due = 0 WHERE id = $1`, KeyOf(d.room, r.Low)); err != nil {
 					return err
@@ -159,6 +160,5 @@ func (d *draft) discard() {
 			}
 			return nil
 		})
-		d.keepUp(d.room)
 	})
 }

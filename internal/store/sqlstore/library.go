@@ -21,13 +21,12 @@ type Transactions interface {
 type Library struct {
 	db         Transactions
 	background *Background
-	scrub      func(context.Context)
 	upkeep     upkeep
 }
 
-// NewLibrary gives the library of a store. scrub takes deleted rows out of the database's files.
-func NewLibrary(db Transactions, background *Background, scrub func(context.Context)) *Library {
-	return &Library{db: db, background: background, scrub: scrub, upkeep: upkeep{waiting: map[int64]*round{}, turn: make(chan struct{}, 1)}}
+// NewLibrary gives the library of a store.
+func NewLibrary(db Transactions, background *Background) *Library {
+	return &Library{db: db, background: background, upkeep: upkeep{waiting: map[int64]*round{}, turn: make(chan struct{}, 1)}}
 }
 
 func (l *Library) read(ctx context.Context, fn func(Tx) error) error {
@@ -70,11 +69,13 @@ func (l *Library) PutDocument(ctx context.Context, in store.NewDocument) (record
 		if replaced = err == nil; !replaced && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
+		tx.Changed(in.Room)
 		text, err := encode(doc)
 		if err != nil {
 			return err
 		}
-		return tx.Exec(`INSERT INTO documents (id, path, doc) VALUES ($1, $2, $3)`, KeyOf(in.Room, doc.Version), []byte(doc.Path), text)
+		return tx.Exec(`INSERT INTO documents (id, path, doc, last) VALUES ($1, $2, $3, $4)`,
+			KeyOf(in.Room, doc.Version), []byte(doc.Path), text, doc.Version+int64(doc.Passages))
 	})
 	if err != nil {
 		return record.Document{}, err
@@ -82,7 +83,6 @@ func (l *Library) PutDocument(ctx context.Context, in store.NewDocument) (record
 	if replaced {
 		l.awaitSweep(ctx, in.Room)
 	}
-	l.keepUp(in.Room)
 	return doc, nil
 }
 
@@ -96,7 +96,6 @@ func (l *Library) DeleteDocument(ctx context.Context, room int64, path string, a
 	})
 	if err == nil {
 		l.awaitSweep(ctx, room)
-		l.keepUp(room)
 	}
 	return err
 }
@@ -113,7 +112,7 @@ func (d *draft) addDocument(doc record.Document, in store.NewDocument) error {
 		}
 	}
 	for i, p := range in.Cut {
-		err := d.add(len(p.At)+len(p.Text), `INSERT INTO passages (id, document, place, text) VALUES ($1, $2, $3, $4)`,
+		err := d.add(len(p.At)+len(p.Text), `INSERT INTO passages (id, document, at, text) VALUES ($1, $2, $3, $4)`,
 			first+int64(i)+1, first, []byte(p.At), []byte(p.Text))
 		if err != nil {
 			return err

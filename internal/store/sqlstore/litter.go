@@ -12,11 +12,15 @@ func (tx Tx) litter(room int64, r search.Range, due int64) error {
 	return tx.Exec(`INSERT INTO litter (id, high, due) VALUES ($1, $2, $3)`, KeyOf(room, r.Low), KeyOf(room, r.High), due)
 }
 
-// numberedTables are those whose rows are keyed by a room's numbers.
-var numberedTables = []roomTable{
+// numberedTables are the library's tables of large rows.
+var numberedTables = append(sweptTables, roomTable{"message_vectors", "id", "octet_length(data)"})
+
+// sweptTables are those whose rows are keyed by a room's numbers.
+var sweptTables = []roomTable{
 	{"passages", "id", "octet_length(text)"},
 	{"chunks", "id", "octet_length(data)"},
 	{"blocks", "id", "octet_length(data)"},
+	{"passage_vectors", "id", "octet_length(data)"},
 }
 
 // nextLitter gives the keys of a room's first litter that is due, or 0.
@@ -37,10 +41,11 @@ func (l *Library) sweep(ctx context.Context, room int64) error {
 	if err != nil || first == 0 {
 		return err
 	}
-	defer l.scrub(ctx)
 	return InSteps(ctx, func() (done bool, err error) {
 		err = l.write(ctx, room, func(tx Tx) (err error) {
-			done, err = tx.sweepSome(room)
+			if done, err = tx.sweepSome(room); done {
+				tx.Erased()
+			}
 			return err
 		})
 		return done, err
@@ -54,7 +59,7 @@ func (tx Tx) sweepSome(room int64) (done bool, err error) {
 		if first == 0 || err != nil {
 			return true, err
 		}
-		for _, table := range numberedTables {
+		for _, table := range sweptTables {
 			weight, err := table.removeSome(tx, first-1, end, left)
 			if err != nil {
 				return false, err

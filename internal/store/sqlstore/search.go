@@ -2,23 +2,24 @@ package sqlstore
 
 import (
 	"cmp"
-	"iter"
+	"context"
 	"slices"
 
 	"crows.example/crows/internal/store"
 )
 
-// Search asks a database's index room by room, and merges what it finds by time. The statement
-// gives the key and the time of the newest $4 messages between the keys $2 and $3 that match $1.
-func Search(db Querier, q store.Query, statement string, match any) ([]store.Hit, error) {
-	type found struct{ key, at int64 }
-	if len(q.Terms) == 0 || q.Limit <= 0 {
+// Search implements store.Library. It searches room by room, and merges what it finds by time.
+func (l *Library) Search(ctx context.Context, q store.Query) ([]store.Hit, error) {
+	if len(q.Needles) == 0 || q.Limit <= 0 {
 		return nil, nil
 	}
-	var newest []found
+	var newest []message
 	for _, room := range q.Rooms {
-		low, high := Bounds(room, q.Before)
-		more, err := All(db, func(row Row, f *found) error { return row.Scan(&f.key, &f.at) }, statement, match, low, high, q.Limit)
+		var more []message
+		err := l.onShelf(ctx, room, store.Messages, func(s *shelf) (err error) {
+			more, err = l.find(ctx, s, q)
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -27,46 +28,56 @@ func Search(db Querier, q store.Query, statement string, match any) ([]store.Hit
 			more[i].at = min(more[i].at, more[i-1].at)
 		}
 		newest = append(newest, more...)
-		slices.SortFunc(newest, func(a, b found) int { return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(b.key, a.key)) })
+		slices.SortFunc(newest, func(a, b message) int { return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(b.key, a.key)) })
 		newest = newest[:min(len(newest), q.Limit)]
 	}
 	var hits []store.Hit
-	for _, f := range newest {
-		room, seq := Split(f.key)
+	for _, m := range newest {
+		room, seq := Split(m.key)
 		hits = append(hits, store.Hit{Room: room, Seq: seq})
 	}
 	return hits, nil
 }
 
-// Text is a message's body, as an index takes it.
-type Text struct {
-	Key  Key
-	Body string
-}
-
-// Texts yields the bodies between two keys, in order. It reads a few at a time, and the Querier is
-// free for other statements in between.
-func Texts(db Querier, low, high Key) iter.Seq2[Text, error] {
-	read := func(row Row, text *Text) error {
-		var body []byte
-		err := row.Scan(&text.Key, &body)
-		text.Body = string(body)
-		return err
-	}
-	return func(yield func(Text, error) bool) {
-		for {
-			texts, err := All(db, read, `SELECT id, body FROM messages WHERE id > $1 AND id < $2 ORDER BY id LIMIT 32`, low, high)
-			if err != nil {
-				yield(Text{}, err)
-			}
-			if len(texts) == 0 {
-				return
-			}
-			for _, text := range texts {
-				if low = text.Key; !yield(text, nil) {
-					return
-				}
+// find gives a room's newest hits: of the tail, which it reads, and then of each segment's suspects.
+func (l *Library) find(ctx context.Context, s *shelf, q store.Query) (found []message, err error) {
+	keep := func(messages []message) {
+		for _, m := range messages {
+			if len(found) < q.Limit && q.Needles.In(m.Body) {
+				found = append(found, message{key: m.key, at: m.at})
 			}
 		}
 	}
+	for before, weight := KeyOf(s.room, maxSeq), 0; len(found) < q.Limit; {
+		page, err := All(s.tx, readMessage, selectMessages+`id >= $1 AND id < $2 ORDER BY id DESC LIMIT 64`, KeyOf(s.room, s.End()), before)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range page {
+			before, weight = m.key, weight+textWeight+len(m.Body)
+		}
+		if weight > longTail {
+			l.KeepUp(s.room)
+		}
+		if keep(page); len(page) < pageSize || ctx.Err() != nil {
+			break
+		}
+	}
+	for i := len(s.Segments) - 1; i >= 0 && len(found) < q.Limit; i-- {
+		suspects, err := s.Suspects(s.Segments[i], q.Needles)
+		if err != nil {
+			return nil, err
+		}
+		for len(suspects) > 0 && len(found) < q.Limit && ctx.Err() == nil {
+			n := min(len(suspects), max(q.Limit-len(found), keysAtOnce), pageSize)
+			page, err := among(s.tx, readMessage, selectMessages+`id`, s.room, suspects[:n])
+			if err != nil {
+				return nil, err
+			}
+			slices.SortFunc(page, func(a, b message) int { return cmp.Compare(b.key, a.key) })
+			keep(page)
+			suspects = suspects[n:]
+		}
+	}
+	return found, ctx.Err()
 }

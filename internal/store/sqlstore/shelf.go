@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"iter"
 	"slices"
@@ -30,8 +31,30 @@ type staleMark struct {
 }
 
 func (tx Tx) markStale(room int64, kind store.Shelf, r search.Range) error {
+	tx.Changed(room)
 	return tx.Exec(`INSERT INTO stale (id, shelf, high, times) VALUES ($1, $2, $3, 1) ON CONFLICT (id, shelf) DO UPDATE SET times = stale.times + 1`,
 		KeyOf(room, r.Low), int(kind), r.High)
+}
+
+// Index follows a nest's new message.
+func (tx Tx) Index(key Key, _ string) error {
+	if room, seq := Split(key); seq%indexEvery == 0 {
+		tx.Changed(room)
+	}
+	return nil
+}
+
+// Reindex takes what an erased message said out of the index: its vector now, and its terms soon.
+func (tx Tx) Reindex(key Key, _ string) error {
+	tx.Erased()
+	room, seq := Split(key)
+	if nest, err := Value[bool](tx, `SELECT NOT hidden FROM rooms WHERE id = $1`, room); !nest {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM message_vectors WHERE id = $1`, key); err != nil {
+		return err
+	}
+	return tx.markStale(room, store.Messages, search.Range{Low: seq, High: seq + 1})
 }
 
 func (tx Tx) shelf(room int64, kind store.Shelf) (*shelf, error) {
@@ -87,15 +110,42 @@ func (s *shelf) Texts(numbers []int64) ([]search.Text, error) {
 	if s.kind == store.Passages {
 		return among(s.tx, readPassageText, selectPassages+`p.id`, s.room, numbers)
 	}
-	return among(s.tx, readMessageText, selectMessageTexts+`id`, s.room, numbers)
+	return among(s.tx, readMessageText, selectMessages+`id`, s.room, numbers)
 }
 
-const selectMessageTexts = `SELECT id, body FROM messages WHERE `
+// message is a message as searches read it. Its Body ends with its files' names.
+type message struct {
+	search.Text
+
+	key Key
+	at  int64
+}
+
+const (
+	selectMessages = `SELECT id, at, coalesce(0 - (place >> 32), 0), body, CASE WHEN doc LIKE '%"attachments":[{%' THEN doc ELSE '' END FROM messages WHERE `
+	pageSize       = 64 // as the queries' LIMIT
+)
+
+func readMessage(row Row, m *message) error {
+	var (
+		body, doc []byte
+		files     struct{ Attachments []record.Attachment }
+	)
+	err := row.Scan(&m.key, &m.at, &m.Scope, &body, &doc)
+	if err == nil && len(doc) > 0 {
+		err = json.Unmarshal(doc, &files)
+	}
+	for _, file := range files.Attachments {
+		body = append(append(body, '\n'), file.Name...)
+	}
+	m.N, m.Body = m.key&maxSeq, string(body)
+	return err
+}
 
 func readMessageText(row Row, text *search.Text) error {
-	var body []byte
-	err := row.Scan(&text.N, &body)
-	text.N, text.Body = text.N&maxSeq, string(body)
+	var m message
+	err := readMessage(row, &m)
+	*text = m.Text
 	return err
 }
 
@@ -108,7 +158,7 @@ func readPassageText(row Row, text *search.Text) error {
 
 // scan yields the texts of a range in order. It reads a few at a time.
 func (s *shelf) scan(ctx context.Context, r search.Range) iter.Seq2[search.Text, error] {
-	read, query := readMessageText, selectMessageTexts+`id >= $1 AND id < $2 ORDER BY id LIMIT 64`
+	read, query := readMessageText, selectMessages+`id >= $1 AND id < $2 ORDER BY id LIMIT 64`
 	if s.kind == store.Passages {
 		read, query = readPassageText, selectPassages+`p.id >= $1 AND p.id < $2 ORDER BY p.id LIMIT 64`
 	}
@@ -130,11 +180,11 @@ func (s *shelf) scan(ctx context.Context, r search.Range) iter.Seq2[search.Text,
 	}
 }
 
-// tail gives the messages below a seq that no segment has yet. It asks for a segment once they are
+// tail gives the messages of a query that no segment has yet. It asks for a segment once they are
 // many, and waits a while for that once they are too many to read.
-func (l *Library) tail(ctx context.Context, s *shelf, before int64, patient bool) (texts []search.Text, err error) {
+func (l *Library) tail(ctx context.Context, s *shelf, q search.Query, patient bool) (texts []search.Text, err error) {
 	weight := 0
-	for text, err := range s.scan(ctx, search.Range{Low: s.End(), High: cmp.Or(before, maxSeq)}) {
+	for text, err := range s.scan(ctx, search.Range{Low: s.End(), High: q.End()}) {
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +198,7 @@ func (l *Library) tail(ctx context.Context, s *shelf, before int64, patient bool
 		l.awaitUpkeep(ctx, s.room)
 		return nil, search.ErrMoved
 	case weight > longTail:
-		l.keepUp(s.room)
+		l.KeepUp(s.room)
 	}
 	return texts, nil
 }
@@ -159,7 +209,7 @@ func (l *Library) Rank(ctx context.Context, room int64, kind store.Shelf, q sear
 	err = l.onShelf(ctx, room, kind, func(s *shelf) (err error) {
 		var tail []search.Text
 		if kind == store.Messages {
-			tail, err = l.tail(ctx, s, q.Before, patient)
+			tail, err = l.tail(ctx, s, q, patient)
 			patient = false
 		}
 		if err == nil {

@@ -38,12 +38,11 @@ type Conn interface {
 	// Lock keeps other Writes from the rows that "table WHERE condition" names until this one ends.
 	// It does nothing in a Read, or where Writes never overlap.
 	Lock(rows string, args ...any) error
-	// Index makes a new message searchable.
-	Index(key Key, body string) error
-	// Reindex makes a message, which still has its old body, searchable by a new one alone. The old
-	// one leaves the database's files.
-	Reindex(key Key, body string) error
-	// Deleted has a room taken out of the search index, and then purged, after the commit.
+	// Changed has a room's search index brought up to date after the commit.
+	Changed(room int64)
+	// Erased has what this Write removed leave the database's files.
+	Erased()
+	// Deleted has a room purged after the commit.
 	Deleted(room int64)
 
 	Announce(store.News)

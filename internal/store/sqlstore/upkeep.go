@@ -18,6 +18,8 @@ const (
 	longTail    = 16 << 10
 	longestTail = 512 << 10
 
+	indexEvery = 512 // messages, where nobody searches
+
 	// gathering is how long upkeep waits for more changes, so that a rush of them is indexed once.
 	gathering = time.Second
 	// searchPatience is how long a search waits for a tail that is too long to read.
@@ -31,9 +33,7 @@ func (l *Library) Resume(ctx context.Context) {
 		rooms, err = All(tx, func(row Row, id *int64) error { return row.Scan(id) }, `SELECT id FROM rooms WHERE NOT hidden ORDER BY id`)
 		return err
 	})
-	for _, room := range rooms {
-		l.keepUp(room)
-	}
+	l.KeepUp(rooms...)
 }
 
 // upkeep works on one room at a time, which bounds its memory.
@@ -48,6 +48,13 @@ type upkeep struct {
 type round struct {
 	hurry func()
 	ended <-chan struct{}
+}
+
+// KeepUp has the rooms tidied in the background.
+func (l *Library) KeepUp(rooms ...int64) {
+	for _, room := range rooms {
+		l.keepUp(room)
+	}
 }
 
 func (l *Library) keepUp(room int64) *round {
@@ -81,7 +88,7 @@ func (l *Library) awaitUpkeep(ctx context.Context, room int64) {
 	}
 }
 
-// Tidy does now all the upkeep that a room is due for.
+// Tidy implements store.Library.
 func (l *Library) Tidy(ctx context.Context, room int64) error {
 	for _, kind := range []store.Shelf{store.Messages, store.Passages} {
 		for due := true; due; {
@@ -109,7 +116,7 @@ func (s *shelf) due() (r search.Range, ok bool, err error) {
 	const part = 50_000
 	r.Low = s.End()
 	var weight int
-	err = s.tx.Query(func(row Row) error { return row.Scan(&r.High, &weight) }, `SELECT coalesce(max(id) - $1 + 1, 0), coalesce(sum(octet_length(body) + $4), 0)
+	err = s.tx.Query(func(row Row) error { return row.Scan(&r.High, &weight) }, `SELECT coalesce(max(id) - $1 + 1, 0), CAST(coalesce(sum(octet_length(body) + CAST($4 AS BIGINT)), 0) AS BIGINT)
 		FROM messages WHERE id >= $2 AND id < $3`, KeyOf(s.room, 0), KeyOf(s.room, r.Low), KeyOf(s.room, r.Low+part), textWeight)
 	return r, weight > longTail, err
 }

@@ -1,23 +1,14 @@
 package storetest
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"testing"
 
 	"crows.example/crows/internal/record"
-	ranking "crows.example/crows/internal/search"
+	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
 )
-
-// RunLibrary runs the suite of store.Library.
-func RunLibrary(t *testing.T, database Database) {
-	for name, test := range map[string]func(*Fixture){"Documents": documents, "LargeDocument": largeDocument} {
-		t.Run(name, func(t *testing.T) { test(New(t, database)) })
-	}
-}
 
 func allow(store.Tx) error { return nil }
 
@@ -47,17 +38,15 @@ func (f *Fixture) Delete(room *record.Room, path string) {
 // Tidy does the upkeep of a room's index now.
 func (f *Fixture) Tidy(room *record.Room) {
 	f.Helper()
-	f.Must(f.Store.(interface {
-		Tidy(ctx context.Context, room int64) error
-	}).Tidy(f.Context(), room.ID))
+	f.Must(f.Store.Tidy(f.Context(), room.ID))
 }
 
 // Passages gives the texts of a query's three best passages.
 func (f *Fixture) Passages(room *record.Room, query string) (texts []string) {
 	f.Helper()
-	matches, err := f.Store.Rank(f.Context(), room.ID, store.Passages, ranking.Query{Text: query, Limit: 3})
+	matches, err := f.Store.Rank(f.Context(), room.ID, store.Passages, search.Query{Text: query, Limit: 3})
 	f.Must(err)
-	for _, p := range Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(room.ID, ranking.Numbers(matches)...) }) {
+	for _, p := range Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(room.ID, search.Numbers(matches)...) }) {
 		texts = append(texts, p.Text)
 	}
 	return texts
@@ -110,4 +99,38 @@ func largeDocument(f *Fixture) {
 	f.Put(room, "small", "One shelf.")
 	f.Delete(room, "large")
 	f.Equal(f.Passages(room, "shelf holds nuts"), []string{"One shelf."})
+}
+
+func embeddings(f *Fixture) {
+	room := f.Room("n")
+	f.Say(room, "one", "two", "three")
+	f.Put(room, "a", "one", "two", "three")
+	f.Put(room, "b", "four")
+	next := func(shelf store.Shelf, model string) store.Batch {
+		return Get(f, func(tx store.Tx) (store.Batch, error) { return tx.Unembedded(room.ID, shelf, model, 2) })
+	}
+	vector := search.Pack([]float32{1, 2})
+	save := func(b store.Batch) {
+		f.Write(func(tx store.Tx) error { return tx.SaveEmbeddings(b, [][]byte{vector, vector}) })
+	}
+	near := func(shelf store.Shelf, model string) int {
+		return len(Get(f, func(tx store.Tx) ([]search.Match, error) {
+			return tx.Nearest(room.ID, shelf, model, vector, search.Query{Limit: 9})
+		}))
+	}
+	inFlight := next(store.Messages, "m")
+	f.Erase(room, 1)
+	save(inFlight)
+	for shelf, want := range map[store.Shelf]int{store.Messages: 2, store.Passages: 4} {
+		for b := next(shelf, "m"); len(b.Reached) > 0; b = next(shelf, "m") {
+			save(b)
+		}
+		embedded := Get(f, func(tx store.Tx) (bool, error) { return tx.Embedded(room.ID, shelf, "m") })
+		f.Equal([]any{embedded, near(shelf, "m"), near(shelf, "other"), len(next(shelf, "other").Texts)}, []any{true, want, 0, 2})
+	}
+	f.Erase(room, 2)
+	f.Delete(room, "a")
+	f.Equal([]int{near(store.Messages, "m"), near(store.Passages, "m")}, []int{1, 1})
+	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(room.ID) })
+	f.Equal([]int{near(store.Messages, "m"), near(store.Passages, "m")}, []int{0, 0})
 }

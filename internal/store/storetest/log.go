@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 func seqs(entries []record.Entry) string {
@@ -32,7 +32,7 @@ func (f *Fixture) append(room *record.Room, entry record.Entry, files ...record.
 // Search gives the first hundred hits of a query.
 func (f *Fixture) Search(query string, rooms ...*record.Room) []store.Hit {
 	f.Helper()
-	q := store.Query{Terms: words.Terms(query), Limit: 100}
+	q := store.Query{Needles: search.NeedlesOf(query), Limit: 100}
 	for _, room := range rooms {
 		q.Rooms = append(q.Rooms, room.ID)
 	}
@@ -165,55 +165,4 @@ func erase(f *Fixture) {
 	f.Erase(room, 4)
 	f.Erase(room, 2)
 	f.Equal(len(f.Search("hazelnut", room)), 0)
-}
-
-func search(f *Fixture) {
-	a, b := f.Room("a"), f.Room("b")
-	f.Say(a, "The WALNUT plan, v2!", "東京の烏は賢い", "Grüße, ΣΟΦΟΣ", "near OR not AND null "+strings.Repeat("é", 500))
-	f.Say(b, "a walnut")
-	f.Another().Say(a, "walnut-tree")
-	hit := func(room *record.Room, seq int64) store.Hit { return store.Hit{Room: room.ID, Seq: seq} }
-	for query, want := range map[string][]store.Hit{
-		"Walnut":                 {hit(a, 5), hit(b, 1), hit(a, 1)},
-		"plan walnut V2":         {hit(a, 1)},
-		"walnut 東京":              nil,
-		"wal*":                   nil,
-		"烏":                      {hit(a, 2)},
-		"東京の":                    {hit(a, 2)},
-		"京東":                     nil,
-		"GRÜSSE σοφος":           {hit(a, 3)},
-		`NEAR "or" NOT (NULL`:    {hit(a, 4)},
-		strings.Repeat("é", 500): {hit(a, 4)},
-		"?!":                     nil,
-	} {
-		f.Equal(f.Search(query, a, b), want)
-	}
-	f.Equal(f.Search("walnut", b), []store.Hit{hit(b, 1)})
-
-	hidden := f.Room("/aside")
-	hidden.Hidden = &record.Hidden{}
-	f.Write(func(tx store.Tx) error { return tx.PutRoom(hidden) })
-	f.Say(hidden, "walnut")
-	f.Equal(len(f.Search("walnut", hidden)), 0)
-}
-
-func searchBefore(f *Fixture) {
-	room, bodies := f.Room("n"), make([]string, 700)
-	for i := range bodies {
-		if bodies[i] = "walnut"; i%10 == 9 {
-			bodies[i] = "tenth walnut"
-		}
-	}
-	f.Say(room, bodies...)
-	for _, before := range []int64{3, 650, 701} {
-		hits, err := f.Store.Search(f.Context(), store.Query{Rooms: []int64{room.ID}, Terms: []string{"walnut"}, Before: before, Limit: 2})
-		f.Must(err)
-		f.Equal(hits, []store.Hit{{Room: room.ID, Seq: before - 1}, {Room: room.ID, Seq: before - 2}})
-	}
-	// A store may find old and new matches in different ways, and must lose none between them.
-	hits := f.Search("tenth", room)
-	f.Equal(len(hits), 70)
-	for i, hit := range hits {
-		f.Equal(hit.Seq, int64(700-10*i))
-	}
 }
