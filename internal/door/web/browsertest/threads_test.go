@@ -195,6 +195,7 @@ func TestApprovalsAndToolSteps(t *testing.T) {
 
 	b.see(".approval", `"text": "first"`)
 	b.click("Usage")
+	b.see("h1", "Usage") // or the card of the screen that is being left is found
 	b.click("Hugin needs approval")
 	b.click("Allow")
 	b.see(".open-turn", "is using notes/write_note")
@@ -234,6 +235,7 @@ func TestACallFromOutsideTheNestsCanBeApproved(t *testing.T) {
 	}()
 
 	b := s.open("/usage")
+	b.see("h1", "Usage") // or the card of the screen that is being left is found
 	b.click("Hugin needs approval")
 	b.see(".approval", "from a client")
 	b.photograph("approval-aside")

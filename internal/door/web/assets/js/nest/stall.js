@@ -14,6 +14,7 @@ import { reasoning } from "./reasoning.js";
 const headings = {
   unknown_crow: "No such crow",
   bad_relay: "The relay failed",
+  bad_plan: "No sound plan",
   no_model: "No model",
   model_error: "The model failed",
   refused: "The model declined",
