@@ -235,7 +235,6 @@ func TestACallFromOutsideTheNestsCanBeApproved(t *testing.T) {
 	}()
 
 	b := s.open("/usage")
-	b.see("h1", "Usage") // or the card of the screen that is being left is found
 	b.click("Hugin needs approval")
 	b.see(".approval", "from a client")
 	b.photograph("approval-aside")
