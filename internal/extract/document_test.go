@@ -88,6 +88,7 @@ var texts = []struct{ name, data, want string }{
 	{"empty.py", "", ""},
 	{"a.pdf", "%PDF-1.7", "<page 1> Rye\n<page 3> Spelt"},
 	{"a.go", "\ufeff\r\nfunc a() {\r\n\r\n\treturn\r\n}\r\n", "<lines 2-5> func a() {\n\n\treturn\n}"},
+	{"end.go", strings.Repeat("x", 300) + "\n\na()\n\nb()\n", "<lines 1-5> " + strings.Repeat("x", 300) + "\n\na()\n\nb()"},
 	{"a.MD", "Intro\n\n# Pay #\n```sh\n# not one\n\n```\nLeave\n---\nLong.", "<line 1> Intro\n<Pay, lines 3-7> # Pay #\n\n```sh\n# not one\n\n```\n<Pay > Leave, lines 8-10> Leave\n---\n\nLong."},
 	{"a.md", "| City | Rate |\n|---|--:|\n| A\\|B | 9 |\nEnd", "<lines 1-4> | City | Rate |\n\nCity: A|B | Rate: 9\n\nEnd"},
 	{"a.csv", "Prices, all\n\nFlour;Price\n\"Rye;\ndark\";1,5\n;\nSpelt;2,5;x\n\"open;3", "<rows 1-7> Prices, all\nFlour | Price\nFlour: Rye; dark | Price: 1,5\nFlour: Spelt | Price: 2,5 | x\nFlour: \"open;3"},

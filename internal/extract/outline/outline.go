@@ -71,11 +71,23 @@ func (o *Outline) Text() string { return o.text.String() }
 
 // Passages gives the document's passages in order.
 func (o *Outline) Passages() []Passage {
-	passages := make([]Passage, len(o.spans))
-	for i, s := range o.spans {
+	spans := o.spans
+	if n := len(spans); n > 1 && spans[n-1].trails(spans[n-2]) {
+		joined := spans[n-2]
+		joined.end, joined.last = spans[n-1].end, spans[n-1].last
+		spans = append(spans[:n-2:n-2], joined)
+	}
+	passages := make([]Passage, len(spans))
+	for i, s := range spans {
 		passages[i] = Passage{At: s.at(), Text: o.text.String()[s.start:s.end]}
 	}
 	return passages
+}
+
+// trails reports whether a file's last lines are too few to stand alone, with nothing to come that
+// they could grow by.
+func (s span) trails(before span) bool {
+	return s.unit == "line" && before.unit == s.unit && before.place == s.place && s.size < shortPassage/3 && before.size <= longPassage
 }
 
 // Empty reports whether there is no passage.
