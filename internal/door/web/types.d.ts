@@ -9,7 +9,7 @@ interface Me {
   has_model: boolean;
   dry_run: boolean;
   settings_problem?: string;
-  limits: { max_body_bytes: number; max_attachment_bytes: number; murder_size: number; max_conspiracy: number; max_rounds: number };
+  limits: { max_body_bytes: number; max_attachment_bytes: number; max_document_bytes: number; murder_size: number; max_conspiracy: number; max_rounds: number };
 }
 
 interface Nest {
@@ -64,7 +64,15 @@ interface Person {
   added_at: string;
 }
 
+interface Citation {
+  n: number;
+  path: string;
+  at: string;
+  quote?: "found" | "missing";
+}
+
 interface Message {
+  citations?: Citation[];
   msg_id: string;
   seq: number;
   nest: string;
@@ -204,6 +212,7 @@ interface Approval {
 }
 
 interface TracedCall {
+  passages?: Citation[];
   crow: string;
   provider: string;
   model: string;

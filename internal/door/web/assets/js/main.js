@@ -12,6 +12,7 @@ import { openSearch, sidebar } from "./sidebar.js";
 /** @type {import("./router.js").Screens} */
 const screens = {
   nests: () => import("./nest/nest.js"),
+  documents: () => import("./documents/screen.js"),
   personas: () => import("./screens/personas.js"),
   workflows: () => import("./screens/workflows.js"),
   people: () => import("./screens/people.js"),

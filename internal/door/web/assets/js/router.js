@@ -91,7 +91,7 @@ async function draw() {
     watch(() => home() && draw(), signal);
     return notice("No nests yet", h("p", null, session.me.owner ? "Make one with the + beside Nests." : "Ask the owner to add you to one."));
   }
-  if (screen !== "nests" && !session.me.owner) {
+  if (!["nests", "documents"].includes(screen) && !session.me.owner) {
     return notice("This is the owner’s page", h("p", null, "Your nests are in the list."));
   }
   try {

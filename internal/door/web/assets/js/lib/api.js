@@ -45,13 +45,14 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
  */
 async function request(method, address, body, { signal, headers } = {}) {
   let response, text;
+  const raw = body instanceof Blob;
   try {
     response = await fetch(address, {
       method,
       signal,
       cache: "no-store",
-      headers: body ? { "Content-Type": "application/json", ...headers } : headers,
-      body: body ? JSON.stringify(body) : null,
+      headers: body ? { "Content-Type": raw ? "application/octet-stream" : "application/json", ...headers } : headers,
+      body: raw ? body : body ? JSON.stringify(body) : null,
     });
     text = await response.text();
   } catch {
@@ -69,7 +70,7 @@ async function request(method, address, body, { signal, headers } = {}) {
  * Calls /api/v1.
  * @param {"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} method
  * @param {string} route
- * @param {unknown} [body]
+ * @param {unknown} [body] A Blob is sent as it is, and anything else as JSON.
  * @param {Extras} [extras]
  */
 export const api = (method, route, body, extras) => request(method, `api/v1/${route}`, body, extras);

@@ -1,5 +1,6 @@
 // One stored message.
 
+import { markCitations, sources } from "../documents/citations.js";
 import { api, messageRoute, permalink } from "../lib/api.js";
 import { button, copy, iconButton } from "../lib/controls.js";
 import { confirmThen, dialog } from "../lib/dialog.js";
@@ -65,12 +66,14 @@ export function article(room, message, look, ...content) {
 export function body(room, message) {
   if (message.erased) return h("p", "erased", "This message was erased.");
   const text = h("div", "prose", prose(message.html ?? "", message.thread ? undefined : room));
+  markCitations(text, message);
   // A closing line that only casts the vote is shown as the ballot instead.
   const closing = text.lastElementChild;
   if (message.vote && /^answer:\s*(.*?)\.?$/i.exec(closing?.textContent ?? "")?.[1] === message.vote) closing?.remove();
   const long = message.body.length > LONG.characters || message.body.split("\n", LONG.lines + 1).length > LONG.lines;
   return [
     long && !message.thread ? folded(text) : text,
+    sources(message),
     message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
     message.notes?.map((note) => h("p", "note", icon("warning"), note)),
     message.attachments && h("div", "files", attachments(message)),

@@ -1,5 +1,7 @@
 // A nest's screen: its log, its composer and the stream between them.
 
+import { documentsAddress } from "../documents/places.js";
+import { Uploads } from "../documents/uploads.js";
 import { topBar } from "../frame.js";
 import { api, nestAddress, nestOf, nestRoute, path, permalink, Problem } from "../lib/api.js";
 import { complain, iconButton, toast } from "../lib/controls.js";
@@ -26,7 +28,7 @@ import { beginning, welcome } from "./welcome.js";
  * @param {string} name
  * @param {URLSearchParams} query
  */
-async function findNest(name, query) {
+export async function findNest(name, query) {
   const id = Number(query.get("id")) || nestOf(query.get("at"));
   const known = () => session.nests.find((nest) => (id ? nest.id === id : fold(nest.name) === fold(name)));
   if (!known()) await refresh();
@@ -98,6 +100,7 @@ export async function open({ name: asked, query, signal, show }) {
       heading,
       about,
       log.topic && iconButton("edit", "Rename or delete this topic", () => editTopic(nest, /** @type {Topic} */ (topic()))),
+      iconButton("file", "Documents", () => go(documentsAddress(nest))),
       iconButton("pin", "Pins", async () => (await import("../screens/pins.js")).openPins(id)),
       session.me.owner
         ? iconButton("settings", "Nest settings", async () => (await import("../screens/nest-settings.js")).editNest(room.nest))
@@ -206,5 +209,12 @@ function dropZones(room, composer) {
     label: "Import as crows of this nest",
     take: (/** @type {File[]} */ files) => import("../screens/import.js").then(({ importCrows }) => importCrows(files, room.nest.name)).catch(complain),
   };
-  return session.me.owner ? [attach, adopt] : [attach];
+  const keep = {
+    label: "Add to the nest’s documents",
+    take(/** @type {File[]} */ files) {
+      Uploads.of(room.id).add(files);
+      return go(documentsAddress(room.nest));
+    },
+  };
+  return session.me.owner ? [attach, keep, adopt] : [attach, keep];
 }

@@ -1,5 +1,6 @@
 // What stands before a nest's first message.
 
+import { documentsAddress } from "../documents/places.js";
 import { emptyState } from "../frame.js";
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
@@ -13,7 +14,7 @@ import { crowChip } from "../lib/who.js";
  */
 export function welcome(room, suggest) {
   const crows = room.members.slice(1).map(({ name }) => name);
-  if (!crows.length) return emptyState("Only Quill is here", h("p", null, "Quill can answer by itself. With crows in the nest, it can hand work on."));
+  if (!crows.length) return emptyState("Only Quill is here", h("p", null, "Quill can answer by itself. With crows in the nest, it can hand work on."), stock(room));
 
   /**
    * @param {import("../lib/icons.js").IconName} symbol
@@ -45,8 +46,12 @@ export function welcome(room, suggest) {
         workflow: "write",
       }),
     ),
+    stock(room),
   );
 }
+
+/** @param {Room} room */
+const stock = (room) => h("p", null, h("a", { href: documentsAddress(room.nest) }, "Add documents"), ", and the crows answer from them, with sources.");
 
 /** @param {Room} room */
 export const beginning = (room) => h("p", "more", "This is the beginning of ", h("bdi", null, room.nest.name), ".");

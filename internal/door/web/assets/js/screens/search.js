@@ -1,5 +1,6 @@
-// Finding a nest or a message from anywhere.
+// Finding a nest, a message or a passage from anywhere.
 
+import { passageResults } from "../documents/found.js";
 import { api, nestAddress, path, permalink, reason } from "../lib/api.js";
 import { dialog } from "../lib/dialog.js";
 import { composing, debounced, h, place } from "../lib/dom.js";
@@ -14,27 +15,30 @@ export function openSearch() {
   const status = h("p", { class: "hint", role: "status" }, "Every word must occur. Case and punctuation do not matter.");
   const nests = h("div", "results");
   const messages = h("div", "results");
-  const finder = dialog("finder", "Search", box, status, nests, messages);
+  const passages = h("div", "results");
+  const finder = dialog("finder", "Search", box, status, nests, messages, passages);
   /** Whether the results are an earlier query's, and whether Enter waits for this one's. */
   let [stale, entered] = [false, false];
 
   const search = debounced(150, async (signal) => {
     const words = box.value.match(/[\p{L}\p{N}\p{M}]+/gu);
-    if (!words) return settle(place(messages));
+    if (!words) return settle([place(messages), place(passages)]);
     try {
-      /** @type {Message[]} */
-      const found = (await api("GET", path`search?q=${box.value}&limit=${LIMIT}`, null, { signal })).messages;
+      /** @type {[{messages: Message[]}, HTMLElement[]]} */
+      const [{ messages: found }, inDocuments] = await Promise.all([api("GET", path`search?q=${box.value}&limit=${LIMIT}`, null, { signal }), passageResults(box.value, signal)]);
+      place(passages, inDocuments);
       place(messages, found.reverse().map((message) => result(message, words)));
       status.textContent = found.length === LIMIT ? `The newest ${LIMIT} matches. Add a word for fewer.` : `${count(found.length, "message")} found.`;
-      settle(messages);
+      if (inDocuments.length) status.append(` ${count(inDocuments.length, "passage")} of documents may fit.`);
+      settle([messages, passages]);
     } catch (error) {
       if (!signal.aborted) status.textContent = reason(error);
     }
   });
-  /** @param {HTMLElement} results */
+  /** @param {HTMLElement[]} results */
   function settle(results) {
     stale = false;
-    if (entered) results.querySelector("a")?.click();
+    if (entered) results.flatMap((list) => [...list.querySelectorAll("a")])[0]?.click();
   }
   box.addEventListener("input", () => {
     [stale, entered] = [true, false];

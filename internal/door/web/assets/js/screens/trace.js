@@ -1,5 +1,6 @@
 // What the models were sent, and what they said, for one thread.
 
+import { retrieved } from "../documents/citations.js";
 import { api, messageRoute } from "../lib/api.js";
 import { copy, iconButton } from "../lib/controls.js";
 import { dialog } from "../lib/dialog.js";
@@ -40,6 +41,7 @@ function traced(call, open) {
     h("dl", "figures", Object.entries(figures).map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value)))),
     call.error && h("p", "problem", call.error),
     call.left_out && h("p", "notice", leftOut(call.left_out)),
+    retrieved(call.passages),
     verbatim("Raw reply", call.reply),
     verbatim("Reasoning", call.reasoning),
     call.tools?.map(({ tool, arguments: sent, result, failed, state }) => [
