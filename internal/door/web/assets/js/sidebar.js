@@ -1,5 +1,6 @@
 // The list of nests, and the way to everything else.
 
+import { alertsButton } from "./alerts.js";
 import { approvalLink } from "./approval.js";
 import { nestAddress, signOut } from "./lib/api.js";
 import { button, iconButton, toast } from "./lib/controls.js";
@@ -25,6 +26,7 @@ const ownersScreens = [
 ];
 
 export const openSearch = async () => (await import("./screens/search.js")).openSearch();
+const openNotices = async () => (await import("./screens/notices.js")).openNotices();
 const newNest = async () => (await import("./screens/nest-settings.js")).editNest();
 
 export function sidebar() {
@@ -43,7 +45,9 @@ export function sidebar() {
       const n = open ? unread(nest, "") : unread(nest);
       return [parts.get(`nest ${nest.id}`, [nest.name, current, n, mentions(nest), refused(nest)], () => nestLink(nest, current, n)), open && topics(nest)];
     }));
-    place(approvals, session.approvals.map((approval) => parts.get(approval.id, approval.nest, () => approvalLink(approval))));
+    const failed = session.me.failed_notices;
+    place(approvals, !!failed && parts.get("notices", failed, () => button("asking quiet", [icon("warning"), h("span", "grow", h("span", "clip", count(failed, "failed notice")))], openNotices)),
+      session.approvals.map((approval) => parts.get(approval.id, approval.nest, () => approvalLink(approval))));
     place(
       screens,
       me.owner && ownersScreens.map(([address, symbol, label]) =>
@@ -73,6 +77,7 @@ export function sidebar() {
       "account",
       personAvatar(me.name),
       h("bdi", "clip", me.name),
+      alertsButton(),
       iconButton("theme", "Change theme", nextTheme),
       iconButton("leave", "Sign out", leave),
     ),

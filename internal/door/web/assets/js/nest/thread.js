@@ -13,6 +13,7 @@ import { article, body, followUp, quotation } from "./message.js";
 import { reasoning } from "./reasoning.js";
 import { stall } from "./stall.js";
 import { activity, openTurn } from "./turn.js";
+import { repeatButton, sourceTag } from "./unattended.js";
 import { shownVersion, versionsOf } from "./versions.js";
 
 /** @import {Thread, Turn} from "./log.js" */
@@ -43,7 +44,8 @@ export class ThreadView {
     if (root.mode === "workflow") this.#run ??= new RunView(this);
     place(
       this.element,
-      this.message(root, [!!quoted, quoted?.erased], () => article(room, root, "", root.refers_to && quotation(root, quoted), body(room, root))),
+      this.message(root, [!!quoted, quoted?.erased], () =>
+        article(room, root, "", sourceTag(root), root.refers_to && quotation(root, quoted), body(room, root), repeatButton(room, root))),
       this.#run ? this.#run.draw() : [this.#outcome(root), this.stopButton()],
     );
   }
