@@ -30,7 +30,6 @@ type board struct {
 	paused bool // a question is on the screen
 	turns  []*openTurn
 	steps  []crows.Step // of a workflow, that have not started
-	frame  int
 }
 
 type openTurn struct {
@@ -127,14 +126,16 @@ func (b *board) draw() {
 	if !b.live || b.paused {
 		return
 	}
-	b.frame++
 	width, height := b.log.Size()
-	room := max(1, min(boardRows, height-2))
-	var rows []screen.Styled
+	b.log.Status(b.rows(width, max(1, min(boardRows, height-2)))...)
+}
+
+// rows gives at most room rows. Those that are wider than width are for the caller to cut.
+func (b *board) rows(width, room int) (rows []screen.Styled) {
 	for _, turn := range b.turns {
 		mark, state := "·", activity(turn.TurnStatus)
 		if turn.State == crows.TurnThinking || turn.State == crows.TurnTool {
-			mark = string(spinner[b.frame%len(spinner)])
+			mark = string(spinner[int(time.Since(turn.since)/framePeriod)%len(spinner)])
 		}
 		if taken := time.Since(turn.since); taken > 2*time.Second {
 			state += " " + taken.Truncate(time.Second).String()
@@ -152,7 +153,7 @@ func (b *board) draw() {
 	if len(rows) > room {
 		rows = append(rows[:room-1], b.log.Faint(fmt.Sprintf("and %d more", len(rows)-room+1)))
 	}
-	b.log.Status(rows...)
+	return rows
 }
 
 // hide takes the board off the screen until the next draw.

@@ -59,6 +59,7 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 	root.PersistentFlags().StringVar(&a.flags.URL, "url", "", "the server to talk to (CROWS_URL)")
 
 	section(root, "Talk:",
+		a.chatCommand(),
 		a.askCommand(),
 		a.conspireCommand(),
 		a.runCommand(),

@@ -31,6 +31,9 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 	if planned := m.Steps != nil && m.Author == crows.Quill; m.Body != "" && !planned { // a plan's text only repeats its steps
 		s.Printf("%s\n", s.Markdown(m.Body, "    "))
 	}
+	if m.Partial != "" {
+		s.Printf("    %s\n%s\n", s.Faint("It had written:"), s.Markdown(m.Partial, "    "))
+	}
 	printSteps(s, m.Steps)
 	printSources(s, m, "    ")
 	for _, file := range m.Attachments {

@@ -108,8 +108,11 @@ func (a *app) allowances(ctx context.Context) (body, files *allowance, err error
 		me.Limits.MaxBodyBytes, me.Limits.MaxAttachmentBytes = a.config.Guardrails.MaxBodyBytes, a.config.Guardrails.MaxAttachmentBytes
 	}
 	body = &allowance{limit: me.Limits.MaxBodyBytes, advice: "a message's text (MaxBodyBytes); give a question too, and it goes as an attachment"}
-	files = &allowance{limit: me.Limits.MaxAttachmentBytes, advice: "a message's attachments together (MaxAttachmentBytes); send less, or raise CROWS_MAX_ATTACHMENT_BYTES"}
-	return body, files, nil
+	return body, attachmentRoom(me.Limits.MaxAttachmentBytes), nil
+}
+
+func attachmentRoom(limit int) *allowance {
+	return &allowance{limit: limit, advice: "a message's attachments together (MaxAttachmentBytes); send less, or raise CROWS_MAX_ATTACHMENT_BYTES"}
 }
 
 func (room *allowance) readFile(ctx context.Context, path string) ([]byte, error) {

@@ -19,14 +19,25 @@ var errSilent = errors.New("it has gone silent")
 // Follow gives a nest's events to watch, from the message after a seq on, until ctx ends, watch
 // fails or the server is gone for good. Across lost connections no message is lost or doubled.
 func (c *Client) Follow(ctx context.Context, nest string, after int64, watch func(crows.Event) error) error {
+	return c.Attend(ctx, nest, after, func(error) {}, watch)
+}
+
+// Attend is Follow that also tells linked of each connection: nil when it opens, and why it ended or
+// failed. Each starts with the turns that are open, so what was known of others is out of date.
+func (c *Client) Attend(ctx context.Context, nest string, after int64, linked func(error), watch func(crows.Event) error) error {
 	var o outage
+	opened := func() {
+		o = outage{}
+		linked(nil)
+	}
 	for {
-		err := c.stream(ctx, nest, after, func() { o = outage{} }, func(event crows.Event) error {
+		err := c.stream(ctx, nest, after, opened, func(event crows.Event) error {
 			if event.Message != nil {
 				after = event.Message.Seq
 			}
 			return watch(event)
 		})
+		linked(err)
 		if err := c.outlast(ctx, &o, err); err != nil {
 			return err
 		}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/chat"
+	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
+)
+
+func (a *app) chatCommand() *cobra.Command {
+	var nest, topic string
+	cmd := &cobra.Command{
+		Use:   "chat",
+		Short: "Stay in a nest and talk",
+		Long: `Stay in a nest: write, see answers and other people's messages as they come, and decide on the
+tool calls and drafts that wait for you.
+
+` + chat.Help(),
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !screen.IsTerminal(a.Stdin) || !a.out.Rich() {
+				return errors.New("chat needs a terminal that can move its cursor; without one, write with `crows ask` and read with `crows log --follow`")
+			}
+			c, err := a.connect(cmd.Context(), toAsk)
+			if err != nil {
+				return err
+			}
+			c.OnOutage = nil // the chat has a line of its own for that
+			return chat.Run(cmd.Context(), a.chatHost(c), nest, topic)
+		},
+	}
+	a.nestFlag(cmd, &nest)
+	cmd.Flags().StringVarP(&topic, "topic", "t", "", "the topic's `title` or ID (default: the nest's main log)")
+	a.modelFlags(cmd)
+	return cmd
+}
+
+func (a *app) chatHost(c *client.Client) chat.Host {
+	return chat.Host{
+		Client: c, Local: a.local,
+		Keys: a.Stdin.(*os.File), Term: a.Getenv("TERM"), Screen: a.out,
+
+		NewBoard: func() chat.Board { return chatBoard{&board{log: a.out, live: true}} },
+		Print:    func(s *screen.Screen, m, vote crows.Message) { printMessage(s, "", m, vote) },
+		Wish:     wish,
+		Outcome:  outcome,
+		FindNest: func(ctx context.Context, name string) (crows.Nest, error) { return a.findNest(ctx, c, name) },
+		ReadFiles: func(ctx context.Context, pattern string, used int) ([]crows.Upload, error) {
+			me, err := c.Me(ctx)
+			if err != nil {
+				return nil, err
+			}
+			room := attachmentRoom(me.Limits.MaxAttachmentBytes)
+			room.used = used
+			var files []crows.Upload
+			for _, path := range matching(pattern) {
+				data, err := room.readFile(ctx, path)
+				if err != nil {
+					return nil, err
+				}
+				files = append(files, crows.Upload{Name: filepath.Base(path), Data: data})
+			}
+			return files, nil
+		},
+	}
+}
+
+type chatBoard struct{ *board }
+
+func (b chatBoard) Update(status crows.TurnStatus) { b.update(status) }
+
+func (b chatBoard) Extend(delta crows.Delta) { b.extend(delta) }
+
+func (b chatBoard) Rows(width, room int) []screen.Styled { return b.rows(width, room) }

@@ -1,0 +1,100 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"crows.example/crows"
+)
+
+type command struct {
+	name, takes, does string
+	run               func(c *chat, ctx context.Context, argument string) trip
+}
+
+func commands() []command {
+	asking := func(post crows.Post) func(*chat, context.Context, string) trip {
+		return func(c *chat, _ context.Context, text string) trip { return c.post(post, text) }
+	}
+	return []command{
+		{"/conspire", "TEXT", "ask several crows at once", asking(crows.Post{Mode: crows.Conspiracy})},
+		{"/vote", "TEXT", "the same, and count their answers", asking(crows.Post{Mode: crows.Conspiracy, Verdict: crows.Vote})},
+		{"/merge", "TEXT", "the same, and have Quill merge them", asking(crows.Post{Mode: crows.Conspiracy, Verdict: crows.Merge})},
+		{"/plan", "TEXT", "have Quill plan a workflow, and run it", asking(crows.Post{Mode: crows.AsWorkflow})},
+		{"/run", "NAME [INPUT=VALUE…] [TEXT]", "run a saved workflow", (*chat).runWorkflow},
+		{"/file", "PATH", "attach files to your next message", (*chat).attach},
+		{"/edit", "[N]", "edit your last message, or number N", (*chat).edit},
+		{"/again", "[N] [MODEL] [on PROVIDER]", "ask for the last answer again", (*chat).again},
+		{"/reasoning", "[N|on|off]", "show an answer's reasoning, or always", (*chat).showReasoning},
+		{"/revise", "TEXT", "send back the draft that waits for you", (*chat).revise},
+		{"/new", "[TITLE]", "begin a topic", (*chat).newTopic},
+		{"/branch", "[N]", "begin a topic from the last message", (*chat).branch},
+		{"/topic", "[TITLE|ID|main]", "list the topics, or go to one", (*chat).switchTopic},
+		{"/nest", "[NAME]", "list the nests, or go to one", (*chat).switchNest},
+		{"/help", "", "show this", func(c *chat, _ context.Context, _ string) trip {
+			c.out.Printf("%s\n\n", Help())
+			return nil
+		}},
+		{"/quit", "", "leave", func(c *chat, ctx context.Context, _ string) trip { return c.quit(ctx) }},
+	}
+}
+
+// Help lists the keys and the commands.
+func Help() string {
+	help := `Enter sends. Alt-Enter, Ctrl-J or a final \ adds a line. Tab completes @names.
+Up brings back what you wrote. Ctrl-C stops your thread, or else clears the
+editor. Ctrl-D leaves.
+`
+	for _, command := range commands() {
+		help += fmt.Sprintf("\n  %-33s %s", command.name+" "+command.takes, command.does)
+	}
+	return help
+}
+
+// commandName leaves out a text that only starts with a path, such as /etc/hosts.
+var commandName = regexp.MustCompile(`^/[a-zA-Z?]*(\s|$)`)
+
+func isCommand(text string) bool { return commandName.MatchString(text) }
+
+func commandOf(text string) (found command, argument string, known bool) {
+	name := commandName.FindString(text)
+	all := commands()
+	i := slices.IndexFunc(all, func(c command) bool { return strings.EqualFold(c.name, strings.TrimSpace(name)) })
+	if i < 0 {
+		return command{name: strings.TrimSpace(name)}, strings.TrimSpace(text[len(name):]), false
+	}
+	return all[i], strings.TrimSpace(text[len(name):]), true
+}
+
+// carriesWords reports whether a command's line may hold more than can be typed again at once.
+func carriesWords(text string) bool {
+	command, argument, known := commandOf(text)
+	return argument != "" && (!known || strings.Contains(command.takes, "TEXT"))
+}
+
+// read gives the errand of a line that was entered.
+func (c *chat) read(text string) errand {
+	typedFor := c.question.typedFor
+	return func(ctx context.Context) trip {
+		switch command, argument, known := commandOf(text); {
+		case !isCommand(text):
+			return c.post(crows.Post{}, text)
+		case !known:
+			return failing(fmt.Errorf("there is no command %s; /help lists them, and a space before it makes it a message", command.name))
+		case argument == "" && command.takes != "" && command.takes[0] != '[':
+			return failing(fmt.Errorf("something is missing: %s %s", command.name, command.takes))
+		case command.name == "/revise" && typedFor != c.question.asking():
+			return failing(errTooEarly)
+		default:
+			return command.run(c, ctx, argument)
+		}
+	}
+}
+
+func (c *chat) quit(context.Context) trip {
+	c.over = true
+	return nil
+}
