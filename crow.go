@@ -13,9 +13,6 @@ import (
 
 const maxTemperature = 2
 
-// efforts are what a crow's Effort may be. Each brain maps them to what its provider knows.
-var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
-
 // Crows gives every crow: Quill, then the others by name.
 func (f *Flock) Crows(ctx context.Context) ([]Crow, error) {
 	if err := f.ownerOnly("see the crows' settings"); err != nil {
@@ -194,8 +191,8 @@ func checkCrow(crow Crow) error {
 	switch {
 	case words.Blank(crow.Prompt):
 		return refuse(CodeInvalid, "%s has no prompt; say in a sentence or two who it is", crow.Name)
-	case crow.Effort != "" && !slices.Contains(efforts, crow.Effort):
-		return refuse(CodeInvalid, "there is no effort %q; use one of %s, or leave it out", words.Brief(crow.Effort), strings.Join(efforts, ", "))
+	case crow.Effort != "" && !slices.Contains(record.Efforts, crow.Effort):
+		return refuse(CodeInvalid, "there is no effort %q; use one of %s, or leave it out", words.Brief(crow.Effort), strings.Join(record.Efforts, ", "))
 	case words.Same(crow.Name, Quill) && len(crow.Tools) > 0:
 		return refuse(CodeInvalid, "Quill only relays and has no tools; give them to another crow")
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	crowrecord "crows.example/crows/internal/record"
 	"crows.example/crows/internal/words"
 )
 
@@ -46,6 +47,7 @@ func readCrow(r *record, body string) persona {
 		p.Prompt = text(promptNames...)
 	}
 	p.Lens, p.Provider, p.Model = text("lens"), text("provider"), text("model")
+	p.Effort = r.text("effort", "reasoning_effort")
 	if p.Strengths = r.list("strengths"); len(p.Strengths) == 0 {
 		p.describe(r.text("description"))
 	}
@@ -69,6 +71,10 @@ func readCrow(r *record, body string) persona {
 	if slices.ContainsFunc(p.Tools, foreignTool.MatchString) {
 		p.note("left out another product's tools: %s", excerpt(strings.Join(p.Tools, ", "), 200))
 		p.Tools = nil
+	}
+	if p.Effort != "" && !slices.Contains(crowrecord.Efforts, strings.ToLower(p.Effort)) {
+		p.note("left out the unknown effort %q", excerpt(p.Effort, 20))
+		p.Effort = ""
 	}
 	if modelAlias.MatchString(p.Model) {
 		p.note("left out the model alias %q", excerpt(p.Model, 80))

@@ -16,6 +16,7 @@ var columns = []table.Column{
 	{Names: []string{"provider"}},
 	{Names: []string{"model"}},
 	{Names: []string{"temperature"}},
+	{Names: []string{"effort", "reasoning_effort"}},
 	{Names: []string{"tools"}},
 }
 

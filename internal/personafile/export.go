@@ -78,6 +78,7 @@ func markdown(crow crows.Crow) string {
 	if crow.Temperature != nil {
 		fmt.Fprintf(&text, "temperature: %s\n", strconv.FormatFloat(*crow.Temperature, 'f', -1, 64))
 	}
+	set("effort", crow.Effort)
 	list("tools", crow.Tools)
 	// Editors and git change line ends and outer spaces, so a body cannot hold those.
 	body := strings.TrimSpace(crow.Prompt)

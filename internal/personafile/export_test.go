@@ -14,7 +14,7 @@ import (
 func TestAnExportIsPlainToRead(t *testing.T) {
 	file := Export([]crows.Crow{{
 		Name: "Old Tom", Prompt: "You sail.\n\n---\nFar.", Lens: "Ask: why?", Strengths: []string{"knots, mostly", "no"},
-		Model: "sonnet", Temperature: new(0.0), Tools: []string{"Charts/find"},
+		Model: "sonnet", Temperature: new(0.0), Effort: "low", Tools: []string{"Charts/find"},
 	}})[0]
 	const want = `---
 crows: 1
@@ -25,6 +25,7 @@ strengths:
   - "no"
 model: sonnet
 temperature: 0
+effort: low
 tools:
   - Charts/find
 ---

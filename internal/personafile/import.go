@@ -150,6 +150,9 @@ func (p *persona) keep(old crows.Crow) {
 	if p.Temperature == nil && old.Temperature != nil {
 		p.Temperature, kept = old.Temperature, append(kept, "temperature")
 	}
+	if p.Effort == "" && old.Effort != "" {
+		p.Effort, kept = old.Effort, append(kept, "effort")
+	}
 	if len(p.Tools) == 0 && len(old.Tools) > 0 {
 		p.Tools, kept = old.Tools, append(kept, "tools")
 	}

@@ -19,7 +19,7 @@ var (
 
 // frontKeys are the keys of our own front matter and of Claude Code's.
 var frontKeys = []string{
-	formatKey, "name", "description", "prompt", "lens", "strengths", "provider", "model", "temperature", "tools",
+	formatKey, "name", "description", "prompt", "lens", "strengths", "provider", "model", "temperature", "effort", "tools",
 	"color", "disallowed_tools", "permission_mode", "max_turns", "skills", "mcp_servers", "hooks", "memory",
 }
 

@@ -22,6 +22,9 @@ type Crow struct {
 	Tools       []string `json:"tools,omitempty"`  // each "server" or "server/tool"
 }
 
+// Efforts are what a crow's Effort may be. Each brain maps them to what its provider knows.
+var Efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
 // Nest is a room of crows and people.
 type Nest struct {
 	ID       int64    `json:"id"` // outlives a rename and is never reused; "@" and the ID may stand for its name

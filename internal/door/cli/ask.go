@@ -25,6 +25,7 @@ type question struct {
 	waiting
 
 	nest       string
+	topic      topicFlag
 	files      fileFlag
 	out        string
 	needsInput bool // --require-input
@@ -79,13 +80,14 @@ Piped input is an attachment named stdin, in which mentions do not count. Withou
 
 func (a *app) questionFlags(cmd *cobra.Command, q *question) {
 	a.postFlags(cmd, q)
-	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the nest's newest answer")
+	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the newest answer of the nest, or of --topic")
 	cmd.ValidArgsFunction = a.completeMention(&q.nest)
 }
 
 // postFlags adds the flags of every command that posts.
 func (a *app) postFlags(cmd *cobra.Command, q *question) {
 	a.nestFlag(cmd, &q.nest)
+	q.topic.add(cmd, "post in the topic with this `title` or id; a new title begins one")
 	q.files.flags = cmd.Flags()
 	cmd.Flags().VarP(&q.files, "file", "f", "attach a `file`, or several as in docs/*.md; may be repeated")
 	cmd.Flags().StringVarP(&q.out, "out", "o", "", "write the answers' files beneath this `folder`")
@@ -130,14 +132,17 @@ func (a *app) post(ctx context.Context, q *question, args []string) (c *client.C
 	if err != nil {
 		return nil, thread, err
 	}
+	if q.post.Topic, err = q.topic.find(ctx, c, nest.Name, !q.resumed); err != nil {
+		return nil, thread, err
+	}
 	if q.resumed {
-		answer, found, err := newest(ctx, c, nest.Name, isAnswer)
+		answer, found, err := newest(ctx, c, nest.Name, q.post.Topic, isAnswer)
 		if err != nil {
 			return nil, thread, err
 		} else if !found {
 			return nil, thread, fmt.Errorf("%s has no answer to continue from; ask without --continue", nest.Name)
 		}
-		q.post.RefersTo = answer.ID
+		q.post.RefersTo, q.post.Topic = answer.ID, answer.Topic
 	}
 	// A post that Ctrl-C cut off might be stored all the same, with nobody left to cancel it.
 	posting, cancel := outliving(ctx, windDown)

@@ -17,7 +17,7 @@ func (a *app) crowCommand() *cobra.Command {
 	list := listCommand(a, "List the crows", (*client.Client).Crows, []any{"CROW", "MODEL", "STRENGTHS"}, func(c crows.Crow) []any {
 		return []any{a.out.Name(c.Name), modelOf(c), joined(c.Strengths...)}
 	})
-	return group("crow", "List, write and delete crows", list, a.crowShowCommand(), a.crowSetCommand(), a.crowDeleteCommand())
+	return group("crow", "List, write, rename and delete crows", list, a.crowShowCommand(), a.crowSetCommand(), a.crowRenameCommand(), a.crowDeleteCommand())
 }
 
 func modelOf(crow crows.Crow) string {
@@ -51,6 +51,7 @@ func (a *app) crowShowCommand() *cobra.Command {
 			if crow.Temperature != nil {
 				printField(a.out, "temperature", screen.Sprintf("%v", *crow.Temperature))
 			}
+			printField(a.out, "effort", joined(crow.Effort))
 			printField(a.out, "tools", joined(crow.Tools...))
 			a.out.Printf("\n%s\n", strings.TrimRight(crow.Prompt, "\n"))
 			return nil
@@ -106,6 +107,7 @@ func (a *app) crowSetCommand() *cobra.Command {
 	flags.StringVar(&form.Provider, "provider", "", "its provider's `name` in crows.yaml")
 	flags.StringVar(&form.Model, "model", "", "its model's `name`")
 	flags.StringVar(&form.temperature, "temperature", "", "a `number` such as 0.7")
+	flags.StringVar(&form.Effort, "effort", "", "how hard its model reasons, as a `level` from none, minimal and low to medium, high, xhigh and max")
 	flags.StringSliceVar(&form.Tools, "tools", nil, "its `tools`, each as server or server/tool, with commas between")
 	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
 	return cmd
@@ -132,10 +134,24 @@ func (a *app) crowPatch(ctx context.Context, form crowForm, given func(string) b
 		Provider:    ifGiven(given("provider"), form.Provider),
 		Model:       ifGiven(given("model"), form.Model),
 		Temperature: form.Temperature,
+		Effort:      ifGiven(given("effort"), form.Effort),
 		Tools:       ifGiven(given("tools"), trimmed(form.Tools)),
 
 		DefaultTemperature: given("temperature") && form.Temperature == nil,
 	}, nil
+}
+
+func (a *app) crowRenameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rename CROW NAME",
+		Short: "Rename a crow; it keeps its nests, workflows and past answers",
+		Args:  takes(2, 2),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			crow, err := c.RenameCrow(ctx, args[0], args[1])
+			return a.done(err, "Renamed %s to %s.", args[0], a.out.Name(crow.Name))
+		}),
+		ValidArgsFunction: a.completeNames(1, crowNames),
+	}
 }
 
 func (a *app) crowDeleteCommand() *cobra.Command {

@@ -36,7 +36,7 @@ func (a *app) exportNestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			write := a.messagePrinter(true, false)
+			write := a.messagePrinter(true, func(m crows.Message) string { return m.Topic })
 			switch strings.ToLower(format) {
 			case "jsonl":
 			case "markdown", "md":

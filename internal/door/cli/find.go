@@ -65,9 +65,9 @@ func findMessage(ctx context.Context, c *client.Client, nest, which string) (cro
 	return candidates[i], nil
 }
 
-// newest gives the last message of a nest that fits.
-func newest(ctx context.Context, c *client.Client, nest string, fits func(crows.Message) bool) (crows.Message, bool, error) {
-	for page := (crows.Page{}); ; page.Limit = client.MaxPage {
+// newest gives the last message that fits, of a topic or with "" of the whole nest.
+func newest(ctx context.Context, c *client.Client, nest, topic string, fits func(crows.Message) bool) (crows.Message, bool, error) {
+	for page := (crows.Page{Topic: topic}); ; page.Limit = client.MaxPage {
 		messages, more, err := c.Messages(ctx, nest, page)
 		for _, m := range slices.Backward(messages) {
 			if fits(m) {

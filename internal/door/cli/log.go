@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ const logPoll = 250 * time.Millisecond
 func (a *app) logCommand() *cobra.Command {
 	var (
 		name           string
+		topic          topicFlag
 		limit          int
 		follow, asJSON bool
 	)
@@ -37,8 +39,23 @@ func (a *app) logCommand() *cobra.Command {
 			if nest.LastSeq == 0 && !follow {
 				a.log.Printf("%s has no messages yet.\n", nest.Name)
 			}
-			show := a.messagePrinter(asJSON, false)
-			after, err := c.Walk(ctx, nest.Name, max(0, nest.LastSeq-int64(limit)), show)
+			only, err := topic.find(ctx, c, nest.Name, false)
+			if err != nil {
+				return err
+			}
+			printer := a.messagePrinter(asJSON, func(m crows.Message) string { return strings.TrimPrefix(m.Topic, only) })
+			show := func(m crows.Message) error {
+				if only != "" && cmp.Or(m.Topic, crows.MainLog) != only {
+					return nil
+				}
+				return printer(m)
+			}
+			after := nest.LastSeq
+			if only == "" {
+				after, err = c.Walk(ctx, nest.Name, max(0, nest.LastSeq-int64(limit)), show)
+			} else {
+				err = walkTopic(ctx, c, nest, only, limit, show)
+			}
 			if err == nil && follow {
 				if err = a.tail(ctx, c, nest.Name, after, show); ctx.Err() != nil {
 					return nil //nolint:nilerr // Ctrl-C is how following ends
@@ -48,6 +65,7 @@ func (a *app) logCommand() *cobra.Command {
 		}),
 	}
 	a.nestFlag(cmd, &name)
+	topic.add(cmd, "print only the topic with this `title` or id, or with main only what is in none")
 	cmd.Flags().IntVar(&limit, "limit", 100, "how many of the newest messages to print")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new messages until Ctrl-C")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print each message as a line of JSON")
@@ -72,7 +90,8 @@ func (a *app) tail(ctx context.Context, c *client.Client, nest string, after int
 	return err
 }
 
-func (a *app) messagePrinter(asJSON, withNest bool) func(crows.Message) error {
+// messagePrinter prints each message after where it is, unless that is "".
+func (a *app) messagePrinter(asJSON bool, where func(crows.Message) string) func(crows.Message) error {
 	votes := map[string]crows.Message{} // by ID
 	return func(m crows.Message) error {
 		if m.Verdict == crows.Vote {
@@ -81,8 +100,8 @@ func (a *app) messagePrinter(asJSON, withNest bool) func(crows.Message) error {
 		switch {
 		case asJSON:
 			return a.out.PrintJSON(m, "")
-		case withNest:
-			printMessage(a.out, m.Nest+" ", m, votes[m.RefersTo])
+		case where(m) != "":
+			printMessage(a.out, where(m)+" ", m, votes[m.RefersTo])
 		default:
 			printMessage(a.out, "", m, votes[m.RefersTo])
 		}
@@ -109,7 +128,7 @@ func (a *app) searchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			show := a.messagePrinter(asJSON, true)
+			show := a.messagePrinter(asJSON, func(m crows.Message) string { return strings.TrimSpace(m.Nest + " " + m.Topic) })
 			for _, m := range found {
 				if err := show(m); err != nil {
 					return err

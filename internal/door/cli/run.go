@@ -124,6 +124,9 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 	if j.post.Inputs, err = workflow.Values(file.Workflow, j.post.Inputs); err != nil {
 		return nil, known, fmt.Errorf("%w (--set name=value)", err)
 	}
+	if j.post.Topic, err = j.topic.find(ctx, c, nest.Name, true); err != nil {
+		return nil, known, err
+	}
 	posting, cancel := outliving(ctx, windDown) // as for ask
 	defer cancel()
 	thread, err := c.Post(posting, nest.Name, j.post)
@@ -148,7 +151,11 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	if err != nil {
 		return nil, known, err
 	}
-	m, err := findRun(ctx, c, nest.Name, args)
+	topic, err := j.topic.find(ctx, c, nest.Name, false)
+	if err != nil {
+		return nil, known, err
+	}
+	m, err := findRun(ctx, c, nest.Name, topic, args)
 	if err != nil {
 		return nil, known, err
 	}
@@ -170,7 +177,7 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	return c, known, err
 }
 
-func findRun(ctx context.Context, c *client.Client, nest string, args []string) (crows.Message, error) {
+func findRun(ctx context.Context, c *client.Client, nest, topic string, args []string) (crows.Message, error) {
 	if len(args) == 1 {
 		return findMessage(ctx, c, nest, args[0])
 	}
@@ -178,7 +185,7 @@ func findRun(ctx context.Context, c *client.Client, nest string, args []string) 
 	if err != nil {
 		return crows.Message{}, err
 	}
-	m, found, err := newest(ctx, c, nest, func(m crows.Message) bool { return m.Mode == crows.AsWorkflow && m.Author == me.Name })
+	m, found, err := newest(ctx, c, nest, topic, func(m crows.Message) bool { return m.Mode == crows.AsWorkflow && m.Author == me.Name })
 	if err == nil && !found {
 		err = errors.New("you have run no workflow in " + nest + "; choose its nest with --nest")
 	}

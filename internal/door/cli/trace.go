@@ -58,7 +58,7 @@ func (a *app) trace(ctx context.Context, c *client.Client, name string, which []
 	if len(which) > 0 {
 		m, err = findMessage(ctx, c, nest.Name, which[0])
 	} else {
-		m, found, err = newest(ctx, c, nest.Name, func(m crows.Message) bool { return m.Kind == crows.Request })
+		m, found, err = newest(ctx, c, nest.Name, "", func(m crows.Message) bool { return m.Kind == crows.Request })
 	}
 	if err != nil {
 		return nil, err

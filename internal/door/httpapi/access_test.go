@@ -57,6 +57,12 @@ var access = []struct {
 	{route: "GET nests/{nest}/passages", right: inTheNest, owner: 200, query: "?q=walnut"},
 	{route: "GET nests/{nest}/passages/{path}", right: inTheNest, owner: 200},
 	{route: "DELETE nests/{nest}/documents/{path}", right: right{stranger: 404, member: 204}, owner: 404},
+	{route: "POST nests/{nest}/topics", right: inTheNest, owner: 201, body: `{"title":"The walnut plan"}`},
+	{route: "GET nests/{nest}/topics", right: inTheNest, owner: 200},
+	{route: "GET nests/{nest}/topics/{id}", right: inTheNest, owner: 404},
+	{route: "PATCH nests/{nest}/topics/{id}", right: inTheNest, owner: 404, body: `{"title":"x"}`},
+	{route: "DELETE nests/{nest}/topics/{id}", right: inTheNest, owner: 404},
+	{route: "GET nests/{nest}/messages/{id}/reasoning", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/pins", right: inTheNest, owner: 200},
 	{route: "DELETE nests/{nest}/messages/{id}/pin", right: inTheNest, owner: 200},
 
@@ -70,6 +76,7 @@ var access = []struct {
 	{route: "PUT crows/{name}", right: ownerOnly, owner: 200, name: "Wren", body: `{"prompt":"You sing."}`},
 	{route: "POST crows", right: ownerOnly, owner: 201, body: `{"name":"Lark","prompt":"You rise."}`},
 	{route: "PATCH crows/{name}", right: ownerOnly, owner: 200, name: "Wren", body: `{"lens":"song"}`},
+	{route: "POST crows/{name}/rename", right: ownerOnly, owner: 200, name: "Lark", body: `{"name":"Tern"}`},
 	{route: "GET crows/{name}", right: ownerOnly, owner: 200, name: "Wren"},
 	{route: "DELETE crows/{name}", right: ownerOnly, owner: 204, name: "Wren"},
 	{route: "PUT workflows/{name}", right: ownerOnly, owner: 200, name: "greet", body: greeting},
@@ -97,6 +104,7 @@ var access = []struct {
 	{route: "GET providers", right: ownerOnly, owner: 200},
 
 	{route: "POST nests/{nest}/messages/{id}/cancel", right: ownersNest, owner: 200},
+	{route: "POST nests/{nest}/messages/{id}/again", right: ownersNest, owner: 422},
 	{route: "POST nests/{nest}/messages/{id}/retry", right: ownersNest, owner: 200},
 	{route: "DELETE nests/{nest}/messages/{id}", right: ownersNest, owner: 200},
 	{route: "PATCH nests/{nest}", right: ownersNest, owner: 200, body: `{"brief":"We bake."}`},
