@@ -42,6 +42,7 @@ func TestMoveKeepsEverything(t *testing.T) {
 	from.QueueJobs(storetest.Job("pending"))
 	from.Put(room, "nuts.md", "Pecans keep.")
 	from.Tidy(room)
+	topic := from.Topic(room, "medlar")
 	before := from.Contents()
 
 	to.Must(move(from, to))
@@ -52,6 +53,8 @@ func TestMoveKeepsEverything(t *testing.T) {
 	to.Put(room, "more.md", "Hazels rot.")
 	to.Equal(to.Passages(room, "pecan"), []string{"Pecans keep."})
 	to.Equal(to.Room("new").ID, deleted.ID+1)
+	to.Equal(storetest.Get(to, func(tx store.Tx) ([]record.Track, error) { return tx.Topics(room.ID) }), []record.Track{topic})
+	to.Equal(to.Topic(room).ID, "t2")
 	host := to.Start()
 	to.Equal(storetest.Await(t, host.Taken), turn)
 	to.Equal(storetest.Await(t, host.Jobs).Name, "pending")

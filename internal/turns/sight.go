@@ -19,7 +19,10 @@ func Branch(t record.Thread, from *record.Entry, base record.Sight) record.Sight
 	request, seen := from.Seq, []*record.Entry{from}
 	if i := slices.IndexFunc(t.Turns, func(turn record.Turn) bool { return turn.Answer == from.Seq }); i >= 0 {
 		turn := t.Turns[i]
-		request, seen = turn.Request, append(seen, Visible(t, turn)...)
+		request = turn.Request
+		if !t.Entry(request).Erased { // or a workflow's steps are gone, and with them who saw what
+			seen = append(seen, Visible(t, turn)...)
+		}
 		if turn.Purpose == record.ToDecide {
 			seen = append(seen, PanelOf(t, t.Entry(request)).Answers...)
 		}

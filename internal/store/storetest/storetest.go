@@ -20,7 +20,7 @@ type Database func(t *testing.T) (open func() (*store.Handle, error))
 func Run(t *testing.T, database Database) {
 	for name, test := range map[string]func(*Fixture){
 		"Crows": crows, "CrowsAfterRollback": crowsAfterRollback, "Rooms": rooms, "DeleteRoom": deleteRoom, "People": people,
-		"Sessions": sessions, "Marks": marks,
+		"Sessions": sessions, "Marks": marks, "Topics": topics,
 		"Entries": entries, "Scan": scan, "PinsAndKeys": pinsAndKeys, "Erase": erase,
 		"Search": messageSearch, "SearchAcrossSegments": searchAcrossSegments, "RankMessages": rankMessages,
 		"Documents": documents, "Embeddings": embeddings, "LargeDocument": largeDocument,

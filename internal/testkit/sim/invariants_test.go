@@ -38,6 +38,8 @@ func (s *schedule) check(ctx context.Context) {
 		}
 	}
 	log, threaded := s.log(ctx), len(threads)
+	s.excuse(log)
+	s.checkTopics(ctx, log)
 	for i, m := range log {
 		if m.Seq != int64(i+1) {
 			s.fail("message %d has seq %d", i+1, m.Seq)
@@ -131,10 +133,10 @@ func (s *schedule) checkRequest(thread crows.Thread, request crows.Message) {
 		return
 	}
 	for _, m := range replies {
-		switch d := (debt{m.Author, m.Round}); {
+		switch d := (debt{crowOf(m.Author), m.Round}); {
 		case m.Author == crows.Quill && request.Verdict != "" && (m.Replaces != "" || m.Stall != ""): // a retry may have added answers
 			stalls[d]++
-		case answers[d] > 0:
+		case answers[d] > 0 && (request.Mode != crows.Direct || !s.again[m.Thread]):
 			s.fail("%s spoke again in %s after answering %s", m.Author, m.ID, request.ID)
 		case m.Stall != "":
 			stalls[d]++
@@ -146,7 +148,7 @@ func (s *schedule) checkRequest(thread crows.Thread, request crows.Message) {
 	var owed []debt
 	for round := min(lastRound, 1); round <= lastRound; round++ {
 		for _, crow := range request.Asked {
-			owed = append(owed, debt{crow, round})
+			owed = append(owed, debt{crowOf(crow), round})
 		}
 	}
 	if request.Verdict != "" && !s.cancelled[thread.Message.ID] {
@@ -163,6 +165,9 @@ func (s *schedule) checkRequest(thread crows.Thread, request crows.Message) {
 				s.fail("no verdict has weighed %s", replies[last].ID)
 			}
 		}
+	}
+	if request.Mode == crows.Direct {
+		s.checkVersions(replies)
 	}
 	if request.Mode == crows.Conspiracy {
 		s.checkLenses(replies)

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 var members = []string{"Hugin", "Munin", "Soot"}
 
-const stepsPerSchedule = 40
+const stepsPerSchedule = 48
 
 func setting(name string, fallback int) int {
 	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
@@ -89,6 +89,7 @@ type server struct {
 
 type schedule struct {
 	world
+	afterthoughts
 
 	t       *testing.T
 	seed    int
@@ -111,6 +112,7 @@ func (s *schedule) run() {
 	ctx := s.t.Context()
 	s.limits, s.brain, s.tools = crows.DefaultGuardrails(), &puppet{called: make(chan struct{}, 1)}, newWorkshop()
 	s.cancelled, s.erased = map[string]bool{}, map[string]bool{}
+	s.deleted, s.again, s.pinned = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	s.limits.MaxCrowsInFlight, s.limits.MaxAttempts, s.limits.MaxCallsPerThread = 1+s.rng.IntN(4), 1+s.rng.IntN(3), 4+s.rng.IntN(20)
 	s.limits.MaxSteps, s.limits.MaxCallsPerWorkflow = 5+s.rng.IntN(4), s.limits.MaxCallsPerThread
 	if s.rng.IntN(3) == 0 {
@@ -125,6 +127,7 @@ func (s *schedule) run() {
 		}
 	}()
 	for _, name := range members {
+		_ = s.running[0].DeleteCrow(ctx, name+renamed) // if an earlier schedule has left it
 		must(s.running[0].PutCrow(ctx, crowNamed(name)))
 	}
 	must(s.running[0].CreateNest(ctx, crows.Nest{Name: s.nest, Members: members, Handoffs: s.rng.IntN(2) == 0}))
@@ -138,6 +141,9 @@ func (s *schedule) run() {
 		server.store.failures.Store(0)
 	}
 	s.brain.letGo()
+	if len(s.deleted) > 0 {
+		s.pass(time.Hour) // for the job that finishes a topic's erasing
+	}
 	s.check(ctx)
 	check(s.running[0].DeleteNest(ctx, s.nest))
 }

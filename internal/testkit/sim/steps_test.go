@@ -11,11 +11,11 @@ import (
 // step does one thing at random. It ignores errors, which the store is made to give: what matters
 // is the state that they leave.
 func (s *schedule) step(ctx context.Context) {
-	i, what, pick := s.rng.IntN(s.servers), s.rng.IntN(100), s.rng.Int()
+	i, what, pick := s.rng.IntN(s.servers), s.rng.IntN(120), s.rng.Int()
 	server := s.running[i]
 	switch {
 	case what < 14 || len(s.acknowledged) == 0:
-		if thread, err := server.Post(ctx, s.nest, s.randomPost()); err == nil {
+		if thread, err := server.Post(ctx, s.nest, s.placed(s.randomPost())); err == nil {
 			s.acknowledged = append(s.acknowledged, thread.Message)
 		}
 	case what < 62:
@@ -29,6 +29,7 @@ func (s *schedule) step(ctx context.Context) {
 		}
 	case what < 74:
 		if m, ok := s.anyMessage(ctx, server, pick); ok {
+			s.pinned[m.ID] = true
 			_, _ = server.Pin(ctx, s.nest, m.ID, !m.Pinned)
 		}
 	case what < 75:
@@ -49,6 +50,8 @@ func (s *schedule) step(ctx context.Context) {
 	case what < 96:
 		server.crash()
 		s.running[i] = s.start()
+	case what < 116:
+		s.reconsider(ctx, server, pick)
 	default:
 		s.pass([]time.Duration{time.Second, time.Second, s.limits.TurnTimeout}[pick%3])
 	}

@@ -76,6 +76,7 @@ func (p *puppet) Think(ctx context.Context, c crows.Call) (crows.Reply, error) {
 	for _, turn := range c.Chat {
 		prompt += "\n" + turn.Text()
 	}
+	c.Stream(unfinished)
 	p.mu.Lock()
 	self := &call{c, answerMark(len(p.prompts)), make(chan outcome, 1)}
 	p.prompts, p.inFlight = append(p.prompts, prompt), p.inFlight+1
