@@ -2,16 +2,18 @@ package crows
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
+	"crows.example/crows/internal/mention"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
 )
 
 // RenameCrow gives a crow a new name, and gives it as stored. It keeps its nests, its steps in saved
-// and running workflows, and the turns that it owes. Its earlier messages keep the old name, and
-// stay its own in prompts.
+// and running workflows, its schedules and hooks, and the turns that it owes. Its earlier messages
+// keep the old name, and stay its own in prompts.
 func (f *Flock) RenameCrow(ctx context.Context, name, newName string) (crow Crow, err error) {
 	err = f.editCatalog(ctx, "rename a crow", func(tx store.Tx) (err error) {
 		if crow, err = findCrow(tx, name, CodeNotFound); err != nil || crow.Name == newName {
@@ -51,6 +53,9 @@ func renameIn(tx store.Tx, room *record.Room, oldName, newName string) error {
 		return nil
 	}
 	if i := slices.Index(room.Members, oldName); i >= 0 {
+		if err := renameInUnattended(tx, room, oldName, newName); err != nil {
+			return err
+		}
 		room.Members[i] = newName
 	}
 	room.Renames = append(room.Renames, record.Rename{From: oldName, To: newName, Seq: room.LastSeq})
@@ -63,16 +68,53 @@ func renameInWorkflows(tx store.Tx, oldName, newName string) error {
 		return err
 	}
 	for _, w := range saved {
-		for i := range w.Steps {
-			for _, name := range []*string{&w.Steps[i].Crow, &w.Steps[i].Reviewer} {
-				if words.Same(*name, oldName) {
-					*name = newName
-				}
-			}
-		}
+		renameInSteps(w.Steps, oldName, newName)
 		if err := tx.PutWorkflow(w); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func renameInSteps(steps []Step, oldName, newName string) {
+	for i := range steps {
+		for _, name := range []*string{&steps[i].Crow, &steps[i].Reviewer} {
+			if words.Same(*name, oldName) {
+				*name = newName
+			}
+		}
+	}
+}
+
+// renameInUnattended has the posts of a room's schedules and hooks reach the crow as before.
+func renameInUnattended(tx store.Tx, room *record.Room, oldName, newName string) error {
+	rename := func(stored *json.RawMessage) (err error) {
+		var post Post
+		if err := json.Unmarshal(*stored, &post); err != nil {
+			return err
+		}
+		if words.Same(post.To, oldName) {
+			post.To = newName
+		}
+		renameInSteps(post.Steps, oldName, newName)
+		post.Body = mention.Rename(post.Body, slices.Concat(room.Members, room.People), oldName, newName)
+		*stored, err = json.Marshal(post)
+		return err
+	}
+	schedules, err := tx.Schedules(room.ID)
+	for i := 0; i < len(schedules) && err == nil; i++ {
+		if err = rename(&schedules[i].Post); err == nil {
+			err = tx.PutSchedule(schedules[i])
+		}
+	}
+	if err != nil {
+		return err
+	}
+	hooks, err := tx.Hooks(room.ID)
+	for i := 0; i < len(hooks) && err == nil; i++ {
+		if err = rename(&hooks[i].Post); err == nil {
+			err = tx.PutHook(hooks[i])
+		}
+	}
+	return err
 }

@@ -63,3 +63,12 @@ func TestNamesThatACrowCannotTake(t *testing.T) {
 	}
 	equal(t, "by a person", codeOf(ada.RenameCrow(r.ctx, "Hugin", "Wren")), crows.CodeForbidden)
 }
+
+func TestSchedulesAndHooksFollowARename(t *testing.T) {
+	r := newRig(t, "Hugin", "Hugin II")
+	must(r.PutSchedule(r.ctx, "n", crows.Schedule{Name: "s", Cron: "@daily", Post: crows.Post{Body: "@hugin and @Hugin II, write to me@hugin.example, @Hugin."}}))
+	must(r.PutHook(r.ctx, "n", "h", crows.Post{Body: "look", To: "Hugin"}))
+	must(r.RenameCrow(r.ctx, "Hugin", "Wren"))
+	equal(t, "the schedule", must(r.Schedule(r.ctx, "n", "s")).Post.Body, "@Wren and @Hugin II, write to me@hugin.example, @Wren.")
+	equal(t, "the hook", must(r.Hooks(r.ctx, "n"))[0].Post.To, "Wren")
+}
