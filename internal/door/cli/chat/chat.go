@@ -14,6 +14,7 @@ import (
 	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
@@ -93,7 +94,7 @@ func Run(ctx context.Context, host Host, nest, topic string) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	c.note("Enter sends, Alt-Enter adds a line, Tab completes, Ctrl-D leaves. /help has the rest.")
+	c.note("Enter sends, Alt-Enter adds a line, Ctrl-D leaves. /help has the rest.")
 	if !c.me.HasModel && !c.me.DryRun {
 		c.note("No model is connected yet; `crows doctor` says how to connect one.")
 	}
@@ -220,6 +221,11 @@ func (c *chat) sayWhatIsLeft() {
 	}
 }
 
-func (c *chat) note(text string) { c.out.Printf("%s\n\n", c.out.Faint(text)) }
+func (c *chat) note(text string) { c.out.Printf("%s\n\n", c.out.Faint(c.folded(text))) }
 
-func (c *chat) complain(err error) { c.out.Printf("%s\n\n", c.out.Bad(err.Error())) }
+func (c *chat) complain(err error) { c.out.Printf("%s\n\n", c.out.Bad(c.folded(err.Error()))) }
+
+func (c *chat) folded(text string) string {
+	width, _ := c.out.Size()
+	return ansi.Wrap(screen.Safe(text), width, "")
+}

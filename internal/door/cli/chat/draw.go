@@ -48,9 +48,9 @@ func (c *chat) draw() {
 // state gives the rows over the editor.
 func (c *chat) state() (rows []screen.Styled) {
 	if c.room.lost != nil {
-		rows = append(rows, c.out.Bad("Lost the server, and trying again. What you write is kept."))
+		rows = append(rows, c.out.Bad("Lost the server; trying again. Your words are kept. Is `crows serve` running?"))
 	}
-	if waiting := c.outbox.takeable(); len(waiting) > 0 {
+	if waiting := c.outbox.texts(); len(waiting) > 0 {
 		rows = append(rows, c.out.Faint("Sending: "+screen.Line(start(strings.Join(waiting, " | ")))))
 	}
 	if c.question.asking() != "" {

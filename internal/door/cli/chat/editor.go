@@ -162,6 +162,21 @@ func (e *editor) near() (from, to int) {
 	return from, to
 }
 
+// wordAt gives the width of the word that starts at a byte, or 0 if none does or no row could hold it.
+func (e *editor) wordAt(at, width int) int {
+	if at == 0 || e.text[at-1] != ' ' {
+		return 0
+	}
+	word := start(e.text[at:])
+	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
+		word = word[:end]
+	}
+	if cells := ansi.StringWidth(screen.Safe(word)); cells <= width {
+		return cells
+	}
+	return 0
+}
+
 // layout folds the text to a width, and gives at most so many rows of it, with the cursor's place in them.
 func (e *editor) layout(width, most int) (rows []screen.Styled, row, column int) {
 	at, to := e.near()
@@ -170,7 +185,7 @@ func (e *editor) layout(width, most int) (rows []screen.Styled, row, column int)
 		character := characters.Str()
 		shown := screen.Safe(strings.ReplaceAll(character, "\t", "  "))
 		cells := ansi.StringWidth(shown)
-		if used+cells > width {
+		if used+max(cells, e.wordAt(at, width)) > width {
 			rows, used = append(rows, ""), 0
 		}
 		if at <= e.cursor {

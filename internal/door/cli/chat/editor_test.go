@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"errors"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +60,15 @@ func TestAnyTextIsLaidOutHarmlesslyWithinTheScreen(t *testing.T) {
 	})
 }
 
+func TestWordsAreFoldedWhole(t *testing.T) {
+	var e editor
+	e.set("dark rye loaves unpronounceable")
+	rows, row, column := e.layout(10, 5)
+	if want := []screen.Styled{"dark rye ", "loaves unp", "ronounceab", "le"}; !slices.Equal(rows, want) || row != 3 || column != 2 {
+		t.Errorf("%q with the cursor at %d, %d; want %q", rows, row, column, want)
+	}
+}
+
 func TestANarrowedTerminalIsWipedAsItWasFolded(t *testing.T) {
 	f := frame{rows: []screen.Styled{"\x1b[2m" + screen.Styled(strings.Repeat("x", 60)), "", "> typed"}, row: 2, column: 35}
 	for width, want := range map[int]int{80: 2, 60: 2, 59: 3, 30: 4, 20: 5} {
@@ -72,13 +79,11 @@ func TestANarrowedTerminalIsWipedAsItWasFolded(t *testing.T) {
 }
 
 func TestAFailureGivesBackTheLinesBehindIt(t *testing.T) {
-	c := &chat{out: screen.New(io.Discard, nil)}
-	c.outbox.add("/topic sugar", nil)
-	c.outbox.add("for that topic alone", nil)
-	c.editor.set("and more")
-	c.finish(nil, errors.New("no such topic"))
-	if want := "for that topic alone\nand more"; c.editor.text != want || c.outbox.busy() {
-		t.Errorf("the editor has %q, want %q; the outbox has %v", c.editor.text, want, c.outbox.lines)
+	var o outbox
+	o.add("/topic sugar", nil)
+	o.add("for that topic alone", nil)
+	if got, want := o.fail("and more"), "for that topic alone\nand more"; got != want || o.busy() {
+		t.Errorf("the editor gets %q, want %q; the outbox has %v", got, want, o.lines)
 	}
 }
 

@@ -34,7 +34,7 @@ func (o *outbox) stuck(lost bool) bool {
 	return o.abort != nil && (lost || slices.ContainsFunc(o.lines[1:], func(l line) bool { return l.text == "" }))
 }
 
-func (o *outbox) takeable() (texts []string) {
+func (o *outbox) texts() (texts []string) {
 	for _, l := range o.lines {
 		if l.text != "" {
 			texts = append(texts, l.text)
@@ -45,7 +45,7 @@ func (o *outbox) takeable() (texts []string) {
 
 // takeBack empties the outbox, and gives its lines followed by what has been typed since.
 func (o *outbox) takeBack(typed string) string {
-	texts := o.takeable()
+	texts := o.texts()
 	if typed != "" {
 		texts = append(texts, typed)
 	}
@@ -71,8 +71,7 @@ func (c *chat) sendNext(ctx context.Context) {
 	}
 }
 
-// finish ends the first line. If it failed, those behind it may make no sense any more, such as a
-// message for a topic that was not found, so they all go back to the editor.
+// finish ends the first line's trip.
 func (c *chat) finish(apply change, err error) {
 	o := &c.outbox
 	o.abort = nil
@@ -85,10 +84,16 @@ func (c *chat) finish(apply change, err error) {
 		err = errors.New("gave up waiting for the server")
 	}
 	c.complain(err)
+	c.editor.set(o.fail(c.editor.text))
+}
+
+// fail is takeBack once the first line has failed. Those behind it may make no sense any more, such
+// as a message for a topic that was not found.
+func (o *outbox) fail(typed string) string {
 	if first := &o.lines[0]; isCommand(first.text) && !carriesWords(first.text) {
 		first.text = "" // Up brings it back
 	}
-	c.editor.set(o.takeBack(c.editor.text))
+	return o.takeBack(typed)
 }
 
 // failing is a trip that only reports an error.

@@ -15,7 +15,7 @@ import (
 // every key that was pressed before has been read.
 const settling = 4
 
-var errTooEarly = errors.New("that was begun before the question that is open now, so it decides nothing; type it anew")
+var errTooEarly = errors.New("that decides nothing: it was begun before this question; type it anew")
 
 // question asks about one tool call or draft at a time. It never takes the keyboard away: a line
 // answers it only if the line was begun while it was being asked.
