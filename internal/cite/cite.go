@@ -38,7 +38,7 @@ func (g Given) Check(answer string) (citations []record.Citation, sources record
 
 // Prune drops the citations that an entry's text no longer makes.
 func Prune(entry *record.Entry) {
-	if len(entry.Citations) == 0 {
+	if len(entry.Sources) == 0 {
 		return
 	}
 	cited := quotationsOf(entry.Body)

@@ -50,6 +50,7 @@ func TestCheck(t *testing.T) {
 		`規定は"十六週間"[2]`:                                "2found",
 		"„Urlaub dauert“ [2] »sechzehn Wochen« [2]":   "2found",
 		"«\u00a0Le conge\u0301 dure seize\u00a0» [2]": "2found",
+		"« Faux « mot » dure seize » [2]":             "2missing",
 		"« Le congé dure dix » [2]":                   "2missing",
 	} {
 		citations, sources := given.Check(answer)

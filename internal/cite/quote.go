@@ -41,7 +41,7 @@ func quotedAtEnd(text string) string {
 		case single && spaced(before): // an apostrophe
 			opens, closes = false, false
 		case opens && closes: // the same mark does both, so its neighbours decide
-			opens = !spaced(before) && (r == '»' || !unicode.IsSpace(after) || unicode.IsSpace(before))
+			opens = !spaced(before) && (!unicode.IsSpace(after) || r != '»' && unicode.IsSpace(before))
 		}
 		switch {
 		case opens && depth == 0:

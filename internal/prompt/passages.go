@@ -50,7 +50,7 @@ func (c *composer) addPassages() error {
 	if last != nil {
 		c.Layout.Carried = slices.DeleteFunc(slices.Concat(last.Passages, last.Carried), func(s record.Source) bool { return slices.Contains(c.Layout.Passages, s) })
 	} else {
-		c.Layout.Carried = cite.Carry(c.Layout.Passages, c.citing())
+		c.Layout.Carried = cite.Carry(c.Layout.Passages, append(c.citing(), c.item()))
 	}
 	return nil
 }
@@ -63,6 +63,13 @@ func (s *Sheet) citing() (entries []*record.Entry) {
 		}
 	}
 	return entries
+}
+
+// item gives a step's item as a message, with only the sources that it cites itself.
+func (s *Sheet) item() *record.Entry {
+	item := &record.Entry{Message: record.Message{Body: s.Layout.Item}, Annex: record.Annex{Sources: s.Layout.ItemSources}}
+	cite.Prune(item)
+	return item
 }
 
 // readPassages reads the passages that the sheet and its tool steps show, and has the messages that

@@ -27,7 +27,7 @@ func Queries(log Log, t record.Thread, turn record.Turn) ([]string, error) {
 	switch {
 	case turn.Step != "":
 		run := workflow.Of(t, request)
-		queries = append(queries, words.Paragraphs(words.Clip(run.Item(turn), recallText), words.Clip(run.Step(turn.Step).Task, recallText)))
+		queries = append(queries, words.Clip(run.Step(turn.Step).Task, recallText), words.Clip(run.Item(turn), recallText))
 	case request.Seq != root.Seq && request.Body != root.Body: // a relay's task
 		asked = words.Paragraphs(asked, subject(request, recallText))
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/reply"
 )
@@ -53,7 +54,7 @@ func (s *Sheet) Pieces() []Piece {
 	for i, seq := range s.Layout.Thread {
 		s.speak(&c, s.entries[seq])
 		if i == 0 && s.Layout.Item != "" {
-			c.tell(s.tagged("attachment", ` name="item"`, s.Layout.Item))
+			c.tell(s.tagged("attachment", ` name="item"`, cite.Renumber(s.item(), s.Layout.Sources(nil)).Body))
 		}
 		if i == 0 {
 			s.recount(&c, steersNote, s.Layout.Steers)

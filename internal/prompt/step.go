@@ -17,6 +17,9 @@ func (c *composer) addWorkflow() error {
 		request := c.Thread.Entry(c.Turn.Request)
 		run := workflow.Of(c.Thread, request)
 		c.Layout.Step, c.Layout.Item = c.Turn.Step, run.Item(c.Turn)
+		if c.Layout.Item != "" {
+			c.Layout.ItemSources = run.ItemSources(c.Turn)
+		}
 		if run.Step(c.Turn.Step).Each == workflow.EachAttachment {
 			c.Layout.Part = c.Turn.Item
 		} else {

@@ -18,8 +18,9 @@ type Layout struct {
 	Renames  int     `json:"renames,omitempty"` // how many of the room's its names follow
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
 
-	Passages Sources `json:"passages,omitempty"` // of the nest's documents, best first
-	Carried  Sources `json:"carried,omitempty"`  // not shown, but cited by messages that are
+	Passages    Sources `json:"passages,omitempty"`     // of the nest's documents, best first
+	Carried     Sources `json:"carried,omitempty"`      // not shown, but cited by messages that are
+	ItemSources Sources `json:"item_sources,omitempty"` // what the marks in Item stand for
 
 	Step      string  `json:"step,omitempty"`       // of a workflow
 	Item      string  `json:"item,omitempty"`       // of a list, which is all that the turn sees of it

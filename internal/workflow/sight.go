@@ -47,6 +47,18 @@ func (r Run) Item(turn record.Turn) string {
 	return cmp.Or(items[turn.Item-1], erasedItem)
 }
 
+// ItemSources gives what the draft that listed a turn's item cites.
+func (r Run) ItemSources(turn record.Turn) record.Sources {
+	n := turn.Item
+	for _, draft := range r.drafts(r.Step(turn.Step).Each) {
+		n -= len(ListItems(draft.Body))
+		if n <= 0 {
+			return draft.Sources
+		}
+	}
+	return nil
+}
+
 const erasedItem = "(erased)"
 
 func (r Run) items(step record.Step) (items []string) {

@@ -80,7 +80,7 @@ function crowFields(stored, unsaved, providers) {
   const strengths = h("textarea", { rows: 1, dir: "auto" }, crow.strengths.join(", "));
   const model = h("input", { value: crow.model, placeholder: providers[0]?.model });
   const temperature = h("input", { type: "number", min: 0, max: 2, step: "any", value: crow.temperature, placeholder: "The model’s" });
-  const tools = h("input", { value: crow.tools?.join(", "), placeholder: "notes, wiki/search" });
+  const tools = h("input", { value: crow.tools?.join(", "), placeholder: "documents, wiki/search" });
   const named = [...providers.map((one) => one.name), ...(crow.provider ? [crow.provider] : [])];
   const provider = select({ "": "The default", ...Object.fromEntries(named.map((one) => [one, one])) });
   provider.value = crow.provider ?? "";
@@ -95,7 +95,7 @@ function crowFields(stored, unsaved, providers) {
       !isQuill && field("Lens", lens, "Its angle in a conspiracy."),
       !isQuill && field("Strengths", strengths, "Separated by commas. Quill hands out work by them, and conspiracies invite by them."),
       h("div", "row", field("Provider", provider), field("Model", model), field("Temperature", temperature), field("Effort", effort)),
-      !isQuill && field("Tools", tools, "Servers from mcpServers in crows.yaml, whole or as server/tool."),
+      !isQuill && field("Tools", tools, "Any of documents, files and web, or servers from mcpServers in crows.yaml, whole or as server/tool."),
     ],
     /** @returns {Crow} */
     read: () => ({
