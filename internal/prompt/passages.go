@@ -33,7 +33,7 @@ func (c *composer) addPassages() error {
 		room /= 2
 	}
 	room = min(room, c.Speaker.Size.Context/passageShare) >> c.Turn.Work.Overflows
-	spent := Tokens(passagesNote) + Tokens(citeRule)
+	spent := Tokens(passagesNote) + Tokens(citeRule(nil))
 	for _, p := range found {
 		if cost := passageTokens(p); spent+cost <= room {
 			spent += cost
@@ -110,7 +110,6 @@ func (s *Sheet) showPassages(c *chat) {
 	if len(s.Layout.Passages) > 0 {
 		c.tell(passagesNote)
 		c.tell(s.labelPassages(s.Layout.Passages, s.suffix))
-		c.tell(citeRule)
 	}
 }
 
@@ -142,7 +141,7 @@ func (s *Sheet) Result(use record.ToolUse) string {
 	if suffix != s.suffix {
 		rule = fmt.Sprintf(resultLabelRule, suffix)
 	}
-	return words.Paragraphs(rule, use.Result, s.labelPassages(use.Sources, suffix), citeRule)
+	return words.Paragraphs(rule, use.Result, s.labelPassages(use.Sources, suffix), citeRule(use.Sources))
 }
 
 // FitOutput makes a tool's output the result of a use in a turn's newest step: its text, and as many
@@ -162,7 +161,7 @@ func FitOutput(use *record.ToolUse, out record.ToolOutput, work record.Work, siz
 	}
 	layout.Steps = len(work.Steps)
 	numbered := layout.Sources(work.Steps)
-	use.Sources, use.Outside, use.SourceTokens = nil, nil, Tokens(citeRule)+2*stubTokens
+	use.Sources, use.Outside, use.SourceTokens = nil, nil, Tokens(citeRule(nil))+2*stubTokens
 	for i, p := range out.Passages {
 		cost := passageTokens(p)
 		if i > 0 && Tokens(use.Result)+use.SourceTokens+cost > share {

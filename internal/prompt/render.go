@@ -63,6 +63,9 @@ func (s *Sheet) Pieces() []Piece {
 	for i, seq := range s.Layout.Judged {
 		c.tell(s.tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
 	}
+	if len(s.Layout.Passages) > 0 {
+		c.tell(citeRule(s.Layout.Passages))
+	}
 	if s.Layout.Closing != "" {
 		c.tell(s.Layout.Closing)
 	} else if len(c) == 0 || c[len(c)-1].Own {

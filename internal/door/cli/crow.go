@@ -108,7 +108,7 @@ func (a *app) crowSetCommand() *cobra.Command {
 	flags.StringVar(&form.Model, "model", "", "its model's `name`")
 	flags.StringVar(&form.temperature, "temperature", "", "a `number` such as 0.7")
 	flags.StringVar(&form.Effort, "effort", "", "how hard its model reasons, as a `level` from none, minimal and low to medium, high, xhigh and max")
-	flags.StringSliceVar(&form.Tools, "tools", nil, "its `tools`, each as server or server/tool, with commas between")
+	flags.StringSliceVar(&form.Tools, "tools", nil, "its `tools`, each as documents, files, web, server or server/tool, with commas between")
 	cmd.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
 	return cmd
 }
