@@ -141,6 +141,7 @@ func TestStoppingKeepsWhatWasWritten(t *testing.T) {
 		stall := lastReply(must(r.Cancel(r.ctx, "n", question.ID)))
 		equal(t, "partial", stall.Partial, "the-opening")
 		synctest.Wait()
+		equal(t, "its reasoning", []any{lastReply(r.wait(question)).Reasoned, must(r.Reasoning(r.ctx, "n", stall.ID))}, []any{true, "hm"})
 		holds(t, r.told(crows.Post{Topic: r.topic(stall.ID), Body: "x", RefersTo: stall.ID}), "!the-opening")
 
 		r.brain.script("Hugin", writes("an echo"))

@@ -22,17 +22,22 @@ func (w *worker) newStream(shown *reply.Preview) *reply.Stream {
 	})
 }
 
-// keepPartial gives a cancelled stall the text that its worker had shown. A cancel takes that from
-// its own server's hub, which may have missed some or all of what another server's worker sent.
+// keepPartial gives a cancelled stall what only its worker knows: that there was reasoning, and the
+// text that was shown. A cancel takes that from its own server's hub, which may have missed some or
+// all of what another server's worker sent.
 func (e *threadTx) keepPartial(turn record.Turn, shown string) error {
-	if turn.State != record.Closed || shown == "" || e.Root().Erased || e.Entry(turn.Request).Erased {
+	if turn.State != record.Closed || e.Root().Erased || e.Entry(turn.Request).Erased {
 		return nil
 	}
 	stall := e.Entry(turn.Answer)
-	if stall.Stall != StallCancelled || stall.Erased || stall.Partial != "" && strings.HasPrefix(shown, stall.Partial) {
+	missed := shown != "" && (stall.Partial == "" || !strings.HasPrefix(shown, stall.Partial))
+	if stall.Stall != StallCancelled || stall.Erased || !missed && (stall.Reasoned || !turn.Work.Reasoned) {
 		return nil
 	}
-	stall.Partial = shown
+	if missed {
+		stall.Partial = shown
+	}
+	stall.Reasoned = stall.Reasoned || turn.Work.Reasoned
 	return e.saveEntry(stall)
 }
 

@@ -26,7 +26,7 @@ const (
 // subscribers: read it only. Messages come in order, none lost or doubled; the rest is provisional.
 type Event struct {
 	Message *Message
-	Changed *Message // pinned, unpinned or erased, or given its Partial
+	Changed *Message // pinned, unpinned or erased, or a cancelled stall that got its Partial or Reasoned late
 	Turn    *TurnStatus
 	Delta   *Delta
 	// Reasoning is a piece of what a model thinks before it answers. See Subscription.WithReasoning.

@@ -150,3 +150,50 @@ func TestRenamingACrowAndSettingItsEffort(t *testing.T) {
 		t.Errorf("got %+v, %v", crow, err)
 	}
 }
+
+func TestALongTopicAmongOthers(t *testing.T) {
+	s := startSite(t)
+	topic, err := s.flock.CreateTopic(t.Context(), "general", crows.NewTopic{})
+	must(t, err)
+	var first crows.Message
+	for i := range 120 {
+		m := s.post("general", crows.Post{Topic: topic.ID, Kind: crows.Say, Body: "in the topic"})
+		if s.say("general", "in the main log"); i == 0 {
+			first = m
+		}
+	}
+	b := s.open("/usage")
+	b.goTo("/nests/general?at=" + first.ID)
+	b.until("(log().scrollTop = log().scrollHeight, seqs().length === 120)")
+	b.check("seqs().every((seq, i) => seq === 2 * i + 1)")
+
+	b.goTo("/nests/general")
+	b.until("(log().scrollTop = 0, seqs().length === 120)")
+	b.check("seqs().every((seq, i) => seq === 2 * i + 2)")
+}
+
+func TestAPersonsTopic(t *testing.T) {
+	s := startSite(t)
+	token, err := s.flock.AddPerson(t.Context(), "ada")
+	must(t, err)
+	_, err = s.flock.UpdateNest(t.Context(), "general", crows.NestPatch{People: &[]string{"ada"}})
+	must(t, err)
+	b := s.stranger().signIn("/nests/general", token)
+	b.click("New topic")
+	b.see("h2", "A clean slate")
+	b.press("Ctrl+Shift+O") // the empty one will do
+	b.until("!seen('h2', 'A clean slate') || document.activeElement === box()")
+	if topics, err := s.flock.Topics(t.Context(), "general"); len(topics) != 1 {
+		t.Fatalf("got %v, %v", topics, err)
+	}
+	topic := s.ask(crows.Post{Topic: "t1", Body: "@Munin the owner's question"}).Message.Topic
+	b.goTo("/nests/general?topic=" + topic)
+	b.send("@Hugin mine")
+	b.act("Hugin has answered", "Again") // with no choice of model
+	b.seqs(1, 2, 3, 5)
+	b.check("!control('Again', seen('article', 'Munin has answered')) && !control('Edit', seen('article', 'question'))")
+	b.click("Rename or delete this topic")
+	b.click("Delete topic")
+	b.click("Delete")
+	b.see(".problem", "Only the owner may delete a topic that others wrote in")
+}

@@ -62,7 +62,7 @@ export class ThreadView {
    */
   message(message, inputs, build) {
     const versions = [message, this.thread.root].map((one) => versionsOf(this.room.log, one).length);
-    return this.parts.get(message.msg_id, [message.pinned, message.erased, message.partial_html, versions, inputs], build);
+    return this.parts.get(message.msg_id, [message.pinned, message.erased, message.partial_html, message.reasoned, versions, inputs], build);
   }
 
   /**
