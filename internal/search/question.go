@@ -1,6 +1,8 @@
 package search
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 )
@@ -114,6 +116,44 @@ func (q *question) count(tallies []tally) {
 			q.counts[place] += min(int(times), 1)
 		}
 	}
+}
+
+// byWorth orders the terms by what their lists tell for their length: rare ones first, but a word's
+// further terms mostly repeat its rarest.
+func (q *question) byWorth() []int {
+	const repeating = 6
+	costs := slices.Repeat([]float64{math.Inf(1)}, len(q.terms))
+	for _, w := range q.words {
+		factor := 1.0
+		for _, place := range slices.SortedStableFunc(slices.Values(w.places), func(a, b int) int { return q.counts[a] - q.counts[b] }) {
+			if costs[place] = min(costs[place], factor*float64(q.counts[place])); q.counts[place] > 0 {
+				factor += repeating
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(q.places), func(a, b int) int { return cmp.Or(cmp.Compare(costs[a], costs[b]), a-b) })
+}
+
+// standingFor gives weights by which the terms whose lists are read stand for the rest of their words.
+func (q *question) standingFor(read []bool) []float32 {
+	weights := make([]float32, len(q.terms))
+	for _, w := range q.words {
+		var part, whole float64
+		for _, place := range w.places {
+			if q.counts[place] > 0 {
+				whole += q.weights[place]
+			}
+			if read[place] {
+				part += q.weights[place]
+			}
+		}
+		for _, place := range w.places {
+			if read[place] {
+				weights[place] = max(weights[place], float32(q.weights[place]*whole/part))
+			}
+		}
+	}
+	return weights
 }
 
 func (q *question) rarity(count int) float64 {

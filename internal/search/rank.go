@@ -8,9 +8,11 @@ import (
 
 const (
 	// listBudget is how many entries of lists one search reads, whatever the shelf holds.
-	listBudget = 16_000
+	listBudget = 8000
 	// spare is how many texts are read beyond those wanted, since the lists only roughly order them.
-	spare = 20
+	spare = 8
+	// fairSample is how many texts a segment must have to show which terms are common.
+	fairSample = 4000
 )
 
 // Query asks for the texts that bear most on a question.
@@ -69,15 +71,9 @@ func (s Shelf) Rank(q Query, tail []Text) ([]Match, error) {
 	if len(asked.terms) == 0 {
 		return nil, nil
 	}
-	postings, err := s.lookUp(s.Segments, asked.terms)
+	postings, err := s.survey(asked)
 	if err != nil {
 		return nil, err
-	}
-	for _, p := range postings {
-		asked.counts[p.term] += p.count
-	}
-	for _, segment := range s.Segments {
-		asked.texts, asked.length = asked.texts+segment.Texts, asked.length+segment.Length
 	}
 	tallies := asked.tally(tail)
 	asked.count(tallies)
@@ -95,6 +91,49 @@ func (s Shelf) Rank(q Query, tail []Text) ([]Match, error) {
 	return best(matches, q.Limit), nil
 }
 
+// survey counts the question's terms, and gives their postings. On a large shelf most terms are too
+// common for their lists to be read: the largest segment tells which, and stands for the others.
+func (s Shelf) survey(asked *question) ([]posting, error) {
+	segments := slices.SortedFunc(slices.Values(s.Segments), func(a, b Segment) int { return b.Texts - a.Texts })
+	for _, segment := range segments {
+		asked.texts, asked.length = asked.texts+segment.Texts, asked.length+segment.Length
+	}
+	sampled := len(segments)
+	if sampled > 1 && segments[0].Texts >= fairSample {
+		sampled = 1
+	}
+	postings, err := s.lookUp(segments[:sampled], asked.terms)
+	for _, p := range postings {
+		asked.counts[p.term] += p.count
+	}
+	if sampled == len(segments) || err != nil {
+		return postings, err
+	}
+	var rare []Term
+	entries := 0
+	for _, place := range asked.byWorth() {
+		guess := int(int64(asked.counts[place]) * int64(asked.texts) / int64(segments[0].Texts))
+		if entries < listBudget {
+			rare, entries = append(rare, asked.terms[place]), entries+guess
+		} else {
+			asked.counts[place] = guess
+		}
+	}
+	postings = slices.DeleteFunc(postings, func(p posting) bool { return !slices.Contains(rare, asked.terms[p.term]) })
+	more, err := s.lookUp(segments[1:], rare)
+	for _, p := range more {
+		p.term = asked.places[rare[p.term]]
+		asked.counts[p.term] += p.count
+		postings = append(postings, p)
+	}
+	return postings, err
+}
+
+type score struct {
+	n   uint32
+	sum float32
+}
+
 // likely reads the texts that the rarest terms' lists favour. Where one term's lists pass the budget,
 // the newest are read.
 func (s Shelf) likely(q Query, asked *question, postings []posting) ([]Text, error) {
@@ -103,25 +142,35 @@ func (s Shelf) likely(q Query, asked *question, postings []posting) ([]Text, err
 		return nil, err
 	}
 	postings = slices.DeleteFunc(postings, func(p posting) bool { return !sieve.takesAnyOf(p.segment) })
+	order, read := make([]int, len(asked.terms)), make([]bool, len(asked.terms))
+	for i, place := range asked.byWorth() {
+		order[place] = i
+	}
 	slices.SortFunc(postings, func(a, b posting) int {
-		return cmp.Or(asked.counts[a.term]-asked.counts[b.term], a.term-b.term, cmp.Compare(b.segment.Low, a.segment.Low))
+		return cmp.Or(order[a.term]-order[b.term], cmp.Compare(b.segment.Low, a.segment.Low))
 	})
 	n, entries := 0, 0
 	for ; n < len(postings) && entries < listBudget; n++ {
-		entries += postings[n].count
+		entries, read[postings[n].term] = entries+postings[n].count, true
 	}
+	weights := asked.standingFor(read)
 	if err := s.readLists(postings[:n]); err != nil {
 		return nil, err
 	}
-	scores := make(map[int64]float32, min(entries, asked.texts))
+	seen, scores := newPlaces(min(entries, asked.texts)), make([]score, 0, min(entries, asked.texts))
 	for _, p := range postings[:n] {
+		weight := weights[p.term]
 		for n, strength := range p.segment.read(p.list) {
-			scores[n] += float32(asked.weights[p.term]) * strength
+			place, isNew := seen.of(uint32(n))
+			if isNew {
+				scores = append(scores, score{n: uint32(n)})
+			}
+			scores[place].sum += weight * strength
 		}
 	}
 	top := newTop(q.Limit + spare)
-	for n, score := range scores {
-		if m := (Match{N: n, Score: float64(score)}); top.takes(m) && !s.isStale(n) && sieve.takes(n) {
+	for _, score := range scores {
+		if m := (Match{N: int64(score.n), Score: float64(score.sum)}); top.takes(m) && !s.isStale(m.N) && sieve.takes(m.N) {
 			top.add(m)
 		}
 	}
@@ -130,31 +179,4 @@ func (s Shelf) likely(q Query, asked *question, postings []posting) ([]Text, err
 	}
 	indexed := slices.DeleteFunc(slices.Clone(q.Also), func(n int64) bool { return n >= s.End() })
 	return s.Texts(slices.Compact(slices.Sorted(slices.Values(append(Numbers(top.matches()), indexed...)))))
-}
-
-// lent is the share of a message's score that goes to each of those around it, from four before it
-// to four after: an answer follows its question.
-var lent = [...]float64{0.1, 0.1, 0.3, 0.3, 1, 0.6, 0.4, 0.2, 0.2}
-
-// Spread ranks messages, given best first, with their neighbours, since an answer seldom repeats the words of its
-// question. Scores are squared, so that many weak matches do not outweigh a strong one, and what falls
-// far behind the best is left out.
-func Spread(matches []Match) []Match {
-	const farBehind = 0.15
-	scores := map[int64]float64{}
-	for _, m := range matches {
-		if m.Score < farBehind*matches[0].Score {
-			break
-		}
-		for i, share := range lent {
-			scores[m.N+int64(i-len(lent)/2)] += share * m.Score * m.Score
-		}
-	}
-	var spread []Match
-	for n, score := range scores {
-		if n > 0 {
-			spread = append(spread, Match{N: n, Score: score})
-		}
-	}
-	return best(spread, len(spread))
 }

@@ -79,7 +79,7 @@ func TestCommonWordsCostNoMoreOnALargerShelf(t *testing.T) {
 }
 
 func TestSuspectsHoldEveryTextWithTheNeedles(t *testing.T) {
-	text := rapid.StringOfN(rapid.RuneFrom([]rune("aabÉé1  烏東ลา\u0301\u0e48-")), 0, 24, -1)
+	text := rapid.StringOfN(rapid.RuneFrom([]rune("aabÉé1  烏東ลาㅋ\u0301\u0e48-")), 0, 24, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		texts := numbered(rapid.SliceOfN(text, 1, 80).Draw(t, "texts")...)
 		from := []rune(rapid.SampledFrom(texts).Draw(t, "from").Body)

@@ -124,7 +124,7 @@ func Build(whole Range, texts iter.Seq2[Text, error]) iter.Seq2[Built, error] {
 type builder struct {
 	Segment
 
-	places map[Term]int32
+	places *places
 	lists  []growingList
 	terms  []Term  // of the text in hand
 	held   []int32 // the places of those
@@ -138,17 +138,15 @@ type growingList struct {
 }
 
 func newBuilder(low int64) *builder {
-	return &builder{Segment: Segment{Range: Range{Low: low}}, places: map[Term]int32{}}
+	return &builder{Segment: Segment{Range: Range{Low: low}}, places: newPlaces(1 << 10)}
 }
 
 func (b *builder) add(text Text) {
 	b.terms, b.held = cut(text, b.terms[:0]), b.held[:0]
 	for _, term := range b.terms {
-		place, known := b.places[term]
-		if !known {
-			place = int32(len(b.lists))
-			b.places[term], b.lists = place, append(b.lists, growingList{term: term})
-			b.Weight += termWeight
+		place, isNew := b.places.of(uint32(term))
+		if isNew {
+			b.lists, b.Weight = append(b.lists, growingList{term: term}), b.Weight+termWeight
 		}
 		if b.lists[place].times++; b.lists[place].times == 1 {
 			b.held = append(b.held, place)

@@ -4,6 +4,7 @@ package search
 
 import (
 	"iter"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,17 +19,19 @@ const (
 	gramSize                 = 4 // letters, counting a word's two edges
 	stemSize                 = 6 // letters of a word's start
 	edge                     = ' '
-	stemMark, scopeMark      = 1, 2 // set those terms apart from grams
-	anyText             Term = 0    // the term that every text has
+	stemMark, scopeMark      = 0xA5A5_0000_0000, 0x5A5A_0000_0000 // set those terms apart from grams
+	anyText             Term = 0                                  // the term that every text has
 )
 
-func hash(seed Term, letters []rune) Term {
-	h := uint64(seed) + 0x9E3779B97F4A7C15
+// spreader is an odd number whose bits have no pattern.
+const spreader = 0x9E3779B97F4A7C15
+
+func hash(seed uint64, letters []rune) Term {
 	for _, r := range letters {
-		h = (h ^ uint64(r)) * 0xFF51AFD7ED558CCD
-		h ^= h >> 29
+		seed = bits.RotateLeft64(seed, 13) ^ uint64(r)
 	}
-	return Term(h * 0xC4CEB9FE1A85EC53 >> 32)
+	seed *= spreader
+	return Term((seed ^ seed>>32) * spreader >> 32)
 }
 
 // scopeTerm is the term that every text of a scope has.
@@ -46,7 +49,7 @@ func (w word) unspaced() bool { return words.Unspaced(w[1]) }
 func (w word) terms(into []Term) []Term {
 	letters := w.letters()
 	switch {
-	case w.unspaced() && letters[0] < firstSyllabic:
+	case w.unspaced() && spelled(letters[0]):
 		return grams(letters, 3, grams(letters, 2, into))
 	case w.unspaced():
 		return grams(letters, 2, grams(letters, 1, into))
@@ -54,8 +57,9 @@ func (w word) terms(into []Term) []Term {
 	return append(grams(w, gramSize, into), hash(stemMark, letters[:min(len(letters), stemSize)]))
 }
 
-// firstSyllabic is where the scripts begin in which one character is a syllable or a word.
-const firstSyllabic = 0x2E80
+// spelled reports whether a letter of a script without spaces is only a sound, as in Thai, and not a
+// syllable or a word.
+func spelled(r rune) bool { return r < 0x1100 || unicode.Is(unicode.Khmer, r) }
 
 func grams(letters []rune, size int, into []Term) []Term {
 	for i := 0; i+size <= len(letters); i++ {
@@ -91,23 +95,66 @@ func wordsOf(text string, parts bool) iter.Seq[word] {
 
 // nextWord gives the first word from an offset on, whether it may have parts, and where it ends.
 func nextWord(text string, at int) (raw string, mixed bool, end int) {
-	start, unspaced := -1, false
+	start, first := -1, noLetter
 	for i, r := range text[at:] {
-		inWord := 'a' <= r && r <= 'z'
-		if !inWord && r != ' ' && words.InWord(r) {
-			inWord, mixed = true, mixed || start >= 0 && (unicode.IsUpper(r) || unicode.IsDigit(r))
-		}
-		switch {
-		case start < 0 && inWord:
-			start, unspaced = at+i, words.Unspaced(r)
-		case start >= 0 && (!inWord || words.Unspaced(r) != unspaced && !unicode.IsMark(r)):
+		switch class := classOf(r); {
+		case start < 0 && class != noLetter:
+			start, first = at+i, class
+		case start < 0, class == mark:
+		case class == noLetter, class != first && max(class, first) >= unspacedLetter:
 			return text[start : at+i], mixed, at + i
+		case class == capital, (class == digit) != (first == digit):
+			mixed = true
 		}
 	}
 	if start < 0 {
 		return "", false, len(text)
 	}
 	return text[start:], mixed, len(text)
+}
+
+type class int
+
+const (
+	noLetter class = iota
+	smallLetter
+	capital
+	digit
+	mark
+	unspacedLetter
+	syllable
+)
+
+func classOf(r rune) class {
+	switch {
+	case 'a' <= r && r <= 'z':
+		return smallLetter
+	case '0' <= r && r <= '9':
+		return digit
+	case 'A' <= r && r <= 'Z':
+		return capital
+	case r < utf8.RuneSelf:
+		return noLetter
+	}
+	return classOfAny(r)
+}
+
+func classOfAny(r rune) class {
+	switch {
+	case !words.InWord(r):
+		return noLetter
+	case words.Unspaced(r) && spelled(r):
+		return unspacedLetter
+	case words.Unspaced(r):
+		return syllable
+	case unicode.IsMark(r):
+		return mark
+	case unicode.IsUpper(r):
+		return capital
+	case unicode.IsDigit(r):
+		return digit
+	}
+	return smallLetter
 }
 
 // partSize gives the size of an identifier's first part: parse, HTTP, Header, 2.
