@@ -7,7 +7,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"crows.example/crows/internal/testkit/want"
 )
+
+func TestMain(m *testing.M) { want.Seeded(m) }
 
 func rank(t *testing.T, s Shelf, query string) []Match {
 	t.Helper()
@@ -51,12 +55,12 @@ func TestNothingBearsOnAnotherSubject(t *testing.T) {
 	leave := "Parental leave lasts sixteen weeks, and is paid by the company."
 	for _, bodies := range [][]string{{leave}, append(slices.Repeat([]string{"The oven is cleaned on Mondays."}, 20), leave)} {
 		s := shelve(numbered(bodies...), 100)
-		for query, want := range map[string]bool{
+		for query, bears := range map[string]bool{
 			"How long is parental leave?": true, "leave": true, "When is the oven cleaned?": len(bodies) > 1,
 			"I am writing to you because my sister expects a child in spring and wonders about parental leave.": true,
 			"What is the capital of France?": false, "hello": false, "Write a poem about the sea.": false, "?": false,
 		} {
-			if got := slices.ContainsFunc(rank(t, s, query), func(m Match) bool { return m.Fit == Bearing }); got != want {
+			if got := slices.ContainsFunc(rank(t, s, query), func(m Match) bool { return m.Fit == Bearing }); got != bears {
 				t.Errorf("among %d texts, something bears on %q: %t", len(bodies), query, got)
 			}
 		}
@@ -127,5 +131,39 @@ func TestAHeavyRangeBecomesSeveralSegments(t *testing.T) {
 	s := shelve(numbered(bodies...), 300)
 	if found := rank(t, s, string([]rune{0x4E00 + 299, 0x6000})); len(s.Segments) < 2 || s.End() != 301 || found[0].N != 300 {
 		t.Errorf("%d segments up to %d find %v", len(s.Segments), s.End(), found)
+	}
+}
+
+func TestMeaningBearsOnlyWhereItStandsOut(t *testing.T) {
+	nearest := func(outlier float32) Match {
+		near := NewNearest(Pack([]float32{1, 0}), 3)
+		for n := range 100 {
+			near.Add(int64(n), Pack([]float32{1 + float32(n%10)/20, 1}))
+		}
+		near.Add(100, Pack([]float32{outlier, 1}))
+		near.Add(101, Pack([]float32{1, 0, 0})) // another model's
+		return near.Matches()[0]
+	}
+	if m := nearest(9); m.N != 100 || m.Fit != Bearing {
+		t.Errorf("one that stands out gives %v", m)
+	}
+	if m := nearest(1.5); m.N != 100 || m.Fit == Bearing {
+		t.Errorf("one that is barely the nearest gives %v", m)
+	}
+}
+
+func TestFusingFavoursWhatBothFind(t *testing.T) {
+	fused := ForMessages.Fuse([]Match{{1, 9, Shared}, {2, 8, Slight}}, []Match{{3, 0.9, Shared}, {2, 0.8, Bearing}})
+	if !slices.Equal(Numbers(fused), []int64{2, 1, 3}) || fused[0].Fit != Bearing {
+		t.Errorf("got %v", fused)
+	}
+}
+
+func TestALargeSegmentStandsForTheOthersOnlyInCommonTerms(t *testing.T) {
+	bodies := slices.Repeat([]string{"some ordinary words"}, 2*fairSample+500)
+	bodies[3], bodies[len(bodies)-1] = "ordinary hazels", "ordinary walnuts"
+	found := rank(t, shelve(numbered(bodies...), fairSample), "some words on ordinary hazels and walnuts")
+	if !slices.Equal(slices.Sorted(slices.Values(Numbers(found[:2]))), []int64{4, int64(len(bodies))}) {
+		t.Errorf("got %v", found)
 	}
 }

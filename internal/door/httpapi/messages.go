@@ -59,7 +59,7 @@ func eraseMessage(ctx context.Context, flock *crows.Flock, in *atMessage) (crows
 }
 
 func search(ctx context.Context, flock *crows.Flock, in *struct {
-	Query string `query:"q" required:"true" doc:"Case and punctuation are ignored."`
+	Query string `query:"q" required:"true" doc:"Case, accents and punctuation are ignored, and the last word may be unfinished."`
 	Nest  string `query:"nest" doc:"Only this nest."`
 	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }) (messageList, error) {

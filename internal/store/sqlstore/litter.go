@@ -12,11 +12,8 @@ func (tx Tx) litter(room int64, r search.Range, due int64) error {
 	return tx.Exec(`INSERT INTO litter (id, high, due) VALUES ($1, $2, $3)`, KeyOf(room, r.Low), KeyOf(room, r.High), due)
 }
 
-// numberedTables are the library's tables of large rows.
-var numberedTables = append(sweptTables, roomTable{"message_vectors", "id", "octet_length(data)"})
-
-// sweptTables are those whose rows are keyed by a room's numbers.
-var sweptTables = []roomTable{
+// numberedTables are those whose rows are keyed by a room's numbers.
+var numberedTables = []roomTable{
 	{"passages", "id", "octet_length(text)"},
 	{"chunks", "id", "octet_length(data)"},
 	{"blocks", "id", "octet_length(data)"},
@@ -59,7 +56,7 @@ func (tx Tx) sweepSome(room int64) (done bool, err error) {
 		if first == 0 || err != nil {
 			return true, err
 		}
-		for _, table := range sweptTables {
+		for _, table := range numberedTables {
 			weight, err := table.removeSome(tx, first-1, end, left)
 			if err != nil {
 				return false, err

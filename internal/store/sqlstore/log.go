@@ -87,10 +87,10 @@ func (tx Tx) Append(room *record.Room, entry record.Entry, files []record.File) 
 		return err
 	}
 	room.LastSeq++
-	if room.Hidden != nil {
-		return nil
+	if room.Hidden == nil && entry.Seq%indexEvery == 0 {
+		tx.Changed(room.ID)
 	}
-	return tx.Index(key, entry.Body)
+	return nil
 }
 
 // Entries implements store.Log. It reads each run of neighbouring seqs as one range.
@@ -179,7 +179,8 @@ func (tx Tx) Erase(room *record.Room, blank record.Entry) error {
 		return err
 	}
 	key, thread := KeyOf(room.ID, old.Seq), KeyOf(room.ID, old.Root)
-	if err := tx.Reindex(key, blank.Body); err != nil {
+	tx.Erased()
+	if err := tx.unindex(room, old.Seq); err != nil {
 		return err
 	}
 	if err := tx.SaveEntry(room, blank); err != nil {

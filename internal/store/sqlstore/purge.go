@@ -17,7 +17,7 @@ var logTables = []roomTable{
 }
 
 var roomTables = slices.Concat(logTables, numberedTables,
-	[]roomTable{{"documents", "id", "0"}, {"segments", "id", "0"}, {"stale", "id", "0"}, {"litter", "id", "0"}})
+	[]roomTable{{"documents", "id", "0"}, {"segments", "id", "0"}, {"stale", "id", "0"}, {"litter", "id", "0"}, {"message_vectors", "id", "octet_length(data)"}})
 
 // rowWeight is what a row weighs in a batch, beside its bytes.
 const rowWeight = 1024
@@ -65,7 +65,6 @@ func DeletedRooms(db Querier) ([]int64, error) {
 }
 
 // Purge removes rows of a deleted room that weigh about batch bytes, and reports whether it is done.
-// The room must have left the search index.
 func Purge(db Querier, room int64, batch int) (done bool, err error) {
 	low, high := Bounds(room, 0)
 	for _, table := range roomTables {

@@ -36,25 +36,15 @@ func (tx Tx) markStale(room int64, kind store.Shelf, r search.Range) error {
 		KeyOf(room, r.Low), int(kind), r.High)
 }
 
-// Index follows a nest's new message.
-func (tx Tx) Index(key Key, _ string) error {
-	if room, seq := Split(key); seq%indexEvery == 0 {
-		tx.Changed(room)
+// unindex takes what an erased message said out of the index: its vector now, and its terms soon.
+func (tx Tx) unindex(room *record.Room, seq int64) error {
+	if room.Hidden != nil {
+		return nil
 	}
-	return nil
-}
-
-// Reindex takes what an erased message said out of the index: its vector now, and its terms soon.
-func (tx Tx) Reindex(key Key, _ string) error {
-	tx.Erased()
-	room, seq := Split(key)
-	if nest, err := Value[bool](tx, `SELECT NOT hidden FROM rooms WHERE id = $1`, room); !nest {
+	if err := tx.Exec(`DELETE FROM message_vectors WHERE id = $1`, KeyOf(room.ID, seq)); err != nil {
 		return err
 	}
-	if err := tx.Exec(`DELETE FROM message_vectors WHERE id = $1`, key); err != nil {
-		return err
-	}
-	return tx.markStale(room, store.Messages, search.Range{Low: seq, High: seq + 1})
+	return tx.markStale(room.ID, store.Messages, search.Range{Low: seq, High: seq + 1})
 }
 
 func (tx Tx) shelf(room int64, kind store.Shelf) (*shelf, error) {
