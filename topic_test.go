@@ -83,8 +83,8 @@ func TestRecallKeepsToWhatATopicSees(t *testing.T) {
 	fork := r.say("the boathouse code is 1111")
 	r.say("the boathouse code is 2222")
 	topic, other := r.topic(fork.ID), r.topic("")
-	r.send(crows.Post{Topic: other, Kind: crows.Say, Body: "the boathouse code is 3333"})
-	for range 120 {
+	for range 120 { // more matches elsewhere than recall would read
+		r.send(crows.Post{Topic: other, Kind: crows.Say, Body: "the boathouse code is 3333"})
 		r.send(crows.Post{Topic: topic, Kind: crows.Say, Body: strings.Repeat("some ordinary words ", 20)})
 	}
 	holds(t, r.told(crows.Post{Topic: topic, Body: "what is the boathouse code?"}), "1111", "!2222", "!3333")
