@@ -118,7 +118,7 @@ func TestAnEditSeesWhatTheOldMessageSaw(t *testing.T) {
 		equal(t, "the third", third.Replaces, second.ID)
 		holds(t, r.told(crows.Post{Topic: topic, Body: "x"}), "before", "afterwards", "pears", "!quinces", "!wrong", "!medlars")
 
-		equal(t, "by another", codeOf(r.person("ada").Post(r.ctx, "n", crows.Post{Body: "x", Replaces: third.ID})), crows.CodeForbidden)
+		equal(t, "by another", codeOf(r.person("bob").Post(r.ctx, "n", crows.Post{Body: "x", Replaces: third.ID})), crows.CodeForbidden)
 		equal(t, "of an answer", codeOf(r.Post(r.ctx, "n", crows.Post{Body: "x", Replaces: r.log()[2].ID})), crows.CodeForbidden)
 		equal(t, "elsewhere", codeOf(r.Post(r.ctx, "n", crows.Post{Body: "x", Replaces: third.ID, Topic: crows.MainLog})), crows.CodeInvalid)
 	})

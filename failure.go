@@ -48,7 +48,9 @@ func (w *worker) afterFailure(ctx context.Context, b brief, failure error, r rea
 			fault.RetryAfter.Round(time.Second), sentence(fault.Message))}
 	}
 	err := w.save(func(work *record.Work) {
-		work.Failures, work.Mute, work.Brooded = failures, fault == errEmpty && !r.Truncated, work.Brooded || fault == errEmpty && r.Truncated
+		work.Failures = failures
+		work.Mute = work.Mute || fault == errEmpty && !r.Truncated && len(work.Steps) == 0
+		work.Brooded = work.Brooded || fault == errEmpty && r.Truncated
 		switch fault.Kind {
 		case FaultNoImages:
 			work.Blind, work.Layout = true, nil

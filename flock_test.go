@@ -72,17 +72,17 @@ func TestFaults(t *testing.T) {
 }
 
 // A small model can write its header and stop, and does so again for the same prompt.
-func TestAnEmptyReplyIsTriedAgainWithAReminder(t *testing.T) {
+func TestAnEmptyReplyIsTriedAgainWithoutAHeader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "Hugin")
 		r.brain.script("Hugin", &crows.Fault{Kind: crows.FaultPassing}, "KIND: deliver", "yes")
 		thread := r.ask("@Hugin go")
-		var reminded []bool
+		var asked []bool
 		for _, call := range r.brain.heard() {
-			reminded = append(reminded, strings.Contains(call.prompt, "Leave out the KIND line"))
+			asked = append(asked, strings.Contains(call.system, "KIND"))
 		}
-		equal(t, "the calls with a reminder", reminded, []bool{false, false, true})
-		holds(t, fmt.Sprint(must(r.Trace(r.ctx, "n", thread.Message.ID))[2].Messages), "Leave out the KIND line")
+		equal(t, "the calls that ask for a header", asked, []bool{true, true, false})
+		holds(t, must(r.Trace(r.ctx, "n", thread.Message.ID))[2].System, "!KIND")
 	})
 }
 

@@ -19,7 +19,8 @@ func TestNobodyFillsTheBacklogForEveryone(t *testing.T) {
 		}
 		must(r.UpdateNest(r.ctx, "n", crows.NestPatch{People: &[]string{"ada", "bob"}}))
 		fill := func(name string) (posts int) {
-			for ; codeOf(people[name].Post(r.ctx, "n", crows.Post{Body: "@Hugin go"})) == ""; posts++ {
+			for codeOf(people[name].Post(r.ctx, "n", crows.Post{Body: "@Hugin go"})) == "" {
+				posts++
 			}
 			return posts
 		}

@@ -22,8 +22,8 @@ func pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (r *rig) schedule(cron, zone string, post crows.Post) crows.Schedule {
-	return must(r.PutSchedule(r.ctx, "n", crows.Schedule{Name: "tick", Cron: cron, Timezone: zone, Post: post}))
+func (r *rig) schedule(cron, zone string, post crows.Post) {
+	must(r.PutSchedule(r.ctx, "n", crows.Schedule{Name: "tick", Cron: cron, Timezone: zone, Post: post}))
 }
 
 func (r *rig) scheduled() crows.Schedule { return must(r.Schedule(r.ctx, "n", "Tick")) }

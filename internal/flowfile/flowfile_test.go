@@ -121,7 +121,7 @@ func TestPersonasAreNoWorkflows(t *testing.T) {
 
 func TestAFaultNamesItsLineAndStep(t *testing.T) {
 	for text, want := range map[string]string{
-		"steps:\n- id: a\n  task: A\n  reviewr: Soot":     `line 4: step "a" has the unknown field "reviewr"; use id, crow, task`,
+		"steps:\n- id: a\n  task: A\n  reviwer: Soot":     `line 4: step "a" has the unknown field "reviwer"; use id, crow, task`,
 		"steps:\n- id: a\n  task: A\n  id: b":             `line 4: step 1 has id twice`,
 		"steps:\n- id: a\n  task: {topic}":                `line 3: step "a" needs a text as its task; put the value in quotes`,
 		"steps:\n- {id: a, confirm: maybe}":               `has "maybe" as its confirm; write true or false`,

@@ -139,7 +139,10 @@ func TestARealNtfyShowsANotice(t *testing.T) {
 			t.Fatal(a.Send(t.Context(), n, "https://crows.example/x"))
 		}
 	}
-	response := must(http.Get(a.URL + "/json?poll=1"))
+	response, err := http.Get(a.URL + "/json?poll=1")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	var shown struct{ Title, Message, Click string }
 	want.Equal(t, "JSON", json.NewDecoder(response.Body).Decode(&shown), nil)

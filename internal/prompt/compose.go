@@ -121,7 +121,7 @@ func (c *composer) addRequired() error {
 			optional, pinTokens = append(optional, pin), pinTokens+c.bodyTokens(pin)
 		}
 	}
-	need := c.Preface.tokens() + c.ToolTokens + Tokens(c.Layout.Closing) + Tokens(c.Layout.Item) + noteTokens
+	need := c.tokens() + c.ToolTokens + Tokens(c.Layout.Closing) + Tokens(c.Layout.Item) + noteTokens
 	for _, entry := range c.entries {
 		need += c.bodyTokens(entry)
 	}

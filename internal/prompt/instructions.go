@@ -93,30 +93,32 @@ func (s Speaker) Answering(request record.Message, turn record.Turn) Instruction
 	if request.Mode == record.Murder {
 		closings = append(closings, murderClosing(request.Asked, s.Name))
 	}
-	if turn.Work.Mute && turn.Work.Failures > 0 { // a small model can stop after its header, each time
-		closings = append(closings, muteClosing)
-	}
 	if request.Verdict == record.Vote {
 		closings = append(closings, ballot.Rule(request.Choices))
 	}
 	return Instructions{
-		Preface:  Preface{System: s.answerSystem(request)},
+		Preface:  Preface{System: s.answerSystem(request, turn.Work.Mute)},
 		nameless: request.Mode == record.Conspiracy,
 		closing:  words.Paragraphs(closings...),
 	}
 }
 
-func (s Speaker) answerSystem(request record.Message) string {
+func (s Speaker) answerSystem(request record.Message, mute bool) string {
+	kind := kindRule
+	if request.Mode == record.Conspiracy {
+		kind = lensKindRule
+	}
+	if mute { // a small model can stop after its header, each time
+		kind = ""
+	}
 	others := slices.DeleteFunc(s.Cast.Members(), func(m record.Crow) bool { return m.Name == s.Name })
 	switch {
 	case s.Prompt == "": // an aside's sample of the bare model
 		return words.Paragraphs(sampleSystem, briefText(s.Cast.Room.Brief), todayRule(s.Day))
-	case request.Mode == record.Conspiracy:
-		return s.system(s.limits(), lensKindRule)
 	case s.Cast.Room.HandsOff(request.Mode) && len(others) > 0:
-		return s.system(s.limits(), kindRule, handoffRule, s.roster(others, request.Body))
+		return s.system(s.limits(), kind, handoffRule, s.roster(others, request.Body))
 	default:
-		return s.system(s.limits(), kindRule)
+		return s.system(s.limits(), kind)
 	}
 }
 

@@ -35,12 +35,11 @@ const noToolsRule = `You have no tools here: you cannot browse, run code, open f
 
 func todayRule(day string) string { return "Today is " + day + "." }
 
-// The usual kind comes last in both rules, since a small model copies the last that it read.
-const kindRule = `Your first line gives your reply's kind. "KIND: claim" only promises the work for a second message, and is rarely needed. Normally you answer at once and in full, below this first line:
-KIND: deliver`
+// A small model copies what it is shown: a header on a line of its own becomes its whole reply, and
+// "KIND: claim" spelled out becomes its header.
+const kindRule = `Start your reply with the line "KIND: deliver", then answer in full. The other kind, claim, only promises the work for a second message, and is rarely needed.`
 
-const lensKindRule = `Your first line gives your reply's kind. You speak only once, so even "KIND: claim", which offers to take the work on, is final and must hold your reading. Normally you give your reading below this first line:
-KIND: deliver`
+const lensKindRule = `Start your reply with the line "KIND: deliver", then give your reading. You speak only once, so even the other kind, claim, which offers to take the work on, is final and must hold your reading.`
 
 const handoffRule = `If one of these crows is clearly better placed than you, reply with only this line, and it will answer instead:
 RELAY {"crow":"NAME","task":"what it should do"}`
@@ -103,7 +102,6 @@ const (
 	finishClosing = "You took this work on. Now deliver it, in full."
 	debateClosing = "Those were the answers of the last round. Weigh the others' against your own, then answer again. Change your mind for a better argument, never just to agree."
 	mergeClosing  = "Write your verdict on these answers."
-	muteClosing   = "Leave out the KIND line this time, and write only your answer."
 	broodClosing  = "Last time your reasoning used up the whole reply. Think only briefly, and write your answer at once."
 	goOnClosing   = "Go on."
 )

@@ -10,7 +10,7 @@ type Work struct {
 	Failures  int        `json:"failures,omitempty"`  // failed calls since the last good one
 	Overflows int        `json:"overflows,omitempty"` // each halves the history
 	Blind     bool       `json:"blind,omitempty"`     // the model turned down images
-	Mute      bool       `json:"mute,omitempty"`      // the last of the failures was an empty reply
+	Mute      bool       `json:"mute,omitempty"`      // a reply was empty, so it is not asked for a header
 	Brooded   bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
 	Unsound   string     `json:"unsound,omitempty"`   // why a plan went back to Quill
 	Steps     []ToolStep `json:"steps,omitempty"`

@@ -47,7 +47,10 @@ func shelve(texts []Text, each int) Shelf {
 	m := &memory{blocks: map[int64][]byte{}, texts: map[int64]Text{}}
 	s := Shelf{Source: m}
 	for some := range slices.Chunk(texts, each) {
-		for built := range Build(Range{s.End(), some[len(some)-1].N + 1}, yieldAll(some)) {
+		for built, err := range Build(Range{s.End(), some[len(some)-1].N + 1}, yieldAll(some)) {
+			if err != nil {
+				panic(err)
+			}
 			built.Blocks.Low = int64(len(m.blocks))
 			for _, block := range built.Data {
 				m.blocks[int64(len(m.blocks))] = block

@@ -145,7 +145,7 @@ func (a *app) post(ctx context.Context, q *question, args []string) (c *client.C
 		q.post.RefersTo, q.post.Topic = answer.ID, answer.Topic
 	}
 	// A post that Ctrl-C cut off might be stored all the same, with nobody left to cancel it.
-	posting, cancel := outliving(ctx, windDown)
+	posting, cancel := outliving(ctx)
 	defer cancel()
 	thread, err = c.Post(posting, nest.Name, q.post)
 	return c, thread, err
@@ -164,11 +164,11 @@ func why(ctx context.Context, err error) error {
 	return err
 }
 
-// outliving gives a context that ends some time after ctx does.
-func outliving(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+// outliving gives a context that ends windDown after ctx does.
+func outliving(ctx context.Context) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
-		_ = wait.For(longer, by)
+		_ = wait.For(longer, windDown)
 		cancel()
 	})
 	return longer, func() {

@@ -129,7 +129,7 @@ func (f *follower) take(ctx context.Context, event crows.Event) {
 }
 
 func (f *follower) cancel(ctx context.Context) (crows.Thread, error) {
-	ctx, done := outliving(ctx, windDown)
+	ctx, done := outliving(ctx)
 	defer done()
 	thread, err := f.client.Cancel(ctx, f.root.Nest, f.root.ID)
 	if err == nil && !thread.Settled {

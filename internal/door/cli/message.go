@@ -63,7 +63,7 @@ func (a *app) retryCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		retrying, cancel := outliving(ctx, windDown) // as for a post
+		retrying, cancel := outliving(ctx) // as for a post
 		defer cancel()
 		if !before.Retryable {
 			a.log.Printf("That thread has no stall left to retry.\n")

@@ -127,7 +127,7 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 	if j.post.Topic, err = j.topic.find(ctx, c, nest.Name, true); err != nil {
 		return nil, known, err
 	}
-	posting, cancel := outliving(ctx, windDown) // as for ask
+	posting, cancel := outliving(ctx) // as for ask
 	defer cancel()
 	thread, err := c.Post(posting, nest.Name, j.post)
 	if crows.CodeOf(err) == crows.CodeUnknownCrow && file.CrewAI {
@@ -170,7 +170,7 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	}
 	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
 	if known.Retryable {
-		retrying, cancel := outliving(ctx, windDown)
+		retrying, cancel := outliving(ctx)
 		defer cancel()
 		_, err = c.Retry(retrying, nest.Name, m.ID)
 	}

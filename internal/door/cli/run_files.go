@@ -29,7 +29,7 @@ func checkFolder(folder string) error {
 // handOver saves a thread's files however it has ended. Unless that fails, it gives the error that
 // the thread ended in.
 func (a *app) handOver(ctx context.Context, c *client.Client, thread crows.Thread, folder string, ended error) error {
-	saving, done := outliving(ctx, windDown)
+	saving, done := outliving(ctx)
 	defer done()
 	if err := a.saveFiles(saving, c, thread, folder); err != nil {
 		return err

@@ -99,7 +99,7 @@ func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
 				return err
 			}
 			defer cancel()
-			posting, stop := outliving(ctx, windDown)
+			posting, stop := outliving(ctx)
 			defer stop()
 			thread, err := c.RunSchedule(posting, nest, args[0])
 			if err == nil {

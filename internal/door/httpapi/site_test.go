@@ -21,7 +21,9 @@ func withPage(s *sitetest.Setup) {
 			}
 		}
 		if r.URL.Path == "/sign-out" {
-			auth.SignOut(w, r)
+			if err := auth.SignOut(w, r); err != nil {
+				http.Error(w, err.Error(), http.StatusInternalServerError)
+			}
 		}
 		fmt.Fprintf(w, "path %s, base %s, signed in %t", r.URL.Path, auth.Base(r), auth.Flock(r.Context()) != nil)
 	})

@@ -88,7 +88,7 @@ func (s *section) add(text string) {
 		return
 	case text[0] == '[' && !elapsed.MatchString(code): // a colour
 		return
-	case len(text) > 1 && text[0] < 0x80 || strings.Contains("0#?.,%/@ymdhs", code):
+	case len(text) > 1 && text[0] < 0x80 || strings.Contains(codeLetters, code):
 		next.code = code
 	}
 	s.tokens = append(s.tokens, next)
@@ -148,3 +148,6 @@ func general(n float64) string {
 	}
 	return strconv.FormatFloat(significant(n), 'f', -1, 64)
 }
+
+// codeLetters stand for a part of the value, and not for themselves.
+const codeLetters = "0#?.,%/@ymdhs"
