@@ -38,7 +38,7 @@ func BenchmarkGrowth(b *testing.B) {
 	atEachSize("search-common", search(word(0)+" "+word(1)))
 	atEachSize("search-mixed", search(word(0)+" "+word(rare)))
 	atEachSize("search-seldom", miss(word(30)+" "+word(31)+" "+word(32)+" "+word(33)+" "+word(34)+" "+word(35)))
-	atEachSize("search-apart", miss("please done"))
+	atEachSize("search-apart", miss("done please"))
 	atEachSize("start", (*nest).start)
 	atEachSize("page", (*nest).page)
 	atEachSize("turn", (*nest).turn)

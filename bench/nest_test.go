@@ -76,8 +76,8 @@ func (n *nest) write(b *testing.B) {
 			}
 			return err
 		}))
-		n.catchUp(b)
 	}
+	n.catchUp(b)
 	n.last = int64(n.size)
 }
 

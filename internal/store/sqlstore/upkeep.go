@@ -73,7 +73,7 @@ func (l *Library) keepUp(room int64) *round {
 		u.mu.Lock()
 		delete(u.waiting, room)
 		u.mu.Unlock()
-		_ = l.Tidy(ctx, room) // the next change, search or start tries again
+		_ = l.tidy(ctx, room) // the next change, search or start tries again
 	})}
 	return u.waiting[room]
 }
@@ -90,6 +90,12 @@ func (l *Library) awaitUpkeep(ctx context.Context, room int64) {
 
 // Tidy implements store.Library.
 func (l *Library) Tidy(ctx context.Context, room int64) error {
+	l.upkeep.turn <- struct{}{}
+	defer func() { <-l.upkeep.turn }()
+	return l.tidy(ctx, room)
+}
+
+func (l *Library) tidy(ctx context.Context, room int64) error {
 	for _, kind := range []store.Shelf{store.Messages, store.Passages} {
 		for due := true; due; {
 			err := l.onShelf(ctx, room, kind, func(s *shelf) error {
