@@ -54,7 +54,8 @@ func TestALongHistoryIsBoundedAndMovesInSteps(t *testing.T) {
 		if size := crows.CallTokens(call.Call); size > 3500 || size < 2000 {
 			t.Errorf("prompt %d has %d tokens", i, size)
 		}
-		if i > 0 && !strings.HasPrefix(call.prompt, calls[i-1].prompt) {
+		cached, _, _ := strings.Cut(calls[max(i-1, 0)].prompt, "(Older messages that may bear") // what is recalled follows the window
+		if !strings.HasPrefix(call.prompt, cached) {
 			moves++
 		}
 		for j, turn := range call.Chat {
