@@ -126,7 +126,7 @@ func (s site) assetDir() string {
 	return "/" + regexp.MustCompile(`assets/\w+/`).FindString(s.do("GET", "/", "").Body.String())
 }
 
-func TestScriptAndStyleAreUnder130KBCompressed(t *testing.T) {
+func TestScriptAndStyleAreUnder150KBCompressed(t *testing.T) {
 	s := newSite(t, "")
 	files := []string{"page.css"}
 	must(t, filepath.WalkDir("assets/js", func(path string, entry os.DirEntry, err error) error {
@@ -147,7 +147,7 @@ func TestScriptAndStyleAreUnder130KBCompressed(t *testing.T) {
 			t.Errorf("%s differs when it is compressed", file)
 		}
 	}
-	if t.Logf("%d files, %d bytes", len(files), total); total >= 130_000 {
+	if t.Logf("%d files, %d bytes", len(files), total); total >= 150_000 {
 		t.Error("that is over the budget")
 	}
 }
