@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -54,7 +53,10 @@ type reader struct {
 func (s *db) reader(ctx context.Context) *reader { return &reader{tx{ctx: ctx}, s.main} }
 
 func (r *reader) Query(each func(sqlstore.Row) error, query string, args ...any) error {
-	return cmp.Or(r.Later(each, query, args...), r.Flush())
+	if err := r.Later(each, query, args...); err != nil {
+		return err
+	}
+	return r.Flush()
 }
 
 func (r *reader) Flush() error {
@@ -201,7 +203,10 @@ func (t *tx) Demand(failure error, query string, args ...any) error {
 }
 
 func (t *tx) Query(each func(sqlstore.Row) error, query string, args ...any) error {
-	return cmp.Or(t.Later(each, query, args...), t.Flush())
+	if err := t.Later(each, query, args...); err != nil {
+		return err
+	}
+	return t.Flush()
 }
 
 func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) error {

@@ -141,7 +141,13 @@ func (c *Config) readVariablesAndFlags() error {
 	flag := func(key string) setting { return cmp.Or(flags[key], given(key, "")) }
 
 	var variables, flagged choice
-	err := cmp.Or(c.guardrailKeys().readFrom(c.variable), outside(&variables).readFrom(c.variable), outside(&flagged).readFrom(flag))
+	err := c.guardrailKeys().readFrom(c.variable)
+	if err == nil {
+		err = outside(&variables).readFrom(c.variable)
+	}
+	if err == nil {
+		err = outside(&flagged).readFrom(flag)
+	}
 	c.given = flagged.over(variables)
 	return err
 }

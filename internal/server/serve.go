@@ -52,6 +52,7 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
+	paceCollector()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	ready(URL(o.listening), o.Token)

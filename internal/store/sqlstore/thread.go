@@ -12,7 +12,10 @@ import (
 
 // Thread implements store.Turns.
 func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
-	if err := cmp.Or(tx.askThread(&t, room, root), tx.Flush()); err != nil {
+	if err := tx.askThread(&t, room, root); err != nil {
+		return t, err
+	}
+	if err := tx.Flush(); err != nil {
 		return t, err
 	}
 	return whole(t, root)
@@ -22,11 +25,14 @@ func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
 func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 	var version int64
 	low, high := Bounds(room, 0)
-	err = tx.askThread(&s.Thread, room, root)
-	err = cmp.Or(err,
-		tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high),
-		tx.Query(func(row Row) error { return row.Scan(&version, &s.Stocked) },
-			`SELECT (`+selectVersion+`), EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2)`, low, high))
+	if err := tx.askThread(&s.Thread, room, root); err != nil {
+		return s, err
+	}
+	if err := tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high); err != nil {
+		return s, err
+	}
+	err = tx.Query(func(row Row) error { return row.Scan(&version, &s.Stocked) },
+		`SELECT (`+selectVersion+`), EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2)`, low, high)
 	if err != nil {
 		return s, err
 	}
@@ -41,13 +47,21 @@ func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 	t.Room = &record.Room{}
 	key := KeyOf(room, root)
-	return cmp.Or(
-		tx.Lock(`rooms WHERE id = $1`, room),
-		tx.Later(func(row Row) error { return readRoom(row, t.Room) }, selectRooms+`WHERE id = $1`, room),
-		tx.lockTurns(key),
-		tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key),
-		tx.Later(appendTo(&t.Entries, entryReader(t.Room)), selectEntries+`WHERE id = $1 UNION ALL `+
-			selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0)))
+	if err := tx.Lock(`rooms WHERE id = $1`, room); err != nil {
+		return err
+	}
+	if err := tx.Later(func(row Row) error { return readRoom(row, t.Room) }, selectRooms+`WHERE id = $1`, room); err != nil {
+		return err
+	}
+	if err := tx.lockTurns(key); err != nil {
+		return err
+	}
+	if err := tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key); err != nil {
+		return err
+	}
+	t.Entries = make([]record.Entry, 0, len(t.Turns)+2) // the person's, one for each turn that is read by now, and the next
+	return tx.Later(appendTo(&t.Entries, entryReader(t.Room)), selectEntries+`WHERE id = $1 UNION ALL `+
+		selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0))
 }
 
 // whole makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between

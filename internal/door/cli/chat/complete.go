@@ -79,7 +79,7 @@ func filesBeside(path string) (paths []string) {
 
 // pathOf reads a path as a shell would, which is also how a terminal types a file that is dropped on it.
 func pathOf(typed string) string {
-	if len(typed) > 1 && strings.Contains(`"'`, typed[:1]) && strings.HasSuffix(typed, typed[:1]) {
+	if len(typed) > 1 && (typed[0] == '"' || typed[0] == '\'') && strings.HasSuffix(typed, typed[:1]) {
 		return typed[1 : len(typed)-1]
 	}
 	if filepath.Separator == '/' {

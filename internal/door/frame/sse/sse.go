@@ -3,7 +3,6 @@ package sse
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"net/http"
 	"sync"
@@ -39,12 +38,18 @@ func (s Stream) Comment(line string) error { return s.sendText(": " + line) }
 func (s Stream) Line(line string) error { return s.sendText("data: " + line) }
 
 func (s Stream) sendText(line string) error {
-	return cmp.Or(s.write([]byte(line+"\n\n")), s.Flush())
+	if err := s.write([]byte(line + "\n\n")); err != nil {
+		return err
+	}
+	return s.Flush()
 }
 
 // Send sends an event whose data is JSON. Its name and id are left out where they are empty.
 func (s Stream) Send(name, id string, data any) error {
-	return cmp.Or(s.Queue(name, id, data), s.Flush())
+	if err := s.Queue(name, id, data); err != nil {
+		return err
+	}
+	return s.Flush()
 }
 
 // Queue is Send, but the event may wait for the next Flush, so that a burst takes few packets.
