@@ -1,8 +1,8 @@
 package prompt
 
 import (
-	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"crows.example/crows/internal/fit"
@@ -11,42 +11,44 @@ import (
 	"crows.example/crows/internal/workflow"
 )
 
-const planRule = `You plan jobs for the crows, and do none of the work. Reply with only this, on one line:
-PLAN {"steps":[{"id":"NAME","crow":"CROW","task":"what to do","after":["ID"]}]}
+const planRule = `You plan jobs for the crows, and do none of the work. Reply with only one line: PLAN, then a JSON object whose "steps" each have an "id", an "after", a "crow" and a "task".
 
 - Use two to five steps, each for the crow whose strengths fit it. The last one makes the result.
 - A crow sees the person's request, its own task, and the work of the steps in "after". Nothing else.
-- "after" names only ids of earlier steps. Steps that need nothing leave it out, and run at once.
-- Add "reviewer":"CROW" where another crow should check a step until it is good.
-- Add "each":"ID" to run a step once for each item of the list that an earlier step writes.
-- Add "file":"name.md" where the person wants a file.
+- "after" has the ids of the earlier steps that a step builds on. Steps that need none run at once.
+- Add "reviewer" with a crow's name where another crow should check a step until it is good.
+- Add "each" with an earlier step's id to run a step once for each item of the list that that one writes.
+- Add "file" with a file's name where the person wants a file.
 
 The messages from "example" only show how; they are not part of the conversation.`
 
 const planFilesRule = `The request has files. To run a step once for each of them, add "each":"attachments".`
 
-// planExamples show a chain with a review, and steps side by side with a list.
+// planExamples show steps side by side, a step for each item of a list, and a chain with a review.
+// Small models copy from them, so their ids and tasks would do little harm in another job, and each
+// step has its after, ahead of the free text behind which they forget it.
 func planExamples(members []record.Crow) []Example {
 	if len(members) == 0 {
 		return nil
 	}
-	plan := func(steps ...record.Step) string {
-		for i := range steps {
-			steps[i].Crow = fit.Order(members, steps[i].Task, nil)[0].Name
-		}
-		encoded, _ := json.Marshal(map[string]any{"steps": steps}) // text always encodes
-		return "PLAN " + string(encoded)
+	best := func(text string) string { return strconv.Quote(fit.Order(members, text, nil)[0].Name) }
+	step := func(id, after, task, more string) string {
+		return fmt.Sprintf(`{"id":%q,"after":[%s],"crow":%s,"task":%q%s}`, id, after, best(task), task, more)
 	}
-	reviewer := fit.Order(members, "review critique", nil)[0].Name
+	plan := func(steps ...string) string { return `PLAN {"steps":[` + strings.Join(steps, ",") + `]}` }
 	return []Example{
-		{"find three venues for the summer party, cost them, and choose one", plan(
-			record.Step{ID: "venues", Task: "Give three ideas for a venue, as a list."},
-			record.Step{ID: "costs", Task: "Put numbers on what this venue would cost.", Each: "venues"},
-			record.Step{ID: "choice", Task: "Choose one venue, and give the facts that decide it.", After: []string{"costs"}},
+		{"should we buy a van? Look at the money and the dangers", plan(
+			step("numbers", "", "Work out the numbers.", ""),
+			step("risks", "", "Name the main risks.", ""),
+			step("result", `"numbers","risks"`, "Write the recommendation.", ""),
+		)},
+		{"name the parts of a bicycle, and describe each", plan(
+			step("list", "", "List the facts that are asked for.", ""),
+			step("result", `"list"`, "Write about this item.", `,"each":"list"`),
 		)},
 		{"a letter to our tenants about the new heating, saved as a file", plan(
-			record.Step{ID: "facts", Task: "List the facts that the tenants need."},
-			record.Step{ID: "letter", Task: "Write the letter.", After: []string{"facts"}, Reviewer: reviewer, File: "letter.md"},
+			step("facts", "", "Gather the facts that the readers need.", ""),
+			step("result", `"facts"`, "Write the text that is asked for.", `,"reviewer":`+best("review critique")+`,"file":"result.md"`),
 		)},
 	}
 }
@@ -59,8 +61,8 @@ const (
 	reviewRule = `You are reviewing one step of a larger job. You do not redo the work.`
 
 	taskClosing   = "Your task, for the request above:\n%s"
-	itemClosing   = "Do it only for the item above."
-	partClosing   = "Do it only for the attachment above."
+	itemClosing   = "You work only on the item above."
+	partClosing   = "You work only on the file above. Do not repeat it."
 	fileClosing   = "Your reply is saved as the file %s, so write only what belongs in it."
 	reviseClosing = "Your last draft is above, with the notes on it. Write the whole of it again, with those notes met."
 	reviewClosing = `The last message above is a draft for this task:
@@ -89,7 +91,7 @@ func (s Speaker) Working(step record.Step, turn record.Turn) Instructions {
 	if turn.Purpose == record.ToReview {
 		return Instructions{Preface: Preface{System: s.system(s.limits(), reviewRule)}, closing: fmt.Sprintf(reviewClosing, step.Task)}
 	}
-	closings := []string{fmt.Sprintf(taskClosing, step.Task)}
+	var closings []string
 	if step.Each == workflow.EachAttachment {
 		closings = append(closings, partClosing)
 	} else if step.Each != "" {
@@ -98,6 +100,7 @@ func (s Speaker) Working(step record.Step, turn record.Turn) Instructions {
 	if step.File != "" {
 		closings = append(closings, fmt.Sprintf(fileClosing, step.File))
 	}
+	closings = append(closings, fmt.Sprintf(taskClosing, step.Task)) // near the end, where a small model heeds it
 	if turn.Round > 1 {
 		closings = append(closings, reviseClosing)
 	}

@@ -29,14 +29,13 @@ const researchTask = `Do the research for the text that is asked for, but do not
 
 const draftTask = `Write the text that the request asks for, complete and ready to use, in the request's language and at the length it asks for. Use the notes, and invent no names, figures or quotations. Give only the draft itself, with no preface and no remarks on it.`
 
-const findingsTask = `Check the code of this one file for bugs: wrong logic, unhandled errors, lost data, races, holes in security. In a diff, judge only the changed lines. Leave out style and praise.
+const findingsTask = `Debug the code of this one file, as an engineer would: look for wrong logic, unhandled errors, races and ways in for an attacker. In a diff, judge only the changed lines, and leave out style and praise.
 
-Write one line for each finding, at most five, the worst first:
-PATH:LINE [serious or minor] what goes wrong, and the fix
+Most files have one finding or none, so give only what you are sure of, the worst first, one line each. Start each with the file's path, a colon and the line in the new file, counted on from the + in the @@ row. Then say "serious" or "minor", what goes wrong, and the fix. It is serious only if it gives a wrong result, a crash, a loss or a way in. If you find nothing, say so.
 
-LINE is the line in the new file: count on from the number after + in the @@ row. A finding is serious only if it gives a wrong result, a crash, lost data or a hole in security. If you find nothing, write the path and "no findings".`
+Start your reply with "Findings:".`
 
-const verdictTask = `Make one summary of these findings. List the serious ones first and then the minor ones, each once, keeping its PATH:LINE. Add none of your own. End with one sentence that says whether the change is safe to merge.
+const verdictTask = `Sum up these findings, starting with "Summary:". List the serious ones first and then the minor ones, each once, keeping its path and line. Add none of your own. End with one sentence that says whether the change is safe to merge.
 
 For the reviewer: you judge the change, not the wording of the summary. Approve if no serious finding stands. If one does, name it and ask to revise.`
 
