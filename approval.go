@@ -133,7 +133,7 @@ func (f *Flock) Decide(ctx context.Context, id string, d Decision) error {
 		case !turn.Parked || turn.ApprovalID(i) != id:
 			return nil, gone
 		case turn.Purpose == record.ToConfirm && i == 0:
-			return e, e.answer(turn.N, confirmation(f.who, d))
+			return e, e.confirm(turn, confirmation(f.who, d))
 		case i < 0 || i >= len(uses) || uses[i].State != record.Asking:
 			return nil, gone
 		default:
@@ -152,6 +152,21 @@ func (e *threadTx) decideUse(turn record.Turn, use *record.ToolUse, allow bool) 
 	turn.Parked = turn.Work.AwaitsApproval()
 	e.poke()
 	return e.tx.SaveTurn(turn)
+}
+
+// confirm ends a turn in a person's word, who has then written in its topic.
+func (e *threadTx) confirm(turn record.Turn, word record.Entry) error {
+	if topic := e.Root().Topic; topic != "" {
+		track, err := findTopic(e.tx, e.Room, topic, CodeNotFound)
+		if err != nil {
+			return err
+		}
+		track.Writers = words.AppendNew(track.Writers, word.Author)
+		if err := e.tx.PutTopic(e.Room.ID, track); err != nil {
+			return err
+		}
+	}
+	return e.answer(turn.N, word)
 }
 
 // confirmation is the message in which a person's word on a draft ends its turn.

@@ -253,3 +253,12 @@ func TestBuiltInTools(t *testing.T) {
 		equal(t, "a tool without a Run", crows.CodeOf(r.Configure(crows.Settings{Guardrails: r.limits, Tools: map[string][]crows.RunnableTool{"a": {{Name: "b"}}}})), crows.CodeInvalid)
 	})
 }
+
+func TestTheSameBytesAgainKeepTheirVersion(t *testing.T) {
+	r := newRig(t)
+	version := func(text string) int64 {
+		return must(r.PutDocument(r.ctx, "n", crows.Upload{Name: "a.md", Data: []byte(text)}, "")).Version
+	}
+	first := version("apples")
+	equal(t, "the same, then other bytes", []bool{version("apples") == first, version("pears") == first}, []bool{true, false})
+}

@@ -32,6 +32,11 @@ func (f *Flock) PutDocument(ctx context.Context, nest string, file Upload, folde
 	if err != nil {
 		return Document{}, err
 	}
+	// The same bytes stay the same version, so that what cites them still can.
+	old, err := read(ctx, f, func(tx store.Tx) (Document, error) { return tx.Document(room.ID, in.Path) })
+	if err == nil && old.SHA256 == in.SHA256 && old.Folder == in.Folder {
+		return old, nil
+	}
 	in.Room, in.Allow = room.ID, func(tx store.Tx) error {
 		if err := f.stillAllowed(room)(tx); err != nil {
 			return err

@@ -185,3 +185,18 @@ func TestWhatIsErasedDuringAVerdictIsNotCopiedOrSentAgain(t *testing.T) {
 		holds(t, lastReply(r.wait(message)).Body, "Hugin said", "!"+marker)
 	})
 }
+
+func TestErasingARequestTakesTheToolCallsOfItsStalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, _ := withTools(t)
+		step := using("write")
+		step.ToolCalls[0].Arguments = `{"text":"` + marker + `"}`
+		r.brain.script("Hugin", step)
+		message := r.start("@Hugin note " + marker)
+		synctest.Wait()
+		must(r.Erase(r.ctx, "n", message.ID))
+		for _, text := range r.traces() {
+			equal(t, "it lives on", strings.Contains(text, marker), false)
+		}
+	})
+}

@@ -65,7 +65,7 @@ type Delta = record.Delta
 //		Type     string
 //		Size     int
 //		SHA256   string
-//		Version  int64  // never used again in its nest, not even for the same bytes
+//		Version  int64  // never used again in its nest
 //		Passages int    // how many it was cut into
 //		Folder   string // the synced folder that added it
 //		AddedBy  string

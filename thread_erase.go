@@ -85,6 +85,9 @@ func (e *threadTx) dropCopies(reply *record.Entry, request Message) error {
 	case quotes:
 		reply.Blank()
 		return e.rewrite(reply)
+	case reply.Stall != "" && reply.ToolResults != "": // its tool calls were made from the request, and came to nothing
+		reply.Partial, reply.ToolResults = "", ""
+		return e.rewrite(reply)
 	case reply.Partial != "" || reply.Step != "" && reply.Attachments != nil: // a file is named by its step, inputs and all
 		reply.Partial, reply.Attachments, reply.FileTokens = "", nil, 0
 		return e.rewrite(reply)

@@ -220,3 +220,19 @@ func TestEachTopicHasItsOwnReadMark(t *testing.T) {
 	check(ada.MarkRead(r.ctx, "n", 2))
 	equal(t, "at the end", len(must(ada.Marks(r.ctx))[0].Unread), 0)
 }
+
+func TestAWorkflowInATopic(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", "the-draft", "ok")
+		ada, topic := r.person("ada"), r.topic("")
+		post := job(with(step("a", "Hugin"), func(s *crows.Step) { s.Confirm = true }))
+		post.Topic = topic
+		message := must(ada.Post(r.ctx, "n", post)).Message
+		synctest.Wait()
+		check(r.Approve(r.ctx, must(r.Approvals(r.ctx))[0].ID, true))
+		equal(t, "deleting what the owner confirmed in", crows.CodeOf(ada.DeleteTopic(r.ctx, "n", topic)), crows.CodeForbidden)
+		r.askIn(r.topic(lastReply(r.wait(message)).ID), "@Hugin shorten it")
+		holds(t, r.brain.last().prompt, "the-draft")
+	})
+}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
@@ -57,6 +58,8 @@ func (c *Config) readAddress(s setting) error {
 		return s.errorf("%s needs a url that starts with https:// or http://", s.name)
 	case !slices.Contains(notice.Formats(), a.Format):
 		return s.errorf("%s.format is %.20q; %s", s.name, a.Format, nearest(a.Format, notice.Formats()))
+	case slices.ContainsFunc(c.Notify, func(b notice.Address) bool { return b.Name() == a.Name() && !bytes.Equal(b.Key, a.Key) }):
+		return s.errorf("%s has the url of an earlier address and another secret; give both the same one", s.name)
 	}
 	c.Notify = append(c.Notify, a)
 	return nil

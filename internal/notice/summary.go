@@ -55,7 +55,11 @@ func outcome(n crows.Notice) (parts []string) {
 		}
 	}
 	shown := []crows.Message{last}
-	switch request, results := n.Thread.Message, n.Thread.Results(); {
+	request := n.Thread.Message
+	if i := slices.IndexFunc(replies, func(m crows.Message) bool { return m.ID == last.RefersTo }); i >= 0 && last.RefersTo != "" { // Quill has passed it on
+		request, replies = replies[i], replies[i+1:]
+	}
+	switch results := n.Thread.Results(); {
 	case n.Type == crows.OnStalled:
 		for _, m := range replies {
 			if m.Stall != "" && m.Outcome == nil {

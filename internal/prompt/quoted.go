@@ -41,7 +41,7 @@ func (c *composer) quoteThread(t record.Thread, target *record.Entry, direct boo
 		candidates = append(candidates, &t.Entries[i])
 	}
 	for i, entry := range candidates {
-		if entry.Seq > c.Turn.Root || entry.Stall != "" || entry.Erased || slices.Contains(c.Layout.Quoted, entry.Seq) || i > 0 && entry.ReplacedBefore(c.Turn.Root) {
+		if entry.Seq > c.Turn.Root || entry.Stall != "" || entry.Erased || slices.Contains(c.Layout.Quoted, entry.Seq) || (i > 0 || !direct) && entry.ReplacedBefore(c.Turn.Root) {
 			continue
 		}
 		if i > 1 && !c.sight.Covers(entry) { // a reply reaches across topics only for what it points at

@@ -8,7 +8,7 @@ type Document struct {
 	Type     string    `json:"type"`
 	Size     int       `json:"size"`
 	SHA256   string    `json:"sha256"`
-	Version  int64     `json:"version"`          // never used again in its nest, not even for the same bytes
+	Version  int64     `json:"version"`          // never used again in its nest
 	Passages int       `json:"passages"`         // how many it was cut into
 	Folder   string    `json:"folder,omitempty"` // the synced folder that added it
 	AddedBy  string    `json:"added_by"`

@@ -23,6 +23,11 @@ func Branch(t record.Thread, from *record.Entry, base record.Sight) record.Sight
 		if !t.Entry(request).Erased { // or a workflow's steps are gone, and with them who saw what
 			seen = append(seen, Visible(t, turn)...)
 		}
+		for i := range t.Entries {
+			if entry := &t.Entries[i]; turn.Purpose == record.ToClose && entry.Step != "" && entry.History { // the drafts
+				seen = append(seen, entry)
+			}
+		}
 		if turn.Purpose == record.ToDecide {
 			seen = append(seen, PanelOf(t, t.Entry(request)).Answers...)
 		}

@@ -11,7 +11,7 @@ func Unretried(t record.Thread) (record.Turn, bool) {
 	for _, turn := range t.Turns {
 		retry := turn
 		retry.Retry++
-		if t.Stalled(turn) && !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) }) {
+		if t.Stalled(turn) && !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) || overtakes(t, other, turn) }) {
 			return turn, true
 		}
 	}
