@@ -146,6 +146,18 @@ func (o *output) await(text string) bool {
 	return strings.Contains(o.text.String(), text)
 }
 
+// awaitAfter waits until one text has followed another, or the output has ended.
+func (o *output) awaitAfter(first, then string) {
+	o.grown.L.Lock()
+	defer o.grown.L.Unlock()
+	for !o.closed {
+		if _, rest, _ := strings.Cut(o.text.String(), first); strings.Contains(rest, then) {
+			return
+		}
+		o.grown.Wait()
+	}
+}
+
 func wantText(t *testing.T, got string, has bool, texts ...string) {
 	t.Helper()
 	for _, text := range texts {

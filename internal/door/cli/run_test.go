@@ -38,7 +38,7 @@ func TestATerminalSendsADraftBackAndConfirmsIt(t *testing.T) {
 	c, keys := d.onTerminal("run", twoSteps(t, ", confirm: true"))
 	c.says(c.stdout, "first-try").says(c.stdout, "Confirm it?")
 	press(t, keys, "\nmention the rye\n")
-	c.says(c.stdout, "second-try")
+	c.stdout.awaitAfter("second-try", "Confirm it?") // a key that is pressed sooner decides nothing
 	press(t, keys, "y\n")
 	c.exits(0).says(c.stdout, "printed")
 	wantText(t, d.model.Calls()[1].Text, true, "mention the rye")
