@@ -101,6 +101,14 @@ func TestPassagesInPrompts(t *testing.T) {
 		r.run(crows.Post{Body: "@Hugin qqq zzz?", Fresh: true})
 		holds(t, r.brain.last().text(), "!assage")
 	})
+	bubble(t, "the numbers of an earlier answer are not taken for theirs", func(t *testing.T) {
+		r := stocked(t)
+		r.brain.script("Hugin", "Sixteen weeks [1].")
+		r.ask("@Hugin " + aboutLeave)
+		holds(t, r.brain.last().prompt, "!earlier answers")
+		r.ask("@Hugin For how many months do walnuts keep?")
+		holds(t, r.brain.last().prompt, walnuts, "numbers in earlier answers stood for other passages")
+	})
 	bubble(t, "they take a quarter of the context at most", func(t *testing.T) {
 		r := stocked(t, smallContext)
 		for i := range 12 {

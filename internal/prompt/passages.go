@@ -33,7 +33,7 @@ func (c *composer) addPassages() error {
 		room /= 2
 	}
 	room = min(room, c.Speaker.Size.Context/passageShare) >> c.Turn.Work.Overflows
-	spent := Tokens(passagesNote) + Tokens(citeRule(nil))
+	spent := Tokens(passagesNote) + Tokens(oldNumbersRule) + Tokens(citeRule(nil))
 	for _, p := range found {
 		if cost := passageTokens(p); spent+cost <= room {
 			spent += cost
@@ -111,6 +111,17 @@ func (s *Sheet) showPassages(c *chat) {
 		c.tell(passagesNote)
 		c.tell(s.labelPassages(s.Layout.Passages, s.suffix))
 	}
+}
+
+// citeRule warns of the citations in messages that keep their own numbers.
+func (s *Sheet) citeRule() string {
+	renumbered := s.citing()
+	for entry := range s.all() {
+		if len(entry.Sources) > 0 && !slices.Contains(renumbered, entry) {
+			return words.Paragraphs(oldNumbersRule, citeRule(s.Layout.Passages))
+		}
+	}
+	return citeRule(s.Layout.Passages)
 }
 
 func (s *Sheet) labelPassages(sources record.Sources, suffix string) string {

@@ -64,7 +64,7 @@ func (s *Sheet) Pieces() []Piece {
 		c.tell(s.tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
 	}
 	if len(s.Layout.Passages) > 0 {
-		c.tell(citeRule(s.Layout.Passages))
+		c.tell(s.citeRule())
 	}
 	if s.Layout.Closing != "" {
 		c.tell(s.Layout.Closing)

@@ -31,6 +31,9 @@ func citeRule(sources record.Sources) string {
 	return "Answer from the passages where they help, and end each such sentence with its source: " + strings.Join(marks, " or ") + ". Quote only their exact words."
 }
 
+// oldNumbersRule is said in place of renumbering the history, which would then no longer cache.
+const oldNumbersRule = `The numbers in earlier answers stood for other passages, so do not copy them.`
+
 const noToolsRule = `You have no tools here: you cannot browse, run code, open files or take any action. Never say that you did.`
 
 func todayRule(day string) string { return "Today is " + day + "." }
