@@ -59,8 +59,14 @@ func (f forgiving) Write(p []byte) (int, error) {
 func fillLists(v reflect.Value) {
 	switch t := v.Type(); t.Kind() {
 	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if (field.IsExported() || field.Anonymous) && !strings.Contains(field.Tag.Get("json"), ",omitzero") {
+		for i := range v.NumField() {
+			value := v.Field(i)
+			if kind := value.Kind(); kind < reflect.Array || kind == reflect.String { // it holds no list
+				continue
+			}
+			field := t.Field(i)
+			omitted := strings.Contains(string(field.Tag), ",omitzero") || value.Kind() != reflect.Struct && value.IsZero() && strings.Contains(string(field.Tag), ",omitempty")
+			if (field.IsExported() || field.Anonymous) && !omitted {
 				fillLists(value)
 			}
 		}
