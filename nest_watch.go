@@ -67,12 +67,14 @@ func (f *Flock) subscribe(ctx context.Context, room *record.Room, after int64) (
 		s.cursor = min(after, room.LastSeq)
 	}
 	s.inbox = f.hub.Subscribe(room.ID)
-	// What was committed before the inbox opened is read here; what comes later is heard.
-	turns, err := read(ctx, f, func(tx store.Tx) (_ []record.Turn, err error) {
-		if room, err = f.roomStill(tx, s.room); err != nil {
-			return nil, err
+	// What was committed before the inbox opened is read here; what comes later is heard. The room
+	// is read last, so that no turn is told of before its request.
+	turns, err := read(ctx, f, func(tx store.Tx) ([]record.Turn, error) {
+		turns, err := tx.Unclosed(s.room)
+		if err == nil {
+			room, err = f.roomStill(tx, s.room)
 		}
-		return tx.Unclosed(s.room)
+		return turns, err
 	})
 	if err != nil {
 		s.Close()
