@@ -56,6 +56,9 @@ func (w *worker) respondStep(ctx context.Context) error {
 	said := r.cited(r.message(Deliver))
 	if w.turn.Purpose == record.ToReview {
 		said.Review, said.History = ballot.Review(r.body), false
+		if r.Truncated { // its last line is missing
+			said.Review = record.Revise
+		}
 		return w.settle(said)
 	}
 	if r.Truncated {

@@ -89,8 +89,13 @@ func choose(answer string, choices []string) string {
 			return before
 		}
 	}
+	if bare := strings.TrimSpace(emoji.ReplaceAllString(answer, "")); bare != answer {
+		return choose(bare, choices)
+	}
 	return ""
 }
+
+var emoji = regexp.MustCompile(`[\p{So}\x{1F3FB}-\x{1F3FF}\x{FE0F}\x{200D}]`)
 
 // remark is where a remark on a choice may start: at punctuation, but not that inside a number or
 // a word, or at a word that joins clauses. A mere space is not enough, or "no idea" would vote no.

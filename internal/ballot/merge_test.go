@@ -49,6 +49,7 @@ func TestAChoiceMayHaveARemark(t *testing.T) {
 	for answer, vote := range map[string]string{
 		"Approve (with caveats)": "approve", "**approve** — it is small": "approve", "approve because it is small": "approve",
 		"Approve. It is small.": "approve", "approve with changes, as noted": "approve with changes", "$1,000 (at most)": "$1,000",
+		"✅ approve": "approve", "Approve 👍🏽 (it is small)": "approve",
 		"no idea": "", "approve, no": "", "1,500": "", "1.5": "", "approve or no": "", "do not approve": "",
 	} {
 		want.Equal(t, answer, Cast("ANSWER: "+answer, choices), vote)
@@ -59,6 +60,8 @@ func TestOnlyAPlainApprovalApproves(t *testing.T) {
 	for text, judgement := range map[string]record.Judgement{
 		"REVIEW: approve": record.Approve, "**Review:** Looks fine. REVIEW: approve": record.Approve, "Review:\nREVIEW: Approved.": record.Approve,
 		"REVIEW: approve\nREVIEW: revise": record.Revise, "I approve.": record.Revise, "REVIEW: approve or revise": record.Revise, "REVIEW: do not approve": record.Revise,
+		"REVIEW: APPROVED ✅": record.Approve, "REVIEW: revise\nREVIEW: approve": record.Approve, "REVIEW: approve once it is fixed": record.Revise,
+		"REVIEW: revise\nOnce it is fixed I will say REVIEW: approve": record.Revise, "REVIEW: approve\nOr no. REVIEW: revise": record.Revise,
 	} {
 		want.Equal(t, text, Review(text), judgement)
 	}

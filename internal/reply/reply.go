@@ -57,7 +57,7 @@ func cutPreamble(text, name string) (thoughts []string, rest string) {
 		return nil, text
 	}
 	// Some chat templates open the block themselves, so that the reply holds only its end.
-	if at := thinkTag.FindStringSubmatchIndex(text); at != nil && at[3] > at[2] && !headerLine.MatchString(text[:at[0]]) {
+	if at := thinkTag.FindStringSubmatchIndex(text); at != nil && at[3] > at[2] && !headerLine.MatchString(text[:at[0]]) && !words.EndsInCode(text[:at[0]]) {
 		thoughts, text = append(thoughts, text[:at[0]]), strings.TrimLeft(text[at[1]:], " \t")
 	}
 	for thinkOpen.MatchString(text) {

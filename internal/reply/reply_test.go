@@ -80,6 +80,15 @@ func TestUntaggedReasoningIsTakenBack(t *testing.T) {
 	want.Equal(t, "shown", shown, []string{"Let me see.", "", "Black wings."})
 }
 
+func TestAClosingTagInCodeEndsNoReasoning(t *testing.T) {
+	for _, text := range []string{"Here:\n```py\nt.split(\"</think>\")\n```", "serious: a crash\nminor: `</think>` is matched by case."} {
+		_, body := Read(text, "Hugin")
+		want.Equal(t, "body", body, text)
+	}
+	_, body := Read("Try `a`, or\n```\nb\n```\n</think>Black wings.", "Hugin")
+	want.Equal(t, "after reasoning with code", body, "Black wings.")
+}
+
 func FuzzReply(f *testing.F) {
 	for _, c := range want.Cases[replyCase](f, "../../testdata/replies.jsonl") {
 		f.Add(c.Reply, uint8(3))
