@@ -109,6 +109,13 @@ func TestWhatIsNotApprovedGoesNoFurther(t *testing.T) {
 	})
 }
 
+func TestAReviewThatIsCutOffApprovesNothing(t *testing.T) {
+	r := newRig(t, three)
+	r.brain.script("Hugin", "the-draft")
+	r.brain.script("Soot", crows.Reply{Text: "I could end with REVIEW: approve, but the", Truncated: true})
+	equal(t, "outcomes", outcomes(r.run(job(crows.Step{ID: "a", Crow: "Hugin", Task: "x", Reviewer: "Soot", Revisions: new(0)}))), "a unapproved")
+}
+
 func TestEachItemAndEachFile(t *testing.T) {
 	r := newRig(t, three, oneSlot, func(g *crows.Guardrails) { g.MaxSteps = 4 })
 	r.brain.script("Munin", "1. quince\n2. medlar\n3. damson")
@@ -138,7 +145,7 @@ func TestEachItemAndEachFile(t *testing.T) {
 	}
 	post.Attachments = notes(change("a.go") + change("b.go") + change("c.go"))
 	equal(t, "a diff larger than the context", outcomes(r.run(post)), "jam done, sum done")
-	holds(t, r.brain.last().prompt, "a.go, b.go, c.go", "!+in")
+	holds(t, r.brain.last().prompt, "a.go, b.go, c.go", `item="2" file="b.go"`, "!+in")
 	for _, call := range r.brain.heard("Hugin")[3:] {
 		equal(t, "lines seen", strings.Count(call.prompt, "+in "), 2000)
 	}

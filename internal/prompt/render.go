@@ -152,7 +152,7 @@ func (s *Sheet) label(c *chat, entry *record.Entry) {
 	case s.Layout.Nameless && !s.own(entry):
 		author = s.nameless(entry)
 	}
-	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to+stepAttributes(entry), s.body(entry)))
+	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to+s.stepAttributes(entry), s.body(entry)))
 	s.showFiles(c, entry)
 }
 

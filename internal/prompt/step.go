@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -70,7 +71,7 @@ func (c *composer) requestFileTokens() int {
 }
 
 // stepAttributes says in a label what a message of a workflow is.
-func stepAttributes(entry *record.Entry) string {
+func (s *Sheet) stepAttributes(entry *record.Entry) string {
 	if entry.Step == "" {
 		return ""
 	}
@@ -78,8 +79,23 @@ func stepAttributes(entry *record.Entry) string {
 	if entry.Item > 0 {
 		attributes += ` item="` + strconv.Itoa(entry.Item) + `"`
 	}
+	if name := s.partName(entry); name != "" {
+		attributes += ` file="` + html.EscapeString(name) + `"`
+	}
 	if entry.Review != "" || entry.Confirmation != "" {
 		attributes += ` is="notes on a draft"`
 	}
 	return attributes
+}
+
+// partName gives the file that a message of the sheet's own workflow is about, or "".
+func (s *Sheet) partName(entry *record.Entry) string {
+	if !s.Layout.FileNames || entry.Item == 0 || entry.Root != s.Layout.Thread[0] {
+		return ""
+	}
+	root := s.entries[entry.Root]
+	if !slices.ContainsFunc(root.Steps, func(step record.Step) bool { return step.ID == entry.Step && step.Each == workflow.EachAttachment }) {
+		return ""
+	}
+	return root.Parts[entry.Item-1].Name
 }

@@ -2,20 +2,28 @@ package workflow
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/words"
 )
 
+const colour = `\x1b\[[\d;]*m`
+
 var (
-	gitHeader   = regexp.MustCompile(`(?m)^diff --(?:git|cc) .*`)
+	colours     = regexp.MustCompile(colour)
+	gitHeader   = regexp.MustCompile(`(?m)^(?:` + colour + `)?diff --(?:git|cc) .*`)
 	plainHeader = regexp.MustCompile(`(?m)^(?:diff .*\n|Index: .*\n=+\r?\n)?--- .*\n\+\+\+ .*\n@@ `)
 	pathRows    = []*regexp.Regexp{
-		regexp.MustCompile(`(?m)^\+\+\+ "?(?:b/)?([^\t\r\n"]+)`),
-		regexp.MustCompile(`(?m)^--- "?(?:a/)?([^\t\r\n"]+)`),
-		regexp.MustCompile(`(?m)^diff --(?:git .* "?b/|cc |git \S+ )([^\r\n"]+)`),
+		regexp.MustCompile(`(?m)^\+\+\+ ([^\t\r\n]+)`),
+		regexp.MustCompile(`(?m)^--- ([^\t\r\n]+)`),
+		regexp.MustCompile(`(?m)^diff --git .* ("?[biw]/[^\r\n]+)`),
+		regexp.MustCompile(`(?m)^diff --(?:cc|git \S+) ([^\r\n]+)`),
 	}
+	// Git marks the two sides a/ and b/, or by what they are: commit, index, object or work tree.
+	side, namedSide = regexp.MustCompile(`^[ab]/`), regexp.MustCompile(`^[ciow]/`)
+	namesSides      = regexp.MustCompile(`^diff --git "?[cio]/.* "?[iw]/`)
 )
 
 // MaxChanges is how many changes of a path the diffs of one request may hold.
@@ -30,7 +38,7 @@ func Parts(files []record.File) (parts []record.Part, ok bool) {
 		if starts == nil {
 			starts = plainHeader.FindAllStringIndex(file.Text, left+1)
 		}
-		if starts == nil || strings.Count(file.Text[:starts[0][0]], "```")%2 == 1 { // it only quotes one
+		if starts == nil || words.EndsInCode(file.Text[:starts[0][0]]) { // it only quotes one
 			parts = append(parts, record.Part{File: n, Name: file.Name})
 			continue
 		}
@@ -57,11 +65,21 @@ func Parts(files []record.File) (parts []record.Part, ok bool) {
 
 func changedPath(section, fallback string) string {
 	const longestPath = 300
-	header, _, _ := strings.Cut(section, "\n@@")
+	header, _, _ := strings.Cut(colours.ReplaceAllString(section, ""), "\n@@")
+	prefix := side
+	if namesSides.MatchString(header) {
+		prefix = namedSide
+	}
 	for _, row := range pathRows {
-		if m := row.FindStringSubmatch(header); m != nil && m[1] != "/dev/null" {
-			return words.Clip(strings.TrimSpace(m[1]), longestPath)
+		m := row.FindStringSubmatch(header)
+		if m == nil || m[1] == "/dev/null" {
+			continue
 		}
+		path := strings.TrimSpace(m[1])
+		if unquoted, err := strconv.Unquote(path); err == nil { // git quotes as C does
+			path = words.OneLine(words.Storable(unquoted))
+		}
+		return words.Clip(prefix.ReplaceAllString(path, ""), longestPath)
 	}
 	return fallback
 }

@@ -20,7 +20,13 @@ var (
 
 	itemMark = regexp.MustCompile(`^( {0,3})(?:[-+*•]|\d{1,9}[.)])(?:[ \t]+|$)`)
 	fenceRow = regexp.MustCompile("^[ \t]*(```+|~~~+)")
-	ruleRow  = regexp.MustCompile(`^ {0,3}(?:[-*_][ \t]*){3,}$`)
+	// Models put a fence around fences of the same length, which Markdown cannot.
+	nestedFences = regexp.MustCompile("(?s)^```\\w*\\s*?\n(.*\n)```\\s*$")
+	innerBlock   = regexp.MustCompile("(?ms)^[ \t]*```\\w.*?^[ \t]*```[ \t\r]*$")
+	// An outline has numbered items, with bullets or under headings that Markdown would set beside them.
+	outline     = regexp.MustCompile(`(?ms)^(?:1[.)] .*^[-+*•] .*^|#+ 1[.)] .*^#+ )2[.)] `)
+	outlineMark = regexp.MustCompile(`^( {0,3})(?:#+ )?\d{1,9}[.)](?:[ \t]+|$)`)
+	ruleRow     = regexp.MustCompile(`^ {0,3}(?:[-*_][ \t]*){3,}$`)
 )
 
 // ListItems gives the top-level items of the Markdown list in an answer, each with all that is
@@ -29,10 +35,14 @@ var (
 // It goes by lines and not by Markdown's rules, since models indent a sub-point by two spaces under
 // "1.", and put paragraphs or a fence around their list.
 func ListItems(answer string) (items []string) {
-	inItem, afterBlank, indent, fence := false, false, -1, ""
-	for line := range strings.Lines(Unfenced(answer)) {
+	inItem, underHeading, afterBlank, indent, fence := false, false, false, -1, ""
+	list, marks := Unfenced(answer), itemMark
+	if outline.MatchString(list) {
+		marks = outlineMark
+	}
+	for line := range strings.Lines(list) {
 		row := strings.TrimRight(line, " \t\r\n")
-		mark, inFence := itemMark.FindStringSubmatch(row), fence != ""
+		mark, inFence := marks.FindStringSubmatch(row), fence != ""
 		if m := fenceRow.FindStringSubmatch(row); m != nil && !inFence {
 			fence = m[1]
 		} else if m != nil && strings.HasPrefix(m[1], fence) {
@@ -44,7 +54,8 @@ func ListItems(answer string) (items []string) {
 			inItem = false
 		case mark != nil && (indent < 0 || len(mark[1]) < indent+2):
 			items, inItem, indent, line = append(items, ""), true, len(mark[1]), line[len(mark[0]):]
-		case !indented && (afterBlank || row[0] == '#'):
+			underHeading = row[0] == '#'
+		case row[0] == '#', !indented && afterBlank && !underHeading && !itemMark.MatchString(row):
 			inItem = false
 		}
 		if inItem {
@@ -71,6 +82,9 @@ func Unfenced(answer string) string {
 	doc := blocks.Parse(text.NewReader(source))
 	if block, ok := doc.FirstChild().(*ast.FencedCodeBlock); ok && doc.ChildCount() == 1 {
 		return string(block.Lines().Value(source))
+	}
+	if m := nestedFences.FindStringSubmatch(answer); m != nil && !strings.Contains(innerBlock.ReplaceAllString(m[1], ""), "```") {
+		return m[1]
 	}
 	return answer
 }

@@ -68,9 +68,17 @@ func TestListsAsModelsWriteThem(t *testing.T) {
 		"- a\n  ```\n- in code\n  ```\n- b":                              {"a\n  ```\n- in code\n  ```", "b"},
 		"**Bold** and no list\n-5 degrees":                               {"**Bold** and no list\n-5 degrees"},
 		"":                                                               {""},
+		"1. A\n- pro\n\n- con\n2. B\n- pro\n\nThat is all.":              {"A\n- pro\n\n- con", "B\n- pro"},
+		"# Ways\n### 1. A\n\nCheap.\n### 2. B\n- pro\n### Sum\nA.":       {"A\n\nCheap.", "B\n- pro"},
 	} {
 		want.Equal(t, answer, ListItems(answer), items)
 	}
+}
+
+func TestAFenceAroundAllIsTakenOff(t *testing.T) {
+	const readme, two = "# Use\n```sh\nmake\n```\nDone.\n", "```go\na\n```\nand\n```go\nb\n```"
+	want.Equal(t, "with one inside", Unfenced("```markdown\n"+readme+"```"), readme)
+	want.Equal(t, "two blocks", Unfenced(two), two)
 }
 
 func TestADiffIsOneFileForEachPath(t *testing.T) {
@@ -78,8 +86,10 @@ func TestADiffIsOneFileForEachPath(t *testing.T) {
 	for text, names := range map[string][]string{
 		"commit 1\n```\ncode\n```\ndiff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n" + hunk + "diff --git a/old b/old\n--- a/old\n+++ /dev/null\n" + hunk +
 			"diff --git a/x y b/z y\nrename from x y\n" + "diff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n" + hunk: {"a.go", "old", "z y"},
-		"--- a.txt\t2026-01-01\r\n+++ a.txt\t2026-01-02\r\n" + hunk + "--- b\n+++ b\n" + hunk: {"a.txt", "b"},
-		"An example:\n```\n--- a\n+++ a\n" + hunk + "```":                                     {"stdin"},
+		"--- a.txt\t2026-01-01\r\n+++ a.txt\t2026-01-02\r\n" + hunk + "--- b\n+++ b\n" + hunk:                                                  {"a.txt", "b"},
+		"    Mend ``` in notes\ndiff --git \"a/caf\\303\\251\" \"b/caf\\303\\251\"\n--- \"a/caf\\303\\251\"\n+++ \"b/caf\\303\\251\"\n" + hunk: {"café"},
+		"\x1b[1mdiff --git i/a w/a\x1b[m\n\x1b[1m--- i/a\x1b[m\n\x1b[1m+++ w/a\x1b[m\n\x1b[36m" + hunk + "diff --git w/b w/b\n+++ w/b\n":       {"a", "w/b"},
+		"An example:\n```\n--- a\n+++ a\n" + hunk + "```":                                                                                      {"stdin"},
 	} {
 		files := []record.File{{Attachment: record.Attachment{Name: "stdin"}, Text: text}}
 		var got []string

@@ -1,7 +1,9 @@
 package openaiapi
 
 import (
+	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,10 +65,17 @@ func equip(post *crows.Post, w crows.Workflow, metadata any) error {
 		post.Inputs[missing[0]] = post.Body
 	}
 	if workflow.ForEachAttachment(w.Steps) && len(post.Attachments) == 0 {
-		post.Body, post.Attachments = w.Name, []crows.Upload{{Name: "message", Data: []byte(workflow.Unfenced(strings.TrimSpace(post.Body)))}}
+		request, file := "", post.Body
+		if m := fenced.FindStringSubmatch(post.Body); m != nil && !strings.Contains(m[1], "\n@@ ") { // or the fence is inside a diff
+			request, file = strings.TrimSpace(m[1]+m[3]), m[2]
+		}
+		post.Body, post.Attachments = cmp.Or(request, w.Name), []crows.Upload{{Name: "message", Data: []byte(file)}}
 	}
 	return nil
 }
+
+// fenced matches the words before a block of code, its inside, and the words after it.
+var fenced = regexp.MustCompile("(?ms)\\A(.*?)^```[^\n]*\n(.*)^```+(.*)")
 
 // runAnswer gives what a settled workflow has to show, or the stall that kept it from its end.
 func runAnswer(thread crows.Thread) (string, error) {

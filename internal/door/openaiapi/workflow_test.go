@@ -1,9 +1,12 @@
 package openaiapi_test
 
 import (
+	"context"
+	"fmt"
 	"strings"
 	"testing"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/testkit/sitetest"
 )
 
@@ -34,6 +37,12 @@ func TestAWorkflowFindsItsNestAndItsFile(t *testing.T) {
 	s.Do("POST nests", `{"name":"solo","members":["Wren"]}`).Want(201)
 	s.Do("PUT workflows/read", `{"steps":[{"id":"a","crow":"Wren","task":"Read.","each":"attachments"}]}`).Want(200)
 	s.Do(complete, question("workflow:read", false)).Want(200, "I am Wren.")
+	tell := func(_ context.Context, call crows.Call) (crows.Reply, error) {
+		return crows.Reply{Text: fmt.Sprint("told ", strings.Count(call.Chat[0].Text(), "Mind the tests"), " of ", strings.Count(call.Chat[0].Text(), "diff --git"))}, nil
+	}
+	s.Brain.Script("Wren", tell, tell)
+	fenced := "Mind the tests:\n```diff\ndiff --git a/a b/a\n+a\ndiff --git a/b b/b\n+b\n```"
+	s.Do(complete, fmt.Sprintf(`{"model":"workflow:read","messages":[{"role":"user","content":%q}]}`, fenced)).Want(200, `#1: Wren answered\n\ntold 1 of 1`, `#2: Wren answered\n\ntold 1 of 1`)
 	s.Do("PUT workflows/two", `{"inputs":{"a":null,"b":null},"steps":[{"id":"a","task":"{a} {b}"}]}`).Want(200)
 	s.Do(complete, question("workflow:two", false)).Want(400, "a and b", "metadata")
 }
