@@ -99,7 +99,7 @@ func readMarkdown(text string, doc *outline.Outline) {
 		case l.start < l.end && markdownColumns.MatchString(line):
 			before := strings.TrimSuffix(l.block(), "\n")
 			columns = &outline.Table{}
-			columns.Row(markdownCells(before[strings.LastIndexByte(before, '\n')+1:]))
+			columns.Names(markdownCells(before[strings.LastIndexByte(before, '\n')+1:]))
 			l.skip(line)
 		default:
 			l.take(line)

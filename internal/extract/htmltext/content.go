@@ -54,8 +54,12 @@ func holdsContent(n *markup.Node) bool {
 		slices.Contains(headings, n.Name) || n.Find("h1") != nil || n.Find("main") != nil
 }
 
+// isUnread spares what is hidden only until a click: a tab, a folded part, or the page behind a dialog.
 func isUnread(n *markup.Node) bool {
-	_, hidden := n.Lookup("hidden")
-	return hidden || slices.Contains(unread, n.Name) || slices.Contains(unreadRoles, n.Attr("role")) ||
-		n.Attr("aria-hidden") == "true" || hiddenStyle.MatchString(n.Attr("style"))
+	how, hidden := n.Lookup("hidden")
+	hidden = hidden || n.Attr("aria-hidden") == "true" || hiddenStyle.MatchString(n.Attr("style"))
+	if hidden && how != "until-found" && n.Attr("role") != "tabpanel" && n.Name != "main" && n.Find("main") == nil {
+		return true
+	}
+	return slices.Contains(unread, n.Name) || slices.Contains(unreadRoles, n.Attr("role"))
 }

@@ -95,7 +95,7 @@ func (p *page) item(n *markup.Node, marker string) {
 
 func (p *page) node(n *markup.Node) {
 	switch level := 1 + slices.Index(headings, n.Name); {
-	case n.Name == "" || n.Name == "img":
+	case n.Name == "" || n.Name == "img" || n.Name == "sup":
 		p.line.WriteString(strings.ReplaceAll(inline(n), "\n", " "))
 	case n.Name == "br":
 		p.line.WriteByte('\n')
@@ -122,6 +122,9 @@ func inline(n *markup.Node) string {
 	var text strings.Builder
 	var walk func(*markup.Node)
 	walk = func(n *markup.Node) {
+		if n.Name == "sup" {
+			text.WriteString(outline.Raised(n.Content()))
+		}
 		text.WriteString(n.Text)
 		if alt := words.OneLine(n.Attr("alt")); alt != "" {
 			text.WriteString(" [picture: " + alt + "] ")

@@ -44,7 +44,11 @@ func (p *page) table(n *markup.Node) {
 		}
 		var cells []outline.Cell
 		cells, above = rowCells(row, above)
-		p.doc.Item(table.Row(cells))
+		if row.Child("td") == nil {
+			p.doc.Item(table.Names(cells))
+		} else {
+			p.doc.Item(table.Row(cells))
+		}
 	}
 }
 

@@ -95,9 +95,13 @@ func (d *document) write(to *strings.Builder, n *markup.Node) {
 		to.WriteByte('\n')
 		d.writeChildren(to, n)
 	case "r":
-		if !isOn(n.Child("rPr", "vanish")) {
-			d.writeChildren(to, n)
+		if isOn(n.Child("rPr", "vanish")) {
+			return
 		}
+		if n.Child("rPr", "vertAlign").Attr("val") == "superscript" {
+			to.WriteString(outline.Raised(n.Child("t").Content()))
+		}
+		d.writeChildren(to, n)
 	case "p":
 		if n.Child("pPr", "rPr", "del") == nil {
 			to.WriteString(d.lists.next(d.styles.of(n)))
@@ -131,7 +135,11 @@ func (d *document) rows(n *markup.Node, add func(string)) {
 			}
 			cells, column = append(cells, cell), cell.Last+1
 		}
-		if text := table.Row(cells); text != "" {
+		write := table.Row
+		if isOn(row.Child("trPr", "tblHeader")) {
+			write = table.Names
+		}
+		if text := write(cells); text != "" {
 			add(text)
 		}
 		above = cells

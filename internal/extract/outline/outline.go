@@ -229,3 +229,11 @@ func joinFilled(separator string, texts ...string) string {
 	}
 	return strings.Join(filled, separator)
 }
+
+// Raised gives the sign that keeps a superscript from running into what it follows: 10^2 is not 102.
+func Raised(superscript string) string {
+	if digit.MatchString(strings.TrimPrefix(superscript, "−")) {
+		return "^"
+	}
+	return ""
+}

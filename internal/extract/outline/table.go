@@ -31,14 +31,30 @@ type Table struct {
 
 	names, groups []Cell // groups are the tier above names
 	rows          int    // since the names
-	figures, gap  bool   // whether the last row had figures, and whether an empty one followed
+	figures       int    // in the last row
+	gap           bool   // an empty row followed it
+	declared      bool   // the file says which rows are the names
 }
 
 // Gap notes an empty row.
 func (t *Table) Gap() { t.gap = true }
 
+// Names is Row for one that the file marks as naming the columns. No guess overrules it.
+func (t *Table) Names(cells []Cell) string {
+	return t.write(cells, func(row []Cell) bool {
+		if t.Nameless || len(row) == 1 && row[0].Last > row[0].First { // a heading between the rows
+			return false
+		}
+		t.declared = true
+		t.keepNames(row, t.rows == 0 && t.hasWideName())
+		return true
+	})
+}
+
 // Row gives the text of the next row, whose cells are in order.
-func (t *Table) Row(cells []Cell) string {
+func (t *Table) Row(cells []Cell) string { return t.write(cells, t.guessNames) }
+
+func (t *Table) write(cells []Cell, takeNames func([]Cell) bool) string {
 	var row []Cell
 	for _, cell := range cells {
 		if cell.Text = words.OneLine(cell.Text); cell.Text != "" {
@@ -49,7 +65,7 @@ func (t *Table) Row(cells []Cell) string {
 		t.Gap()
 		return ""
 	}
-	isNames := t.takeNames(row)
+	isNames := takeNames(row)
 	texts := make([]string, len(row))
 	for i, cell := range row {
 		texts[i] = cell.Text
@@ -60,29 +76,54 @@ func (t *Table) Row(cells []Cell) string {
 	return strings.Join(texts, " | ")
 }
 
-// takeNames reports whether a row names the columns, and if so keeps it.
-func (t *Table) takeNames(row []Cell) bool {
-	figures := slices.ContainsFunc(row, func(c Cell) bool { return digit.MatchString(c.Text) && !year.MatchString(c.Text) })
-	// A title, or a tier that is not merged, fills far fewer cells than the names under it.
-	fuller := t.rows == 0 && t.names != nil && 2*len(row) >= 3*len(t.names) && row[0].First == t.names[0].First
-	afresh := !figures && (fuller || t.gap && (t.figures || len(row) > len(t.names)))
-	lowerTier := t.rows == 0 && t.groups == nil && !t.gap && slices.ContainsFunc(t.names, func(c Cell) bool { return c.Last > c.First })
+// guessNames reports whether a row names the columns, and if so keeps it.
+func (t *Table) guessNames(row []Cell) bool {
+	figures := 0
+	for _, cell := range row {
+		if digit.MatchString(cell.Text) && !year.MatchString(cell.Text) {
+			figures++
+		}
+	}
+	// One missing figure is no reason to take a row for the start of another table.
+	another := t.gap && (len(row) > len(t.names) || t.figures > 1 || t.figures == 1 && len(row) < len(t.names))
+	afresh := figures == 0 && (another || t.rows == 0 && t.overTitle(row))
+	lowerTier := t.rows == 0 && t.groups == nil && !t.gap && t.hasWideName()
+	afterCorner := t.names == nil && len(row) == 1 && row[0].First == 1 && row[0].Last == 1
 	t.rows, t.figures, t.gap = t.rows+1, figures, false
+	if t.Nameless || t.declared || len(row) < 2 && !afterCorner || t.names != nil && !afresh && !lowerTier || isData(row) ||
+		lowerTier && len(row) <= len(t.names) && figures > 0 {
+		return false
+	}
+	t.keepNames(row, lowerTier)
+	return true
+}
+
+// overTitle reports whether the row above, which was taken for names, is rather a title or a tier
+// that is not merged: those fill far fewer cells than the names under them.
+func (t *Table) overTitle(row []Cell) bool {
 	switch {
-	case t.Nameless, len(row) < 2, t.names != nil && !afresh && !lowerTier, isData(row):
+	case t.names == nil:
 		return false
-	case lowerTier && len(row) <= len(t.names) && figures:
-		return false
-	case lowerTier:
-		t.groups = t.names
+	case row[0].First != t.names[0].First:
+		return len(t.names) == 1 && len(row) > 2
 	default:
-		t.groups = nil
+		return len(row) >= 2*len(t.names) || len(row) > len(t.names) && slices.ContainsFunc(row, func(c Cell) bool { return year.MatchString(c.Text) })
+	}
+}
+
+func (t *Table) hasWideName() bool {
+	return slices.ContainsFunc(t.names, func(c Cell) bool { return c.Last > c.First })
+}
+
+func (t *Table) keepNames(row []Cell, lowerTier bool) {
+	t.groups = nil
+	if lowerTier {
+		t.groups = t.names
 	}
 	t.names, t.rows = make([]Cell, len(row)), 0
 	for i, cell := range row {
 		t.names[i] = cell.Below()
 	}
-	return true
 }
 
 // isData reports whether a row holds an amount, or is a label with its value.
