@@ -63,12 +63,23 @@ func (l nestLog) rankPassages(query string, limit int, unwanted func(search.Matc
 	return transact(l.ctx, l.store.Read, func(tx store.Tx) ([]Passage, error) { return tx.Passages(l.room.ID, numbers...) })
 }
 
-// Passages gives those of the named passages that still exist, in the order of their names.
-func (l nestLog) Passages(names ...record.PassageName) ([]Passage, error) {
-	numbers := make([]int64, len(names))
-	for i, name := range names {
-		numbers[i] = name.Number()
+// Named gives those of some passages that still exist, in order.
+func (l nestLog) Named(names ...record.PassageName) (found []Passage, err error) {
+	var numbers []int64
+	for _, name := range names {
+		if !name.IsOutside() {
+			numbers = append(numbers, name.Number())
+		}
 	}
-	found, err := transact(l.ctx, l.store.Read, func(tx store.Tx) ([]Passage, error) { return tx.Passages(l.room.ID, numbers...) })
-	return slices.DeleteFunc(found, func(p Passage) bool { return !slices.Contains(names, p.Name()) }), err
+	var known []Passage
+	if len(numbers) > 0 {
+		known, err = transact(l.ctx, l.store.Read, func(tx store.Tx) ([]Passage, error) { return tx.Passages(l.library().room.ID, numbers...) })
+	}
+	known = append(known, l.outside...)
+	for _, name := range names {
+		if i := slices.IndexFunc(known, func(p Passage) bool { return p.Name() == name }); i >= 0 {
+			found = append(found, known[i])
+		}
+	}
+	return found, err
 }

@@ -79,7 +79,7 @@ func TestDocumentsAreFoundByMeaning(t *testing.T) {
 		m.serve(r, "e5-small")
 		put("b", "Ovens are hot.")
 		put("empty", "")
-		equal(t, "embedded", m.sent(), []string{"e5-small passage: a\nline 1\nParental leave is long.", "e5-small passage: b\nline 1\nOvens are hot."})
+		equal(t, "embedded", m.sent(), []string{"e5-small passage: a\n\nParental leave is long.", "e5-small passage: b\n\nOvens are hot."})
 		equal(t, "by meaning", foundPaths(r, "newborn"), []string{"a"})
 		equal(t, "asked", m.sent(), []string{"e5-small query: newborn"})
 		if usage := must(r.Usage(r.ctx, 2)); !strings.Contains(fmt.Sprint(usage), "(embedding)") {

@@ -30,14 +30,19 @@ func (w *worker) findBearing(ctx context.Context) (names []record.PassageName, e
 	if err != nil {
 		return nil, err
 	}
-	queries, err := prompt.Queries(log, w.thread, w.turn)
-	if err != nil {
-		return nil, err
-	}
+	rounds, err := prompt.Queries(log, w.thread, w.turn)
 	w.stale = true
+	for ; len(rounds) > 0 && len(names) == 0 && err == nil; rounds = rounds[1:] {
+		names, err = log.library().bestOf(rounds[0])
+	}
+	return names, err
+}
+
+// bestOf takes the passages that bear on some queries from each in turn.
+func (l nestLog) bestOf(queries []string) (names []record.PassageName, err error) {
 	results := make([][]Passage, len(queries))
 	for i, query := range queries {
-		if results[i], err = log.library().BearingPassages(query, maxBearing); err != nil {
+		if results[i], err = l.BearingPassages(query, maxBearing); err != nil {
 			return nil, err
 		}
 	}
@@ -57,21 +62,6 @@ func (l nestLog) library() nestLog {
 		l.room = &record.Room{Nest: Nest{ID: aside.Lender, Name: aside.Account}}
 	}
 	return l
-}
-
-// Named gives those of some passages that still exist, in order.
-func (l nestLog) Named(names ...record.PassageName) (found []Passage, err error) {
-	var known []Passage
-	if inside := slices.DeleteFunc(slices.Clone(names), record.PassageName.IsOutside); len(inside) > 0 {
-		known, err = l.library().Passages(inside...)
-	}
-	known = append(known, l.outside...)
-	for _, name := range names {
-		if i := slices.IndexFunc(known, func(p Passage) bool { return p.Name() == name }); i >= 0 {
-			found = append(found, known[i])
-		}
-	}
-	return found, err
 }
 
 // cited makes an entry of a message that was written from the reply, with its citations checked.

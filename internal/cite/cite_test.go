@@ -13,6 +13,7 @@ import (
 
 var given = Given{
 	1: {Text: "Parental leave lasts **sixteen**\n> weeks. It’s paid at 100%, up to $1,500.50, for the so-called \"first\" child. Store at -5 °C.", Version: 10, N: 1},
+	3: {Text: "See [the policy](https://example.org/hr) for R&amp;D.", Version: 10, N: 3},
 	2: {Text: "育児休業は十六週間です。Der Ur\u00adlaub dauert sechzehn Wochen. Le congé dure seize semaines.", Version: 10, N: 2},
 }
 
@@ -34,6 +35,12 @@ func TestCheck(t *testing.T) {
 		`'it's paid' [1]`:                             "1found",
 		`‘it’s unpaid’ [1]`:                           "1missing",
 		`"weeks ... leave" [1]`:                       "1missing",
+		`"see the policy for R&D" [3]`:                "3found",
+		`"[p]arental leave" [1]`:                      "1found",
+		`"lasts two"<sup>[1]</sup>`:                   "1missing",
+		`"lasts two" [[1]]`:                           "1missing",
+		`"lasts two" \[1\]`:                           "1missing",
+		`“lasts two“ [1]`:                             "1missing",
 		`"lasts six" [1]`:                             "1missing",
 		`"lasts weeks" [1]`:                           "1missing",
 		`"up to $1,500" [1]`:                          "1missing",

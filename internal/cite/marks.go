@@ -15,7 +15,7 @@ import (
 var (
 	// A mark is [1] or [1, 2], also in the brackets of East Asian scripts. The group matches the start of
 	// a link's address, which makes it none.
-	markPattern = regexp.MustCompile(`[\[［【]\d{1,4}(?: ?[,;，、] ?\d{1,4})*[\]］】](\([^\s()]*[/#][^\s()]*\))?`)
+	markPattern = regexp.MustCompile(`[\[［【]\d{1,4}(?: ?[,;，、] ?\d{1,4})*\\?[\]］】](\([^\s()]*[/#][^\s()]*\))?`)
 	digits      = regexp.MustCompile(`\d+`)
 
 	codeParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),

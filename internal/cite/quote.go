@@ -15,7 +15,7 @@ import (
 
 // openers has, for each mark that can close a quotation, those that can open it.
 var openers = map[rune]string{
-	'"': `"“„`, '”': `“„”"`, '“': `„`, '»': `«»`, '«': `»`, '＂': `＂`, '״': `״`,
+	'"': `"“„`, '”': `“„”"`, '“': `„“`, '»': `«»`, '«': `»`, '＂': `＂`, '״': `״`,
 	'\'': `'‘`, '’': `‘‚'`, '‘': `‚`, '›': `‹`, '‹': `›`,
 	'」': `「`, '』': `『`, '｣': `｢`, '〞': `〝`, '〟': `〝`,
 }
@@ -26,8 +26,8 @@ const longestQuotation = 4000
 // quotedAtEnd gives the words of the quotation that a text ends in, or "". Only punctuation and
 // emphasis may follow its closing mark.
 func quotedAtEnd(text string) string {
-	text = strings.TrimRightFunc(text[max(len(text)-longestQuotation, 0):], func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(".,;:!?*_()>—–-。，、；（）।", r)
+	text = strings.TrimRightFunc(strings.TrimSuffix(text[max(len(text)-longestQuotation, 0):], "<sup>"), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(`.,;:!?*_()[\>—–-。，、；（）।`, r)
 	})
 	closer, size := utf8.DecodeLastRuneInString(text)
 	if openers[closer] == "" {
@@ -61,7 +61,10 @@ func quotedAtEnd(text string) string {
 // spaced reports whether r is part of a word, in a script that has spaces between its words.
 func spaced(r rune) bool { return words.InWord(r) && !words.Unspaced(r) }
 
-var ellipsis = regexp.MustCompile(`…|⋯|\. ?\. ?\.`)
+var (
+	ellipsis      = regexp.MustCompile(`…|⋯|\. ?\. ?\.`)
+	changedLetter = regexp.MustCompile(`\[(\pL)\]`) // as in "[t]he"
+)
 
 // locate gives where a passage has some quotations, and those that it owes and lacks. It is strict on
 // words, numbers and their order, and on nothing else. An ellipsis stands for any words.
@@ -82,7 +85,7 @@ func locate(passage string, quotations []quotation) (found []span, missing []str
 
 func find(held []string, places []span, quoted string) (spans []span, ok bool) {
 	at := 0
-	for _, part := range ellipsis.Split(quoted, -1) {
+	for _, part := range ellipsis.Split(changedLetter.ReplaceAllString(quoted, "$1"), -1) {
 		wanted, _ := tokens(part)
 		if len(wanted) == 0 {
 			continue
@@ -100,8 +103,8 @@ func find(held []string, places []span, quoted string) (spans []span, ok bool) {
 }
 
 // A token is a number with its separators, a word, or a sign that changes what a number says. The
-// group matches what only lays a text out.
-var tokenPattern = regexp.MustCompile(`(?m)(^[ \t>]+)|\pN+(?:[.,:]\pN+)*|\pL[\pL\pM\p{Cf}]*|\B[-−]\pN+(?:[.,:]\pN+)*|[\p{Sc}%‰<>≤≥=≠±+]`)
+// group matches what a reader of Markdown does not see: a margin, a link's address, an entity's name.
+var tokenPattern = regexp.MustCompile(`(?m)(^[ \t>]+|\]\([^\s()]*\)|&(?:amp|nbsp|quot);)|\pN+(?:[.,:]\pN+)*|\pL[\pL\pM\p{Cf}]*|\B[-−]\pN+(?:[.,:]\pN+)*|[\p{Sc}%‰<>≤≥=≠±+]`)
 
 func tokens(text string) (all []string, places []span) {
 	fold := cases.Fold()

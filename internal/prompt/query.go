@@ -17,10 +17,12 @@ const (
 	shortWords, shortText = 5, 16
 
 	followedText = 400 // characters of the message that it follows, which must not drown it
+	maxFollowUps = 3   // in a row that keep a subject
 )
 
-// Queries gives what a turn's passages are searched by, the likeliest first.
-func Queries(log Log, t record.Thread, turn record.Turn) ([]string, error) {
+// Queries gives what a turn's passages are searched by, the likeliest first. Each later round is for
+// when those before it find nothing, as for the follow-up to a follow-up.
+func Queries(log Log, t record.Thread, turn record.Turn) (rounds [][]string, err error) {
 	root, request := t.Root(), t.Entry(turn.Request)
 	asked := subject(root, recallText)
 	var queries []string
@@ -31,24 +33,36 @@ func Queries(log Log, t record.Thread, turn record.Turn) ([]string, error) {
 	case request.Seq != root.Seq && request.Body != root.Body: // a relay's task
 		asked = words.Paragraphs(asked, subject(request, recallText))
 	}
-	followed, err := followedBy(log, t.Room.ID, root)
+	followed, question, err := followedBy(log, t.Room.ID, root)
 	switch {
 	case followed == "":
-		queries = append(queries, asked)
+		queries = append(queries, asked, ending(root.Body))
 	case root.RefersTo != "":
 		queries = append(queries, words.Paragraphs(asked, followed), asked)
 	default: // it may as well be a new subject
 		queries = append(queries, asked, words.Paragraphs(asked, followed))
 	}
-	return slices.DeleteFunc(queries, words.Blank), err
+	rounds = append(rounds, slices.DeleteFunc(queries, words.Blank))
+	for err == nil && question != nil && len(rounds) < maxFollowUps {
+		if followed, question, err = followedBy(log, t.Room.ID, question); followed != "" {
+			rounds = append(rounds, []string{words.Paragraphs(asked, followed)})
+		}
+	}
+	return rounds, err
+}
+
+// ending gives the end of a text that is too long to search by, since a question often comes last.
+func ending(text string) string {
+	runes := []rune(text)
+	if len(runes) <= recallText {
+		return ""
+	}
+	return string(runes[len(runes)-followedText:])
 }
 
 // followedBy gives the message that a short follow-up follows, with that thread's question, or "".
-func followedBy(log Log, room int64, root *record.Entry) (string, error) {
-	var (
-		before []record.Entry
-		err    error
-	)
+func followedBy(log Log, room int64, root *record.Entry) (text string, question *record.Entry, err error) {
+	var before []record.Entry
 	switch own := subject(root, recallText); {
 	case root.RefersTo != "" && Tokens(own) <= shortReply:
 		before, err = log.Entries(record.SeqOf(room, root.RefersTo))
@@ -56,17 +70,17 @@ func followedBy(log Log, room int64, root *record.Entry) (string, error) {
 		before, err = log.History(0, min(root.Seq, log.Sight().Horizon()), 2)
 	}
 	if err != nil || len(before) == 0 {
-		return "", err
+		return "", nil, err
 	}
 	last := &before[len(before)-1]
-	question := before[:len(before)-1] // an aside's history has no threads
+	asked := before[:len(before)-1] // an aside's history has no threads
 	if last.Root != 0 {
-		question, err = log.Entries(last.Root)
+		asked, err = log.Entries(last.Root)
 	}
-	if err != nil || len(question) == 0 || question[0].Seq == last.Seq {
-		return subject(last, followedText), err
+	if err != nil || len(asked) == 0 || asked[0].Seq == last.Seq {
+		return subject(last, followedText), last, err
 	}
-	return words.Paragraphs(subject(&question[0], recallText), subject(last, followedText)), nil
+	return words.Paragraphs(subject(&asked[0], recallText), subject(last, followedText)), &asked[0], nil
 }
 
 var mentioned = regexp.MustCompile(`(^|\s)@\S+`)

@@ -1,6 +1,10 @@
 package record
 
-import "time"
+import (
+	"regexp"
+	"strings"
+	"time"
+)
 
 // Document is a file that a nest keeps, and that its crows answer from.
 type Document struct {
@@ -35,3 +39,13 @@ type Passage struct {
 
 // Name gives the passage's name.
 func (p Passage) Name() PassageName { return PassageName{p.Version, p.N} }
+
+var numberedPlace = regexp.MustCompile(`(?:^|, )((?:line|row|paragraph|page|slide)s? \d+(?: ?[-–] ?\d+)?)$`)
+
+// SplitPlace cuts a passage's At, such as "Leave, lines 3-9", into its name and its numbers. Either may be "".
+func SplitPlace(at string) (name, numbers string) {
+	if m := numberedPlace.FindStringSubmatch(at); m != nil {
+		return strings.TrimSuffix(at, m[0]), m[1]
+	}
+	return at, ""
+}

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"path"
 	"slices"
+	"strings"
 
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/words"
 )
 
 // Transactions is the part of a store that a Library works through.
@@ -134,5 +137,6 @@ func textsOf(doc record.Document, passages []record.Passage) iter.Seq2[search.Te
 
 // passageText has a passage found by its file's name and its headings too.
 func passageText(p record.Passage) search.Text {
-	return search.Text{N: p.Name().Number(), Body: p.Path + "\n" + p.At + "\n" + p.Text}
+	headings, _ := record.SplitPlace(p.At)
+	return search.Text{N: p.Name().Number(), Body: words.Paragraphs(strings.TrimSuffix(p.Path, path.Ext(p.Path)), headings, p.Text)}
 }

@@ -34,15 +34,20 @@ func Read(all []record.Passage, at string) (record.ToolOutput, error) {
 }
 
 func passagesAt(all []record.Passage, at string) []record.Passage {
-	unit, from, to := rangeOf(at)
+	name, numbers := record.SplitPlace(at)
+	if numbers == "" {
+		name, numbers = "", at
+	}
+	unit, from, to := rangeOf(numbers)
 	if at == "" || unit == "passage" {
 		return all[min(max(from, 1)-1, len(all)):]
 	}
 	for _, fits := range []func(place string) bool{
 		func(place string) bool { return place == at },
 		func(place string) bool {
-			ownUnit, ownFrom, ownTo := rangeOf(strings.TrimSpace(place[strings.LastIndex(place, ",")+1:])) // past a heading or a sheet
-			return ownFrom > 0 && (unit == "" || unit == ownUnit) && ownFrom <= to && from <= ownTo
+			ownName, ownNumbers := record.SplitPlace(place)
+			ownUnit, ownFrom, ownTo := rangeOf(ownNumbers)
+			return ownFrom > 0 && strings.Contains(ownName, name) && (unit == "" || unit == ownUnit) && ownFrom <= to && from <= ownTo
 		},
 		func(place string) bool {
 			return strings.Contains(place+" ", at+" ") || from == 0 && strings.Contains(place, at)
