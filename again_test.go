@@ -128,8 +128,20 @@ func TestAnEditTakesOverThePin(t *testing.T) {
 	r := newRig(t, "Hugin")
 	old := r.say("old-rule")
 	must(r.Pin(r.ctx, "n", old.ID, true))
+	r.brain.script("Hugin", "yes")
+	earlier := lastReply(r.askIn(r.topic(""), "@Hugin x"))
 	r.send(crows.Post{Body: "new-rule", Kind: crows.Say, Replaces: old.ID})
 	holds(t, r.told(crows.Post{Topic: r.topic(""), Body: "x"}), "new-rule", "!old-rule")
+	r.wait(must(r.Again(r.ctx, "n", earlier.ID, crows.Choice{})).Message)
+	holds(t, r.brain.last().prompt, "new-rule")
+}
+
+func TestACrowThatHasLeftIsNotAskedAgain(t *testing.T) {
+	r := newRig(t, three)
+	r.brain.script("Hugin", "yes")
+	answer := lastReply(r.ask("@Hugin x"))
+	must(r.UpdateNest(r.ctx, "n", crows.NestPatch{Members: &[]string{"Munin"}}))
+	equal(t, "again", codeOf(r.Again(r.ctx, "n", answer.ID, crows.Choice{})), crows.CodeUnknownCrow)
 }
 
 func TestStoppingKeepsWhatWasWritten(t *testing.T) {

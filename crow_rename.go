@@ -9,6 +9,7 @@ import (
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/workflow"
 )
 
 // RenameCrow gives a crow a new name, and gives it as stored. It keeps its nests, its steps in saved
@@ -78,10 +79,12 @@ func renameInWorkflows(tx store.Tx, oldName, newName string) error {
 
 func renameInSteps(steps []Step, oldName, newName string) {
 	for i := range steps {
-		for _, name := range []*string{&steps[i].Crow, &steps[i].Reviewer} {
-			if words.Same(*name, oldName) {
-				*name = newName
-			}
+		step := &steps[i]
+		if words.Same(step.Crow, oldName) {
+			step.Crow = newName
+		}
+		if words.Same(step.Reviewer, oldName) && !words.Same(oldName, workflow.AnyReviewer) {
+			step.Reviewer = newName
 		}
 	}
 }

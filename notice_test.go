@@ -108,6 +108,12 @@ func TestEachOccasionHasOneNotice(t *testing.T) {
 		r.send(crows.Post{Body: "a post", Steps: []crows.Step{{ID: "draft", Task: "Write.", Confirm: true}}})
 		check(r.Approve(r.ctx, expect("a draft", crows.OnApproval).Approvals[0].ID, true))
 		expect("its confirmation", crows.OnSettled)
+
+		r.brain.script("Hugin", writes("half"))
+		edit := r.send(crows.Post{Body: "@Hugin typo", Replaces: r.start("@Hugin tpyo").ID})
+		expect("an edit")
+		must(r.Erase(r.ctx, "n", edit.ID))
+		expect("an erasure")
 	})
 }
 

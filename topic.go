@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"crows.example/crows/internal/prompt"
 	"crows.example/crows/internal/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turns"
@@ -105,10 +106,32 @@ func branch(tx store.Tx, room *record.Room, from string) (record.Sight, error) {
 		return record.Sight{}, err
 	}
 	base, err := baseOf(tx, t)
+	if err != nil {
+		return record.Sight{}, err
+	}
 	if len(base.Stretches) >= maxBranchDepth {
 		return record.Sight{}, refuse(CodeTooLarge, "branches go at most %d deep; branch from an earlier topic, or begin a new one", maxBranchDepth)
 	}
-	return turns.Branch(t, entry, base), err
+	sight := turns.Branch(t, entry, base)
+	quoted, err := quotedBy(tx, room, t.Root())
+	sight.Also = append(sight.Also, quoted...)
+	return sight, err
+}
+
+// quotedBy gives the message that a post replies to and the fresh ones that that follows, each with
+// its thread's question.
+func quotedBy(tx store.Tx, room *record.Room, post *record.Entry) (seqs []int64, err error) {
+	for seq, n := record.SeqOf(room.ID, post.RefersTo), 0; seq != 0 && n < prompt.MaxFollowed; n++ {
+		found, err := tx.Entries(room, seq)
+		if err != nil || len(found) == 0 {
+			return seqs, err
+		}
+		if target := found[0]; target.Stall == "" {
+			seqs = append(seqs, target.Seq)
+		}
+		seqs, seq = append(seqs, found[0].Root), found[0].Follows
+	}
+	return seqs, nil
 }
 
 // baseOf gives what a thread's topic sees besides itself.
@@ -184,4 +207,12 @@ func findTopic(tx store.Tx, room *record.Room, id string, code Code) (*record.Tr
 		return nil, refuse(code, "the nest %s has no topic %q; it may have been deleted, so use an id from the list of its topics", room.Name, words.Brief(id))
 	}
 	return track, err
+}
+
+// topicOf gives the Topic of a message that is posted to a topic or to MainLog.
+func topicOf(id string) string {
+	if id == MainLog {
+		return ""
+	}
+	return id
 }

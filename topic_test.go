@@ -125,6 +125,16 @@ func TestABranchOfAFreshThreadSeesOnlyThat(t *testing.T) {
 	holds(t, r.told(crows.Post{Topic: branch, Body: "x"}), "apart", "!the-answer")
 }
 
+func TestABranchSeesWhatItsMessageRepliedTo(t *testing.T) {
+	r := newRig(t, "Hugin")
+	r.brain.script("Hugin", "answer-1", "answer-2", "answer-3")
+	var last crows.Message
+	for _, question := range []string{"question-1", "question-2", "question-3"} {
+		last = lastReply(r.run(crows.Post{Body: "@Hugin " + question, Fresh: true, RefersTo: last.ID}))
+	}
+	holds(t, r.told(crows.Post{Topic: r.topic(last.ID), Body: "x"}), "question-1", "answer-1", "question-2", "answer-2", "answer-3")
+}
+
 func TestAReplyAcrossTopicsQuotesOnlyWhatItPointsAt(t *testing.T) {
 	r := newRig(t, three)
 	r.answers(three, "by-one", "by-two", "by-three")

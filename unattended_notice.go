@@ -159,6 +159,9 @@ func (q queuedNotice) notice(tx store.Tx, job store.Job) (Notice, error) {
 	if err != nil {
 		return Notice{}, err
 	}
+	if withdrawn := t.Root().Erased || t.Root().Until != 0; withdrawn && q.Type == OnStalled && standingStall(t) == StallCancelled {
+		return Notice{}, store.ErrNotFound // an edit or an erasure stopped it, which is no alarm
+	}
 	n := Notice{ID: job.Name, Type: q.Type, Nest: t.Room.Name, Thread: publicThread(t), Note: q.Note}
 	n.Thread.Replies = slices.DeleteFunc(n.Thread.Replies, func(m Message) bool { return m.Seq > q.Upto })
 	n.Thread.Settled = q.Type != OnApproval

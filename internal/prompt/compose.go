@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -116,7 +117,7 @@ func (c *composer) addRequired() error {
 	pinTokens := 0
 	var optional []*record.Entry // those whose attachments may be left out
 	for i := range c.Pins {
-		if pin := &c.Pins[i]; pin.Seq < c.Turn.Request && pin.Stall == "" && c.entries[pin.Seq] == nil {
+		if pin := &c.Pins[i]; cmp.Or(pin.First, pin.Seq) < c.Turn.Request && pin.Stall == "" && c.entries[pin.Seq] == nil {
 			c.Layout.Pins = append(c.Layout.Pins, c.list(pin)...)
 			optional, pinTokens = append(optional, pin), pinTokens+c.bodyTokens(pin)
 		}

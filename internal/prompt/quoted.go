@@ -6,14 +6,14 @@ import (
 	"crows.example/crows/internal/record"
 )
 
-// maxFollowed is how many fresh threads back a chain of replies is followed.
-const maxFollowed = 32
+// MaxFollowed is how many fresh threads back a chain of replies is followed.
+const MaxFollowed = 32
 
 // addQuoted adds the thread that the person's message replies to, even a fresh or a long-gone one,
 // and the fresh threads that that one follows, which no history holds.
 func (c *composer) addQuoted() error {
 	first := record.SeqOf(c.Turn.Room, c.Thread.Root().RefersTo)
-	for seq, n := first, 0; seq != 0 && n < maxFollowed; n++ {
+	for seq, n := first, 0; seq != 0 && n < MaxFollowed; n++ {
 		found, err := c.log.Entries(seq)
 		if err != nil || len(found) == 0 {
 			return err
