@@ -64,10 +64,16 @@ func parseFields(fields []string) (cron.Schedule, error) {
 func sundayAsZero(weekdays string) string {
 	parts := strings.Split(weekdays, ",")
 	for i, part := range parts {
-		if part == "7" {
+		var first, step int
+		if part == "7" || part == "7-7" {
 			parts[i] = "0"
 		} else if from, ok := strings.CutSuffix(part, "-7"); ok {
 			parts[i] = from + "-6,0"
+		} else if _, err := fmt.Sscanf(part, "%d-7/%d", &first, &step); err == nil && step > 0 {
+			parts[i] = strings.Replace(part, "-7/", "-6/", 1)
+			if (7-first)%step == 0 {
+				parts[i] += ",0"
+			}
 		}
 	}
 	return strings.Join(parts, ",")

@@ -63,12 +63,12 @@ func ntfy(n crows.Notice, link string) (http.Header, []byte) {
 }
 
 // Mattermost and others take Slack's format, and ping for a bare @name.
-var atName = regexp.MustCompile(`\B@([\pL\pN_&!])`)
+var atName = regexp.MustCompile(`(\B|_)@([\pL\pN_&!])`)
 
 // chat gives a notice as one text that is within a limit and mentions nobody, and ends in its link.
 func chat(n crows.Notice, link string, limit int, weigh func(rune) int) string {
 	title, text := summary(n)
-	text = atName.ReplaceAllString(title+"\n\n"+text, "@\u200b$1")
+	text = atName.ReplaceAllString(title+"\n\n"+text, "$1@\u200b$2")
 	end := "\n\n" + link
 	for _, r := range end {
 		limit -= weigh(r)

@@ -52,7 +52,7 @@ func TestTheStandardWebhooksLibraryTakesOurSignature(t *testing.T) {
 
 func TestChatFormatsMentionNobodyAndKeepToTheirLimits(t *testing.T) {
 	for _, filler := range []string{"", "&", "🐦", "@a "} {
-		n := answered("Wake up <!channel> <@U1> @everyone @here, ada@example.org. " + strings.Repeat(filler, 9000))
+		n := answered("Wake up <!channel> <@U1> @everyone _@everyone_ @here, ada@example.org. " + strings.Repeat(filler, 9000))
 		var slack struct{ Text string }
 		_, body := received(t, Address{Format: "slack"}, n)
 		want.Equal(t, "JSON", json.Unmarshal(body, &slack), nil)

@@ -144,11 +144,20 @@ func (a *app) post(ctx context.Context, q *question, args []string) (c *client.C
 		}
 		q.post.RefersTo, q.post.Topic = answer.ID, answer.Topic
 	}
-	// A post that Ctrl-C cut off might be stored all the same, with nobody left to cancel it.
-	posting, cancel := outliving(ctx)
-	defer cancel()
-	thread, err = c.Post(posting, nest.Name, q.post)
+	thread, err = q.send(ctx, c, nest.Name)
 	return c, thread, err
+}
+
+// send posts the question. A refusal leaves no topic behind that was begun for it.
+func (q *question) send(ctx context.Context, c *client.Client, nest string) (crows.Thread, error) {
+	// A post that Ctrl-C cut off might be stored all the same, with nobody left to cancel it.
+	ctx, cancel := outliving(ctx)
+	defer cancel()
+	thread, err := c.Post(ctx, nest, q.post)
+	if code := crows.CodeOf(err); q.topic.begun && code != "" && code != crows.CodeUnavailable {
+		_ = c.DeleteTopic(ctx, nest, q.post.Topic) // the refusal is what the person needs to hear
+	}
+	return thread, err
 }
 
 // isAnswer passes over a workflow's reviews and its closing message, for the draft before them.

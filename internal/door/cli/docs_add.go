@@ -137,7 +137,7 @@ func (s *stocker) put(ctx context.Context, file folders.File) error {
 		return nil
 	}
 	folder := ""
-	if s.syncing {
+	if s.syncing || old.Folder == file.Folder { // or a later sync would no longer know it for its own
 		folder = file.Folder
 	}
 	_, err = s.client.PutDocument(ctx, s.nest, crows.Upload{Name: file.Path, Data: data}, folder)

@@ -25,7 +25,7 @@ func (r *importRun) saveWorkflows(ctx context.Context) error {
 		}
 		_, err = r.client.Workflow(ctx, file.Name)
 		created := crows.CodeOf(err) == crows.CodeNotFound
-		w, err := saveWorkflow(ctx, r.client, file, r.request.Preview)
+		w, err := r.saveWorkflow(ctx, r.client, file, r.request.Preview)
 		if code := crows.CodeOf(err); code == crows.CodeInvalid || code == crows.CodeTooLarge {
 			r.failures = append(r.failures, personafile.Failure{File: found.Name, Reason: err.Error()})
 			continue

@@ -42,7 +42,10 @@ func (k *keptPost) change(ctx context.Context, a *app, post crows.Post, text []s
 		}
 	}
 	if k.flags.Changed("workflow") && k.workflow != post.Workflow {
-		post.Workflow, post.Inputs, post.Steps, post.Mode = k.workflow, nil, nil, ""
+		if post.Body == post.Workflow { // it had no text of its own
+			post.Body = ""
+		}
+		post = crows.Post{Workflow: k.workflow, Body: post.Body, Topic: post.Topic, RefersTo: post.RefersTo, Fresh: post.Fresh, Attachments: post.Attachments}
 	}
 	if k.flags.Changed("fresh") {
 		post.Fresh = k.fresh

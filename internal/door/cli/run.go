@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -127,9 +128,7 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 	if j.post.Topic, err = j.topic.find(ctx, c, nest.Name, true); err != nil {
 		return nil, known, err
 	}
-	posting, cancel := outliving(ctx) // as for ask
-	defer cancel()
-	thread, err := c.Post(posting, nest.Name, j.post)
+	thread, err := j.send(ctx, c, nest.Name)
 	if crows.CodeOf(err) == crows.CodeUnknownCrow && file.CrewAI {
 		err = fmt.Errorf("%w\nTo add the project's agents: crows import agents.yaml --nest %s", err, quoted(nest.Name))
 	}
@@ -165,8 +164,10 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	switch {
 	case known.Message.Mode != crows.AsWorkflow:
 		return nil, known, fmt.Errorf("message %d is no part of a workflow; `crows nest retry` asks again for other answers", m.Seq)
-	case known.Message.Erased:
+	case known.Steps() == nil && (known.Message.Erased || slices.ContainsFunc(known.Replies, func(m crows.Message) bool { return m.Kind == crows.Request })):
 		return nil, known, fmt.Errorf("run %d was erased, and its steps with it; start it anew", known.Message.Seq)
+	case known.Settled && !known.Retryable && workflow.Ending(known.Replies).Erased:
+		return nil, known, fmt.Errorf("the closing message of run %d was erased, and how it ended with it; start it anew", known.Message.Seq)
 	}
 	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
 	if known.Retryable {

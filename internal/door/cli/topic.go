@@ -18,6 +18,7 @@ import (
 type topicFlag struct {
 	name  string
 	given func(string) bool
+	begun bool // by find
 }
 
 func (t *topicFlag) add(cmd *cobra.Command, usage string) {
@@ -50,6 +51,7 @@ func (t *topicFlag) find(ctx context.Context, c *client.Client, nest string, beg
 	}
 	if begin && record.TopicNumber(name) == 0 {
 		topic, err := c.CreateTopic(ctx, nest, crows.NewTopic{Title: name})
+		t.begun = true
 		return topic.ID, err
 	}
 	known := append(each(topics, func(topic crows.Topic) string { return strings.TrimSpace(topic.ID + " " + topic.Title) }), crows.MainLog)

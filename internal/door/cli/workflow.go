@@ -84,7 +84,7 @@ input. Without WORKFLOW, it has the name that the file gives it.`,
 			if err != nil {
 				return err
 			}
-			w, err := saveWorkflow(ctx, c, file, check)
+			w, err := a.saveWorkflow(ctx, c, file, check)
 			if err != nil {
 				return fmt.Errorf("%s: %w", inputName(path), err)
 			} else if check {
@@ -189,13 +189,16 @@ func workflowIn(path string, data []byte) (flowfile.File, error) {
 }
 
 // saveWorkflow saves a file's workflow, with its crows spelled as they are here.
-func saveWorkflow(ctx context.Context, c *client.Client, file flowfile.File, dryRun bool) (crows.Workflow, error) {
+func (a *app) saveWorkflow(ctx context.Context, c *client.Client, file flowfile.File, dryRun bool) (crows.Workflow, error) {
 	if file.CrewAI {
 		names, err := crowNames(ctx, c)
 		if err != nil {
 			return crows.Workflow{}, err
 		}
 		flowfile.Recast(file.Steps, names)
+	}
+	if file.Body != "" {
+		a.log.Printf("The body of %s is left out, since a saved workflow has none; give it as the text of each run.\n", screen.Line(file.Name))
 	}
 	// Saving a built-in workflow as it is would keep it from improving with Crows.
 	if old, err := c.Workflow(ctx, file.Name); err == nil && slices.Equal(flowfile.Write(old), flowfile.Write(file.Workflow)) {

@@ -10,7 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/testkit/want"
 )
 
 func TestEditing(t *testing.T) {
@@ -95,4 +97,11 @@ func TestWhatAgainTakes(t *testing.T) {
 			t.Errorf("%q is read as %s, want %s", argument, got, want)
 		}
 	}
+}
+
+func TestAnEditAsksWhomItsMessageAsked(t *testing.T) {
+	asked := crows.Message{Kind: crows.Request, Mode: crows.Direct, To: "Hugin", Body: "tpyo"}
+	want.Equal(t, "a request", askedLike(asked, "typo"), crows.Post{Kind: crows.Request, To: "Hugin"})
+	want.Equal(t, "with a mention", askedLike(asked, "@Soot typo"), crows.Post{})
+	want.Equal(t, "a remark", askedLike(crows.Message{Kind: crows.Say}, "typo"), crows.Post{Kind: crows.Say})
 }

@@ -30,7 +30,7 @@ func (c *chat) post(post crows.Post, text string) trip {
 	r := c.room
 	if old := c.draft.edits; old != nil {
 		if post.Mode == "" {
-			post = askedLike(*old)
+			post = askedLike(*old, text)
 		}
 		post.Replaces = old.ID
 	}
@@ -45,8 +45,8 @@ func (c *chat) post(post crows.Post, text string) trip {
 	}
 }
 
-// askedLike gives what an edit keeps of a message besides its files. Whom it asks is read anew from its text.
-func askedLike(m crows.Message) (post crows.Post) {
+// askedLike gives what an edit keeps of a message besides its files. Where there are mentions, those say whom it asks.
+func askedLike(m crows.Message, text string) (post crows.Post) {
 	switch m.Mode {
 	case crows.Conspiracy:
 		post = crows.Post{Mode: m.Mode, Verdict: m.Verdict, Choices: m.Choices}
@@ -60,6 +60,10 @@ func askedLike(m crows.Message) (post crows.Post) {
 		post = crows.Post{Mode: m.Mode, Workflow: m.Workflow, Inputs: m.Inputs}
 		if m.Workflow == "" {
 			post.Steps = m.Steps
+		}
+	default:
+		if !strings.Contains(m.Body+text, "@") {
+			post.Kind, post.To = m.Kind, m.To
 		}
 	}
 	return post

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,7 +87,7 @@ func (l *Listing) walk(name string) error {
 		source, document := filepath.Join(name, filepath.FromSlash(p)), norm.NFC.String(p)
 		switch {
 		case err != nil:
-		case p != "." && (strings.HasPrefix(entry.Name(), ".") || ignored.MatchPath(path.Join(prefix, p), entry.IsDir())):
+		case p != "." && (hidden.MatchString(entry.Name()) || ignored.MatchPath(path.Join(prefix, p), entry.IsDir())):
 			return pass(entry)
 		case entry.IsDir():
 			// Without its rules, a folder would give up what they keep back.
@@ -169,3 +170,6 @@ func addRules(rules *gitignore.Matcher, folder, scope string) error {
 	rules.AddPatterns(data, scope)
 	return nil
 }
+
+// hidden also matches what Windows, macOS and Office hide by an attribute.
+var hidden = regexp.MustCompile(`(?i)^(?:\.|~\$|thumbs\.db$|desktop\.ini$|icon\r$)`)

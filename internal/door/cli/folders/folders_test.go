@@ -12,7 +12,7 @@ func TestListHonoursEveryGitignoreAndFollowsNoLinkOut(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		".git/HEAD": "", ".gitignore": "\ufeff*.log\r\n/wiki/drafts/\r\nbuilt\r\n", "secret.txt": "", "built/a.log": "",
-		"wiki/a.md": "", "wiki/a.log": "", "wiki/.env": "", "wiki/.hidden/a.md": "", "wiki/drafts/a.md": "", "wiki/cafe\u0301.md": "",
+		"wiki/a.md": "", "wiki/a.log": "", "wiki/.env": "", "wiki/~$a.docx": "", "wiki/Thumbs.db": "", "wiki/.hidden/a.md": "", "wiki/drafts/a.md": "", "wiki/cafe\u0301.md": "",
 		"wiki/sub/.gitignore": "\xff\xfe/\x00b\x00.\x00m\x00d\x00\n\x00!\x00a\x00.\x00l\x00o\x00g\x00", "wiki/sub/a.log": "", "wiki/sub/b.md": "", "wiki/sub/deep/b.md": "",
 	} {
 		if os.MkdirAll(filepath.Dir(name), 0o777) != nil || os.WriteFile(name, []byte(text), 0o666) != nil {
