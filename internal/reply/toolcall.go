@@ -21,7 +21,7 @@ var (
 )
 
 // ToolCalls gives the calls that a reply holds in place of an answer: those behind a template's
-// mark outside code, or JSON that is the whole reply and names a tool that was offered.
+// mark outside code, or JSON that has the reply's first lines to itself and names a tool that was offered.
 func ToolCalls(body string, offered []string) []ToolCall {
 	whole := strings.TrimSpace(body)
 	if m := fenced.FindStringSubmatch(whole); m != nil && !strings.Contains(m[1], "```") {
@@ -29,7 +29,8 @@ func ToolCalls(body string, offered []string) []ToolCall {
 	}
 	if !callMark.MatchString(code.ReplaceAllString(whole, "")) {
 		calls, rest := jsonCalls(whole)
-		if rest != "" || slices.ContainsFunc(calls, func(c ToolCall) bool { return !slices.Contains(offered, c.Name) }) {
+		inSentence := rest != "" && !strings.HasSuffix(strings.TrimSuffix(whole, rest), "\n")
+		if inSentence || slices.ContainsFunc(calls, func(c ToolCall) bool { return !slices.Contains(offered, c.Name) }) {
 			return nil
 		}
 		return calls

@@ -17,6 +17,7 @@ func TestToolCallsAsSmallModelsWriteThem(t *testing.T) {
 		`[TOOL_CALLS]weather[ARGS]{"city":"Oslo"}`:                                            oslo,
 		`<function=weather>{"city":"Oslo"}</function>`:                                        oslo,
 		"<tool_call><function=weather><parameter=city>\nOslo\n</parameter></function>":        oslo,
+		`{"name":"weather","parameters":{"city":"Oslo"}}` + "\n\nThis will look it up.":       oslo,
 		`<tool_call>{"name":"a"}</tool_call><tool_call>{"name":"b"}</tool_call>`:              {{Name: "a"}, {Name: "b"}},
 		`<tool_call>{"name":"weather","argu`:                                                  {{}},
 		`{"name":"Ada","arguments":["a","b"]}`:                                                nil,
