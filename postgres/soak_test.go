@@ -41,8 +41,9 @@ var (
 	jobName   = regexp.MustCompile(`job \d+`)
 )
 
-// TestSoak keeps three real servers under load, with schedules and notices, while in turn one is killed,
-// one is frozen and PostgreSQL crashes. It runs on the clock, since time is what it measures.
+// TestSoak keeps three real servers under load, with workflows, documents, schedules and notices,
+// while in turn one is killed, one is frozen and PostgreSQL crashes. It runs on the clock, since time
+// is what it measures.
 func TestSoak(t *testing.T) {
 	if os.Getenv("CROWS_TEST_SOAK") != "1" {
 		t.Skip("set CROWS_TEST_SOAK=1 to run for five minutes, or for CROWS_TEST_SOAK_TIME")
@@ -63,6 +64,8 @@ func TestSoak(t *testing.T) {
 			load.Go(func() { s.post(job); <-posting })
 		}
 	})
+	var workflows []string
+	load.Go(func() { workflows = s.keepWorking(ctx) })
 	var faults [3]int
 	for i := 0; pause(ctx, 2*time.Second); i++ {
 		faults[i%3]++
@@ -86,7 +89,8 @@ func TestSoak(t *testing.T) {
 	t.Logf("%v with %d kills, %d freezes and %d crashes of PostgreSQL", length, faults[0], faults[1], faults[2])
 	scheduled := s.checkTicks()
 	s.check()
-	s.checkNotices(slices.AppendSeq(scheduled, maps.Values(s.posted)))
+	s.checkWorkflows(workflows)
+	s.checkNotices(slices.AppendSeq(append(scheduled, workflows...), maps.Values(s.posted)))
 }
 
 type soak struct {
@@ -136,7 +140,7 @@ func (s *soak) setUp() {
 		_, err := s.nodes[0].PutCrow(s.Context(), crows.Crow{Name: crow, Prompt: "Help.", Model: modeltest.Model(crow)})
 		s.Must(err)
 	}
-	for _, nest := range soakNests {
+	for _, nest := range append([]string{tickNest, workNest}, soakNests...) {
 		_, err := s.nodes[0].CreateNest(s.Context(), crows.NestPatch{Name: &nest, Members: &[]string{"Hugin"}})
 		s.Must(err)
 	}
@@ -157,7 +161,7 @@ func (s *soak) start(n *node) {
 func (s *soak) answer(call modeltest.Call) modeltest.Reply {
 	job := jobName.FindString(call.Text)
 	s.mu.Lock()
-	if job != "" { // and not a tick
+	if job != "" { // and not a tick or a step
 		s.calls[call.Crow+job] = append(s.calls[call.Crow+job], time.Now())
 	}
 	s.mu.Unlock()
@@ -165,23 +169,31 @@ func (s *soak) answer(call modeltest.Call) modeltest.Reply {
 	if call.Crow == crows.Quill {
 		return modeltest.Reply{Text: `RELAY {"crow":"Hugin","task":"` + job + `"}`}
 	}
-	return modeltest.Reply{Text: "KIND: deliver\n" + cmp.Or(job, "tock")}
+	return modeltest.Reply{Text: "KIND: deliver\n" + cmp.Or(job, "tock [1]\nREVIEW: approve")}
 }
 
-// post tries one server after another, under one idempotency key, until one acknowledges.
-func (s *soak) post(number int) {
-	job := fmt.Sprint("job ", number)
-	for try := number; pause(s.Context(), postEvery); try++ {
+// insist tries one server after another, until one acknowledges.
+func (s *soak) insist(first int, send func(context.Context, *node) error) {
+	for try := first; pause(s.Context(), postEvery); try++ {
 		ctx, cancel := context.WithTimeout(s.Context(), 2*time.Second)
-		thread, err := s.nodes[try%len(s.nodes)].Post(ctx, soakNests[number%len(soakNests)], crows.Post{Body: job, Key: job, Fresh: true})
+		err := send(ctx, s.nodes[try%len(s.nodes)])
 		cancel()
 		if err == nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.posted[job], s.latest[thread.Message.Nest] = thread.Message.ID, thread.Message.ID
 			return
 		}
 	}
+}
+
+func (s *soak) post(number int) {
+	job := fmt.Sprint("job ", number)
+	var thread crows.Thread
+	s.insist(number, func(ctx context.Context, n *node) (err error) {
+		thread, err = n.Post(ctx, soakNests[number%len(soakNests)], crows.Post{Body: job, Key: job, Fresh: true})
+		return err
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.posted[job], s.latest[thread.Message.Nest] = thread.Message.ID, thread.Message.ID
 }
 
 // catchUp waits for the posts so far, so that each delay is one fault's and not the sum of several.

@@ -65,8 +65,6 @@ func (s *soak) home() string {
 
 // startSchedules has half of them only say something, so that no open thread could hide a doubled tick.
 func (s *soak) startSchedules() {
-	_, err := s.nodes[0].CreateNest(s.Context(), crows.NestPatch{Name: new(tickNest), Members: &[]string{"Hugin"}})
-	s.Must(err)
 	for i := range soakSchedules {
 		post := crows.Post{Body: "@Hugin tick", Kind: []crows.Kind{crows.Say, crows.Request}[i%2], Fresh: true}
 		_, err := s.nodes[i%len(s.nodes)].PutSchedule(s.Context(), tickNest, crows.Schedule{Name: fmt.Sprint("s", i), Cron: "@every 1s", Post: post})

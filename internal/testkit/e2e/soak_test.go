@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +49,13 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 	in := newInstall(t, model.URL, "CROWS_MAX_CROWS_IN_FLIGHT=16", "CROWS_CONTEXT_TOKENS=2500", "CROWS_MAX_REPLY_TOKENS=200").built()
 	in.start("crow", "set", "Quill", "--model", modeltest.Model("Quill")).exits(0)
 
+	// A remark opens no thread, for which a tick would be skipped.
+	remark := filepath.Join(t.TempDir(), "post.json")
+	must(t, os.WriteFile(remark, []byte(`{"kind": "say", "body": "a remark"}`), 0o600))
+	in.start("schedule", "set", "tick", "--cron", "@every 1s", "--post", remark).exits(0)
+
 	var acknowledged sync.Map // a post's body by its id
+	var documents []string
 	for round := range rounds {
 		server, c := in.serve()
 		ctx, stop := context.WithCancel(t.Context())
@@ -56,6 +63,7 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 		for poster := range 8 {
 			posters.Go(func() { keepPosting(ctx, t, c, fmt.Sprintf("%d.%d", round, poster), &acknowledged) })
 		}
+		posters.Go(func() { documents = keepAdding(ctx, t, c, documents) })
 		time.Sleep(rand.N(400 * time.Millisecond)) // the moment of the kill is what is left to chance
 		server.signal(syscall.SIGKILL).exits(-1)
 		stop()
@@ -64,6 +72,8 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 	}
 
 	_, c := in.serve()
+	ticks := checkTicks(t, c)
+	checkDocuments(t, c, documents)
 	threads, posts := checkThreads(t, c), 0
 	for id, body := range acknowledged.Range {
 		if posts++; threads[id.(string)] != body {
@@ -73,7 +83,7 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 	if posts < rounds {
 		t.Errorf("only %d posts were acknowledged, which is no load", posts)
 	}
-	t.Logf("%d kills, %d posts acknowledged, %d stored, %d model calls", rounds, posts, len(threads), len(model.Calls()))
+	t.Logf("%d kills, %d posts acknowledged, %d stored, %d of them ticks, %d documents, %d model calls", rounds, posts, len(threads), ticks, len(documents), len(model.Calls()))
 }
 
 func slowly(text string) func(modeltest.Call) modeltest.Reply {
@@ -97,6 +107,53 @@ func keepPosting(ctx context.Context, t *testing.T, c *client.Client, poster str
 			return
 		}
 	}
+}
+
+// keepAdding adds documents, each named after a word that only it has, and gives all that were acknowledged.
+func keepAdding(ctx context.Context, t *testing.T, c *client.Client, added []string) []string {
+	for {
+		word := strconv.FormatUint(rand.Uint64(), 36)
+		if _, err := c.PutDocument(ctx, "general", crows.Upload{Name: word, Data: []byte("How to vote on a job: " + word)}, ""); err != nil {
+			if crows.CodeOf(err) != "" { // and not the kill
+				t.Error(err)
+			}
+			return added
+		}
+		added = append(added, word)
+	}
+}
+
+func checkDocuments(t *testing.T, c *client.Client, added []string) {
+	if len(added) == 0 {
+		t.Error("no document was acknowledged")
+	}
+	for _, word := range added {
+		found, err := c.Passages(t.Context(), "general", word, 2)
+		must(t, err)
+		if len(found) == 0 || found[0].Path != word || len(found) > 1 && found[1].Path == word {
+			t.Errorf("the acknowledged document %s is found as %v", word, found)
+		}
+	}
+}
+
+// checkTicks stops the schedule, and counts its posts.
+func checkTicks(t *testing.T, c *client.Client) int {
+	_, err := c.PauseSchedule(t.Context(), "general", "tick", true)
+	must(t, err)
+	ticks := map[int64]bool{}
+	for _, m := range wholeLog(t.Context(), t, c) {
+		if m.Schedule == "" {
+			continue
+		}
+		if ticks[m.CreatedAt.Unix()] {
+			t.Errorf("the tick at %v posted twice", m.CreatedAt)
+		}
+		ticks[m.CreatedAt.Unix()] = true
+	}
+	if len(ticks) == 0 {
+		t.Error("the schedule never posted")
+	}
+	return len(ticks)
 }
 
 // checkThreads waits for every stored thread, acknowledged or not, and checks that each crow that
