@@ -68,7 +68,7 @@ const (
 	reviewClosing = `The last message above is a draft for this task:
 %s
 
-Check the draft against the task and the request. If the task says when to approve, go by that. Otherwise approve unless something is wrong or missing; taste is no reason to revise. First give your notes, short and specific. Then end with one last line, "REVIEW: " followed by approve or revise.`
+Check the draft against the task and the request. If the task says when to approve, go by that. Otherwise approve unless something is wrong or missing; taste is no reason to revise. First give your notes, short and specific. Then end with one last line of two words, either "REVIEW: approve" or "REVIEW: revise".`
 
 	steersNote    = "(Said since the job began. It holds for your step too:)"
 	fileNamesNote = "(The request has these files, which other steps read: %s)"

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	kindLabel  = `[ \t#>*_` + "`" + `\[(-]*((?i:kind))[ \t*_` + "`" + `]*[:：][ \t*_` + "`" + `"'\[<]*`
+	kindLabel  = `[ \t#>"*_` + "`" + `\[(-]*((?i:kind))[ \t*_` + "`" + `]*[:：][ \t*_` + "`" + `"'\[<]*`
 	kindWord   = `((?i:deliver|claim)\b|\pL+(?:[_-]\pL+)*|)`
 	kindEnding = `[*_` + "`" + `"'\])>.!。]*`
 	// What stands between a header and text on its line. A minus or a table's bar needs a space.

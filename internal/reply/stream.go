@@ -18,7 +18,7 @@ type Preview struct {
 
 var (
 	decoration  = strings.NewReplacer("*", "", "_", "", "`", "", "#", "", "[", "", "]", "", "(", "", "@", "")
-	headerSoFar = regexp.MustCompile(`^[>\s-]*(?:k(?:i(?:nd?)?)?|kind\s*:[\s"'<]*\pL*[^\pL\pN]*)?\s*$`)
+	headerSoFar = regexp.MustCompile(`^[>"\s-]*(?:k(?:i(?:nd?)?)?|kind\s*:[\s"'<]*\pL*[^\pL\pN]*)?\s*$`)
 	fenceSoFar  = regexp.MustCompile("^\\s*```+[A-Za-z]*[ \\t]*\\r?(?:\\n|$)")
 	objectSoFar = regexp.MustCompile("^[\\s`~]*(?i:j(?:s(?:on?)?)?)?\\s*(?:\\{|$)")
 	relaySoFar  = regexp.MustCompile(`(?i)(?:\b|_)(?:r|re(?:la?)?|relay` + relayGap + `(?:j|js|jso|json)?\s*)$`)
