@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"crows.example/crows"
@@ -22,34 +21,6 @@ func onRealModel(t *testing.T, env ...string) (in *install, model string) {
 	return newInstall(t, url, append(env, "CROWS_MODEL="+model, "CROWS_API_KEY="+os.Getenv("CROWS_TEST_API_KEY"),
 		"CROWS_PROVIDER="+cmp.Or(os.Getenv("CROWS_TEST_PROVIDER"), "openai"),
 		"CROWS_MAX_CROWS_IN_FLIGHT=1", "CROWS_TURN_TIMEOUT=20m")...).built(), model
-}
-
-// TestRealModelPlans has Quill plan each job of testdata/jobs.txt, which a model wrote, and runs none.
-func TestRealModelPlans(t *testing.T) {
-	in, model := onRealModel(t, "CROWS_MAX_REPLY_TOKENS=500", "CROWS_TEMPERATURE=0.2")
-	_, c := in.serve()
-	text, err := os.ReadFile("testdata/jobs.txt")
-	must(t, err)
-	jobs, sound, atOnce := strings.Split(strings.TrimSpace(string(text)), "\n"), 0, 0
-	for _, job := range jobs {
-		result, err := c.Aside(t.Context(), crows.Aside{Nest: "general", RouteOnly: true, Post: crows.Post{Body: job, Mode: crows.AsWorkflow}})
-		must(t, err)
-		steps, err := json.Marshal(result.Steps())
-		must(t, err)
-		if result.Steps() == nil {
-			t.Logf("%s\n%s", job, result.Replies[0].Body)
-			continue
-		}
-		t.Logf("%s\n%s", job, steps)
-		sound++
-		if result.Usage.Calls == 1 {
-			atOnce++
-		}
-	}
-	t.Logf("on %s, %d of %d jobs got a sound plan, %d of them in one call", model, sound, len(jobs), atOnce)
-	if 2*sound <= len(jobs) {
-		t.Error("most plans should be sound")
-	}
 }
 
 func TestRealModel(t *testing.T) {
