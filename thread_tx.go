@@ -117,7 +117,9 @@ func (e *threadTx) advance(owed []record.Turn) error {
 			continue
 		}
 		if err == nil && starts {
-			err = e.tx.Dispatch(*turn)
+			dispatched := *turn
+			dispatched.Thread = &e.Thread
+			err = e.tx.Dispatch(dispatched)
 		}
 		if err != nil {
 			return err

@@ -91,16 +91,19 @@ func (w *worker) lost(stored record.Turn) bool {
 	return stored.State == record.Closed || stored.Epoch != w.epoch
 }
 
-// load reads the turn as it is now, or gives store.ErrStale.
+// load reads the turn as it is now, or gives store.ErrStale. A thread that came with the turn serves
+// once, since reading it is a third of a step's cost in a long workflow.
 func (w *worker) load(ctx context.Context) error {
 	var s store.Snapshot
+	known := w.turn.Thread
+	w.turn.Thread = nil
 	err := w.store.Read(ctx, func(tx store.Tx) (err error) {
-		if s, err = tx.Snapshot(w.turn.Room, w.turn.Root); err != nil {
+		if s, err = tx.Snapshot(w.turn.Room, w.turn.Root, known); err != nil {
 			return err
 		}
 		// The room is read before the crows, and a rename may fall between the two.
 		if _, found := (record.Cast{Room: s.Room, Crows: s.Crows}).Crow(s.Room.Renames.Turn(w.turn).Crow); !found {
-			s, err = tx.Snapshot(w.turn.Room, w.turn.Root)
+			s, err = tx.Snapshot(w.turn.Room, w.turn.Root, nil)
 		}
 		return err
 	})

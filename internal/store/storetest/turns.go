@@ -58,7 +58,7 @@ func thread(f *Fixture) {
 	f.Write(func(tx store.Tx) error { return errors.Join(tx.PutCrow(hugin), tx.SetPinned(room, 2, true)) })
 	log := f.log(room)
 	want := record.Thread{Room: room, Entries: []record.Entry{log[0], log[2], log[3]}, Turns: []record.Turn{second, first, open}}
-	scene := Get(f.Another(), func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(room.ID, 1) })
+	scene := Get(f.Another(), func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(room.ID, 1, nil) })
 	f.Equal(scene, store.Snapshot{Thread: want, Crows: map[string]record.Crow{"hugin": hugin}, Pins: log[1:2]})
 	for _, run := range []func(context.Context, func(store.Tx) error) error{f.Store.Read, f.Store.Write} {
 		var got record.Thread
