@@ -11,8 +11,8 @@ const maxReaders = 4
 
 var errReadOnly = errors.New("a Read cannot write")
 
-// pool lends a reading connection for a few statements at a time, so they see every earlier commit
-// and hold up no checkpoint for long.
+// pool lends a reading connection for one statement at a time, so each sees every earlier commit
+// and none holds up a checkpoint for long.
 type pool struct {
 	path  string
 	seats chan struct{} // one is taken for each connection that is lent
@@ -30,10 +30,6 @@ func (p *pool) Exec(string, ...any) error          { return errReadOnly }
 func (p *pool) Demand(error, string, ...any) error { return errReadOnly }
 
 func (p *pool) Query(each func(sqlstore.Row) error, query string, args ...any) error {
-	return p.lend(func(c *conn) error { return c.Query(each, query, args...) })
-}
-
-func (p *pool) lend(use func(*conn) error) error {
 	p.seats <- struct{}{}
 	defer func() { <-p.seats }()
 	c, err := p.take()
@@ -41,7 +37,7 @@ func (p *pool) lend(use func(*conn) error) error {
 		return err
 	}
 	defer p.put(c)
-	return use(c)
+	return c.Query(each, query, args...)
 }
 
 func (p *pool) take() (*conn, error) {

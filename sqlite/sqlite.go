@@ -126,7 +126,7 @@ func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return fn(sqlstore.Tx{Conn: s.readers.reader(), Cache: &s.cache})
+	return fn(sqlstore.Tx{Conn: &tx{Querier: s.readers}, Cache: &s.cache})
 }
 
 func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {

@@ -13,7 +13,7 @@ import (
 	"crows.example/crows/internal/store/sqlstore"
 )
 
-// tx is one run of a Write, with what is to happen after its commit.
+// tx is a Read or one run of a Write, with what is to happen after its commit.
 type tx struct {
 	sqlstore.Querier
 

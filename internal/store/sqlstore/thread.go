@@ -63,13 +63,9 @@ func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 	if err := tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key); err != nil {
 		return err
 	}
-	readEntry := appendTo(&t.Entries, entryReader(t.Room))
-	return tx.Later(func(row Row) error {
-		if t.Entries == nil {
-			t.Entries = make([]record.Entry, 0, len(t.Turns)+1) // the person's, and one for each turn
-		}
-		return readEntry(row)
-	}, selectEntries+`WHERE id = $1 UNION ALL `+selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0))
+	t.Entries = make([]record.Entry, 0, len(t.Turns)+2) // the person's, one for each turn that is read by now, and the next
+	return tx.Later(appendTo(&t.Entries, entryReader(t.Room)), selectEntries+`WHERE id = $1 UNION ALL `+
+		selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0))
 }
 
 // whole makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between
