@@ -63,7 +63,13 @@ func forEach(t *testing.T, pattern string, open func(*testing.T, []byte) *crows.
 			defer handle.Close()
 			f := &storetest.Fixture{TB: t, Store: store.Unwrap(handle)}
 			checkUsage(f)
-			flock := newFlock(handle, func(_ context.Context, call crows.Call) (crows.Reply, error) {
+			checked := make(chan struct{}) // until then no open turn is answered, which would change what is unread
+			flock := newFlock(handle, func(ctx context.Context, call crows.Call) (crows.Reply, error) {
+				select {
+				case <-checked:
+				case <-ctx.Done():
+					return crows.Reply{}, ctx.Err()
+				}
 				if results := call.Chat[len(call.Chat)-1].ToolResults; len(results) > 0 {
 					return crows.Reply{Text: results[0].Text}, nil
 				}
@@ -74,6 +80,7 @@ func forEach(t *testing.T, pattern string, open func(*testing.T, []byte) *crows.
 			f.Must(err)
 			checkCatalog(f, flock)
 			checkLog(f, flock, log)
+			close(checked)
 			checkOpenTurns(f, flock, log)
 		})
 	}
