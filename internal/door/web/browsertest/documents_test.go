@@ -47,6 +47,7 @@ func TestDocumentsAreDroppedSearchedOpenedAndDeleted(t *testing.T) {
 	b.press("Escape")
 
 	b.press("Ctrl+k")
+	b.see("dialog[open]", "")
 	b.fill("Search", "ovens mondays")
 	b.see("dialog .result", "wiki/ovens.txt")
 	b.press("Enter")

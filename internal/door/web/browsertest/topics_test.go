@@ -51,6 +51,7 @@ func TestTopicsAndBranches(t *testing.T) {
 	b.inspect(axe, "branch")
 
 	b.press("Ctrl+k")
+	b.see("dialog[open]", "")
 	b.fill("Search", "bletting")
 	b.see(".result", "bletting takes weeks")
 	b.press("Enter")

@@ -33,7 +33,7 @@ function start() {
     if (mistake.textContent !== problem) mistake.textContent = problem;
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
+    if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
     event.preventDefault();
     openSearch().catch(complain);
   });

@@ -20,7 +20,7 @@ export function addKeys(room, log, signal) {
   log.addEventListener("focusout", setActions(-1));
 
   document.addEventListener("keydown", (event) => {
-    if (event.key?.toLowerCase() !== "o" || !event.shiftKey || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
+    if (event.key?.toLowerCase() !== "o" || !event.shiftKey || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
     event.preventDefault();
     if (!event.repeat) newTopic(room.nest).catch(complain);
   }, { signal });
