@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/testkit/modeltest"
+	"crows.example/crows/internal/testkit/want"
 )
 
 // These tests measure what Crows needs of a model. Their data is model-written and model-labelled.
@@ -55,7 +55,7 @@ func TestRealModelReviews(t *testing.T) {
 	in.start("crow", "set", "Hugin", "--provider", "writer").exits(0)
 	_, c := in.serve()
 
-	drafts, lines, right := rowsOf[struct{ Task, Draft, Want string }](t, "drafts.jsonl"), 0, 0
+	drafts, lines, right := want.Cases[struct{ Task, Draft, Want string }](t, "testdata/drafts.jsonl"), 0, 0
 	for _, d := range drafts {
 		writer.Script(modeltest.Anyone, modeltest.Reply{Text: d.Draft})
 		step := crows.Step{ID: "work", Crow: "Hugin", Task: d.Task, Reviewer: "Soot", Revisions: new(0)}
@@ -84,7 +84,7 @@ func TestRealModelTools(t *testing.T) {
 	in.start("crow", "set", "Rook", "--tools", "files").exits(0)
 	_, c := in.serve()
 
-	errands, right := rowsOf[struct{ Text, File string }](t, "errands.jsonl"), 0
+	errands, right := want.Cases[struct{ Text, File string }](t, "testdata/errands.jsonl"), 0
 	for _, errand := range errands {
 		result, err := c.Aside(t.Context(), crows.Aside{Crow: "Rook", Post: crows.Post{Body: errand.Text}})
 		must(t, err)
@@ -101,15 +101,4 @@ func TestRealModelTools(t *testing.T) {
 	if 2*right <= len(errands) {
 		t.Error("most errands should go right")
 	}
-}
-
-func rowsOf[Row any](t *testing.T, name string) (rows []Row) {
-	text, err := os.ReadFile(filepath.Join("testdata", name))
-	must(t, err)
-	for line := range bytes.Lines(text) {
-		var row Row
-		must(t, json.Unmarshal(line, &row))
-		rows = append(rows, row)
-	}
-	return rows
 }
