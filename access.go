@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // Who gives the name of the person whose view of the flock this is.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
 )
 
 // Approval waits for a person's word: a tool call for the owner's, or a workflow's draft, which has

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // Aside is one thread in a hidden, temporary nest. It passes the same guardrails as any other, and

@@ -4,9 +4,9 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // asideRoom casts an aside from what the caller may reach.

@@ -6,11 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"crows.example/crows/internal/plug"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/plug"
+	"crows.example/crows/internal/turn/slots"
 )
 
 // callOrder is one wish to call a model.

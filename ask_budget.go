@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/prompt"
+	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/store"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"crows.example/crows/internal/prompt"
+	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/store"
 )
 

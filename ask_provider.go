@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Provider is a named brain with its own limits. A limit of 0 means the guardrails' value, or none.

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/prompt"
+	"crows.example/crows/internal/rules/prompt"
 )
 
 const (

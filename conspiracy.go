@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/fit"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/fit"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"crows.example/crows/internal/extract"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/files/extract"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 const maxPathBytes = 1024

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 // Embedding names a model by which documents and history are also searched for their meaning. With no

@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/store/search"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"crows.example/crows/internal/jobs"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/jobs"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // engine runs this process's turns, one worker for each, and its background work. Only the store

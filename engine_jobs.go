@@ -1,6 +1,6 @@
 package crows
 
-import "crows.example/crows/internal/jobs"
+import "crows.example/crows/internal/turn/jobs"
 
 // jobKinds gives the background work that the engine does. A commit asks for some with QueueJob.
 func (en *engine) jobKinds() map[string]jobs.Kind {

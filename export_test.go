@@ -3,7 +3,7 @@ package crows
 import (
 	"context"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"crows.example/crows/internal/hub"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/hub"
+	"crows.example/crows/internal/turn/plug"
 )
 
 // Store is where a flock keeps its nests. The sqlite and postgres packages open one; close it

@@ -1,6 +1,6 @@
 package crows
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // The kinds of value in a message.
 type (

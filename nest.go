@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // Member is what a nest's people may know of a crow.

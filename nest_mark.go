@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"crows.example/crows/internal/mention"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/mention"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

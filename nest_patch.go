@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // NestPatch is a change to a nest. A nil field stays as it is. Members and People replace a list,

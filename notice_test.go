@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/turn/plug"
 	"crows.example/crows/sqlite"
 )
 

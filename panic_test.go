@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // Person is someone besides the owner who may sign in, with the nests that list them.

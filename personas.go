@@ -3,9 +3,9 @@ package crows
 import (
 	"strings"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 const lensLine = "you are one lens among several; answer from your strength, not the flock's consensus"

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"time"
 
-	"crows.example/crows/internal/hub"
-	"crows.example/crows/internal/mention"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/mention"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/turn/hub"
 )
 
 // Post is a person's message. Only Body is needed.

@@ -1,7 +1,7 @@
 package crows
 
 import (
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

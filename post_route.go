@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"crows.example/crows/internal/mention"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/mention"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
 )
 
 // Plan is what a post would do.

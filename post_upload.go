@@ -3,9 +3,9 @@ package crows
 import (
 	"context"
 
-	"crows.example/crows/internal/extract"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/files/extract"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Upload is a file to attach: text, an image, a DOCX, XLSX or PPTX file or, in the crows binary, a PDF.

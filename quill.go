@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/reply"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
 )
 
 var errBadRelay = &stall{StallBadRelay, "I could not find that crow in this nest."}

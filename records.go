@@ -2,7 +2,7 @@
 
 package crows
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // Attachment describes a file that came with a message.
 //

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/plug"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/plug"
 )
 
 const day = 24 * time.Hour

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/workflow"
 )
 
 func readThread(tx store.Tx, room, root int64) (Thread, error) {

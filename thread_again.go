@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
 )
 
 const maxModelName = 256

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 
-	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/cite"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/workflow"
 )
 
 // Erase removes a message's text and attachments from the log, search, traces and later prompts,

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // TracedCall is one model call: what was sent, and what came back.

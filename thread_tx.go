@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"crows.example/crows/internal/hub"
-	"crows.example/crows/internal/plug"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/turn/hub"
+	"crows.example/crows/internal/turn/plug"
 )
 
 // threadTx is a thread inside a commit, with its room locked. Every change to a thread goes through

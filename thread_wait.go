@@ -3,9 +3,9 @@ package crows
 import (
 	"context"
 
-	"crows.example/crows/internal/hub"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/hub"
 )
 
 // Wait gives a message's thread once it is settled. If ctx ends or the flock closes first, it gives

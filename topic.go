@@ -8,11 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/words"
 )
 
 // MainLog stands in a Page or a Post for the messages that are in no topic.

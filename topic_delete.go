@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 const (

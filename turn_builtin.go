@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/tools/grant"
-	"crows.example/crows/internal/words"
 )
 
 // builtIn gives the tool servers that every flock has, for a turn in a room. None needs an approval,

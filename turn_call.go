@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"time"
 
-	"crows.example/crows/internal/cite"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/reply"
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // brief is what a turn wants of one crow's model.

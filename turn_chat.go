@@ -1,9 +1,9 @@
 package crows
 
 import (
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // chatOf writes a sheet and the tool steps after it as a chat. It joins neighbours of one role,

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"crows.example/crows/internal/cite"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/wait"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+	"crows.example/crows/internal/turn/wait"
 )
 
 const (

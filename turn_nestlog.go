@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"crows.example/crows/internal/extract"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/files/extract"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
 )
 
 // nestLog is one nest of the store, as a crow's prompt reads it.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // PreviewPrompt gives the system text that a crow, which need not be stored, would be sent in a

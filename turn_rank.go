@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // rank has each crow that answered rank the others' answers, and gives the Borda count with a note

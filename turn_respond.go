@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/reply"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/words"
 )
 
 // stall is an error that ends a turn: the crow says why it has no answer, and what to do.

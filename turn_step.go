@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/reply"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 // respondPlan is Quill's turn for a workflow without steps: one call, and one request with the

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/reply"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // newStream sends what may be shown of a reply, and its reasoning, to the nest's watchers.

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"slices"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/tools/grant"
-	"crows.example/crows/internal/words"
 )
 
 // runTools brings each call of the turn's newest step to a result, in order.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/reply"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/tools/grant"
-	"crows.example/crows/internal/words"
 )
 
 // WithTools gives a flock some tools, under a name that a crow's Tools can list as it would a

@@ -4,12 +4,12 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"crows.example/crows/internal/ballot"
-	"crows.example/crows/internal/cite"
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/turns"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
 )
 
 // respondVerdict is Quill's turn after a conspiracy's last round. If a retry adds an answer while

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // worker is the goroutine that is on one turn.

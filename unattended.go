@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"crows.example/crows/internal/jobs"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/turns"
+	"crows.example/crows/internal/turn/jobs"
 )
 
 // Occasion is what a notice tells of.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // UnsentNotice is a notice that has not reached its address.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"crows.example/crows/internal/cron"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/cron"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // Schedule posts in a nest at set times, as the owner.

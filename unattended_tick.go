@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"crows.example/crows/internal/cron"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/cron"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 const (

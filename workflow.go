@@ -3,10 +3,10 @@ package crows
 import (
 	"errors"
 
-	"crows.example/crows/internal/prompt"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/workflow"
 )
 
 // maxSteers is how many of the says that steer a workflow its steps see: the newest.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
 )
 
 // The built-in workflows are not stored, so that they improve with Crows. A stored one of the same

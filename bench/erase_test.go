@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/testkit/pgtest"

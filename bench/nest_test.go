@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/sqlite"
 )

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store/sqlstore"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/slots"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // broker gets this server's tickets their slots, from the queue that all servers share. Its memory

@@ -10,12 +10,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/store/storetest"
 	"crows.example/crows/internal/testkit/pgtest"
+	"crows.example/crows/internal/turn/slots"
 )
 
 // freeze stops a server's loops with no word to the others. Its connections stay open.

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 const (

@@ -20,9 +20,9 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/turn/slots"
 )
 
 //go:embed migrations/*.sql

@@ -6,8 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/turn/slots"
 )
 
 // ticket is a row of the table tickets.

@@ -8,7 +8,7 @@ import (
 
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // stopTimeout bounds each step of Stop, for when PostgreSQL is away.

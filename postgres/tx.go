@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/storetest"
 )

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // Any process may write, but only the one that runs the turns has a host. So the others' commits

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/store/sqlstore"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // The sizes of one step, which is as long as another Write may have to wait.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/store/storetest"

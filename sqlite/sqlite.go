@@ -17,9 +17,9 @@ import (
 	"modernc.org/sqlite"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/slots"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/turn/slots"
 )
 
 //go:embed migrations/*.sql

@@ -15,7 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/storetest"
 )

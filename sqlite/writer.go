@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/notice"
+	"crows.example/crows/internal/nest/notice"
 )
 
 // DefaultAddr is where a server listens unless it is told otherwise.

@@ -3,7 +3,7 @@ package config
 import (
 	"slices"
 
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (c *Config) readEmbedding(s setting) error {

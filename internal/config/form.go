@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Form describes a provider. Where that is a configured one, what the form leaves out stays as it

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/tools"
-	"crows.example/crows/internal/words"
 )
 
 // MCPServer is an entry of mcpServers.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/notice"
+	"crows.example/crows/internal/nest/notice"
 )
 
 var occasions = []string{string(crows.OnSettled), string(crows.OnStalled), string(crows.OnApproval)}

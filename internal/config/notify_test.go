@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/notice"
+	"crows.example/crows/internal/nest/notice"
 	"crows.example/crows/internal/testkit/want"
 )
 

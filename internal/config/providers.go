@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Provider is a model server, with its preset's values filled in. Its JSON holds no secret.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // choice is what one source of settings says of the default model.

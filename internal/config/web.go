@@ -2,7 +2,7 @@ package config
 
 import (
 	"crows.example/crows"
-	"crows.example/crows/internal/extract/pdftext"
+	"crows.example/crows/internal/files/extract/pdftext"
 	"crows.example/crows/internal/tools/web"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"crows.example/crows/internal/jsonsize"
+	"crows.example/crows/internal/rules/jsonsize"
 )
 
 const (

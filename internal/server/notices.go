@@ -8,8 +8,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
-	"crows.example/crows/internal/notice"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/nest/notice"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // notifier sends notices to the addresses that crows.yaml has at the time.

@@ -16,9 +16,9 @@ import (
 	"crows.example/crows/internal/door/mcpserver"
 	"crows.example/crows/internal/door/openaiapi"
 	"crows.example/crows/internal/door/web"
-	"crows.example/crows/internal/extract/pdftext"
-	"crows.example/crows/internal/observe"
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/files/extract/pdftext"
+	"crows.example/crows/internal/server/observe"
+	"crows.example/crows/internal/turn/plug"
 	"crows.example/crows/postgres"
 	"crows.example/crows/sqlite"
 )

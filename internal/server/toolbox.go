@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"sync"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/tools"
 	"crows.example/crows/internal/tools/grant"
 )

@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 // Person is someone other than the owner who may sign in.

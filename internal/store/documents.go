@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/store/search"
 )
 
 // Documents holds the nests' documents. Paths are compared byte by byte.

@@ -1,6 +1,6 @@
 package store
 
-import "crows.example/crows/internal/search"
+import "crows.example/crows/internal/store/search"
 
 // Embeddings holds a vector for each passage, and for each message that is History, by the model that
 // made it. They go when their text is erased or deleted.

@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 // Call is the record of one model call. It is unique by TurnKey, Epoch and Number.

@@ -1,6 +1,6 @@
 package store
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // Subject is what news is about.
 type Subject int

@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/turn/slots"
 )
 
 // The errors that the rules tell apart. A store may wrap them to say more.

@@ -1,6 +1,6 @@
 package store
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // Topics holds the topics of rooms. They go when their room does. A Write has locked the room.
 type Topics interface {

@@ -1,6 +1,6 @@
 package store
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // Snapshot is a thread with what else its turns work from.
 type Snapshot struct {

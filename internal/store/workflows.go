@@ -1,6 +1,6 @@
 package store
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // Workflows holds saved workflows, by words.Key of their names.
 type Workflows interface {

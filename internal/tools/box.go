@@ -14,7 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 const maxDescriptionBytes = 4096

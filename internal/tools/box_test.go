@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/tools/grant"
 )
 

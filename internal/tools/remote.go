@@ -7,7 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"crows.example/crows/internal/jsonsize"
+	"crows.example/crows/internal/rules/jsonsize"
 )
 
 const maxRedirects = 3

@@ -11,7 +11,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // windDown is how long a command goes on after Ctrl-C or its timeout, to cancel its thread.

@@ -10,8 +10,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // lister gives names to complete.

@@ -15,7 +15,7 @@ import (
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/server"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // need is what a command wants of the flock where no server is running.

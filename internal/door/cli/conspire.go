@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/rules/ballot"
 )
 
 var verdicts = []string{string(crows.Vote), string(crows.Merge), string(crows.Rank)}

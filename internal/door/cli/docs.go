@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/cite"
 )
 
 func (a *app) docsCommand() *cobra.Command {

@@ -14,8 +14,8 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/server"
-	"crows.example/crows/internal/words"
 )
 
 // checkTimeout leaves a local model time to load.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/notice"
+	"crows.example/crows/internal/nest/notice"
 	"crows.example/crows/internal/server"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/prompt"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/tools"
-	"crows.example/crows/internal/words"
 )
 
 func (d *doctor) checkTools(ctx context.Context, flock *crows.Flock) {

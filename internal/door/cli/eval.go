@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"crows.example/crows/internal/door/cli/eval"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/eval"
 )
 
 type evalFlags struct {

@@ -13,9 +13,9 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/door/cli/eval"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/eval"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // planEval joins the flags, the file and what the flock says of itself. It calls no model.

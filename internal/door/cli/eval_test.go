@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"crows.example/crows/internal/door/cli"
-	"crows.example/crows/internal/eval"
+	"crows.example/crows/internal/door/cli/eval"
 	"crows.example/crows/internal/testkit/modeltest"
 )
 

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/personafile"
+	"crows.example/crows/internal/files/personafile"
+	"crows.example/crows/internal/rules/cite"
 )
 
 func (a *app) exportNestCommand() *cobra.Command {

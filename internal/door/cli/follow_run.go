@@ -8,8 +8,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 // showProgress says in a line what a workflow's message did. Its texts wait for the end, since a

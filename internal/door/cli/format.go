@@ -10,7 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 const timeLayout = "2006-01-02 15:04"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/ballot"
+	"crows.example/crows/internal/rules/ballot"
 )
 
 // gate is what a vote must come to for the command to exit 0.

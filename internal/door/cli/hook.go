@@ -8,7 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) hookCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/flowfile"
-	"crows.example/crows/internal/personafile"
+	"crows.example/crows/internal/files/flowfile"
+	"crows.example/crows/internal/files/personafile"
 )
 
 func (a *app) importCommand() *cobra.Command {

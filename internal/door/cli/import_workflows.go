@@ -5,8 +5,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
-	"crows.example/crows/internal/personafile"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/files/personafile"
+	"crows.example/crows/internal/rules/words"
 )
 
 // saveWorkflows comes after the crows, since steps name them.

@@ -15,7 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/extract/textfile"
+	"crows.example/crows/internal/files/extract/textfile"
 )
 
 // gather fills in a question's text and attachments, from its arguments, files and standard input.

@@ -10,7 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // logPoll is how often --follow reads a store that no server has open. No event leaves the process

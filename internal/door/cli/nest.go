@@ -12,7 +12,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) nestCommand() *cobra.Command {

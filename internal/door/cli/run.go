@@ -12,8 +12,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/flowfile"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/files/flowfile"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 // job is the flags of run.

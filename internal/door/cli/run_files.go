@@ -15,7 +15,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 // checkFolder refuses an --out that cannot be one, before any model is paid.

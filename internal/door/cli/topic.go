@@ -10,8 +10,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // topicFlag is --topic: a title, an id, or main.

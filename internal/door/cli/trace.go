@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/cite"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/cite"
 )
 
 func (a *app) traceCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // MaxPage is the most messages that a server gives at once.

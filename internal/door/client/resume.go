@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/personafile"
+	"crows.example/crows/internal/files/personafile"
 )
 
 func (a *api) importRoutes() {

@@ -7,7 +7,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *api) workflowRoutes() {

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/cite"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 const (

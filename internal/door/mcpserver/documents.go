@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"crows.example/crows/internal/cite"
+	"crows.example/crows/internal/rules/cite"
 )
 
 var searchDocumentsTool = mcp.Tool{

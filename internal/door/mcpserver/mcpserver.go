@@ -10,7 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/jsonsize"
+	"crows.example/crows/internal/rules/jsonsize"
 )
 
 // Flock is what the tools need of a flock, in this process or behind a client.

@@ -12,8 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 var runWorkflowTool = mcp.Tool{

@@ -8,7 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // model is a crow, a nest, a conspiracy or a workflow, as OpenAI lists a model.

@@ -12,7 +12,7 @@ import (
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/frame/sse"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // firstPulse is how long the headers wait for text, so that a quick failure still gets its status.

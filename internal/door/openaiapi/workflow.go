@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/words"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 const defaultNest = "general"

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/ballot"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/web/markdown"
+	"crows.example/crows/internal/rules/ballot"
 )
 
 const pageSize = 50

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // Background runs work that belongs to the store, not to a caller, and so lasts until Close.

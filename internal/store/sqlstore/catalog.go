@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
 )
 
 // Cache keeps a store's crows decoded. Each change to them draws a random version, so a copy is

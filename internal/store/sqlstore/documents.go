@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 // A document has the numbers from its version on: its n-th passage and its n-th chunk of bytes are

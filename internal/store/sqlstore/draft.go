@@ -6,9 +6,9 @@ import (
 	"iter"
 	"time"
 
-	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/store/search"
+	"crows.example/crows/internal/turn/wait"
 )
 
 const (

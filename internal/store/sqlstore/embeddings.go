@@ -4,9 +4,9 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/store/search"
 )
 
 // A document's row says which model has embedded it, and up to which number; a room's row in numbers

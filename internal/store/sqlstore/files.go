@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"encoding/json"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 // A file's column "text" is what a model gets: its Text, or an image's Picture.

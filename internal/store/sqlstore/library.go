@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/store/search"
 )
 
 // Transactions is the part of a store that a Library works through.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/store/search"
 )
 
 // litter notes that a range's rows are to be swept from a time on.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -8,9 +8,9 @@ import (
 	"iter"
 	"slices"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 // shelf is a room's messages or passages, with their index as it was when it was opened.

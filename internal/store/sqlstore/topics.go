@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"encoding/json"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 // A message of a topic has a second key, its place, in which store.LogOf the topic stands

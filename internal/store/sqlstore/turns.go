@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"math"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

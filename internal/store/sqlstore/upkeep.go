@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"crows.example/crows/internal/search"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 // A post does nothing for the index. Searches read the messages that it lacks, the tail, themselves.

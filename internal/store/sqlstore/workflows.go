@@ -1,6 +1,6 @@
 package sqlstore
 
-import "crows.example/crows/internal/record"
+import "crows.example/crows/internal/rules/record"
 
 // Workflows implements store.Workflows.
 func (tx Tx) Workflows() ([]record.Workflow, error) {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

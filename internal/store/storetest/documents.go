@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 func allow(store.Tx) error { return nil }

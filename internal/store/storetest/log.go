@@ -6,9 +6,9 @@ import (
 	"math"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 func seqs(entries []record.Entry) string {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/search"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/store/search"
 )
 
 // padding is a message that makes a room's tail long enough to be indexed.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"crows.example/crows/internal/slots"
+	"crows.example/crows/internal/turn/slots"
 )
 
 // Waiter is a ticket that had to wait.

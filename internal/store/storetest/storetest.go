@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

@@ -3,7 +3,7 @@ package storetest
 import (
 	"errors"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
 

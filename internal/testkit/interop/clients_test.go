@@ -78,7 +78,7 @@ cancelled: yes
 func TestInteropPDFFromChromium(t *testing.T) {
 	h := newHome(t, object{})
 	for range 2 { // the second run reads it from the cache
-		h.run(crowsbin.Path(t), "ask", "--fresh", "--file", "../../extract/pdftext/testdata/chromium.pdf", "@Hugin read this")
+		h.run(crowsbin.Path(t), "ask", "--fresh", "--file", "../../files/extract/pdftext/testdata/chromium.pdf", "@Hugin read this")
 	}
 	for _, call := range h.model.Calls() {
 		if !strings.Contains(call.Text, "[page 2]\nВороны помнят лица.") {

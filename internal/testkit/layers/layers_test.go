@@ -14,7 +14,7 @@ import (
 
 const module = "crows.example/crows"
 
-var pure = []string{"record", "words", "mention", "reply", "ballot", "cite", "tools/grant", "prompt", "fit", "turns", "workflow", "search"}
+var pure = []string{"rules", "tools/grant", "store/search"}
 
 // wrong says why one package may not import another, or gives "". Both are folders of the module,
 // without "internal/", and the root is ".".
@@ -22,7 +22,7 @@ func wrong(from, to string) string {
 	switch {
 	case in(to, "testkit") && !in(from, "testkit"):
 		return "only tests use the test kit"
-	case in(from, pure...) && in(to, ".", "store", "sqlite", "postgres", "door", "server"):
+	case in(from, pure...) && !in(to, pure...) && in(to, ".", "nest", "turn", "store", "sqlite", "postgres", "door", "server"):
 		return "a pure package knows no flock, store or door"
 	case in(from, "tools") && in(to, "config"):
 		return "tools are handed their settings"

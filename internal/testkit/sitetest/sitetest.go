@@ -18,7 +18,7 @@ import (
 	"crows.example/crows/internal/door/hooks"
 	"crows.example/crows/internal/door/httpapi"
 	"crows.example/crows/internal/door/openaiapi"
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/turn/plug"
 	"crows.example/crows/sqlite"
 )
 

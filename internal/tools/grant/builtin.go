@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 // Argument is a text that a built-in tool takes.

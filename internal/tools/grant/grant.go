@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 )
 
 // MaxOffered is the most tools that OpenAI takes in one call.

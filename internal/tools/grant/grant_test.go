@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/testkit/want"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"crows.example/crows/internal/record"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // At is the argument that says where to read a document or a page.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"crows.example/crows/internal/extract"
+	"crows.example/crows/internal/files/extract"
 )
 
 // extensions tell the readers what a server says its text is, whatever the address ends in.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strings"
 
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 const maxResults, maxTitle, maxSnippet, maxURLBytes = 10, 200, 500, 2000

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/tools/grant"
-	"crows.example/crows/internal/words"
 )
 
 // The names of the tools.

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"crows.example/crows/internal/plug"
+	"crows.example/crows/internal/turn/plug"
 )
 
 const (

@@ -77,7 +77,7 @@ func TestFetch(t *testing.T) {
 		case "/":
 			fmt.Fprint(w, "Plain")
 		case "/download":
-			slides, _ := os.ReadFile("../../extract/testdata/plans.pptx")
+			slides, _ := os.ReadFile("../../files/extract/testdata/plans.pptx")
 			_, _ = w.Write(slides)
 		case "/loop":
 			http.Redirect(w, r, "/loop", http.StatusFound)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // mentionBegun leaves room for the spaces in a name, and none for an e-mail address.

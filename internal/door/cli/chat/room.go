@@ -10,7 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // recalled is how many of its messages a room shows when it is entered.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/wait"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // watcher follows a room's nest on a goroutine of its own. It fetches what an event only refers to

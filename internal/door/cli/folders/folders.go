@@ -15,7 +15,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 	"golang.org/x/text/unicode/norm"
 
-	"crows.example/crows/internal/extract/textfile"
+	"crows.example/crows/internal/files/extract/textfile"
 )
 
 // File is a regular file.

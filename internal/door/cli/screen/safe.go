@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"crows.example/crows/internal/words"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Safe makes a text harmless to a terminal. Line feeds and tabs stay; any other control character

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/jsonsize"
+	"crows.example/crows/internal/rules/jsonsize"
 )
 
 // BodyTimeout is how long a request's body may take to arrive.

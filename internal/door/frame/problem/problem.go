@@ -9,7 +9,7 @@ import (
 	"net/http"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/workflow"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 // ContentType is the media type of a problem.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"crows.example/crows/internal/jsonsize"
+	"crows.example/crows/internal/rules/jsonsize"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
-	"crows.example/crows/internal/record"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/server"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/testkit/modeltest"

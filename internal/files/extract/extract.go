@@ -1,0 +1,186 @@
+// Package extract tells what kind of file an attachment or a document is, and what a model reads of it.
+package extract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"crows.example/crows/internal/files/extract/office"
+	"crows.example/crows/internal/files/extract/outline"
+	"crows.example/crows/internal/files/extract/textfile"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/turn/plug"
+)
+
+const (
+	textType = "text/plain" // HTML and SVG too, so that no browser ever runs one
+	pdfType  = "application/pdf"
+
+	// pdfHeaderWithin is how far into a file PDF readers look for its header.
+	pdfHeaderWithin = 1024
+
+	maxAttachedText = 8 << 20
+
+	// Files get time by their size, as a small one that takes long is not a document.
+	leastTime, timePerMiB, mostTime = 5 * time.Second, time.Minute, 30 * time.Second
+)
+
+// One large file and one small are parsed at a time, so that the bounds on a file's memory bound
+// the process's, and no note waits for a book.
+var parsingLarge, parsingSmall = make(chan struct{}, 1), make(chan struct{}, 1)
+
+// Reader reads the files of one message, which share one limit on time.
+type Reader struct {
+	PDF plug.PDF // without it, PDFs are refused
+
+	bytes int
+	spent time.Duration
+}
+
+// Read makes a stored file of an upload, going by its content and not its name. An error's text
+// names the cause and the fix.
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (record.File, error) {
+	file := record.File{Attachment: record.Attachment{Name: safeName(name), Size: len(data)}, Data: data}
+	var err error
+	file.Type, file.Text, err = r.attachment(ctx, file.Name, data)
+	if err == nil && file.IsImage() {
+		file.Picture, err = r.picture(ctx, data)
+	}
+	if err != nil {
+		return record.File{}, fmt.Errorf("cannot attach %s: %w", file.Name, err)
+	}
+	return file, nil
+}
+
+// picture gives what a model sees of an image, or nil where that is the image itself. Even one that
+// fits is decoded, since one that is cut short would fail every later call of its nest.
+func (r *Reader) picture(ctx context.Context, data []byte) ([]byte, error) {
+	if r.allow(len(data)) <= 0 {
+		return nil, r.charge(ctx, 0, context.DeadlineExceeded)
+	}
+	fitted, _, took, err := fit(data)
+	if err := r.charge(ctx, took, err); err != nil || bytes.Equal(fitted, data) {
+		return nil, err
+	}
+	return fitted, nil
+}
+
+func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind, text string, err error) {
+	// A PDF may be plain ASCII, and a text may start like a GIF: hence this order.
+	if isPDF(name, data) || office.IsZip(data) {
+		kind, doc, err := r.packed(ctx, name, data, maxAttachedText)
+		if err != nil {
+			return "", "", err
+		}
+		return kind, doc.Text(), nil
+	}
+	switch text, err = decode(name, data); {
+	case err == nil && text == "":
+		return "", "", errors.New("it is empty; check the file, or leave it out")
+	case err == nil:
+		return textType, text, nil
+	}
+	if _, format, imageErr := imageHeader(data); format != "" {
+		return "image/" + format, "", imageErr
+	}
+	return "", "", unsupported(name, data, err, "text, a PDF, a DOCX, XLSX or PPTX file, or a PNG, JPEG, GIF or WebP image")
+}
+
+// packed reads a PDF or a zip, of at most limit bytes of text.
+func (r *Reader) packed(ctx context.Context, name string, data []byte, limit int) (kind string, doc *outline.Outline, err error) {
+	if isPDF(name, data) {
+		doc, err = r.pdf(ctx, data, limit)
+		return pdfType, doc, err
+	}
+	doc, err = r.parse(ctx, len(data), limit, func(doc *outline.Outline) (err error) {
+		kind, err = office.Read(data, doc)
+		return err
+	})
+	if errors.Is(err, office.ErrOtherKind) {
+		err = unsupported(name, data, textfile.ErrBinary, "a DOCX, XLSX or PPTX file")
+	}
+	return kind, doc, err
+}
+
+// parse runs a reader in its turn, and for the time that is left.
+func (r *Reader) parse(ctx context.Context, size, limit int, read func(*outline.Outline) error) (*outline.Outline, error) {
+	parsing := parsingSmall
+	if size > 1<<20 {
+		parsing = parsingLarge
+	}
+	select {
+	case parsing <- struct{}{}:
+		defer func() { <-parsing }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	start := time.Now()
+	timed, cancel := context.WithTimeout(ctx, r.allow(size))
+	defer cancel()
+	doc := outline.New(timed, limit)
+	err := read(doc)
+	if doc.Err() != nil {
+		err = doc.Err()
+	}
+	return doc, r.charge(ctx, time.Since(start), err)
+}
+
+// allow gives the time for the next file.
+func (r *Reader) allow(size int) time.Duration {
+	r.bytes += size
+	return min(leastTime+time.Duration(r.bytes>>10)*(timePerMiB>>10), mostTime) - r.spent
+}
+
+// charge notes the time that a file took, and explains an error that says it ran out.
+func (r *Reader) charge(ctx context.Context, took time.Duration, err error) error {
+	earlier := r.spent
+	r.spent += took
+	switch {
+	case !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil:
+		return err
+	case earlier > time.Second:
+		return fmt.Errorf("it and the files before it take more than %s to read; send fewer in one message", r.spent.Truncate(time.Second))
+	}
+	return fmt.Errorf("it takes more than %s to read; split it, and use the parts that matter", r.spent.Truncate(time.Second))
+}
+
+// isPDF takes a late header only from a file that is named as a PDF, since a text may quote one.
+func isPDF(name string, data []byte) bool {
+	at := bytes.Index(data[:min(len(data), pdfHeaderWithin)], []byte("%PDF-"))
+	return at == 0 || at > 0 && extension(name) == ".pdf"
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// unsupported says what to do with a file that is none of the kinds, and not text for the given reason.
+func unsupported(name string, data []byte, reason error, kinds string) error {
+	const compoundFile = "\xD0\xCF\x11\xE0" // what Office wraps an encrypted file in
+	fix := "convert it to one of these"
+	switch extension(name) {
+	case ".docx", ".xlsx", ".pptx", ".pdf":
+		if bytes.HasPrefix(data, []byte(compoundFile)) {
+			return errors.New("it is encrypted, or in an old Office format; save a copy in today's format, without a password")
+		}
+		return errors.New("it is damaged, or not the kind of file that its name says; open it, and save it again")
+	case ".doc", ".odt", ".pages", ".rtf":
+		fix = "save it as DOCX or PDF"
+	case ".ppt", ".odp", ".key":
+		fix = "save it as PPTX or PDF"
+	case ".xls", ".xlsb", ".ods", ".numbers":
+		fix = "save it as XLSX or CSV"
+	case ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp":
+		fix = "export it as a JPEG or PNG"
+	case ".zip", ".gz", ".tgz", ".tar", ".7z", ".rar":
+		fix = "unpack it and use the files"
+	default:
+		if !errors.Is(reason, textfile.ErrBinary) {
+			return reason
+		}
+	}
+	return fmt.Errorf("it is not %s; %s", kinds, fix)
+}

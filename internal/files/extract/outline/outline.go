@@ -1,0 +1,239 @@
+// Package outline gathers what a reader finds in a document into one text, and cuts that into
+// passages of about a paragraph, each with the place where a person would look it up.
+package outline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"crows.example/crows/internal/rules/words"
+)
+
+const (
+	maxPassages = 250_000
+	// maxLabel bounds, in characters, a heading or a name that many passages or rows repeat.
+	maxLabel = 80
+)
+
+// Passage is a piece of a document.
+type Passage struct {
+	At   string // "page 3", "lines 40-58", "Orders, rows 2-9", "Benefits > Leave"
+	Text string
+}
+
+// Outline is a document as far as it has been read. Once Err is set, it takes no more.
+type Outline struct {
+	ctx   context.Context
+	limit int
+	err   error
+
+	text   strings.Builder
+	spans  []span
+	open   bool // whether the last span may grow
+	tight  bool // whether the last block was a row or an item
+	marked bool // whether the text ends with a part's mark
+
+	part, place string
+	headings    [9]string
+	paragraphs  int
+}
+
+// span is a passage, as offsets into the text.
+type span struct {
+	place       string
+	block       // with its first and last numbers, but no text
+	start, end  int
+	size        int
+	onlyHeading bool
+}
+
+// block is a paragraph, a row or the like. Its unit and numbers say where it is within its place.
+type block struct {
+	text        string
+	unit        string
+	first, last int
+}
+
+// New gives an outline that takes limit bytes of text, until ctx ends.
+func New(ctx context.Context, limit int) *Outline { return &Outline{ctx: ctx, limit: limit} }
+
+// Err tells a reader to stop, and why.
+func (o *Outline) Err() error {
+	if o.err != nil {
+		return o.err
+	}
+	return o.ctx.Err()
+}
+
+// Text gives the whole document.
+func (o *Outline) Text() string { return o.text.String() }
+
+// Passages gives the document's passages in order.
+func (o *Outline) Passages() []Passage {
+	spans := o.spans
+	if n := len(spans); n > 1 && spans[n-1].trails(spans[n-2]) {
+		joined := spans[n-2]
+		joined.end, joined.last = spans[n-1].end, spans[n-1].last
+		spans = append(spans[:n-2:n-2], joined)
+	}
+	passages := make([]Passage, len(spans))
+	for i, s := range spans {
+		passages[i] = Passage{At: s.at(), Text: o.text.String()[s.start:s.end]}
+	}
+	return passages
+}
+
+// trails reports whether a file's last lines are too few to stand alone, with nothing to come that
+// they could grow by.
+func (s span) trails(before span) bool {
+	return s.unit == "line" && before.unit == s.unit && before.place == s.place && s.size < shortPassage/3 && before.size <= longPassage
+}
+
+// Empty reports whether there is no passage.
+func (o *Outline) Empty() bool { return len(o.spans) == 0 }
+
+func (s span) at() string {
+	switch {
+	case s.unit == "":
+		return s.place
+	case s.first == s.last:
+		return joinFilled(", ", s.place, fmt.Sprintf("%s %d", s.unit, s.first))
+	}
+	return joinFilled(", ", s.place, fmt.Sprintf("%ss %d-%d", s.unit, s.first, s.last))
+}
+
+// Part starts a page, a slide or a sheet. Its mark, if any, stands in the text but in no passage.
+func (o *Outline) Part(at, mark string) {
+	o.part, o.place, o.headings = label(at), label(at), [9]string{}
+	o.open, o.tight = false, false
+	o.marked = mark != "" && o.write("\n\n", "["+mark+"]")
+}
+
+// Section starts what stands under a heading, of a level from 1. The next block is the heading.
+func (o *Outline) Section(level int, title string) {
+	level = min(max(level, 1), len(o.headings))
+	o.headings[level-1] = label(title)
+	clear(o.headings[level:])
+	o.place, o.tight = joinFilled(" > ", append([]string{o.part}, o.headings[:]...)...), false
+	if o.open && o.spans[len(o.spans)-1].onlyHeading {
+		o.spans[len(o.spans)-1].place = o.place
+	} else {
+		o.open = false
+	}
+}
+
+// Heading starts a section, and adds its title.
+func (o *Outline) Heading(level int, title string) {
+	if title = words.OneLine(title); title != "" {
+		o.Section(level, title)
+		o.add(block{text: strings.Repeat("#", min(max(level, 1), 6)) + " " + title}, false, true)
+	}
+}
+
+// Paragraph adds running text.
+func (o *Outline) Paragraph(text string) { o.add(o.paragraph(text), false, false) }
+
+// Item adds an item of a list, or a row that has no number.
+func (o *Outline) Item(text string) { o.add(o.paragraph(text), true, false) }
+
+// Row adds a row of a sheet.
+func (o *Outline) Row(n int, text string) {
+	o.add(block{text: text, unit: "row", first: n, last: n}, true, false)
+}
+
+// Lines adds lines of a text file as they are, the first of which has the given number.
+func (o *Outline) Lines(first int, text string, heading bool) {
+	o.add(block{text: text, unit: "line", first: first}, false, heading)
+}
+
+// paragraph numbers text that has no other place.
+func (o *Outline) paragraph(text string) block {
+	if text = strings.TrimSpace(text); text == "" || o.place != "" {
+		return block{text: text}
+	}
+	o.paragraphs++
+	return block{text: text, unit: "paragraph", first: o.paragraphs, last: o.paragraphs}
+}
+
+func (o *Outline) add(b block, tight, heading bool) {
+	gap := "\n\n"
+	if o.marked || o.tight && tight {
+		gap = "\n"
+	}
+	if strings.TrimSpace(b.text) == "" || !o.write(gap, b.text) {
+		return
+	}
+	o.tight, o.marked = tight, false
+	offset, counted := o.text.Len()-len(b.text), 0
+	for from, to := range pieces(b.text) {
+		if b.unit == "line" {
+			b.first += strings.Count(b.text[counted:from], "\n")
+			b.last, counted = b.first+strings.Count(b.text[from:to], "\n"), from
+		}
+		o.gather(span{o.place, block{"", b.unit, b.first, b.last}, offset + from, offset + to, size(b.text[from:to]), heading})
+	}
+}
+
+// gather joins a piece to the passage before it, where either would be too short to stand alone.
+func (o *Outline) gather(next span) {
+	if o.open {
+		last := &o.spans[len(o.spans)-1]
+		grows := last.size < shortPassage && (last.onlyHeading || last.size+next.size <= longPassage)
+		scrap := next.size < shortPassage/3 && last.size <= longPassage && !o.tight // a row stands alone well
+		if last.unit == next.unit && (grows || scrap) {
+			last.end, last.last, last.size = next.end, next.last, last.size+next.size+1
+			last.onlyHeading, o.open = last.onlyHeading && next.onlyHeading, grows
+			return
+		}
+	}
+	if len(o.spans) == maxPassages {
+		o.err = fmt.Errorf("it has more than %d passages; split it into smaller files", maxPassages)
+		return
+	}
+	o.spans, o.open = append(o.spans, next), true
+}
+
+func (o *Outline) write(gap, text string) bool {
+	if o.err == nil && o.text.Len()+len(text) > o.limit {
+		o.err = fmt.Errorf("it holds more than %d MiB of text; split it into smaller files", o.limit>>20)
+	}
+	if o.err != nil {
+		return false
+	}
+	o.text.Grow(len(gap) + len(text)) // which doubles, where writing would copy more often
+	if o.text.Len() > 0 {
+		o.text.WriteString(gap)
+	}
+	o.text.WriteString(text)
+	return true
+}
+
+// label gives a text's start, on one line.
+func label(text string) string {
+	n := 0
+	for at := range text {
+		if n++; n > maxLabel {
+			return words.OneLine(text[:at]) + "…"
+		}
+	}
+	return words.OneLine(text)
+}
+
+func joinFilled(separator string, texts ...string) string {
+	var filled []string
+	for _, text := range texts {
+		if text != "" {
+			filled = append(filled, text)
+		}
+	}
+	return strings.Join(filled, separator)
+}
+
+// Raised gives the sign that keeps a superscript from running into what it follows: 10^2 is not 102.
+func Raised(superscript string) string {
+	if digit.MatchString(strings.TrimPrefix(superscript, "−")) {
+		return "^"
+	}
+	return ""
+}

@@ -1,0 +1,95 @@
+package personafile
+
+import (
+	"errors"
+	"fmt"
+
+	"go.yaml.in/yaml/v3"
+
+	"crows.example/crows/internal/files/extract/yamlfile"
+)
+
+// fieldBytes is what a field counts for toward a file's size, once aliases are followed.
+const fieldBytes = 4
+
+// readDocuments reads YAML or JSON that is one persona, a list of them, or a mapping of names to
+// them, as CrewAI's is; either may stand under agents or crows. shape says what a persona is.
+func readDocuments(documents []*yaml.Node, shape string) (personas []persona, err error) {
+	var entries []field
+	for _, document := range documents {
+		entries = append(entries, entriesOf(document)...)
+	}
+	// Aliases let a small file repeat a large entry, so these are counted before they are read.
+	if len(entries) > maxPersonas {
+		return nil, tooMany(len(entries))
+	}
+	found, size := false, 0
+	for i, entry := range entries {
+		p, ok := readEntry(entry)
+		if size += len(p.Prompt) + fieldBytes*len(entry.value.Content); size > MaxFileBytes {
+			return nil, errors.New("it repeats too much through aliases; split it")
+		}
+		switch {
+		case ok:
+			found = true
+		case entry.value.Anchor != "" || entry.value.Kind == yaml.ScalarNode && entry.label != "" && !yamlfile.IsEmpty(entry.value):
+			continue // defaults that others merge in, or a setting beside them
+		case entry.label == "":
+			p.err = fmt.Errorf("entry %d is no persona; %s", i+1, shape)
+		default:
+			p.err = fmt.Errorf("%q is no persona; %s", excerpt(entry.label, maxNameRunes), shape)
+		}
+		personas = append(personas, p)
+	}
+	if !found {
+		return nil, fmt.Errorf("it holds no persona; %s", shape)
+	}
+	return personas, nil
+}
+
+func entriesOf(document *yaml.Node) (entries []field) {
+	if document.Kind == yaml.MappingNode {
+		r := recordOf(document)
+		if readerOf(r) != nil {
+			return []field{{value: document}}
+		}
+		if inner := r.take("agents", "crows", "personas"); inner != nil {
+			document = inner
+		}
+	}
+	if document.Kind == yaml.MappingNode {
+		return recordOf(document).fields
+	}
+	for _, item := range document.Content {
+		entries = append(entries, field{value: yamlfile.Resolve(item)})
+	}
+	return entries
+}
+
+func readEntry(entry field) (persona, bool) {
+	if entry.value.Kind != yaml.MappingNode {
+		return persona{}, false
+	}
+	r := recordOf(entry.value)
+	reader := readerOf(r)
+	if reader == nil {
+		return persona{}, false
+	}
+	if !r.has("name") {
+		r.add("name", scalar(entry.label))
+	}
+	return reader(r), true
+}
+
+// readerOf tells by its fields what kind of persona a record is, if any.
+func readerOf(r *record) func(*record) persona {
+	switch {
+	case isCard(r):
+		return readCard
+	case r.hasText(agentNames...) && !r.hasText("prompt"):
+		return readAgent
+	case r.hasText(promptNames...):
+		return func(r *record) persona { return readCrow(r, "") }
+	}
+	return nil
+}

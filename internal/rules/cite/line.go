@@ -1,0 +1,34 @@
+package cite
+
+import (
+	"fmt"
+	"strings"
+
+	"crows.example/crows/internal/rules/record"
+)
+
+// Place says where a passage is, for a person.
+func Place(path, at string) string {
+	if at == "" {
+		return path
+	}
+	return path + ", " + at
+}
+
+// Line says what a citation stands for, and warns of a missing quotation.
+func Line(c record.Citation) string {
+	line := fmt.Sprintf("[%d] %s", c.N, Place(c.Path, c.At))
+	if c.Quote == record.QuoteMissing {
+		return line + " (warning: the quotation is missing from this passage)"
+	}
+	return line
+}
+
+// Lines gives a line for each citation.
+func Lines(citations []record.Citation) string {
+	lines := make([]string, len(citations))
+	for i, c := range citations {
+		lines[i] = Line(c)
+	}
+	return strings.Join(lines, "\n")
+}

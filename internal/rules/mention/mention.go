@@ -1,0 +1,160 @@
+// Package mention finds whom a person's message names with an @.
+package mention
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"crows.example/crows/internal/rules/words"
+)
+
+// markdown knows blocks and code spans, which is all that hides a mention.
+var markdown = parser.NewParser(
+	parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+	parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100)),
+)
+
+var (
+	// A URL ends at a space, or at the punctuation of a script that has none.
+	urlPattern   = regexp.MustCompile(`(?i)(?:[a-z][a-z0-9+.-]*://|mailto:|www\.|[a-z0-9-]\.[a-z]{2,}/)[^\s<>"，。、；！？（）]*`)
+	emailPattern = regexp.MustCompile(`[\pL\pN][._%+-]*@[\pL\pN-]+(?:\.[a-zA-Z][a-zA-Z0-9-]+)+`)
+	// Nesting deeper than any real text has takes a Markdown parser quadratic time.
+	deepNesting = regexp.MustCompile(`(?m)^((?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){16})(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t]))+`)
+	leadingName = regexp.MustCompile(`^[@＠]([\pL\pN][\pL\pN\pM_-]*)`)
+)
+
+// hidden stands for a byte in which no mention counts. It is neither a space nor part of a word.
+const hidden = '#'
+
+// Prose gives a message's text with its code, block quotes, URLs and e-mail addresses hidden.
+func Prose(body string) string {
+	if !strings.ContainsAny(body, "@＠") {
+		return ""
+	}
+	source := []byte(body)
+	if strings.ContainsAny(body, "`~>\t") || strings.Contains(body, "    ") {
+		source = hideMarkdown(deepNesting.ReplaceAll(source, []byte("$1")))
+	}
+	if strings.ContainsAny(body, ".:") {
+		for _, pattern := range []*regexp.Regexp{urlPattern, emailPattern} {
+			for _, at := range pattern.FindAllIndex(source, -1) {
+				hide(source[at[0]:at[1]])
+			}
+		}
+	}
+	return string(source)
+}
+
+func hideMarkdown(source []byte) []byte {
+	result := slices.Clone(source)
+	var walk func(node ast.Node, inside bool)
+	walk = func(node ast.Node, inside bool) {
+		switch n := node.(type) {
+		case *ast.Blockquote, *ast.CodeBlock, *ast.CodeSpan:
+			inside = true
+		case *ast.FencedCodeBlock:
+			inside = true
+			if n.Info != nil {
+				walk(n.Info, true)
+			}
+		case *ast.Text:
+			if inside {
+				hide(result[n.Segment.Start:n.Segment.Stop])
+			}
+		}
+		if inside && node.Type() == ast.TypeBlock {
+			for _, line := range node.Lines().Sliced(0, node.Lines().Len()) {
+				hide(result[line.Start:line.Stop])
+			}
+		}
+		for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+			walk(child, inside)
+		}
+	}
+	walk(markdown.Parse(text.NewReader(source)), false)
+	return result
+}
+
+func hide(span []byte) {
+	for i := range span {
+		span[i] = hidden
+	}
+}
+
+// Found is whom a text mentions.
+type Found struct {
+	Names    []string // in the order of first mention
+	Repeated []string // those that are mentioned again after another
+	Leading  string   // the name that the text starts with, if it is known
+	Stranger string   // the name that it starts with, if it is not
+}
+
+// Find reads prose for @ and the longest of these names that fits.
+func Find(prose string, names []string) (found Found) {
+	prose = strings.TrimLeftFunc(prose, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*_\uFEFF", r) })
+	if prose == "" {
+		return found
+	}
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = words.Key(name)
+	}
+	folded, last := words.Key(prose), ""
+	for at, lastEnd := 0, 0; ; at++ {
+		next := strings.IndexByte(folded[at:], '@')
+		if next < 0 {
+			break
+		}
+		at += next
+		if before, _ := utf8.DecodeLastRuneInString(folded[lastEnd:at]); inSpacedWord(before) {
+			continue
+		}
+		best := -1
+		for i, key := range keys {
+			if rest, ok := strings.CutPrefix(folded[at+1:], key); ok && endsWord(key, rest) && (best < 0 || len(key) > len(keys[best])) {
+				best = i
+			}
+		}
+		if best < 0 {
+			continue
+		}
+		if at == 0 {
+			found.Leading = names[best]
+		}
+		if slices.Contains(found.Names, names[best]) && names[best] != last {
+			found.Repeated = words.AppendNew(found.Repeated, names[best])
+		}
+		found.Names, last = words.AppendNew(found.Names, names[best]), names[best]
+		at += len(keys[best])
+		lastEnd = at + 1
+	}
+	if found.Leading == "" {
+		if m := leadingName.FindStringSubmatch(prose); m != nil {
+			found.Stranger = strings.TrimRight(m[1], "_-")
+		}
+	}
+	return found
+}
+
+func inSpacedWord(r rune) bool { return words.InWord(r) && !words.Unspaced(r) }
+
+// endsWord reports whether a name that is followed by rest is a whole word. A hyphen or an
+// underscore between letters joins them, so @code-reviewer never wakes a crow named code.
+func endsWord(name, rest string) bool {
+	if last, _ := utf8.DecodeLastRuneInString(name); !inSpacedWord(last) {
+		return true
+	}
+	if rest != "" && (rest[0] == '-' || rest[0] == '_') {
+		rest = rest[1:]
+	}
+	next, _ := utf8.DecodeRuneInString(rest)
+	return !inSpacedWord(next)
+}

@@ -1,0 +1,97 @@
+package prompt
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+)
+
+const (
+	// A reply of up to so many tokens is a short follow-up. A message that replies to nothing has to be
+	// too short to be a question of its own.
+	shortReply            = 32
+	shortWords, shortText = 5, 16
+
+	followedText = 400 // characters of the message that it follows, which must not drown it
+	maxFollowUps = 3   // in a row that keep a subject
+)
+
+// Queries gives what a turn's passages are searched by, the likeliest first. Each later round is for
+// when those before it find nothing, as for the follow-up to a follow-up.
+func Queries(log Log, t record.Thread, turn record.Turn) (rounds [][]string, err error) {
+	root, request := t.Root(), t.Entry(turn.Request)
+	asked := subject(root, recallText)
+	var queries []string
+	switch {
+	case turn.Step != "":
+		run := workflow.Of(t, request)
+		queries = append(queries, words.Clip(run.Step(turn.Step).Task, recallText), words.Clip(run.Item(turn), recallText))
+	case request.Seq != root.Seq && request.Body != root.Body: // a relay's task
+		asked = words.Paragraphs(asked, subject(request, recallText))
+	}
+	followed, question, err := followedBy(log, t.Room.ID, root)
+	switch {
+	case followed == "":
+		queries = append(queries, asked, ending(root.Body))
+	case root.RefersTo != "":
+		queries = append(queries, words.Paragraphs(asked, followed), asked)
+	default: // it may as well be a new subject
+		queries = append(queries, asked, words.Paragraphs(asked, followed))
+	}
+	rounds = append(rounds, slices.DeleteFunc(queries, words.Blank))
+	for err == nil && question != nil && len(rounds) < maxFollowUps {
+		if followed, question, err = followedBy(log, t.Room.ID, question); followed != "" {
+			rounds = append(rounds, []string{words.Paragraphs(asked, followed)})
+		}
+	}
+	return rounds, err
+}
+
+// ending gives the end of a text that is too long to search by, since a question often comes last.
+func ending(text string) string {
+	runes := []rune(text)
+	if len(runes) <= recallText {
+		return ""
+	}
+	return string(runes[len(runes)-followedText:])
+}
+
+// followedBy gives the message that a short follow-up follows, with that thread's question, or "".
+func followedBy(log Log, room int64, root *record.Entry) (text string, question *record.Entry, err error) {
+	var before []record.Entry
+	switch own := subject(root, recallText); {
+	case root.RefersTo != "" && Tokens(own) <= shortReply:
+		before, err = log.Entries(record.SeqOf(room, root.RefersTo))
+	case root.RefersTo == "" && !root.Fresh && len(strings.Fields(own)) <= shortWords && Tokens(own) <= shortText:
+		before, err = log.History(0, min(root.Seq, log.Sight().Horizon()), 2)
+	}
+	if err != nil || len(before) == 0 {
+		return "", nil, err
+	}
+	last := &before[len(before)-1]
+	asked := before[:len(before)-1] // an aside's history has no threads
+	if last.Root != 0 {
+		asked, err = log.Entries(last.Root)
+	}
+	if err != nil || len(asked) == 0 || asked[0].Seq == last.Seq {
+		return subject(last, followedText), last, err
+	}
+	return words.Paragraphs(subject(&asked[0], recallText), subject(last, followedText)), &asked[0], nil
+}
+
+var mentioned = regexp.MustCompile(`(^|\s)@\S+`)
+
+// subject gives the start of a message, without whom it is for.
+func subject(entry *record.Entry, characters int) string {
+	return strings.TrimSpace(mentioned.ReplaceAllStringFunc(words.Clip(entry.Body, characters), func(mention string) string {
+		name := strings.TrimRight(strings.TrimLeft(mention, " \t\n@"), ",.:;!?")
+		if _, isCrow := words.Find(append([]string{record.Quill, "all"}, entry.Asked...), name); isCrow {
+			return ""
+		}
+		return mention
+	}))
+}

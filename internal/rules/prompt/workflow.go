@@ -1,0 +1,108 @@
+package prompt
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"crows.example/crows/internal/rules/fit"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+)
+
+const planRule = `You plan jobs for the crows, and do none of the work. Reply with only one line: PLAN, then a JSON object whose "steps" each have an "id", an "after", a "crow" and a "task".
+
+- Use two to five steps, each for the crow whose strengths fit it. The last one makes the result.
+- A crow sees the person's request, its own task, and the work of the steps in "after". Nothing else.
+- "after" has the ids of the earlier steps that a step builds on. Steps that need none run at once.
+- Add "reviewer" with a crow's name where another crow should check a step until it is good.
+- Add "each" with an earlier step's id to run a step once for each item of the list that that one writes.
+- Add "file" with a file's name where the person wants a file.
+
+The messages from "example" only show how; they are not part of the conversation.`
+
+const planFilesRule = `The request has files. To run a step once for each of them, add "each":"attachments".`
+
+// planExamples show steps side by side, a step for each item of a list, and a chain with a review.
+// Small models copy from them, so their ids and tasks would do little harm in another job, and each
+// step has its after, ahead of the free text behind which they forget it.
+func planExamples(members []record.Crow) []Example {
+	if len(members) == 0 {
+		return nil
+	}
+	best := func(text string) string { return strconv.Quote(fit.Order(members, text, nil)[0].Name) }
+	step := func(id, after, task, more string) string {
+		return fmt.Sprintf(`{"id":%q,"after":[%s],"crow":%s,"task":%q%s}`, id, after, best(task), task, more)
+	}
+	plan := func(steps ...string) string { return `PLAN {"steps":[` + strings.Join(steps, ",") + `]}` }
+	return []Example{
+		{"should we buy a van? Look at the money and the dangers", plan(
+			step("numbers", "", "Work out the numbers.", ""),
+			step("risks", "", "Name the main risks.", ""),
+			step("result", `"numbers","risks"`, "Write the recommendation.", ""),
+		)},
+		{"name the parts of a bicycle, and describe each", plan(
+			step("list", "", "List the facts that are asked for.", ""),
+			step("result", `"list"`, "Write about this item.", `,"each":"list"`),
+		)},
+		{"a letter to our tenants about the new heating, saved as a file", plan(
+			step("facts", "", "Gather the facts that the readers need.", ""),
+			step("result", `"facts"`, "Write the text that is asked for.", `,"reviewer":`+best("review critique")+`,"file":"result.md"`),
+		)},
+	}
+}
+
+const (
+	planClosing    = "Write the PLAN for this request."
+	unsoundClosing = "Your last plan could not be used: %s. Write the whole PLAN again, with that mended."
+
+	draftRule  = `You are doing one step of a larger job. Do that step's task, in full, and nothing else. Reply with only the work itself: others will use it as it stands.`
+	reviewRule = `You are reviewing one step of a larger job. You do not redo the work.`
+
+	taskClosing   = "Your task, for the request above:\n%s"
+	itemClosing   = "You work only on the item above."
+	partClosing   = "You work only on the file above. Do not repeat it."
+	fileClosing   = "Your reply is saved as the file %s, so write only what belongs in it."
+	reviseClosing = "Your last draft is above, with the notes on it. Write the whole of it again, with those notes met."
+	reviewClosing = `The last message above is a draft for this task:
+%s
+
+Check the draft against the task and the request. If the task says when to approve, go by that. Otherwise approve unless something is wrong or missing; taste is no reason to revise. First give your notes, short and specific. Then end with one last line of two words, either "REVIEW: approve" or "REVIEW: revise".`
+
+	steersNote    = "(Said since the job began. It holds for your step too:)"
+	fileNamesNote = "(The request has these files, which other steps read: %s)"
+)
+
+// Planning has Quill turn a request into steps. unsound says why its last plan went back, if one did.
+func (s Speaker) Planning(request record.Message, unsound string) Instructions {
+	members, filesRule, closing := s.Cast.Members(), "", planClosing
+	if len(request.Attachments) > 0 {
+		filesRule = planFilesRule
+	}
+	if unsound != "" {
+		closing = fmt.Sprintf(unsoundClosing, strings.TrimRight(unsound, ".?"))
+	}
+	return Instructions{Preface: Preface{s.system(planRule, filesRule, s.roster(members, request.Body)), planExamples(members)}, closing: closing}
+}
+
+// Working has a crow write a step's draft, or review one.
+func (s Speaker) Working(step record.Step, turn record.Turn) Instructions {
+	if turn.Purpose == record.ToReview {
+		return Instructions{Preface: Preface{System: s.system(s.limits(), reviewRule)}, closing: fmt.Sprintf(reviewClosing, step.Task)}
+	}
+	var closings []string
+	if step.Each == workflow.EachAttachment {
+		closings = append(closings, partClosing)
+	} else if step.Each != "" {
+		closings = append(closings, itemClosing)
+	}
+	if step.File != "" {
+		closings = append(closings, fmt.Sprintf(fileClosing, step.File))
+	}
+	closings = append(closings, fmt.Sprintf(taskClosing, step.Task)) // near the end, where a small model heeds it
+	if turn.Round > 1 {
+		closings = append(closings, reviseClosing)
+	}
+	return Instructions{Preface: Preface{System: s.system(s.limits(), draftRule)}, closing: words.Paragraphs(closings...)}
+}

@@ -1,0 +1,30 @@
+package turns
+
+import (
+	"slices"
+
+	"crows.example/crows/internal/rules/record"
+)
+
+// Standing gives the turn whose message is a direct request's answer by now, or nil. Claims and
+// stalls answer nothing.
+func Standing(t record.Thread, request *record.Entry) *record.Turn {
+	if request.Mode != record.Direct {
+		return nil
+	}
+	for i, turn := range slices.Backward(t.Turns) {
+		if turn.Request == request.Seq && t.Answered(turn) && t.Entry(turn.Answer).Kind != record.Claim {
+			return &t.Turns[i]
+		}
+	}
+	return nil
+}
+
+// Again gives a new turn with a closed one's request and crow, after all the tries of its purpose.
+func Again(t record.Thread, closed record.Turn, purpose record.Purpose, choice record.Choice) record.Turn {
+	again := record.Turn{Request: closed.Request, Crow: closed.Crow, Purpose: purpose, Work: record.Work{Choice: choice}}
+	for slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, again) }) {
+		again.Retry++
+	}
+	return again
+}

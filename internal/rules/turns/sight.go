@@ -1,0 +1,46 @@
+package turns
+
+import (
+	"cmp"
+	"slices"
+
+	"crows.example/crows/internal/rules/record"
+)
+
+// Sight gives what the turns of the request at a seq see of their nest. base is that of the thread's
+// topic. An edit looks from where its first version stood.
+func Sight(t record.Thread, request int64, base record.Sight) record.Sight {
+	own := record.Stretch{Topic: t.Root().Topic, Before: cmp.Or(t.Root().First, request)}
+	return record.Sight{Stretches: append([]record.Stretch{own}, base.Stretches...), Also: base.Also}
+}
+
+// Branch gives the base of a topic that leaves from a message: what that saw, and itself.
+func Branch(t record.Thread, from *record.Entry, base record.Sight) record.Sight {
+	request, seen := from.Seq, []*record.Entry{from}
+	if i := slices.IndexFunc(t.Turns, func(turn record.Turn) bool { return turn.Answer == from.Seq }); i >= 0 {
+		turn := t.Turns[i]
+		request = turn.Request
+		if !t.Entry(request).Erased { // or a workflow's steps are gone, and with them who saw what
+			seen = append(seen, Visible(t, turn)...)
+		}
+		for i := range t.Entries {
+			if entry := &t.Entries[i]; turn.Purpose == record.ToClose && entry.Step != "" && entry.History { // the drafts
+				seen = append(seen, entry)
+			}
+		}
+		if turn.Purpose == record.ToDecide {
+			seen = append(seen, PanelOf(t, t.Entry(request)).Answers...)
+		}
+	}
+	var sight record.Sight
+	if !t.Root().Fresh {
+		sight = Sight(t, request, base)
+	}
+	sight.Also = slices.Clone(sight.Also)
+	for _, entry := range seen {
+		if entry.Seq <= from.Seq && entry.Stall == "" && !entry.ReplacedBefore(from.Seq) {
+			sight.Also = append(sight.Also, entry.Seq)
+		}
+	}
+	return sight
+}

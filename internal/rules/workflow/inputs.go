@@ -1,0 +1,80 @@
+package workflow
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+)
+
+// CheckInputs checks the names of a workflow's inputs.
+func CheckInputs(inputs map[string]*string) error {
+	for name := range inputs {
+		if words.Blank(name) || words.Brief(name) != name || strings.ContainsAny(name, "{}=") || strings.ContainsFunc(name, unicode.IsControl) {
+			return &Fault{text: fmt.Sprintf("%q cannot be an input's name; use 1 to %d characters, without braces or =", words.Brief(name), words.MaxName)}
+		}
+	}
+	return nil
+}
+
+// Values gives each input of a workflow its value: the one given, or else its default. An error is
+// a *Fault that names what is missing or unknown.
+func Values(w record.Workflow, given map[string]string) (map[string]string, error) {
+	names := slices.Sorted(maps.Keys(w.Inputs))
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch _, known := w.Inputs[name]; {
+		case known:
+		case len(names) == 0:
+			return nil, &Fault{text: fmt.Sprintf("the workflow %s takes no inputs, so leave out %q", w.Name, words.Brief(name))}
+		default:
+			return nil, &Fault{text: fmt.Sprintf("the workflow %s has no input %q; it takes %s", w.Name, words.Brief(name), words.List(names))}
+		}
+	}
+	values := map[string]string{}
+	var missing []string
+	for _, name := range names {
+		switch value, ok := given[name]; {
+		case ok:
+			values[name] = value
+		case w.Inputs[name] != nil:
+			values[name] = *w.Inputs[name]
+		default:
+			missing = append(missing, name)
+		}
+	}
+	if missing != nil {
+		return nil, &Fault{text: fmt.Sprintf("the workflow %s needs the input %s; give it a value", w.Name, words.List(missing))}
+	}
+	return values, nil
+}
+
+var placeholder = regexp.MustCompile(`\{[^{}\n]+\}`)
+
+// Fill gives a copy of some steps with each {name} of their tasks and files replaced, once. It
+// reports whether their text then has at most maxBytes, and stops replacing once it has not.
+func Fill(steps []record.Step, values map[string]string, maxBytes int) (filled []record.Step, fits bool) {
+	left := maxBytes
+	fill := func(text string) string {
+		left -= len(text)
+		return placeholder.ReplaceAllStringFunc(text, func(match string) string {
+			value, ok := values[match[1:len(match)-1]]
+			if ok {
+				left -= len(value)
+			}
+			if !ok || left < 0 {
+				return match
+			}
+			return value
+		})
+	}
+	filled = slices.Clone(steps)
+	for i := range filled {
+		filled[i].Task, filled[i].File = fill(filled[i].Task), fill(filled[i].File)
+	}
+	return filled, left >= 0
+}

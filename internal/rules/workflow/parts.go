@@ -1,0 +1,85 @@
+package workflow
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+)
+
+const colour = `\x1b\[[\d;]*m`
+
+var (
+	colours     = regexp.MustCompile(colour)
+	gitHeader   = regexp.MustCompile(`(?m)^(?:` + colour + `)?diff --(?:git|cc) .*`)
+	plainHeader = regexp.MustCompile(`(?m)^(?:diff .*\n|Index: .*\n=+\r?\n)?--- .*\n\+\+\+ .*\n@@ `)
+	pathRows    = []*regexp.Regexp{
+		regexp.MustCompile(`(?m)^\+\+\+ ([^\t\r\n]+)`),
+		regexp.MustCompile(`(?m)^--- ([^\t\r\n]+)`),
+		regexp.MustCompile(`(?m)^diff --git .* ("?[biw]/[^\r\n]+)`),
+		regexp.MustCompile(`(?m)^diff --(?:cc|git \S+) ([^\r\n]+)`),
+	}
+	// Git marks the two sides a/ and b/, or by what they are: commit, index, object or work tree.
+	side, namedSide = regexp.MustCompile(`^[ab]/`), regexp.MustCompile(`^[ciow]/`)
+	namesSides      = regexp.MustCompile(`^diff --git "?[cio]/.* "?[iw]/`)
+)
+
+// MaxChanges is how many changes of a path the diffs of one request may hold.
+const MaxChanges = 1000
+
+// Parts gives the files that a step for each attachment goes through, without their Tokens. A diff
+// counts as one for each path that it changes. It reports whether there are at most MaxChanges.
+func Parts(files []record.File) (parts []record.Part, ok bool) {
+	left := MaxChanges
+	for n, file := range files {
+		starts := gitHeader.FindAllStringIndex(file.Text, left+1)
+		if starts == nil {
+			starts = plainHeader.FindAllStringIndex(file.Text, left+1)
+		}
+		if starts == nil || words.EndsInCode(file.Text[:starts[0][0]]) { // it only quotes one
+			parts = append(parts, record.Part{File: n, Name: file.Name})
+			continue
+		}
+		left -= len(starts)
+		if left < 0 {
+			return nil, false
+		}
+		places, from := map[string]int{}, 0 // what comes before the first path, such as a commit's message, goes with it
+		for i, start := range starts {
+			to := len(file.Text)
+			if i+1 < len(starts) {
+				to = starts[i+1][0]
+			}
+			name := changedPath(file.Text[start[0]:to], file.Name)
+			if _, known := places[name]; !known {
+				places[name], parts = len(parts), append(parts, record.Part{File: n, Name: name})
+			}
+			part := &parts[places[name]]
+			part.Spans, from = append(part.Spans, [2]int{from, to}), to
+		}
+	}
+	return parts, true
+}
+
+func changedPath(section, fallback string) string {
+	const longestPath = 300
+	header, _, _ := strings.Cut(colours.ReplaceAllString(section, ""), "\n@@")
+	prefix := side
+	if namesSides.MatchString(header) {
+		prefix = namedSide
+	}
+	for _, row := range pathRows {
+		m := row.FindStringSubmatch(header)
+		if m == nil || m[1] == "/dev/null" {
+			continue
+		}
+		path := strings.TrimSpace(m[1])
+		if unquoted, err := strconv.Unquote(path); err == nil { // git quotes as C does
+			path = words.OneLine(words.Storable(unquoted))
+		}
+		return words.Clip(prefix.ReplaceAllString(path, ""), longestPath)
+	}
+	return fallback
+}

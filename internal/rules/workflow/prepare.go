@@ -1,0 +1,111 @@
+package workflow
+
+import (
+	"fmt"
+	"strings"
+
+	"crows.example/crows/internal/rules/fit"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+)
+
+// Setting is what a workflow is to run in.
+type Setting struct {
+	Members  []record.Crow
+	Files    int // attachments of its request
+	MaxSteps int
+}
+
+// Prepare gives steps that are ready to run: checked, and each with its crow and reviewer.
+// An error is a *Fault.
+func Prepare(steps []record.Step, in Setting) ([]record.Step, error) {
+	steps, err := Check(steps, in.MaxSteps)
+	if err != nil {
+		return nil, err
+	}
+	if len(in.Members) == 0 {
+		return nil, &Fault{text: "the nest has no members to do the steps; add some crows to it"}
+	}
+	for i := range steps {
+		step := &steps[i]
+		if step.Each == EachAttachment && in.Files == 0 {
+			return nil, fault(steps, i, "each", "runs for each attachment, and there is none; attach files or a diff")
+		}
+		if step.Crow == "" {
+			step.Crow = fit.Order(in.Members, step.Task, nil)[0].Name
+		}
+		if step.Crow, err = member(steps, i, "crow", step.Crow, in.Members); err != nil {
+			return nil, err
+		}
+		if words.Same(step.Reviewer, AnyReviewer) {
+			step.Reviewer = reviewerFor(*step, in.Members)
+		}
+		if step.Reviewer == "" {
+			continue
+		}
+		if step.Reviewer, err = member(steps, i, "reviewer", step.Reviewer, in.Members); err != nil {
+			return nil, err
+		}
+	}
+	return steps, nil
+}
+
+func member(steps []record.Step, i int, field, written string, members []record.Crow) (string, error) {
+	names := make([]string, len(members))
+	for i, crow := range members {
+		names[i] = crow.Name
+	}
+	if name, ok := words.Find(names, written); ok {
+		return name, nil
+	}
+	f := fault(steps, i, field, "has the %s %s, who is not a member of the nest; did you mean %s?", field, words.Brief(written), words.Nearest(names, written))
+	f.UnknownCrow = true
+	return "", f
+}
+
+// reviewerFor gives the other member that fits best, or the author if it is alone.
+func reviewerFor(step record.Step, members []record.Crow) string {
+	for _, crow := range fit.Order(members, step.Task+" review critique", nil) {
+		if crow.Name != step.Crow {
+			return crow.Name
+		}
+	}
+	return step.Crow
+}
+
+// Crows gives everyone who works on some steps, in the order in which the steps name them.
+func Crows(steps []record.Step) (names []string) {
+	for _, step := range steps {
+		names = words.AppendNew(names, step.Crow)
+		if step.Reviewer != "" {
+			names = words.AppendNew(names, step.Reviewer)
+		}
+	}
+	return names
+}
+
+// Calls gives the least and the most model calls that some steps take when nothing fails and nobody
+// sends a draft back. A step for each item has one at least, and at most what maxSteps leaves.
+func Calls(steps []record.Step, maxSteps int) (least, most int) {
+	dearestItem := 0
+	for _, step := range steps {
+		once, atMost := 1, 1
+		if step.Reviewer != "" {
+			once, atMost = 2, 2*(1+revisions(step))
+		}
+		least, most = least+once, most+atMost
+		if step.Each != "" {
+			dearestItem = max(dearestItem, atMost)
+		}
+	}
+	return least, most + dearestItem*(maxSteps-len(steps))
+}
+
+// Outline puts steps into words, for whoever reads only a message's body.
+func Outline(steps []record.Step) string {
+	lines := make([]string, len(steps))
+	for i, step := range steps {
+		lines[i] = fmt.Sprintf("%d. **%s** (%s): %s", i+1, step.ID, step.Crow, words.OneLine(step.Task))
+	}
+	return strings.Join(lines, "\n")
+}

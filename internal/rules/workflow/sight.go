@@ -1,0 +1,90 @@
+package workflow
+
+import (
+	"cmp"
+	"slices"
+
+	"crows.example/crows/internal/rules/record"
+)
+
+// Sees gives the messages of the run that one of its turns is shown: the last drafts of the steps
+// that it comes after, then its own piece's last draft, with what was said of that and what a
+// person has asked for before.
+func (r Run) Sees(turn record.Turn) (seen []*record.Entry) {
+	step := r.Step(turn.Step)
+	for _, id := range step.After {
+		if id != step.Each { // of which it sees its own item alone
+			seen = append(seen, r.drafts(id)...)
+		}
+	}
+	own := r.piece(turn)
+	draft := r.lastDraft(own)
+	for _, earlier := range own {
+		if !r.thread.Answered(*earlier) {
+			continue
+		}
+		if said := r.thread.Entry(earlier.Answer); said.Seq >= draft.Seq && said.Review != record.Approve || said.Confirmation == record.Revise {
+			seen = append(seen, said)
+		}
+	}
+	return seen
+}
+
+// Draft gives the last draft of a turn's own piece, or nil.
+func (r Run) Draft(turn record.Turn) *record.Entry { return r.lastDraft(r.piece(turn)) }
+
+// Item gives the item of a list that a turn is for, or "".
+func (r Run) Item(turn record.Turn) string {
+	step := r.Step(turn.Step)
+	if step.Each == "" || step.Each == EachAttachment {
+		return ""
+	}
+	// Erasing a list leaves no telling which item was whose.
+	items := r.items(step)
+	if len(items) != len(r.pieces[step.ID]) {
+		return erasedItem
+	}
+	return cmp.Or(items[turn.Item-1], erasedItem)
+}
+
+// ItemSources gives what the draft that listed a turn's item cites.
+func (r Run) ItemSources(turn record.Turn) record.Sources {
+	n := turn.Item
+	for _, draft := range r.drafts(r.Step(turn.Step).Each) {
+		n -= len(ListItems(draft.Body))
+		if n <= 0 {
+			return draft.Sources
+		}
+	}
+	return nil
+}
+
+const erasedItem = "(erased)"
+
+func (r Run) items(step record.Step) (items []string) {
+	for _, draft := range r.drafts(step.Each) {
+		items = append(items, ListItems(draft.Body)...)
+	}
+	return items
+}
+
+func (r Run) piece(turn record.Turn) piece { return r.pieces[turn.Step][max(turn.Item, 1)-1] }
+
+// drafts gives the last draft of each of a step's pieces, in the items' order.
+func (r Run) drafts(id string) (drafts []*record.Entry) {
+	for _, p := range r.pieces[id] {
+		if draft := r.lastDraft(p); draft != nil {
+			drafts = append(drafts, draft)
+		}
+	}
+	return drafts
+}
+
+func (r Run) lastDraft(p piece) *record.Entry {
+	for _, turn := range slices.Backward(p) {
+		if turn.Purpose == record.ToDraft && r.thread.Answered(*turn) {
+			return r.thread.Entry(turn.Answer)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package workflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/testkit/want"
+)
+
+func TestMain(m *testing.M) { want.Seeded(m) }
+
+func TestWhatIsUnsoundNamesTheStepAndTheFix(t *testing.T) {
+	type steps = []record.Step
+	for says, unsound := range map[string]steps{
+		`step "b" waits for itself (b → c → b)`:                                       {{ID: "a", Task: "x", After: []string{"b"}}, {ID: "b", Task: "x", Each: "c"}, {ID: "c", Task: "x", After: []string{"B"}}},
+		`step "b" has "fact" in after, which is no step; did you mean "facts"?`:       {{ID: "facts", Task: "x"}, {ID: "b", Task: "x", After: []string{"fact"}}},
+		`step "A" has the id of an earlier step`:                                      {{ID: "a", Task: "x"}, {ID: "A", Task: "x"}},
+		`step 1 has no id`:                                                            {{Task: "x"}},
+		`step "a" has no task`:                                                        {{ID: "a", Task: " "}},
+		`step "a" has -1 revisions`:                                                   {{ID: "a", Task: "x", Revisions: new(-1)}},
+		`has the reviewer Hugn, who is not a member of the nest; did you mean Hugin?`: {{ID: "a", Task: "x", Reviewer: "Hugn"}},
+		"MaxSteps is 3":                                                               slices.Repeat(steps{{ID: "a", Task: "x"}}, 4),
+		"needs steps":                                                                 nil,
+	} {
+		_, err := Prepare(unsound, Setting{Members: []record.Crow{{Name: "Hugin"}}, MaxSteps: 3})
+		want.Holds(t, fmt.Sprint(err), says)
+	}
+	for _, name := range []string{"../x", "a/../../x", "/etc/x", `a\..\x`, "C:x", "a/", ".", "a\nb"} {
+		want.Equal(t, name, SafePath(name), false)
+	}
+}
+
+func TestAGraphIsSoundExactlyIfItHasNoCircle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(1, 6).Draw(t, "steps")
+		steps, reaches := make([]record.Step, n), make([][6]bool, n)
+		for i := range steps {
+			steps[i] = record.Step{ID: fmt.Sprint(i), Task: "x"}
+			for _, j := range rapid.SliceOfN(rapid.IntRange(0, n-1), 0, 2).Draw(t, "after") {
+				steps[i].After, reaches[i][j] = append(steps[i].After, fmt.Sprint(j)), true
+			}
+		}
+		circle := false
+		for via := range n {
+			for i := range n {
+				for j := range n {
+					reaches[i][j] = reaches[i][j] || reaches[i][via] && reaches[via][j]
+				}
+				circle = circle || reaches[i][i]
+			}
+		}
+		if _, err := Check(steps, 50); (err != nil) != circle {
+			t.Fatalf("%+v: %v", steps, err)
+		}
+	})
+}
+
+func TestListsAsModelsWriteThem(t *testing.T) {
+	for answer, items := range map[string][]string{
+		"Three:\n\n1. a\n  - sub\n2. b\n\n   more\n3) c\n\nThat is all.": {"a\n  - sub", "b\n\n   more", "c"},
+		"```markdown\n- a\r\n- b\r\n```":                                 {"a", "b"},
+		"## One\n* a\nwrapped\n## Two\n* b\n\n---\n":                     {"a\nwrapped", "b"},
+		"- a\n  ```\n- in code\n  ```\n- b":                              {"a\n  ```\n- in code\n  ```", "b"},
+		"**Bold** and no list\n-5 degrees":                               {"**Bold** and no list\n-5 degrees"},
+		"":                                                               {""},
+		"1. A\n- pro\n\n- con\n2. B\n- pro\n\nThat is all.":              {"A\n- pro\n\n- con", "B\n- pro"},
+		"# Ways\n### 1. A\n\nCheap.\n### 2. B\n- pro\n### Sum\nA.":       {"A\n\nCheap.", "B\n- pro"},
+	} {
+		want.Equal(t, answer, ListItems(answer), items)
+	}
+}
+
+func TestAFenceAroundAllIsTakenOff(t *testing.T) {
+	const readme, two = "# Use\n```sh\nmake\n```\nDone.\n", "```go\na\n```\nand\n```go\nb\n```"
+	want.Equal(t, "with one inside", Unfenced("```markdown\n"+readme+"```"), readme)
+	want.Equal(t, "two blocks", Unfenced(two), two)
+}
+
+func TestADiffIsOneFileForEachPath(t *testing.T) {
+	const hunk = "@@ -1 +1 @@\n--- a/not-a-path\n+new\n"
+	for text, names := range map[string][]string{
+		"commit 1\n```\ncode\n```\ndiff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n" + hunk + "diff --git a/old b/old\n--- a/old\n+++ /dev/null\n" + hunk +
+			"diff --git a/x y b/z y\nrename from x y\n" + "diff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n" + hunk: {"a.go", "old", "z y"},
+		"--- a.txt\t2026-01-01\r\n+++ a.txt\t2026-01-02\r\n" + hunk + "--- b\n+++ b\n" + hunk:                                                  {"a.txt", "b"},
+		"    Mend ``` in notes\ndiff --git \"a/caf\\303\\251\" \"b/caf\\303\\251\"\n--- \"a/caf\\303\\251\"\n+++ \"b/caf\\303\\251\"\n" + hunk: {"café"},
+		"\x1b[1mdiff --git i/a w/a\x1b[m\n\x1b[1m--- i/a\x1b[m\n\x1b[1m+++ w/a\x1b[m\n\x1b[36m" + hunk + "diff --git w/b w/b\n+++ w/b\n":       {"a", "w/b"},
+		"An example:\n```\n--- a\n+++ a\n" + hunk + "```":                                                                                      {"stdin"},
+	} {
+		files := []record.File{{Attachment: record.Attachment{Name: "stdin"}, Text: text}}
+		var got []string
+		size := 0
+		parts, _ := Parts(files)
+		for _, part := range parts {
+			got, size = append(got, part.Name), size+len(part.Of(files).Text)
+		}
+		want.Equal(t, text, []any{got, size}, []any{names, len(text)})
+	}
+}
+
+func TestInputsCannotBlowUpTheSteps(t *testing.T) {
+	steps, fits := Fill([]record.Step{{Task: strings.Repeat("{a}", 1000)}}, map[string]string{"a": strings.Repeat("x", 1000)}, 10_000)
+	want.Equal(t, "fits, and is bounded", []bool{fits, len(steps[0].Task) < 20_000}, []bool{false, true})
+}

@@ -1,0 +1,131 @@
+package workflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+)
+
+// Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
+// draft that ended unapproved, followed by the review that says why.
+func Yield(steps []record.Step, replies []record.Message) (parts []record.Message) {
+	last, outcome := Last(steps), Ending(replies).Outcome
+	for _, step := range steps {
+		for _, draft := range Results(replies, step.ID) {
+			word := draft
+			for _, m := range replies {
+				if m.Step == draft.Step && m.Item == draft.Item {
+					word = m
+				}
+			}
+			switch unapproved := outcome[step.ID] == record.StepUnapproved; {
+			case unapproved && word.Review == record.Revise:
+				parts = append(parts, draft, word)
+			case unapproved && word.Confirmation == record.Reject, slices.Contains(last, step.ID):
+				parts = append(parts, draft)
+			}
+		}
+	}
+	return parts
+}
+
+// Ending gives the last of a settled run's replies: its closing message, or the stall of its plan.
+func Ending(replies []record.Message) (m record.Message) {
+	if len(replies) > 0 {
+		m = replies[len(replies)-1]
+	}
+	return m
+}
+
+// Unapproved gives the steps that a closing message has as unapproved, by name.
+func Unapproved(closing record.Message) (ids []string) {
+	for id, outcome := range closing.Outcome {
+		if outcome == record.StepUnapproved {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Stalls gives the stalls that a run ended on: each piece's that was not made up for, or else its ending.
+func Stalls(replies []record.Message) (stalls []record.Message) {
+	for _, m := range replies {
+		stalls = slices.DeleteFunc(stalls, func(earlier record.Message) bool { return earlier.Step == m.Step && earlier.Item == m.Item })
+		if m.Stall != "" && m.Step != "" {
+			stalls = append(stalls, m)
+		}
+	}
+	if ending := Ending(replies); len(stalls) == 0 && ending.Stall != "" {
+		return []record.Message{ending}
+	}
+	return stalls
+}
+
+// Report puts a settled run's Yield into one Markdown text. A lone draft that passed stands bare.
+func Report(steps []record.Step, replies []record.Message) string {
+	parts, ending := Yield(steps, replies), Ending(replies)
+	passed := ending.Stall == "" && Unapproved(ending) == nil
+	if passed && len(parts) == 1 {
+		return words.Paragraphs(parts[0].Body, cite.Lines(parts[0].Citations))
+	}
+	var texts []string
+	for _, m := range parts {
+		texts = append(texts, "## "+Heading(m), words.Paragraphs(m.Body, cite.Lines(m.Citations)))
+	}
+	if passed {
+		return strings.Join(texts, "\n\n")
+	}
+	return strings.TrimPrefix(strings.Join(append(texts, "---", ending.Body), "\n\n"), "---\n\n")
+}
+
+// Label names a step, or one of its items.
+func Label(step string, item int) string {
+	if item > 0 {
+		return fmt.Sprintf("%s #%d", step, item)
+	}
+	return step
+}
+
+// Heading says in a line whose a step's message is, and what it does.
+func Heading(m record.Message) string { return Label(m.Step, m.Item) + ": " + m.Author + " " + Deed(m) }
+
+// Deed says what the author of a step's message did.
+func Deed(m record.Message) string {
+	switch {
+	case m.Stall != "":
+		return fmt.Sprintf("stalled (%s)", m.Stall)
+	case m.Review == record.Approve:
+		return "approved it"
+	case m.Review == record.Revise:
+		return "did not approve it"
+	case m.Confirmation == record.Approve:
+		return "confirmed it"
+	case m.Confirmation == record.Revise:
+		return "sent it back"
+	case m.Confirmation == record.Reject:
+		return "did not confirm it"
+	case m.Round > 1:
+		return fmt.Sprintf("wrote draft %d", m.Round)
+	default:
+		return "answered"
+	}
+}
+
+// Doing says what a turn of a run does while its model thinks.
+func Doing(t record.TurnStatus) string {
+	switch {
+	case t.Purpose == string(record.ToPlan):
+		return "is planning"
+	case t.Purpose == string(record.ToReview):
+		return "is reviewing"
+	case t.Round > 1:
+		return "is revising"
+	default:
+		return "is writing"
+	}
+}

@@ -1,0 +1,61 @@
+package hub
+
+import (
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/wait"
+)
+
+// maxLag is how much news a subscriber may have waiting before it is dropped.
+const maxLag = 8192
+
+// audience is a room's subscribers. They share one chain of news, each at its own place in it,
+// so a piece of news takes the same memory for a thousand of them as for one. The hub's lock guards it all.
+type audience struct {
+	inboxes set[*Inbox]
+	newest  *link
+}
+
+type link struct {
+	news *store.News
+	next *link
+}
+
+// Inbox is what one subscriber has yet to take.
+type Inbox struct {
+	Ready wait.Signal // raised when there is more to take
+
+	oldest  *link
+	lag     int // the links from there on
+	dropped bool
+}
+
+// tell does nothing for a room that nobody watches.
+func (a *audience) tell(n *store.News) {
+	if a == nil {
+		return
+	}
+	added := &link{news: n}
+	if a.newest != nil {
+		a.newest.next = added
+	}
+	a.newest = added
+	for box := range a.inboxes {
+		box.lag++
+		switch {
+		case box.dropped || box.lag > maxLag:
+			box.dropped, box.oldest, box.lag = true, nil, 0
+		case box.oldest == nil:
+			box.oldest = added
+		}
+		box.Ready.Raise()
+	}
+}
+
+func (b *Inbox) take(most int) []*store.News {
+	news := make([]*store.News, min(b.lag, most))
+	for i := range news {
+		news[i], b.oldest = b.oldest.news, b.oldest.next
+	}
+	b.lag -= len(news)
+	return news
+}
