@@ -6,10 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"crows.example/crows/internal/rules/markdown"
 )
 
 var (
@@ -17,9 +14,6 @@ var (
 	// a link's address, which makes it none.
 	markPattern = regexp.MustCompile(`[\[［【]\d{1,4}(?: ?[,;，、] ?\d{1,4})*\\?[\]］】](\([^\s()]*[/#][^\s()]*\))?`)
 	digits      = regexp.MustCompile(`\d+`)
-
-	codeParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 0)))
 )
 
 // span is a stretch of a text, in bytes.
@@ -27,41 +21,15 @@ type span struct{ from, to int }
 
 // marksOf finds the marks of a Markdown text that stand outside code.
 func marksOf(answer string) (marks []span) {
-	matches := markPattern.FindAllStringSubmatchIndex(answer, -1)
-	if matches == nil {
+	if !markPattern.MatchString(answer) {
 		return nil
 	}
-	code := codeOf(answer)
-	for _, m := range matches {
-		for len(code) > 0 && code[0].to <= m[0] {
-			code = code[1:]
-		}
-		if inCode := len(code) > 0 && code[0].from <= m[0]; !inCode && m[2] < 0 {
+	for _, m := range markPattern.FindAllStringSubmatchIndex(markdown.HideCode(answer), -1) {
+		if m[2] < 0 {
 			marks = append(marks, span{m[0], m[1]})
 		}
 	}
 	return marks
-}
-
-// codeOf gives the stretches of code, in order.
-func codeOf(answer string) (code []span) {
-	_ = ast.Walk(codeParser.Parse(text.NewReader([]byte(answer))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering {
-			return ast.WalkContinue, nil
-		}
-		switch node := node.(type) {
-		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			if lines := node.Lines(); lines.Len() > 0 {
-				code = append(code, span{lines.At(0).Start, lines.At(lines.Len() - 1).Stop})
-			}
-		case *ast.Text:
-			if node.Parent().Kind() == ast.KindCodeSpan {
-				code = append(code, span{node.Segment.Start, node.Segment.Stop})
-			}
-		}
-		return ast.WalkContinue, nil
-	}) // the visitor gives no error
-	return code
 }
 
 // quotation is words in quotation marks before a mark.

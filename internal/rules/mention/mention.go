@@ -8,85 +8,33 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
-
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/words"
-)
-
-// markdown knows blocks and code spans, which is all that hides a mention.
-var markdown = parser.NewParser(
-	parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-	parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100)),
 )
 
 var (
 	// A URL ends at a space, or at the punctuation of a script that has none.
 	urlPattern   = regexp.MustCompile(`(?i)(?:[a-z][a-z0-9+.-]*://|mailto:|www\.|[a-z0-9-]\.[a-z]{2,}/)[^\s<>"，。、；！？（）]*`)
 	emailPattern = regexp.MustCompile(`[\pL\pN][._%+-]*@[\pL\pN-]+(?:\.[a-zA-Z][a-zA-Z0-9-]+)+`)
-	// Nesting deeper than any real text has takes a Markdown parser quadratic time.
-	deepNesting = regexp.MustCompile(`(?m)^((?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){16})(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t]))+`)
-	leadingName = regexp.MustCompile(`^[@＠]([\pL\pN][\pL\pN\pM_-]*)`)
+	leadingName  = regexp.MustCompile(`^[@＠]([\pL\pN][\pL\pN\pM_-]*)`)
 )
-
-// hidden stands for a byte in which no mention counts. It is neither a space nor part of a word.
-const hidden = '#'
 
 // Prose gives a message's text with its code, block quotes, URLs and e-mail addresses hidden.
 func Prose(body string) string {
 	if !strings.ContainsAny(body, "@＠") {
 		return ""
 	}
-	source := []byte(body)
-	if strings.ContainsAny(body, "`~>\t") || strings.Contains(body, "    ") {
-		source = hideMarkdown(deepNesting.ReplaceAll(source, []byte("$1")))
-	}
+	source := []byte(markdown.HideCodeAndQuotes(body))
 	if strings.ContainsAny(body, ".:") {
 		for _, pattern := range []*regexp.Regexp{urlPattern, emailPattern} {
 			for _, at := range pattern.FindAllIndex(source, -1) {
-				hide(source[at[0]:at[1]])
+				for i := at[0]; i < at[1]; i++ {
+					source[i] = markdown.Hidden
+				}
 			}
 		}
 	}
 	return string(source)
-}
-
-func hideMarkdown(source []byte) []byte {
-	result := slices.Clone(source)
-	var walk func(node ast.Node, inside bool)
-	walk = func(node ast.Node, inside bool) {
-		switch n := node.(type) {
-		case *ast.Blockquote, *ast.CodeBlock, *ast.CodeSpan:
-			inside = true
-		case *ast.FencedCodeBlock:
-			inside = true
-			if n.Info != nil {
-				walk(n.Info, true)
-			}
-		case *ast.Text:
-			if inside {
-				hide(result[n.Segment.Start:n.Segment.Stop])
-			}
-		}
-		if inside && node.Type() == ast.TypeBlock {
-			for _, line := range node.Lines().Sliced(0, node.Lines().Len()) {
-				hide(result[line.Start:line.Stop])
-			}
-		}
-		for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-			walk(child, inside)
-		}
-	}
-	walk(markdown.Parse(text.NewReader(source)), false)
-	return result
-}
-
-func hide(span []byte) {
-	for i := range span {
-		span[i] = hidden
-	}
 }
 
 // Found is whom a text mentions.

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"crows.example/crows/internal/testkit/hostile"
 	"crows.example/crows/internal/testkit/want"
 )
 
@@ -51,12 +52,18 @@ func FuzzMentions(f *testing.F) {
 	})
 }
 
+func TestMentionsAfterHostileText(t *testing.T) {
+	texts := hostile.Markdown(64 << 10)
+	for _, name := range []string{"deep list, blank lines", "quoted list, blanks", ">", "- ", "[a](", "wide table", "\\``", "unpaired ticks"} {
+		want.Equal(t, name, mentioned(texts[name]+"\n\n@Hugin, not `@Munin`\n\n> @Soot"), []string{"Hugin"})
+	}
+}
+
 func BenchmarkMentionsInHostileText(b *testing.B) {
-	for name, unit := range map[string]string{"quotes": ">", "lists": "- ", "ticks": "` ``", "ats": "@", "urls": "a.bc", "lines": ">\n- `\n"} {
-		text := "> @Hugin\n" + strings.Repeat(unit, (256<<10)/len(unit))
+	for name, text := range hostile.Markdown(256 << 10) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				mentioned(text)
+				mentioned("> @Hugin\n\n" + text)
 			}
 		})
 	}

@@ -8,16 +8,13 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
 var (
-	blocks = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-
 	itemMark = regexp.MustCompile(`^( {0,3})(?:[-+*•]|\d{1,9}[.)])(?:[ \t]+|$)`)
 	fenceRow = regexp.MustCompile("^[ \t]*(```+|~~~+)")
 	// Models put a fence around fences of the same length, which Markdown cannot.
@@ -79,7 +76,7 @@ func Unfenced(answer string) string {
 		return answer
 	}
 	source := []byte(answer)
-	doc := blocks.Parse(text.NewReader(source))
+	doc := markdown.Outline(source)
 	if block, ok := doc.FirstChild().(*ast.FencedCodeBlock); ok && doc.ChildCount() == 1 {
 		return string(block.Lines().Value(source))
 	}

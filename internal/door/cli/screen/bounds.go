@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"strings"
 	"sync"
 	"time"
 
@@ -20,40 +19,20 @@ const (
 	narrowestColumn = 8
 )
 
-// parseable is false of what the parser itself would swell on: it fills every row of a table out to
-// the width of the rule under its heading.
-func parseable(message string, width int) bool {
-	if len(message) > longestRendered || strings.Count(message, "\n") > mostLines {
-		return false
-	}
-	for line := range strings.Lines(message) {
-		isRule := strings.Trim(line, "|-:> \t\n") == ""
-		if isRule && (strings.Count(line, "|")-1)*narrowestColumn > width {
-			return false
-		}
-	}
-	return true
-}
-
-// fits is false of what glamour would hang on, swell on or cut: deep nesting, very many parts, a long
-// address that many links refer to, and a table wider than the screen.
+// fits is false of what glamour would hang on, swell on or cut: deep nesting, very many parts, and a
+// table wider than the screen.
 func fits(document ast.Node, width int) bool {
-	var depth, nodes, linkBytes int
+	var depth, nodes int
 	ok := true
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			depth--
 			return ast.WalkContinue, nil
 		}
-		switch node := node.(type) {
-		case *ast.Link:
-			linkBytes += len(node.Destination)
-		case *ast.Image:
-			linkBytes += len(node.Destination)
-		case *tables.TableHeader:
-			ok = node.ChildCount()*narrowestColumn <= width
+		if header, is := node.(*tables.TableHeader); is {
+			ok = header.ChildCount()*narrowestColumn <= width
 		}
-		ok = ok && depth <= deepestRendered && nodes <= mostNodes && linkBytes <= longestRendered
+		ok = ok && depth <= deepestRendered && nodes <= mostNodes
 		if !ok {
 			return ast.WalkStop, nil
 		}

@@ -3,19 +3,17 @@ package screen
 import (
 	"html"
 	"regexp"
-	"slices"
 	"strings"
 
 	glamour "charm.land/glamour/v2/ansi"
 	"charm.land/glamour/v2/styles"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"crows.example/crows/internal/rules/markdown"
 )
 
 const widestProse = 100
@@ -33,7 +31,7 @@ func (s *Screen) Markdown(message, indent string) Styled {
 	columns, _ := s.size()
 	width := min(columns-len(indent), widestProse)
 	shown := message
-	if parseable(message, width) {
+	if len(message) <= longestRendered && strings.Count(message, "\n") <= mostLines {
 		shown = s.rendering.spend(message, func() string { return render(message, width) })
 	}
 	return Styled(Indent(shown, indent))
@@ -52,7 +50,7 @@ func Indent(text, prefix string) string {
 
 func render(message string, width int) string {
 	source := []byte(message)
-	document := markdownParser().Parse(text.NewReader(source))
+	document := markdown.Parse(source)
 	if !fits(document, width) {
 		return message
 	}
@@ -70,19 +68,6 @@ func render(message string, width int) string {
 		return ansi.ResetStyle
 	})
 	return strings.Trim(trimmed, "\n")
-}
-
-// markdownParser knows no HTML, which glamour would drop: Vec<String> must stay Vec<String>.
-func markdownParser() parser.Parser {
-	readsHTML := func(p util.PrioritizedValue) bool {
-		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
-	}
-	withoutHTML := parser.NewParser(
-		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), readsHTML)...),
-		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), readsHTML)...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)
-	return goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
 }
 
 // defuse keeps glamour, which decodes entities everywhere, from making an escape character of

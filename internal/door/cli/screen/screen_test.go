@@ -76,18 +76,9 @@ func TestWhatCannotBeRenderedIsShownAsWritten(t *testing.T) {
 		row("a") + "\n" + row("-") + "\n" + row("b"),
 		"|a|\n|-|" + strings.Repeat("\n|b|", mostLines),
 		strings.Repeat("*a* ", mostNodes),
-		"[a]: http://x/" + strings.Repeat("y", 30_000) + "\n\n" + strings.Repeat("[a] ", 1000),
 	} {
 		if got := terminal(nil).Markdown(source, ""); string(got) != source {
 			t.Errorf("%.80q is shown as %.80q", source, got)
-		}
-	}
-}
-
-func TestAVastTableIsNeverParsed(t *testing.T) {
-	for _, prefix := range []string{"", "> ", "  "} {
-		if parseable(prefix+strings.Repeat("a|", 9000)+"\n"+prefix+strings.Repeat("-|", 9000)+strings.Repeat("\nb", 1000), 80) {
-			t.Errorf("after %q, it would be", prefix)
 		}
 	}
 }

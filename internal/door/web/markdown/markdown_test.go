@@ -3,12 +3,13 @@ package markdown
 import (
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"testing"
 
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"crows.example/crows/internal/testkit/hostile"
 )
 
 const opens = ` target="_blank" rel="noopener noreferrer">`
@@ -57,23 +58,10 @@ func TestCodeIsHighlightedOnceFinished(t *testing.T) {
 	}
 }
 
-// costly holds texts that take the parser quadratic time or memory, by their size n.
-var costly = map[string]func(n int) string{
-	"links":    func(n int) string { return strings.Repeat("[a](", n) },
-	"emphasis": func(n int) string { return strings.Repeat("*a_ ", n) },
-	"tags":     func(n int) string { return strings.Repeat("<a@", n) },
-	"formulas": func(n int) string { return strings.Repeat(`\(`, n) },
-	"quotes":   func(n int) string { return strings.Repeat(">", n) },
-	"lists":    func(n int) string { return strings.Repeat("- ", n) + "a" },
-	"table": func(n int) string {
-		return strings.Repeat("|a", n) + "\n" + strings.Repeat("|-", n) + strings.Repeat("\na", n)
-	},
-}
-
-func TestWhatIsTooCostlyToParseIsShownWholeAndPlain(t *testing.T) {
-	for name, text := range costly {
-		if got := HTML(text(20_000)); got != `<p class="plain">`+html.EscapeString(text(20_000))+"</p>" {
-			t.Errorf("%s starts %.80q", name, got)
+func TestHostileTextIsShownToItsEnd(t *testing.T) {
+	for name, source := range hostile.Markdown(16 << 10) {
+		if got := HTML(source + "\n\nthe end"); !strings.Contains(got, "the end") || len(got) > 100*len(source) {
+			t.Errorf("%q gives %d bytes: %.80q", name, len(got), got)
 		}
 	}
 }
@@ -145,10 +133,8 @@ func topElements(t *rapid.T, block string) (n int) {
 	return n
 }
 
-// BenchmarkWorstInput renders the largest text of each costly kind that is still parsed.
-func BenchmarkWorstInput(b *testing.B) {
-	for name, text := range costly {
-		source := text(sort.Search(20_000, func(n int) bool { return !affordable(text(n + 1)) }))
+func BenchmarkHostileText(b *testing.B) {
+	for name, source := range hostile.Markdown(256 << 10) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				HTML(source)

@@ -114,10 +114,10 @@ func wordAt(source []byte, at int) []byte {
 	return source[at-len(before)+bytes.LastIndexAny(before, " \t\n")+1 : at+len(after)]
 }
 
-// Transform gives back the backslash that ends a line. Every line breaks here without one.
-func (backslashes) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+// keepFinalBackslashes gives back the backslash that ends a line. Every line breaks here without one.
+func keepFinalBackslashes(document ast.Node, source []byte) {
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if t, ok := node.(*ast.Text); ok && entering && t.HardLineBreak() && bytes.HasPrefix(reader.Source()[t.Segment.Stop:], []byte(`\`)) {
+		if t, ok := node.(*ast.Text); ok && entering && t.HardLineBreak() && bytes.HasPrefix(source[t.Segment.Stop:], []byte(`\`)) {
 			t.Segment.Stop++
 		}
 		return ast.WalkContinue, nil

@@ -10,12 +10,12 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"golang.org/x/net/html"
+
+	"crows.example/crows/internal/rules/markdown"
 )
 
 // maths reads TeX between $…$, $$…$$, \(…\) and \[…\], on one line; see joinFormula.
 type maths struct{}
-
-const longestFormula = 4000
 
 var (
 	displayed = regexp.MustCompile(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\])`)
@@ -36,7 +36,7 @@ func (maths) Trigger() []byte { return []byte(`$\`) }
 
 func (maths) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
-	line = line[:min(len(line), longestFormula)]
+	line = line[:min(len(line), markdown.LongestFormula)]
 	var tex, whole string
 	display := false
 	if m := displayed.FindSubmatch(line); m != nil {
