@@ -213,7 +213,9 @@ func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) err
 	t.later(query, args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			t.answered = true
-			if err := each(rows); err != nil {
+			if err := each(rows); errors.Is(err, sqlstore.ErrEnough) {
+				return nil
+			} else if err != nil {
 				return err
 			}
 		}

@@ -150,7 +150,9 @@ func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) e
 			c.touched = true
 			return explain(err)
 		}
-		if err := each(&values); err != nil {
+		if err := each(&values); errors.Is(err, sqlstore.ErrEnough) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

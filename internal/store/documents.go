@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"io"
 
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store/search"
@@ -11,12 +12,17 @@ import (
 type Documents interface {
 	// Documents gives a room's documents, by path.
 	Documents(room int64) ([]record.Document, error)
+	// CountDocuments counts them without reading them.
+	CountDocuments(room int64) (int, error)
 	// Document gives one, or ErrNotFound.
 	Document(room int64, path string) (record.Document, error)
 	// DocumentData gives a document's bytes, or ErrNotFound if that version is gone.
 	DocumentData(room int64, doc record.Document) ([]byte, error)
 	// DocumentPassages gives at most limit of a document's passages in order, from its n-th on.
 	DocumentPassages(room int64, doc record.Document, n, limit int) ([]record.Passage, error)
+	// PassagesAt gives, in order, the first limit of a document's passages whose At fits. It reads the
+	// text of no others.
+	PassagesAt(room int64, doc record.Document, fits func(at string) bool, limit int) ([]record.Passage, error)
 	// Passages gives those of the passages with these numbers that exist, in the order asked for.
 	Passages(room int64, numbers ...int64) ([]record.Passage, error)
 }
@@ -59,6 +65,11 @@ type Library interface {
 	// DeleteDocument removes a document if allow, in the same Write, does not refuse. Its text then
 	// leaves the database's files. If it or its room is not there, it gives ErrNotFound.
 	DeleteDocument(ctx context.Context, room int64, path string, allow func(Tx) error) error
+	// OpenDocument and OpenAttachment give the bytes of a document, and of a message's n-th attachment
+	// of a known size. The reader holds one piece at a time, and nothing of the database between two
+	// pieces, so it needs no closing. It fails with ErrNotFound once the rest has been removed.
+	OpenDocument(ctx context.Context, room int64, doc record.Document) io.Reader
+	OpenAttachment(ctx context.Context, room, seq int64, n, size int) io.Reader
 	// Search finds messages, newest first. It sees every earlier commit.
 	Search(ctx context.Context, q Query) ([]Hit, error)
 	// Tidy brings a room's index up to date now, as the store would by itself in a moment.

@@ -6,6 +6,8 @@ import "crows.example/crows/internal/rules/record"
 type Topics interface {
 	// Topics gives a room's topics, deleted ones too, oldest first.
 	Topics(room int64) ([]record.Track, error)
+	// CountTopics counts those that are not deleted, without reading them.
+	CountTopics(room int64) (int, error)
 	// Topic gives one of them, or ErrNotFound.
 	Topic(room int64, id string) (*record.Track, error)
 	// PutTopic creates a topic whose ID is empty, and sets one that was never used. Otherwise it replaces.

@@ -24,6 +24,11 @@ func (tx Tx) Documents(room int64) ([]record.Document, error) {
 	return All(tx, ReadDoc[record.Document], `SELECT doc FROM documents WHERE id >> 32 = $1 ORDER BY path`, room)
 }
 
+// CountDocuments implements store.Documents.
+func (tx Tx) CountDocuments(room int64) (int, error) {
+	return Value[int](tx, `SELECT count(*) FROM documents WHERE id >> 32 = $1`, room)
+}
+
 // Document implements store.Documents.
 func (tx Tx) Document(room int64, path string) (record.Document, error) {
 	doc, err := only(All(tx, ReadDoc[record.Document], `SELECT doc FROM documents WHERE id >> 32 = $1 AND path = $2`, room, []byte(path)))
@@ -69,6 +74,31 @@ func (tx Tx) passagesIn(room int64, r search.Range, limit int) ([]record.Passage
 // DocumentPassages implements store.Documents.
 func (tx Tx) DocumentPassages(room int64, doc record.Document, n, limit int) ([]record.Passage, error) {
 	return tx.passagesIn(room, search.Range{Low: doc.Version + int64(min(max(n, 1), doc.Passages+1)), High: numbersOf(doc).High}, max(limit, 0))
+}
+
+// PassagesAt implements store.Documents. It goes through a long document in several statements, so
+// that it takes turns with other readers.
+func (tx Tx) PassagesAt(room int64, doc record.Document, fits func(at string) bool, limit int) ([]record.Passage, error) {
+	const atOnce = 2048
+	var found []int64
+	all := numbersOf(doc)
+	for low := all.Low; low < all.High && len(found) < limit; low += atOnce {
+		err := tx.Query(func(row Row) error {
+			var (
+				key Key
+				at  []byte
+			)
+			err := row.Scan(&key, &at)
+			if err == nil && len(found) < limit && fits(string(at)) {
+				found = append(found, key&maxSeq)
+			}
+			return err
+		}, `SELECT id, at FROM passages WHERE id >= $1 AND id < $2 ORDER BY id`, KeyOf(room, low), KeyOf(room, min(low+atOnce, all.High)))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return tx.Passages(room, found...)
 }
 
 // Passages implements store.Documents.

@@ -2,7 +2,6 @@ package sqlstore
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -111,8 +110,6 @@ func (tx Tx) Entries(room *record.Room, seqs ...int64) ([]record.Entry, error) {
 	return all, nil
 }
 
-var errEnough = errors.New("the span has its bytes")
-
 // Scan implements store.Log.
 func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 	where, key, order := `WHERE `, `id`, `ASC`
@@ -132,15 +129,12 @@ func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 	read, size := appendTo(&entries, entryReader(room)), 0
 	err := tx.Query(func(row Row) error {
 		if span.MaxBytes > 0 && size > span.MaxBytes && len(entries) > 1 {
-			return errEnough
+			return ErrEnough
 		}
 		err := read(row)
 		size += entries[len(entries)-1].Size()
 		return err
 	}, selectEntries+where+key+` > $1 AND `+key+` < $2 ORDER BY `+key+` `+order+` LIMIT CAST($3 AS BIGINT)`, KeyOf(log, span.After), high, max(span.Limit, 0))
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
 	if span.Newest {
 		slices.Reverse(entries)
 	}

@@ -34,6 +34,11 @@ func (tx Tx) Topics(room int64) ([]record.Track, error) {
 	return All(tx, readTopic, selectTopics+`WHERE room = $1 ORDER BY id`, room)
 }
 
+// CountTopics implements store.Topics.
+func (tx Tx) CountTopics(room int64) (int, error) {
+	return Value[int](tx, `SELECT count(*) FROM topics WHERE room = $1 AND NOT deleted`, room)
+}
+
 // Topic implements store.Topics.
 func (tx Tx) Topic(room int64, id string) (*record.Track, error) {
 	return only(All(tx, readTopic, selectTopics+`WHERE room = $1 AND id = $2`, room, record.TopicNumber(id)))

@@ -4,6 +4,7 @@ package sqlstore
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 
 	"crows.example/crows/internal/rules/record"
@@ -18,9 +19,12 @@ type Querier interface {
 	Exec(query string, args ...any) error
 	// Demand is Exec for a statement that must change a row. If it does not, its error is failure.
 	Demand(failure error, query string, args ...any) error
-	// Query calls each for every row. each must not use the Querier.
+	// Query calls each for every row, or until each returns ErrEnough. each must not use the Querier.
 	Query(each func(Row) error, query string, args ...any) error
 }
+
+// ErrEnough ends a query early, and without failure.
+var ErrEnough = errors.New("no more rows are wanted")
 
 // Row is one row of a result.
 type Row interface {

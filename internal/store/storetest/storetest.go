@@ -24,6 +24,7 @@ func Run(t *testing.T, database Database) {
 		"Entries": entries, "Scan": scan, "PinsAndKeys": pinsAndKeys, "Erase": erase,
 		"Search": messageSearch, "SearchAcrossSegments": searchAcrossSegments, "RankMessages": rankMessages,
 		"Documents": documents, "Embeddings": embeddings, "LargeDocument": largeDocument,
+		"Streams": streams, "PassagesAt": passagesAt, "Counts": counts, "WriteAfterAShortScan": writeAfterAShortScan,
 		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
 		"News": news, "Dispatch": dispatch, "Restart": restart, "WriteFromOutside": writeFromOutside,
