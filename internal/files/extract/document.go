@@ -1,12 +1,10 @@
 package extract
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 
@@ -74,14 +72,8 @@ func isHTML(name string, data []byte) bool {
 	return strings.HasPrefix(ext, ".htm") || ext == ".xhtml" || ext == "" && htmlStart.Match(data[:min(len(data), 1024)])
 }
 
-// diffHeader starts a file that holds lines of others, in whatever encodings those have.
-var diffHeader = regexp.MustCompile(`(?m)^diff --git `)
-
 // decode gives a file's text. Only HTML can say that it is not Unicode, and what it is instead.
 func decode(name string, data []byte) (string, error) {
-	if !utf8.Valid(data) && diffHeader.Match(data) {
-		data = bytes.ToValidUTF8(data, []byte("\ufffd"))
-	}
 	text, err := textfile.Decode(data)
 	if err == nil || errors.Is(err, textfile.ErrBinary) || !isHTML(name, data) {
 		return text, err

@@ -100,7 +100,6 @@ var texts = []struct{ name, data, want string }{
 	{"a.md", "Bolts | 10 | 50\n---|---|---\nM4 | 1.2 | 1.1", "<lines 1-3> Bolts | 10 | 50\n\nBolts: M4 | 10: 1.2 | 50: 1.1"},
 	{"a.html", `<table><tr><th>Bolts<th>10<tr><td>M4<td>10<sup>2</sup></table>`, "<paragraphs 1-2> Bolts | 10\nBolts: M4 | 10: 10^2"},
 	{"a.html", `<div aria-hidden=true><main>10<sup>6</sup><p hidden=until-found>Rye<p role=tabpanel hidden>Spelt</main></div>Cookies`, "<paragraphs 1-3> 10^6\n\nRye\n\nSpelt"},
-	{"stdin", "diff --git a/a b/a\n-caf\xe9", "<lines 1-2> diff --git a/a b/a\n-caf\ufffd"},
 	{"a.tsv", "Rye\t1\nSpelt\t2\n", "<rows 1-2> Rye | 1\nSpelt | 2"},
 	{"a.csv", "sep=;\nDate:;today\nA;B\n1;2", "<rows 1-3> Date: | today\nA | B\nA: 1 | B: 2"},
 	{"old.htm", "<meta charset=windows-1252><title>Caf\xe9</title><p>One<p>Two<br>lines", "<Café> # Café\n\nOne\n\nTwo\nlines"},

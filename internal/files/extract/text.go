@@ -6,12 +6,12 @@ import (
 
 	"crows.example/crows/internal/files/extract/outline"
 	"crows.example/crows/internal/files/extract/table"
+	"crows.example/crows/internal/rules/markdown"
 )
 
 var (
 	markdownHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)([ \t]+#+)?\s*$`)
 	markdownRule    = regexp.MustCompile(`^ {0,3}(=+|--+)\s*$`)
-	markdownFence   = regexp.MustCompile("^\\s*(```+|~~~+)[^`]*$")
 	markdownColumns = regexp.MustCompile(`^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$`)
 )
 
@@ -62,7 +62,7 @@ func readLines(text string, doc *outline.Outline) {
 
 // readMarkdown cuts at headings and empty lines, outside fenced code.
 func readMarkdown(text string, doc *outline.Outline) {
-	l, fence := lines{doc: doc, text: text}, ""
+	l, codeEnd := lines{doc: doc, text: text}, 0
 	var columns *outline.Table
 	for line := range strings.Lines(text) {
 		oneLineBefore := l.start < l.end && l.first == l.n
@@ -72,10 +72,8 @@ func readMarkdown(text string, doc *outline.Outline) {
 		switch {
 		case doc.Err() != nil:
 			return
-		case fence != "":
-			l.take(line)
-			if mark := strings.TrimSpace(line); strings.HasPrefix(mark, fence) && strings.Trim(mark, fence[:1]) == "" {
-				fence = ""
+		case l.end < codeEnd:
+			if l.take(line); l.end == codeEnd {
 				l.flush(false)
 			}
 		case isBlank(line):
@@ -83,9 +81,6 @@ func readMarkdown(text string, doc *outline.Outline) {
 		case columns != nil:
 			l.skip(line)
 			doc.Lines(l.n, columns.Row(markdownCells(line)), false)
-		case markdownFence.MatchString(line):
-			fence = markdownFence.FindStringSubmatch(line)[1]
-			l.take(line)
 		case markdownHeading.MatchString(line):
 			l.flush(false)
 			parts := markdownHeading.FindStringSubmatch(line)
@@ -102,6 +97,8 @@ func readMarkdown(text string, doc *outline.Outline) {
 			columns.Names(markdownCells(before[strings.LastIndexByte(before, '\n')+1:]))
 			l.skip(line)
 		default:
+			fence, _ := markdown.FenceAt(text, l.end)
+			codeEnd = fence.End
 			l.take(line)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
@@ -15,9 +16,9 @@ const (
 )
 
 var (
-	// A citation is "[A]", "[A, B]", "[A][B]" or "Answer A". Code, an index such as arr[B] and a link
+	// A citation is "[A]", "[A, B]", "[A][B]" or "Answer A". An index such as arr[B] and a link
 	// are matched too, to be passed over.
-	citation = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`|" + `\b\w+(?:\(\))?(?:\[[^\]\s]*\])+|\[[^\]\n]*\]\(\S*[/.#]\S*\)|` +
+	citation = regexp.MustCompile(`\b\w+(?:\(\))?(?:\[[^\]\s]*\])+|\[[^\]\n]*\]\(\S*[/.#]\S*\)|` +
 		`(?:\b` + citedNoun + `)?\[(?:` + citedNoun + `)?(` + letterList + `(?:\] ?\[` + letterList + `)*)\]|\b` + citedNoun + `(` + letterList + `)\b`)
 	citedLetter = regexp.MustCompile(`[A-Z]{1,2}`)
 )
@@ -30,26 +31,29 @@ func excerptLabel(crow string) string { return "Not cited above, " + crow + " sa
 // so that a model cannot drop dissent.
 func Sign(merge string, shown []*record.Entry) string {
 	cited := map[string]bool{}
-	merge = citation.ReplaceAllStringFunc(merge, func(match string) string {
-		m := citation.FindStringSubmatch(match)
+	var signed strings.Builder
+	end := 0
+	for _, at := range citation.FindAllStringSubmatchIndex(markdown.HideCode(merge), -1) {
 		var names []string
-		for _, letter := range citedLetter.FindAllString(m[1]+m[2], -1) {
+		for _, letter := range citedLetter.FindAllString(string(citation.ExpandString(nil, "$1$2", merge, at)), -1) {
 			i := Place(letter, len(shown))
 			if i < 0 {
-				return match
+				names = nil
+				break
 			}
 			names = append(names, shown[i].Author)
-		}
-		if names == nil {
-			return match
 		}
 		for _, name := range names {
 			cited[name] = true
 		}
-		return words.List(names)
-	})
-	if strings.Count(merge, "```")%2 == 1 { // a reply that was cut off must not swallow what follows
-		merge += "\n```"
+		if names != nil {
+			signed.WriteString(merge[end:at[0]] + words.List(names))
+			end = at[1]
+		}
+	}
+	merge = signed.String() + merge[end:]
+	if fence := markdown.OpenFence(merge); fence != "" { // a reply that was cut off must not swallow what follows
+		merge += "\n" + fence
 	}
 	for _, answer := range slices.SortedFunc(slices.Values(shown), record.BySeq) {
 		if !cited[answer.Author] && !answer.Erased {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
@@ -57,7 +58,7 @@ func cutPreamble(text, name string) (thoughts []string, rest string) {
 		return nil, text
 	}
 	// Some chat templates open the block themselves, so that the reply holds only its end.
-	if at := thinkTag.FindStringSubmatchIndex(text); at != nil && at[3] > at[2] && !headerLine.MatchString(text[:at[0]]) && !words.EndsInCode(text[:at[0]]) {
+	if at := thinkTag.FindStringSubmatchIndex(text); at != nil && at[3] > at[2] && !headerLine.MatchString(text[:at[0]]) && !endsInCode(text[:at[0]]) {
 		thoughts, text = append(thoughts, text[:at[0]]), strings.TrimLeft(text[at[1]:], " \t")
 	}
 	for thinkOpen.MatchString(text) {
@@ -69,6 +70,12 @@ func cutPreamble(text, name string) (thoughts []string, rest string) {
 		thoughts, text = append(thoughts, text[:at[0]]), strings.TrimLeft(text[at[1]:], " \t")
 	}
 	return thoughts, dropLabel(text, name)
+}
+
+// endsInCode reports whether a text leaves a fence open, or backticks on its last line.
+func endsInCode(text string) bool {
+	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
+	return markdown.OpenFence(text) != "" || strings.Count(strings.TrimPrefix(lastLine, "```"), "`")%2 == 1
 }
 
 func dropLabel(text, name string) string {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"crows.example/crows/internal/rules/markdown"
 )
 
 // ToolCall is a call that a model wrote into its text, as small ones do where their server does not
@@ -14,7 +16,6 @@ type ToolCall struct{ Name, Arguments string }
 
 var (
 	callMark = regexp.MustCompile(`(?i)<\|?(?:tool_calls?|function_calls?|python_tag)\|?>|\[TOOL_(?:CALLS|REQUEST)\]|<function=|<｜tool▁calls▁begin｜>`)
-	code     = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`")
 	// Llama and Qwen name the function in a tag, and Mistral before the arguments.
 	namedCall = regexp.MustCompile(`(?s)<function=([\w.-]+)>(.*?)(?:</function>|$)|\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?(\{[^\n]*\})`)
 	parameter = regexp.MustCompile(`(?s)<parameter=([\w.-]+)>\s*(.*?)\s*</parameter>`)
@@ -27,7 +28,7 @@ func ToolCalls(body string, offered []string) []ToolCall {
 	if m := fenced.FindStringSubmatch(whole); m != nil && !strings.Contains(m[1], "```") {
 		whole = strings.TrimSpace(m[1])
 	}
-	if !callMark.MatchString(code.ReplaceAllString(whole, "")) {
+	if !callMark.MatchString(markdown.HideCode(whole)) {
 		calls, rest := jsonCalls(whole)
 		inSentence := rest != "" && !strings.HasSuffix(strings.TrimSuffix(whole, rest), "\n")
 		if inSentence || slices.ContainsFunc(calls, func(c ToolCall) bool { return !slices.Contains(offered, c.Name) }) {

@@ -1,7 +1,6 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,15 +52,4 @@ func AppendNew(list []string, items ...string) []string {
 		}
 	}
 	return list
-}
-
-var fenceRow = regexp.MustCompile("(?m)^ {0,3}```")
-
-// EndsInCode reports whether a Markdown text leaves a fence open, or backticks on its last line.
-func EndsInCode(text string) bool {
-	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-	if fenceRow.MatchString(lastLine) {
-		lastLine = ""
-	}
-	return len(fenceRow.FindAllStringIndex(text, -1))%2 == 1 || strings.Count(lastLine, "`")%2 == 1
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
@@ -38,7 +39,7 @@ func Parts(files []record.File) (parts []record.Part, ok bool) {
 		if starts == nil {
 			starts = plainHeader.FindAllStringIndex(file.Text, left+1)
 		}
-		if starts == nil || words.EndsInCode(file.Text[:starts[0][0]]) { // it only quotes one
+		if starts == nil || markdown.OpenFence(file.Text[:starts[0][0]]) != "" { // it only quotes one
 			parts = append(parts, record.Part{File: n, Name: file.Name})
 			continue
 		}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-
 	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -16,10 +14,6 @@ import (
 
 var (
 	itemMark = regexp.MustCompile(`^( {0,3})(?:[-+*•]|\d{1,9}[.)])(?:[ \t]+|$)`)
-	fenceRow = regexp.MustCompile("^[ \t]*(```+|~~~+)")
-	// Models put a fence around fences of the same length, which Markdown cannot.
-	nestedFences = regexp.MustCompile("(?s)^```\\w*\\s*?\n(.*\n)```\\s*$")
-	innerBlock   = regexp.MustCompile("(?ms)^[ \t]*```\\w.*?^[ \t]*```[ \t\r]*$")
 	// An outline has numbered items, with bullets or under headings that Markdown would set beside them.
 	outline     = regexp.MustCompile(`(?ms)^(?:1[.)] .*^[-+*•] .*^|#+ 1[.)] .*^#+ )2[.)] `)
 	outlineMark = regexp.MustCompile(`^( {0,3})(?:#+ )?\d{1,9}[.)](?:[ \t]+|$)`)
@@ -32,19 +26,20 @@ var (
 // It goes by lines and not by Markdown's rules, since models indent a sub-point by two spaces under
 // "1.", and put paragraphs or a fence around their list.
 func ListItems(answer string) (items []string) {
-	inItem, underHeading, afterBlank, indent, fence := false, false, false, -1, ""
-	list, marks := Unfenced(answer), itemMark
+	inItem, underHeading, afterBlank, indent := false, false, false, -1
+	at, codeEnd := 0, 0
+	list, marks := markdown.Unfenced(answer), itemMark
 	if outline.MatchString(list) {
 		marks = outlineMark
 	}
 	for line := range strings.Lines(list) {
 		row := strings.TrimRight(line, " \t\r\n")
-		mark, inFence := marks.FindStringSubmatch(row), fence != ""
-		if m := fenceRow.FindStringSubmatch(row); m != nil && !inFence {
-			fence = m[1]
-		} else if m != nil && strings.HasPrefix(m[1], fence) {
-			fence = ""
+		mark, inFence := marks.FindStringSubmatch(row), at < codeEnd
+		if !inFence {
+			fence, _ := markdown.FenceAt(list, at)
+			codeEnd = fence.End
 		}
+		at += len(line)
 		switch indented := strings.TrimLeft(row, " \t") != row; {
 		case inFence || row == "":
 		case ruleRow.MatchString(row):
@@ -70,22 +65,6 @@ func ListItems(answer string) (items []string) {
 	return items
 }
 
-// Unfenced gives the inside of an answer that is one fenced block, and any other answer as it is.
-func Unfenced(answer string) string {
-	if !fenceRow.MatchString(answer) {
-		return answer
-	}
-	source := []byte(answer)
-	doc := markdown.Outline(source)
-	if block, ok := doc.FirstChild().(*ast.FencedCodeBlock); ok && doc.ChildCount() == 1 {
-		return string(block.Lines().Value(source))
-	}
-	if m := nestedFences.FindStringSubmatch(answer); m != nil && !strings.Contains(innerBlock.ReplaceAllString(m[1], ""), "```") {
-		return m[1]
-	}
-	return answer
-}
-
 // FileOf gives the attachment that a draft carries, for a step that has a file.
 func FileOf(step record.Step, item int, draft string) record.File {
 	name := path.Clean(step.File)
@@ -93,6 +72,6 @@ func FileOf(step record.Step, item int, draft string) record.File {
 		ending := path.Ext(name)
 		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ending), item, ending)
 	}
-	data := []byte(Unfenced(draft))
+	data := []byte(markdown.Unfenced(draft))
 	return record.File{Attachment: record.Attachment{Name: name, Type: "text/plain", Size: len(data)}, Data: data}
 }

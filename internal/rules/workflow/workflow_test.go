@@ -75,12 +75,6 @@ func TestListsAsModelsWriteThem(t *testing.T) {
 	}
 }
 
-func TestAFenceAroundAllIsTakenOff(t *testing.T) {
-	const readme, two = "# Use\n```sh\nmake\n```\nDone.\n", "```go\na\n```\nand\n```go\nb\n```"
-	want.Equal(t, "with one inside", Unfenced("```markdown\n"+readme+"```"), readme)
-	want.Equal(t, "two blocks", Unfenced(two), two)
-}
-
 func TestADiffIsOneFileForEachPath(t *testing.T) {
 	const hunk = "@@ -1 +1 @@\n--- a/not-a-path\n+new\n"
 	for text, names := range map[string][]string{

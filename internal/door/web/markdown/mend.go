@@ -2,12 +2,12 @@ package markdown
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+
+	"crows.example/crows/internal/rules/markdown"
 )
 
 var (
-	fenceLine   = regexp.MustCompile("^([ \t]*)(```+|~~~+)([^`]*)$")
 	formulaOpen = regexp.MustCompile(`^[ \t]*(\$\$|\\\[)`)
 	ruleRow     = regexp.MustCompile(`^[ \t]*\|?[ \t:]*-[- \t:]*\|[- \t:|]*$`)
 	// A span of code or a formula, in which a pipe ends no cell.
@@ -16,14 +16,27 @@ var (
 
 // mend rewrites the blocks that are commonly written in a way that CommonMark would cut apart.
 func mend(source string) string {
-	lines := strings.Split(strings.ReplaceAll(source, "\r\n", "\n"), "\n")
+	source = strings.ReplaceAll(source, "\r\n", "\n")
+	var mended strings.Builder
+	end := 0
+	for f := range markdown.Fences(source) {
+		block := source[f.Start:f.End]
+		if opening, _, _ := strings.Cut(block, "\n"); f.Closed && strings.Contains(f.Code, f.Mark) { // its fences must be longer than those inside it
+			longer := strings.NewReplacer(f.Mark, f.Mark+f.Mark)
+			block = longer.Replace(opening) + "\n" + f.Code + longer.Replace(block[len(opening)+1+len(f.Code):])
+		}
+		mended.WriteString(mendProse(source[end:f.Start]) + block)
+		end = f.End
+	}
+	return mended.String() + mendProse(source[end:])
+}
+
+func mendProse(prose string) string {
+	lines := strings.Split(prose, "\n")
 	mended := make([]string, 0, len(lines))
 	for len(lines) > 0 {
 		block, n := lines[:1], 1
 		switch {
-		case fenceLine.MatchString(lines[0]):
-			block = nestFences(lines)
-			n = len(block)
 		case formulaOpen.MatchString(lines[0]):
 			block, n = joinFormula(lines)
 		case len(lines) > 1 && strings.Contains(lines[0], "|") && ruleRow.MatchString(lines[1]):
@@ -33,31 +46,6 @@ func mend(source string) string {
 		mended, lines = append(mended, block...), lines[n:]
 	}
 	return strings.Join(mended, "\n")
-}
-
-// nestFences gives the block of code that lines start with. A block of Markdown may hold blocks
-// with fences as long as its own, so its own are made longer.
-func nestFences(lines []string) []string {
-	first := fenceLine.FindStringSubmatch(lines[0])
-	nests := slices.Contains([]string{"md", "markdown"}, strings.ToLower(strings.TrimSpace(first[3])))
-	longer := func(line string) string { return strings.Replace(line, first[2], first[2]+first[2], 1) }
-	depth, nested := 1, false
-	for i := 1; i < len(lines); i++ {
-		switch fence := fenceLine.FindStringSubmatch(lines[i]); {
-		case fence == nil || !strings.HasPrefix(fence[2], first[2]):
-		case strings.TrimSpace(fence[3]) == "":
-			depth--
-		case nests:
-			depth, nested = depth+1, true
-		}
-		if depth == 0 {
-			if nested {
-				lines[0], lines[i] = longer(lines[0]), longer(lines[i])
-			}
-			return lines[:i+1]
-		}
-	}
-	return lines
 }
 
 // joinFormula puts a displayed formula on one line, since its own may look like lists or headings.
