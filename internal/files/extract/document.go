@@ -1,14 +1,17 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-
 	"crows.example/crows/internal/files/extract/htmltext"
+	"crows.example/crows/internal/files/extract/mailfile"
 	"crows.example/crows/internal/files/extract/office"
 	"crows.example/crows/internal/files/extract/outline"
 	"crows.example/crows/internal/files/extract/textfile"
@@ -16,9 +19,17 @@ import (
 )
 
 const (
-	maxDocumentText = 64 << 20
+	maxDocumentText = 96 << 20
 	documentKinds   = "text, a PDF, or a DOCX, XLSX or PPTX file"
+	// maxNesting bounds files inside files, such as a sheet in a report that is attached to a mail.
+	maxNesting = 3
 )
+
+// lockFile matches the names of what Office and LibreOffice keep beside a file while it is open.
+var lockFile = regexp.MustCompile(`(?i)^(~\$|\.~lock\.|~wr[a-z]\d+\.tmp$)`)
+
+// IsLockFile reports whether a path names such a file.
+func IsLockFile(name string) bool { return lockFile.MatchString(path.Base(name)) }
 
 var htmlStart = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b`)
 
@@ -29,18 +40,65 @@ type Passage = outline.Passage
 // Every kind of text is text/plain, and its name says how it is cut. Without pdf, PDFs are refused.
 // An error's text names the cause and the fix, but not the file.
 func Passages(ctx context.Context, name string, data []byte, pdf plug.PDF) (mediaType string, passages []Passage, err error) {
-	var doc *outline.Outline
-	r := Reader{PDF: pdf}
-	if isPDF(name, data) || office.IsZip(data) {
-		mediaType, doc, err = r.packed(ctx, name, data, maxDocumentText)
-	} else {
-		mediaType = textType
-		doc, err = r.parse(ctx, len(data), maxDocumentText, func(doc *outline.Outline) error { return readText(name, data, doc) })
+	if IsLockFile(name) {
+		return "", nil, errors.New("it is the lock file that Office keeps beside an open document; add the document itself")
 	}
+	mediaType, doc, err := (&Reader{PDF: pdf}).outline(ctx, name, data, maxDocumentText, 0)
 	if err != nil {
 		return "", nil, err
 	}
 	return mediaType, doc.Passages(), nil
+}
+
+// outline reads a file of any kind, of at most limit bytes of text, that lies inside depth others.
+func (r *Reader) outline(ctx context.Context, name string, data []byte, limit, depth int) (kind string, doc *outline.Outline, err error) {
+	if isPDF(name, data) {
+		doc, err = r.pdf(ctx, data, limit)
+		return pdfType, doc, err
+	}
+	var attached []mailfile.Attachment
+	doc, err = r.parse(ctx, len(data), limit, func(doc *outline.Outline) (err error) {
+		kind, attached, err = read(name, data, doc, depth)
+		return err
+	})
+	// Each attachment waits for its own turn, so that a mail full of PDFs holds nobody up.
+	for i := 0; err == nil && i < len(attached); i++ {
+		_, inner, unread := r.outline(ctx, attached[i].Name, attached[i].Data, doc.Room(), depth+1)
+		if unread == nil {
+			doc.Part(attached[i].Name, "attachment "+attached[i].Name)
+			doc.Include(attached[i].Name, inner)
+		} else {
+			doc.Part(attached[i].Name, "")
+			doc.Paragraph(fmt.Sprintf("[attachment %s is not read: %v]", attached[i].Name, unread))
+		}
+		err = cmp.Or(ctx.Err(), doc.Overflow())
+	}
+	return kind, doc, err
+}
+
+// read adds a file that is no PDF to an outline. It gives its media type, and a mail's attachments.
+func read(name string, data []byte, doc *outline.Outline, depth int) (kind string, attached []mailfile.Attachment, err error) {
+	switch {
+	case depth > maxNesting:
+		return "", nil, errors.New("it lies inside too many other files")
+	case office.IsZip(data):
+		kind, err = office.Read(data, doc, func(name string, data []byte, doc *outline.Outline) error {
+			_, _, err := read(name, data, doc, depth+1)
+			return err
+		})
+		if errors.Is(err, office.ErrOtherKind) {
+			err = unsupported(name, data, textfile.ErrBinary, "a DOCX, XLSX or PPTX file")
+		}
+		return kind, nil, err
+	case isMail(name):
+		attached, err = mailfile.Read(data, doc)
+		return textType, attached, err
+	}
+	return textType, nil, readText(name, data, doc)
+}
+
+func isMail(name string) bool {
+	return slices.Contains([]string{".eml", ".mbox", ".mht", ".mhtml"}, extension(name))
 }
 
 func readText(name string, data []byte, doc *outline.Outline) error {
@@ -59,10 +117,14 @@ func readText(name string, data []byte, doc *outline.Outline) error {
 		return unsupported(name, data, textfile.ErrBinary, documentKinds)
 	case ".csv", ".tsv":
 		readRows(text, doc)
+	case ".ipynb":
+		return readNotebook(text, doc)
 	case ".md", ".markdown", ".mdx":
-		readMarkdown(text, doc)
+		doc.Expect(len(text) + len(text)/8)
+		readMarkdown(withoutPictures(text), doc)
 	default:
-		readLines(text, doc)
+		doc.Expect(len(text) + len(text)/8)
+		readLines(withoutPictures(text), doc)
 	}
 	return nil
 }
@@ -74,13 +136,8 @@ func isHTML(name string, data []byte) bool {
 
 // decode gives a file's text. Only HTML can say that it is not Unicode, and what it is instead.
 func decode(name string, data []byte) (string, error) {
-	text, err := textfile.Decode(data)
-	if err == nil || errors.Is(err, textfile.ErrBinary) || !isHTML(name, data) {
-		return text, err
-	}
-	encoding, _, _ := charset.DetermineEncoding(data, "")
-	if data, err = encoding.NewDecoder().Bytes(data); err != nil {
-		return "", textfile.ErrBinary
+	if isHTML(name, data) {
+		data = textfile.ToUTF8(data, "")
 	}
 	return textfile.Decode(data)
 }

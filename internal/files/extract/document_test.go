@@ -34,7 +34,7 @@ Supplier | Delivery | Net | Discount | Paid
 Supplier: Stonewheel | Delivery: 2026-03-14 | Price Net: 1,200.50 € | Price Discount: 25% | Paid: TRUE [note: Back door]
 Supplier: Stonewheel | Delivery: 2026-04-01 | Price Net: 2,401.00 € | Price Discount: 10% | Paid: FALSE
 <Orders, rows 9-10> Flour | Mill
-Flour: Rye | Mill: North
+Rye | North
 <Orders> Draft`
 	for name, want := range map[string]string{
 		"orders.xlsx":       orders,
@@ -112,6 +112,56 @@ var texts = []struct{ name, data, want string }{
 		"<paragraphs 1-3> Site | Mon | Tue\nSite: Quay | Mon to Tue: shut\nSite: Quay | Mon: 9 | Tue: 10"},
 	{"a.html", `<table><tr><th>Born<td>May<tr><th>Town<td>Oslo</table>`, "<paragraphs 1-2> Born | May\nTown | Oslo"},
 	{"a.html", `<table><tr><td><h2>News</h2>Rye is back</table>`, "<News> ## News\n\nRye is back"},
+	{"a.html", `<style>p{color:red}.a,span.old{text-decoration:underline line-through}.up{vertical-align:super}</style>
+		<s>1</s>2<span class="x old">3</span>4<b style="text-decoration-line: line-through">5</b><del>6</del> 10<i class=up>7</i> 11<sub>2</sub> <font face=Symbol>m</font>g`,
+		"<paragraph 1> [struck out: 1] 2 [struck out: 3] 4 [struck out: 5] 10^7 11_2 µg"},
+	{"a.html", `<ol type=I><li value=4><input type=checkbox checked>Nuts<li><input type=checkbox><a href="https://a.example/m">Milk</a> <a href=/x>more</a></ol>`,
+		"<paragraphs 1-2> IV. ☑ Nuts\nV. ☐ Milk more [link on “Milk”: https://a.example/m]"},
+	{"a.html", `1<math><mfrac><mn>3</mn><mn>4</mn></mfrac><mo>+</mo><msup><mn>10</mn><mn>3</mn></msup><annotation>\frac34</annotation></math>`, "<paragraph 1> 1 3/4+10^3"},
+	{"a.md", "![Map](data:image/png;base64," + strings.Repeat("QUJD", 900) + "==) Here", "<line 1> ![Map](data:image/png;base64,…) Here"},
+	{"a.ipynb", `{"cells": [{"cell_type": "markdown", "source": ["# Rye\n", "It sold."]}, {"cell_type": "code", "source": []}, {"cell_type": "code", "source": "sales.plot()", "outputs": [
+		{"text": ["10%\r99%\r\u001b[1mdone\u001b[0m\n"]}, {"data": {"image/png": "QUJD", "text/plain": ["<Figure>"]}}, {"ename": "KeyError", "evalue": "'x'"},
+		{"data": {"text/html": "<table><tr><th>Day<th>Sold<tr><td>Mon<td>3</table>", "text/plain": "Day Sold"}}]}]}`,
+		"<cell 1 > Rye, lines 1-2> # Rye\n\nIt sold.\n<cell 3> sales.plot()\n\nOutput:\ndone\n\nOutput:\n[picture] <Figure>\n\nOutput:\nKeyError: 'x'\n\nDay | Sold\nDay: Mon | Sold: 3"},
+	{"a.eml", "Subject: =?iso-8859-1?q?Caf=E9?=\r\nFrom: a@mill.example\r\nReceived: far\r\nContent-Type: text/plain; charset=koi8-r\r\nContent-Transfer-Encoding: Quoted-Printable\r\n\r\n1=\r\n2 =D2=CF=D6=D8",
+		"<Café> # Café\n\nFrom: a@mill.example\n\n12 рожь"},
+	{"a.EML", multipart("mixed",
+		multipart("alternative", "\nPay 3060", "Content-Type: text/html\nContent-Transfer-Encoding: base64\n\nUGF5IDxzPjMw\nPC9zPjYw"),
+		"Content-Type: application/pdf; name=a.pdf\n\n%PDF-1.7", "Content-Type: image/png; name=logo.png\n\nQUJD",
+		"Content-Disposition: attachment; filename*=utf-8''%C3%A9.xls\n\n\x00", "Content-Type: message/rfc822\n\nSubject: Old\n\nRye"),
+		"<paragraphs 1-5> Pay [struck out: 30] 60\n\n[attachment: a.pdf]\n[attachment: logo.png]\n[attachment: é.xls]\n[attachment: message.eml]\n<a.pdf > page 1> Rye\n<a.pdf > page 3> Spelt\n" +
+			"<é.xls> [attachment é.xls is not read: it is not text, a PDF, or a DOCX, XLSX or PPTX file; save it as XLSX or CSV]\n<message.eml > Old> # Old\n\nRye"},
+	{"cut.eml", "Content-Transfer-Encoding: base64\n\nUnllUnl", "<paragraphs 1-2> Rye\n\n[a part of this mail is damaged or cut short, and is not read whole]"},
+	{"a.mbox", "From a@b Mon May 4 2026\nSubject: A\n\nFrom here on\n\nFrom - Tue May 5 2026\nSubject: B\n\nRye", "<message 1 > A> # A\n\nFrom here on\n<message 2 > B> # B\n\nRye"},
+}
+
+func multipart(kind string, parts ...string) string {
+	return fmt.Sprintf("Content-Type: multipart/%s; boundary=%[1]s\n\n--%[1]s\n%s\n--%[1]s--\n", kind, strings.Join(parts, "\n--"+kind+"\n"))
+}
+
+func TestMailsInsideMailsEnd(t *testing.T) {
+	if got := shown(t, "a.eml", []byte(strings.Repeat("Content-Type: message/rfc822\n\n", 1000))); !strings.Contains(got, "inside too many other files") {
+		t.Errorf("got %.500q", got)
+	}
+}
+
+func TestAMailIsAttachedAsItsText(t *testing.T) {
+	file, err := (&Reader{}).Read(t.Context(), "a.eml", []byte("Content-Transfer-Encoding: base64\n\nUnll"))
+	if err != nil || file.Type != textType || file.Text != "Rye" {
+		t.Errorf("got %s %q, %v", file.Type, file.Text, err)
+	}
+}
+
+func TestEveryPassageOfLongStruckTextSaysSo(t *testing.T) {
+	_, passages, err := Passages(t.Context(), "a.html", []byte("<s>"+strings.Repeat("Notice is thirty days. ", 200)), nil)
+	if len(passages) < 4 {
+		t.Fatalf("got %d passages, %v", len(passages), err)
+	}
+	for _, p := range passages {
+		if !strings.HasPrefix(p.Text, "[struck out: ") || !strings.HasSuffix(p.Text, "]") {
+			t.Errorf("a passage is %q", p.Text)
+		}
+	}
 }
 
 func TestTextIsCutByItsStructure(t *testing.T) {
@@ -130,6 +180,10 @@ func TestADocumentsRefusalNamesTheFix(t *testing.T) {
 		{"a.docx", "404 Not Found", "not the kind of file that its name says"},
 		{"a.rtf", `{\rtf1 Rye}`, "save it as DOCX"},
 		{"a.csv", "cr\xe8me", "line 1 is not UTF-8"},
+		{"hr/~$leave.docx", "Ada", "lock file"},
+		{"a.ipynb", `{"cells": [`, "open it in Jupyter"},
+		{"a.eml", "Dear all", "not a mail"},
+		{"a.msg", "\xD0\xCF\x11\xE0\x00", "as EML"},
 		{"app.html", "<script>draw()</script>", "scripts draw it"},
 		{"a.html", strings.Repeat("<a id href alt>", 250_001), "split it"},
 	} {
@@ -179,7 +233,7 @@ func FuzzText(f *testing.F) {
 		f.Add(c.data)
 	}
 	f.Fuzz(func(t *testing.T, data string) {
-		for _, name := range []string{"a.txt", "a.md", "a.csv", "a.html"} {
+		for _, name := range []string{"a.txt", "a.md", "a.csv", "a.html", "a.eml", "a.ipynb"} {
 			_, passages, _ := Passages(t.Context(), name, []byte(data), nil)
 			for _, p := range passages {
 				if p.At == "" || strings.TrimSpace(p.Text) == "" || !utf8.ValidString(p.At+p.Text) {

@@ -34,6 +34,8 @@ const (
 // the process's, and no note waits for a book.
 var parsingLarge, parsingSmall = make(chan struct{}, 1), make(chan struct{}, 1)
 
+var errEmpty = errors.New("it is empty; check the file, or leave it out")
+
 // Reader reads the files of one message, which share one limit on time.
 type Reader struct {
 	PDF plug.PDF // without it, PDFs are refused
@@ -42,8 +44,8 @@ type Reader struct {
 	spent time.Duration
 }
 
-// Read makes a stored file of an upload, going by its content and not its name. An error's text
-// names the cause and the fix.
+// Read makes a stored file of an upload, going by its content; only a mail and a notebook are known by
+// their names. An error's text names the cause and the fix.
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (record.File, error) {
 	file := record.File{Attachment: record.Attachment{Name: safeName(name), Size: len(data)}, Data: data}
 	var err error
@@ -72,16 +74,19 @@ func (r *Reader) picture(ctx context.Context, data []byte) ([]byte, error) {
 
 func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind, text string, err error) {
 	// A PDF may be plain ASCII, and a text may start like a GIF: hence this order.
-	if isPDF(name, data) || office.IsZip(data) {
-		kind, doc, err := r.packed(ctx, name, data, maxAttachedText)
+	if isPDF(name, data) || office.IsZip(data) || isMail(name) || extension(name) == ".ipynb" {
+		kind, doc, err := r.outline(ctx, name, data, maxAttachedText, 0)
 		if err != nil {
 			return "", "", err
+		}
+		if doc.Empty() && kind == textType {
+			return "", "", errEmpty
 		}
 		return kind, doc.Text(), nil
 	}
 	switch text, err = decode(name, data); {
 	case err == nil && text == "":
-		return "", "", errors.New("it is empty; check the file, or leave it out")
+		return "", "", errEmpty
 	case err == nil:
 		return textType, text, nil
 	}
@@ -89,22 +94,6 @@ func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind
 		return "image/" + format, "", imageErr
 	}
 	return "", "", unsupported(name, data, err, "text, a PDF, a DOCX, XLSX or PPTX file, or a PNG, JPEG, GIF or WebP image")
-}
-
-// packed reads a PDF or a zip, of at most limit bytes of text.
-func (r *Reader) packed(ctx context.Context, name string, data []byte, limit int) (kind string, doc *outline.Outline, err error) {
-	if isPDF(name, data) {
-		doc, err = r.pdf(ctx, data, limit)
-		return pdfType, doc, err
-	}
-	doc, err = r.parse(ctx, len(data), limit, func(doc *outline.Outline) (err error) {
-		kind, err = office.Read(data, doc)
-		return err
-	})
-	if errors.Is(err, office.ErrOtherKind) {
-		err = unsupported(name, data, textfile.ErrBinary, "a DOCX, XLSX or PPTX file")
-	}
-	return kind, doc, err
 }
 
 // parse runs a reader in its turn, and for the time that is left.
@@ -173,6 +162,8 @@ func unsupported(name string, data []byte, reason error, kinds string) error {
 		fix = "save it as PPTX or PDF"
 	case ".xls", ".xlsb", ".ods", ".numbers":
 		fix = "save it as XLSX or CSV"
+	case ".msg", ".pst", ".ost":
+		fix = "save the message as EML or PDF"
 	case ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp":
 		fix = "export it as a JPEG or PNG"
 	case ".zip", ".gz", ".tgz", ".tar", ".7z", ".rar":

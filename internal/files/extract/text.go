@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"crows.example/crows/internal/files/extract/grid"
 	"crows.example/crows/internal/files/extract/outline"
-	"crows.example/crows/internal/files/extract/table"
 	"crows.example/crows/internal/rules/markdown"
 )
 
@@ -13,6 +13,7 @@ var (
 	markdownHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)([ \t]+#+)?\s*$`)
 	markdownRule    = regexp.MustCompile(`^ {0,3}(=+|--+)\s*$`)
 	markdownColumns = regexp.MustCompile(`^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$`)
+	inlinePicture   = regexp.MustCompile(`;base64,[A-Za-z0-9+/]{100,}=*`)
 )
 
 // lines walks a text file, and hands its blocks to an outline as they stand in the file.
@@ -63,7 +64,7 @@ func readLines(text string, doc *outline.Outline) {
 // readMarkdown cuts at headings and empty lines, outside fenced code.
 func readMarkdown(text string, doc *outline.Outline) {
 	l, codeEnd := lines{doc: doc, text: text}, 0
-	var columns *outline.Table
+	var columns *grid.Table
 	for line := range strings.Lines(text) {
 		oneLineBefore := l.start < l.end && l.first == l.n
 		if !strings.Contains(line, "|") {
@@ -80,7 +81,7 @@ func readMarkdown(text string, doc *outline.Outline) {
 			l.skip(line)
 		case columns != nil:
 			l.skip(line)
-			doc.Lines(l.n, columns.Row(markdownCells(line)), false)
+			doc.Lines(l.n, grid.Row{Cells: markdownCells(line), Table: columns}.Text(), false)
 		case markdownHeading.MatchString(line):
 			l.flush(false)
 			parts := markdownHeading.FindStringSubmatch(line)
@@ -93,8 +94,7 @@ func readMarkdown(text string, doc *outline.Outline) {
 			l.flush(true)
 		case l.start < l.end && markdownColumns.MatchString(line):
 			before := strings.TrimSuffix(l.block(), "\n")
-			columns = &outline.Table{}
-			columns.Names(markdownCells(before[strings.LastIndexByte(before, '\n')+1:]))
+			columns = grid.Named(markdownCells(before[strings.LastIndexByte(before, '\n')+1:]))
 			l.skip(line)
 		default:
 			fence, _ := markdown.FenceAt(text, l.end)
@@ -105,31 +105,20 @@ func readMarkdown(text string, doc *outline.Outline) {
 	l.flush(false)
 }
 
-func markdownCells(line string) []outline.Cell {
+func markdownCells(line string) []grid.Cell {
 	const mostColumns, escapedBar = 1000, "\x00" // no text holds a NUL
 	line = strings.TrimPrefix(strings.TrimSpace(strings.ReplaceAll(line, `\|`, escapedBar)), "|")
 	texts := strings.SplitN(line, "|", mostColumns)
 	for i := range texts {
 		texts[i] = strings.ReplaceAll(texts[i], escapedBar, "|")
 	}
-	return cells(texts)
+	return grid.Cells(texts)
 }
 
-func readRows(text string, doc *outline.Outline) {
-	var columns outline.Table
-	n := 0
-	for texts := range table.Rows(text) {
-		if n++; doc.Err() != nil {
-			return
-		}
-		doc.Row(n, columns.Row(cells(texts)))
+// withoutPictures cuts the bytes of the pictures that are written into a text, as editors export them.
+func withoutPictures(text string) string {
+	if !strings.Contains(text, ";base64,") { // spares a copy
+		return text
 	}
-}
-
-func cells(texts []string) []outline.Cell {
-	row := make([]outline.Cell, len(texts))
-	for i, text := range texts {
-		row[i] = outline.Cell{First: i, Last: i, Text: text}
-	}
-	return row
+	return inlinePicture.ReplaceAllString(text, ";base64,…")
 }

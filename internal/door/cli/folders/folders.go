@@ -15,6 +15,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 	"golang.org/x/text/unicode/norm"
 
+	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/files/extract/textfile"
 )
 
@@ -60,6 +61,7 @@ func List(name string) (l Listing) {
 	switch {
 	case err != nil:
 		return Listing{Failures: []error{Unreadable(name, err)}}
+	case extract.IsLockFile(filepath.Base(name)): // which a shell's *.docx names too
 	case info.Mode().IsRegular():
 		l.Files = []File{{Source: name, Path: norm.NFC.String(filepath.Base(name)), Size: info.Size()}}
 	case !info.IsDir():
@@ -87,7 +89,7 @@ func (l *Listing) walk(name string) error {
 		source, document := filepath.Join(name, filepath.FromSlash(p)), norm.NFC.String(p)
 		switch {
 		case err != nil:
-		case p != "." && (hidden.MatchString(entry.Name()) || ignored.MatchPath(path.Join(prefix, p), entry.IsDir())):
+		case p != "." && (hidden.MatchString(entry.Name()) || extract.IsLockFile(p) || ignored.MatchPath(path.Join(prefix, p), entry.IsDir())):
 			return pass(entry)
 		case entry.IsDir():
 			// Without its rules, a folder would give up what they keep back.
@@ -171,5 +173,5 @@ func addRules(rules *gitignore.Matcher, folder, scope string) error {
 	return nil
 }
 
-// hidden also matches what Windows, macOS and Office hide by an attribute.
-var hidden = regexp.MustCompile(`(?i)^(?:\.|~\$|thumbs\.db$|desktop\.ini$|icon\r$)`)
+// hidden also matches what Windows and macOS hide by an attribute.
+var hidden = regexp.MustCompile(`(?i)^(?:\.|thumbs\.db$|desktop\.ini$|icon\r$)`)

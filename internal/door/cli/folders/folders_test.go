@@ -32,6 +32,7 @@ func TestListHonoursEveryGitignoreAndFollowsNoLinkOut(t *testing.T) {
 	}
 	wiki := List("wiki")
 	want.Equal(t, "files", paths(wiki), []string{"a.md", "caf\u00e9.md", "in.md", "sub/a.log", "sub/deep/b.md"})
+	want.Equal(t, "a lock file that is named", len(List("wiki/~$a.docx").Files), 0)
 	want.Equal(t, "links", len(wiki.Links), 2)
 	want.Equal(t, "by another name", List("./alias/").Folder, wiki.Folder)
 	want.Equal(t, "an ignored folder that is asked for", paths(List("built")), []string{"a.log"})

@@ -55,10 +55,11 @@ func holdsContent(n *markup.Node) bool {
 }
 
 // isUnread spares what is hidden only until a click: a tab, a folded part, or the page behind a dialog.
+// It also spares an equation that is hidden beside its picture.
 func isUnread(n *markup.Node) bool {
 	how, hidden := n.Lookup("hidden")
 	hidden = hidden || n.Attr("aria-hidden") == "true" || hiddenStyle.MatchString(n.Attr("style"))
-	if hidden && how != "until-found" && n.Attr("role") != "tabpanel" && n.Name != "main" && n.Find("main") == nil {
+	if hidden && how != "until-found" && n.Attr("role") != "tabpanel" && n.Name != "main" && n.Find("main") == nil && n.Child("math") == nil {
 		return true
 	}
 	return slices.Contains(unread, n.Name) || slices.Contains(unreadRoles, n.Attr("role"))

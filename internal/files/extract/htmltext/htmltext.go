@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"crows.example/crows/internal/files/extract/formula"
+	"crows.example/crows/internal/files/extract/inline"
 	"crows.example/crows/internal/files/extract/markup"
 	"crows.example/crows/internal/files/extract/outline"
 	"crows.example/crows/internal/rules/words"
@@ -18,21 +20,22 @@ var (
 		footer form header hr legend main p section summary table td th tr ul`)
 )
 
+// ErrNoText is the error for a page that says nothing.
+var ErrNoText = errors.New("the page has no text, as when scripts draw it; print it to a PDF from a browser")
+
 // Read adds a page's content to an outline.
 func Read(text string, doc *outline.Outline) error {
 	root, err := markup.HTML(text)
 	if err != nil {
 		return err
 	}
-	title := root.Find("title").Content()
+	p, title, room := page{doc: doc, styles: classStyles(root)}, root.Find("title").Content(), doc.Room()
 	root = content(root)
 	if root.Find("h1") == nil {
 		doc.Heading(1, title)
 	}
-	p := page{doc: doc}
-	p.block(root)
-	if doc.Empty() {
-		return errors.New("the page has no text, as when scripts draw it; print it to a PDF from a browser")
+	if p.block(root, inline.Look{}); doc.Room() == room {
+		return ErrNoText
 	}
 	return nil
 }
@@ -40,14 +43,15 @@ func Read(text string, doc *outline.Outline) error {
 // page gathers running text until a block ends it.
 type page struct {
 	doc    *outline.Outline
-	line   strings.Builder
+	styles map[string]string
+	line   inline.Text
 	marker string // of the list item that has no text yet
 	inItem int
 }
 
 func (p *page) flush() {
 	lines := strings.Split(p.line.String(), "\n")
-	p.line.Reset()
+	p.line = inline.Text{}
 	for i := range lines {
 		lines[i] = words.OneLine(lines[i])
 	}
@@ -61,85 +65,103 @@ func (p *page) flush() {
 	}
 }
 
-func (p *page) block(n *markup.Node) {
+func (p *page) block(n *markup.Node, look inline.Look) {
 	p.flush()
-	p.children(n)
+	p.children(n, look)
 	p.flush()
 }
 
-func (p *page) children(n *markup.Node) {
-	number, err := strconv.Atoi(n.Attr("start"))
-	if err != nil {
-		number = 1
+func (p *page) children(n *markup.Node, look inline.Look) {
+	number, step := 1, 1
+	if _, reversed := n.Lookup("reversed"); reversed {
+		number, step = len(slices.Collect(n.All("li"))), -1
 	}
+	number = integer(n, "start", number)
 	for _, child := range n.Children {
 		switch {
 		case p.doc.Err() != nil:
 			return
 		case child.Name == "li" && n.Name == "ol":
-			p.item(child, strconv.Itoa(number)+". ")
-			number++
+			number = integer(child, "value", number)
+			p.item(child, inline.Numeral(number, n.Attr("type"))+". ", p.look(child, look))
+			number += step
 		default:
-			p.node(child)
+			p.node(child, look)
 		}
 	}
 }
 
-func (p *page) item(n *markup.Node, marker string) {
+func integer(n *markup.Node, attribute string, usual int) int {
+	if value, set := n.Lookup(attribute); set {
+		if number, err := strconv.Atoi(value); err == nil {
+			return number
+		}
+	}
+	return usual
+}
+
+func (p *page) item(n *markup.Node, marker string, look inline.Look) {
 	p.flush()
 	p.marker = marker
 	p.inItem++
-	p.block(n)
+	p.block(n, look)
 	p.inItem--
 }
 
-func (p *page) node(n *markup.Node) {
+func (p *page) node(n *markup.Node, outer inline.Look) {
+	look := p.look(n, outer)
 	switch level := 1 + slices.Index(headings, n.Name); {
-	case n.Name == "" || n.Name == "img" || n.Name == "sup":
-		p.line.WriteString(strings.ReplaceAll(inline(n), "\n", " "))
-	case n.Name == "br":
-		p.line.WriteByte('\n')
+	case n.Name == "":
+		p.line.Write(look, strings.ReplaceAll(n.Text, "\n", " "))
+	case n.Name == "img" || n.Name == "input" || n.Name == "math" || n.Name == "br":
+		p.write(&p.line, n, outer)
 	case n.Name == "li", n.Name == "dd":
-		p.item(n, "- ")
+		p.item(n, "- ", look)
 	case n.Name == "pre":
 		p.flush()
-		p.doc.Paragraph(inline(n))
+		p.doc.Paragraph(p.text(n, outer))
 	case level > 0:
 		p.flush()
-		p.doc.Heading(level, strings.TrimRight(inline(n), "¶ \n"))
+		p.doc.Heading(level, strings.TrimRight(p.text(n, outer), "¶ \n"))
 	case n.Name == "table" && !isLayout(n):
 		p.flush()
-		p.table(n)
+		p.table(n, look)
 	case slices.Contains(blocks, n.Name):
-		p.block(n)
+		p.block(n, look)
 	default:
-		p.children(n)
+		p.children(n, look)
 	}
 }
 
-// inline gives all that an element says, as one text.
-func inline(n *markup.Node) string {
-	var text strings.Builder
-	var walk func(*markup.Node)
-	walk = func(n *markup.Node) {
-		if n.Name == "sup" {
-			text.WriteString(outline.Raised(n.Content()))
-		}
-		text.WriteString(n.Text)
-		if alt := words.OneLine(n.Attr("alt")); alt != "" {
-			text.WriteString(" [picture: " + alt + "] ")
-		}
-		apart := n.Name == "br" || n.Name == "li" || slices.Contains(blocks, n.Name) || slices.Contains(headings, n.Name)
-		if apart {
-			text.WriteByte('\n')
-		}
-		for _, child := range n.Children {
-			walk(child)
-		}
-		if apart && len(n.Children) > 0 {
-			text.WriteByte('\n')
-		}
-	}
-	walk(n)
+// text gives all that an element says, as one text.
+func (p *page) text(n *markup.Node, outer inline.Look) string {
+	var text inline.Text
+	p.write(&text, n, outer)
 	return text.String()
+}
+
+func (p *page) write(to *inline.Text, n *markup.Node, outer inline.Look) {
+	look := p.look(n, outer)
+	to.Write(look, n.Text)
+	if alt := words.OneLine(n.Attr("alt")); alt != "" {
+		to.Plain(" [picture: " + alt + "] ")
+	}
+	switch kind := strings.ToLower(n.Attr("type")); {
+	case n.Name == "math":
+		to.Apart(look, formula.MathML(n))
+		return
+	case n.Name == "input" && (kind == "checkbox" || kind == "radio"):
+		_, ticked := n.Lookup("checked")
+		to.Plain(" " + inline.Box(ticked) + " ")
+	}
+	apart := n.Name == "br" || n.Name == "li" || slices.Contains(blocks, n.Name) || slices.Contains(headings, n.Name)
+	if apart {
+		to.Plain("\n")
+	}
+	for _, child := range n.Children {
+		p.write(to, child, look)
+	}
+	if apart && len(n.Children) > 0 {
+		to.Plain("\n")
+	}
 }

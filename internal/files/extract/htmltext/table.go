@@ -2,10 +2,11 @@ package htmltext
 
 import (
 	"slices"
-	"strconv"
+	"strings"
 
+	"crows.example/crows/internal/files/extract/grid"
+	"crows.example/crows/internal/files/extract/inline"
 	"crows.example/crows/internal/files/extract/markup"
-	"crows.example/crows/internal/files/extract/outline"
 )
 
 const maxSpan = 1000
@@ -25,35 +26,34 @@ func isLayout(table *markup.Node) bool {
 
 // tall is a cell that reaches into the rows below.
 type tall struct {
-	outline.Cell
+	grid.Cell
 
 	rows int
 }
 
-func (p *page) table(n *markup.Node) {
+func (p *page) table(n *markup.Node, look inline.Look) {
 	if caption := n.Child("caption"); caption != nil {
-		p.block(caption)
+		p.block(caption, look)
 	}
-	first := n.Find("tr")
-	named := first.Child("th") != nil && first.Child("td").Content() != "" && n.Child("thead") == nil
-	table := outline.Table{Nameless: named} // each row has its own name
-	var above []tall
-	for row := range n.All("tr") {
-		if p.doc.Err() != nil {
-			return
-		}
-		var cells []outline.Cell
-		cells, above = rowCells(row, above)
-		if row.Child("td") == nil {
-			p.doc.Item(table.Names(cells))
-		} else {
-			p.doc.Item(table.Row(cells))
-		}
+	inHead := map[*markup.Node]bool{}
+	for row := range n.Child("thead").All("tr") {
+		inHead[row] = true
 	}
+	p.doc.Table(func(yield func(int, []grid.Cell) bool) {
+		var cells []grid.Cell
+		var above []tall
+		count := 0
+		for row := range n.All("tr") {
+			cells, above = p.rowCells(row, above, inHead[row], p.look(row, look))
+			if count++; p.doc.Err() != nil || !yield(count, cells) {
+				return
+			}
+		}
+	})
 }
 
 // rowCells lays a row's cells between those that reach into it from above.
-func rowCells(row *markup.Node, above []tall) (cells []outline.Cell, below []tall) {
+func (p *page) rowCells(row *markup.Node, above []tall, inHead bool, look inline.Look) (cells []grid.Cell, below []tall) {
 	column := 0
 	place := func(cell tall) {
 		cells, column = append(cells, cell.Cell), cell.Last+1
@@ -68,7 +68,13 @@ func rowCells(row *markup.Node, above []tall) (cells []outline.Cell, below []tal
 		for ; len(above) > 0 && above[0].First <= column; above = above[1:] {
 			place(above[0])
 		}
-		place(tall{outline.Cell{First: column, Last: column + span(n, "colspan") - 1, Text: inline(n)}, span(n, "rowspan")})
+		cell := grid.Cell{First: column, Last: column + span(n, "colspan") - 1, Text: strings.TrimSpace(p.text(n, look))}
+		if n.Name == "th" || inHead {
+			cell.Emphasis = grid.Marked
+		} else if n.Find("b") != nil || n.Find("strong") != nil {
+			cell.Emphasis = grid.Bold
+		}
+		place(tall{cell, span(n, "rowspan")})
 	}
 	for _, cell := range above {
 		place(cell)
@@ -77,6 +83,5 @@ func rowCells(row *markup.Node, above []tall) (cells []outline.Cell, below []tal
 }
 
 func span(cell *markup.Node, attribute string) int {
-	n, _ := strconv.Atoi(cell.Attr(attribute))
-	return min(max(n, 1), maxSpan)
+	return min(max(integer(cell, attribute, 1), 1), maxSpan)
 }

@@ -18,7 +18,7 @@ var (
 	endsParagraph = strings.Fields("p div ul ol dl table pre blockquote section article h1 h2 h3 h4 h5 h6")
 
 	// kept are the attributes that bear on what a page says.
-	kept = strings.Fields("alt aria-hidden class colspan hidden href id role rowspan start style")
+	kept = strings.Fields("alt aria-hidden checked class colspan face hidden href id objecttype reversed role rowspan start style type value")
 )
 
 // HTML gives a page's tree. It mends less than html.Parse, which for that copies elements without

@@ -117,6 +117,16 @@ func (f *Format) Show(n float64, from1904 bool) string {
 	return text
 }
 
+// Exact gives a number with all its digits, or as ISO 8601 where the format makes it a date.
+func (f *Format) Exact(n float64, from1904 bool) string {
+	if f == nil || f.sections[0].index("yd") < 0 {
+		return general(n)
+	}
+	return strings.TrimSuffix(isoDate.Show(n, from1904), " 00:00:00")
+}
+
+var isoDate = Parse("yyyy-mm-dd hh:mm:ss")
+
 // choose gives a number's section, and whether that leaves a minus to be added.
 func (f *Format) choose(n float64) (_ section, signed bool) {
 	switch count := len(f.sections); {

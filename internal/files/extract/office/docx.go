@@ -2,10 +2,13 @@ package office
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
+	"crows.example/crows/internal/files/extract/formula"
+	"crows.example/crows/internal/files/extract/grid"
+	"crows.example/crows/internal/files/extract/inline"
 	"crows.example/crows/internal/files/extract/markup"
-	"crows.example/crows/internal/files/extract/outline"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -17,22 +20,24 @@ type document struct {
 	styles styles
 	lists  lists
 	notes  map[string]string // footnotes, endnotes and comments, by kind and id
+	fields []field           // those that have begun, the innermost last
 }
 
 func readDocument(f *file, main string) {
 	d := document{file: f, linked: f.links(main), notes: map[string]string{}}
-	d.styles, d.lists = readStyles(f, d.linked.first("styles")), readLists(f, d.linked.first("numbering"))
+	d.styles = readStyles(f, d.linked.first("styles"))
+	d.lists = readLists(f, d.linked.first("numbering"), d.styles)
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
-		f.each(d.linked.first(kind+"s"), func(n *markup.Node) {
+		d.eachIn(d.linked.first(kind+"s"), func(n *markup.Node) {
 			d.notes[kind+n.Attr(markup.PrefixedID)] = f.keep(words.OneLine(d.text(n)))
 		}, kind)
 	}
-	f.each(main, d.block, "p", "tbl", "del", "moveFrom", "Fallback")
+	f.each(main, d.block, "p", "tbl", "altChunk", "oMath", "oMathPara", "del", "moveFrom", "Fallback")
 
 	seen := map[string]bool{"": true}
 	for _, kind := range []string{"header", "footer"} {
 		for _, part := range d.linked.byKind[kind] {
-			f.each(part, func(n *markup.Node) {
+			d.eachIn(part, func(n *markup.Node) {
 				if text := strings.TrimSpace(d.text(n)); !seen[text] {
 					seen[text] = true
 					f.doc.Part(kind, kind)
@@ -41,13 +46,27 @@ func readDocument(f *file, main string) {
 			}, "hdr", "ftr")
 		}
 	}
+	f.addEmbedded()
+}
+
+// eachIn visits the elements of a part other than the main one, which has links of its own.
+func (d *document) eachIn(part string, visit func(*markup.Node), names ...string) {
+	if part == "" {
+		return
+	}
+	main := d.linked
+	d.linked = d.links(part)
+	d.each(part, visit, names...)
+	d.linked, d.fields = main, nil
 }
 
 func (d *document) block(n *markup.Node) {
 	switch n.Name {
+	case "altChunk": // Word shows it as part of the text, so it needs no name
+		d.embedded = append(d.embedded, embedded{part: d.linked.byID[n.Attr(markup.PrefixedID)]})
 	case "tbl":
-		d.rows(n, d.doc.Item)
-	case "p":
+		d.doc.Table(d.rows(n))
+	default:
 		style, text := d.styles.of(n), d.text(n)
 		switch {
 		case style.contents: // it would only repeat the headings
@@ -59,92 +78,125 @@ func (d *document) block(n *markup.Node) {
 			d.doc.Paragraph(text)
 		}
 	}
+	d.addEmbedded()
 }
 
 func (d *document) text(n *markup.Node) string {
-	var text strings.Builder
-	d.write(&text, n)
+	var text inline.Text
+	d.write(&text, n, format{})
 	return text.String()
 }
 
-func (d *document) write(to *strings.Builder, n *markup.Node) {
+// write adds an element's text, in the format that it has from those around it.
+func (d *document) write(to *inline.Text, n *markup.Node, outer format) {
 	switch n.Name {
-	case "del", "moveFrom", "Fallback", "pPr", "rt", "sdtPr": // a Fallback says the same for older programs
+	case "", "del", "moveFrom", "Fallback", "pPr", "rPr", "rt", "sdtPr": // a Fallback says the same for older programs
 	case "t":
-		to.WriteString(n.Content())
-	case "tab", "ptab":
-		to.WriteByte('\t')
-	case "br", "cr":
-		to.WriteByte('\n')
+		to.Write(d.look(outer, n.Content()), n.Content())
+	case "sym":
+		to.Write(d.look(outer, ""), symbol(n.Attr("font"), "0x"+n.Attr("char")))
 	case "noBreakHyphen":
-		to.WriteByte('-')
+		to.Write(d.look(outer, ""), "-")
+	case "tab", "ptab":
+		to.Plain("\t")
+	case "br", "cr":
+		to.Plain("\n")
+	case "oMath", "oMathPara":
+		to.Apart(inline.Look{}, formula.Office(n))
+	case "fldChar", "instrText":
+		d.writeField(to, n)
 	case "docPr":
-		to.WriteString(description(n))
+		to.Plain(description(n))
+	case "altChunk", "OLEObject":
+		to.Plain(d.embed(n, d.linked))
 	case "footnoteReference", "endnoteReference", "commentReference":
 		kind := strings.TrimSuffix(n.Name, "Reference")
 		if key := kind + n.Attr(markup.PrefixedID); d.notes[key] != "" {
-			to.WriteString(" [" + kind + ": " + d.notes[key] + "]")
+			to.Plain(" [" + kind + ": " + d.notes[key] + "]")
 			delete(d.notes, key)
 		}
 	case "tbl":
-		d.rows(n, func(row string) { to.WriteString("(" + row + ")\n") })
+		for row := range grid.Read(d.rows(n)) {
+			to.Plain("(" + d.keep(row.Text()) + ")\n")
+		}
 	case "graphicData":
-		d.graphic(n, d.linked, func(line string) { to.WriteString("\n" + d.keep(line)) })
-		d.writeChildren(to, n)
+		d.graphic(n, d.linked, func(line string) { to.Plain("\n" + d.keep(line) + "\n") })
+		d.writeChildren(to, n, format{})
 	case "txbxContent":
-		to.WriteByte('\n')
-		d.writeChildren(to, n)
+		to.Plain("\n")
+		d.writeChildren(to, n, format{})
+	case "hyperlink":
+		outer.link = d.address(n, d.linked)
+		d.writeChildren(to, n, outer)
+	case "fldSimple":
+		f := field{code: n.Attr("instr")}
+		outer.link = cmp.Or(f.address(), outer.link)
+		d.writeChildren(to, n, outer)
+		if n.Find("t") == nil {
+			to.Apart(inline.Look{}, f.drawn())
+		}
 	case "r":
-		if isOn(n.Child("rPr", "vanish")) {
-			return
+		own := d.styles.resolve(n.Child("rPr", "rStyle").Attr("val")).format
+		if run := formatOf(n.Child("rPr")).over(own).over(outer); !isTrue(run.hidden) {
+			d.writeChildren(to, n, run)
 		}
-		if n.Child("rPr", "vertAlign").Attr("val") == "superscript" {
-			to.WriteString(outline.Raised(n.Child("t").Content()))
-		}
-		d.writeChildren(to, n)
 	case "p":
-		if n.Child("pPr", "rPr", "del") == nil {
-			to.WriteString(d.lists.next(d.styles.of(n)))
+		style := d.styles.of(n)
+		if n.Child("pPr", "rPr", "del") == nil && !isOn(n.Child("pPr", "rPr", "vanish")) {
+			to.Plain(d.lists.next(style))
 		}
-		d.writeChildren(to, n)
-		to.WriteByte('\n')
+		d.writeChildren(to, n, style.format)
+		to.EndLine()
 	default:
-		d.writeChildren(to, n)
+		d.writeChildren(to, n, outer)
 	}
 }
 
-func (d *document) writeChildren(to *strings.Builder, n *markup.Node) {
+func (d *document) writeChildren(to *inline.Text, n *markup.Node, outer format) {
 	for _, child := range n.Children {
-		d.write(to, child)
+		d.write(to, child, outer)
 	}
 }
 
-func (d *document) rows(n *markup.Node, add func(string)) {
-	var table outline.Table
-	var above []outline.Cell
-	for row := range n.All("tr") {
-		if d.stopped() != nil || row.Child("trPr", "del") != nil {
-			continue
-		}
-		var cells []outline.Cell
-		column := number(row.Child("trPr", "gridBefore"), "val")
-		for n := range row.All("tc") {
-			cell := outline.Cell{First: column, Last: column + max(number(n.Child("tcPr", "gridSpan"), "val"), 1) - 1, Text: d.text(n)}
-			if merge := n.Child("tcPr", "vMerge"); merge != nil && merge.Attr("val") != "restart" {
-				cell.Text = cmp.Or(strings.TrimSpace(cell.Text), outline.Covering(above, column).Below().Text)
+// look gives how a text is shown, also by the field that it stands in.
+func (d *document) look(f format, text string) inline.Look {
+	look := f.look(text)
+	if len(d.fields) > 0 {
+		look.Link = cmp.Or(look.Link, d.fields[len(d.fields)-1].link)
+	}
+	return look
+}
+
+func (d *document) rows(table *markup.Node) iter.Seq2[int, []grid.Cell] {
+	return func(yield func(int, []grid.Cell) bool) {
+		var above []grid.Cell
+		count := 0
+		for row := range table.All("tr") {
+			if row.Child("trPr", "del") != nil {
+				continue
 			}
-			cells, column = append(cells, cell), cell.Last+1
+			above = d.cells(row, above)
+			if count++; d.stopped() != nil || !yield(count, above) {
+				return
+			}
 		}
-		write := table.Row
-		if isOn(row.Child("trPr", "tblHeader")) {
-			write = table.Names
-		}
-		if text := write(cells); text != "" {
-			add(text)
-		}
-		above = cells
 	}
 }
 
-// isOn reads a property that is on by being there, unless it says otherwise.
-func isOn(n *markup.Node) bool { return n != nil && isTrue(cmp.Or(n.Attr("val"), "1")) }
+func (d *document) cells(row *markup.Node, above []grid.Cell) (cells []grid.Cell) {
+	column := number(row.Child("trPr", "gridBefore"), "val")
+	for n := range row.All("tc") {
+		cell := grid.Cell{First: column, Last: column + max(number(n.Child("tcPr", "gridSpan"), "val"), 1) - 1, Text: strings.TrimSpace(d.text(n))}
+		if isOn(row.Child("trPr", "tblHeader")) {
+			cell.Emphasis = grid.Marked
+		} else if isOn(n.Find("r").Child("rPr", "b")) || isTrue(d.styles.of(n.Child("p")).format.bold) {
+			cell.Emphasis = grid.Bold
+		}
+		if merge := n.Child("tcPr", "vMerge"); merge != nil && merge.Attr("val") != "restart" && cell.Text == "" {
+			upper := grid.Covering(above, column).Below()
+			cell.Text, cell.Emphasis = upper.Text, upper.Emphasis
+		}
+		cells, column = append(cells, cell), cell.Last+1
+	}
+	return cells
+}

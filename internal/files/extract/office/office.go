@@ -4,6 +4,7 @@ package office
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,7 @@ const (
 	leastUnpacked, unpackedPerByte, mostUnpacked = 32 << 20, 50, 256 << 20
 	// maxKept bounds what is kept to be looked up: shared strings, styles, notes.
 	maxKept, keptPerEntry = 96 << 20, 64
+	maxWholePart          = 16 << 20
 )
 
 var (
@@ -38,13 +40,17 @@ var (
 // IsZip reports whether data starts as these files do.
 func IsZip(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
 
+// ReadInner adds the content of a file that is embedded in another to an outline.
+type ReadInner func(name string, data []byte, doc *outline.Outline) error
+
 // Read adds a file's content to an outline, and gives its media type.
-func Read(data []byte, doc *outline.Outline) (mediaType string, err error) {
+func Read(data []byte, doc *outline.Outline, inner ReadInner) (mediaType string, err error) {
 	f, err := open(data, doc)
 	if err != nil {
 		return "", err
 	}
-	main := f.links("").first("officeDocument")
+	f.readInner = inner
+	main := f.mainPart()
 	switch name := path.Base(main); {
 	case f.err != nil:
 	case strings.HasPrefix(name, "document"):
@@ -73,7 +79,12 @@ type file struct {
 
 	limit, unpacked uint64
 	kept            int
+
+	readInner ReadInner
+	embedded  []embedded // found, and still to be read
 }
+
+func (f *file) mainPart() string { return f.links("").first("officeDocument") }
 
 func open(data []byte, doc *outline.Outline) (*file, error) {
 	if bytes.Count(data, []byte("PK\x01\x02")) > maxParts {
@@ -90,8 +101,13 @@ func open(data []byte, doc *outline.Outline) (*file, error) {
 	return f, nil
 }
 
-// unpack hands a part's text to read. The zip reader holds a part to the size that it declares.
+// unpack hands a part's text to read.
 func (f *file) unpack(name string, read func(io.Reader) error) {
+	f.unpackBytes(name, func(in io.Reader) error { return read(transform.NewReader(in, unicode.BOMOverride(transform.Nop))) })
+}
+
+// unpackBytes relies on the zip reader to hold a part to the size that it declares.
+func (f *file) unpackBytes(name string, read func(io.Reader) error) {
 	part := f.parts[name]
 	switch {
 	case f.err != nil || name == "":
@@ -105,7 +121,7 @@ func (f *file) unpack(name string, read func(io.Reader) error) {
 	}
 	in, err := part.Open()
 	if err == nil {
-		err = read(transform.NewReader(watched{in, f}, unicode.BOMOverride(transform.Nop)))
+		err = read(watched{in, f})
 		_ = in.Close()
 	}
 	switch {
@@ -126,6 +142,21 @@ func (f *file) each(name string, visit func(*markup.Node), names ...string) {
 			return f.stopped()
 		}, names...)
 	})
+}
+
+// whole gives a part's bytes, unless it is missing or too large to hold.
+func (f *file) whole(name string) (data []byte, ok bool) {
+	part := f.parts[name]
+	if part == nil || part.UncompressedSize64 > maxWholePart {
+		return nil, false
+	}
+	f.unpackBytes(name, func(in io.Reader) error {
+		f.unpacked += part.UncompressedSize64
+		data = make([]byte, part.UncompressedSize64)
+		_, err := io.ReadFull(in, data)
+		return err
+	})
+	return data, f.err == nil
 }
 
 func (f *file) stopped() error {
@@ -156,10 +187,11 @@ func (w watched) Read(p []byte) (int, error) {
 	return w.from.Read(p)
 }
 
-// links are the parts that a part refers to.
+// links are the parts and the addresses that a part refers to.
 type links struct {
-	byID   map[string]string
-	byKind map[string][]string
+	byID      map[string]string
+	addresses map[string]string // by id
+	byKind    map[string][]string
 }
 
 func (l links) first(kind string) string {
@@ -170,7 +202,7 @@ func (l links) first(kind string) string {
 }
 
 func (f *file) links(from string) links {
-	l := links{map[string]string{}, map[string][]string{}}
+	l := links{map[string]string{}, map[string]string{}, map[string][]string{}}
 	folder, name := path.Split(from)
 	list := folder + "_rels/" + name + ".rels"
 	if f.parts[list] == nil {
@@ -179,6 +211,7 @@ func (f *file) links(from string) links {
 	f.each(list, func(n *markup.Node) {
 		target, kind := strings.ToLower(n.Attr("Target")), path.Base(n.Attr("Type"))
 		if n.Attr("TargetMode") == "External" {
+			l.addresses[n.Attr("Id")] = f.keep(n.Attr("Target"))
 			return
 		}
 		if !path.IsAbs(target) {
@@ -190,6 +223,18 @@ func (f *file) links(from string) links {
 	return l
 }
 
+// address gives where a link leads. Each use counts, as many links may share one long address.
+func (f *file) address(link *markup.Node, linked links) string {
+	address := linked.addresses[link.Attr(markup.PrefixedID)]
+	if anchor := cmp.Or(link.Attr("anchor"), link.Attr("location")); address != "" && anchor != "" {
+		address += "#" + anchor
+	}
+	if address == "" || f.stopped() != nil {
+		return ""
+	}
+	return f.keep(address)
+}
+
 // number gives an attribute that is a count or an index, or 0.
 func number(n *markup.Node, attribute string) int {
 	value, _ := strconv.ParseUint(n.Attr(attribute), 10, 24)
@@ -197,3 +242,6 @@ func number(n *markup.Node, attribute string) int {
 }
 
 func isTrue(value string) bool { return value == "1" || value == "true" || value == "on" }
+
+// isOn reads a property that is on by being there, unless it says otherwise.
+func isOn(n *markup.Node) bool { return n != nil && isTrue(cmp.Or(n.Attr("val"), "1")) }

@@ -29,18 +29,21 @@ func readSlide(f *file, part, at string) {
 		f.doc.Part(at, mark)
 		if tree := slide.Find("spTree"); tree != nil {
 			slices.SortStableFunc(tree.Children, func(a, b *markup.Node) int { return titleFirst(a) - titleFirst(b) })
-			f.shapes(tree, linked, f.doc.Item)
+			f.shapes(tree, linked)
 		}
 	}, "sld")
-	f.each(linked.first("notesSlide"), func(shape *markup.Node) {
-		kind, text := shape.Find("ph").Attr("type"), strings.TrimSpace(drawnText(shape))
+	notes := linked.first("notesSlide")
+	inNotes := f.links(notes)
+	f.each(notes, func(shape *markup.Node) {
+		kind, text := shape.Find("ph").Attr("type"), strings.TrimSpace(f.drawnText(shape, inNotes))
 		if text != "" && (kind == "body" || kind == "") {
 			f.doc.Paragraph("Notes: " + text)
 		}
 	}, "sp")
 	f.each(linked.first("comments"), func(comment *markup.Node) {
-		f.doc.Item("[comment: " + strings.TrimSpace(comment.Child("text").Content()+drawnText(comment)) + "]")
+		f.doc.Item("[comment: " + strings.TrimSpace(comment.Child("text").Content()+f.drawnText(comment, links{})) + "]")
 	}, "cm")
+	f.addEmbedded()
 }
 
 func titleFirst(shape *markup.Node) int {

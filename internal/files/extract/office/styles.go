@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"crows.example/crows/internal/files/extract/inline"
 	"crows.example/crows/internal/files/extract/markup"
 )
 
@@ -12,27 +13,89 @@ const (
 	levels = 9 // of headings, and of lists
 	// maxHeadingBytes tells a heading from a clause that only has a heading's style.
 	maxHeadingBytes = 400
-	maxMarkerBytes  = 64
 )
 
-// style is what a DOCX paragraph is.
+var shifts = map[string]inline.Shift{"superscript": inline.Raised, "subscript": inline.Lowered}
+
+// format is how a DOCX's run is shown. An empty field is left to the style beneath.
+type format struct {
+	struck, doubleStruck, hidden, bold string
+	align, position                    string
+	font, otherFont                    string // of ASCII, and of the rest
+	link                               string
+}
+
+func formatOf(properties *markup.Node) format {
+	flag := func(name string) string {
+		if n := properties.Child(name); n != nil {
+			return cmp.Or(n.Attr("val"), "1")
+		}
+		return ""
+	}
+	fonts := properties.Child("rFonts")
+	return format{
+		struck: flag("strike"), doubleStruck: flag("dstrike"), hidden: flag("vanish"), bold: flag("b"),
+		align: flag("vertAlign"), position: flag("position"),
+		font: cmp.Or(fonts.Attr("asciiTheme"), fonts.Attr("ascii")), otherFont: cmp.Or(fonts.Attr("hAnsiTheme"), fonts.Attr("hAnsi")),
+	}
+}
+
+// over fills what f leaves open from the format beneath it.
+func (f format) over(base format) format {
+	return format{
+		struck: cmp.Or(f.struck, base.struck), doubleStruck: cmp.Or(f.doubleStruck, base.doubleStruck),
+		hidden: cmp.Or(f.hidden, base.hidden), bold: cmp.Or(f.bold, base.bold),
+		align: cmp.Or(f.align, base.align), position: cmp.Or(f.position, base.position),
+		font: cmp.Or(f.font, base.font), otherFont: cmp.Or(f.otherFont, base.otherFont), link: base.link,
+	}
+}
+
+func (f format) look(text string) inline.Look {
+	const leastShift = 4 // half points; less only tunes the line
+	look := inline.Look{Shift: shifts[f.align], Struck: isTrue(f.struck) || isTrue(f.doubleStruck), Font: f.font, Link: f.link}
+	if position, _ := strconv.Atoi(cmp.Or(f.position, "0")); look.Shift == inline.OnLine {
+		look.Shift = inline.Shift(cmp.Compare(position/leastShift, 0))
+	}
+	if strings.ContainsFunc(text, inline.IsPrivate) {
+		look.Font = cmp.Or(f.otherFont, f.font)
+	}
+	if text == "" {
+		look.Font = ""
+	}
+	return look
+}
+
+// style is what a DOCX paragraph is, or how a run is shown.
 type style struct {
-	level    int // of a heading, from 1
+	id       string // of the style that names its list
+	level    int    // of a heading, from 1; negative for body text that says so
 	contents bool
 	list     string
-	depth    int // in its list, from 0
+	depth    int // in its list, from 1; 0 leaves it to the list
+	format   format
 	basedOn  string
 }
 
-// with lays a paragraph's or a style's own properties over s.
-func (s style) with(properties *markup.Node) style {
+// styleOf reads a paragraph's or a style's own properties.
+func styleOf(properties *markup.Node) (s style) {
 	if level := properties.Child("outlineLvl"); level != nil {
-		s.level = (number(level, "val") + 1) % (levels + 1) // the last stands for body text
+		if s.level = number(level, "val") + 1; s.level > levels {
+			s.level = -1
+		}
 	}
-	if list := properties.Child("numPr"); list != nil {
-		s.list, s.depth = cmp.Or(list.Child("numId").Attr("val"), s.list), min(number(list.Child("ilvl"), "val"), levels-1)
+	if depth := properties.Child("numPr", "ilvl"); depth != nil {
+		s.depth = min(number(depth, "val")+1, levels)
 	}
+	s.list = properties.Child("numPr", "numId").Attr("val")
 	return s
+}
+
+// over fills what s leaves open from the style beneath it.
+func (s style) over(base style) style {
+	return style{
+		id: cmp.Or(s.id, base.id), level: cmp.Or(s.level, base.level), contents: s.contents,
+		list: cmp.Or(s.list, base.list), depth: cmp.Or(s.depth, base.depth), format: s.format.over(base.format), basedOn: base.basedOn,
+	}
 }
 
 type styles map[string]style
@@ -41,93 +104,34 @@ type styles map[string]style
 func readStyles(f *file, part string) styles {
 	all := styles{}
 	f.each(part, func(n *markup.Node) {
-		name := strings.ToLower(n.Child("name").Attr("val"))
-		s := style{basedOn: f.keep(n.Child("basedOn").Attr("val")), contents: strings.HasPrefix(name, "toc ")}.with(n.Child("pPr"))
+		id, name, s := f.keep(n.Attr("styleId")), strings.ToLower(n.Child("name").Attr("val")), styleOf(n.Child("pPr"))
+		s.basedOn, s.contents, s.format = f.keep(n.Child("basedOn").Attr("val")), strings.HasPrefix(name, "toc "), formatOf(n.Child("rPr"))
 		if level, err := strconv.Atoi(strings.TrimPrefix(name, "heading ")); err == nil {
 			s.level = level
 		} else if name == "title" {
 			s.level = 1
 		}
-		all[f.keep(n.Attr("styleId"))] = s
+		if n.Child("pPr", "numPr") != nil {
+			s.id = id
+		}
+		f.kept += 4 * keptPerEntry
+		all[id] = s
 	}, "style")
 	return all
 }
 
-func (all styles) of(paragraph *markup.Node) style {
-	s := all[paragraph.Child("pPr", "pStyle").Attr("val")]
+// resolve gives a style with all that it inherits.
+func (all styles) resolve(id string) style {
+	s := all[id]
 	for i := 0; i < levels && s.basedOn != ""; i++ { // styles may be based on each other
-		base := all[s.basedOn]
-		s.level, s.list, s.basedOn = cmp.Or(s.level, base.level), cmp.Or(s.list, base.list), base.basedOn
+		s = s.over(all[s.basedOn])
 	}
-	return s.with(paragraph.Child("pPr"))
+	return s
 }
 
-// lists counts a DOCX's numbered paragraphs, since the file does not hold "clause 3.2" as text.
-type lists map[string]*list
-
-type list [levels]struct {
-	format, pattern string
-	start, seen     int
-}
-
-func readLists(f *file, part string) lists {
-	kinds, all := lists{}, lists{}
-	f.each(part, func(n *markup.Node) {
-		l := &list{}
-		if f.kept += levels * keptPerEntry; n.Name == "abstractNum" {
-			kinds[f.keep(n.Attr("abstractNumId"))] = l
-			for level := range n.All("lvl") {
-				at := &l[min(number(level, "ilvl"), levels-1)]
-				at.format, at.pattern, at.start = level.Child("numFmt").Attr("val"), f.keep(level.Child("lvlText").Attr("val")), number(level.Child("start"), "val")
-			}
-			return
-		}
-		// Lists of one kind count on from each other, unless one starts anew.
-		kind := cmp.Or(kinds[n.Child("abstractNumId").Attr("val")], l)
-		for override := range n.All("lvlOverride") {
-			if start := override.Child("startOverride"); start != nil {
-				*l, kind = *kind, l
-				l[min(number(override, "ilvl"), levels-1)].start = number(start, "val")
-			}
-		}
-		all[f.keep(n.Attr("numId"))] = kind
-	}, "abstractNum", "num")
-	return all
-}
-
-// next gives the marker of the next paragraph of a style.
-func (all lists) next(s style) string {
-	l := all[s.list]
-	if l == nil {
-		return ""
-	}
-	l[s.depth].seen++
-	for deeper := s.depth + 1; deeper < levels; deeper++ {
-		l[deeper].seen = 0
-	}
-	marker := l[s.depth].pattern
-	switch {
-	case marker == "" || l[s.depth].format == "none":
-		return ""
-	case l[s.depth].format == "bullet" || len(marker) > maxMarkerBytes:
-		return "- "
-	}
-	for i, level := range l {
-		marker = strings.ReplaceAll(marker, "%"+strconv.Itoa(i+1), numeral(level.start+max(level.seen-1, 0), level.format))
-	}
-	return marker + " "
-}
-
-func numeral(n int, format string) string {
-	text := strconv.Itoa(n)
-	switch {
-	case strings.HasSuffix(format, "Letter") && n >= 1 && n <= 52:
-		text = strings.Repeat(string(rune('a'+(n-1)%26)), 1+(n-1)/26)
-	case strings.HasSuffix(format, "Roman") && n >= 1 && n < 40:
-		text = strings.Repeat("x", n/10) + []string{"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"}[n%10]
-	}
-	if strings.HasPrefix(format, "upper") {
-		return strings.ToUpper(text)
-	}
-	return text
+func (all styles) of(paragraph *markup.Node) style {
+	named := all.resolve(paragraph.Child("pPr", "pStyle").Attr("val"))
+	s := styleOf(paragraph.Child("pPr")).over(named)
+	s.contents = named.contents
+	return s
 }

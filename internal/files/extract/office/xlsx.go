@@ -2,168 +2,199 @@ package office
 
 import (
 	"cmp"
+	"context"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"crows.example/crows/internal/files/extract/grid"
+	"crows.example/crows/internal/files/extract/inline"
 	"crows.example/crows/internal/files/extract/markup"
 	"crows.example/crows/internal/files/extract/numfmt"
 	"crows.example/crows/internal/files/extract/outline"
-	"crows.example/crows/internal/rules/words"
 )
 
-var (
-	escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-	// printCodes set the font of a sheet's header, or stand for a page's number and the like.
-	printCodes = regexp.MustCompile(`&("[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])`)
-)
+var escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
 // workbook is an XLSX.
 type workbook struct {
 	*file
 
-	shared   []string
-	formats  []*numfmt.Format // by a cell's style
+	shared   []sharedString
+	styles   []cellStyle
 	from1904 bool
 }
 
-func readWorkbook(f *file, main string) {
-	w, linked := workbook{file: f}, f.links(main)
-	f.each(linked.first("sharedStrings"), func(n *markup.Node) { w.shared = append(w.shared, f.keep(richText(n))) }, "si")
-	w.readFormats(linked.first("styles"))
+// sharedString is a text that cells refer to. Its start takes the font of each such cell, and the
+// rest has fonts of its own.
+type sharedString struct{ start, rest string }
+
+type cellStyle struct {
+	format   *numfmt.Format
+	look     inline.Look
+	emphasis grid.Emphasis
+}
+
+// Tables calls visit with the rows of each of a workbook's sheets, until that gives an error.
+func Tables(ctx context.Context, data []byte, visit func(sheet string, row grid.Row) error) error {
+	f, err := open(data, outline.New(ctx, 0))
+	if err != nil {
+		return err
+	}
+	main := f.mainPart()
+	if f.err == nil && path.Base(main) != "workbook.xml" {
+		return ErrOtherKind
+	}
+	eachSheet(f, main, func(s *sheet) {
+		for row := range grid.Read(s.rows) {
+			if f.err == nil {
+				f.err = visit(s.name, row)
+			}
+		}
+	})
+	return f.err
+}
+
+func readWorkbook(f *file, main string) { eachSheet(f, main, (*sheet).read) }
+
+func eachSheet(f *file, main string, visit func(*sheet)) {
+	w, linked := &workbook{file: f}, f.links(main)
+	f.each(linked.first("sharedStrings"), func(n *markup.Node) {
+		text := richText(n)
+		f.keep(text.String())
+		w.shared = append(w.shared, text)
+	}, "si")
+	w.readStyles(linked.first("styles"))
 	f.each(main, func(n *markup.Node) {
 		if n.Name == "workbookPr" {
 			w.from1904 = w.from1904 || isTrue(n.Attr("date1904"))
-			return
+		} else {
+			visit(w.sheet(n, linked.byID[n.Attr(markup.PrefixedID)]))
 		}
-		mark := "sheet " + n.Attr("name")
-		if cmp.Or(n.Attr("state"), "visible") != "visible" {
-			mark += ", hidden"
-		}
-		f.doc.Part(n.Attr("name"), mark)
-		w.readSheet(linked.byID[n.Attr(markup.PrefixedID)])
 	}, "workbookPr", "sheet")
 }
 
-func (w *workbook) readFormats(part string) {
+func (w *workbook) readStyles(part string) {
 	const maxFormats = 10_000
-	formats := map[int]*numfmt.Format{}
+	formats, fonts := map[int]*numfmt.Format{}, map[int]cellStyle{}
 	w.each(part, func(list *markup.Node) {
 		for n := range list.All("numFmt") {
 			if len(formats) < maxFormats {
 				formats[number(n, "numFmtId")] = numfmt.Parse(n.Attr("formatCode"))
 			}
 		}
+		for n := range list.All("font") {
+			font := cellStyle{look: fontLook(n)}
+			if font.look.Shift = inline.OnLine; isOn(n.Child("b")) { // a whole cell is raised only for its looks
+				font.emphasis = grid.Bold
+			}
+			w.keep(font.look.Font)
+			fonts[len(fonts)] = font
+		}
 		for n := range list.All("xf") {
 			id := number(n, "numFmtId")
 			if formats[id] == nil && len(formats) < maxFormats {
 				formats[id] = numfmt.Parse(numfmt.BuiltIn(id))
 			}
-			w.formats = append(w.formats, formats[id])
+			style := fonts[number(n, "fontId")]
+			style.format = formats[id]
+			w.keep("")
+			w.styles = append(w.styles, style)
 		}
-	}, "numFmts", "cellXfs")
+	}, "numFmts", "fonts", "cellXfs")
 }
 
-func (w *workbook) readSheet(part string) {
-	linked, merged, notes := w.links(part), w.readMerges(part), map[string]string{}
-	var noted []string
-	w.each(linked.first("comments"), func(n *markup.Node) {
-		noted = append(noted, n.Attr("ref"))
-		notes[n.Attr("ref")] = w.keep(" [note: " + words.OneLine(richText(n.Child("text"))) + "]")
-	}, "comment")
-
-	var table outline.Table
-	last := 0
-	w.each(part, func(n *markup.Node) {
-		if n.Name != "row" {
-			w.doc.Paragraph(strings.ReplaceAll(words.OneLine(printCodes.ReplaceAllString(n.Content(), " ")), "&&", "&"))
-			return
-		}
-		row := cmp.Or(number(n, "r"), last+1)
-		if row > last+1 {
-			table.Gap()
-		}
-		text := table.Row(merged.apply(row, w.cells(n)))
-		for cell := range n.All("c") {
-			if note := notes[cell.Attr("r")]; note != "" {
-				text += note
-				delete(notes, cell.Attr("r"))
-			}
-		}
-		w.doc.Row(row, text)
-		last = row
-	}, "row", "oddHeader", "oddFooter")
-
-	for _, ref := range noted { // those on cells that the sheet does not list
-		if notes[ref] != "" {
-			w.doc.Item(ref + notes[ref])
-		}
-	}
-	for _, drawing := range linked.byKind["drawing"] {
-		inDrawing := w.links(drawing)
-		w.each(drawing, func(n *markup.Node) { w.shapes(n, inDrawing, w.doc.Item) }, "wsDr")
+func fontLook(font *markup.Node) inline.Look {
+	return inline.Look{
+		Shift:  shifts[font.Child("vertAlign").Attr("val")],
+		Struck: isOn(font.Child("strike")),
+		Font:   cmp.Or(font.Child("name"), font.Child("rFont")).Attr("val"),
 	}
 }
 
 // cells gives a row's filled cells.
-func (w *workbook) cells(row *markup.Node) (cells []outline.Cell) {
+func (w *workbook) cells(row *markup.Node) (cells []grid.Cell) {
 	const maxRowBytes = 8 << 20 // many cells may share one long string
 	column, size := 0, 0
 	for n := range row.All("c") {
 		named, _ := reference(n.Attr("r"))
 		column = max(named, column+1)
-		text := w.shown(n)
-		if size += len(text); size > maxRowBytes {
+		cell := w.cell(n)
+		if size += len(cell.Text); size > maxRowBytes {
 			w.err = markup.ErrTooComplex
 			return nil
 		}
-		if text != "" {
-			cells = append(cells, outline.Cell{First: column, Last: column, Text: text})
+		if cell.First, cell.Last = column-1, column-1; cell.Text != "" {
+			cells = append(cells, cell)
 		}
 	}
 	return cells
 }
 
-func (w *workbook) shown(cell *markup.Node) string {
-	value, kind := cell.Child("v").Content(), cell.Attr("t")
-	switch {
+// cell gives a cell as it is shown.
+func (w *workbook) cell(n *markup.Node) grid.Cell {
+	var style cellStyle
+	if i := number(n, "s"); i < len(w.styles) {
+		style = w.styles[i]
+	}
+	var text sharedString
+	cell := grid.Cell{Emphasis: style.emphasis}
+	switch value, kind := n.Child("v").Content(), n.Attr("t"); {
 	case kind == "inlineStr":
-		return richText(cell.Child("is"))
-	case value == "" && kind != "str" && cell.Child("f").Content() != "": // saved by a program that does not calculate
-		return "=" + cell.Child("f").Content()
+		text = richText(n.Child("is"))
+	case value == "" && kind != "str" && n.Child("f") != nil: // saved by a program that does not calculate
+		text.start = "=" + cmp.Or(n.Child("f").Content(), "[a formula without its result]")
 	case value == "":
-		return ""
 	case kind == "s":
 		i, err := strconv.Atoi(strings.TrimSpace(value))
 		if err != nil || i < 0 || i >= len(w.shared) {
 			w.err = errDamaged
-			return ""
+			return cell
 		}
-		return w.shared[i]
+		text = w.shared[i]
 	case kind == "b":
-		return strings.ToUpper(strconv.FormatBool(isTrue(value)))
+		text.start = strings.ToUpper(strconv.FormatBool(isTrue(value)))
 	case kind == "d":
-		return strings.TrimSuffix(value, "T00:00:00")
+		text.start = strings.TrimSuffix(value, "T00:00:00")
+	default:
+		if amount, err := strconv.ParseFloat(value, 64); err == nil && kind != "str" {
+			text.start, cell.Exact = style.format.Show(amount, w.from1904), style.format.Exact(amount, w.from1904)
+		} else {
+			text.start = unescape(value)
+		}
 	}
-	amount, err := strconv.ParseFloat(value, 64)
-	if err != nil || kind == "str" {
-		return unescape(value)
+	if text.start = inline.Symbols(style.look.Font, text.start); style.look.Struck {
+		var struck inline.Text
+		struck.Write(inline.Look{Struck: true}, text.start)
+		text.start, cell.Exact = struck.String(), ""
 	}
-	var format *numfmt.Format
-	if style := number(cell, "s"); style < len(w.formats) {
-		format = w.formats[style]
-	}
-	return format.Show(amount, w.from1904)
+	cell.Text = text.String()
+	return cell
 }
 
 // richText leaves out the hints on how to pronounce a text.
-func richText(n *markup.Node) string {
-	var text strings.Builder
-	text.WriteString(n.Child("t").Content())
-	for run := range n.All("r") {
-		text.WriteString(run.Child("t").Content())
+func richText(n *markup.Node) sharedString {
+	if n.Child("r") == nil {
+		return sharedString{start: unescape(n.Child("t").Content())}
 	}
-	return unescape(text.String())
+	var text inline.Text
+	start := unescape(n.Child("t").Content())
+	text.Plain(start)
+	if first := n.Child("r"); first.Child("rPr") == nil {
+		start += unescape(first.Child("t").Content())
+	}
+	for run := range n.All("r") {
+		text.Write(fontLook(run.Child("rPr")), unescape(run.Child("t").Content()))
+	}
+	return sharedString{start, strings.TrimPrefix(text.String(), start)}
+}
+
+func (s sharedString) String() string {
+	if strings.HasSuffix(s.start, "]") { // struck out
+		return inline.Join(s.start, s.rest)
+	}
+	return s.start + s.rest
 }
 
 // unescape restores the characters that XML cannot hold. Controls become spaces.

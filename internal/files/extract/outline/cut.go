@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"crows.example/crows/internal/files/extract/inline"
 )
 
 // A passage's size, in letters.
@@ -50,15 +52,21 @@ func pieces(text string) iter.Seq2[int, int] {
 func bestCut(text string, want int) (cut int) {
 	best, letters := -1<<31, 0
 	var last, beforeLast rune
+	struck := false // a cut there would part struck words from their mark
 	for at, r := range text {
 		if letters > longPassage {
 			break
 		}
 		if letters >= shortPassage {
-			if score := strength(beforeLast, last, r)*longPassage - max(letters-want, want-letters); score > best {
+			score := strength(beforeLast, last, r)*longPassage - max(letters-want, want-letters)
+			if struck {
+				score -= 10 * longPassage
+			}
+			if score > best {
 				best, cut = score, at
 			}
 		}
+		struck = struck && r != ']' || r == '[' && strings.HasPrefix(text[at:], inline.StruckMark)
 		letters, beforeLast, last = letters+weight(r), last, r
 	}
 	return cut

@@ -3,18 +3,16 @@
 package outline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
+	"crows.example/crows/internal/files/extract/grid"
 	"crows.example/crows/internal/rules/words"
 )
 
-const (
-	maxPassages = 250_000
-	// maxLabel bounds, in characters, a heading or a name that many passages or rows repeat.
-	maxLabel = 80
-)
+const maxPassages = 250_000
 
 // Passage is a piece of a document.
 type Passage struct {
@@ -37,6 +35,7 @@ type Outline struct {
 	part, place string
 	headings    [9]string
 	paragraphs  int
+	batch       batch
 }
 
 // span is a passage, as offsets into the text.
@@ -64,6 +63,35 @@ func (o *Outline) Err() error {
 		return o.err
 	}
 	return o.ctx.Err()
+}
+
+// Overflow gives the error of an outline that has passed a limit on its size, whatever the time.
+func (o *Outline) Overflow() error { return o.err }
+
+// Expect makes room for a text of about this size, which spares copying it as it grows.
+func (o *Outline) Expect(bytes int) { o.text.Grow(min(bytes, o.limit)) }
+
+// Inner gives an empty outline for a file inside this one. It takes as much text as there is room for.
+func (o *Outline) Inner() *Outline { return New(o.ctx, o.Room()) }
+
+// Room gives how many more bytes of text the outline takes.
+func (o *Outline) Room() int { return max(o.limit-o.text.Len(), 0) }
+
+// Include adds what was read of a file inside this one. Its places start with its name, if it has one.
+func (o *Outline) Include(name string, inner *Outline) {
+	if inner.Empty() || !o.write(o.gap(false), inner.Text()) {
+		return
+	}
+	offset, place := o.text.Len()-inner.text.Len(), cmp.Or(grid.Label(name), o.place)
+	for _, s := range inner.spans {
+		s.place, s.start, s.end = joinFilled(" > ", place, s.place), s.start+offset, s.end+offset
+		if s.unit == "paragraph" && place == "" {
+			s.first, s.last = s.first+o.paragraphs, s.last+o.paragraphs
+		}
+		o.start(s)
+	}
+	o.paragraphs += inner.paragraphs
+	o.open, o.tight, o.marked = false, false, false
 }
 
 // Text gives the whole document.
@@ -105,7 +133,7 @@ func (s span) at() string {
 
 // Part starts a page, a slide or a sheet. Its mark, if any, stands in the text but in no passage.
 func (o *Outline) Part(at, mark string) {
-	o.part, o.place, o.headings = label(at), label(at), [9]string{}
+	o.part, o.place, o.headings = grid.Label(at), grid.Label(at), [9]string{}
 	o.open, o.tight = false, false
 	o.marked = mark != "" && o.write("\n\n", "["+mark+"]")
 }
@@ -113,7 +141,7 @@ func (o *Outline) Part(at, mark string) {
 // Section starts what stands under a heading, of a level from 1. The next block is the heading.
 func (o *Outline) Section(level int, title string) {
 	level = min(max(level, 1), len(o.headings))
-	o.headings[level-1] = label(title)
+	o.headings[level-1] = grid.Label(title)
 	clear(o.headings[level:])
 	o.place, o.tight = joinFilled(" > ", append([]string{o.part}, o.headings[:]...)...), false
 	if o.open && o.spans[len(o.spans)-1].onlyHeading {
@@ -137,11 +165,6 @@ func (o *Outline) Paragraph(text string) { o.add(o.paragraph(text), false, false
 // Item adds an item of a list, or a row that has no number.
 func (o *Outline) Item(text string) { o.add(o.paragraph(text), true, false) }
 
-// Row adds a row of a sheet.
-func (o *Outline) Row(n int, text string) {
-	o.add(block{text: text, unit: "row", first: n, last: n}, true, false)
-}
-
 // Lines adds lines of a text file as they are, the first of which has the given number.
 func (o *Outline) Lines(first int, text string, heading bool) {
 	o.add(block{text: text, unit: "line", first: first}, false, heading)
@@ -156,12 +179,16 @@ func (o *Outline) paragraph(text string) block {
 	return block{text: text, unit: "paragraph", first: o.paragraphs, last: o.paragraphs}
 }
 
-func (o *Outline) add(b block, tight, heading bool) {
-	gap := "\n\n"
+// gap gives what stands before the next block: no empty line after a mark, nor between rows or items.
+func (o *Outline) gap(tight bool) string {
 	if o.marked || o.tight && tight {
-		gap = "\n"
+		return "\n"
 	}
-	if strings.TrimSpace(b.text) == "" || !o.write(gap, b.text) {
+	return "\n\n"
+}
+
+func (o *Outline) add(b block, tight, heading bool) {
+	if strings.TrimSpace(b.text) == "" || !o.write(o.gap(tight), b.text) {
 		return
 	}
 	o.tight, o.marked = tight, false
@@ -187,6 +214,11 @@ func (o *Outline) gather(next span) {
 			return
 		}
 	}
+	o.start(next)
+}
+
+// start adds a passage.
+func (o *Outline) start(next span) {
 	if len(o.spans) == maxPassages {
 		o.err = fmt.Errorf("it has more than %d passages; split it into smaller files", maxPassages)
 		return
@@ -209,17 +241,6 @@ func (o *Outline) write(gap, text string) bool {
 	return true
 }
 
-// label gives a text's start, on one line.
-func label(text string) string {
-	n := 0
-	for at := range text {
-		if n++; n > maxLabel {
-			return words.OneLine(text[:at]) + "…"
-		}
-	}
-	return words.OneLine(text)
-}
-
 func joinFilled(separator string, texts ...string) string {
 	var filled []string
 	for _, text := range texts {
@@ -228,12 +249,4 @@ func joinFilled(separator string, texts ...string) string {
 		}
 	}
 	return strings.Join(filled, separator)
-}
-
-// Raised gives the sign that keeps a superscript from running into what it follows: 10^2 is not 102.
-func Raised(superscript string) string {
-	if digit.MatchString(strings.TrimPrefix(superscript, "−")) {
-		return "^"
-	}
-	return ""
 }

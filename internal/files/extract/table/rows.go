@@ -25,6 +25,7 @@ func Rows(text string) iter.Seq[[]string] {
 
 func rows(text string, separator rune) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
+		var in cursor
 		for rest := text; rest != ""; {
 			line, next, _ := strings.Cut(rest, "\n")
 			cells := []string{line}
@@ -34,7 +35,7 @@ func rows(text string, separator rune) iter.Seq[[]string] {
 				cells = strings.Split(line, string(separator))
 			default:
 				window := rest[:min(len(rest), maxRowBytes)]
-				in := cursor{rest: window}
+				in.rest = window
 				if quoted, err := in.record(separator); err == nil && (in.rest != "" || len(window) == len(rest)) {
 					cells, next = quoted, rest[len(window)-len(in.rest):]
 				}

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -182,6 +183,8 @@ func filled(cells []string) (n int) {
 type cursor struct {
 	rest string
 	line int
+	// buffer serves every record, as a new one for each would be most of the work of a large file.
+	buffer bufio.Reader
 }
 
 // skipEmptyLines reports whether any text is left.
@@ -205,7 +208,8 @@ func (c *cursor) advance(bytes int) {
 // LazyQuotes, which would otherwise let one unclosed quote swallow the rest of the file.
 func (c *cursor) record(separator rune) (cells []string, err error) {
 	for _, lazy := range []bool{false, true} {
-		in := csv.NewReader(strings.NewReader(c.rest))
+		c.buffer.Reset(strings.NewReader(c.rest))
+		in := csv.NewReader(&c.buffer)
 		in.Comma, in.LazyQuotes, in.TrimLeadingSpace = separator, lazy, separator != '\t'
 		cells, err = in.Read()
 		if errors.Is(err, csv.ErrBareQuote) {
