@@ -6,11 +6,9 @@ import (
 	"mime"
 	"path"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"crows.example/crows/internal/files/extract"
+	"crows.example/crows/internal/files/extract/textfile"
 )
 
 // extensions tell the readers what a server says its text is, whatever the address ends in.
@@ -43,10 +41,8 @@ func (c *Client) fetch(ctx context.Context, address string) (Page, error) {
 		return Page{}, err
 	}
 	mediaType, parameters, _ := mime.ParseMediaType(got.contentType)
-	if encoding, _ := charset.Lookup(parameters["charset"]); encoding != nil && strings.HasPrefix(mediaType, "text/") && !utf8.Valid(got.body) {
-		if got.body, err = encoding.NewDecoder().Bytes(got.body); err != nil {
-			return Page{}, err
-		}
+	if label := parameters["charset"]; label != "" && strings.HasPrefix(mediaType, "text/") {
+		got.body = textfile.ToUTF8(got.body, label)
 	}
 	_, passages, err := extract.Passages(ctx, path.Base(got.from.Path)+extensions[mediaType], got.body, c.pdf)
 	got.from.User = nil
