@@ -24,7 +24,7 @@ func (a *app) docsAddCommand() *cobra.Command {
 	return a.onDocuments(&cobra.Command{
 		Use:     "add FILE|FOLDER...",
 		Short:   "Add or replace documents",
-		Long:    "Add or replace documents: text, code, Markdown, CSV, HTML, PDF, DOCX, XLSX and PPTX.\n\n" + addHelp,
+		Long:    "Add or replace documents: text, code, Markdown, CSV, HTML, PDF, DOCX, XLSX, PPTX, mail and notebooks.\n\n" + addHelp,
 		Example: "  crows docs add handbook.pdf wiki",
 		Args:    takes(1, -1),
 	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {

@@ -10,6 +10,9 @@ import { documentRoute } from "./places.js";
 /** Statuses that are about one file. After any other, the rest would fail too. */
 const OWN_FAULT = [400, 413, 422];
 
+/** What Office and LibreOffice keep beside a file while it is open. */
+const LOCK_FILE = /^(~\$|\.~lock\.|~wr[a-z]\d+\.tmp$)/i;
+
 export class Uploads extends EventTarget {
   /** @type {Map<number, Uploads>} */
   static #byNest = new Map();
@@ -42,7 +45,7 @@ export class Uploads extends EventTarget {
     if (!this.waiting.length) [this.added, this.failures] = [0, []];
     for (const file of files) {
       const name = file.webkitRelativePath || file.name;
-      if (!/\/(\.|node_modules\/)/.test(name)) this.waiting.push({ name, file });
+      if (!/\/(\.|node_modules\/)/.test(name) && !LOCK_FILE.test(file.name)) this.waiting.push({ name, file });
     }
     if (!this.waiting.length) this.failures.push("There were no files in that, other than hidden ones.");
     return this.run();
