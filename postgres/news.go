@@ -26,8 +26,8 @@ const (
 // envelope is the payload of a notification.
 type envelope struct {
 	From int64             `json:"from"`
-	Part int               `json:"part,omitempty"`    // PostgreSQL would fold a transaction's equal payloads into one
-	News []json.RawMessage `json:"notices,omitempty"` // released servers on the same database read this name
+	Part int               `json:"part,omitempty"` // PostgreSQL would fold a transaction's equal payloads into one
+	News []json.RawMessage `json:"news,omitempty"`
 	// Call names the servers that should look at the queue for slots.
 	Call    []int64 `json:"call,omitempty"`
 	CallAll bool    `json:"call_all,omitempty"`

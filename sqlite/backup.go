@@ -69,19 +69,11 @@ func copyTo(ctx context.Context, path, dest string) error {
 	if err != nil {
 		return err
 	}
-	pragmas := []string{waitForLocks, "synchronous(FULL)"}
-	source, err := sql.Open("sqlite", addressAs("ro", path, pragmas))
+	source, err := sql.Open("sqlite", addressAs("ro", path, []string{waitForLocks, "synchronous(FULL)"}))
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	if _, err := source.ExecContext(ctx, `VACUUM INTO $1`, dest); err != nil {
-		return err
-	}
-	return withConn(dest, pragmas, func(c *conn) error {
-		if has, err := c.hasTables("scrub"); err != nil || !has {
-			return err
-		}
-		return c.Exec(`UPDATE scrub SET next_page = 1`) // the copy has stains of its own
-	})
+	_, err = source.ExecContext(ctx, `VACUUM INTO $1`, dest)
+	return err
 }

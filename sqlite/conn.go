@@ -71,6 +71,13 @@ func withConn(path string, pragmas []string, fn func(*conn) error) error {
 	return fn(c)
 }
 
+// set changes a setting of the connection. Such a pragma acts when it is prepared, so it is not kept.
+func (c *conn) set(pragma string) {
+	if stmt, err := c.raw.Prepare("PRAGMA " + pragma); err == nil {
+		stmt.Close()
+	}
+}
+
 // hasTables reports whether the database has all of these tables.
 func (c *conn) hasTables(names ...string) (bool, error) {
 	for _, name := range names {

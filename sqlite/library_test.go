@@ -40,7 +40,7 @@ func TestDeletedDocumentLeavesTheFiles(t *testing.T) {
 		}
 		f.Equal([]int{holds(f, "almond"), holds(f, "pecan"), len(f.Passages(room, "hazel"))}, []int{0, 0, 3})
 		time.Sleep(time.Minute)
-		f.Equal([]int{count(f, "stale"), count(f, "litter"), count(f, "segments"), count(f, "blocks")}, []int{0, 0, 1, 2})
+		f.Equal([]int{count(f, "stale"), count(f, "garbage"), count(f, "segments"), count(f, "blocks")}, []int{0, 0, 1, 2})
 		checkIntegrity(f)
 	})
 }
@@ -71,6 +71,6 @@ func TestADocumentThatWasCutShortIsSwept(t *testing.T) {
 		g := f.Another()
 		g.Start()
 		time.Sleep(time.Minute)
-		f.Equal([]int{holds(g, "walnut"), count(g, "litter")}, []int{0, 0})
+		f.Equal([]int{holds(g, "walnut"), count(g, "garbage")}, []int{0, 0})
 	})
 }

@@ -8,49 +8,35 @@ import (
 	"crows.example/crows/internal/turn/wait"
 )
 
-// The sizes of one step, which is as long as another Write may have to wait.
-const (
-	purgeBatch = 128 << 10 // bytes
-	pageBatch  = 128
-)
+// Erased text leaves the files in two stages. At once, secure_delete overwrites its rows and the log
+// is emptied. But where SQLite once moved a row to another page, which happens to about one in two
+// hundred, a copy may remain in the unused part of the old page. VACUUM removes those later.
+
+// purgeBatch is about how many bytes one Write removes of a deleted room, while others wait.
+const purgeBatch = 128 << 10
 
 func (t *tx) Changed(room int64) { t.changed = append(t.changed, room) }
 func (t *tx) Erased()            { t.erased = true }
-func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
+func (t *tx) Deleted(room int64) { t.erased, t.deleted = true, append(t.deleted, room) }
 
-// scrub takes deleted rooms, and all that was erased, out of the store's files. What is left to do
-// is in the store, so after a failure or a crash the next start does it.
+// scrub purges deleted rooms, and empties the log. The store records what is left to do, so after a
+// failure or a crash the next start does it.
 func (s *db) scrub(ctx context.Context, rooms []int64) error {
 	for _, room := range rooms {
-		if err := s.take(ctx, purge(room)); err != nil {
+		if err := sqlstore.InSteps(ctx, func() (bool, error) { return s.purgeSome(ctx, room) }); err != nil {
 			return err
 		}
-	}
-	// One at a time, or their steps would add up to a long commit.
-	s.wiping <- struct{}{}
-	defer func() { <-s.wiping }()
-	if err := s.take(ctx, (*tx).wipeSomePages); err != nil {
-		return err
 	}
 	return s.writer.emptyLog(ctx)
 }
 
-// take repeats a step, each time in a Write of its own, until its work is done.
-func (s *db) take(ctx context.Context, next step) error {
-	return sqlstore.InSteps(ctx, func() (done bool, err error) {
-		err = s.writer.write(ctx, func(t *tx) (err error) {
-			done, err = next(t)
-			return err
-		})
-		return done, err
+func (s *db) purgeSome(ctx context.Context, room int64) (done bool, err error) {
+	err = s.writer.write(ctx, func(t *tx) (err error) {
+		t.Erased()
+		done, err = sqlstore.Purge(t, room, purgeBatch)
+		return err
 	})
-}
-
-// step does a little of some work, and is repeated until that is done.
-type step func(*tx) (done bool, err error)
-
-func purge(room int64) step {
-	return func(t *tx) (bool, error) { return sqlstore.Purge(t, room, purgeBatch) }
+	return done, err
 }
 
 // resumeScrub does what was left undone when the store was last in use.
@@ -61,31 +47,9 @@ func (s *db) resumeScrub(ctx context.Context) {
 	}
 }
 
-// wipeSomePages goes once through a file whose stains nobody has followed: a backup, or an older format.
-func (t *tx) wipeSomePages() (done bool, err error) {
-	first, err := sqlstore.Value[int64](t, `SELECT next_page FROM scrub`)
-	if err != nil || first == 0 {
-		return true, err
-	}
-	size, err := sqlstore.Value[int64](t, `PRAGMA page_count`)
-	if err != nil {
-		return false, err
-	}
-	next := first + pageBatch
-	for number := first; number < next && number <= size; number++ {
-		if err := wipePage(t, number); err != nil {
-			return false, err
-		}
-	}
-	if next > size {
-		next = 0
-	}
-	return next == 0, t.Exec(`UPDATE scrub SET next_page = $1`, next)
-}
-
-// emptyLog moves the write-ahead log into the file and cuts it to nothing. Readers are in its way,
-// and it in that of Writes, so it tries briefly and often. While a long reader, such as a backup,
-// needs the log, that is left to the first commit after it.
+// emptyLog moves the write-ahead log into the file and cuts it to nothing. It has to wait for readers
+// while Writes wait for it, so it tries briefly and often. If a long reader, such as a backup, needs
+// the log, the first commit after that reader empties it.
 func (w *writer) emptyLog(ctx context.Context) error {
 	for range 20 {
 		var emptied bool
@@ -103,19 +67,10 @@ func (w *writer) emptyLog(ctx context.Context) error {
 	return nil
 }
 
-func (w *writer) truncateLog(c *conn, patience string) (emptied bool) {
-	defer func() { w.lingering = !emptied }()
-	if w.commit(c, nil) != nil { // the last commit's stains can be found only while it is in the log
-		return false
-	}
-	// This pragma acts when it is prepared, so it cannot be kept prepared.
-	set := func(pragma string) {
-		if stmt, err := c.raw.Prepare("PRAGMA " + pragma); err == nil {
-			stmt.Close()
-		}
-	}
-	set(patience)
-	defer set(waitForLocks)
+func (w *writer) truncateLog(c *conn, timeout string) (emptied bool) {
+	c.set(timeout)
+	defer c.set(waitForLocks)
 	busy, err := sqlstore.Value[bool](c, `PRAGMA wal_checkpoint(TRUNCATE)`)
-	return err == nil && !busy
+	w.logToEmpty = err != nil || busy
+	return !w.logToEmpty
 }

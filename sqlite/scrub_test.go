@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
@@ -78,30 +79,74 @@ func checkIntegrity(f *storetest.Fixture) {
 }
 
 func TestErasedTextLeavesTheFiles(t *testing.T) {
-	f, s := newStore(t)
-	f.Must(s.scrub(t.Context(), nil)) // after which no erasing goes through the file
-	rooms, secrets := fillRooms(100, f, f, f.Another())
-	before := f.Contents()
-	eraseAll(f, rooms, secrets)
-	f.Equal(holds(f, "walnut"), 0)
-	for i, entry := range f.Contents().Entries {
-		if entry.Body != "" || strings.HasPrefix(before.Entries[i].Body, "hazel") {
-			f.Equal(entry, before.Entries[i])
+	synctest.Test(t, func(t *testing.T) {
+		f, _ := newStore(t)
+		f.Start()
+		other := f.Another()
+		rooms, secrets := fillRooms(100, f, f, other)
+		time.Sleep(time.Minute)
+		before, copies, size := f.Contents(), holds(f, "walnut"), fileSize(f)
+		eraseAll(other, rooms, secrets)
+		if left := holds(f, "walnut"); left == 0 || left > copies/20 {
+			t.Fatalf("%d of %d copies are left at once; want the few that SQLite moved", left, copies)
 		}
-	}
-	checkIntegrity(f)
+		time.Sleep(time.Minute)
+		f.Equal([]any{holds(f, "walnut"), fileSize(f) < size*3/4, count(f, "scrub WHERE erasures <> 0")}, []any{0, true, 0})
+		for i, entry := range f.Contents().Entries {
+			if entry.Body != "" || strings.HasPrefix(before.Entries[i].Body, "hazel") {
+				f.Equal(entry, before.Entries[i])
+			}
+		}
+		checkIntegrity(f)
+	})
 }
 
-func TestStainsThatNobodyFollowedAreWiped(t *testing.T) {
-	f, s := newStore(t)
-	room := f.Room("n")
-	f.Say(room, strings.Repeat("hazel ", pageBatch*1000), "last")
-	s.run(t, `UPDATE sqlite_dbpage SET data = CAST(substr(data, 1, 99) || 'walnut' || substr(data, 106) AS BLOB)
-		WHERE pgno = (SELECT rootpage FROM sqlite_schema WHERE name = 'people'); PRAGMA wal_checkpoint(TRUNCATE)`)
-	f.Equal(holds(f, "walnut"), 1)
-	f.Erase(room, 2)
-	f.Equal(holds(f, "walnut"), 0)
-	checkIntegrity(f)
+func fileSize(f *storetest.Fixture) int64 {
+	info, err := os.Stat(f.Store.(*db).path)
+	f.Must(err)
+	return info.Size()
+}
+
+func TestStartVacuumsAfterACrash(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, s := newStore(t)
+		s.run(t, `UPDATE scrub SET erasures = 0`)
+		rooms, secrets := fillRooms(100, f)
+		eraseAll(f, rooms, secrets)
+		g := storetest.Open(t, opener(t, crash(f)))
+		g.Equal(holds(g, "walnut") > 0, true)
+		g.Start()
+		time.Sleep(time.Minute)
+		g.Equal(holds(g, "walnut"), 0)
+	})
+}
+
+func TestVacuumGivesWayToWrites(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, s := newStore(t)
+		f.Start()
+		room := f.Room("n")
+		f.Say(room, "walnut")
+		f.Erase(room, 1)
+		for range 20 {
+			time.Sleep(time.Second / 2)
+			f.Say(room, "hazel")
+		}
+		f.Equal(count(f, "scrub WHERE erasures > 0"), 1)
+
+		time.Sleep(time.Minute)
+		idle, stop := s.writer.untilNextWrite(t.Context(), time.Second)
+		defer stop()
+		f.Must(idle.Err())
+		go func() {
+			_ = s.writer.between(idle, func(*conn) error { // as a VACUUM that would never end
+				<-idle.Done()
+				return nil
+			})
+		}()
+		synctest.Wait()
+		f.Say(room, "hazel")
+	})
 }
 
 // TestStartFinishesWhatACrashCutShort crashes after each step.
@@ -124,18 +169,15 @@ func TestStartFinishesWhatACrashCutShort(t *testing.T) {
 		})
 		f.Equal(len(f.Search("walnut", kept)), 0)
 		want, crashes := f.Contents(), []string{crash(f)}
-		for _, next := range []step{purge(gone.ID), (*tx).wipeSomePages} {
-			for done := false; !done; crashes = append(crashes, crash(f)) {
-				f.Must(s.writer.write(t.Context(), func(t *tx) (err error) {
-					done, err = next(t)
-					return err
-				}))
-			}
+		for done := false; !done; crashes = append(crashes, crash(f)) {
+			var err error
+			done, err = s.purgeSome(t.Context(), gone.ID)
+			f.Must(err)
 		}
 		for _, path := range crashes {
 			g := storetest.Open(t, opener(t, path))
 			g.Start()
-			synctest.Wait()
+			time.Sleep(5 * time.Second)
 			g.Equal([]int{holds(g, "ecan"), holds(g, "alnut"), len(g.Search("almond", kept))}, []int{0, 0, 4})
 			g.Equal(g.Contents(), want)
 			checkIntegrity(g)

@@ -36,7 +36,6 @@ type db struct {
 	readers    *pool
 	writer     *writer
 	background *sqlstore.Background
-	wiping     chan struct{} // taken by the scrub that is wiping
 
 	mu      sync.Mutex
 	session *session // guarded by mu
@@ -68,22 +67,15 @@ func open(ctx context.Context, path string) (*db, error) {
 	if err := create(path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	// The writer comes first, since the last connection to close takes the log, and its stains, along.
+	if err := migrate(ctx, path); err != nil {
+		return nil, err
+	}
 	c, err := connect(path, writerPragmas)
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, path); err != nil {
-		c.close()
-		return nil, err
-	}
-	log, err := sqlstore.Value[string](c, `SELECT file || '-wal' FROM pragma_database_list WHERE name = 'main'`) // past any link
-	if err != nil {
-		c.close()
-		return nil, err
-	}
-	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground(), wiping: make(chan struct{}, 1)}
-	s.writer = newWriter(c, log, &s.host)
+	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground()}
+	s.writer = newWriter(c, &s.host)
 	s.Library = sqlstore.NewLibrary(s, s.background)
 	return s, nil
 }
@@ -139,7 +131,7 @@ func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 		return err
 	}
 	s.KeepUp(done.changed...)
-	if done.erased || len(done.deleted) > 0 {
+	if done.erased {
 		s.background.Await(ctx, s.writer.hosted.Load(), func(ctx context.Context) { _ = s.scrub(ctx, done.deleted) }) // the Write stands
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // session is a store's time as the one that runs the turns, from Start to Stop.
 type session struct {
 	lock *flock.Flock
-	mail *sqlstore.Background
+	work *sqlstore.Background
 }
 
 func (s *db) Start(ctx context.Context, host store.Host) error {
@@ -23,12 +23,13 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 	if err != nil {
 		return err
 	}
-	s.session = &session{lock: lock, mail: sqlstore.NewBackground()}
+	s.session = &session{lock: lock, work: sqlstore.NewBackground()}
 	if err := s.start(ctx, host); err != nil {
 		s.stop()
 		return err
 	}
-	s.session.mail.Go(s.fetchMail)
+	s.session.work.Go(s.fetchMail)
+	s.session.work.Go(s.vacuumWhenIdle)
 	s.background.Go(s.resumeScrub)
 	return nil
 }
@@ -77,7 +78,7 @@ func (s *db) stop() {
 	if s.session == nil {
 		return
 	}
-	s.session.mail.Close()
+	s.session.work.Close()
 	s.writer.hosted.Store(false)
 	s.host.Set(store.Host{})
 	s.session.lock.Close()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
@@ -55,11 +56,12 @@ type writer struct {
 	hosted atomic.Bool // this process runs the turns, so its commits need no mail
 
 	// These belong to whoever has conn.
-	stains    stains
-	lingering bool // erased text may still be in the log
+	logToEmpty bool // the last try to empty the log failed, so erased text may be in it
 
-	mu    sync.Mutex
-	queue []*job
+	mu        sync.Mutex
+	queue     []*job
+	lastWrite time.Time
+	interrupt func() // ends the work that is done while nobody writes
 }
 
 type job struct {
@@ -70,8 +72,8 @@ type job struct {
 	done     chan struct{}
 }
 
-func newWriter(c *conn, log string, host *sqlstore.Host) *writer {
-	w := &writer{host: host, conn: make(chan *conn, 1), stains: stains{path: log, pages: map[int64]bool{}}}
+func newWriter(c *conn, host *sqlstore.Host) *writer {
+	w := &writer{host: host, conn: make(chan *conn, 1), lastWrite: time.Now(), interrupt: func() {}}
 	w.conn <- c
 	return w
 }
@@ -82,7 +84,8 @@ func (w *writer) write(ctx context.Context, fn func(*tx) error) error {
 	}
 	j := &job{fn: fn, done: make(chan struct{})}
 	w.mu.Lock()
-	w.queue = append(w.queue, j)
+	w.queue, w.lastWrite = append(w.queue, j), time.Now()
+	w.interrupt()
 	w.mu.Unlock()
 
 	select {
@@ -148,12 +151,12 @@ func (w *writer) commit(c *conn, jobs []*job) (err error) {
 			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
 		}
 	}()
-	if err := w.stains.wipe(c); err != nil {
-		return err
-	}
 	for _, j := range jobs {
 		c.touched = false
 		j.run(c)
+		if j.err == nil && j.tx.erased {
+			j.err = c.Exec(`UPDATE scrub SET erasures = erasures + 1`)
+		}
 		if j.err == nil && !w.hosted.Load() {
 			j.err = j.tx.mail()
 		}
@@ -161,11 +164,7 @@ func (w *writer) commit(c *conn, jobs []*job) (err error) {
 			return j.err
 		}
 	}
-	if err := c.Exec(`COMMIT`); err != nil {
-		return err
-	}
-	clear(w.stains.pages)
-	return nil
+	return c.Exec(`COMMIT`)
 }
 
 // run keeps a panic for the job's own goroutine.
@@ -181,7 +180,7 @@ func (j *job) run(c *conn) {
 
 // finish does what follows a commit. The connection is still held, so news keeps commit order.
 func (w *writer) finish(c *conn, jobs []*job) {
-	if w.lingering {
+	if w.logToEmpty {
 		w.truncateLog(c, "busy_timeout(0)")
 	}
 	for _, j := range jobs {
@@ -209,11 +208,10 @@ func (w *writer) between(ctx context.Context, fn func(*conn) error) error {
 }
 
 func (w *writer) close() error {
+	w.mu.Lock()
+	w.interrupt()
+	w.mu.Unlock()
 	c := <-w.conn
 	close(w.conn)
-	if w.stains.log != nil { // it has written, and its last commit may have left stains
-		_ = w.commit(c, nil)
-		w.stains.log.Close()
-	}
 	return c.close()
 }

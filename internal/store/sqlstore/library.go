@@ -48,23 +48,23 @@ func (l *Library) write(ctx context.Context, room int64, fn func(Tx) error) erro
 
 // PutDocument implements store.Library.
 func (l *Library) PutDocument(ctx context.Context, in store.NewDocument) (record.Document, error) {
-	d := l.newDraft(ctx, in.Room)
-	defer d.discard()
+	w := l.newBulkWrite(ctx, in.Room)
+	defer w.discard()
 	doc := in.Document
 	doc.Version, doc.Passages, doc.Size = 0, len(in.Cut), len(in.Data)
-	numbers, err := d.reserve(numbersOf(doc).High)
+	numbers, err := w.reserve(numbersOf(doc).High)
 	if err != nil {
 		return record.Document{}, err
 	}
 	doc.Version = numbers.Low
-	if err := d.addDocument(doc, in); err != nil {
+	if err := w.addDocument(doc, in); err != nil {
 		return record.Document{}, err
 	}
-	if err := d.addSegments(store.Passages, numbers, textsOf(doc, in.Cut)); err != nil {
+	if err := w.addSegments(store.Passages, numbers, textsOf(doc, in.Cut)); err != nil {
 		return record.Document{}, err
 	}
 	var replaced bool
-	err = d.commit(func(tx Tx) error {
+	err = w.commit(func(tx Tx) error {
 		if err := in.Allow(tx); err != nil {
 			return err
 		}
@@ -107,15 +107,15 @@ func (l *Library) awaitSweep(ctx context.Context, room int64) {
 	l.background.Await(ctx, true, func(ctx context.Context) { _ = l.sweep(ctx, room) }) // upkeep tries again
 }
 
-func (d *draft) addDocument(doc record.Document, in store.NewDocument) error {
-	first := KeyOf(d.room, doc.Version)
+func (w *bulkWrite) addDocument(doc record.Document, in store.NewDocument) error {
+	first := KeyOf(w.room, doc.Version)
 	for i, chunk := range slices.Collect(slices.Chunk(in.Data, chunkSize)) {
-		if err := d.add(len(chunk), `INSERT INTO chunks (id, data) VALUES ($1, $2)`, first+int64(i), chunk); err != nil {
+		if err := w.add(len(chunk), `INSERT INTO chunks (id, data) VALUES ($1, $2)`, first+int64(i), chunk); err != nil {
 			return err
 		}
 	}
 	for i, p := range in.Cut {
-		err := d.add(len(p.At)+len(p.Text), `INSERT INTO passages (id, document, at, text) VALUES ($1, $2, $3, $4)`,
+		err := w.add(len(p.At)+len(p.Text), `INSERT INTO passages (id, document, at, text) VALUES ($1, $2, $3, $4)`,
 			first+int64(i)+1, first, []byte(p.At), []byte(p.Text))
 		if err != nil {
 			return err

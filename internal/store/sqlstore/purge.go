@@ -17,7 +17,7 @@ var logTables = []roomTable{
 }
 
 var roomTables = slices.Concat(logTables, numberedTables,
-	[]roomTable{{"documents", "id", "0"}, {"segments", "id", "0"}, {"stale", "id", "0"}, {"litter", "id", "0"}, {"message_vectors", "id", "octet_length(data)"}})
+	[]roomTable{{"documents", "id", "0"}, {"segments", "id", "0"}, {"stale", "id", "0"}, {"garbage", "id", "0"}, {"message_vectors", "id", "octet_length(data)"}})
 
 // rowWeight is what a row weighs in a batch, beside its bytes.
 const rowWeight = 1024

@@ -32,7 +32,7 @@ type staleMark struct {
 
 func (tx Tx) markStale(room int64, kind store.Shelf, r search.Range) error {
 	tx.Changed(room)
-	return tx.Exec(`INSERT INTO stale (id, shelf, high, times) VALUES ($1, $2, $3, 1) ON CONFLICT (id, shelf) DO UPDATE SET times = stale.times + 1`,
+	return tx.Exec(`INSERT INTO stale (id, corpus, high, times) VALUES ($1, $2, $3, 1) ON CONFLICT (id, corpus) DO UPDATE SET times = stale.times + 1`,
 		KeyOf(room, r.Low), int(kind), r.High)
 }
 
@@ -52,11 +52,11 @@ func (tx Tx) shelf(room int64, kind store.Shelf) (*shelf, error) {
 	s.Source = s
 	low, high := Bounds(room, 0)
 	err := tx.Later(appendTo(&s.marks, func(row Row, m *staleMark) error { return row.Scan(&m.Low, &m.High, &m.times) }),
-		`SELECT id - $1, high, times FROM stale WHERE id > $1 AND id < $2 AND shelf = $3 ORDER BY id`, low, high, int(kind))
+		`SELECT id - $1, high, times FROM stale WHERE id > $1 AND id < $2 AND corpus = $3 ORDER BY id`, low, high, int(kind))
 	if err != nil {
 		return nil, err
 	}
-	s.Segments, err = All(tx, ReadDoc[search.Segment], `SELECT doc FROM segments WHERE id > $1 AND id < $2 AND shelf = $3 ORDER BY id`, low, high, int(kind))
+	s.Segments, err = All(tx, ReadDoc[search.Segment], `SELECT doc FROM segments WHERE id > $1 AND id < $2 AND corpus = $3 ORDER BY id`, low, high, int(kind))
 	slices.SortStableFunc(s.Segments, func(a, b search.Segment) int { return cmp.Compare(a.Low, b.Low) })
 	for _, m := range s.marks {
 		s.Stale = append(s.Stale, m.Range)

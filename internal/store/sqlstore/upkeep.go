@@ -129,13 +129,13 @@ func (s *shelf) due() (r search.Range, ok bool, err error) {
 
 // rebuild replaces the segments of a range. It gives search.ErrMoved if another did so first.
 func (l *Library) rebuild(ctx context.Context, s *shelf, r search.Range) error {
-	d := l.newDraft(ctx, s.room)
-	defer d.discard()
-	if err := d.addSegments(s.kind, r, s.scan(ctx, r)); err != nil {
+	w := l.newBulkWrite(ctx, s.room)
+	defer w.discard()
+	if err := w.addSegments(s.kind, r, s.scan(ctx, r)); err != nil {
 		return err
 	}
 	old := search.Within(s.Segments, r)
-	return d.commit(func(tx Tx) error {
+	return w.commit(func(tx Tx) error {
 		now, err := tx.shelf(s.room, s.kind)
 		if err != nil {
 			return err
@@ -144,11 +144,11 @@ func (l *Library) rebuild(ctx context.Context, s *shelf, r search.Range) error {
 			return search.ErrMoved
 		}
 		for _, segment := range old {
-			err = errors.Join(err, tx.Exec(`DELETE FROM segments WHERE id = $1`, KeyOf(s.room, segment.Blocks.Low)), tx.litter(s.room, segment.Blocks, 0))
+			err = errors.Join(err, tx.Exec(`DELETE FROM segments WHERE id = $1`, KeyOf(s.room, segment.Blocks.Low)), tx.addGarbage(s.room, segment.Blocks, 0))
 		}
 		for _, m := range s.marks {
 			if r.Has(m.Low) && m.High <= r.High {
-				err = errors.Join(err, tx.Exec(`DELETE FROM stale WHERE id = $1 AND shelf = $2 AND times = $3`, KeyOf(s.room, m.Low), int(s.kind), m.times))
+				err = errors.Join(err, tx.Exec(`DELETE FROM stale WHERE id = $1 AND corpus = $2 AND times = $3`, KeyOf(s.room, m.Low), int(s.kind), m.times))
 			}
 		}
 		return err

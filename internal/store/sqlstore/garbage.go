@@ -7,9 +7,9 @@ import (
 	"crows.example/crows/internal/store/search"
 )
 
-// litter notes that a range's rows are to be swept from a time on.
-func (tx Tx) litter(room int64, r search.Range, due int64) error {
-	return tx.Exec(`INSERT INTO litter (id, high, due) VALUES ($1, $2, $3)`, KeyOf(room, r.Low), KeyOf(room, r.High), due)
+// addGarbage notes that a range's rows are to be swept from a time on.
+func (tx Tx) addGarbage(room int64, r search.Range, due int64) error {
+	return tx.Exec(`INSERT INTO garbage (id, high, due) VALUES ($1, $2, $3)`, KeyOf(room, r.Low), KeyOf(room, r.High), due)
 }
 
 // numberedTables are those whose rows are keyed by a room's numbers.
@@ -20,19 +20,19 @@ var numberedTables = []roomTable{
 	{"passage_vectors", "id", "octet_length(data)"},
 }
 
-// nextLitter gives the keys of a room's first litter that is due, or 0.
-func (tx Tx) nextLitter(room int64) (first, end Key, err error) {
+// nextGarbage gives the keys of a room's first garbage that is due, or 0.
+func (tx Tx) nextGarbage(room int64) (first, end Key, err error) {
 	low, high := Bounds(room, 0)
 	err = tx.Query(func(row Row) error { return row.Scan(&first, &end) },
-		`SELECT id, high FROM litter WHERE id > $1 AND id < $2 AND due < $3 ORDER BY id LIMIT 1`, low, high, time.Now().UnixMicro())
+		`SELECT id, high FROM garbage WHERE id > $1 AND id < $2 AND due < $3 ORDER BY id LIMIT 1`, low, high, time.Now().UnixMicro())
 	return first, end, err
 }
 
-// sweep removes a room's litter, in steps, and then has it leave the database's files.
+// sweep removes a room's garbage, in steps, and then has it leave the database's files.
 func (l *Library) sweep(ctx context.Context, room int64) error {
 	var first Key
 	err := l.read(ctx, func(tx Tx) (err error) {
-		first, _, err = tx.nextLitter(room)
+		first, _, err = tx.nextGarbage(room)
 		return err
 	})
 	if err != nil || first == 0 {
@@ -49,10 +49,10 @@ func (l *Library) sweep(ctx context.Context, room int64) error {
 	})
 }
 
-// sweepSome removes about a step's weight of litter.
+// sweepSome removes about a step's weight of garbage.
 func (tx Tx) sweepSome(room int64) (done bool, err error) {
 	for left := stepWeight; ; left -= rowWeight {
-		first, end, err := tx.nextLitter(room)
+		first, end, err := tx.nextGarbage(room)
 		if first == 0 || err != nil {
 			return true, err
 		}
@@ -62,10 +62,10 @@ func (tx Tx) sweepSome(room int64) (done bool, err error) {
 				return false, err
 			}
 			if left -= weight; left <= 0 {
-				return false, tx.Exec(`UPDATE litter SET due = 0 WHERE id = $1`, first) // so that its draft cannot go on
+				return false, tx.Exec(`UPDATE garbage SET due = 0 WHERE id = $1`, first) // so that its bulk write cannot go on
 			}
 		}
-		if err := tx.Exec(`DELETE FROM litter WHERE id = $1`, first); err != nil {
+		if err := tx.Exec(`DELETE FROM garbage WHERE id = $1`, first); err != nil {
 			return false, err
 		}
 	}

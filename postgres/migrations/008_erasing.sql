@@ -1,0 +1,12 @@
+-- +goose Up
+
+DROP TABLE search;
+
+-- private: the rows may hold text that must leave the files. upload: the path of the document that
+-- is being written under these ids.
+ALTER TABLE litter RENAME TO garbage;
+ALTER TABLE garbage ADD COLUMN private boolean NOT NULL DEFAULT TRUE;
+ALTER TABLE garbage ADD COLUMN upload bytea;
+
+ALTER TABLE segments RENAME COLUMN shelf TO corpus;
+ALTER TABLE stale RENAME COLUMN shelf TO corpus;

@@ -1,0 +1,13 @@
+-- +goose Up
+
+-- How many commits have erased text since the file was last rebuilt by VACUUM.
+ALTER TABLE scrub RENAME COLUMN next_page TO erasures;
+
+-- private: the rows may hold text that must leave the files. upload: the path of the document that
+-- is being written under these ids.
+ALTER TABLE litter RENAME TO garbage;
+ALTER TABLE garbage ADD COLUMN private INTEGER NOT NULL DEFAULT TRUE;
+ALTER TABLE garbage ADD COLUMN upload BLOB;
+
+ALTER TABLE segments RENAME COLUMN shelf TO corpus;
+ALTER TABLE stale RENAME COLUMN shelf TO corpus;
