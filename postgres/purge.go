@@ -31,7 +31,6 @@ func (s *db) purge(ctx context.Context, rooms []int64) {
 
 // resumePurge takes up the rooms that were left half purged.
 func (s *db) resumePurge(ctx context.Context) {
-	s.Resume(ctx)
 	if rooms, err := sqlstore.DeletedRooms(s.reader(ctx)); err == nil {
 		s.purge(ctx, rooms)
 	}

@@ -46,6 +46,7 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 		session.running.Go(func() { session.broker.run(life) })
 		session.running.Go(func() { s.heartbeat(life, steady, session.broker) })
 		session.running.Go(func() { s.watch(life, steady) })
+		session.running.Go(func() { s.Resume(life) })
 		err = s.river.Start(life)
 	}
 	if !detach() {
@@ -76,6 +77,9 @@ func (s *db) join(ctx context.Context, host store.Host) error {
 			return err
 		}
 		others, err := sqlstore.Value[int](t, `SELECT count(*) FROM servers`)
+		if err == nil && others == 0 {
+			err = s.write(ctx, func(t *tx) error { return sqlstore.EndLeases(t) })
+		}
 		if err == nil && others == 0 && host.Alone != nil {
 			err = host.Alone()
 		}

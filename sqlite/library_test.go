@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/store/storetest"
@@ -56,21 +57,68 @@ func TestIndexKeepsUpUnasked(t *testing.T) {
 	})
 }
 
-func TestADocumentThatWasCutShortIsSwept(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f, s := newStore(t)
-		room := f.Room("n")
-		s.background.Close() // as a crash would have it
-		doc := storetest.NewDocument(room, "large", slices.Repeat([]string{strings.Repeat("walnut ", 100)}, 500)...)
-		doc.Allow = func(store.Tx) error { return context.Canceled }
-		_, err := s.PutDocument(t.Context(), doc)
-		f.Is(err, context.Canceled)
-		f.Equal([]bool{holds(f, "walnut") > 0, len(f.Passages(room, "walnut")) > 0}, []bool{true, false})
+// killUpload leaves a document half stored, as a process that is killed would.
+func killUpload(f *storetest.Fixture, room *record.Room, path string) {
+	s := f.Another().Store.(*db)
+	s.background.Close()
+	doc := storetest.NewDocument(room, path, slices.Repeat([]string{strings.Repeat("walnut ", 100)}, 500)...)
+	doc.Allow = func(store.Tx) error { return context.Canceled }
+	_, err := s.PutDocument(f.Context(), doc)
+	f.Is(err, context.Canceled)
+	f.Equal([]bool{holds(f, "walnut") > 0, len(f.Passages(room, "walnut")) > 0}, []bool{true, false})
+}
 
-		time.Sleep(time.Hour)
-		g := f.Another()
-		g.Start()
-		time.Sleep(time.Minute)
-		f.Equal([]int{holds(g, "walnut"), count(g, "garbage")}, []int{0, 0})
-	})
+func TestAKilledUploadLeavesTheFiles(t *testing.T) {
+	for name, test := range map[string]func(*storetest.Fixture, *record.Room){
+		"at the next start": func(f *storetest.Fixture, room *record.Room) {
+			killUpload(f, room, "a")
+			f.Start()
+			time.Sleep(5 * time.Second)
+		},
+		"when its lease ends": func(f *storetest.Fixture, room *record.Room) {
+			f.Start()
+			time.Sleep(time.Minute)
+			killUpload(f, room, "a")
+			time.Sleep(15 * time.Minute)
+		},
+		"when its path is deleted": func(f *storetest.Fixture, room *record.Room) {
+			killUpload(f, room, "a")
+			f.Put(room, "a", "walnut")
+			f.Delete(room, "a")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f, _ := newStore(t)
+				test(f, f.Room("n"))
+				f.Equal([]int{holds(f, "walnut"), count(f, "garbage")}, []int{0, 0})
+			})
+		})
+	}
+}
+
+func TestAnUploadOutlivesAServersStart(t *testing.T) {
+	f, s := newStore(t)
+	room, first := f.Room("n"), true
+	doc := storetest.NewDocument(room, "a", "walnut")
+	doc.Allow = func(tx store.Tx) error {
+		if !first {
+			return nil
+		}
+		first = false
+		return sqlstore.EndLeases(tx.(sqlstore.Querier))
+	}
+	_, err := s.PutDocument(t.Context(), doc)
+	f.Must(err)
+	f.Equal([]any{f.Passages(room, "walnut"), count(f, "passages")}, []any{[]string{"walnut"}, 1})
+}
+
+func TestJoiningSegmentsIsNoErasure(t *testing.T) {
+	f, s := newStore(t)
+	s.run(t, `UPDATE scrub SET erasures = 0`)
+	room := f.Room("n")
+	f.Put(room, "a", "walnut")
+	f.Put(room, "b", "hazel")
+	f.Tidy(room)
+	f.Equal([]int{count(f, "segments"), count(f, "garbage"), count(f, "scrub WHERE erasures > 0")}, []int{1, 0, 0})
 }

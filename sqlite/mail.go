@@ -72,8 +72,12 @@ func (t *tx) deliverMail() error {
 	return t.replaceMail(func(turn record.Turn) bool { return slices.Contains(keys, turn.TurnKey) })
 }
 
-// takeAll dispatches all that is to do, which makes the mail needless.
-func (t *tx) takeAll() (err error) {
+// takeOver gives up what a crash left half written, and dispatches all that is to do, which makes the
+// mail needless.
+func (t *tx) takeOver() (err error) {
+	if err := sqlstore.EndLeases(t); err != nil {
+		return err
+	}
 	if t.jobs, err = sqlstore.All(t, sqlstore.ReadJob, `SELECT version, doc FROM jobs`); err != nil {
 		return err
 	}

@@ -41,7 +41,6 @@ func (s *db) purgeSome(ctx context.Context, room int64) (done bool, err error) {
 
 // resumeScrub does what was left undone when the store was last in use.
 func (s *db) resumeScrub(ctx context.Context) {
-	s.Resume(ctx)
 	if rooms, err := sqlstore.DeletedRooms(s.readers); err == nil {
 		_ = s.scrub(ctx, rooms)
 	}
@@ -72,5 +71,6 @@ func (w *writer) truncateLog(c *conn, timeout string) (emptied bool) {
 	defer c.set(waitForLocks)
 	busy, err := sqlstore.Value[bool](c, `PRAGMA wal_checkpoint(TRUNCATE)`)
 	w.logToEmpty = err != nil || busy
+	w.spare.covered = 0 // the file may have shrunk, or the spare be gone
 	return !w.logToEmpty
 }

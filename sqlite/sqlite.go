@@ -46,6 +46,9 @@ type db struct {
 // processes may have it open.
 func Open(ctx context.Context, path string) (*crows.Store, error) {
 	s, err := open(ctx, path)
+	if errors.Is(explain(err), store.ErrFull) && os.Remove(sparePath(path)) == nil { // SQLite needs room for the files beside it
+		s, err = open(ctx, path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, explain(err))
 	}
@@ -74,8 +77,13 @@ func open(ctx context.Context, path string) (*db, error) {
 	if err != nil {
 		return nil, err
 	}
+	pageSize, err := sqlstore.Value[int64](c, `PRAGMA page_size`)
+	if err != nil {
+		c.close()
+		return nil, err
+	}
 	s := &db{path: path, readers: newPool(path), background: sqlstore.NewBackground()}
-	s.writer = newWriter(c, &s.host)
+	s.writer = newWriter(c, spare{store: path, pageSize: pageSize}, &s.host)
 	s.Library = sqlstore.NewLibrary(s, s.background)
 	return s, nil
 }

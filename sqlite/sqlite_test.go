@@ -95,8 +95,9 @@ func TestFilesArePrivate(t *testing.T) {
 	}
 	f, s := newStore(t)
 	f.Start()
+	f.Say(f.Room("n"), strings.Repeat("walnut ", 5000))
 	f.Must(Backup(t.Context(), s.path, s.path+".backup"))
-	for _, suffix := range []string{"", "-wal", "-shm", ".lock", ".setup", ".backup"} {
+	for _, suffix := range []string{"", "-wal", "-shm", ".lock", ".setup", ".spare", ".backup"} {
 		info, err := os.Stat(s.path + suffix)
 		f.Must(err)
 		f.Equal(suffix+info.Mode().String(), suffix+"-rw-------")

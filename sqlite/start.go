@@ -30,6 +30,7 @@ func (s *db) Start(ctx context.Context, host store.Host) error {
 	}
 	s.session.work.Go(s.fetchMail)
 	s.session.work.Go(s.vacuumWhenIdle)
+	s.session.work.Go(s.Resume)
 	s.background.Go(s.resumeScrub)
 	return nil
 }
@@ -57,8 +58,8 @@ func (s *db) start(ctx context.Context, host store.Host) error {
 	// Between two commits, each turn is either found here or dispatched later, and never both.
 	return s.writer.between(ctx, func(c *conn) error {
 		s.writer.hosted.Store(true)
-		all := &job{fn: (*tx).takeAll}
-		if err := s.writer.commit(c, []*job{all}); err != nil {
+		all := &job{fn: (*tx).takeOver}
+		if err := s.writer.commitAlone(c, all); err != nil {
 			return err
 		}
 		s.host.Set(host)

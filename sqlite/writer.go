@@ -56,6 +56,7 @@ type writer struct {
 	hosted atomic.Bool // this process runs the turns, so its commits need no mail
 
 	// These belong to whoever has conn.
+	spare      spare
 	logToEmpty bool // the last try to empty the log failed, so erased text may be in it
 
 	mu        sync.Mutex
@@ -72,8 +73,8 @@ type job struct {
 	done     chan struct{}
 }
 
-func newWriter(c *conn, host *sqlstore.Host) *writer {
-	w := &writer{host: host, conn: make(chan *conn, 1), lastWrite: time.Now(), interrupt: func() {}}
+func newWriter(c *conn, spare spare, host *sqlstore.Host) *writer {
+	w := &writer{host: host, spare: spare, conn: make(chan *conn, 1), lastWrite: time.Now(), interrupt: func() {}}
 	w.conn <- c
 	return w
 }
@@ -128,12 +129,12 @@ func (w *writer) lead(c *conn) {
 	w.queue = nil
 	w.mu.Unlock()
 
-	if len(group) > 1 && w.commit(c, group) == nil {
+	if len(group) > 1 && w.commit(c, group...) == nil {
 		w.finish(c, group)
 		return
 	}
 	for i, j := range group {
-		if err := w.commit(c, group[i:i+1]); err != nil {
+		if err := w.commitAlone(c, j); err != nil {
 			j.err = err
 		}
 		w.finish(c, group[i:i+1])
@@ -142,7 +143,7 @@ func (w *writer) lead(c *conn) {
 
 // commit runs jobs in one transaction. A job that fails before it has changed anything, as a
 // refusal does, leaves the others be.
-func (w *writer) commit(c *conn, jobs []*job) (err error) {
+func (w *writer) commit(c *conn, jobs ...*job) (err error) {
 	if err := c.Exec(`BEGIN IMMEDIATE`); err != nil {
 		return err
 	}
@@ -151,6 +152,7 @@ func (w *writer) commit(c *conn, jobs []*job) (err error) {
 			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
 		}
 	}()
+	adds := false // a job has written, other than to erase
 	for _, j := range jobs {
 		c.touched = false
 		j.run(c)
@@ -162,6 +164,12 @@ func (w *writer) commit(c *conn, jobs []*job) (err error) {
 		}
 		if j.err != nil && c.touched {
 			return j.err
+		}
+		adds = adds || c.touched && !j.tx.erased
+	}
+	if adds {
+		if err := w.spare.cover(c); err != nil {
+			return err
 		}
 	}
 	return c.Exec(`COMMIT`)

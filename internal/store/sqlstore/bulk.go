@@ -18,7 +18,7 @@ const (
 	leaseLength = 10 * time.Minute
 )
 
-var errAbandoned = errors.New("the writing stood still for so long that it was given up")
+var errAbandoned = errors.New("the writing was taken for the remains of a crash and given up, so try again")
 
 // bulkWrite adds many rows in small Writes, under numbers that nothing refers to until its commit.
 // Until then the rows are listed as garbage, with a lease that each step renews, so they are swept if
@@ -28,6 +28,7 @@ type bulkWrite struct {
 
 	ctx      context.Context
 	room     int64
+	upload   []byte // the path of the document that it stores, if any
 	reserved []search.Range
 	rows     []statement // not written yet
 	weight   int
@@ -60,7 +61,7 @@ func (w *bulkWrite) reserve(count int64) (numbers search.Range, err error) {
 		if err != nil {
 			return err
 		}
-		return tx.addGarbage(w.room, numbers, lease())
+		return tx.addGarbage(w.room, garbage{Range: numbers, due: lease(), private: true, upload: w.upload})
 	})
 	if err == nil {
 		w.reserved = append(w.reserved, numbers)
@@ -146,14 +147,13 @@ func (w *bulkWrite) commit(fn func(Tx) error) error {
 	return err
 }
 
-// discard has what was not committed swept now. If it fails, the lease sees to that.
+// discard has what was not committed swept now. If that fails, it is swept when its lease ends.
 func (w *bulkWrite) discard() {
 	if len(w.reserved) == 0 {
 		return
 	}
-	w.background.Go(func(ctx context.Context) {
+	w.background.Await(w.ctx, true, func(ctx context.Context) {
 		_ = w.write(ctx, w.room, func(tx Tx) error {
-			tx.Changed(w.room)
 			for _, r := range w.reserved {
 				if err := tx.Exec(`UPDATE garbage SET due = 0 WHERE id = $1`, KeyOf(w.room, r.Low)); err != nil {
 					return err
@@ -161,5 +161,6 @@ func (w *bulkWrite) discard() {
 			}
 			return nil
 		})
+		_ = w.sweep(ctx, w.room)
 	})
 }

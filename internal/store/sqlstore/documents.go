@@ -147,7 +147,7 @@ func (tx Tx) deleteDocument(room int64, path string) error {
 	if err := tx.Exec(`DELETE FROM documents WHERE id = $1`, KeyOf(room, doc.Version)); err != nil {
 		return err
 	}
-	if err := tx.addGarbage(room, numbersOf(doc), 0); err != nil {
+	if err := tx.addGarbage(room, garbage{Range: numbersOf(doc), private: true}); err != nil {
 		return err
 	}
 	return tx.markStale(room, store.Passages, numbersOf(doc))

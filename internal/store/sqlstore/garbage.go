@@ -5,12 +5,26 @@ import (
 	"time"
 
 	"crows.example/crows/internal/store/search"
+	"crows.example/crows/internal/turn/wait"
 )
 
-// addGarbage notes that a range's rows are to be swept from a time on.
-func (tx Tx) addGarbage(room int64, r search.Range, due int64) error {
-	return tx.Exec(`INSERT INTO garbage (id, high, due) VALUES ($1, $2, $3)`, KeyOf(room, r.Low), KeyOf(room, r.High), due)
+// garbage is a range of a room's numbers whose rows nothing refers to.
+type garbage struct {
+	search.Range
+
+	due     int64  // when it may be swept: 0, or the end of a bulk write's lease
+	private bool   // it may hold text that was erased or deleted, which must leave the database's files
+	upload  []byte // the path of the document that a bulk write is storing there
 }
+
+func (tx Tx) addGarbage(room int64, g garbage) error {
+	return tx.Exec(`INSERT INTO garbage (id, high, due, private, upload) VALUES ($1, $2, $3, $4, $5)`,
+		KeyOf(room, g.Low), KeyOf(room, g.High), g.due, g.private, g.upload)
+}
+
+// EndLeases gives up every bulk write. Call it when no other process can be running the store's turns:
+// what is unfinished then was left by a crash. One that does still run starts again.
+func EndLeases(db Querier) error { return db.Exec(`UPDATE garbage SET due = 0 WHERE due > 0`) }
 
 // numberedTables are those whose rows are keyed by a room's numbers.
 var numberedTables = []roomTable{
@@ -21,18 +35,28 @@ var numberedTables = []roomTable{
 }
 
 // nextGarbage gives the keys of a room's first garbage that is due, or 0.
-func (tx Tx) nextGarbage(room int64) (first, end Key, err error) {
+func (tx Tx) nextGarbage(room int64) (first, end Key, private bool, err error) {
 	low, high := Bounds(room, 0)
-	err = tx.Query(func(row Row) error { return row.Scan(&first, &end) },
-		`SELECT id, high FROM garbage WHERE id > $1 AND id < $2 AND due < $3 ORDER BY id LIMIT 1`, low, high, time.Now().UnixMicro())
-	return first, end, err
+	err = tx.Query(func(row Row) error { return row.Scan(&first, &end, &private) },
+		`SELECT id, high, private FROM garbage WHERE id > $1 AND id < $2 AND due < $3 ORDER BY id LIMIT 1`, low, high, time.Now().UnixMicro())
+	return first, end, private, err
 }
 
-// sweep removes a room's garbage, in steps, and then has it leave the database's files.
+// sweepRegularly removes the garbage that no change in its room has led to: that of a process which
+// was killed, or of a sweep that failed.
+func (l *Library) sweepRegularly(ctx context.Context) {
+	for more := true; more; more = wait.For(ctx, time.Minute) == nil {
+		for _, room := range l.rooms(ctx, `SELECT DISTINCT id >> 32 FROM garbage WHERE due < $1`, time.Now().UnixMicro()) {
+			_ = l.sweep(ctx, room) // the next round tries again
+		}
+	}
+}
+
+// sweep removes a room's garbage, in steps.
 func (l *Library) sweep(ctx context.Context, room int64) error {
 	var first Key
 	err := l.read(ctx, func(tx Tx) (err error) {
-		first, _, err = tx.nextGarbage(room)
+		first, _, _, err = tx.nextGarbage(room)
 		return err
 	})
 	if err != nil || first == 0 {
@@ -40,9 +64,7 @@ func (l *Library) sweep(ctx context.Context, room int64) error {
 	}
 	return InSteps(ctx, func() (done bool, err error) {
 		err = l.write(ctx, room, func(tx Tx) (err error) {
-			if done, err = tx.sweepSome(room); done {
-				tx.Erased()
-			}
+			done, err = tx.sweepSome(room)
 			return err
 		})
 		return done, err
@@ -52,7 +74,7 @@ func (l *Library) sweep(ctx context.Context, room int64) error {
 // sweepSome removes about a step's weight of garbage.
 func (tx Tx) sweepSome(room int64) (done bool, err error) {
 	for left := stepWeight; ; left -= rowWeight {
-		first, end, err := tx.nextGarbage(room)
+		first, end, private, err := tx.nextGarbage(room)
 		if first == 0 || err != nil {
 			return true, err
 		}
@@ -64,6 +86,9 @@ func (tx Tx) sweepSome(room int64) (done bool, err error) {
 			if left -= weight; left <= 0 {
 				return false, tx.Exec(`UPDATE garbage SET due = 0 WHERE id = $1`, first) // so that its bulk write cannot go on
 			}
+		}
+		if private {
+			tx.Erased()
 		}
 		if err := tx.Exec(`DELETE FROM garbage WHERE id = $1`, first); err != nil {
 			return false, err

@@ -48,7 +48,16 @@ func (l *Library) write(ctx context.Context, room int64, fn func(Tx) error) erro
 
 // PutDocument implements store.Library.
 func (l *Library) PutDocument(ctx context.Context, in store.NewDocument) (record.Document, error) {
+	doc, err := l.putDocument(ctx, in)
+	if errors.Is(err, errAbandoned) { // a server started meanwhile, or the path was deleted
+		return l.putDocument(ctx, in)
+	}
+	return doc, err
+}
+
+func (l *Library) putDocument(ctx context.Context, in store.NewDocument) (record.Document, error) {
 	w := l.newBulkWrite(ctx, in.Room)
+	w.upload = []byte(in.Path)
 	defer w.discard()
 	doc := in.Document
 	doc.Version, doc.Passages, doc.Size = 0, len(in.Cut), len(in.Data)
@@ -95,7 +104,12 @@ func (l *Library) DeleteDocument(ctx context.Context, room int64, path string, a
 		if err := allow(tx); err != nil {
 			return err
 		}
-		return tx.deleteDocument(room, path)
+		tx.Erased()
+		if err := tx.deleteDocument(room, path); err != nil {
+			return err
+		}
+		// An upload of it that was killed may have left the same text.
+		return tx.Exec(`UPDATE garbage SET due = 0 WHERE id >> 32 = $1 AND upload = $2`, room, []byte(path))
 	})
 	if err == nil {
 		l.awaitSweep(ctx, room)
@@ -104,7 +118,7 @@ func (l *Library) DeleteDocument(ctx context.Context, room int64, path string, a
 }
 
 func (l *Library) awaitSweep(ctx context.Context, room int64) {
-	l.background.Await(ctx, true, func(ctx context.Context) { _ = l.sweep(ctx, room) }) // upkeep tries again
+	l.background.Await(ctx, true, func(ctx context.Context) { _ = l.sweep(ctx, room) }) // sweepRegularly tries again
 }
 
 func (w *bulkWrite) addDocument(doc record.Document, in store.NewDocument) error {

@@ -50,6 +50,9 @@ func (tx Tx) PutTopic(room int64, topic *record.Track) error {
 	if err != nil {
 		return err
 	}
+	if topic.Deleted { // and its title is gone
+		tx.Erased()
+	}
 	if topic.ID != "" {
 		return tx.Exec(`UPDATE topics SET deleted = $2, doc = $3 WHERE id = $1`, record.TopicNumber(topic.ID), topic.Deleted, doc)
 	}

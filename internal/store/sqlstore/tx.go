@@ -44,7 +44,8 @@ type Conn interface {
 	Lock(rows string, args ...any) error
 	// Changed has a room's search index brought up to date after the commit.
 	Changed(room int64)
-	// Erased has what this Write removed leave the database's files.
+	// Erased has what this Write removes leave the database's files. Such a Write may use the space
+	// that is kept for a full disk.
 	Erased()
 	// Deleted has a room purged after the commit.
 	Deleted(room int64)

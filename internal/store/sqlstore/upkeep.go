@@ -26,14 +26,20 @@ const (
 	searchPatience = 3 * time.Second
 )
 
-// Resume takes up the upkeep of every room, such as those of a store that has no index yet.
+// Resume takes up the upkeep of every room, such as those of a store that has no index yet, and then
+// sweeps garbage until ctx ends.
 func (l *Library) Resume(ctx context.Context) {
-	var rooms []int64
-	_ = l.read(ctx, func(tx Tx) (err error) { // a search of a room asks again
-		rooms, err = All(tx, func(row Row, id *int64) error { return row.Scan(id) }, `SELECT id FROM rooms WHERE NOT hidden ORDER BY id`)
+	l.KeepUp(l.rooms(ctx, `SELECT id FROM rooms WHERE NOT hidden ORDER BY id`)...)
+	l.sweepRegularly(ctx)
+}
+
+// rooms runs a query for rooms' ids. It gives none on failure, since all upkeep is asked for again.
+func (l *Library) rooms(ctx context.Context, query string, args ...any) (rooms []int64) {
+	_ = l.read(ctx, func(tx Tx) (err error) {
+		rooms, err = All(tx, func(row Row, id *int64) error { return row.Scan(id) }, query, args...)
 		return err
 	})
-	l.KeepUp(rooms...)
+	return rooms
 }
 
 // upkeep works on one room at a time, which bounds its memory.
@@ -134,7 +140,7 @@ func (l *Library) rebuild(ctx context.Context, s *shelf, r search.Range) error {
 	if err := w.addSegments(s.kind, r, s.scan(ctx, r)); err != nil {
 		return err
 	}
-	old := search.Within(s.Segments, r)
+	old, private := search.Within(s.Segments, r), slices.ContainsFunc(s.Stale, r.Meets)
 	return w.commit(func(tx Tx) error {
 		now, err := tx.shelf(s.room, s.kind)
 		if err != nil {
@@ -144,7 +150,8 @@ func (l *Library) rebuild(ctx context.Context, s *shelf, r search.Range) error {
 			return search.ErrMoved
 		}
 		for _, segment := range old {
-			err = errors.Join(err, tx.Exec(`DELETE FROM segments WHERE id = $1`, KeyOf(s.room, segment.Blocks.Low)), tx.addGarbage(s.room, segment.Blocks, 0))
+			err = errors.Join(err, tx.Exec(`DELETE FROM segments WHERE id = $1`, KeyOf(s.room, segment.Blocks.Low)),
+				tx.addGarbage(s.room, garbage{Range: segment.Blocks, private: private}))
 		}
 		for _, m := range s.marks {
 			if r.Has(m.Low) && m.High <= r.High {

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package sqlite
+
+func mayHaveSize(int64) bool { return true }
