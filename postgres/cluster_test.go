@@ -172,7 +172,7 @@ func TestJobFetchedButNeverClaimedIsMadeAgain(t *testing.T) {
 	f.Must(f.Store.(*db).write(t.Context(), func(t *tx) error {
 		turn := storetest.Turn(room, 0, record.Open)
 		err := errors.Join(sqlstore.Tx{Conn: t}.AddTurn(turn), t.Dispatch(turn), f.Store.(*db).offer(t))
-		t.turns = nil
+		t.tasks = nil
 		t.later(`UPDATE river_job SET state = 'running'`)
 		return err
 	}))

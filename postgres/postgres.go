@@ -53,8 +53,8 @@ type db struct {
 	river      *river.Client[pgx.Tx]
 	inserts    *riverpgxv5.Driver // for clients that only insert, in a Write
 	background *sqlstore.Background
-	// committing holds, by record.TurnKey, a channel that is closed once the Write that dispatches
-	// the turn has been heard here.
+	// committing holds, for each task that a Write is committing, a channel that is closed once this
+	// server has heard that Write's news.
 	committing sync.Map
 
 	mu      sync.Mutex // held by Start and Stop

@@ -86,7 +86,11 @@ func (s *db) join(ctx context.Context, host store.Host) error {
 		if err != nil {
 			return err
 		}
-		if err := s.sweep(ctx, others == 0); err != nil {
+		unclaimed := s.timing.lease
+		if others == 0 {
+			unclaimed = 0
+		}
+		if err := s.sweep(ctx, unclaimed); err != nil {
 			return err
 		}
 		t.later(`INSERT INTO servers (id, beat_at) VALUES ($1, clock_timestamp())`, s.id)
@@ -143,7 +147,7 @@ func (s *db) watch(ctx context.Context, steady wait.Signal) {
 	for steady.Wait(ctx, 0) {
 		ctx, cancel := context.WithTimeout(ctx, 2*s.timing.lease)
 		_ = s.giveUpSilent(ctx)
-		_ = s.sweep(ctx, false)
+		_ = s.sweep(ctx, s.timing.lease)
 		cancel()
 	}
 }
@@ -185,7 +189,7 @@ func (s *db) stop() {
 	ctx, cancel = context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 	if s.dismiss(ctx, `id = $1`, s.id) == nil {
-		_ = s.sweep(ctx, true)
+		_ = s.sweep(ctx, 0)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
 )
@@ -33,8 +32,7 @@ type tx struct {
 	final    bool  // a commit was sent, or a Read has handed on a row, so it must not be run again
 
 	news    []store.News
-	turns   []record.TurnKey
-	jobs    []store.JobKey
+	tasks   []task
 	changed []int64 // rooms
 	deleted []int64 // rooms
 }
@@ -97,7 +95,7 @@ func (s *db) write(ctx context.Context, fn func(*tx) error) error {
 		if err := s.offer(t); err != nil {
 			return err
 		}
-		defer s.holdBack(t.turns)()
+		defer s.holdBack(t.tasks)()
 		if err := t.commit(); err != nil {
 			if t.final {
 				s.host.Hear(store.News{Subject: store.Missed})
