@@ -19,6 +19,8 @@ import (
 
 const (
 	defaultPoolSize = 8
+	choresPoolSize  = 4
+	jobsPoolSize    = 2
 	// sessionPrefix and a server's id are the application_name of all its connections.
 	sessionPrefix = "crows "
 )
@@ -43,6 +45,7 @@ func parse(url string, id int64) (*pgxpool.Config, error) {
 	}
 	config.ConnConfig.RuntimeParams["application_name"] = sessionPrefix + strconv.FormatInt(id, 10)
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
+	demandSessions(config)
 	return config, nil
 }
 
@@ -72,7 +75,7 @@ func durablePool(ctx context.Context, config *pgxpool.Config, patience time.Dura
 // hastyPool gives connections whose commits do not wait for the disk, for state that mends itself.
 func hastyPool(ctx context.Context, config *pgxpool.Config, patience time.Duration, size int32) (*pgxpool.Pool, error) {
 	config = config.Copy()
-	config.MaxConns, config.MinConns, config.MinIdleConns = size, 0, 0
+	config.MaxConns, config.MinConns, config.MinIdleConns = size, min(config.MinConns, size), 0
 	return newPool(ctx, config, patience, `SET synchronous_commit = off`)
 }
 
@@ -114,6 +117,9 @@ func explain(err error) error {
 		return fmt.Errorf("%w, so free some space on PostgreSQL's machine and try again", store.ErrFull)
 	case refused && fixes[refusal.Code] != "":
 		return fmt.Errorf("%s, so %s", refusal.Message, fixes[refusal.Code])
+	}
+	if short, ok := errors.AsType[noSession](err); ok {
+		return short
 	}
 	failure, failed := errors.AsType[*pgconn.ConnectError](err)
 	if !failed || errors.Is(err, context.Canceled) {

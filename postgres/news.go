@@ -160,7 +160,7 @@ func (s *db) announce(t *tx) {
 
 // listener makes a connection that listens.
 func (s *db) listener(ctx context.Context) (*pgx.Conn, error) {
-	conn, err := s.connect(ctx)
+	conn, err := pgx.ConnectConfig(ctx, s.main.Config().ConnConfig)
 	if err != nil {
 		return nil, err
 	}

@@ -87,19 +87,31 @@ func open(ctx context.Context, url string, timing timing) (*db, error) {
 	return s, nil
 }
 
-func (s *db) setUp(ctx context.Context, config *pgxpool.Config) (err error) {
-	if s.main, err = durablePool(ctx, config, s.timing.patience); err != nil {
-		return err
-	}
-	// All servers wait for a round of the queue for slots, and one that is ended is simply held again.
-	if s.chores, err = hastyPool(ctx, config, s.timing.patience/3, 4); err != nil {
-		return err
-	}
-	if s.jobs, err = hastyPool(ctx, config, s.timing.patience, 2); err != nil {
+func (s *db) setUp(ctx context.Context, config *pgxpool.Config) error {
+	pooled, err := behindPooler(ctx, &config.ConnConfig.Config)
+	if err != nil {
 		return err
 	}
 	if err := s.migrate(ctx, config); err != nil {
 		return err
+	}
+	if pooled { // a session that was given back might not be had again
+		config.MinConns = config.MaxConns
+	}
+	if s.main, err = durablePool(ctx, config, s.timing.patience); err != nil {
+		return err
+	}
+	// All servers wait for a round of the queue for slots, and one that is ended is simply held again.
+	if s.chores, err = hastyPool(ctx, config, s.timing.patience/3, choresPoolSize); err != nil {
+		return err
+	}
+	if s.jobs, err = hastyPool(ctx, config, s.timing.patience, jobsPoolSize); err != nil {
+		return err
+	}
+	if pooled {
+		if err := takeSessions(ctx, s.main, s.chores, s.jobs); err != nil {
+			return err
+		}
 	}
 	s.river, err = newRiver(s)
 	return err
@@ -110,7 +122,7 @@ const migrationLock = 0x63726f7773
 
 // migrate runs our migrations and River's, one server at a time.
 func (s *db) migrate(ctx context.Context, config *pgxpool.Config) error {
-	lock, err := s.connect(ctx)
+	lock, err := pgx.ConnectConfig(ctx, config.ConnConfig)
 	if err != nil {
 		return err
 	}
@@ -140,11 +152,6 @@ func (s *db) migrate(ctx context.Context, config *pgxpool.Config) error {
 	}
 	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	return err
-}
-
-// connect makes a connection outside the pools.
-func (s *db) connect(ctx context.Context) (*pgx.Conn, error) {
-	return pgx.ConnectConfig(ctx, s.main.Config().ConnConfig)
 }
 
 func (s *db) Reserve(ctx context.Context, ticket slots.Ticket) (func(), error) {
