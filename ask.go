@@ -2,50 +2,29 @@ package crows
 
 import (
 	"context"
+	"errors"
 	"math"
+	"strings"
 	"sync/atomic"
 	"time"
 
-	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/nest/library"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/call"
 	"crows.example/crows/internal/turn/plug"
 	"crows.example/crows/internal/turn/slots"
 )
 
-// callOrder is one wish to call a model.
-type callOrder struct {
-	turn     record.TurnKey
-	account  store.Account // whom to charge; ask sets the day
-	provider Provider
-	clock    *clock
-	// waiting hears the call's place in the queue. It may be nil.
-	waiting func(place int)
-	// compose writes the call once its slot is held, so that a long queue holds no prompts, and a
-	// prompt holds nothing that was erased during the wait.
-	compose func(ctx context.Context, waited bool) (Call, error)
-	// embeds, unless it is nil, is the texts to embed once compose has run. The call then only stands
-	// for them in the accounts.
-	embeds *[]string
-}
-
 // slotHolder is the key of a context in which a prompt is composed. Its value is the provider's name.
 type slotHolder struct{}
 
-// callResult is a model call that was made, well or badly.
-type callResult struct {
-	reply   Reply
-	vectors [][]float32
-	err     error
-	facts   store.CallFacts
-	spend   store.Spend // what to add to its account: its use, less what it had reserved
-}
-
 // ask makes one model call within the guardrails. It is the only caller of a Brain. An error means
 // that no call was made; a call that failed is a result with an error of its own.
-func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
+func (f *Flock) ask(ctx context.Context, order call.Order) (*call.Result, error) {
 	queued := time.Now()
-	inTime, unbind := order.clock.bound(ctx)
+	inTime, unbind := order.Clock.Bound(ctx)
 	release, waited, err := f.reserve(inTime, order)
 	unbind()
 	if err != nil {
@@ -53,63 +32,54 @@ func (f *Flock) ask(ctx context.Context, order callOrder) (*callResult, error) {
 	}
 	defer release()
 
-	order.clock.start()
-	ctx, cancel := order.clock.bound(ctx)
+	order.Clock.Start()
+	ctx, cancel := order.Clock.Bound(ctx)
 	defer cancel()
-	call, err := order.compose(context.WithValue(ctx, slotHolder{}, order.provider.Name), waited)
+	asked, err := order.Compose(context.WithValue(ctx, slotHolder{}, order.Provider.Name), waited)
 	if err != nil {
-		return nil, orCause(ctx, err)
+		return nil, call.OrCause(ctx, err)
 	}
-	if f.dryRun {
-		return nil, rehearse(call)
+	if f.settings.Load().DryRun {
+		return nil, call.Rehearse(asked)
 	}
-	reserved, err := f.reserveBudget(order.account, call)
+	reserved, err := f.budget.Reserve(order.Account, asked)
 	if err != nil {
-		return nil, orCause(ctx, err)
+		return nil, call.OrCause(ctx, err)
 	}
 
-	result := &callResult{facts: store.CallFacts{Crow: call.Crow, Provider: order.provider.Name, Model: call.Model, StartedAt: time.Now()}}
+	result := &call.Result{Facts: store.CallFacts{Crow: asked.Crow, Provider: order.Provider.Name, Model: asked.Model, StartedAt: time.Now()}}
 	f.plugs.Observer.Flying(+1)
-	result.err = f.guard("my model's client", func() (err error) {
-		if order.embeds != nil {
-			result.vectors, result.reply.InputTokens, err = order.provider.Brain.(Embedder).Embed(ctx, call.Model, *order.embeds)
+	result.Err = call.Guard(f.log, "my model's client", func() (err error) {
+		if order.Embeds != nil {
+			result.Vectors, result.Reply.InputTokens, err = order.Provider.Brain.(Embedder).Embed(ctx, asked.Model, *order.Embeds)
 		} else {
-			result.reply, err = order.provider.Brain.Think(ctx, call)
+			result.Reply, err = order.Provider.Brain.Think(ctx, asked)
 		}
-		return orCause(ctx, err)
+		return call.OrCause(ctx, err)
 	})
 	f.plugs.Observer.Flying(-1)
-	result.facts.Took = time.Since(result.facts.StartedAt)
-	cutOff(&result.reply, call.MaxTokens)
-	f.meter(result, call, reserved)
+	result.Facts.Took = time.Since(result.Facts.StartedAt)
+	call.CutOff(&result.Reply, asked.MaxTokens)
+	f.budget.Meter(result, asked, reserved)
 	f.plugs.Observer.CallEnded(plug.Call{
-		Turn: order.turn, Crow: call.Crow, Provider: order.provider.Name, Model: call.Model,
-		Start: result.facts.StartedAt, End: result.facts.StartedAt.Add(result.facts.Took), Waited: result.facts.StartedAt.Sub(queued),
-		InputTokens: result.facts.InputTokens, OutputTokens: result.facts.OutputTokens, Failed: result.err != nil,
+		Turn: order.Turn, Crow: asked.Crow, Provider: order.Provider.Name, Model: asked.Model,
+		Start: result.Facts.StartedAt, End: result.Facts.StartedAt.Add(result.Facts.Took), Waited: result.Facts.StartedAt.Sub(queued),
+		InputTokens: result.Facts.InputTokens, OutputTokens: result.Facts.OutputTokens, Failed: result.Err != nil,
 	})
 	return result, nil
 }
 
-// cutOff bounds the reply of a model that ignores its limit.
-func cutOff(r *Reply, maxTokens int) {
-	const tolerance = 10
-	if text := prompt.FirstTokens(r.Text, tolerance*maxTokens); text != r.Text {
-		r.Text, r.Truncated = text, true
-	}
-	r.Reasoning, r.ToolCalls = prompt.FirstTokens(r.Reasoning, tolerance*maxTokens), r.ToolCalls[:min(len(r.ToolCalls), maxToolCalls)]
-}
-
 // reserve waits for one of the flock's slots, and reports whether it had to. A call made to compose
 // another has that one's slot, and waits only for the limits of a provider that is not the same.
-func (f *Flock) reserve(ctx context.Context, order callOrder) (release func(), waited bool, err error) {
-	ctx, cancel := f.untilClosing(ctx)
+func (f *Flock) reserve(ctx context.Context, order call.Order) (release func(), waited bool, err error) {
+	ctx, cancel := f.life.UntilClosing(ctx)
 	defer cancel()
 	if ctx.Err() != nil {
 		return nil, false, context.Cause(ctx)
 	}
 	flockSlots := f.limits().MaxCrowsInFlight
 	if holder := ctx.Value(slotHolder{}); holder != nil {
-		if holder == order.provider.Name || order.provider.MaxInFlight+order.provider.RequestsPerMinute == 0 {
+		if holder == order.Provider.Name || order.Provider.MaxInFlight+order.Provider.RequestsPerMinute == 0 {
 			return func() {}, false, nil
 		}
 		flockSlots = math.MaxInt32
@@ -118,21 +88,43 @@ func (f *Flock) reserve(ctx context.Context, order callOrder) (release func(), w
 	defer f.plugs.Observer.Queued(-1)
 	var inQueue atomic.Bool
 	release, err = f.store.Reserve(ctx, slots.Ticket{
-		Room: order.turn.Room, Person: order.account.Person, Provider: order.provider.Name,
-		Slots: flockSlots, ProviderSlots: order.provider.MaxInFlight, Spacing: order.provider.spacing(),
+		Room: order.Turn.Room, Person: order.Account.Person, Provider: order.Provider.Name,
+		Slots: flockSlots, ProviderSlots: order.Provider.MaxInFlight, Spacing: call.Spacing(order.Provider),
 		Waiting: func(place int) {
 			inQueue.Store(true)
-			if order.waiting != nil {
-				order.waiting(place)
+			if order.Waiting != nil {
+				order.Waiting(place)
 			}
 		},
 	})
 	if err != nil {
-		return nil, false, orCause(ctx, err)
+		return nil, false, call.OrCause(ctx, err)
 	}
-	if f.open.Err() != nil { // the slot of a call that was let finish
+	if f.life.Open.Err() != nil { // the slot of a call that was let finish
 		release()
-		return nil, false, errClosing
+		return nil, false, refusal.ErrClosing
 	}
 	return release, inQueue.Load(), nil
+}
+
+// embed gives a vector for each text of an order, by one call through ask.
+func (f *Flock) embed(ctx context.Context, order library.EmbedOrder) ([][]float32, error) {
+	settings := f.settings.Load()
+	provider := settings.Embedder()
+	if provider.Model != order.Model {
+		return nil, errors.New("the embedding model was changed meanwhile")
+	}
+	var texts []string
+	result, err := f.ask(ctx, call.Order{
+		Turn: record.TurnKey{Room: order.Room}, Account: store.Account{Nest: order.Nest, Crow: library.EmbeddingAccount, Person: order.Person},
+		Provider: provider, Clock: &call.Clock{Limit: settings.Limits.TurnTimeout}, Embeds: &texts,
+		Compose: func(ctx context.Context, _ bool) (_ Call, err error) {
+			texts, err = order.Texts(ctx)
+			return Call{Crow: library.EmbeddingAccount, Model: order.Model, System: strings.Join(texts, "\n")}, err
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result.Vectors, errors.Join(result.Err, f.budget.Charge(result.Spend))
 }

@@ -7,6 +7,8 @@ import (
 	"crows.example/crows/internal/rules/ballot"
 	"crows.example/crows/internal/rules/fit"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -26,13 +28,13 @@ func (g Guardrails) conspire(c record.Cast, post Post, mentioned []string) (Mess
 		return m, err
 	}
 	if len(members) == 0 {
-		return m, refuse(CodeInvalid, "the nest %s has no members to conspire; add some crows to it", c.Room.Name)
+		return m, refusal.New(refusal.Invalid, "the nest %s has no members to conspire; add some crows to it", c.Room.Name)
 	}
 	n := len(members)
 	if post.Invited != nil {
 		m.Invited, n = *post.Invited, min(n, *post.Invited)
 	}
-	if limit, setting := g.conspiracyCap(); n > limit {
+	if limit, setting := record.Limits(g).ConspiracyCap(); n > limit {
 		n = limit
 		// Whoever names just as many crows as may come has got all that they asked for.
 		if post.Invited != nil || len(mentioned) != limit {
@@ -43,7 +45,7 @@ func (g Guardrails) conspire(c record.Cast, post Post, mentioned []string) (Mess
 		m.Rounds = *post.Rounds
 	}
 	if len(post.Choices) > 0 {
-		m.Choices = tidyList(post.Choices)
+		m.Choices = valid.List(post.Choices)
 	}
 	for _, crow := range fit.Order(members, post.Body, mentioned)[:n] {
 		m.Asked = append(m.Asked, crow.Name)
@@ -54,24 +56,24 @@ func (g Guardrails) conspire(c record.Cast, post Post, mentioned []string) (Mess
 func (g Guardrails) checkConspiracy(post Post) error {
 	switch {
 	case post.Invited != nil && *post.Invited < 1:
-		return refuse(CodeInvalid, "invited is %d; invite at least one crow, or leave it out", *post.Invited)
+		return refusal.New(refusal.Invalid, "invited is %d; invite at least one crow, or leave it out", *post.Invited)
 	case post.Rounds != nil && (*post.Rounds < 1 || *post.Rounds > g.MaxRounds):
-		return refuse(CodeInvalid, "rounds is %d and MaxRounds is %d; ask for 1 to %[2]d", *post.Rounds, g.MaxRounds)
+		return refusal.New(refusal.Invalid, "rounds is %d and MaxRounds is %d; ask for 1 to %[2]d", *post.Rounds, g.MaxRounds)
 	case !slices.Contains([]Verdict{"", Vote, Merge, Rank}, post.Verdict):
-		return refuse(CodeInvalid, "there is no verdict %q; use vote, merge or rank", words.Brief(string(post.Verdict)))
+		return refusal.New(refusal.Invalid, "there is no verdict %q; use vote, merge or rank", words.Brief(string(post.Verdict)))
 	case len(post.Choices) > 0 && post.Verdict != Vote:
-		return refuse(CodeInvalid, "choices belong to a vote; set the verdict to vote, or leave them out")
+		return refusal.New(refusal.Invalid, "choices belong to a vote; set the verdict to vote, or leave them out")
 	case len(post.Choices) == 1 || len(post.Choices) > maxChoices:
-		return refuse(CodeInvalid, "a vote takes 2 to %d choices, not %d", maxChoices, len(post.Choices))
+		return refusal.New(refusal.Invalid, "a vote takes 2 to %d choices, not %d", maxChoices, len(post.Choices))
 	}
 	seen := map[string]bool{}
 	for _, choice := range post.Choices {
 		key := ballot.Key(choice)
 		switch {
 		case key == "" || strings.ContainsAny(choice, "\r\n") || words.Clip(choice, maxChoiceLength) != choice:
-			return refuse(CodeInvalid, "%q cannot be a choice; write each as one line of 1 to %d characters", words.Brief(choice), maxChoiceLength)
+			return refusal.New(refusal.Invalid, "%q cannot be a choice; write each as one line of 1 to %d characters", words.Brief(choice), maxChoiceLength)
 		case seen[key]:
-			return refuse(CodeInvalid, "the choice %q is there twice; leave one out", choice)
+			return refusal.New(refusal.Invalid, "the choice %q is there twice; leave one out", choice)
 		}
 		seen[key] = true
 	}

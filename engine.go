@@ -3,58 +3,127 @@ package crows
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"sync"
-	"time"
 
+	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/library"
+	"crows.example/crows/internal/nest/topics"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/jobs"
-	"crows.example/crows/internal/turn/wait"
+	"crows.example/crows/internal/turn/plug"
+	"crows.example/crows/internal/turn/worker"
 )
 
-// engine runs this process's turns, one worker for each, and its background work. Only the store
-// and Close reach it, so nothing that a view does can touch a worker.
+// engine runs this process's turns, one worker for each, and its background work.
 type engine struct {
-	*core
+	*worker.Shared
 
-	door *Flock // the owner's view, for its ask
-	jobs *jobs.Runner
+	house *house.House
+	plugs plug.Set
+	jobs  *jobs.Runner
+
+	drain, kill context.CancelFunc // end Open and Alive
+	closeOnce   sync.Once
 
 	mu      sync.Mutex
-	running map[record.TurnKey]*worker
+	running map[record.TurnKey]runningWorker
 	ended   bool
 	group   sync.WaitGroup
 }
 
-func newEngine(door *Flock) *engine {
-	en := &engine{core: door.core, door: door, running: map[record.TurnKey]*worker{}}
-	en.jobs = jobs.New(en.alive, en.store, en.log, en.jobKinds())
+type runningWorker struct {
+	*worker.Worker
+
+	stop context.CancelCauseFunc
+}
+
+func newEngine(h *house.House, plugs plug.Set, notifier unattended.Notifier, drain, kill context.CancelFunc) *engine {
+	en := &engine{Shared: h.Workers, house: h, plugs: plugs, drain: drain, kill: kill, running: map[record.TurnKey]runningWorker{}}
+	en.jobs = jobs.New(en.Alive, en.Store, en.Log, en.jobKinds(notifier))
 	return en
+}
+
+// jobKinds gives the background work that the engine does. A commit asks for some with QueueJob.
+func (en *engine) jobKinds(notifier unattended.Notifier) map[string]jobs.Kind {
+	kinds := map[string]jobs.Kind{
+		library.EmbedJob: {Run: en.Library.EmbedRoom},
+		topics.EraseJob: {Run: func(ctx context.Context, job store.Job) error {
+			return topics.Erase(ctx, en.Store, en.Threads, Owner, job.Room, job.Name)
+		}},
+	}
+	if !en.plugs.Brief {
+		kinds[unattended.TickJob] = jobs.Kind{Run: func(ctx context.Context, job store.Job) error {
+			en.beforeTurn()
+			return unattended.Ticker{Store: en.Store, Poster: en.house.Poster}.Tick(ctx, job)
+		}}
+	}
+	if notifier != nil {
+		sender := &unattended.Sender{Store: en.Store, Notifier: notifier}
+		kinds[unattended.NoticeJob] = jobs.Kind{Run: sender.Send, Linger: unattended.NoticeLinger}
+	}
+	return kinds
+}
+
+func (en *engine) beforeTurn() {
+	if en.plugs.BeforeTurn != nil {
+		en.plugs.BeforeTurn()
+	}
+}
+
+// embedAll is left to a process that runs turns and lasts.
+func (en *engine) embedAll() error {
+	if en.plugs.Idle || en.plugs.Brief {
+		return nil
+	}
+	return en.Library.EmbedAll()
 }
 
 // start takes up the store's open turns, and from then on each that a commit opens.
 func (en *engine) start() error {
-	if err := en.door.sweepAsides(abandonedAfter); err != nil {
+	closer := en.house.AsideCloser()
+	if err := closer.Sweep(en.Alive, asides.AbandonedAfter); err != nil {
 		return err
 	}
 	if err := en.embedAll(); err != nil {
 		return err
 	}
-	return en.store.Start(en.alive, store.Host{
-		Alone:   func() error { return en.door.sweepAsides(0) },
+	return en.Store.Start(en.Alive, store.Host{
+		Alone:   func() error { return closer.Sweep(en.Alive, 0) },
 		Take:    en.triggerResponse,
 		Runs:    en.jobs.Runs,
 		TakeJob: en.jobs.Take,
-		Hear: func(n store.News) {
-			en.hub.Hear(n)
-			if n.Subject == store.Logged && n.Message != nil {
-				en.embedSoon(n.Room)
-			}
-			if n.Subject == store.Poked || n.Subject == store.Missed {
-				en.poke(n)
-			}
-		},
+		Hear:    en.hear,
+	})
+}
+
+// hear passes the store's news on to watchers, and acts on what concerns this process.
+func (en *engine) hear(n store.News) {
+	switch {
+	case n.Subject == store.Logged && n.Message != nil:
+		en.Library.EmbedSoon(n.Room)
+	case n.Subject == store.Poked, n.Subject == store.Missed:
+		en.poke(n)
+	case n.EndedTurn != nil:
+		en.plugs.Observer.TurnEnded(*n.EndedTurn)
+	case n.SettledThread != nil:
+		en.plugs.Observer.ThreadSettled(*n.SettledThread)
+	}
+	en.house.Hub.Hear(n)
+}
+
+// close starts nothing new, and gives what is under way until grace ends.
+func (en *engine) close(grace context.Context) {
+	en.closeOnce.Do(func() {
+		en.drain()
+		defer context.AfterFunc(grace, en.kill)()
+		en.wait()
+		en.kill()
+		if !en.plugs.Idle {
+			en.Store.Stop()
+		}
 	})
 }
 
@@ -72,25 +141,23 @@ func (en *engine) wait() {
 func (en *engine) triggerResponse(turn record.Turn) {
 	en.mu.Lock()
 	defer en.mu.Unlock()
-	old := en.running[turn.TurnKey]
-	if en.ended || old != nil && old.epoch >= turn.Epoch {
+	old, taken := en.running[turn.TurnKey]
+	if en.ended || taken && old.Epoch >= turn.Epoch {
 		return
 	}
-	if old != nil {
+	if taken {
 		old.stop(store.ErrStale)
 	}
-	ctx, stop := context.WithCancelCause(en.alive)
-	w := en.newWorker(turn, stop)
-	en.running[turn.TurnKey] = w
+	ctx, stop := context.WithCancelCause(en.Alive)
+	w := worker.New(en.Shared, turn)
+	en.running[turn.TurnKey] = runningWorker{w, stop}
 	en.group.Go(func() {
 		defer stop(nil)
-		if before := en.plugs.BeforeTurn; before != nil {
-			before()
-		}
-		w.run(ctx)
+		en.beforeTurn()
+		w.Run(ctx, responder{w}.respond)
 		en.mu.Lock()
 		defer en.mu.Unlock()
-		if en.running[turn.TurnKey] == w {
+		if en.running[turn.TurnKey].Worker == w {
 			delete(en.running, turn.TurnKey)
 		}
 	})
@@ -105,9 +172,9 @@ func (en *engine) poke(n store.News) {
 			continue
 		}
 		en.group.Go(func() {
-			err := en.persist(en.open, func() error {
-				turn, err := en.storedTurn(en.open, key)
-				if errors.Is(err, store.ErrNotFound) || err == nil && w.lost(turn) {
+			err := en.Persist(en.Open, func() error {
+				turn, err := en.StoredTurn(en.Open, key)
+				if errors.Is(err, store.ErrNotFound) || err == nil && w.Lost(turn) {
 					return store.ErrStale
 				}
 				return err
@@ -115,53 +182,7 @@ func (en *engine) poke(n store.News) {
 			if errors.Is(err, store.ErrStale) {
 				w.stop(err)
 			}
-			w.poked.Raise()
+			w.Poked.Raise()
 		})
 	}
-}
-
-func (en *engine) storedTurn(ctx context.Context, key record.TurnKey) (turn record.Turn, err error) {
-	err = en.store.Read(ctx, func(tx store.Tx) error {
-		turns, err := tx.Turns(key.Room, key.Root)
-		if err != nil {
-			return err
-		}
-		if key.N >= len(turns) {
-			return store.ErrNotFound
-		}
-		turn = turns[key.N]
-		return nil
-	})
-	return turn, err
-}
-
-const (
-	firstStoreWait = 50 * time.Millisecond
-	longestWait    = 2 * time.Second
-)
-
-// persist repeats fn while the store fails. It gives up when the turn is stale, fn has
-// panicked, the flock closes or ctx ends.
-func (en *engine) persist(ctx context.Context, fn func() error) error {
-	for failures := 0; ; failures++ {
-		err := fn()
-		_, panicked := errors.AsType[crashed](err)
-		switch {
-		case err == nil, panicked, errors.Is(err, store.ErrStale), errors.Is(err, errClosing):
-			return err
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case failures == 0:
-			en.log.Warn("a turn is waiting for the store, and goes on once it works again", "error", err)
-		}
-		if err := wait.For(ctx, backoff(firstStoreWait, longestWait, failures)); err != nil {
-			return err
-		}
-	}
-}
-
-// backoff doubles with each failure, less up to a quarter so that turns do not come back together.
-func backoff(first, longest time.Duration, failures int) time.Duration {
-	d := min(first<<min(failures, 16), longest)
-	return d - rand.N(d/4)
 }

@@ -3,29 +3,31 @@ package crows
 import (
 	"context"
 
+	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
-	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/call"
+	"crows.example/crows/internal/turn/worker"
 )
 
 // Reserve holds one of the flock's slots.
 func (f *Flock) Reserve(ctx context.Context) (release func(), err error) {
-	release, _, err = f.reserve(ctx, callOrder{})
+	release, _, err = f.reserve(ctx, call.Order{})
 	return release, err
 }
 
 // RespondQuill runs Quill's turn for a person's message once more, beside its worker.
 func (f *Flock) RespondQuill(ctx context.Context, m Message) error {
-	room, err := read(f.alive, f, func(tx store.Tx) (*record.Room, error) { return tx.Room(m.Nest) })
+	nest, err := f.Nest(f.life.Alive, m.Nest)
 	if err != nil {
 		return err
 	}
-	w := newEngine(f).newWorker(record.Turn{TurnKey: record.TurnKey{Room: room.ID, Root: m.Seq}}, nil)
-	if err := w.load(f.alive); err != nil {
+	w := worker.New(f.engine.Shared, record.Turn{TurnKey: record.TurnKey{Room: nest.ID, Root: m.Seq}})
+	if err := w.Load(f.life.Alive); err != nil {
 		return err
 	}
-	return w.respondQuill(ctx)
+	return responder{w}.respondQuill(ctx)
 }
 
 const LensLine = lensLine
 
-var CallTokens = callTokens
+var CallTokens = prompt.CallTokens

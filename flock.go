@@ -3,13 +3,21 @@ package crows
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"sync/atomic"
-	"time"
 
+	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/library"
+	"crows.example/crows/internal/nest/posts"
+	"crows.example/crows/internal/nest/route"
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/call"
 	"crows.example/crows/internal/turn/hub"
 	"crows.example/crows/internal/turn/plug"
+	"crows.example/crows/internal/turn/worker"
 )
 
 // Store is where a flock keeps its nests. The sqlite and postgres packages open one; close it
@@ -21,125 +29,96 @@ type Store = store.Handle
 type Flock struct {
 	*core
 
-	who    string
-	holder credentials // nil in the view that New gives
+	view *house.View
 }
 
-// core is what the engine and all views of a flock share.
+// core is what all views of a flock share.
 type core struct {
+	life     call.Life
 	store    store.Store
-	settings atomic.Pointer[Settings]
-	dryRun   bool
+	settings atomic.Pointer[call.Settings]
+	budget   call.Budget
 	plugs    plug.Set
 	log      *slog.Logger
-	hub      *hub.Hub
-	notifier Notifier // may be nil
-
-	embedding embeddingState
-
-	// Closing has two steps: when open ends, nothing new starts; when alive ends, nothing goes on.
-	open, alive context.Context
-	close       func(grace context.Context)
+	engine   *engine
 }
-
-// Option changes how New builds a flock.
-type Option func(*options)
-
-type options struct {
-	providers []Provider
-	prices    map[string]Price
-	tools     map[string][]RunnableTool
-	embedding Embedding
-	dryRun    bool
-	plugs     plug.Set
-	log       *slog.Logger
-	notifier  Notifier
-}
-
-// WithProviders adds named brains. Where New is given no brain, the first is the default.
-func WithProviders(providers ...Provider) Option {
-	return func(o *options) { o.providers = append(o.providers, providers...) }
-}
-
-// WithPrices sets what models cost, by model name.
-func WithPrices(prices map[string]Price) Option {
-	return func(o *options) { o.prices = prices }
-}
-
-// WithDryRun calls no model: crows answer with the prompt that they would have sent.
-func WithDryRun() Option { return func(o *options) { o.dryRun = true } }
-
-// WithLogger sets where trouble is reported. The default is nowhere.
-func WithLogger(log *slog.Logger) Option { return func(o *options) { o.log = log } }
-
-// WithPlugs is for the crows binary, which adds tool servers, a PDF reader and metrics.
-func WithPlugs(plugs plug.Set) Option { return func(o *options) { o.plugs = plugs } }
 
 // New starts a flock, and takes up the turns that the store has open. A new store gets Quill, six
 // crows and the nest "general". With a nil brain and no providers, turns stall with no_model.
 func New(s *Store, brain Brain, limits Guardrails, opts ...Option) (*Flock, error) {
-	o := options{tools: map[string][]RunnableTool{}, log: slog.New(slog.DiscardHandler)}
+	o := options{Settings: Settings{Guardrails: limits, Tools: map[string][]RunnableTool{}}, log: slog.New(slog.DiscardHandler)}
 	if brain != nil {
-		o.providers = []Provider{{Brain: brain}}
+		o.Providers = []Provider{{Brain: brain}}
 	}
 	for _, opt := range opts {
 		opt(&o)
 	}
 	if o.plugs.Observer == nil {
-		o.plugs.Observer = unobserved{}
+		o.plugs.Observer = plug.Unobserved
 	}
-	f := &Flock{who: Owner, core: &core{store: store.Unwrap(s), dryRun: o.dryRun, plugs: o.plugs, log: o.log, hub: hub.New(), notifier: o.notifier}}
-	f.embedding.complain.Interval = time.Minute
-	if err := f.Configure(Settings{Guardrails: limits, Providers: o.providers, Prices: o.prices, Tools: o.tools, Embedding: o.embedding}); err != nil {
+	settings, err := o.checked(o.dryRun)
+	if err != nil {
 		return nil, err
 	}
-	return start(f)
-}
-
-// start seeds the store and sets an engine going, which only the flock's close can reach.
-func start(f *Flock) (*Flock, error) {
+	f := &Flock{core: &core{store: store.Unwrap(s), plugs: o.plugs, log: o.log}}
+	f.settings.Store(settings)
 	alive, kill := context.WithCancel(context.Background())
 	open, drain := context.WithCancel(alive)
-	f.alive, f.open = alive, open
-	en := newEngine(f)
-	var once sync.Once
-	f.close = func(grace context.Context) {
-		once.Do(func() {
-			drain()
-			defer context.AfterFunc(grace, kill)()
-			en.wait()
-			kill()
-			if !f.plugs.Idle {
-				f.store.Stop()
-			}
-		})
-	}
-	err := f.store.Write(alive, seed)
-	if err == nil && !f.plugs.Idle {
-		err = en.start()
+	f.life, f.budget = call.Life{Open: open, Alive: alive}, call.Budget{Store: f.store, Settings: f.settings.Load}
+	h := f.build(o.notifier)
+	f.view = h.View(&access.Viewer{Store: f.store, Limits: f.limits, Who: Owner})
+	f.engine = newEngine(h, o.plugs, o.notifier, drain, kill)
+	if err = f.store.Write(alive, seed); err == nil && !o.plugs.Idle {
+		err = f.engine.start()
 	}
 	if err != nil {
 		kill()
-		en.wait()
-		return nil, explain(err)
+		f.engine.wait()
+		return nil, store.Explain(err)
 	}
 	return f, nil
+}
+
+// build hands each part of the house what it needs.
+func (f *Flock) build(notifier unattended.Notifier) *house.House {
+	watchers := hub.New()
+	threads := &thread.Keeper{Limits: f.limits, Written: watchers.Written, Listener: unattended.Listener{Notifier: notifier}}
+	conspire := func(c record.Cast, post Post, mentioned []string) (Message, error) {
+		return f.Guardrails().conspire(c, post, mentioned)
+	}
+	poster := &posts.Poster{Router: route.Router{Limits: f.limits, Conspire: conspire}, Threads: threads, PDF: f.plugs.PDF}
+	documents := &library.Library{
+		Store: f.store, PDF: f.plugs.PDF, Log: f.log, Open: f.life.Open, Vectors: f.embed,
+		Model: func() string { return f.settings.Load().Embedder().Model },
+	}
+	return &house.House{Hub: watchers, Poster: poster, Workers: &worker.Shared{
+		Life: f.life, Store: f.store, Log: f.log, Settings: f.settings.Load, Budget: f.budget, Threads: threads, Library: documents,
+		Tools: f.plugs.Tools, Ask: f.ask, Persona: Prompt, ReadFiles: poster.ReadFiles,
+	}}
 }
 
 // Close starts no more model calls, and gives those in flight until ctx ends to finish. Turns that
 // are left stay open for the next flock on the store. Subscriptions and waits end.
 func (f *Flock) Close(ctx context.Context) error {
-	if err := f.ownerOnly("close the flock"); err != nil {
+	if err := f.view.People.OwnerOnly("close the flock"); err != nil {
 		return err
 	}
-	f.close(ctx)
+	f.engine.close(ctx)
 	return nil
 }
 
-type unobserved struct{}
+// SignIn gives the flock as the holder of a token sees it. They reach only the nests that list
+// them, where they may read, post and pin, and cancel, retry or erase what is their own.
+func (f *Flock) SignIn(ctx context.Context, token string) (*Flock, error) {
+	view, err := f.view.SignIn(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return &Flock{core: f.core, view: view}, nil
+}
 
-func (unobserved) Queued(int)                {}
-func (unobserved) Flying(int)                {}
-func (unobserved) CallEnded(plug.Call)       {}
-func (unobserved) TurnEnded(plug.Turn)       {}
-func (unobserved) ThreadSettled(plug.Thread) {}
+// Who gives the name of the person whose view of the flock this is.
+func (f *Flock) Who() string { return f.view.Who }
+
+// View is for the doors of the crows binary. What it gives may change in any release.
+func (f *Flock) View() *house.View { return f.view }

@@ -1,11 +1,11 @@
 package crows
 
 import (
-	"cmp"
 	"math"
 	"time"
 
-	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/turn/call"
 )
 
 // Guardrails are the limits that every model call passes. Start from DefaultGuardrails.
@@ -26,7 +26,7 @@ type Guardrails struct {
 	MaxHops   int // relays in one thread
 	MaxRounds int // rounds of one conspiracy
 
-	// Of one workflow; 0 means the default. Each item of a step for each counts as a step.
+	// Of one workflow. Each item of a step for each counts as a step.
 	MaxSteps            int
 	MaxCallsPerWorkflow int // in place of MaxCallsPerThread
 
@@ -36,7 +36,7 @@ type Guardrails struct {
 	MaxBacklog         int // open turns; further requests are refused
 	MaxBodyBytes       int // of one message's text
 	MaxAttachmentBytes int // of one message's attachments together
-	MaxDocumentBytes   int // of one document; 0 means the default
+	MaxDocumentBytes   int // of one document
 }
 
 // DefaultGuardrails gives limits that suit one person with a hosted model.
@@ -75,59 +75,24 @@ func (g Guardrails) Validate() error {
 		{"DailyTokensPerPerson", g.DailyTokensPerPerson, 0},
 		{"MaxHops", g.MaxHops, 1},
 		{"MaxRounds", g.MaxRounds, 1},
-		{"MaxSteps", g.MaxSteps, 0},
-		{"MaxCallsPerWorkflow", g.MaxCallsPerWorkflow, 0},
+		{"MaxSteps", g.MaxSteps, 1},
+		{"MaxCallsPerWorkflow", g.MaxCallsPerWorkflow, 1},
 		{"ContextTokens", g.ContextTokens, 1},
 		{"MaxReplyTokens", g.MaxReplyTokens, 1},
 		{"MaxBacklog", g.MaxBacklog, 1},
 		{"MaxBodyBytes", g.MaxBodyBytes, 1},
 		{"MaxAttachmentBytes", g.MaxAttachmentBytes, 0},
-		{"MaxDocumentBytes", g.MaxDocumentBytes, 0},
+		{"MaxDocumentBytes", g.MaxDocumentBytes, 1},
 	} {
 		if limit.value < limit.least {
-			return refuse(CodeInvalid, "%s is %d; set it to %d or more", limit.name, limit.value, limit.least)
+			return refusal.New(refusal.Invalid, "%s is %d; set it to %d or more", limit.name, limit.value, limit.least)
 		}
 	}
 	switch {
 	case g.TurnTimeout <= 0:
-		return refuse(CodeInvalid, "TurnTimeout is %s; set it to a time such as 5m", g.TurnTimeout)
+		return refusal.New(refusal.Invalid, "TurnTimeout is %s; set it to a time such as 5m", g.TurnTimeout)
 	case g.DailyCost < 0 || math.IsNaN(g.DailyCost) || math.IsInf(g.DailyCost, 0):
-		return refuse(CodeInvalid, "DailyCost is %v; set it to an amount, or to 0 for no limit", g.DailyCost)
+		return refusal.New(refusal.Invalid, "DailyCost is %v; set it to an amount, or to 0 for no limit", g.DailyCost)
 	}
-	return checkContext(g.ContextTokens, g.MaxReplyTokens)
-}
-
-func checkContext(context, reply int) error {
-	if reply >= context {
-		return refuse(CodeInvalid, "MaxReplyTokens (%d) leaves no room for a prompt in ContextTokens (%d); lower the first or raise the second", reply, context)
-	}
-	return nil
-}
-
-// conspiracyCap gives the most crows that a conspiracy invites, and the setting that says so.
-func (g Guardrails) conspiracyCap() (int, string) {
-	if g.MaxConspiracy > 0 {
-		return g.MaxConspiracy, "MaxConspiracy"
-	}
-	return g.MurderSize, "MurderSize"
-}
-
-func (g Guardrails) hasDailyLimit() bool {
-	return g.DailyTokens > 0 || g.DailyCost > 0 || g.DailyTokensPerPerson > 0
-}
-
-// withDefaults fills in the limits that a program may leave at 0 because it is older than they are.
-func (g Guardrails) withDefaults() Guardrails {
-	defaults := DefaultGuardrails()
-	g.MaxSteps, g.MaxCallsPerWorkflow = cmp.Or(g.MaxSteps, defaults.MaxSteps), cmp.Or(g.MaxCallsPerWorkflow, defaults.MaxCallsPerWorkflow)
-	g.MaxDocumentBytes = cmp.Or(g.MaxDocumentBytes, defaults.MaxDocumentBytes)
-	return g
-}
-
-// callCap gives the most model calls of a thread, and the setting that says so.
-func (g Guardrails) callCap(t record.Thread) (int, string) {
-	if t.Root().Mode == AsWorkflow {
-		return g.MaxCallsPerWorkflow, "MaxCallsPerWorkflow"
-	}
-	return g.MaxCallsPerThread, "MaxCallsPerThread"
+	return call.CheckContext(g.ContextTokens, g.MaxReplyTokens)
 }

@@ -3,7 +3,6 @@ package crows_test
 import (
 	"cmp"
 	"context"
-	"flag"
 	"fmt"
 	"hash/crc32"
 	"path/filepath"
@@ -20,8 +19,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
 	goleak.VerifyTestMain(m)
 }
 
@@ -176,7 +173,6 @@ func (r *rig) restart() {
 }
 
 func (r *rig) send(post crows.Post) crows.Message { return must(r.Post(r.ctx, "n", post)).Message }
-func (r *rig) say(body string) crows.Message      { return r.send(crows.Post{Body: body, Kind: crows.Say}) }
 func (r *rig) start(body string) crows.Message    { return r.send(crows.Post{Body: body}) }
 func (r *rig) wait(m crows.Message) crows.Thread  { return must(r.Wait(r.ctx, m.Nest, m.ID)) }
 func (r *rig) run(post crows.Post) crows.Thread   { return r.wait(r.send(post)) }
@@ -191,13 +187,6 @@ func (r *rig) log() []crows.Message {
 	messages, _, err := r.Messages(r.ctx, "n", crows.Page{Limit: 1000})
 	check(err)
 	return messages
-}
-
-// fill adds dull history, about 70 tokens a message.
-func (r *rig) fill(count int) {
-	for i := range count {
-		r.say(fmt.Sprintf("note %d: %s", i, strings.Repeat("some ordinary words ", 10)))
-	}
 }
 
 // shape gives "author kind" for each reply, with the stall code in place of a stall's kind.
@@ -218,8 +207,6 @@ func sortedShape(thread crows.Thread) string {
 
 func lastReply(thread crows.Thread) crows.Message { return thread.Replies[len(thread.Replies)-1] }
 
-func notes(text string) []crows.Upload { return []crows.Upload{{Name: "notes.md", Data: []byte(text)}} }
-
 func must[T any](value T, err error) T {
 	check(err)
 	return value
@@ -231,14 +218,9 @@ func check(err error) {
 	}
 }
 
-// codeOf gives the code of a call's error.
-func codeOf[T any](_ T, err error) crows.Code { return crows.CodeOf(err) }
-
 var holds = want.Holds
 
 func equal[T any](t testing.TB, what string, got, wanted T) {
 	t.Helper()
 	want.Equal(t, what, got, wanted)
 }
-
-func cases[T any](t testing.TB, name string) []T { return want.Cases[T](t, "testdata/"+name) }

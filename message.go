@@ -1,9 +1,31 @@
 package crows
 
-import "crows.example/crows/internal/rules/record"
+import (
+	"crows.example/crows/internal/nest/posts"
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/record"
+)
 
-// The kinds of value in a message.
+// What people post, and what comes of it.
 type (
+	// Post is a person's message.
+	Post = record.Post
+	// Upload is a file to attach: text, an image, a DOCX, XLSX or PPTX file or, in the crows binary, a PDF.
+	Upload = record.Upload
+	// Plan is what a post would do.
+	Plan = posts.Plan
+	// Thread is a person's message and every message that it caused.
+	Thread = thread.Thread
+	// Message is one line of a nest's log.
+	Message = record.Message
+	// Attachment describes a file that came with a message.
+	Attachment = record.Attachment
+	// Citation is a passage that an answer names as [n].
+	Citation = record.Citation
+	// Votes is one row of a vote's count.
+	Votes = record.Votes
+	// Step is one step of a workflow.
+	Step = record.Step
 	// Kind says what a message asks of others.
 	Kind = record.Kind
 	// Mode says how the crows of a request answer.
@@ -18,66 +40,65 @@ type (
 	Outcome = record.Outcome
 )
 
+// The two names that every flock has.
+const (
+	Owner = record.Owner // the person who runs it
+	Quill = record.Quill // the concierge, who is in every nest and a member of none
+)
+
+// MainLog stands in a Page or a Post for the messages that are in no topic.
+const MainLog = record.MainLog
+
 // The kinds of message. People post only the first two.
 const (
-	Say     Kind = "say"     // nobody must answer
-	Request Kind = "request" // each crow in Asked must answer
-	Claim   Kind = "claim"   // a crow takes the work on
-	Deliver Kind = "deliver" // an answer
+	Say     = record.Say     // nobody must answer
+	Request = record.Request // each crow in Asked must answer
+	Claim   = record.Claim   // a crow takes the work on
+	Deliver = record.Deliver // an answer
 )
 
 // The modes of a request.
 const (
-	Direct     Mode = "direct"     // one crow
-	Murder     Mode = "murder"     // several in turn, each seeing the answers before its own
-	Conspiracy Mode = "conspiracy" // several at once, none seeing the others
-	AsWorkflow Mode = "workflow"   // steps that wait for each other; without Steps, Quill plans them
+	Direct     = record.Direct     // one crow
+	Murder     = record.Murder     // several in turn, each seeing the answers before its own
+	Conspiracy = record.Conspiracy // several at once, none seeing the others
+	AsWorkflow = record.AsWorkflow // steps that wait for each other; without Steps, Quill plans them
 )
 
 // The verdicts of a conspiracy.
 const (
-	Vote  Verdict = "vote"  // count the answers, with no further call
-	Merge Verdict = "merge" // Quill weighs the answers, unnamed
-	Rank  Verdict = "rank"  // the crows rank each other's answers, then as Merge
+	Vote  = record.Vote  // count the answers, with no further call
+	Merge = record.Merge // Quill weighs the answers, unnamed
+	Rank  = record.Rank  // the crows rank each other's answers, then as Merge
 )
 
 // The judgements on a draft.
 const (
-	Approve Judgement = "approve"
-	Revise  Judgement = "revise"
-	Reject  Judgement = "reject" // a person's, who leaves the step unapproved
+	Approve = record.Approve
+	Revise  = record.Revise
+	Reject  = record.Reject // a person's, who leaves the step unapproved
 )
 
 // The outcomes of a step.
 const (
-	StepDone       Outcome = "done"
-	StepUnapproved Outcome = "unapproved"
-	StepStalled    Outcome = "stalled"
-	StepSkipped    Outcome = "skipped" // it comes after one that is not done
+	StepDone       = record.StepDone
+	StepUnapproved = record.StepUnapproved
+	StepStalled    = record.StepStalled
+	StepSkipped    = record.StepSkipped // it comes after one that is not done
 )
 
 // The reasons for a stall.
 const (
-	StallUnknownCrow Stall = "unknown_crow"
-	StallBadRelay    Stall = "bad_relay"
-	StallBadPlan     Stall = "bad_plan"
-	StallNoModel     Stall = "no_model"
-	StallModelError  Stall = "model_error"
-	StallRefused     Stall = "refused"
-	StallEmptyReply  Stall = "empty_reply"
-	StallTimeout     Stall = "timeout"
-	StallTooLong     Stall = "too_long"
-	StallBudget      Stall = "budget"
-	StallHopLimit    Stall = "hop_limit"
-	StallCancelled   Stall = "cancelled"
+	StallUnknownCrow = record.StallUnknownCrow
+	StallBadRelay    = record.StallBadRelay
+	StallBadPlan     = record.StallBadPlan
+	StallNoModel     = record.StallNoModel
+	StallModelError  = record.StallModelError
+	StallRefused     = record.StallRefused
+	StallEmptyReply  = record.StallEmptyReply
+	StallTimeout     = record.StallTimeout
+	StallTooLong     = record.StallTooLong
+	StallBudget      = record.StallBudget
+	StallHopLimit    = record.StallHopLimit
+	StallCancelled   = record.StallCancelled
 )
-
-// Thread is a person's message and every message that it caused.
-type Thread struct {
-	Message Message   `json:"message"`
-	Replies []Message `json:"replies"`
-	// Settled is true when no crow owes an answer any more.
-	Settled bool `json:"settled"`
-	// Retryable is true when it has a stall that has not been retried.
-	Retryable bool `json:"retryable,omitempty"`
-}

@@ -7,49 +7,53 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/nest/route"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/turn/worker"
 )
 
-var errBadRelay = &stall{StallBadRelay, "I could not find that crow in this nest."}
+var errBadRelay = stall.New(StallBadRelay, "I could not find that crow in this nest.")
 
 // respondQuill is the concierge's turn: one model call, then exactly one message. That is a request
 // to whoever the model chose, a stall if there is no such crow, or Quill's own answer.
-func (w *worker) respondQuill(ctx context.Context) error {
-	quill, err := w.ownCrow()
+func (w responder) respondQuill(ctx context.Context) error {
+	quill, err := w.OwnCrow()
 	if err != nil {
 		return err
 	}
-	r, err := w.callUntilGood(ctx, brief{
-		crow:     quill,
-		instruct: func(s prompt.Speaker) prompt.Instructions { return s.Relaying(w.request().Body) },
-		shown:    &reply.Preview{Name: Quill, Relays: true},
+	r, err := w.CallUntilGood(ctx, worker.CallSpec{
+		Crow:     quill,
+		Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Relaying(w.Request().Body) },
+		Shown:    &reply.Preview{Name: Quill, Relays: true},
 	})
 	if err != nil {
 		return err
 	}
-	if relays, ok := reply.Relays(r.body); ok {
+	if relays, ok := reply.Relays(r.Body); ok {
 		return w.relay(relays, "")
 	}
-	return w.settle(spoken(r.message(Deliver)))
+	return w.Settle(record.Spoken(r.Message(Deliver)))
 }
 
 // relay ends a turn in a request to other crows. The commit that stores it opens their turns, and
 // respondToRequest answers those like any others. work is what the crow has done so far.
-func (w *worker) relay(relays []reply.Relay, work string) error {
-	request, err := w.limits().relayRequest(w.cast, w.named().Crow, w.request().Body, relays)
+func (w responder) relay(relays []reply.Relay, work string) error {
+	request, err := Guardrails(w.Settings().Limits).relayRequest(w.Cast, w.Named().Crow, w.Request().Body, relays)
 	if err != nil {
 		return err
 	}
-	if turns.Relays(w.thread) >= w.limits().MaxHops {
-		return &stall{StallHopLimit, fmt.Sprintf("I would have passed this on to %s, but the thread has had its %d relays. Ask them yourself, or raise MaxHops.",
-			words.List(request.Asked), w.limits().MaxHops)}
+	if turns.Relays(w.Thread) >= w.Settings().Limits.MaxHops {
+		return stall.New(StallHopLimit, fmt.Sprintf("I would have passed this on to %s, but the thread has had its %d relays. Ask them yourself, or raise MaxHops.",
+			words.List(request.Asked), w.Settings().Limits.MaxHops))
 	}
 	request.Body = words.Paragraphs(work, request.Body)
-	return w.settle(spoken(request))
+	return w.Settle(record.Spoken(request))
 }
 
 // relayRequest makes one request of a reply's relays, or gives the stall that says why it cannot.
@@ -73,7 +77,7 @@ func (g Guardrails) relayRequest(c record.Cast, from, asked string, relays []rep
 	if len(lines) > 1 {
 		body = strings.Join(lines, "\n\n")
 	}
-	request := requestOf(crows...)
+	request := route.RequestOf(crows...)
 	switch {
 	case everyone:
 		others := *c.Room
@@ -83,7 +87,7 @@ func (g Guardrails) relayRequest(c record.Cast, from, asked string, relays []rep
 			return Message{}, errBadRelay // there is nobody to invite
 		}
 	case len(crows) > g.MurderSize:
-		return Message{}, &stall{StallBadRelay, fmt.Sprintf("That takes %d crows (%s) and MurderSize is %d. Ask for fewer, or raise it.", len(crows), words.List(crows), g.MurderSize)}
+		return Message{}, stall.New(StallBadRelay, fmt.Sprintf("That takes %d crows (%s) and MurderSize is %d. Ask for fewer, or raise it.", len(crows), words.List(crows), g.MurderSize))
 	}
 	request.Body = body
 	return request, nil
@@ -105,10 +109,10 @@ func resolveRelay(members []string, from string, written []string) (names []stri
 			names = words.AppendNew(names, member)
 		case ok, bare == "", words.Same(bare, Quill):
 			return nil, false, errBadRelay
-		case meansEveryone(words.Key(bare)):
+		case valid.MeansEveryone(words.Key(bare)):
 			all = true
 		default:
-			return nil, false, &stall{StallUnknownCrow, "I could not find " + words.Brief(bare) + " in this nest."}
+			return nil, false, stall.New(StallUnknownCrow, "I could not find "+words.Brief(bare)+" in this nest.")
 		}
 	}
 	return names, all, nil

@@ -1,12 +1,17 @@
 package crows
 
 import (
+	"log/slog"
 	"maps"
 	"slices"
+
+	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/turn/call"
+	"crows.example/crows/internal/turn/plug"
 )
 
-// Settings are what can change while a flock runs. They are swapped whole, so that nothing ever
-// sees half of a change.
+// Settings are what can change while a flock runs.
 type Settings struct {
 	Guardrails Guardrails
 	Providers  []Provider                // the first serves the crows that name none
@@ -15,48 +20,80 @@ type Settings struct {
 	Embedding  Embedding
 }
 
+// checked gives a copy of the settings that the caller can no longer change, or says what is wrong.
+func (s Settings) checked(dryRun bool) (*call.Settings, error) {
+	if err := s.Guardrails.Validate(); err != nil {
+		return nil, err
+	}
+	kept := &call.Settings{
+		Limits: record.Limits(s.Guardrails), Providers: slices.Clone(s.Providers), Prices: maps.Clone(s.Prices),
+		Tools: maps.Clone(s.Tools), Embedding: s.Embedding, DryRun: dryRun,
+	}
+	for name, tools := range kept.Tools {
+		kept.Tools[name] = slices.Clone(tools)
+	}
+	return kept, kept.Check()
+}
+
 // Configure replaces the flock's settings, for every call from now on. If they make no sense, it
 // keeps the old ones.
 func (f *Flock) Configure(s Settings) error {
-	if err := f.ownerOnly("change the settings"); err != nil {
+	if err := f.view.People.OwnerOnly("change the settings"); err != nil {
 		return err
 	}
-	if err := s.Guardrails.Validate(); err != nil {
+	settings, err := s.checked(f.settings.Load().DryRun)
+	if err != nil {
 		return err
 	}
-	for _, p := range s.Providers {
-		if err := p.check(s.Guardrails); err != nil {
-			return err
-		}
-	}
-	if err := s.checkEmbedding(); err != nil {
-		return err
-	}
-	s.Tools = maps.Clone(s.Tools)
-	for name, tools := range s.Tools {
-		if err := checkTools(name, tools); err != nil {
-			return err
-		}
-		s.Tools[name] = slices.Clone(tools)
-	}
-	s.Guardrails = s.Guardrails.withDefaults()
-	s.Providers, s.Prices = slices.Clone(s.Providers), maps.Clone(s.Prices)
-	if old := f.settings.Swap(&s); old != nil && !f.plugs.Idle { // a job that fails may work with these
-		if err := f.embedAll(); err != nil {
-			f.log.Warn("embedding starts with each nest's next message, since the store failed", "error", err)
-		}
+	f.settings.Store(settings)
+	if err := f.engine.embedAll(); err != nil { // a job that has been failing may work with these
+		f.log.Warn("embedding starts with each nest's next message, since the store failed", "error", err)
 	}
 	return nil
 }
 
-// SetProviders replaces the flock's brains, and keeps its other settings.
-func (f *Flock) SetProviders(providers ...Provider) error {
-	s := *f.settings.Load()
-	s.Providers = providers
-	return f.Configure(s)
+// Guardrails gives the flock's limits.
+func (f *Flock) Guardrails() Guardrails { return Guardrails(f.limits()) }
+
+func (c *core) limits() record.Limits { return c.settings.Load().Limits }
+
+// Option changes how New builds a flock.
+type Option func(*options)
+
+type options struct {
+	Settings
+
+	dryRun   bool
+	plugs    plug.Set
+	log      *slog.Logger
+	notifier unattended.Notifier
 }
 
-// Guardrails gives the flock's limits.
-func (f *Flock) Guardrails() Guardrails { return f.limits() }
+// WithProviders adds named brains. Where New is given no brain, the first is the default.
+func WithProviders(providers ...Provider) Option {
+	return func(o *options) { o.Providers = append(o.Providers, providers...) }
+}
 
-func (c *core) limits() Guardrails { return c.settings.Load().Guardrails }
+// WithPrices sets what models cost, by model name.
+func WithPrices(prices map[string]Price) Option { return func(o *options) { o.Prices = prices } }
+
+// WithTools gives a flock some tools, under a name that a crow's Tools can list as it would a
+// server's. They take the place of built-in ones of that name.
+func WithTools(name string, tools ...RunnableTool) Option {
+	return func(o *options) { o.Tools[name] = append(o.Tools[name], tools...) }
+}
+
+// WithEmbedding has the flock search by meaning too.
+func WithEmbedding(e Embedding) Option { return func(o *options) { o.Embedding = e } }
+
+// WithDryRun calls no model: crows answer with the prompt that they would have sent.
+func WithDryRun() Option { return func(o *options) { o.dryRun = true } }
+
+// WithLogger sets where trouble is reported. The default is nowhere.
+func WithLogger(log *slog.Logger) Option { return func(o *options) { o.log = log } }
+
+// WithPlugs is for the crows binary, which adds tool servers, a PDF reader and metrics.
+func WithPlugs(plugs plug.Set) Option { return func(o *options) { o.plugs = plugs } }
+
+// WithNotifier is for the crows binary, which sends notices to outside addresses.
+func WithNotifier(n unattended.Notifier) Option { return func(o *options) { o.notifier = n } }

@@ -69,7 +69,7 @@ func (n *nest) page(b *testing.B) {
 func search(query string) func(*nest, *testing.B) {
 	return func(n *nest, b *testing.B) {
 		for b.Loop() {
-			if found, err := n.flock.Search(b.Context(), query, "", 0); len(found) == 0 {
+			if found, err := n.flock.View().Log.Search(b.Context(), query, "", 0); len(found) == 0 {
 				b.Fatalf("found nothing, %v", err)
 			}
 		}
@@ -80,7 +80,7 @@ func search(query string) func(*nest, *testing.B) {
 func miss(query string) func(*nest, *testing.B) {
 	return func(n *nest, b *testing.B) {
 		for b.Loop() {
-			if found, err := n.flock.Search(b.Context(), query, "", 0); err != nil || len(found) == 100 {
+			if found, err := n.flock.View().Log.Search(b.Context(), query, "", 0); err != nil || len(found) == 100 {
 				b.Fatalf("found %d messages, %v", len(found), err)
 			}
 		}

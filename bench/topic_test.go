@@ -37,7 +37,7 @@ func BenchmarkTopic(b *testing.B) {
 		}
 	}
 	atEachSize("open", func(n *nest, b *testing.B, topic string) {
-		_, err := n.flock.Topics(b.Context(), nestName)
+		_, err := n.flock.View().Topics.Topics(b.Context(), nestName)
 		check(b, err)
 		if messages, _, err := n.flock.Messages(b.Context(), nestName, crows.Page{Topic: topic}); len(messages) != topicSize {
 			b.Fatalf("got %d messages, %v", len(messages), err)

@@ -32,14 +32,14 @@ func TestAHooksKeyAndRateHoldAcrossServers(t *testing.T) {
 		t.Cleanup(func() { f.Must(flock.Close(t.Context())) })
 		flocks = append(flocks, flock)
 	}
-	hook, err := flocks[0].PutHook(t.Context(), "general", "in", crows.Post{Body: "arrived", Kind: crows.Say})
+	hook, err := flocks[0].View().Unattended.PutHook(t.Context(), "general", "in", crows.Post{Body: "arrived", Kind: crows.Say})
 	f.Must(err)
 	var ids [140]string // each key is sent to both
 	var calls errgroup.Group
 	calls.SetLimit(8)
 	for i := range ids {
 		calls.Go(func() (err error) {
-			ids[i], err = flocks[i%2].CallHook(t.Context(), hook.ID, strconv.Itoa(i/2), func(string) ([]crows.Upload, error) { return nil, nil })
+			ids[i], err = flocks[i%2].View().Unattended.CallHook(t.Context(), hook.ID, strconv.Itoa(i/2), func(string) ([]crows.Upload, error) { return nil, nil })
 			if crows.CodeOf(err) == crows.CodeTooFast {
 				return nil
 			}

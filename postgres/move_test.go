@@ -53,7 +53,7 @@ func TestMoveKeepsEverything(t *testing.T) {
 	to.Put(room, "more.md", "Hazels rot.")
 	to.Equal(to.Passages(room, "pecan"), []string{"Pecans keep."})
 	to.Equal(to.Room("new").ID, deleted.ID+1)
-	to.Equal(storetest.Get(to, func(tx store.Tx) ([]record.Track, error) { return tx.Topics(room.ID) }), []record.Track{topic})
+	to.Equal(storetest.Get(to, func(tx store.Tx) ([]record.StoredTopic, error) { return tx.Topics(room.ID) }), []record.StoredTopic{topic})
 	to.Equal(to.Topic(room).ID, "t2")
 	host := to.Start()
 	to.Equal(storetest.Await(t, host.Taken), turn)

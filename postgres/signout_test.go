@@ -24,16 +24,16 @@ func TestSigningOutOnOneServerEndsTheSessionOnAnother(t *testing.T) {
 		return flock
 	}
 	here, there := server(), server()
-	secret, err := here.StartSession(ctx, "token")
+	secret, err := here.View().People.StartSession(ctx, "token")
 	f.Must(err)
-	view, err := there.ResumeSession(ctx, secret, "token")
+	view, err := there.View().ResumeSession(ctx, secret, "token")
 	f.Must(err)
-	stream, err := view.Subscribe(ctx, "general", crows.FromNow)
+	stream, err := view.Watch.Subscribe(ctx, "general", crows.FromNow)
 	f.Must(err)
 	defer stream.Close()
 
-	f.Must(here.EndSession(ctx, secret))
-	_, resumed := there.ResumeSession(ctx, secret, "token")
+	f.Must(here.View().People.EndSession(ctx, secret))
+	_, resumed := there.View().ResumeSession(ctx, secret, "token")
 	_, streamed := stream.Next(ctx)
 	f.Equal([]crows.Code{crows.CodeOf(resumed), crows.CodeOf(streamed)}, []crows.Code{crows.CodeUnauthorized, crows.CodeUnauthorized})
 }

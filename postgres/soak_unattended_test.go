@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/unattended"
 )
 
 const (
@@ -40,7 +41,7 @@ func newReceiver(s *soak) *receiver {
 }
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	var n crows.Notice
+	var n unattended.Notice
 	err := json.NewDecoder(request.Body).Decode(&n)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -67,7 +68,7 @@ func (s *soak) home() string {
 func (s *soak) startSchedules() {
 	for i := range soakSchedules {
 		post := crows.Post{Body: "@Hugin tick", Kind: []crows.Kind{crows.Say, crows.Request}[i%2], Fresh: true}
-		_, err := s.nodes[i%len(s.nodes)].PutSchedule(s.Context(), tickNest, crows.Schedule{Name: fmt.Sprint("s", i), Cron: "@every 1s", Post: post})
+		_, err := s.nodes[i%len(s.nodes)].PutSchedule(s.Context(), tickNest, unattended.Schedule{Name: fmt.Sprint("s", i), Cron: "@every 1s", Post: post})
 		s.Must(err)
 	}
 }
@@ -113,7 +114,7 @@ func (s *soak) checkTicks() (threads []string) {
 // checkNotices waits until none is queued, and then wants one for each thread.
 func (s *soak) checkNotices(threads []string) {
 	for deadline := time.Now().Add(3 * takeoverTime); time.Now().Before(deadline); time.Sleep(time.Second) {
-		var unsent struct{ Notices []crows.UnsentNotice }
+		var unsent struct{ Notices []unattended.UnsentNotice }
 		s.Must(s.nodes[0].Do(s.Context(), http.MethodGet, "/notices", nil, &unsent))
 		if len(unsent.Notices) == 0 {
 			break

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/nest/notice"
+	"crows.example/crows/internal/nest/unattended"
 )
 
-var occasions = []string{string(crows.OnSettled), string(crows.OnStalled), string(crows.OnApproval)}
+var occasions = []string{string(unattended.OnSettled), string(unattended.OnStalled), string(unattended.OnApproval)}
 
 func (c *Config) readNotify(s setting) error {
 	if s.kind != list {
@@ -50,7 +50,7 @@ func (c *Config) readAddress(s setting) error {
 		if !slices.Contains(occasions, strings.ToLower(name)) {
 			return s.errorf("%s.on has %.20q; %s", s.name, name, nearest(name, occasions))
 		}
-		a.On = append(a.On, crows.Occasion(strings.ToLower(name)))
+		a.On = append(a.On, unattended.Occasion(strings.ToLower(name)))
 	}
 	a.Format = cmp.Or(strings.ToLower(a.Format), notice.JSON)
 	switch _, isWeb := parseWebAddress(a.URL); {

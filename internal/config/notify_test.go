@@ -3,8 +3,8 @@ package config
 import (
 	"testing"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/nest/notice"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/testkit/want"
 )
 
@@ -12,7 +12,7 @@ func TestNotify(t *testing.T) {
 	c := mustLoad(t, "\ufeffnotify:\r\n  - {url: \"https://example.org/a?b\", secret: whsec_Y2F3, nests: ops, on: [Stalled, approval]}\r\n  - url: ${SLACK}\r\n    format: Slack\r\n",
 		variables{"SLACK": "https://example.org/slack"})
 	want.Equal(t, "addresses", c.Notify, []notice.Address{
-		{URL: "https://example.org/a?b", Format: "json", Key: []byte("caw"), Nests: []string{"ops"}, On: []crows.Occasion{crows.OnStalled, crows.OnApproval}},
+		{URL: "https://example.org/a?b", Format: "json", Key: []byte("caw"), Nests: []string{"ops"}, On: []unattended.Occasion{unattended.OnStalled, unattended.OnApproval}},
 		{URL: "https://example.org/slack", Format: "slack"},
 	})
 	for file, words := range map[string]string{

@@ -85,7 +85,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 	}
 	live.flock.Store(s.Flock)
 	s.Handler = live.before(router.New(router.Options{
-		Flock:     s.Flock,
+		Owner:     s.Flock.View(),
 		Token:     o.Token,
 		PublicURL: cfg.PublicURL,
 		API: httpapi.New(httpapi.Options{
@@ -96,10 +96,10 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 			Connector: live.connector,
 			Logger:    o.Log,
 		}),
-		OpenAI:  router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
+		OpenAI:  router.Door{Handler: openaiapi.New(s.Flock.View()), Refuse: openaiapi.WriteError},
 		MCP:     mcpserver.Handler(o.Version),
-		Metrics: s.observer.Metrics(s.Flock.Backlog),
-		Hooks:   hooks.New(s.Flock),
+		Metrics: s.observer.Metrics(s.Flock.View().Threads.Backlog),
+		Hooks:   hooks.New(s.Flock.View()),
 		Page:    web.New(),
 	}))
 	return s, nil

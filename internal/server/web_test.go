@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/testkit/modeltest"
 	"crows.example/crows/internal/testkit/want"
 )
@@ -29,11 +30,11 @@ func TestTheWebToolsFollowTheFileAndArePassedOverForAServer(t *testing.T) {
 	refused := fetch("web: {auto_approve: [fetch_page]}")
 	want.Equal(t, "an address that is not public", []any{refused.Tools[0].State, len(refused.Citations)}, []any{"failed", 0})
 	allowed := fetch("web: {auto_approve: [fetch_page], allow: ['" + pages.Listener.Addr().String() + "']}")
-	want.Equal(t, "citations", allowed.Citations, []crows.Citation{{N: 1, Path: pages.URL + "/rye", At: "Rye", Quote: crows.QuoteFound}})
+	want.Equal(t, "citations", allowed.Citations, []crows.Citation{{N: 1, Path: pages.URL + "/rye", At: "Rye", Quote: record.QuoteFound}})
 	s.want(200, "GET /api/v1/nests/general/messages/"+allowed.ID+"/citations/1", "")
 
 	s.write(bare + "mcpServers:\n  web: {command: no-such-tool-server}")
 	s.want(200, "GET /api/v1/me", "")
-	offered, err := s.Flock.OfferedTools(t.Context(), "web")
+	offered, err := s.Flock.View().Trials.OfferedTools(t.Context(), "web")
 	want.Holds(t, fmt.Sprint(len(offered), err), "0 the tool server web is not available")
 }

@@ -20,7 +20,7 @@ const (
 // News tells every process on a store that something happened. It carries no stored text
 // between processes: whoever cares reads the store.
 type News struct {
-	Subject   Subject            `json:"topic"`
+	Subject   Subject            `json:"subject"`
 	Room      int64              `json:"room,omitempty"`
 	Root      int64              `json:"root,omitempty"`
 	Seq       int64              `json:"seq,omitempty"`
@@ -28,8 +28,11 @@ type News struct {
 	Delta     *record.Delta      `json:"delta,omitempty"`
 	Reasoning *record.Delta      `json:"reasoning,omitempty"`
 
-	// Message is the one that was logged. It saves the sending process a read.
-	Message *record.Message `json:"-"`
+	// Only the process that made the commit hears these. Message, the one that was logged, saves it a
+	// read; the other two are for its metrics.
+	Message       *record.Message       `json:"-"`
+	EndedTurn     *record.EndedTurn     `json:"-"`
+	SettledThread *record.SettledThread `json:"-"`
 }
 
 // ProgressOf gives the news that a turn is in a state.

@@ -6,9 +6,9 @@ import "crows.example/crows/internal/rules/record"
 type Snapshot struct {
 	record.Thread
 
-	Crows   map[string]record.Crow
-	Pins    []record.Entry
-	Stocked bool // the room has documents
+	Crows        map[string]record.Crow
+	Pins         []record.Entry
+	HasDocuments bool
 }
 
 // Turns holds turns.
@@ -16,8 +16,8 @@ type Turns interface {
 	// Thread gives the thread that began at seq root, or ErrNotFound. In a Write it locks what
 	// RoomByID and Turns do.
 	Thread(room, root int64) (record.Thread, error)
-	// Snapshot gives what Thread, Crows and Pins do. A thread that is known is not read again.
-	Snapshot(room, root int64, known *record.Thread) (Snapshot, error)
+	// Snapshot gives what Thread, Crows and Pins do.
+	Snapshot(room, root int64) (Snapshot, error)
 	// Turns gives a thread's turns by N. In a Write their epochs hold until the end.
 	Turns(room, root int64) ([]record.Turn, error)
 	// Unclosed gives the Held and Open turns of a room, or with room 0 of all, in key order.

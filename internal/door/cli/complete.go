@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/people"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -27,8 +28,8 @@ func crowNames(ctx context.Context, c *client.Client) ([]string, error) {
 }
 
 func personNames(ctx context.Context, c *client.Client) ([]string, error) {
-	people, err := c.People(ctx)
-	return each(people, func(p crows.Person) string { return p.Name }), err
+	all, err := c.People(ctx)
+	return each(all, func(p people.Person) string { return p.Name }), err
 }
 
 func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {

@@ -11,6 +11,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/catalog"
 )
 
 func (a *app) crowCommand() *cobra.Command {
@@ -114,7 +115,7 @@ func (a *app) crowSetCommand() *cobra.Command {
 }
 
 // crowPatch gives the change to a crow that the flags ask for.
-func (a *app) crowPatch(ctx context.Context, form crowForm, given func(string) bool) (patch crows.CrowPatch, err error) {
+func (a *app) crowPatch(ctx context.Context, form crowForm, given func(string) bool) (patch catalog.CrowPatch, err error) {
 	if given("prompt-file") {
 		if form.Prompt, err = a.readText(ctx, form.promptFile); err != nil {
 			return patch, err
@@ -127,7 +128,7 @@ func (a *app) crowPatch(ctx context.Context, form crowForm, given func(string) b
 		}
 		form.Temperature = &value
 	}
-	return crows.CrowPatch{
+	return catalog.CrowPatch{
 		Prompt:      ifGiven(given("prompt") || given("prompt-file"), form.Prompt),
 		Lens:        ifGiven(given("lens"), form.Lens),
 		Strengths:   ifGiven(given("strengths"), trimmed(form.Strengths)),

@@ -14,6 +14,7 @@ import (
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/record"
 )
 
 func (a *app) docsCommand() *cobra.Command {
@@ -117,7 +118,7 @@ func (a *app) docsSearchCommand() *cobra.Command {
 func printSources(s *screen.Screen, m crows.Message, indent string) {
 	for _, c := range m.Citations {
 		paint := s.Faint
-		if c.Quote == crows.QuoteMissing {
+		if c.Quote == record.QuoteMissing {
 			paint = s.Bad
 		}
 		s.Printf("%s%s\n", indent, paint(screen.Line(cite.Line(c))))
@@ -132,7 +133,7 @@ func (a *app) printCited(m crows.Message) {
 		printSources(a.out, m, "")
 	}
 	for _, c := range m.Citations {
-		if c.Quote == crows.QuoteMissing && !a.out.Rich() {
+		if c.Quote == record.QuoteMissing && !a.out.Rich() {
 			a.log.Printf("%s\n", a.log.Bad(screen.Line(fmt.Sprintf("Warning: what %s quotes before [%d] is missing from that passage of %s.", m.Author, c.N, c.Path))))
 		}
 	}

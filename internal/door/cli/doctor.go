@@ -14,6 +14,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/server"
 )
@@ -104,11 +105,11 @@ func (d *doctor) examine(ctx context.Context) {
 		if site, _, err = d.ownSite(ctx, toEdit); err != nil {
 			return "", err
 		}
-		return describeStore(ctx, cfg, site.Flock)
+		return describeStore(ctx, cfg, site.Flock.View())
 	}) {
-		d.checkProviders(ctx, site.Flock)
-		d.checkTools(ctx, site.Flock)
-		d.checkNotices(ctx, site.Flock)
+		d.checkProviders(ctx, site.Flock.View())
+		d.checkTools(ctx, site.Flock.View())
+		d.checkNotices(ctx, site.Flock.View())
 	}
 }
 
@@ -123,21 +124,21 @@ func (d *doctor) checkSettings(context.Context) (string, error) {
 	return "read from the environment; there is no " + cfg.File(), nil
 }
 
-func describeStore(ctx context.Context, cfg *config.Config, flock *crows.Flock) (string, error) {
+func describeStore(ctx context.Context, cfg *config.Config, view *house.View) (string, error) {
 	where := "SQLite at " + cfg.StorePath()
 	if cfg.DatabaseURL != "" {
 		where = "PostgreSQL"
 	}
-	nests, err := flock.Nests(ctx)
+	nests, err := view.Catalog.Nests(ctx)
 	if err != nil {
 		return "", err
 	}
-	open, err := flock.Backlog(ctx)
+	open, err := view.Threads.Backlog(ctx)
 	return fmt.Sprintf("%s, with %s and %s", where, count(len(nests), "nest"), count(open, "open turn")), err
 }
 
-func (d *doctor) checkProviders(ctx context.Context, flock *crows.Flock) {
-	all, _ := flock.Crows(ctx) // the store has just answered
+func (d *doctor) checkProviders(ctx context.Context, view *house.View) {
+	all, _ := view.Catalog.Crows(ctx) // the store has just answered
 	for i, provider := range d.config.Brains() {
 		uses := func(crow crows.Crow) bool {
 			return crow.Model != "" && (words.Same(crow.Provider, provider.Name) || crow.Provider == "" && i == 0)
@@ -147,7 +148,7 @@ func (d *doctor) checkProviders(ctx context.Context, flock *crows.Flock) {
 		}
 		d.check(ctx, "provider "+provider.Name, func(ctx context.Context) (string, error) {
 			start := time.Now()
-			err := flock.Probe(ctx, provider)
+			err := view.Trials.Probe(ctx, provider)
 			return fmt.Sprintf("%s answered in %s", provider.Model, time.Since(start).Round(time.Millisecond)), err
 		})
 	}

@@ -10,28 +10,30 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/notice"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/server"
 )
 
-func (d *doctor) checkNotices(ctx context.Context, flock *crows.Flock) {
+func (d *doctor) checkNotices(ctx context.Context, view *house.View) {
 	for _, address := range d.config.Notify {
-		d.check(ctx, "notices to "+address.Name(), func(ctx context.Context) (string, error) { return d.checkAddress(ctx, flock, address) })
+		d.check(ctx, "notices to "+address.Name(), func(ctx context.Context) (string, error) { return d.checkAddress(ctx, view, address) })
 	}
-	unsent, _ := flock.UnsentNotices(ctx) // the store has just answered
-	failed := slices.DeleteFunc(unsent, func(n crows.UnsentNotice) bool { return n.Failures == 0 })
+	unsent, _ := view.Unattended.UnsentNotices(ctx) // the store has just answered
+	failed := slices.DeleteFunc(unsent, func(n unattended.UnsentNotice) bool { return n.Failures == 0 })
 	for len(failed) > 0 {
 		newest, all := failed[0], len(failed)
-		failed = slices.DeleteFunc(failed, func(n crows.UnsentNotice) bool { return n.Address == newest.Address })
+		failed = slices.DeleteFunc(failed, func(n unattended.UnsentNotice) bool { return n.Address == newest.Address })
 		d.check(ctx, "notices to "+newest.Address, func(context.Context) (string, error) {
 			return "", fmt.Errorf("%s not sent, the newest since %s: %s", count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(timeLayout), newest.Error)
 		})
 	}
 }
 
-func (d *doctor) checkAddress(ctx context.Context, flock *crows.Flock, a notice.Address) (string, error) {
+func (d *doctor) checkAddress(ctx context.Context, view *house.View, a notice.Address) (string, error) {
 	for _, name := range a.Nests {
-		if _, err := flock.Nest(ctx, name); err != nil {
+		if _, err := view.Catalog.Nest(ctx, name); err != nil {
 			return "", fmt.Errorf("its nests in crows.yaml need mending, as after a rename: %w", err)
 		}
 	}
@@ -39,7 +41,7 @@ func (d *doctor) checkAddress(ctx context.Context, flock *crows.Flock, a notice.
 		return "", err
 	}
 	found := fmt.Sprintf("for %s, in %s",
-		cmp.Or(strings.Join(each(a.On, func(on crows.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
+		cmp.Or(strings.Join(each(a.On, func(on unattended.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
 	if a.Format == notice.JSON && len(a.Key) == 0 {
 		found += "; unsigned, since it has no secret"
 	}
@@ -48,6 +50,6 @@ func (d *doctor) checkAddress(ctx context.Context, flock *crows.Flock, a notice.
 	}
 	thread := crows.Thread{Settled: true, Replies: []crows.Message{},
 		Message: crows.Message{Author: crows.Owner, Kind: crows.Say, Body: "This is a test from crows doctor.", CreatedAt: time.Now().UTC()}}
-	test := crows.Notice{ID: "msg_" + rand.Text(), Type: notice.Test, Thread: thread}
+	test := unattended.Notice{ID: "msg_" + rand.Text(), Type: notice.Test, Thread: thread}
 	return found + "; it took a test", a.Send(ctx, test, cmp.Or(d.config.PublicURL, server.URL(d.config.Addr)))
 }

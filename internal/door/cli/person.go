@@ -10,10 +10,11 @@ import (
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/people"
 )
 
 func (a *app) personCommand() *cobra.Command {
-	list := listCommand(a, "List the people", (*client.Client).People, []any{"PERSON", "ADDED", "NESTS"}, func(p crows.Person) []any {
+	list := listCommand(a, "List the people", (*client.Client).People, []any{"PERSON", "ADDED", "NESTS"}, func(p people.Person) []any {
 		return []any{a.out.Name(p.Name), p.AddedAt.Local().Format(timeLayout), joined(p.Nests...)}
 	})
 	remove := &cobra.Command{

@@ -11,12 +11,13 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/unattended"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
 	nest := new(string)
 	all := ofNest(a, nest, (*client.Client).Schedules)
-	list := listCommand(a, "List a nest's schedules", all, []any{"SCHEDULE", "CRON", "NEXT", "LAST RUN", "POST"}, func(s crows.Schedule) []any {
+	list := listCommand(a, "List a nest's schedules", all, []any{"SCHEDULE", "CRON", "NEXT", "LAST RUN", "POST"}, func(s unattended.Schedule) []any {
 		return []any{a.out.Name(s.Name), s.Cron, nextTimes(s)[0], excerpt(describeRun(s), 60), describePost(s.Post, 40)}
 	})
 	pause := func(use, short string, paused bool) *cobra.Command {
@@ -40,14 +41,14 @@ func (a *app) scheduleCommand() *cobra.Command {
 			return a.done(c.DeleteSchedule(ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
 		}),
 	}
-	return groupInNest(a, "schedule", "Post at set times", nest, all, func(s crows.Schedule) string { return s.Name },
+	return groupInNest(a, "schedule", "Post at set times", nest, all, func(s unattended.Schedule) string { return s.Name },
 		a.scheduleSetCommand(nest), list, show, a.scheduleRunCommand(nest),
 		pause("pause NAME", "Stop a schedule's ticks", true), pause("resume NAME", "Go on from a schedule's next tick", false), remove)
 }
 
 func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 	var (
-		given  crows.Schedule
+		given  unattended.Schedule
 		post   keptPost
 		asJSON bool
 	)
@@ -114,7 +115,7 @@ func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
 }
 
 // showSchedule prints a schedule, unless err says that there is none.
-func (a *app) showSchedule(s crows.Schedule, asJSON bool, err error) error {
+func (a *app) showSchedule(s unattended.Schedule, asJSON bool, err error) error {
 	switch {
 	case err != nil:
 		return err
@@ -132,7 +133,7 @@ func (a *app) showSchedule(s crows.Schedule, asJSON bool, err error) error {
 }
 
 // inZone writes a time as the schedule's own clocks show it.
-func inZone(s crows.Schedule, t time.Time) string {
+func inZone(s unattended.Schedule, t time.Time) string {
 	if zone, err := time.LoadLocation(s.Timezone); err == nil {
 		t = t.In(zone)
 	}
@@ -142,7 +143,7 @@ func inZone(s crows.Schedule, t time.Time) string {
 	return t.Format("Mon " + timeLayout + " MST")
 }
 
-func nextTimes(s crows.Schedule) []string {
+func nextTimes(s unattended.Schedule) []string {
 	switch {
 	case s.PausedBecause != "":
 		return []string{"paused, since " + s.PausedBecause}
@@ -152,7 +153,7 @@ func nextTimes(s crows.Schedule) []string {
 	return each(s.Next, func(t time.Time) string { return inZone(s, t) })
 }
 
-func describeRun(s crows.Schedule) string {
+func describeRun(s unattended.Schedule) string {
 	if s.Last == nil {
 		return "none yet"
 	}

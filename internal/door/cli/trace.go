@@ -12,6 +12,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/cite"
 )
 
@@ -108,7 +109,7 @@ func (a *app) printCall(number int, call crows.TracedCall) {
 	a.out.Printf("\n")
 }
 
-func leftOut(left *crows.LeftOut) string {
+func leftOut(left *report.LeftOut) string {
 	if left == nil {
 		return ""
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/report"
 )
 
 func (a *app) usageCommand() *cobra.Command {
@@ -39,7 +39,7 @@ func (a *app) usageCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printUsage(usage crows.Usage) {
+func (a *app) printUsage(usage report.Usage) {
 	today := count(int(usage.Calls), "call") + ", " + humanize.Comma(usage.InputTokens+usage.OutputTokens)
 	if usage.DailyTokens > 0 {
 		today += " of " + humanize.Comma(int64(usage.DailyTokens))
@@ -53,10 +53,10 @@ func (a *app) printUsage(usage crows.Usage) {
 	}
 	a.out.Printf("%s %s\n", a.out.Bold("Today ("+usage.Day+", UTC):"), today)
 
-	var byDay []crows.Share
+	var byDay []report.Share
 	for _, day := range usage.ByDay {
 		if day.Calls > 0 {
-			byDay = append(byDay, crows.Share{Name: day.Day, Totals: day.Totals})
+			byDay = append(byDay, report.Share{Name: day.Day, Totals: day.Totals})
 		}
 	}
 	a.printShares("DAY", byDay)
@@ -65,7 +65,7 @@ func (a *app) printUsage(usage crows.Usage) {
 	a.printShares("PERSON", usage.ByPerson)
 }
 
-func (a *app) printShares(by string, shares []crows.Share) {
+func (a *app) printShares(by string, shares []report.Share) {
 	if len(shares) == 0 {
 		return
 	}

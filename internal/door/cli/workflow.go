@@ -12,15 +12,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/files/flowfile"
 	"crows.example/crows/internal/files/personafile"
+	"crows.example/crows/internal/rules/record"
 )
 
 func (a *app) workflowCommand() *cobra.Command {
-	list := listCommand(a, "List the saved workflows", (*client.Client).Workflows, []any{"WORKFLOW", "STEPS", "INPUTS", "DESCRIPTION"}, func(w crows.Workflow) []any {
+	list := listCommand(a, "List the saved workflows", (*client.Client).Workflows, []any{"WORKFLOW", "STEPS", "INPUTS", "DESCRIPTION"}, func(w record.Workflow) []any {
 		return []any{a.out.Bold(w.Name), len(w.Steps), joined(slices.Sorted(maps.Keys(w.Inputs))...), excerpt(w.Description, 80)}
 	})
 	return group("workflow", "List, save and delete workflows", list, a.workflowShowCommand(), a.workflowSetCommand(), a.workflowDeleteCommand())
@@ -28,7 +28,7 @@ func (a *app) workflowCommand() *cobra.Command {
 
 func workflowNames(ctx context.Context, c *client.Client) ([]string, error) {
 	all, err := c.Workflows(ctx)
-	return each(all, func(w crows.Workflow) string { return w.Name }), err
+	return each(all, func(w record.Workflow) string { return w.Name }), err
 }
 
 func (a *app) workflowShowCommand() *cobra.Command {
@@ -134,7 +134,7 @@ replaced, and others are left alone.`,
 				return err
 			}
 			var files []personafile.File
-			for i, name := range personafile.FileNames(each(all, func(w crows.Workflow) string { return w.Name }), ".yaml") {
+			for i, name := range personafile.FileNames(each(all, func(w record.Workflow) string { return w.Name }), ".yaml") {
 				files = append(files, personafile.File{Name: name, Data: flowfile.Write(all[i])})
 			}
 			return a.exportFiles(append(args, "workflows")[0], files)
@@ -189,11 +189,11 @@ func workflowIn(path string, data []byte) (flowfile.File, error) {
 }
 
 // saveWorkflow saves a file's workflow, with its crows spelled as they are here.
-func (a *app) saveWorkflow(ctx context.Context, c *client.Client, file flowfile.File, dryRun bool) (crows.Workflow, error) {
+func (a *app) saveWorkflow(ctx context.Context, c *client.Client, file flowfile.File, dryRun bool) (record.Workflow, error) {
 	if file.CrewAI {
 		names, err := crowNames(ctx, c)
 		if err != nil {
-			return crows.Workflow{}, err
+			return record.Workflow{}, err
 		}
 		flowfile.Recast(file.Steps, names)
 	}

@@ -7,6 +7,9 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/catalog"
+	"crows.example/crows/internal/nest/people"
+	"crows.example/crows/internal/nest/report"
 )
 
 // Me is who the server takes the client for, and what it allows.
@@ -36,15 +39,15 @@ func (c *Client) PutCrow(ctx context.Context, crow crows.Crow) (crows.Crow, erro
 }
 
 // CreateCrow makes a crow whose name is free.
-func (c *Client) CreateCrow(ctx context.Context, name string, fields crows.CrowPatch) (crows.Crow, error) {
+func (c *Client) CreateCrow(ctx context.Context, name string, fields catalog.CrowPatch) (crows.Crow, error) {
 	return call[crows.Crow](ctx, c, http.MethodPost, "/crows", struct {
-		crows.CrowPatch
+		catalog.CrowPatch
 		Name string `json:"name"`
 	}{fields, name})
 }
 
 // UpdateCrow changes the fields that are set.
-func (c *Client) UpdateCrow(ctx context.Context, name string, patch crows.CrowPatch) (crows.Crow, error) {
+func (c *Client) UpdateCrow(ctx context.Context, name string, patch catalog.CrowPatch) (crows.Crow, error) {
 	return call[crows.Crow](ctx, c, http.MethodPatch, route("crows", name), patch)
 }
 
@@ -64,8 +67,8 @@ func (c *Client) Nest(ctx context.Context, name string) (crows.Nest, error) {
 }
 
 // Members gives Quill, then a nest's members.
-func (c *Client) Members(ctx context.Context, nest string) ([]crows.Member, error) {
-	return list[crows.Member](ctx, c, route("nests", nest, "members"), "members")
+func (c *Client) Members(ctx context.Context, nest string) ([]catalog.Member, error) {
+	return list[catalog.Member](ctx, c, route("nests", nest, "members"), "members")
 }
 
 // CreateNest makes a nest of the fields that are set; Name must be.
@@ -84,8 +87,8 @@ func (c *Client) DeleteNest(ctx context.Context, name string) error {
 }
 
 // People lists everyone but the owner.
-func (c *Client) People(ctx context.Context) ([]crows.Person, error) {
-	return list[crows.Person](ctx, c, "/people", "people")
+func (c *Client) People(ctx context.Context) ([]people.Person, error) {
+	return list[people.Person](ctx, c, "/people", "people")
 }
 
 // AddPerson lets someone sign in.
@@ -104,8 +107,8 @@ func (c *Client) RemovePerson(ctx context.Context, name string) error {
 }
 
 // Usage gives the use of the last days.
-func (c *Client) Usage(ctx context.Context, days int) (crows.Usage, error) {
-	return call[crows.Usage](ctx, c, http.MethodGet, "/usage?days="+strconv.Itoa(days), nil)
+func (c *Client) Usage(ctx context.Context, days int) (report.Usage, error) {
+	return call[report.Usage](ctx, c, http.MethodGet, "/usage?days="+strconv.Itoa(days), nil)
 }
 
 // Approvals lists the tool calls and drafts that wait for the caller.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/turn/wait"
 )
 
@@ -40,8 +41,8 @@ func (c *Client) Plan(ctx context.Context, nest string, post crows.Post) (crows.
 }
 
 // Aside runs one thread in a hidden nest until it is settled. Ending ctx cancels it.
-func (c *Client) Aside(ctx context.Context, aside crows.Aside) (crows.AsideResult, error) {
-	return call[crows.AsideResult](ctx, c, http.MethodPost, "/asides", aside)
+func (c *Client) Aside(ctx context.Context, aside asides.Aside) (asides.AsideResult, error) {
+	return call[asides.AsideResult](ctx, c, http.MethodPost, "/asides", aside)
 }
 
 // Thread gives the thread that a message is part of, as it stands.

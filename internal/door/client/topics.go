@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 )
 
 // Topics lists a nest's topics, the last used first.
@@ -28,7 +29,7 @@ func (c *Client) DeleteTopic(ctx context.Context, nest, id string) error {
 }
 
 // Again asks for an answer anew, without waiting for it.
-func (c *Client) Again(ctx context.Context, nest, id string, choice crows.Choice) (crows.Thread, error) {
+func (c *Client) Again(ctx context.Context, nest, id string, choice record.Choice) (crows.Thread, error) {
 	return call[crows.Thread](ctx, c, http.MethodPost, route("nests", nest, "messages", id, "again"), choice)
 }
 

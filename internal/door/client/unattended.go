@@ -6,30 +6,31 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/unattended"
 )
 
 // Hook is a hook with its URL.
 type Hook = wire.AddressedHook
 
 // Schedules lists a nest's schedules.
-func (c *Client) Schedules(ctx context.Context, nest string) ([]crows.Schedule, error) {
-	return list[crows.Schedule](ctx, c, route("nests", nest, "schedules"), "schedules")
+func (c *Client) Schedules(ctx context.Context, nest string) ([]unattended.Schedule, error) {
+	return list[unattended.Schedule](ctx, c, route("nests", nest, "schedules"), "schedules")
 }
 
 // Schedule gives one schedule.
-func (c *Client) Schedule(ctx context.Context, nest, name string) (crows.Schedule, error) {
-	return call[crows.Schedule](ctx, c, http.MethodGet, route("nests", nest, "schedules", name), nil)
+func (c *Client) Schedule(ctx context.Context, nest, name string) (unattended.Schedule, error) {
+	return call[unattended.Schedule](ctx, c, http.MethodGet, route("nests", nest, "schedules", name), nil)
 }
 
 // PutSchedule creates or replaces a schedule.
-func (c *Client) PutSchedule(ctx context.Context, nest string, s crows.Schedule) (crows.Schedule, error) {
+func (c *Client) PutSchedule(ctx context.Context, nest string, s unattended.Schedule) (unattended.Schedule, error) {
 	form := map[string]any{"cron": s.Cron, "timezone": s.Timezone, "paused": s.Paused, "post": s.Post}
-	return call[crows.Schedule](ctx, c, http.MethodPut, route("nests", nest, "schedules", s.Name), form)
+	return call[unattended.Schedule](ctx, c, http.MethodPut, route("nests", nest, "schedules", s.Name), form)
 }
 
 // PauseSchedule pauses or resumes a schedule.
-func (c *Client) PauseSchedule(ctx context.Context, nest, name string, paused bool) (crows.Schedule, error) {
-	return call[crows.Schedule](ctx, c, http.MethodPatch, route("nests", nest, "schedules", name), map[string]bool{"paused": paused})
+func (c *Client) PauseSchedule(ctx context.Context, nest, name string, paused bool) (unattended.Schedule, error) {
+	return call[unattended.Schedule](ctx, c, http.MethodPatch, route("nests", nest, "schedules", name), map[string]bool{"paused": paused})
 }
 
 // RunSchedule posts for a schedule now.

@@ -15,21 +15,22 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
 )
 
 var errNotAdmitted = problem.New(crows.CodeUnauthorized,
 	"the hook's secret is missing or wrong; send it as Authorization: Bearer SECRET, or sign the body with it in X-Hub-Signature-256")
 
 // New serves /hooks/ID on the owner's view of a flock.
-func New(flock *crows.Flock) http.Handler {
+func New(view *house.View) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
 			problem.Write(w, problem.New(problem.MethodNotAllowed, "a hook does not take %s; use POST", r.Method))
 			return
 		}
-		c := call{w: w, r: r, limit: int64(flock.Guardrails().MaxAttachmentBytes)}
-		id, err := flock.CallHook(r.Context(), strings.Trim(strings.TrimPrefix(r.URL.Path, "/hooks"), "/"), c.key(), c.admit)
+		c := call{w: w, r: r, limit: int64(view.Limits().MaxAttachmentBytes)}
+		id, err := view.Unattended.CallHook(r.Context(), strings.Trim(strings.TrimPrefix(r.URL.Path, "/hooks"), "/"), c.key(), c.admit)
 		switch {
 		case err == nil:
 			w.Header().Set("Content-Type", "application/json")

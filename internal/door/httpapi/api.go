@@ -16,6 +16,8 @@ import (
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/record"
 )
 
 const (
@@ -106,13 +108,13 @@ type op struct {
 	// flock, which hides a nest from strangers before it forbids anything.
 	owner bool
 	// limit bounds its body, if that is not a post's.
-	limit func(crows.Guardrails) *problem.Limit
+	limit func(record.Limits) *problem.Limit
 	// raw describes a 200 that is not JSON.
 	raw *huma.Response
 }
 
 // handler is a route's work. It gets the flock as the caller sees it.
-type handler[In, Out any] func(ctx context.Context, flock *crows.Flock, in *In) (Out, error)
+type handler[In, Out any] func(ctx context.Context, view *house.View, in *In) (Out, error)
 
 type (
 	none         struct{}
@@ -124,7 +126,7 @@ type (
 // serve adds a route that answers with a body.
 func serve[In, Out any](a *api, o op, handle handler[In, Out]) {
 	huma.Register(a.huma, a.operation(o), func(ctx context.Context, in *In) (*reply[Out], error) {
-		out, err := handle(ctx, auth.Flock(ctx), in)
+		out, err := handle(ctx, auth.View(ctx), in)
 		if err != nil {
 			return nil, a.refusal(o, err)
 		}
@@ -133,9 +135,9 @@ func serve[In, Out any](a *api, o op, handle handler[In, Out]) {
 }
 
 // serveEmpty adds a route that answers with 204.
-func serveEmpty[In any](a *api, o op, handle func(context.Context, *crows.Flock, *In) error) {
+func serveEmpty[In any](a *api, o op, handle func(context.Context, *house.View, *In) error) {
 	huma.Register(a.huma, a.operation(o), func(ctx context.Context, in *In) (*none, error) {
-		if err := handle(ctx, auth.Flock(ctx), in); err != nil {
+		if err := handle(ctx, auth.View(ctx), in); err != nil {
 			return nil, a.refusal(o, err)
 		}
 		return nil, nil
@@ -146,9 +148,9 @@ func (a *api) operation(o op) huma.Operation {
 	method, path, _ := strings.Cut(o.route, " ")
 	limit := func() *problem.Limit {
 		if o.limit != nil {
-			return o.limit(a.Flock.Guardrails())
+			return o.limit(a.Flock.View().Limits())
 		}
-		return problem.PostLimit(a.Flock.Guardrails())
+		return problem.PostLimit(a.Flock.View().Limits())
 	}
 	operation := huma.Operation{
 		OperationID:     o.id,
@@ -169,7 +171,7 @@ func (a *api) operation(o op) huma.Operation {
 	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
 		switch limit := limit(); {
-		case o.owner && auth.Flock(r.Context()).Who() != crows.Owner:
+		case o.owner && auth.View(r.Context()).Who != crows.Owner:
 			problem.Write(w, problem.OwnerOnly)
 		case r.ContentLength > limit.Bytes:
 			limit.Refuse(w, r, problem.Write)

@@ -8,6 +8,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/catalog"
+	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -35,16 +37,16 @@ func (crowForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	return s
 }
 
-func listCrows(ctx context.Context, flock *crows.Flock, _ *none) (crowList, error) {
-	all, err := flock.Crows(ctx)
+func listCrows(ctx context.Context, view *house.View, _ *none) (crowList, error) {
+	all, err := view.Catalog.Crows(ctx)
 	return crowList{all}, err
 }
 
-func getCrow(ctx context.Context, flock *crows.Flock, in *named) (crows.Crow, error) {
-	return flock.Crow(ctx, in.Name)
+func getCrow(ctx context.Context, view *house.View, in *named) (crows.Crow, error) {
+	return view.Catalog.Crow(ctx, in.Name)
 }
 
-func putCrow(ctx context.Context, flock *crows.Flock, in *struct {
+func putCrow(ctx context.Context, view *house.View, in *struct {
 	Name string `path:"name"`
 	Body crowForm
 }) (crows.Crow, error) {
@@ -53,33 +55,33 @@ func putCrow(ctx context.Context, flock *crows.Flock, in *struct {
 		return crows.Crow{}, problem.New(crows.CodeInvalid, "the path names the crow %.64q but the body names %.64q; make them the same, or leave name out", in.Name, crow.Name)
 	}
 	crow.Name = in.Name
-	return flock.PutCrow(ctx, crow)
+	return view.Catalog.PutCrow(ctx, crow)
 }
 
-func createCrow(ctx context.Context, flock *crows.Flock, in *struct{ Body crowForm }) (crows.Crow, error) {
-	return flock.CreateCrow(ctx, crows.Crow(in.Body))
+func createCrow(ctx context.Context, view *house.View, in *struct{ Body crowForm }) (crows.Crow, error) {
+	return view.Catalog.CreateCrow(ctx, crows.Crow(in.Body))
 }
 
-func updateCrow(ctx context.Context, flock *crows.Flock, in *struct {
+func updateCrow(ctx context.Context, view *house.View, in *struct {
 	Name string `path:"name"`
-	Body crows.CrowPatch
+	Body catalog.CrowPatch
 }) (crows.Crow, error) {
-	return flock.UpdateCrow(ctx, in.Name, in.Body)
+	return view.Catalog.UpdateCrow(ctx, in.Name, in.Body)
 }
 
-func deleteCrow(ctx context.Context, flock *crows.Flock, in *named) error {
-	return flock.DeleteCrow(ctx, in.Name)
+func deleteCrow(ctx context.Context, view *house.View, in *named) error {
+	return view.Catalog.DeleteCrow(ctx, in.Name)
 }
 
 type newName struct {
 	Name string `json:"name"`
 }
 
-func renameCrow(ctx context.Context, flock *crows.Flock, in *struct {
+func renameCrow(ctx context.Context, view *house.View, in *struct {
 	Name string `path:"name"`
 	Body newName
 }) (crows.Crow, error) {
-	return flock.RenameCrow(ctx, in.Name, in.Body.Name)
+	return view.Catalog.RenameCrow(ctx, in.Name, in.Body.Name)
 }
 
 type previewForm struct {
@@ -92,7 +94,7 @@ type preview struct {
 	System string `json:"system"`
 }
 
-func previewPrompt(ctx context.Context, flock *crows.Flock, in *struct{ Body previewForm }) (preview, error) {
-	system, err := flock.PreviewPrompt(ctx, crows.Crow(in.Body.Crow), in.Body.Nest, in.Body.Mode)
+func previewPrompt(ctx context.Context, view *house.View, in *struct{ Body previewForm }) (preview, error) {
+	system, err := view.Trials.PreviewPrompt(ctx, crows.Crow(in.Body.Crow), in.Body.Nest, in.Body.Mode)
 	return preview{system}, err
 }

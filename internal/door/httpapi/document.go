@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 )
 
 // newDocument starts the OpenAPI document, to which huma adds each route.
@@ -63,5 +63,5 @@ func allowNewFields(document *huma.OpenAPI) {
 func (a *api) documentRoutes() {
 	text := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	serve(a, op{id: "getOpenAPI", route: "GET /openapi.json", summary: "Get this document"},
-		func(context.Context, *crows.Flock, *none) (json.RawMessage, error) { return text() })
+		func(context.Context, *house.View, *none) (json.RawMessage, error) { return text() })
 }

@@ -11,6 +11,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/sse"
+	"crows.example/crows/internal/nest/house"
 )
 
 func (a *api) eventRoutes() {
@@ -29,7 +30,7 @@ func (a *api) eventRoutes() {
 }
 
 // streamEvents subscribes before any header is sent, so a client that has the headers misses nothing.
-func streamEvents(ctx context.Context, flock *crows.Flock, in *struct {
+func streamEvents(ctx context.Context, view *house.View, in *struct {
 	Nest  string `path:"nest"`
 	After cursor `query:"after" doc:"Start with the messages after this seq, not from now."`
 	Last  cursor `header:"Last-Event-ID" doc:"As after, which it overrides."`
@@ -41,7 +42,7 @@ func streamEvents(ctx context.Context, flock *crows.Flock, in *struct {
 	case in.After.set:
 		after = in.After.seq
 	}
-	subscription, err := flock.Subscribe(ctx, in.Nest, after)
+	subscription, err := view.Watch.Subscribe(ctx, in.Nest, after)
 	return func(ctx huma.Context) {
 		defer subscription.Close()
 		subscription.WithReasoning()

@@ -6,6 +6,8 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/files/personafile"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/record"
 )
 
 func (a *api) importRoutes() {
@@ -14,7 +16,7 @@ func (a *api) importRoutes() {
 }
 
 // importLimit leaves room for base64, which adds a third.
-func importLimit(crows.Guardrails) *problem.Limit {
+func importLimit(record.Limits) *problem.Limit {
 	return &problem.Limit{
 		Bytes:   personafile.MaxRequestBytes * 3 / 2,
 		Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
@@ -23,14 +25,14 @@ func importLimit(crows.Guardrails) *problem.Limit {
 
 type importForm personafile.Request
 
-func importCrows(ctx context.Context, flock *crows.Flock, in *struct{ Body importForm }) (personafile.Report, error) {
-	return personafile.Import(ctx, flock, personafile.Request(in.Body))
+func importCrows(ctx context.Context, view *house.View, in *struct{ Body importForm }) (personafile.Report, error) {
+	return personafile.Import(ctx, view, personafile.Request(in.Body))
 }
 
 type siftForm struct {
 	Files []personafile.Candidate `json:"files"`
 }
 
-func siftFiles(_ context.Context, _ *crows.Flock, in *struct{ Body siftForm }) (personafile.Sifted, error) {
+func siftFiles(_ context.Context, _ *house.View, in *struct{ Body siftForm }) (personafile.Sifted, error) {
 	return personafile.Sift(in.Body.Files), nil
 }

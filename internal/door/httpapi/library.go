@@ -7,6 +7,9 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/report"
+	"crows.example/crows/internal/rules/record"
 )
 
 func (a *api) libraryRoutes() {
@@ -28,7 +31,7 @@ func (a *api) libraryRoutes() {
 	}
 }
 
-func documentLimit(g crows.Guardrails) *problem.Limit {
+func documentLimit(g record.Limits) *problem.Limit {
 	return &problem.Limit{Bytes: int64(g.MaxDocumentBytes), Problem: problem.New(crows.CodeTooLarge,
 		"a document may have %d bytes (MaxDocumentBytes); split it, or raise that guardrail", g.MaxDocumentBytes)}
 }
@@ -46,52 +49,52 @@ type passageList struct {
 	Passages []crows.Passage `json:"passages"`
 }
 
-func listDocuments(ctx context.Context, flock *crows.Flock, in *inNest) (documentList, error) {
-	docs, err := flock.Documents(ctx, in.Nest)
+func listDocuments(ctx context.Context, view *house.View, in *inNest) (documentList, error) {
+	docs, err := view.Library.Documents(ctx, in.Nest)
 	return documentList{docs}, err
 }
 
-func putDocument(ctx context.Context, flock *crows.Flock, in *struct {
+func putDocument(ctx context.Context, view *house.View, in *struct {
 	Nest    string `path:"nest"`
 	Path    string `path:"path" doc:"It may hold slashes."`
 	Folder  string `query:"folder" doc:"The synced folder that it comes from."`
 	RawBody []byte
 }) (crows.Document, error) {
-	return flock.PutDocument(ctx, in.Nest, crows.Upload{Name: in.Path, Data: in.RawBody}, in.Folder)
+	return view.Library.PutDocument(ctx, in.Nest, crows.Upload{Name: in.Path, Data: in.RawBody}, in.Folder)
 }
 
-func getDocument(ctx context.Context, flock *crows.Flock, in *atDocument) (writer, error) {
-	doc, data, err := flock.Document(ctx, in.Nest, in.Path)
+func getDocument(ctx context.Context, view *house.View, in *atDocument) (writer, error) {
+	doc, data, err := view.Library.Document(ctx, in.Nest, in.Path)
 	return download(path.Base(doc.Path), doc.Type, data), err
 }
 
-func deleteDocument(ctx context.Context, flock *crows.Flock, in *atDocument) error {
-	return flock.DeleteDocument(ctx, in.Nest, in.Path)
+func deleteDocument(ctx context.Context, view *house.View, in *atDocument) error {
+	return view.Library.DeleteDocument(ctx, in.Nest, in.Path)
 }
 
-func searchPassages(ctx context.Context, flock *crows.Flock, in *struct {
+func searchPassages(ctx context.Context, view *house.View, in *struct {
 	Nest  string `path:"nest"`
 	Query string `query:"q" required:"true"`
 	Limit int    `query:"limit" minimum:"1" maximum:"100" default:"10"`
 }) (passageList, error) {
-	found, err := flock.Passages(ctx, in.Nest, in.Query, in.Limit)
+	found, err := view.Library.Passages(ctx, in.Nest, in.Query, in.Limit)
 	return passageList{found}, err
 }
 
-func listPassages(ctx context.Context, flock *crows.Flock, in *struct {
+func listPassages(ctx context.Context, view *house.View, in *struct {
 	Nest  string `path:"nest"`
 	Path  string `path:"path" doc:"It may hold slashes."`
 	From  int    `query:"from" minimum:"1" default:"1" doc:"The n of the first."`
 	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }) (passageList, error) {
-	found, err := flock.DocumentPassages(ctx, in.Nest, in.Path, in.From, in.Limit)
+	found, err := view.Library.DocumentPassages(ctx, in.Nest, in.Path, in.From, in.Limit)
 	return passageList{found}, err
 }
 
-func getCitation(ctx context.Context, flock *crows.Flock, in *struct {
+func getCitation(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	ID   string `path:"id"`
 	N    int    `path:"n"`
-}) (crows.CitedPassage, error) {
-	return flock.Cited(ctx, in.Nest, in.ID, in.N)
+}) (report.CitedPassage, error) {
+	return view.Reports.Cited(ctx, in.Nest, in.ID, in.N)
 }

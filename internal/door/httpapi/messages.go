@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 )
 
 func (a *api) messageRoutes() {
@@ -32,47 +33,47 @@ type messageList struct {
 	Messages []crows.Message `json:"messages"`
 }
 
-func listMessages(ctx context.Context, flock *crows.Flock, in *struct {
+func listMessages(ctx context.Context, view *house.View, in *struct {
 	Nest   string `path:"nest"`
 	After  cursor `query:"after" doc:"Only messages with a higher seq. With neither after nor before: the newest page."`
 	Before cursor `query:"before" doc:"Only messages with a lower seq."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 	Topic  string `query:"topic" doc:"Only this topic's messages, or with main only those in none."`
 }) (messagePage, error) {
-	messages, more, err := flock.Messages(ctx, in.Nest, crows.Page{After: in.After.pointer(), Before: in.Before.pointer(), Limit: in.Limit, Topic: in.Topic})
+	messages, more, err := view.Log.Messages(ctx, in.Nest, crows.Page{After: in.After.pointer(), Before: in.Before.pointer(), Limit: in.Limit, Topic: in.Topic})
 	return messagePage{messages, more}, err
 }
 
-func listPins(ctx context.Context, flock *crows.Flock, in *inNest) (messageList, error) {
-	pins, err := flock.Pins(ctx, in.Nest)
+func listPins(ctx context.Context, view *house.View, in *inNest) (messageList, error) {
+	pins, err := view.Log.Pins(ctx, in.Nest)
 	return messageList{pins}, err
 }
 
 func setPin(pinned bool) handler[atMessage, crows.Message] {
-	return func(ctx context.Context, flock *crows.Flock, in *atMessage) (crows.Message, error) {
-		return flock.Pin(ctx, in.Nest, in.ID, pinned)
+	return func(ctx context.Context, view *house.View, in *atMessage) (crows.Message, error) {
+		return view.Log.Pin(ctx, in.Nest, in.ID, pinned)
 	}
 }
 
-func eraseMessage(ctx context.Context, flock *crows.Flock, in *atMessage) (crows.Message, error) {
-	return flock.Erase(ctx, in.Nest, in.ID)
+func eraseMessage(ctx context.Context, view *house.View, in *atMessage) (crows.Message, error) {
+	return view.Threads.Erase(ctx, in.Nest, in.ID)
 }
 
-func search(ctx context.Context, flock *crows.Flock, in *struct {
+func search(ctx context.Context, view *house.View, in *struct {
 	Query string `query:"q" required:"true" doc:"Case, accents and punctuation are ignored, and the last word may be unfinished."`
 	Nest  string `query:"nest" doc:"Only this nest."`
 	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }) (messageList, error) {
-	found, err := flock.Search(ctx, in.Query, in.Nest, in.Limit)
+	found, err := view.Log.Search(ctx, in.Query, in.Nest, in.Limit)
 	return messageList{found}, err
 }
 
-func getAttachment(ctx context.Context, flock *crows.Flock, in *struct {
+func getAttachment(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	ID   string `path:"id"`
 	N    int    `path:"n" doc:"Its place among the message's attachments, from 0."`
 }) (writer, error) {
-	file, data, err := flock.Attachment(ctx, in.Nest, in.ID, in.N)
+	file, data, err := view.Log.Attachment(ctx, in.Nest, in.ID, in.N)
 	return download(file.Name, file.Type, data), err
 }
 

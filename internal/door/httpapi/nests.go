@@ -7,6 +7,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/catalog"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/messages"
 )
 
 func (a *api) nestRoutes() {
@@ -25,7 +28,7 @@ type nestList struct {
 }
 
 type memberList struct {
-	Members []crows.Member `json:"members"`
+	Members []catalog.Member `json:"members"`
 }
 
 // nestForm is a new nest.
@@ -45,37 +48,37 @@ type nestChange struct {
 	LastSeq int64 `json:"last_seq,omitempty" readOnly:"true"`
 }
 
-func listNests(ctx context.Context, flock *crows.Flock, _ *none) (nestList, error) {
-	nests, err := flock.Nests(ctx)
+func listNests(ctx context.Context, view *house.View, _ *none) (nestList, error) {
+	nests, err := view.Catalog.Nests(ctx)
 	return nestList{nests}, err
 }
 
-func createNest(ctx context.Context, flock *crows.Flock, in *struct{ Body nestForm }) (crows.Nest, error) {
-	return flock.CreateNest(ctx, crows.Nest(in.Body))
+func createNest(ctx context.Context, view *house.View, in *struct{ Body nestForm }) (crows.Nest, error) {
+	return view.Catalog.CreateNest(ctx, crows.Nest(in.Body))
 }
 
-func getNest(ctx context.Context, flock *crows.Flock, in *inNest) (crows.Nest, error) {
-	return flock.Nest(ctx, in.Nest)
+func getNest(ctx context.Context, view *house.View, in *inNest) (crows.Nest, error) {
+	return view.Catalog.Nest(ctx, in.Nest)
 }
 
-func updateNest(ctx context.Context, flock *crows.Flock, in *struct {
+func updateNest(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Body nestChange
 }) (crows.Nest, error) {
-	return flock.UpdateNest(ctx, in.Nest, in.Body.NestPatch)
+	return view.Catalog.UpdateNest(ctx, in.Nest, in.Body.NestPatch)
 }
 
-func deleteNest(ctx context.Context, flock *crows.Flock, in *inNest) error {
-	return flock.DeleteNest(ctx, in.Nest)
+func deleteNest(ctx context.Context, view *house.View, in *inNest) error {
+	return view.Catalog.DeleteNest(ctx, in.Nest)
 }
 
-func listMembers(ctx context.Context, flock *crows.Flock, in *inNest) (memberList, error) {
-	members, err := flock.Members(ctx, in.Nest)
+func listMembers(ctx context.Context, view *house.View, in *inNest) (memberList, error) {
+	members, err := view.Catalog.Members(ctx, in.Nest)
 	return memberList{members}, err
 }
 
 type markList struct {
-	Marks []crows.Mark `json:"marks"`
+	Marks []messages.Mark `json:"marks"`
 }
 
 type markForm struct {
@@ -83,14 +86,14 @@ type markForm struct {
 	Topic string `json:"topic,omitempty" doc:"Without it, the main log."`
 }
 
-func listMarks(ctx context.Context, flock *crows.Flock, _ *none) (markList, error) {
-	marks, err := flock.Marks(ctx)
+func listMarks(ctx context.Context, view *house.View, _ *none) (markList, error) {
+	marks, err := view.Log.Marks(ctx)
 	return markList{marks}, err
 }
 
-func markRead(ctx context.Context, flock *crows.Flock, in *struct {
+func markRead(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Body markForm
 }) error {
-	return flock.MarkTopicRead(ctx, in.Nest, in.Body.Topic, in.Body.Seq)
+	return view.Log.MarkRead(ctx, in.Nest, in.Body.Topic, in.Body.Seq)
 }

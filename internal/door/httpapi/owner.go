@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/report"
 )
 
 func (a *api) ownerRoutes() {
@@ -13,28 +16,28 @@ func (a *api) ownerRoutes() {
 	serve(a, op{id: "runAside", route: "POST /asides", summary: "Run one thread outside any nest's log; hanging up cancels it", owner: true}, runAside)
 }
 
-func getUsage(ctx context.Context, flock *crows.Flock, in *struct {
+func getUsage(ctx context.Context, view *house.View, in *struct {
 	Days int `query:"days" minimum:"1" default:"30" doc:"How far back the lists go, today included."`
-}) (crows.Usage, error) {
-	return flock.Usage(ctx, in.Days)
+}) (report.Usage, error) {
+	return view.Reports.Usage(ctx, in.Days)
 }
 
 type approvalList struct {
 	Approvals []crows.Approval `json:"approvals"`
 }
 
-func listApprovals(ctx context.Context, flock *crows.Flock, _ *none) (approvalList, error) {
-	approvals, err := flock.Approvals(ctx)
+func listApprovals(ctx context.Context, view *house.View, _ *none) (approvalList, error) {
+	approvals, err := view.Approvals.Approvals(ctx)
 	return approvalList{approvals}, err
 }
 
-func decideApproval(ctx context.Context, flock *crows.Flock, in *struct {
+func decideApproval(ctx context.Context, view *house.View, in *struct {
 	ID   string `path:"id"`
 	Body crows.Decision
 }) error {
-	return flock.Decide(ctx, in.ID, in.Body)
+	return view.Approvals.Decide(ctx, in.ID, in.Body)
 }
 
-func runAside(ctx context.Context, flock *crows.Flock, in *struct{ Body crows.Aside }) (crows.AsideResult, error) {
-	return flock.Aside(ctx, in.Body)
+func runAside(ctx context.Context, view *house.View, in *struct{ Body asides.Aside }) (asides.AsideResult, error) {
+	return view.Asides.Aside(ctx, in.Body)
 }

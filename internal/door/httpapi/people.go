@@ -8,6 +8,9 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/people"
+	"crows.example/crows/internal/nest/unattended"
 )
 
 func (a *api) peopleRoutes() {
@@ -18,11 +21,11 @@ func (a *api) peopleRoutes() {
 	serveEmpty(a, op{id: "removePerson", route: "DELETE /people/{name}", summary: "Remove a person, and revoke their token at once", owner: true}, removePerson)
 }
 
-func (a *api) getMe(ctx context.Context, flock *crows.Flock, _ *none) (wire.Me, error) {
-	g := flock.Guardrails()
+func (a *api) getMe(ctx context.Context, view *house.View, _ *none) (wire.Me, error) {
+	g := view.Limits()
 	me := wire.Me{
-		Name:     flock.Who(),
-		Owner:    flock.Who() == crows.Owner,
+		Name:     view.Who,
+		Owner:    view.Who == crows.Owner,
 		Version:  a.Version,
 		HasModel: a.Connector != nil && len(a.Connector.List().Providers) > 0,
 		DryRun:   a.DryRun,
@@ -38,34 +41,34 @@ func (a *api) getMe(ctx context.Context, flock *crows.Flock, _ *none) (wire.Me, 
 	if me.Owner && a.Connector != nil {
 		me.SettingsProblem = a.Connector.List().Problem
 	}
-	unsent, _ := flock.UnsentNotices(ctx) // a person gets none, and a store that fails must not hide the rest
-	me.FailedNotices = len(slices.DeleteFunc(unsent, func(n crows.UnsentNotice) bool { return n.Failures == 0 }))
+	unsent, _ := view.Unattended.UnsentNotices(ctx) // a person gets none, and a store that fails must not hide the rest
+	me.FailedNotices = len(slices.DeleteFunc(unsent, func(n unattended.UnsentNotice) bool { return n.Failures == 0 }))
 	return me, nil
 }
 
 type personList struct {
-	People []crows.Person `json:"people"`
+	People []people.Person `json:"people"`
 }
 
 type personForm struct {
 	Name string `json:"name"`
 }
 
-func listPeople(ctx context.Context, flock *crows.Flock, _ *none) (personList, error) {
-	people, err := flock.People(ctx)
+func listPeople(ctx context.Context, view *house.View, _ *none) (personList, error) {
+	people, err := view.People.People(ctx)
 	return personList{people}, err
 }
 
-func addPerson(ctx context.Context, flock *crows.Flock, in *struct{ Body personForm }) (wire.NewPerson, error) {
-	token, err := flock.AddPerson(ctx, in.Body.Name)
+func addPerson(ctx context.Context, view *house.View, in *struct{ Body personForm }) (wire.NewPerson, error) {
+	token, err := view.People.AddPerson(ctx, in.Body.Name)
 	return wire.NewPerson{Name: in.Body.Name, Token: token, Link: auth.Link(ctx, token)}, err
 }
 
-func replaceToken(ctx context.Context, flock *crows.Flock, in *named) (wire.NewPerson, error) {
-	token, err := flock.ReplaceToken(ctx, in.Name)
+func replaceToken(ctx context.Context, view *house.View, in *named) (wire.NewPerson, error) {
+	token, err := view.People.ReplaceToken(ctx, in.Name)
 	return wire.NewPerson{Name: in.Name, Token: token, Link: auth.Link(ctx, token)}, err
 }
 
-func removePerson(ctx context.Context, flock *crows.Flock, in *named) error {
-	return flock.RemovePerson(ctx, in.Name)
+func removePerson(ctx context.Context, view *house.View, in *named) error {
+	return view.People.RemovePerson(ctx, in.Name)
 }

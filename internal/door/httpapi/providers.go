@@ -7,6 +7,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -31,35 +32,35 @@ type modelList struct {
 	Models []string `json:"models"`
 }
 
-func (a *api) listProviders(context.Context, *crows.Flock, *none) (config.Listing, error) {
+func (a *api) listProviders(context.Context, *house.View, *none) (config.Listing, error) {
 	return a.Connector.List(), nil
 }
 
-func (a *api) listModels(ctx context.Context, _ *crows.Flock, in *withForm) (modelList, error) {
+func (a *api) listModels(ctx context.Context, _ *house.View, in *withForm) (modelList, error) {
 	models, err := a.Connector.Models(ctx, in.Body)
 	return modelList{models}, err
 }
 
-func (a *api) testProvider(ctx context.Context, flock *crows.Flock, in *withForm) error {
+func (a *api) testProvider(ctx context.Context, view *house.View, in *withForm) error {
 	provider, err := a.Connector.Build(in.Body)
 	if err != nil {
 		return err
 	}
-	if err = flock.Probe(ctx, provider); err != nil && crows.CodeOf(err) == "" {
+	if err = view.Trials.Probe(ctx, provider); err != nil && crows.CodeOf(err) == "" {
 		// A provider that fails is the form's fault, not this server's.
 		return problem.New(crows.CodeInvalid, "%v", err)
 	}
 	return err
 }
 
-func (a *api) addProvider(ctx context.Context, flock *crows.Flock, in *struct {
+func (a *api) addProvider(ctx context.Context, view *house.View, in *struct {
 	Untested bool `query:"untested" doc:"Save it without calling it."`
 	Body     config.Form
 }) error {
-	return a.saveTested(ctx, flock, in.Body, config.AddProvider(in.Body), !in.Untested)
+	return a.saveTested(ctx, view, in.Body, config.AddProvider(in.Body), !in.Untested)
 }
 
-func (a *api) editProvider(ctx context.Context, flock *crows.Flock, in *struct {
+func (a *api) editProvider(ctx context.Context, view *house.View, in *struct {
 	Name     string `path:"name"`
 	Untested bool   `query:"untested" doc:"Save it without calling it."`
 	Body     config.Form
@@ -69,28 +70,28 @@ func (a *api) editProvider(ctx context.Context, flock *crows.Flock, in *struct {
 		return problem.New(crows.CodeInvalid, "a provider keeps its name, by which crows know it; add one named %.64q, and remove this one", form.Name)
 	}
 	form.Name = in.Name
-	return a.saveTested(ctx, flock, form, config.EditProvider(form), !in.Untested)
+	return a.saveTested(ctx, view, form, config.EditProvider(form), !in.Untested)
 }
 
 // saveTested spends no call on a change that would be refused.
-func (a *api) saveTested(ctx context.Context, flock *crows.Flock, form config.Form, change config.Change, test bool) error {
+func (a *api) saveTested(ctx context.Context, view *house.View, form config.Form, change config.Change, test bool) error {
 	if err := a.Connector.Check(change); err != nil {
 		return err
 	}
 	if test {
-		if err := a.testProvider(ctx, flock, &withForm{form}); err != nil {
+		if err := a.testProvider(ctx, view, &withForm{form}); err != nil {
 			return err
 		}
 	}
-	return a.Connector.Save(change, flock.Configure)
+	return a.Connector.Save(change, a.Flock.Configure)
 }
 
-func (a *api) removeProvider(ctx context.Context, flock *crows.Flock, in *named) error {
+func (a *api) removeProvider(ctx context.Context, view *house.View, in *named) error {
 	change := config.RemoveProvider(in.Name)
 	if err := a.Connector.Check(change); err != nil {
 		return err
 	}
-	all, err := flock.Crows(ctx)
+	all, err := view.Catalog.Crows(ctx)
 	if err != nil {
 		return err
 	}
@@ -103,18 +104,18 @@ func (a *api) removeProvider(ctx context.Context, flock *crows.Flock, in *named)
 	if len(users) > 0 {
 		return problem.New(crows.CodeConflict, "these crows think with %s: %.300s; give them another provider first", in.Name, strings.Join(users, ", "))
 	}
-	return a.Connector.Save(change, flock.Configure)
+	return a.Connector.Save(change, a.Flock.Configure)
 }
 
-func (a *api) saveProvider(_ context.Context, flock *crows.Flock, in *withForm) error {
+func (a *api) saveProvider(_ context.Context, view *house.View, in *withForm) error {
 	in.Body.Default = true
-	return a.Connector.Save(config.SaveProvider(in.Body), flock.Configure)
+	return a.Connector.Save(config.SaveProvider(in.Body), a.Flock.Configure)
 }
 
-func (a *api) getLimits(context.Context, *crows.Flock, *none) (config.LimitListing, error) {
+func (a *api) getLimits(context.Context, *house.View, *none) (config.LimitListing, error) {
 	return a.Connector.Limits(), nil
 }
 
-func (a *api) setLimits(_ context.Context, flock *crows.Flock, in *struct{ Body config.LimitPatch }) error {
-	return a.Connector.Save(config.SetLimits(in.Body), flock.Configure)
+func (a *api) setLimits(_ context.Context, view *house.View, in *struct{ Body config.LimitPatch }) error {
+	return a.Connector.Save(config.SetLimits(in.Body), a.Flock.Configure)
 }

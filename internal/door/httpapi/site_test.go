@@ -25,7 +25,7 @@ func withPage(s *sitetest.Setup) {
 				http.Error(w, err.Error(), http.StatusInternalServerError)
 			}
 		}
-		fmt.Fprintf(w, "path %s, base %s, signed in %t", r.URL.Path, auth.Base(r), auth.Flock(r.Context()) != nil)
+		fmt.Fprintf(w, "path %s, base %s, signed in %t", r.URL.Path, auth.Base(r), auth.View(r.Context()) != nil)
 	})
 }
 
@@ -85,7 +85,8 @@ func TestTheCookie(t *testing.T) {
 }
 
 func TestOtherSitesCannotPost(t *testing.T) {
-	s := sitetest.New(t, withPage, behindProxy).As("").With("Cookie", "crows_session="+sitetest.Token)
+	s := sitetest.New(t, withPage, behindProxy).As("")
+	s = s.With("Cookie", "crows_session="+s.Do("GET /?token="+sitetest.Token, nil).Cookies()[0].Value)
 	const post = `{"body":"hi","kind":"say"}`
 	for _, other := range []sitetest.Site{s.With("Origin", "https://other.example"), s.With("Origin", "null"), s.With("Sec-Fetch-Site", "same-site")} {
 		for _, route := range []string{"POST nests/n/messages", "DELETE nests/n", "POST /mcp", "POST /sign-out"} {

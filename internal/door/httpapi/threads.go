@@ -7,27 +7,30 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/record"
 )
 
 func (a *api) threadRoutes() {
 	serve(a, op{id: "postMessage", route: "POST /nests/{nest}/messages", summary: "Post a message, and get its thread", status: http.StatusCreated}, postMessage)
 	serve(a, op{id: "planMessage", route: "POST /nests/{nest}/plan", summary: "Learn who would answer a post; nothing is stored"}, planMessage)
-	serve(a, op{id: "getThread", route: "GET /nests/{nest}/messages/{id}", summary: "Get the thread that a message is part of"}, onThread((*crows.Flock).Thread))
-	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread"}, onThread((*crows.Flock).Cancel))
-	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try"}, onThread((*crows.Flock).Retry))
+	serve(a, op{id: "getThread", route: "GET /nests/{nest}/messages/{id}", summary: "Get the thread that a message is part of"}, onThread(thread.View.Thread))
+	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread"}, onThread(thread.View.Cancel))
+	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try"}, onThread(thread.View.Retry))
 	serve(a, op{id: "askAgain", route: "POST /nests/{nest}/messages/{id}/again", summary: "Ask for an answer again, also of another model"}, askAgain)
 	serve(a, op{id: "getReasoning", route: "GET /nests/{nest}/messages/{id}/reasoning", summary: "Get what a model thought on its way to a message"}, getReasoning)
 	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls"}, getTrace)
 }
 
-func postMessage(ctx context.Context, flock *crows.Flock, in *struct {
+func postMessage(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Wait wait   `query:"wait"`
 	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"The same key in the same nest gives the first thread again."`
 	Body crows.Post
 }) (crows.Thread, error) {
 	in.Body.Key, in.Body.Wait = in.Key, in.Wait.Duration
-	return flock.Post(ctx, in.Nest, in.Body)
+	return view.Posts.Post(ctx, in.Nest, in.Body)
 }
 
 // draft is a post that may have no text yet.
@@ -38,11 +41,11 @@ func (draft) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	return s
 }
 
-func planMessage(ctx context.Context, flock *crows.Flock, in *struct {
+func planMessage(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Body draft
 }) (crows.Plan, error) {
-	return flock.Plan(ctx, in.Nest, crows.Post(in.Body))
+	return view.Posts.Plan(ctx, in.Nest, crows.Post(in.Body))
 }
 
 type atThread struct {
@@ -52,45 +55,45 @@ type atThread struct {
 }
 
 // onThread makes a handler that acts on a thread and then waits for it.
-func onThread(act func(flock *crows.Flock, ctx context.Context, nest, id string) (crows.Thread, error)) handler[atThread, crows.Thread] { //nolint:revive // a method's receiver comes first
-	return func(ctx context.Context, flock *crows.Flock, in *atThread) (crows.Thread, error) {
-		thread, err := act(flock, ctx, in.Nest, in.ID)
+func onThread(act func(thread.View, context.Context, string, string) (crows.Thread, error)) handler[atThread, crows.Thread] {
+	return func(ctx context.Context, view *house.View, in *atThread) (crows.Thread, error) {
+		thread, err := act(view.Threads, ctx, in.Nest, in.ID)
 		if err != nil {
 			return crows.Thread{}, err
 		}
-		return settle(ctx, flock, in.Nest, thread, in.Wait)
+		return settle(ctx, view, in.Nest, thread, in.Wait)
 	}
 }
 
 // settle gives the thread once it has settled, or as it stands when the wait is over.
-func settle(ctx context.Context, flock *crows.Flock, nest string, thread crows.Thread, limit wait) (crows.Thread, error) {
+func settle(ctx context.Context, view *house.View, nest string, thread crows.Thread, limit wait) (crows.Thread, error) {
 	if thread.Settled || limit.Duration == 0 {
 		return thread, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit.Duration)
 	defer cancel()
-	return flock.Wait(ctx, nest, thread.Message.ID)
+	return view.Watch.Wait(ctx, nest, thread.Message.ID)
 }
 
-func askAgain(ctx context.Context, flock *crows.Flock, in *struct {
+func askAgain(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	ID   string `path:"id"`
 	Wait wait   `query:"wait"`
-	Body *crows.Choice
+	Body *record.Choice
 }) (crows.Thread, error) {
-	thread, err := flock.Again(ctx, in.Nest, in.ID, orZero(in.Body))
+	thread, err := view.Threads.Again(ctx, in.Nest, in.ID, orZero(in.Body))
 	if err != nil {
 		return crows.Thread{}, err
 	}
-	return settle(ctx, flock, in.Nest, thread, in.Wait)
+	return settle(ctx, view, in.Nest, thread, in.Wait)
 }
 
 type reasoning struct {
 	Text string `json:"text"`
 }
 
-func getReasoning(ctx context.Context, flock *crows.Flock, in *atMessage) (reasoning, error) {
-	text, err := flock.Reasoning(ctx, in.Nest, in.ID)
+func getReasoning(ctx context.Context, view *house.View, in *atMessage) (reasoning, error) {
+	text, err := view.Reports.Reasoning(ctx, in.Nest, in.ID)
 	return reasoning{text}, err
 }
 
@@ -98,7 +101,7 @@ type trace struct {
 	Calls []crows.TracedCall `json:"calls"`
 }
 
-func getTrace(ctx context.Context, flock *crows.Flock, in *atMessage) (trace, error) {
-	calls, err := flock.Trace(ctx, in.Nest, in.ID)
+func getTrace(ctx context.Context, view *house.View, in *atMessage) (trace, error) {
+	calls, err := view.Reports.Trace(ctx, in.Nest, in.ID)
 	return trace{calls}, err
 }

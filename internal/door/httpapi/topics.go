@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 )
 
 func (a *api) topicRoutes() {
@@ -28,32 +29,32 @@ type topicPatch struct {
 	Title string `json:"title"`
 }
 
-func listTopics(ctx context.Context, flock *crows.Flock, in *inNest) (topicList, error) {
-	topics, err := flock.Topics(ctx, in.Nest)
+func listTopics(ctx context.Context, view *house.View, in *inNest) (topicList, error) {
+	topics, err := view.Topics.Topics(ctx, in.Nest)
 	return topicList{topics}, err
 }
 
-func createTopic(ctx context.Context, flock *crows.Flock, in *struct {
+func createTopic(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Body *crows.NewTopic
 }) (crows.Topic, error) {
-	return flock.CreateTopic(ctx, in.Nest, orZero(in.Body))
+	return view.Topics.CreateTopic(ctx, in.Nest, orZero(in.Body))
 }
 
-func getTopic(ctx context.Context, flock *crows.Flock, in *atTopic) (crows.Topic, error) {
-	return flock.Topic(ctx, in.Nest, in.ID)
+func getTopic(ctx context.Context, view *house.View, in *atTopic) (crows.Topic, error) {
+	return view.Topics.Topic(ctx, in.Nest, in.ID)
 }
 
-func renameTopic(ctx context.Context, flock *crows.Flock, in *struct {
+func renameTopic(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	ID   string `path:"id"`
 	Body topicPatch
 }) (crows.Topic, error) {
-	return flock.RenameTopic(ctx, in.Nest, in.ID, in.Body.Title)
+	return view.Topics.RenameTopic(ctx, in.Nest, in.ID, in.Body.Title)
 }
 
-func deleteTopic(ctx context.Context, flock *crows.Flock, in *atTopic) error {
-	return flock.DeleteTopic(ctx, in.Nest, in.ID)
+func deleteTopic(ctx context.Context, view *house.View, in *atTopic) error {
+	return view.Topics.DeleteTopic(ctx, in.Nest, in.ID)
 }
 
 // orZero gives the value of a body that may be left out.

@@ -7,6 +7,8 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/unattended"
 )
 
 func (a *api) unattendedRoutes() {
@@ -22,8 +24,8 @@ func (a *api) unattendedRoutes() {
 	serveEmpty(a, op{id: "deleteHook", route: "DELETE /nests/{nest}/hooks/{name}", summary: "Delete a hook, and revoke its secret"}, deleteHook)
 
 	serve(a, op{id: "listNotices", route: "GET /notices", summary: "List the notices that are on their way or have failed", owner: true}, listNotices)
-	serveEmpty(a, op{id: "retryNotice", route: "POST /notices/{id}/retry", summary: "Send an unsent notice now", owner: true}, onNotice((*crows.Flock).RetryNotice))
-	serveEmpty(a, op{id: "dropNotice", route: "DELETE /notices/{id}", summary: "Give an unsent notice up", owner: true}, onNotice((*crows.Flock).DropNotice))
+	serveEmpty(a, op{id: "retryNotice", route: "POST /notices/{id}/retry", summary: "Send an unsent notice now", owner: true}, onNotice(unattended.View.RetryNotice))
+	serveEmpty(a, op{id: "dropNotice", route: "DELETE /notices/{id}", summary: "Give an unsent notice up", owner: true}, onNotice(unattended.View.DropNotice))
 }
 
 type namedInNest struct {
@@ -32,7 +34,7 @@ type namedInNest struct {
 }
 
 type scheduleList struct {
-	Schedules []crows.Schedule `json:"schedules"`
+	Schedules []unattended.Schedule `json:"schedules"`
 }
 
 type scheduleForm struct {
@@ -48,50 +50,50 @@ type scheduleForm struct {
 	Last          any `json:"last,omitempty" readOnly:"true"`
 }
 
-func listSchedules(ctx context.Context, flock *crows.Flock, in *inNest) (scheduleList, error) {
-	all, err := flock.Schedules(ctx, in.Nest)
+func listSchedules(ctx context.Context, view *house.View, in *inNest) (scheduleList, error) {
+	all, err := view.Unattended.Schedules(ctx, in.Nest)
 	return scheduleList{all}, err
 }
 
-func getSchedule(ctx context.Context, flock *crows.Flock, in *namedInNest) (crows.Schedule, error) {
-	return flock.Schedule(ctx, in.Nest, in.Name)
+func getSchedule(ctx context.Context, view *house.View, in *namedInNest) (unattended.Schedule, error) {
+	return view.Unattended.Schedule(ctx, in.Nest, in.Name)
 }
 
-func putSchedule(ctx context.Context, flock *crows.Flock, in *struct {
+func putSchedule(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Name string `path:"name"`
 	Body scheduleForm
-}) (crows.Schedule, error) {
+}) (unattended.Schedule, error) {
 	form := in.Body
-	return flock.PutSchedule(ctx, in.Nest, crows.Schedule{Name: in.Name, Cron: form.Cron, Timezone: form.Timezone, Paused: form.Paused, Post: form.Post})
+	return view.Unattended.PutSchedule(ctx, in.Nest, unattended.Schedule{Name: in.Name, Cron: form.Cron, Timezone: form.Timezone, Paused: form.Paused, Post: form.Post})
 }
 
 type schedulePatch struct {
 	Paused bool `json:"paused"`
 }
 
-func pauseSchedule(ctx context.Context, flock *crows.Flock, in *struct {
+func pauseSchedule(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Name string `path:"name"`
 	Body schedulePatch
-}) (crows.Schedule, error) {
-	return flock.PauseSchedule(ctx, in.Nest, in.Name, in.Body.Paused)
+}) (unattended.Schedule, error) {
+	return view.Unattended.PauseSchedule(ctx, in.Nest, in.Name, in.Body.Paused)
 }
 
-func deleteSchedule(ctx context.Context, flock *crows.Flock, in *namedInNest) error {
-	return flock.DeleteSchedule(ctx, in.Nest, in.Name)
+func deleteSchedule(ctx context.Context, view *house.View, in *namedInNest) error {
+	return view.Unattended.DeleteSchedule(ctx, in.Nest, in.Name)
 }
 
-func runSchedule(ctx context.Context, flock *crows.Flock, in *struct {
+func runSchedule(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Name string `path:"name"`
 	Wait wait   `query:"wait"`
 }) (crows.Thread, error) {
-	thread, err := flock.RunSchedule(ctx, in.Nest, in.Name)
+	thread, err := view.Unattended.RunSchedule(ctx, in.Nest, in.Name)
 	if err != nil {
 		return thread, err
 	}
-	return settle(ctx, flock, in.Nest, thread, in.Wait)
+	return settle(ctx, view, in.Nest, thread, in.Wait)
 }
 
 type hookList struct {
@@ -102,12 +104,12 @@ type hookForm struct {
 	Post crows.Post `json:"post"`
 }
 
-func addressed(ctx context.Context, h crows.Hook) wire.AddressedHook {
+func addressed(ctx context.Context, h unattended.Hook) wire.AddressedHook {
 	return wire.AddressedHook{Hook: h, URL: auth.URL(ctx, "/hooks/"+h.ID)}
 }
 
-func listHooks(ctx context.Context, flock *crows.Flock, in *inNest) (hookList, error) {
-	all, err := flock.Hooks(ctx, in.Nest)
+func listHooks(ctx context.Context, view *house.View, in *inNest) (hookList, error) {
+	all, err := view.Unattended.Hooks(ctx, in.Nest)
 	list := hookList{make([]wire.AddressedHook, len(all))}
 	for i, h := range all {
 		list.Hooks[i] = addressed(ctx, h)
@@ -115,32 +117,34 @@ func listHooks(ctx context.Context, flock *crows.Flock, in *inNest) (hookList, e
 	return list, err
 }
 
-func putHook(ctx context.Context, flock *crows.Flock, in *struct {
+func putHook(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
 	Name string `path:"name"`
 	Body hookForm
 }) (wire.AddressedHook, error) {
-	h, err := flock.PutHook(ctx, in.Nest, in.Name, in.Body.Post)
+	h, err := view.Unattended.PutHook(ctx, in.Nest, in.Name, in.Body.Post)
 	return addressed(ctx, h), err
 }
 
-func deleteHook(ctx context.Context, flock *crows.Flock, in *namedInNest) error {
-	return flock.DeleteHook(ctx, in.Nest, in.Name)
+func deleteHook(ctx context.Context, view *house.View, in *namedInNest) error {
+	return view.Unattended.DeleteHook(ctx, in.Nest, in.Name)
 }
 
 type noticeList struct {
-	Notices []crows.UnsentNotice `json:"notices"`
+	Notices []unattended.UnsentNotice `json:"notices"`
 }
 
 type atNotice struct {
 	ID string `path:"id"`
 }
 
-func listNotices(ctx context.Context, flock *crows.Flock, _ *none) (noticeList, error) {
-	all, err := flock.UnsentNotices(ctx)
+func listNotices(ctx context.Context, view *house.View, _ *none) (noticeList, error) {
+	all, err := view.Unattended.UnsentNotices(ctx)
 	return noticeList{all}, err
 }
 
-func onNotice(act func(*crows.Flock, context.Context, string) error) func(context.Context, *crows.Flock, *atNotice) error {
-	return func(ctx context.Context, flock *crows.Flock, in *atNotice) error { return act(flock, ctx, in.ID) }
+func onNotice(act func(unattended.View, context.Context, string) error) func(context.Context, *house.View, *atNotice) error {
+	return func(ctx context.Context, view *house.View, in *atNotice) error {
+		return act(view.Unattended, ctx, in.ID)
+	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -18,42 +20,42 @@ func (a *api) workflowRoutes() {
 }
 
 type workflowList struct {
-	Workflows []crows.Workflow `json:"workflows"`
+	Workflows []record.Workflow `json:"workflows"`
 }
 
 // workflowForm is a workflow as it is sent: any of its fields, so that what GET gave can be sent back.
-type workflowForm crows.Workflow
+type workflowForm record.Workflow
 
 func (workflowForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	s.Required = []string{"steps"}
 	return s
 }
 
-func listWorkflows(ctx context.Context, flock *crows.Flock, _ *none) (workflowList, error) {
-	all, err := flock.Workflows(ctx)
+func listWorkflows(ctx context.Context, view *house.View, _ *none) (workflowList, error) {
+	all, err := view.Catalog.Workflows(ctx)
 	return workflowList{all}, err
 }
 
-func getWorkflow(ctx context.Context, flock *crows.Flock, in *named) (crows.Workflow, error) {
-	return flock.Workflow(ctx, in.Name)
+func getWorkflow(ctx context.Context, view *house.View, in *named) (record.Workflow, error) {
+	return view.Catalog.Workflow(ctx, in.Name)
 }
 
-func putWorkflow(ctx context.Context, flock *crows.Flock, in *struct {
+func putWorkflow(ctx context.Context, view *house.View, in *struct {
 	Name   string `path:"name"`
 	DryRun bool   `query:"dry_run" doc:"Only check it, and save nothing."`
 	Body   workflowForm
-}) (crows.Workflow, error) {
-	w := crows.Workflow(in.Body)
+}) (record.Workflow, error) {
+	w := record.Workflow(in.Body)
 	if w.Name != "" && !words.Same(w.Name, in.Name) {
-		return crows.Workflow{}, problem.New(crows.CodeInvalid, "the path names the workflow %.64q but the body names %.64q; make them the same, or leave name out", in.Name, w.Name)
+		return record.Workflow{}, problem.New(crows.CodeInvalid, "the path names the workflow %.64q but the body names %.64q; make them the same, or leave name out", in.Name, w.Name)
 	}
 	w.Name = in.Name
 	if in.DryRun {
-		return flock.CheckWorkflow(w)
+		return view.Catalog.CheckWorkflow(w)
 	}
-	return flock.PutWorkflow(ctx, w)
+	return view.Catalog.PutWorkflow(ctx, w)
 }
 
-func deleteWorkflow(ctx context.Context, flock *crows.Flock, in *named) error {
-	return flock.DeleteWorkflow(ctx, in.Name)
+func deleteWorkflow(ctx context.Context, view *house.View, in *named) error {
+	return view.Catalog.DeleteWorkflow(ctx, in.Name)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
 )
@@ -46,8 +45,8 @@ type requestKey struct{}
 func requestOf(ctx context.Context) context.Context { return ctx.Value(requestKey{}).(context.Context) }
 
 func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	flock := auth.Flock(r.Context())
-	body, ok := problem.PostLimit(flock.Guardrails()).Read(w, r, problem.Write)
+	view := auth.View(r.Context())
+	body, ok := problem.PostLimit(view.Limits()).Read(w, r, problem.Write)
 	if !ok {
 		return
 	}
@@ -65,11 +64,11 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(sessionHeader, rand.Text())
 	case label == "":
 	case message.Method == "tools/call":
-		key := callKey{flock.Who(), label, string(message.ID)}
+		key := callKey{view.Who, label, string(message.ID)}
 		d.inFlight.Store(key, &cancel)
 		defer d.inFlight.CompareAndDelete(key, &cancel)
 	case message.Method == "notifications/cancelled":
-		if cancel, ok := d.inFlight.Load(callKey{flock.Who(), label, string(message.Params.RequestID)}); ok {
+		if cancel, ok := d.inFlight.Load(callKey{view.Who, label, string(message.Params.RequestID)}); ok {
 			(*cancel.(*context.CancelFunc))()
 		}
 	}
@@ -81,25 +80,5 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func reachCaller(ctx context.Context, _ bool) (Visit, error) {
-	return Visit{Flock: local{auth.Flock(ctx)}, Leave: func() {}}, nil
-}
-
-// local is a flock in this process.
-type local struct{ *crows.Flock }
-
-func (l local) Follow(ctx context.Context, nest string, after int64, watch func(crows.Event) error) error {
-	events, err := l.Subscribe(ctx, nest, after)
-	if err != nil {
-		return err
-	}
-	defer events.Close()
-	for {
-		event, err := events.Next(ctx)
-		if err == nil {
-			err = watch(event)
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return Visit{Flock: local{auth.View(ctx)}, Leave: func() {}}, nil
 }

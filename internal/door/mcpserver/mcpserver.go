@@ -10,14 +10,16 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/catalog"
 	"crows.example/crows/internal/rules/jsonsize"
+	"crows.example/crows/internal/rules/record"
 )
 
 // Flock is what the tools need of a flock, in this process or behind a client.
 type Flock interface {
 	Nests(ctx context.Context) ([]crows.Nest, error)
-	Members(ctx context.Context, nest string) ([]crows.Member, error)
-	Workflows(ctx context.Context) ([]crows.Workflow, error)
+	Members(ctx context.Context, nest string) ([]catalog.Member, error)
+	Workflows(ctx context.Context) ([]record.Workflow, error)
 	Search(ctx context.Context, query, nest string, limit int) ([]crows.Message, error)
 	Passages(ctx context.Context, nest, query string, limit int) ([]crows.Passage, error)
 	Post(ctx context.Context, nest string, post crows.Post) (crows.Thread, error)

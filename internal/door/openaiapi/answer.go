@@ -6,6 +6,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/asides"
 )
 
 // answer is a thread as one completion.
@@ -16,7 +17,7 @@ type answer struct {
 }
 
 // answerOf takes the results of Flock.Aside.
-func answerOf(result crows.AsideResult, err error) (answer, error) {
+func answerOf(result asides.AsideResult, err error) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}

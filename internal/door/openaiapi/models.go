@@ -8,6 +8,9 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -18,46 +21,46 @@ type model struct {
 	Created int64  `json:"created"`
 	OwnedBy string `json:"owned_by"`
 
-	aside    crows.Aside // who is asked
+	aside    asides.Aside // who is asked
 	handoffs bool
-	workflow *crows.Workflow
+	workflow *record.Workflow
 }
 
-func newModel(id string, aside crows.Aside) model {
+func newModel(id string, aside asides.Aside) model {
 	return model{ID: id, Object: "model", OwnedBy: "crows", aside: aside}
 }
 
 // modelsOf gives what the caller may ask: their nests, their crows, and the workflows.
-func modelsOf(ctx context.Context, flock *crows.Flock) ([]model, error) {
-	nests, err := flock.Nests(ctx)
+func modelsOf(ctx context.Context, view *house.View) ([]model, error) {
+	nests, err := view.Catalog.Nests(ctx)
 	if err != nil {
 		return nil, err
 	}
-	names, err := crowsOf(ctx, flock, nests)
+	names, err := crowsOf(ctx, view, nests)
 	if err != nil {
 		return nil, err
 	}
 	models := make([]model, 0, 2*len(nests)+len(names))
 	for _, nest := range nests {
-		asked := newModel("nest:"+nest.Name, crows.Aside{Nest: nest.Name})
+		asked := newModel("nest:"+nest.Name, asides.Aside{Nest: nest.Name})
 		asked.handoffs = nest.Handoffs
-		models = append(models, asked, newModel("conspiracy:"+nest.Name, crows.Aside{Nest: nest.Name, Post: crows.Post{Mode: crows.Conspiracy, Verdict: crows.Merge}}))
+		models = append(models, asked, newModel("conspiracy:"+nest.Name, asides.Aside{Nest: nest.Name, Post: crows.Post{Mode: crows.Conspiracy, Verdict: crows.Merge}}))
 	}
 	for _, name := range names {
-		models = append(models, newModel("crow:"+name, crows.Aside{Crow: name}))
+		models = append(models, newModel("crow:"+name, asides.Aside{Crow: name}))
 	}
-	workflows, err := workflowModels(ctx, flock, nests)
+	workflows, err := workflowModels(ctx, view, nests)
 	return append(models, workflows...), err
 }
 
 // crowsOf names every crow for the owner, and for a person those of their nests.
-func crowsOf(ctx context.Context, flock *crows.Flock, nests []crows.Nest) ([]string, error) {
+func crowsOf(ctx context.Context, view *house.View, nests []crows.Nest) ([]string, error) {
 	var names []string
 	for _, nest := range nests {
 		names = append(append(names, crows.Quill), nest.Members...)
 	}
-	if flock.Who() == crows.Owner {
-		all, err := flock.Crows(ctx)
+	if view.Who == crows.Owner {
+		all, err := view.Catalog.Crows(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -70,8 +73,8 @@ func crowsOf(ctx context.Context, flock *crows.Flock, nests []crows.Nest) ([]str
 	return slices.Compact(names), nil
 }
 
-func findModel(ctx context.Context, flock *crows.Flock, id string) (model, error) {
-	models, err := modelsOf(ctx, flock)
+func findModel(ctx context.Context, view *house.View, id string) (model, error) {
+	models, err := modelsOf(ctx, view)
 	if err != nil {
 		return model{}, err
 	}
@@ -89,7 +92,7 @@ func findModel(ctx context.Context, flock *crows.Flock, id string) (model, error
 }
 
 func listModels(w http.ResponseWriter, r *http.Request) error {
-	models, err := modelsOf(r.Context(), auth.Flock(r.Context()))
+	models, err := modelsOf(r.Context(), auth.View(r.Context()))
 	if err == nil {
 		writeJSON(w, map[string]any{"object": "list", "data": models})
 	}
@@ -97,7 +100,7 @@ func listModels(w http.ResponseWriter, r *http.Request) error {
 }
 
 func getModel(w http.ResponseWriter, r *http.Request) error {
-	found, err := findModel(r.Context(), auth.Flock(r.Context()), r.PathValue("id"))
+	found, err := findModel(r.Context(), auth.View(r.Context()), r.PathValue("id"))
 	if err == nil {
 		writeJSON(w, found)
 	}

@@ -11,15 +11,16 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
 )
 
 type api struct {
 	// owner only looks up whether a crow has tools. All else goes through the caller's view.
-	owner *crows.Flock
+	owner *house.View
 }
 
 // New gives the routes under /v1, for requests from someone who is signed in.
-func New(owner *crows.Flock) http.Handler {
+func New(owner *house.View) http.Handler {
 	a := &api{owner: owner}
 	mux := http.NewServeMux()
 	mux.Handle("/v1/models", only(http.MethodGet, listModels))
@@ -44,7 +45,7 @@ func only(method string, handle func(http.ResponseWriter, *http.Request) error) 
 }
 
 func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
-	body, ok := problem.PostLimit(a.owner.Guardrails()).Read(w, r, WriteError)
+	body, ok := problem.PostLimit(a.owner.Limits()).Read(w, r, WriteError)
 	if !ok {
 		return nil
 	}
@@ -52,8 +53,8 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	flock := auth.Flock(r.Context())
-	model, err := findModel(r.Context(), flock, request.Model)
+	view := auth.View(r.Context())
+	model, err := findModel(r.Context(), view, request.Model)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 		out := &chunker{w: w, head: head, withUsage: request.StreamOptions.IncludeUsage}
 		return a.stream(r.Context(), out, model, aside)
 	}
-	answer, err := answerOf(flock.Aside(r.Context(), aside))
+	answer, err := answerOf(view.Asides.Aside(r.Context(), aside))
 	if err != nil {
 		return err
 	}

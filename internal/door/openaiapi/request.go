@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 )
 
 // chatRequest is the fields that mean something here. The rest, such as temperature and tools,
@@ -49,9 +50,9 @@ func parse(body []byte) (request chatRequest, err error) {
 }
 
 // fill gives an aside the conversation: its last line is the post, and the rest is history.
-func (r chatRequest) fill(aside *crows.Aside) error {
+func (r chatRequest) fill(aside *asides.Aside) error {
 	var instructions []string
-	var lines []crows.AsideLine
+	var lines []asides.AsideLine
 	for i, message := range r.Messages {
 		line, err := message.Content.line()
 		if err != nil {
@@ -90,10 +91,10 @@ const goOn = "Continue your last message from exactly where it stops. Repeat non
 
 // withContinue has a conversation end with the user. A client asks for more of an answer by ending
 // with it, and some leave a blank one there for the answer to go in.
-func withContinue(lines []crows.AsideLine) []crows.AsideLine {
+func withContinue(lines []asides.AsideLine) []asides.AsideLine {
 	for len(lines) > 0 && lines[len(lines)-1].Role == crows.Assistant {
 		if lines[len(lines)-1].Text != "" {
-			return append(lines, crows.AsideLine{Role: crows.User, Text: goOn})
+			return append(lines, asides.AsideLine{Role: crows.User, Text: goOn})
 		}
 		lines = lines[:len(lines)-1]
 	}
@@ -125,8 +126,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 }
 
 // line gives the text and files. Its Text is empty only if there is nothing at all.
-func (c content) line() (crows.AsideLine, error) {
-	var line crows.AsideLine
+func (c content) line() (asides.AsideLine, error) {
+	var line asides.AsideLine
 	var texts []string
 	for _, p := range c {
 		switch p.Type {

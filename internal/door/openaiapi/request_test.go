@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/asides"
 )
 
 // FuzzRequest holds that any body is either refused as the client's fault or gives a post.
@@ -14,7 +14,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add(`{"model":"m","messages":[{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:;base64,aGk="}}]}]}`)
 	f.Add(`{"model":"m","messages":[null,{"role":"user","content":[null,7]}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		var aside crows.Aside
+		var aside asides.Aside
 		request, err := parse([]byte(body))
 		if err == nil {
 			err = request.fill(&aside)

@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/frame/sse"
+	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/turn/wait"
 )
 
@@ -22,7 +23,7 @@ var errRewritten = refusal(http.StatusBadGateway, "answer_changed",
 	"the crow started again after part of its text was sent, so that text is not its answer; ask again, or ask without streaming")
 
 // stream runs an aside and sends its answer as it is written. It fails only if it has sent nothing.
-func (a *api) stream(ctx context.Context, out *chunker, m model, aside crows.Aside) error {
+func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.Aside) error {
 	ctx, cancel := context.WithCancel(ctx)
 	draft := &draft{grown: wait.NewSignal(), author: a.streamable(ctx, aside.Crow)}
 	aside.Watch = func(event crows.Event) {
@@ -38,7 +39,7 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside crows.Asi
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		whole, err = answerOf(auth.Flock(ctx).Aside(ctx, aside))
+		whole, err = answerOf(auth.View(ctx).Asides.Aside(ctx, aside))
 	}()
 	defer func() { cancel(); <-done }()
 
@@ -61,7 +62,7 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside crows.Asi
 // streamable gives a crow's name, or "" if its first words often come to nothing: Quill may go on
 // to relay, and a crow with tools to use one. Sent text cannot be taken back, so theirs is held.
 func (a *api) streamable(ctx context.Context, name string) string {
-	crow, err := a.owner.Crow(ctx, name)
+	crow, err := a.owner.Catalog.Crow(ctx, name)
 	if err != nil || crow.Name == crows.Quill || len(crow.Tools) > 0 {
 		return ""
 	}

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
@@ -15,13 +18,13 @@ import (
 const defaultNest = "general"
 
 // workflowModels gives each saved workflow in the nest that suits it.
-func workflowModels(ctx context.Context, flock *crows.Flock, nests []crows.Nest) (models []model, err error) {
+func workflowModels(ctx context.Context, view *house.View, nests []crows.Nest) (models []model, err error) {
 	if len(nests) == 0 {
 		return nil, nil
 	}
-	all, err := flock.Workflows(ctx)
+	all, err := view.Catalog.Workflows(ctx)
 	for _, w := range all {
-		m := newModel("workflow:"+w.Name, crows.Aside{Nest: nestFor(w, nests), Post: crows.Post{Workflow: w.Name}})
+		m := newModel("workflow:"+w.Name, asides.Aside{Nest: nestFor(w, nests), Post: crows.Post{Workflow: w.Name}})
 		m.workflow = &w
 		models = append(models, m)
 	}
@@ -29,7 +32,7 @@ func workflowModels(ctx context.Context, flock *crows.Flock, nests []crows.Nest)
 }
 
 // nestFor gives the first nest, general before the others, that has every crow that a workflow names.
-func nestFor(w crows.Workflow, nests []crows.Nest) string {
+func nestFor(w record.Workflow, nests []crows.Nest) string {
 	if i := slices.IndexFunc(nests, func(n crows.Nest) bool { return words.Same(n.Name, defaultNest) }); i >= 0 {
 		nests = slices.Concat(nests[i:i+1], nests)
 	}
@@ -48,7 +51,7 @@ func nestFor(w crows.Workflow, nests []crows.Nest) string {
 
 // equip gives a workflow's post what a chat has no place for. Inputs come from the request's
 // metadata; the message itself stands in for one missing input, and for a file to go through.
-func equip(post *crows.Post, w crows.Workflow, metadata any) error {
+func equip(post *crows.Post, w record.Workflow, metadata any) error {
 	given, _ := metadata.(map[string]any)
 	post.Inputs = map[string]string{}
 	var missing []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 )
 
 // shownApproval is an approval with what the page cannot work out for itself.
@@ -16,8 +17,8 @@ type shownApproval struct {
 	Arguments string `json:"arguments"`
 }
 
-func serveApprovals(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
-	approvals, err := flock.Approvals(r.Context())
+func serveApprovals(w http.ResponseWriter, r *http.Request, view *house.View) error {
+	approvals, err := view.Approvals.Approvals(r.Context())
 	if err != nil {
 		return err
 	}

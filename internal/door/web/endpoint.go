@@ -4,19 +4,19 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
 )
 
 // endpoint serves a signed-in caller with their view of the flock. It returns an error only if it
 // has written nothing.
-type endpoint func(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error
+type endpoint func(w http.ResponseWriter, r *http.Request, view *house.View) error
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if refusal := auth.Refusal(r.Context()); refusal != nil {
 		problem.Write(w, refusal)
-	} else if err := e(w, r, auth.Flock(r.Context())); err != nil {
+	} else if err := e(w, r, auth.View(r.Context())); err != nil {
 		problem.Write(w, err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/sse"
+	"crows.example/crows/internal/nest/house"
 )
 
 // settleTime is how long a new stream is given to tell of the open turns, before "ready".
@@ -14,14 +15,14 @@ const settleTime = 250 * time.Millisecond
 
 // serveEvents streams a nest from ?after=SEQ. It differs from the API's stream in that messages
 // carry HTML, deltas become drafts, and the script can see that the stream is alive.
-func serveEvents(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
+func serveEvents(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	after, err := seqParameter(r, "after", crows.FromNow)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	subscription, err := flock.Subscribe(ctx, r.PathValue("nest"), after)
+	subscription, err := view.Watch.Subscribe(ctx, r.PathValue("nest"), after)
 	if err != nil {
 		return err
 	}

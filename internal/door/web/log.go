@@ -9,6 +9,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/web/markdown"
+	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/ballot"
 )
 
@@ -37,9 +38,9 @@ type stretch struct {
 
 // serveLog gives one page of the main log or of a ?topic: the one that ends at ?upto=SEQ or starts
 // ?after=SEQ, or else the newest.
-func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
+func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	ctx := r.Context()
-	nest, err := flock.Nest(ctx, r.PathValue("nest"))
+	nest, err := view.Catalog.Nest(ctx, r.PathValue("nest"))
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error 
 	if after >= 0 {
 		wanted.After = &after
 	}
-	messages, more, err := flock.Messages(ctx, r.PathValue("nest"), wanted)
+	messages, more, err := view.Log.Messages(ctx, r.PathValue("nest"), wanted)
 	switch {
 	case err != nil:
 		return err
@@ -65,7 +66,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error 
 	case more:
 		page.Low = messages[0].Seq
 	}
-	outside, err := restOfThreads(ctx, flock, r.PathValue("nest"), messages, page.High < nest.LastSeq)
+	outside, err := restOfThreads(ctx, view, r.PathValue("nest"), messages, page.High < nest.LastSeq)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error 
 // restOfThreads gives what a page's threads hold outside it, where the page cannot be shown without:
 // an answer stands under its question, a stall may have been retried long after, and a workflow is
 // drawn from all of its steps.
-func restOfThreads(ctx context.Context, flock *crows.Flock, nest string, page []crows.Message, hasLater bool) ([]crows.Message, error) {
+func restOfThreads(ctx context.Context, view *house.View, nest string, page []crows.Message, hasLater bool) ([]crows.Message, error) {
 	var outside []crows.Message
 	begun, fetched := map[string]bool{}, map[string]bool{}
 	for _, m := range page {
@@ -89,7 +90,7 @@ func restOfThreads(ctx context.Context, flock *crows.Flock, nest string, page []
 			continue
 		}
 		fetched[root] = true
-		thread, err := flock.Thread(ctx, nest, root)
+		thread, err := view.Threads.Thread(ctx, nest, root)
 		if err != nil {
 			return nil, err
 		}
@@ -102,8 +103,8 @@ func restOfThreads(ctx context.Context, flock *crows.Flock, nest string, page []
 	return outside, nil
 }
 
-func serveThread(w http.ResponseWriter, r *http.Request, flock *crows.Flock) error {
-	thread, err := flock.Thread(r.Context(), r.PathValue("nest"), r.PathValue("id"))
+func serveThread(w http.ResponseWriter, r *http.Request, view *house.View) error {
+	thread, err := view.Threads.Thread(r.Context(), r.PathValue("nest"), r.PathValue("id"))
 	if err != nil {
 		return err
 	}

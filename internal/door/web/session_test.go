@@ -17,12 +17,12 @@ func cookieOf(t *testing.T, w *httptest.ResponseRecorder) string {
 func TestSigningOutEndsThatSessionAlone(t *testing.T) {
 	s := newSite(t, "")
 	linked := cookieOf(t, s.do("GET", "/?token="+token, ""))
-	renewed := cookieOf(t, s.do("GET", "/", "", asOwner)) // as the first release left it
-	if strings.Contains(linked+renewed, token) {
-		t.Fatalf("a cookie holds the token: %s, %s", linked, renewed)
+	other := cookieOf(t, s.do("GET", "/?token="+token, ""))
+	if strings.Contains(linked+other, token) {
+		t.Fatalf("a cookie holds the token: %s, %s", linked, other)
 	}
 	s.do("POST", "/sign-out", "", linked)
-	for cookie, want := range map[string]int{linked: http.StatusUnauthorized, renewed: http.StatusOK, asOwner: http.StatusOK} {
+	for cookie, want := range map[string]int{linked: http.StatusUnauthorized, other: http.StatusOK, "Cookie: crows_session=" + token: http.StatusUnauthorized} {
 		if got := s.do("GET", "/page/approvals", "", cookie).Code; got != want {
 			t.Errorf("%s got %d, want %d", cookie, got, want)
 		}

@@ -43,7 +43,6 @@ func serveShell(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Query().Has("token"):
 		signIn(w, r)
 	case refusal == nil:
-		auth.Renew(w, r)
 		screen{Show: "app"}.write(w, r, http.StatusOK)
 	case errors.Is(refusal, auth.ErrNoToken):
 		screen{Show: "sign-in"}.write(w, r, http.StatusOK)

@@ -39,7 +39,7 @@ func newSite(t *testing.T, publicURL string) site {
 		must(t, flock.Close(context.Background()))
 		must(t, store.Close())
 	})
-	return site{t, store, flock, router.New(router.Options{Flock: flock, Token: token, PublicURL: publicURL, Page: web.New()})}
+	return site{t, store, flock, router.New(router.Options{Owner: flock.View(), Token: token, PublicURL: publicURL, Page: web.New()})}
 }
 
 // do sends a request, with headers given as "Name: value".
@@ -55,7 +55,7 @@ func (s site) do(method, target, body string, headers ...string) *httptest.Respo
 }
 
 const (
-	asOwner = "Cookie: crows_session=" + token
+	asOwner = "Authorization: Bearer " + token
 	asForm  = "Content-Type: application/x-www-form-urlencoded"
 )
 
@@ -101,7 +101,7 @@ func TestAStoreThatIsDownSignsNobodyOut(t *testing.T) {
 	must(t, err)
 	must(t, s.store.Close())
 	for _, address := range []string{"/nests/general", "/page/nests/general/log"} {
-		w := s.do("GET", address, "", "Cookie: crows_session="+guest)
+		w := s.do("GET", address, "", "Authorization: Bearer "+guest)
 		if w.Code != http.StatusServiceUnavailable || strings.Contains(w.Body.String(), "Sign in") {
 			t.Errorf("%s gives %d: %s", address, w.Code, w.Body)
 		}
@@ -174,7 +174,7 @@ func TestThePagesEndpointsKeepToTheCallersNests(t *testing.T) {
 	must(t, err)
 	for _, route := range []string{"log", "threads/" + thread.Message.ID, "events?after=0"} {
 		for cookie, want := range map[string]int{"": http.StatusUnauthorized, outsider: http.StatusNotFound} {
-			if w := s.do("GET", "/page/nests/general/"+route, "", "Cookie: crows_session="+cookie); w.Code != want {
+			if w := s.do("GET", "/page/nests/general/"+route, "", "Authorization: Bearer "+cookie); w.Code != want {
 				t.Errorf("%s gives %d, want %d: %s", route, w.Code, want, w.Body)
 			}
 		}

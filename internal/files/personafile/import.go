@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -43,8 +44,8 @@ type Failure struct {
 
 // Import adds or updates the crows that the files hold and, if a nest is named, makes them its
 // members. What is wrong with a file is in the report, and stops nothing. An error is the flock's.
-func Import(ctx context.Context, flock *crows.Flock, request Request) (Report, error) {
-	existing, err := flock.Crows(ctx)
+func Import(ctx context.Context, view *house.View, request Request) (Report, error) {
+	existing, err := view.Catalog.Crows(ctx)
 	if err != nil {
 		return Report{}, err
 	}
@@ -52,14 +53,14 @@ func Import(ctx context.Context, flock *crows.Flock, request Request) (Report, e
 		return Report{}, &crows.Error{Code: crows.CodeTooLarge, Message: fmt.Sprintf("an import takes up to %d files; send them in parts", MaxFiles)}
 	}
 	if request.Nest != "" {
-		if _, err := flock.Nest(ctx, request.Nest); err != nil {
+		if _, err := view.Catalog.Nest(ctx, request.Nest); err != nil {
 			return Report{}, err
 		}
 	}
 
 	run := importer{
 		Report: Report{Crows: []Imported{}, Failures: []Failure{}},
-		flock:  flock, request: request, before: map[string]crows.Crow{}, from: map[string]string{},
+		view:   view, request: request, before: map[string]crows.Crow{}, from: map[string]string{},
 	}
 	for _, crow := range existing {
 		run.before[words.Key(crow.Name)] = crow
@@ -90,7 +91,7 @@ func Import(ctx context.Context, flock *crows.Flock, request Request) (Report, e
 type importer struct {
 	Report
 
-	flock   *crows.Flock
+	view    *house.View
 	request Request
 	before  map[string]crows.Crow // by the key of their names
 	from    map[string]string     // likewise, the file that each imported crow came from
@@ -118,7 +119,7 @@ func (run *importer) put(ctx context.Context, file string, p persona) error {
 
 	crow, err := crows.Crow{Name: cmp.Or(old.Name, p.Name)}, error(nil)
 	if !run.request.Preview {
-		crow, err = run.flock.PutCrow(ctx, p.Crow)
+		crow, err = run.view.Catalog.PutCrow(ctx, p.Crow)
 	}
 	switch crows.CodeOf(err) {
 	case crows.CodeInvalid, crows.CodeExists, crows.CodeTooLarge, crows.CodeConflict:
@@ -171,6 +172,6 @@ func (run *importer) join(ctx context.Context, nest string) error {
 			names = append(names, crow.Name)
 		}
 	}
-	_, err := run.flock.UpdateNest(ctx, nest, crows.NestPatch{AddMembers: &names})
+	_, err := run.view.Catalog.UpdateNest(ctx, nest, crows.NestPatch{AddMembers: &names})
 	return err
 }

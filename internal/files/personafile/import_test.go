@@ -44,7 +44,7 @@ func TestImportGoesOnAfterFailuresAndFillsTheNest(t *testing.T) {
 	must(flock.CreateNest(ctx, crows.Nest{Name: "Team", Members: []string{"Soot"}}))
 	must(flock.AddPerson(ctx, "ada"))
 
-	report := must(Import(ctx, flock, Request{Files: files(
+	report := must(Import(ctx, flock.View(), Request{Files: files(
 		"broken.json", `{"name": "Half`,
 		"team.csv", "name,prompt,temperature\nAda,Hi\nJay,Hi\nHot,Hi,9\nSOOT,New\n",
 		"JAY.md", "Later",
@@ -74,9 +74,9 @@ func TestARefusedImportStoresNothing(t *testing.T) {
 	person := must(flock.SignIn(ctx, must(flock.AddPerson(ctx, "ada"))))
 	jay := files("Jay.md", "Hi")
 
-	_, asPerson := Import(ctx, person, Request{Files: jay})
-	_, noNest := Import(ctx, flock, Request{Files: jay, Nest: "nowhere"})
-	_, many := Import(ctx, flock, Request{Files: slices.Repeat(jay, MaxFiles+1)})
+	_, asPerson := Import(ctx, person.View(), Request{Files: jay})
+	_, noNest := Import(ctx, flock.View(), Request{Files: jay, Nest: "nowhere"})
+	_, many := Import(ctx, flock.View(), Request{Files: slices.Repeat(jay, MaxFiles+1)})
 	_, lookup := flock.Crow(ctx, "Jay")
 	got := []crows.Code{crows.CodeOf(asPerson), crows.CodeOf(noNest), crows.CodeOf(many), crows.CodeOf(lookup)}
 	if !slices.Equal(got, []crows.Code{crows.CodeForbidden, crows.CodeNotFound, crows.CodeTooLarge, crows.CodeNotFound}) {
@@ -89,12 +89,12 @@ func TestOnlyAnExportUnsetsWhatItDoesNotSay(t *testing.T) {
 	bare := must(flock.PutCrow(ctx, crows.Crow{Name: "Jay", Prompt: "Hi"}))
 	tuned := must(flock.PutCrow(ctx, crows.Crow{Name: "Jay", Prompt: "Hi", Lens: "Cost", Model: "m", Temperature: new(1.0), Tools: []string{"notes"}}))
 
-	must(Import(ctx, flock, Request{Files: files("jay.md", "---\ndescription: Sings\nmodel: opus\ntools: Read\n---\nHo")}))
+	must(Import(ctx, flock.View(), Request{Files: files("jay.md", "---\ndescription: Sings\nmodel: opus\ntools: Read\n---\nHo")}))
 	tuned.Prompt, tuned.Strengths = "Ho", []string{"Sings"}
 	if got := must(flock.Crow(ctx, "Jay")); !reflect.DeepEqual(got, tuned) {
 		t.Errorf("after a subagent: got %+v", got)
 	}
-	must(Import(ctx, flock, Request{Files: Export([]crows.Crow{bare})}))
+	must(Import(ctx, flock.View(), Request{Files: Export([]crows.Crow{bare})}))
 	if got := must(flock.Crow(ctx, "Jay")); !reflect.DeepEqual(got, bare) {
 		t.Errorf("after an export: got %+v", got)
 	}
@@ -120,11 +120,11 @@ func TestNamesAreMendedToTheFlocksRuleAndNoFurther(t *testing.T) {
 func TestAPreviewChangesNothingAndOnlyChosenCrowsAreReplaced(t *testing.T) {
 	ctx, flock := t.Context(), newFlock(t)
 	before, given := must(flock.Crows(ctx)), files("hugin.md", "New", "quill.md", "New", "Jay.md", "New")
-	preview := must(Import(ctx, flock, Request{Files: given, Nest: "general", Preview: true}))
+	preview := must(Import(ctx, flock.View(), Request{Files: given, Nest: "general", Preview: true}))
 	if !reflect.DeepEqual(must(flock.Crows(ctx)), before) || preview.Crows[0].Name != "Hugin" || preview.Crows[1].Created || !preview.Crows[2].Created {
 		t.Errorf("the preview changed a crow, or is wrong: %+v", preview)
 	}
-	report := must(Import(ctx, flock, Request{Files: given, Replace: &[]string{"HUGIN"}}))
+	report := must(Import(ctx, flock.View(), Request{Files: given, Replace: &[]string{"HUGIN"}}))
 	if !reflect.DeepEqual(report.Crows, slices.Delete(preview.Crows, 1, 2)) || !slices.Equal(report.Kept, []string{"Quill"}) || must(flock.Crow(ctx, "Quill")).Prompt == "New" {
 		t.Errorf("got %+v", report)
 	}

@@ -28,7 +28,7 @@ func TestADroppedFolderGivesWhatTheCommandTakes(t *testing.T) {
 	for _, i := range sifted.Parts[0] {
 		request.Files = append(request.Files, File{candidates[i].Name, folder[candidates[i].Name].Data, true})
 	}
-	report, found := must(Import(t.Context(), newFlock(t), request)), Find([]string{".team"})
+	report, found := must(Import(t.Context(), newFlock(t).View(), request)), Find([]string{".team"})
 	var taken []string
 	for _, crow := range report.Crows {
 		taken = append(taken, filepath.FromSlash(crow.File))

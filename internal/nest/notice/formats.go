@@ -12,13 +12,13 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"crows.example/crows"
+	"crows.example/crows/internal/nest/unattended"
 )
 
 // JSON is the default format.
 const JSON = "json"
 
-var formats = map[string]func(n crows.Notice, link string) (http.Header, []byte){
+var formats = map[string]func(n unattended.Notice, link string) (http.Header, []byte){
 	JSON: whole, "slack": slack, "discord": discord, "ntfy": ntfy,
 }
 
@@ -32,9 +32,9 @@ const (
 	ntfyBytes       = 4000 // from 4,096 on it makes a file of one
 )
 
-func whole(n crows.Notice, link string) (http.Header, []byte) {
+func whole(n unattended.Notice, link string) (http.Header, []byte) {
 	return asJSON(struct {
-		crows.Notice
+		unattended.Notice
 
 		URL string `json:"url"`
 	}{n, link})
@@ -43,19 +43,19 @@ func whole(n crows.Notice, link string) (http.Header, []byte) {
 // Slack reads mentions and links between < and >, so escaping them leaves only text.
 var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-func slack(n crows.Notice, link string) (http.Header, []byte) {
+func slack(n unattended.Notice, link string) (http.Header, []byte) {
 	text := chat(n, link, slackCharacters, func(r rune) int { return utf8.RuneCountInString(slackEscaper.Replace(string(r))) })
 	return asJSON(map[string]any{"text": slackEscaper.Replace(text), "link_names": false, "unfurl_links": false, "unfurl_media": false})
 }
 
-func discord(n crows.Notice, link string) (http.Header, []byte) {
+func discord(n unattended.Notice, link string) (http.Header, []byte) {
 	const suppressEmbeds = 1 << 2 // or Discord would fetch any address that a model wrote
 	return asJSON(map[string]any{
 		"content": chat(n, link, discordUnits, utf16.RuneLen), "allowed_mentions": map[string][]string{"parse": {}}, "flags": suppressEmbeds,
 	})
 }
 
-func ntfy(n crows.Notice, link string) (http.Header, []byte) {
+func ntfy(n unattended.Notice, link string) (http.Header, []byte) {
 	title, text := summary(n)
 	return http.Header{
 		"Content-Type": {"text/plain; charset=utf-8"}, "Title": {mime.BEncoding.Encode("UTF-8", title)}, "Click": {link},
@@ -66,7 +66,7 @@ func ntfy(n crows.Notice, link string) (http.Header, []byte) {
 var atName = regexp.MustCompile(`(\B|_)@([\pL\pN_&!])`)
 
 // chat gives a notice as one text that is within a limit and mentions nobody, and ends in its link.
-func chat(n crows.Notice, link string, limit int, weigh func(rune) int) string {
+func chat(n unattended.Notice, link string, limit int, weigh func(rune) int) string {
 	title, text := summary(n)
 	text = atName.ReplaceAllString(title+"\n\n"+text, "$1@\u200b$2")
 	end := "\n\n" + link

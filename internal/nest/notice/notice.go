@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"crows.example/crows"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/turn/jobs"
 )
@@ -26,10 +26,10 @@ import (
 // Address is an entry of notify.
 type Address struct {
 	URL    string
-	Format string           // one of Formats
-	Key    []byte           // that signs; may be empty
-	Nests  []string         // empty: all
-	On     []crows.Occasion // empty: all
+	Format string                // one of Formats
+	Key    []byte                // that signs; may be empty
+	Nests  []string              // empty: all
+	On     []unattended.Occasion // empty: all
 }
 
 // Name tells an address from the others, and gives nothing away. Some services keep their secret in
@@ -59,7 +59,7 @@ func (a Address) host() string {
 	return u.Hostname()
 }
 
-// Sender is a crows.Notifier.
+// Sender is a unattended.Notifier.
 type Sender struct {
 	// Settings gives the addresses as they are now, and does not block.
 	Settings func() []Address
@@ -69,8 +69,8 @@ type Sender struct {
 	Before func()
 }
 
-// Addresses implements crows.Notifier.
-func (s Sender) Addresses(nest string, on crows.Occasion) (names []string) {
+// Addresses implements unattended.Notifier.
+func (s Sender) Addresses(nest string, on unattended.Occasion) (names []string) {
 	for _, a := range s.Settings() {
 		if _, listed := words.Find(a.Nests, nest); (listed || len(a.Nests) == 0) && (len(a.On) == 0 || slices.Contains(a.On, on)) {
 			names = words.AppendNew(names, a.Name())
@@ -79,8 +79,8 @@ func (s Sender) Addresses(nest string, on crows.Occasion) (names []string) {
 	return names
 }
 
-// Notify implements crows.Notifier.
-func (s Sender) Notify(ctx context.Context, address string, n crows.Notice) error {
+// Notify implements unattended.Notifier.
+func (s Sender) Notify(ctx context.Context, address string, n unattended.Notice) error {
 	if s.Before != nil {
 		s.Before()
 	}
@@ -102,7 +102,7 @@ const (
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // Send makes one try. link is where people see the thread.
-func (a Address) Send(ctx context.Context, n crows.Notice, link string) error {
+func (a Address) Send(ctx context.Context, n unattended.Notice, link string) error {
 	header, body := formats[a.Format](n, link)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

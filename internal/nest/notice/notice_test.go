@@ -17,11 +17,12 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/testkit/want"
 )
 
-func answered(text string) crows.Notice {
-	return crows.Notice{ID: "msg_1", Type: crows.OnSettled, Nest: "巢 <1>", Thread: crows.Thread{Settled: true,
+func answered(text string) unattended.Notice {
+	return unattended.Notice{ID: "msg_1", Type: unattended.OnSettled, Nest: "巢 <1>", Thread: crows.Thread{Settled: true,
 		Message: crows.Message{ID: "n1m1", Author: "owner", Body: "@Hugin go", Schedule: "news"}, Replies: []crows.Message{{Author: "Hugin", Body: text}}}}
 }
 
@@ -33,7 +34,7 @@ func must[T any](value T, err error) T {
 }
 
 // received sends a notice to a new server, and gives the request.
-func received(t *testing.T, a Address, n crows.Notice) (header http.Header, body []byte) {
+func received(t *testing.T, a Address, n unattended.Notice) (header http.Header, body []byte) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { header, body = r.Header, must(io.ReadAll(r.Body)) }))
 	a.URL = server.URL
 	err := Sender{Settings: func() []Address { return []Address{a} }, Site: "https://crows.example/x"}.Notify(t.Context(), a.Name(), n)
@@ -81,21 +82,21 @@ func TestASummaryTellsWhatMatters(t *testing.T) {
 	_, text := summary(n)
 	want.Equal(t, "workflow", text, "owner: @Hugin go\n\nStep draft: unapproved.\n\nHugin: The draft.")
 
-	n.Type, n.Thread.Replies = crows.OnStalled, []crows.Message{{Author: "Hugin", Stall: crows.StallTimeout, Body: "Too slow."}, {Author: "Soot", Body: "Yes."}}
+	n.Type, n.Thread.Replies = unattended.OnStalled, []crows.Message{{Author: "Hugin", Stall: crows.StallTimeout, Body: "Too slow."}, {Author: "Soot", Body: "Yes."}}
 	_, text = summary(n)
 	want.Holds(t, text, "Hugin: Too slow.")
 
-	n.Type, n.Thread.Message.Asked = crows.OnSettled, []string{"Hugin", "Soot"}
+	n.Type, n.Thread.Message.Asked = unattended.OnSettled, []string{"Hugin", "Soot"}
 	n.Thread.Replies = append(n.Thread.Replies, crows.Message{Author: "Hugin", Body: "No."})
 	_, text = summary(n)
 	want.Holds(t, text, "Soot: Yes.\n\nHugin: No.", "!Too slow.")
 }
 
 func TestAddressesAreChosenByNestAndOccasion(t *testing.T) {
-	all, ops := Address{URL: "https://secret.m.example.org/secret", Format: JSON}, Address{URL: "http://127.0.0.1/", Format: "ntfy", Nests: []string{"Ops"}, On: []crows.Occasion{crows.OnStalled}}
+	all, ops := Address{URL: "https://secret.m.example.org/secret", Format: JSON}, Address{URL: "http://127.0.0.1/", Format: "ntfy", Nests: []string{"Ops"}, On: []unattended.Occasion{unattended.OnStalled}}
 	s := Sender{Settings: func() []Address { return []Address{all, ops, all} }}
-	want.Equal(t, "both", s.Addresses("ops", crows.OnStalled), []string{all.Name(), ops.Name()})
-	want.Equal(t, "one", append(s.Addresses("ops", crows.OnSettled), s.Addresses("other", crows.OnStalled)...), []string{all.Name(), all.Name()})
+	want.Equal(t, "both", s.Addresses("ops", unattended.OnStalled), []string{all.Name(), ops.Name()})
+	want.Equal(t, "one", append(s.Addresses("ops", unattended.OnSettled), s.Addresses("other", unattended.OnStalled)...), []string{all.Name(), all.Name()})
 	want.Holds(t, all.Name(), "example.org (json, ", "!secret")
 	want.Holds(t, fmt.Sprint(s.Notify(t.Context(), "removed", answered("hi"))), "no longer under notify")
 }

@@ -6,7 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"crows.example/crows"
+	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -17,12 +18,12 @@ const (
 )
 
 // Test is the type of a notice that only tries an address. It has no nest.
-const Test crows.Occasion = "test"
+const Test unattended.Occasion = "test"
 
-var headings = map[crows.Occasion]string{crows.OnSettled: "Done in ", crows.OnStalled: "Stalled in ", crows.OnApproval: "Waiting for approval in ", Test: "A test"}
+var headings = map[unattended.Occasion]string{unattended.OnSettled: "Done in ", unattended.OnStalled: "Stalled in ", unattended.OnApproval: "Waiting for approval in ", Test: "A test"}
 
 // summary gives a notice in words: what was asked, and what came of it.
-func summary(n crows.Notice) (title, text string) {
+func summary(n unattended.Notice) (title, text string) {
 	request := n.Thread.Message
 	title = headings[n.Type] + n.Nest
 	if source := cmp.Or(request.Schedule, request.Hook); source != "" {
@@ -36,40 +37,40 @@ func summary(n crows.Notice) (title, text string) {
 			parts = append(parts, quote(a.Crow+"'s draft of "+a.Step, a.Text))
 		}
 	}
-	if n.Type != crows.OnApproval {
+	if n.Type != unattended.OnApproval {
 		parts = append(parts, outcome(n)...)
 	}
 	return title, words.Paragraphs(parts...)
 }
 
 // outcome gives the steps that are not done, and then the stall, the results, the verdict or the answers.
-func outcome(n crows.Notice) (parts []string) {
+func outcome(n unattended.Notice) (parts []string) {
 	replies := n.Thread.Replies
 	if len(replies) == 0 {
 		return nil
 	}
 	last := replies[len(replies)-1]
 	for _, step := range slices.Sorted(maps.Keys(last.Outcome)) {
-		if how := last.Outcome[step]; how != crows.StepDone {
+		if how := last.Outcome[step]; how != record.StepDone {
 			parts = append(parts, fmt.Sprintf("Step %s: %s.", step, how))
 		}
 	}
-	shown := []crows.Message{last}
+	shown := []record.Message{last}
 	request := n.Thread.Message
-	if i := slices.IndexFunc(replies, func(m crows.Message) bool { return m.ID == last.RefersTo }); i >= 0 && last.RefersTo != "" { // Quill has passed it on
+	if i := slices.IndexFunc(replies, func(m record.Message) bool { return m.ID == last.RefersTo }); i >= 0 && last.RefersTo != "" { // Quill has passed it on
 		request, replies = replies[i], replies[i+1:]
 	}
 	switch results := n.Thread.Results(); {
-	case n.Type == crows.OnStalled:
+	case n.Type == unattended.OnStalled:
 		for _, m := range replies {
 			if m.Stall != "" && m.Outcome == nil {
-				shown = []crows.Message{m}
+				shown = []record.Message{m}
 			}
 		}
 	case len(results) > 0:
 		shown = results
 	case len(request.Asked) > 1 && request.Verdict == "" && last.Outcome == nil:
-		shown = slices.DeleteFunc(slices.Clone(replies), func(m crows.Message) bool { return m.Stall != "" || m.Round != last.Round })
+		shown = slices.DeleteFunc(slices.Clone(replies), func(m record.Message) bool { return m.Stall != "" || m.Round != last.Round })
 	}
 	for _, m := range shown {
 		parts = append(parts, quote(m.Author, m.Body))

@@ -31,7 +31,7 @@ type Input struct {
 	Thread       record.Thread
 	Turn         record.Turn
 	Pins         []record.Entry
-	Bearing      []record.PassageName // the passages that bear on the request, best first
+	Relevant     []record.PassageName // the passages that bear on the request, best first
 	Renames      int                  // how many of the nest's the speaker's name follows
 	ToolTokens   int                  // of the tools that are offered
 	ToolTrouble  error                // why some are missing
@@ -78,11 +78,11 @@ func Compose(log Log, in Input) (*Sheet, error) {
 	if in.ToolTrouble != nil {
 		closing = words.Paragraphs(toolTroubleClosing(in.ToolTrouble), closing)
 	}
-	if work.Brooded {
+	if work.OnlyReasoned {
 		closing = words.Paragraphs(closing, broodClosing)
 	}
 	c := &composer{Input: in, log: log, Sheet: newSheet(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, record.Layout{
-		Nameless: in.Instructions.nameless, Blind: work.Blind, Closing: closing, Steps: len(work.Steps),
+		Nameless: in.Instructions.nameless, NoImages: work.NoImages, Closing: closing, Steps: len(work.Steps),
 		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)

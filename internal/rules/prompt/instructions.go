@@ -97,7 +97,7 @@ func (s Speaker) Answering(request record.Message, turn record.Turn) Instruction
 		closings = append(closings, ballot.Rule(request.Choices))
 	}
 	return Instructions{
-		Preface:  Preface{System: s.answerSystem(request, turn.Work.Mute)},
+		Preface:  Preface{System: s.answerSystem(request, turn.Work.NoHeader)},
 		nameless: request.Mode == record.Conspiracy,
 		closing:  words.Paragraphs(closings...),
 	}

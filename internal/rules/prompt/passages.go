@@ -17,7 +17,7 @@ const passageShare = 4
 // addPassages adds the best passages that fit, and numbers what the thread's answers have cited
 // beside them. After a tool step every passage keeps its number, even one that no longer fits.
 func (c *composer) addPassages() error {
-	offered, last := c.Bearing, c.Turn.Work.Layout
+	offered, last := c.Relevant, c.Turn.Work.Layout
 	if last != nil {
 		offered = nil
 		for _, source := range last.Passages {

@@ -172,7 +172,7 @@ func (s *Sheet) showFiles(c *chat, entry *record.Entry) {
 			c.tell(s.tagged("attachment", ` name="`+html.EscapeString(file.Name)+`"`, file.Text))
 		case file.Picture == nil:
 			c.tell(fmt.Sprintf(badImageNote, file.Name))
-		case s.Layout.Blind:
+		case s.Layout.NoImages:
 			c.tell(fmt.Sprintf(noImageNote, file.Name))
 		default:
 			c.tell(fmt.Sprintf(imageNote, file.Name))

@@ -13,7 +13,7 @@ type Layout struct {
 	NoFiles  []int64 `json:"nofiles,omitempty"` // shown without their attachments
 	NoBody   []int64 `json:"nobody,omitempty"`  // only mentioned, as too long
 	Nameless bool    `json:"nameless,omitempty"`
-	Blind    bool    `json:"blind,omitempty"`
+	NoImages bool    `json:"blind,omitempty"`
 	Closing  string  `json:"closing,omitempty"` // the short instruction after the messages
 	Renames  int     `json:"renames,omitempty"` // how many of the room's its names follow
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed

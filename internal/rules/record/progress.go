@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Activity is what a turn is doing.
@@ -80,4 +81,19 @@ func (t Turn) StoredStatus() *TurnStatus {
 	default:
 		return t.Status(TurnQueued)
 	}
+}
+
+// EndedTurn is a turn that has closed.
+type EndedTurn struct {
+	Key        TurnKey
+	Nest, Crow string
+	Outcome    string // its message's kind, or its stall code
+	Start, End time.Time
+}
+
+// SettledThread is a thread whose last turn has closed.
+type SettledThread struct {
+	Room, Root int64
+	Nest, Mode string
+	Start, End time.Time
 }

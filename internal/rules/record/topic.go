@@ -19,15 +19,15 @@ type Topic struct {
 // MainLog names the messages that are in no topic, where no name would mean all.
 const MainLog = "main"
 
-// Track is a topic with what only the rules need to know of it.
-type Track struct {
+// StoredTopic is a topic with what only the rules need to know of it.
+type StoredTopic struct {
 	Topic
 
 	Base     Sight    `json:"base,omitzero"`       // what a branch sees besides itself
 	MadeAt   int64    `json:"made_at,omitempty"`   // its nest's last seq by then
 	TitledBy int64    `json:"titled_by,omitempty"` // the seq of the message that its title is taken from
 	Writers  []string `json:"writers,omitempty"`   // the people who have posted in it
-	// Deleted is set until the last of its messages is erased, and the track removed.
+	// Deleted is set until the last of its messages is erased, and this record removed.
 	Deleted bool `json:"-"`
 }
 

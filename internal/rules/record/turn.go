@@ -57,10 +57,6 @@ type Turn struct {
 	Retry    int
 	OpenedAt time.Time
 
-	// Thread is the turn's thread as the commit that dispatched it left it, where that commit was this
-	// process's own. It is never stored, and only to be read.
-	Thread *Thread `json:"-"`
-
 	// Epoch grows when a store takes the turn from one worker to give it to another.
 	Epoch int64
 

@@ -1,7 +1,6 @@
 package record
 
-// The values that packages below the root tell apart. The root package gives them their public
-// names, and says what they mean.
+// The names and values that messages and turns have. The root package says what each means.
 const (
 	Owner = "owner"
 	Quill = "Quill"
@@ -16,6 +15,10 @@ const (
 	Conspiracy Mode = "conspiracy"
 	AsWorkflow Mode = "workflow"
 
+	Vote  Verdict = "vote"
+	Merge Verdict = "merge"
+	Rank  Verdict = "rank"
+
 	Approve Judgement = "approve"
 	Revise  Judgement = "revise"
 	Reject  Judgement = "reject"
@@ -25,14 +28,24 @@ const (
 	StepStalled    Outcome = "stalled"
 	StepSkipped    Outcome = "skipped"
 
-	StallBudget    Stall = "budget"
-	StallCancelled Stall = "cancelled"
-
-	Vote Verdict = "vote"
+	StallUnknownCrow Stall = "unknown_crow"
+	StallBadRelay    Stall = "bad_relay"
+	StallBadPlan     Stall = "bad_plan"
+	StallNoModel     Stall = "no_model"
+	StallModelError  Stall = "model_error"
+	StallRefused     Stall = "refused"
+	StallEmptyReply  Stall = "empty_reply"
+	StallTimeout     Stall = "timeout"
+	StallTooLong     Stall = "too_long"
+	StallBudget      Stall = "budget"
+	StallHopLimit    Stall = "hop_limit"
+	StallCancelled   Stall = "cancelled"
 
 	TurnHeld     Activity = "held"
 	TurnQueued   Activity = "queued"
 	TurnThinking Activity = "thinking"
+	TurnRetrying Activity = "retrying"
+	TurnTool     Activity = "tool"
 	TurnApproval Activity = "approval"
 	TurnDone     Activity = "done"
 )

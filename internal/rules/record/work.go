@@ -7,13 +7,13 @@ import (
 
 // Work is what a turn resumes from after a crash. It is empty for a plain turn.
 type Work struct {
-	Failures  int        `json:"failures,omitempty"`  // failed calls since the last good one
-	Overflows int        `json:"overflows,omitempty"` // each halves the history
-	Blind     bool       `json:"blind,omitempty"`     // the model turned down images
-	Mute      bool       `json:"mute,omitempty"`      // a reply was empty, so it is not asked for a header
-	Brooded   bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
-	Unsound   string     `json:"unsound,omitempty"`   // why a plan went back to Quill
-	Steps     []ToolStep `json:"steps,omitempty"`
+	Failures     int        `json:"failures,omitempty"`  // failed calls since the last good one
+	Overflows    int        `json:"overflows,omitempty"` // each halves the history
+	NoImages     bool       `json:"blind,omitempty"`     // the model turned down images
+	NoHeader     bool       `json:"mute,omitempty"`      // a reply was empty, so it is not asked for a header
+	OnlyReasoned bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
+	PlanFault    string     `json:"unsound,omitempty"`   // why a plan went back to Quill
+	Steps        []ToolStep `json:"steps,omitempty"`
 	// Layout is of the call that made the newest step. Later calls only append to it while they can.
 	Layout   *Layout   `json:"layout,omitempty"`
 	Rankings []Ranking `json:"rankings,omitempty"`

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/turn/plug"
 )
 
@@ -79,12 +80,12 @@ func (m *metrics) countCall(call plug.Call) {
 	m.waits.Observe(call.Waited.Seconds())
 }
 
-func (m *metrics) countTurn(turn plug.Turn) {
+func (m *metrics) countTurn(turn record.EndedTurn) {
 	m.turns.WithLabelValues(turn.Outcome).Inc()
 	m.turnTimes.Observe(turn.End.Sub(turn.Start).Seconds())
 }
 
-func (m *metrics) countThread(thread plug.Thread) {
+func (m *metrics) countThread(thread record.SettledThread) {
 	m.threadTimes.WithLabelValues(thread.Mode).Observe(thread.End.Sub(thread.Start).Seconds())
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/turn/plug"
 )
 
@@ -60,7 +61,7 @@ func (o *Observer) CallEnded(call plug.Call) {
 }
 
 // TurnEnded records a turn.
-func (o *Observer) TurnEnded(turn plug.Turn) {
+func (o *Observer) TurnEnded(turn record.EndedTurn) {
 	o.metrics.countTurn(turn)
 	if o.spans != nil {
 		o.spans.add(o.service.turnSpan(turn))
@@ -68,7 +69,7 @@ func (o *Observer) TurnEnded(turn plug.Turn) {
 }
 
 // ThreadSettled records a thread.
-func (o *Observer) ThreadSettled(thread plug.Thread) {
+func (o *Observer) ThreadSettled(thread record.SettledThread) {
 	o.metrics.countThread(thread)
 	if o.spans != nil {
 		o.spans.add(o.service.threadSpan(thread))

@@ -18,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/server/observe"
 	"crows.example/crows/internal/testkit/sitetest"
@@ -43,7 +44,7 @@ func start(t *testing.T, variables env) *observe.Observer {
 func work(t *testing.T, observer *observe.Observer) {
 	t.Helper()
 	s := sitetest.New(t, func(s *sitetest.Setup) { s.Plugs.Observer = observer })
-	s.Must(s.Flock.SetProviders(crows.Provider{Name: "local", Model: "tiny", Brain: s.Brain}))
+	s.Must(s.Flock.Configure(crows.Settings{Guardrails: s.Flock.Guardrails(), Providers: []crows.Provider{crows.Provider{Name: "local", Model: "tiny", Brain: s.Brain}}}))
 	s.Brain.Script("Quill", sitetest.Says(`RELAY {"crow":"Hugin","task":"crack the walnuts"}`))
 	s.Brain.Script("Hugin", sitetest.Says("The walnuts are cracked."))
 	s.Brain.Script("Munin", func(context.Context, crows.Call) (crows.Reply, error) {
@@ -99,7 +100,7 @@ func TestAnAsideThatIsHungUpCountsAsCancelled(t *testing.T) {
 		<-ctx.Done()
 		return crows.Reply{}, ctx.Err()
 	})
-	if _, err := s.Flock.Aside(ctx, crows.Aside{Crow: "Hugin", Post: crows.Post{Body: "go"}}); !errors.Is(err, context.Canceled) {
+	if _, err := s.Flock.View().Asides.Aside(ctx, asides.Aside{Crow: "Hugin", Post: crows.Post{Body: "go"}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("the aside ended in %v", err)
 	}
 	wantLines(t, scrape(observer, 0, nil), `crows_turns_total{outcome="cancelled"} 1`, `crows_thread_duration_seconds_count{mode="direct"} 1`)
@@ -196,9 +197,9 @@ func TestSpansOfOneServicesServersJoinUp(t *testing.T) {
 	c, key := newCollector(t), record.TurnKey{Room: 1, Root: 1}
 	for i, report := range []func(*observe.Observer){
 		func(o *observe.Observer) { o.CallEnded(plug.Call{Turn: key, Model: "m"}) },
-		func(o *observe.Observer) { o.TurnEnded(plug.Turn{Key: key, Crow: "Hugin", Outcome: "deliver"}) },
-		func(o *observe.Observer) { o.ThreadSettled(plug.Thread{Room: 1, Root: 1}) },
-		func(o *observe.Observer) { o.TurnEnded(plug.Turn{Key: key, Crow: "Other", Outcome: "deliver"}) },
+		func(o *observe.Observer) { o.TurnEnded(record.EndedTurn{Key: key, Crow: "Hugin", Outcome: "deliver"}) },
+		func(o *observe.Observer) { o.ThreadSettled(record.SettledThread{Room: 1, Root: 1}) },
+		func(o *observe.Observer) { o.TurnEnded(record.EndedTurn{Key: key, Crow: "Other", Outcome: "deliver"}) },
 	} {
 		server := start(t, env{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": c.URL + "/in", "OTEL_SERVICE_NAME": map[int]string{3: "other"}[i]})
 		report(server)
@@ -213,7 +214,7 @@ func TestSpansLeaveWhileTheServerRuns(t *testing.T) {
 	c := newCollector(t)
 	observer := start(t, env{"OTEL_EXPORTER_OTLP_ENDPOINT": c.URL})
 	defer observer.Close(t.Context())
-	observer.ThreadSettled(plug.Thread{Room: 1, Root: 1})
+	observer.ThreadSettled(record.SettledThread{Room: 1, Root: 1})
 	select {
 	case <-c.heard:
 	case <-time.After(time.Minute):
@@ -225,7 +226,7 @@ func TestSpansCanBeSwitchedOff(t *testing.T) {
 	c := newCollector(t)
 	for name, value := range (env{"OTEL_SDK_DISABLED": "TRUE", "OTEL_TRACES_EXPORTER": "none"}) {
 		observer := start(t, env{"OTEL_EXPORTER_OTLP_ENDPOINT": c.URL, name: value})
-		observer.ThreadSettled(plug.Thread{Room: 1, Root: 1})
+		observer.ThreadSettled(record.SettledThread{Room: 1, Root: 1})
 		observer.Close(t.Context())
 	}
 	if c.text != "" {
@@ -244,7 +245,7 @@ func TestAHungCollectorHoldsNothingUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 6000 {
-		observer.ThreadSettled(plug.Thread{Room: 1, Root: 1})
+		observer.ThreadSettled(record.SettledThread{Room: 1, Root: 1})
 	}
 	now, cancel := context.WithCancel(t.Context())
 	cancel()

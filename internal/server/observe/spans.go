@@ -62,7 +62,7 @@ func (v service) traceID(room, root int64) string  { return v.id(16, "trace", ro
 func (v service) threadID(room, root int64) string { return v.id(8, "thread", room, root) }
 func (v service) turnID(key record.TurnKey) string { return v.id(8, "turn", key) }
 
-func (v service) threadSpan(thread plug.Thread) span {
+func (v service) threadSpan(thread record.SettledThread) span {
 	return span{
 		TraceID: v.traceID(thread.Room, thread.Root),
 		SpanID:  v.threadID(thread.Room, thread.Root),
@@ -78,7 +78,7 @@ func (v service) threadSpan(thread plug.Thread) span {
 	}
 }
 
-func (v service) turnSpan(turn plug.Turn) span {
+func (v service) turnSpan(turn record.EndedTurn) span {
 	s := span{
 		TraceID:  v.traceID(turn.Key.Room, turn.Key.Root),
 		SpanID:   v.turnID(turn.Key),

@@ -22,26 +22,22 @@ func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
 }
 
 // Snapshot implements store.Turns.
-func (tx Tx) Snapshot(room, root int64, known *record.Thread) (s store.Snapshot, err error) {
+func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 	var version int64
 	low, high := Bounds(room, 0)
-	if known != nil {
-		s.Thread = *known
-	} else if err := tx.askThread(&s.Thread, room, root); err != nil {
+	if err := tx.askThread(&s.Thread, room, root); err != nil {
 		return s, err
 	}
 	if err := tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high); err != nil {
 		return s, err
 	}
-	err = tx.Query(func(row Row) error { return row.Scan(&version, &s.Stocked) },
+	err = tx.Query(func(row Row) error { return row.Scan(&version, &s.HasDocuments) },
 		`SELECT (`+selectVersion+`), EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2)`, low, high)
 	if err != nil {
 		return s, err
 	}
-	if known == nil {
-		if s.Thread, err = whole(s.Thread, root); err != nil {
-			return s, err
-		}
+	if s.Thread, err = whole(s.Thread, root); err != nil {
+		return s, err
 	}
 	s.Crows, err = tx.crowsAt(version)
 	return s, err

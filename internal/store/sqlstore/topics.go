@@ -14,7 +14,7 @@ const selectTopics = `SELECT id, deleted, doc, coalesce((
 	SELECT max(coalesce(m.place, m.id)) FROM messages m
 	WHERE coalesce(m.place, m.id) > (0 - topics.id) << 32 AND coalesce(m.place, m.id) < (1 - topics.id) << 32), 0) FROM topics `
 
-func readTopic(row Row, topic *record.Track) error {
+func readTopic(row Row, topic *record.StoredTopic) error {
 	var (
 		n    int64
 		doc  []byte
@@ -30,7 +30,7 @@ func readTopic(row Row, topic *record.Track) error {
 }
 
 // Topics implements store.Topics.
-func (tx Tx) Topics(room int64) ([]record.Track, error) {
+func (tx Tx) Topics(room int64) ([]record.StoredTopic, error) {
 	return All(tx, readTopic, selectTopics+`WHERE room = $1 ORDER BY id`, room)
 }
 
@@ -40,12 +40,12 @@ func (tx Tx) CountTopics(room int64) (int, error) {
 }
 
 // Topic implements store.Topics.
-func (tx Tx) Topic(room int64, id string) (*record.Track, error) {
+func (tx Tx) Topic(room int64, id string) (*record.StoredTopic, error) {
 	return only(All(tx, readTopic, selectTopics+`WHERE room = $1 AND id = $2`, room, record.TopicNumber(id)))
 }
 
 // PutTopic implements store.Topics.
-func (tx Tx) PutTopic(room int64, topic *record.Track) error {
+func (tx Tx) PutTopic(room int64, topic *record.StoredTopic) error {
 	doc, err := encode(topic)
 	if err != nil {
 		return err

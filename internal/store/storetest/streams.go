@@ -74,8 +74,8 @@ func counts(f *Fixture) {
 	}
 	f.Delete(a, "z")
 	f.Write(func(tx store.Tx) error {
-		gone := &record.Track{}
-		err := errors.Join(tx.PutTopic(b.ID, &record.Track{}), tx.PutTopic(b.ID, gone))
+		gone := &record.StoredTopic{}
+		err := errors.Join(tx.PutTopic(b.ID, &record.StoredTopic{}), tx.PutTopic(b.ID, gone))
 		gone.Deleted = true
 		return errors.Join(err, tx.PutTopic(b.ID, gone))
 	})

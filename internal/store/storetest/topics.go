@@ -8,10 +8,10 @@ import (
 )
 
 // Topic makes a topic, and appends a message to it for each body.
-func (f *Fixture) Topic(room *record.Room, bodies ...string) (topic record.Track) {
+func (f *Fixture) Topic(room *record.Room, bodies ...string) (topic record.StoredTopic) {
 	f.Helper()
 	f.Write(func(tx store.Tx) error {
-		topic = record.Track{Topic: record.Topic{Title: awkward}, Base: record.Sight{Also: []int64{1}}}
+		topic = record.StoredTopic{Topic: record.Topic{Title: awkward}, Base: record.Sight{Also: []int64{1}}}
 		locked, err := tx.RoomByID(room.ID)
 		if err == nil {
 			err = tx.PutTopic(room.ID, &topic)
@@ -30,10 +30,10 @@ func topics(f *Fixture) {
 	room, other := f.Room("n"), f.Room("other")
 	f.Say(room, "main")
 	one, empty, two := f.Topic(room, "a", "fresh", "b"), f.Topic(room), f.Topic(room, "c")
-	listed := func() []record.Track {
-		return Get(f, func(tx store.Tx) ([]record.Track, error) { return tx.Topics(room.ID) })
+	listed := func() []record.StoredTopic {
+		return Get(f, func(tx store.Tx) ([]record.StoredTopic, error) { return tx.Topics(room.ID) })
 	}
-	f.Equal(listed(), []record.Track{one, empty, two})
+	f.Equal(listed(), []record.StoredTopic{one, empty, two})
 	f.Is(f.Store.Read(f.Context(), func(tx store.Tx) error { _, err := tx.Topic(other.ID, one.ID); return err }), store.ErrNotFound)
 
 	for want, span := range map[string]store.Span{
@@ -57,7 +57,7 @@ func topics(f *Fixture) {
 		return errors.Join(tx.AdvanceMark("ada", store.LogOf(room.ID, one.ID), 2), tx.AdvanceMark("ada", store.LogOf(room.ID, two.ID), 5),
 			tx.PutTopic(room.ID, &one), tx.RemoveTopic(two.ID))
 	})
-	f.Equal(listed(), []record.Track{one, empty})
+	f.Equal(listed(), []record.StoredTopic{one, empty})
 	f.Equal(f.Topic(other).ID == two.ID, false)
 
 	f.Write(func(tx store.Tx) error { return tx.DeleteRoom(room.ID) })

@@ -28,7 +28,7 @@ func turns(f *Fixture) {
 	}
 
 	open.Calls, open.Funded, open.Parked = 3, true, true
-	open.Work = record.Work{Failures: 1, Overflows: 2, Blind: true, Rankings: []record.Ranking{{Crow: "Soot", Order: []string{"Munin"}}},
+	open.Work = record.Work{Failures: 1, Overflows: 2, NoImages: true, Rankings: []record.Ranking{{Crow: "Soot", Order: []string{"Munin"}}},
 		Steps: []record.ToolStep{{Text: awkward, Opaque: []byte(`{"a":1}`), Uses: []record.ToolUse{{ID: "1", State: record.Asking}}}}}
 	f.Must(f.Save(open))
 	stale := open
@@ -58,7 +58,7 @@ func thread(f *Fixture) {
 	f.Write(func(tx store.Tx) error { return errors.Join(tx.PutCrow(hugin), tx.SetPinned(room, 2, true)) })
 	log := f.log(room)
 	want := record.Thread{Room: room, Entries: []record.Entry{log[0], log[2], log[3]}, Turns: []record.Turn{second, first, open}}
-	scene := Get(f.Another(), func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(room.ID, 1, nil) })
+	scene := Get(f.Another(), func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(room.ID, 1) })
 	f.Equal(scene, store.Snapshot{Thread: want, Crows: map[string]record.Crow{"hugin": hugin}, Pins: log[1:2]})
 	for _, run := range []func(context.Context, func(store.Tx) error) error{f.Store.Read, f.Store.Write} {
 		var got record.Thread

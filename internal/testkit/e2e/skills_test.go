@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/testkit/modeltest"
 	"crows.example/crows/internal/testkit/want"
 )
@@ -26,7 +27,7 @@ func TestRealModelPlans(t *testing.T) {
 	must(t, err)
 	jobs, sound, atOnce := strings.Split(strings.TrimSpace(string(text)), "\n"), 0, 0
 	for _, job := range jobs {
-		result, err := c.Aside(t.Context(), crows.Aside{Nest: "general", RouteOnly: true, Post: crows.Post{Body: job, Mode: crows.AsWorkflow}})
+		result, err := c.Aside(t.Context(), asides.Aside{Nest: "general", RouteOnly: true, Post: crows.Post{Body: job, Mode: crows.AsWorkflow}})
 		must(t, err)
 		steps, err := json.Marshal(result.Steps())
 		must(t, err)
@@ -59,7 +60,7 @@ func TestRealModelReviews(t *testing.T) {
 	for _, d := range drafts {
 		writer.Script(modeltest.Anyone, modeltest.Reply{Text: d.Draft})
 		step := crows.Step{ID: "work", Crow: "Hugin", Task: d.Task, Reviewer: "Soot", Revisions: new(0)}
-		result, err := c.Aside(t.Context(), crows.Aside{Nest: "general", Post: crows.Post{Body: d.Task, Steps: []crows.Step{step}}})
+		result, err := c.Aside(t.Context(), asides.Aside{Nest: "general", Post: crows.Post{Body: d.Task, Steps: []crows.Step{step}}})
 		must(t, err)
 		review := result.Replies[1]
 		t.Logf("%q should get %s, and got %s:\n%s", d.Draft, d.Want, review.Review, review.Body)
@@ -86,7 +87,7 @@ func TestRealModelTools(t *testing.T) {
 
 	errands, right := want.Cases[struct{ Text, File string }](t, "testdata/errands.jsonl"), 0
 	for _, errand := range errands {
-		result, err := c.Aside(t.Context(), crows.Aside{Crow: "Rook", Post: crows.Post{Body: errand.Text}})
+		result, err := c.Aside(t.Context(), asides.Aside{Crow: "Rook", Post: crows.Post{Body: errand.Text}})
 		must(t, err)
 		answer, saved := result.Replies[len(result.Replies)-1], ""
 		for _, file := range answer.Attachments {

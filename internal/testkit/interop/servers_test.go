@@ -10,11 +10,12 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/testkit/modeltest"
 )
 
 // use has Hugin call one tool, answers any approval with allow, and gives the step from the trace.
-func (h *home) use(c *client.Client, tool string, arguments object, allow bool) crows.ToolStep {
+func (h *home) use(c *client.Client, tool string, arguments object, allow bool) report.ToolStep {
 	t, ctx := h.t, h.t.Context()
 	t.Helper()
 	encoded, err := json.Marshal(arguments)
@@ -44,7 +45,7 @@ func (h *home) use(c *client.Client, tool string, arguments object, allow bool) 
 	return calls[0].Tools[0]
 }
 
-func wantStep(t *testing.T, step crows.ToolStep, failed bool, phrase string) {
+func wantStep(t *testing.T, step report.ToolStep, failed bool, phrase string) {
 	t.Helper()
 	if step.Failed != failed || !strings.Contains(step.Result, phrase) {
 		t.Errorf("got %+v; want failed %t, with %q", step, failed, phrase)

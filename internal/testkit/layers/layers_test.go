@@ -24,6 +24,10 @@ func wrong(from, to string) string {
 		return "only tests use the test kit"
 	case in(from, pure...) && !in(to, pure...) && in(to, ".", "nest", "turn", "store", "sqlite", "postgres", "door", "server"):
 		return "a pure package knows no flock, store or door"
+	case in(from, "nest", "turn", "store") && !in(from, "store/storetest") && in(to, ".", "door", "server", "config", "sqlite", "postgres"):
+		return "the rooms know no flock, door or database, and are handed what they need"
+	case in(from, "store") && in(to, "nest"):
+		return "a store decides nothing"
 	case in(from, "tools") && in(to, "config"):
 		return "tools are handed their settings"
 	case door(from) == "cli" && door(to) == "client":

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 )
 
 const (
@@ -51,7 +52,7 @@ func (s *schedule) reconsider(ctx context.Context, server server, pick int) {
 		}
 		id := s.topics[pick%len(s.topics)].ID
 		s.deleted[id] = true
-		_ = server.DeleteTopic(ctx, s.nest, id)
+		_ = server.View().Topics.DeleteTopic(ctx, s.nest, id)
 	case what < 8:
 		edit := s.placed(s.randomPost())
 		edit.Topic, edit.Replaces = "", s.acknowledged[pick%len(s.acknowledged)].ID
@@ -63,12 +64,12 @@ func (s *schedule) reconsider(ctx context.Context, server server, pick int) {
 		if answers := slices.DeleteFunc(log, func(m crows.Message) bool { return m.Kind != crows.Deliver || m.Round > 0 }); len(answers) > 0 {
 			answer := answers[pick%len(answers)]
 			s.again[answer.Thread] = true
-			_, _ = server.Again(ctx, s.nest, answer.ID, crows.Choice{Model: []string{"", "large"}[pick%2]})
+			_, _ = server.View().Threads.Again(ctx, s.nest, answer.ID, record.Choice{Model: []string{"", "large"}[pick%2]})
 		}
 	default:
 		name := members[pick%len(members)]
-		if _, err := server.RenameCrow(ctx, name, name+renamed); err != nil {
-			_, _ = server.RenameCrow(ctx, name+renamed, name)
+		if _, err := server.View().Catalog.RenameCrow(ctx, name, name+renamed); err != nil {
+			_, _ = server.View().Catalog.RenameCrow(ctx, name+renamed, name)
 		}
 	}
 }
@@ -101,7 +102,7 @@ func (s *schedule) checkVersions(replies []crows.Message) {
 
 // checkTopics finds the prompt behind each answer, and looks in it for what was out of its sight.
 func (s *schedule) checkTopics(ctx context.Context, log []crows.Message) {
-	living := must(s.running[0].Topics(ctx, s.nest))
+	living := must(s.running[0].View().Topics.Topics(ctx, s.nest))
 	byID, replacedAt := map[string]crows.Message{}, map[string]int64{}
 	for _, m := range log {
 		byID[m.ID], replacedAt[m.Replaces] = m, m.Seq

@@ -62,10 +62,10 @@ func New(t testing.TB, changes ...func(*Setup)) Site {
 	s.Must(err)
 	setup.Flock = s.Flock
 	s.Handler = router.New(router.Options{
-		Flock: s.Flock, Token: setup.Token, PublicURL: setup.PublicURL,
+		Owner: s.Flock.View(), Token: setup.Token, PublicURL: setup.PublicURL,
 		API:    httpapi.New(setup.Options),
-		OpenAI: router.Door{Handler: openaiapi.New(s.Flock), Refuse: openaiapi.WriteError},
-		MCP:    setup.MCP, Metrics: setup.Metrics, Page: setup.Page, Hooks: hooks.New(s.Flock),
+		OpenAI: router.Door{Handler: openaiapi.New(s.Flock.View()), Refuse: openaiapi.WriteError},
+		MCP:    setup.MCP, Metrics: setup.Metrics, Page: setup.Page, Hooks: hooks.New(s.Flock.View()),
 	})
 	s.client = serveInMemory(t, s.Handler)
 	t.Cleanup(s.CloseFlock)

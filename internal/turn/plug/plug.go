@@ -40,8 +40,8 @@ type Observer interface {
 	Queued(change int)
 	Flying(change int)
 	CallEnded(Call)
-	TurnEnded(Turn)
-	ThreadSettled(Thread)
+	TurnEnded(record.EndedTurn)
+	ThreadSettled(record.SettledThread)
 }
 
 // Call is a model call that has ended.
@@ -54,17 +54,26 @@ type Call struct {
 	Failed                    bool
 }
 
-// Turn is a turn that has closed.
-type Turn struct {
-	Key        record.TurnKey
-	Nest, Crow string
-	Outcome    string // its message's kind, or its stall code
-	Start, End time.Time
+type personKey struct{}
+
+// WithPerson says for whom a file is read, so that the PDF reader can share its time among people.
+func WithPerson(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, personKey{}, name)
 }
 
-// Thread is a thread whose last turn has closed.
-type Thread struct {
-	Room, Root int64
-	Nest, Mode string
-	Start, End time.Time
+// PersonOf gives the name that WithPerson was given, or "".
+func PersonOf(ctx context.Context) string {
+	name, _ := ctx.Value(personKey{}).(string)
+	return name
 }
+
+// Unobserved is the Observer that hears nothing.
+var Unobserved Observer = unobserved{}
+
+type unobserved struct{}
+
+func (unobserved) Queued(int)                         {}
+func (unobserved) Flying(int)                         {}
+func (unobserved) CallEnded(Call)                     {}
+func (unobserved) TurnEnded(record.EndedTurn)         {}
+func (unobserved) ThreadSettled(record.SettledThread) {}

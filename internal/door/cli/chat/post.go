@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 )
 
 // draft is what goes with the next message.
@@ -128,7 +129,7 @@ func (c *chat) again(_ context.Context, argument string) trip {
 	if parts == nil {
 		return failing(errors.New("write it as /again, /again 12, /again MODEL or /again MODEL on PROVIDER"))
 	}
-	r, choice := c.room, crows.Choice{Model: parts[2], Provider: parts[3]}
+	r, choice := c.room, record.Choice{Model: parts[2], Provider: parts[3]}
 	return func(ctx context.Context) (change, error) {
 		m, err := c.pick(ctx, r, parts[1], "answer", func(m crows.Message) bool {
 			return m.Stall != "" || m.Kind == crows.Deliver
@@ -138,7 +139,7 @@ func (c *chat) again(_ context.Context, argument string) trip {
 		case err != nil:
 		case m.Stall == "":
 			thread, err = c.Client.Again(ctx, r.nest, m.ID, choice)
-		case choice == crows.Choice{}:
+		case choice == record.Choice{}:
 			thread, err = c.Client.Retry(ctx, r.nest, m.ID)
 		default:
 			err = fmt.Errorf("message %d is a stall, which /again retries on its own model; for another model, give an answer's number", m.Seq)

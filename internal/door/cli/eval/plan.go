@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/ballot"
 )
 
@@ -114,20 +116,20 @@ func (p Plan) calls(s step) (least, most int) {
 }
 
 // aside gives every arm the same question, choices and brief.
-func (p Plan) aside(q Question, s step) crows.Aside {
+func (p Plan) aside(q Question, s step) asides.Aside {
 	first, n := p.Crows[0], len(p.Crows)
 	vote := crows.Post{Body: q.Text, Mode: crows.Conspiracy, Invited: &n, Verdict: crows.Vote, Choices: q.Choices}
 	switch s.Arm {
 	case Routing:
-		return crows.Aside{Nest: p.Nest, Members: p.names(), RouteOnly: true, Post: crows.Post{Body: q.Text}}
+		return asides.Aside{Nest: p.Nest, Members: p.names(), RouteOnly: true, Post: crows.Post{Body: q.Text}}
 	case OneCrow:
-		return crows.Aside{Crow: first.Name, Instructions: p.Brief, Post: crows.Post{Body: q.Text + "\n\n" + ballot.Rule(q.Choices)}}
+		return asides.Aside{Crow: first.Name, Instructions: p.Brief, Post: crows.Post{Body: q.Text + "\n\n" + ballot.Rule(q.Choices)}}
 	case Samples:
-		return crows.Aside{Samples: n, Crow: first.Name, Temperature: first.Temperature, Instructions: p.Brief, Post: vote}
+		return asides.Aside{Samples: n, Crow: first.Name, Temperature: first.Temperature, Instructions: p.Brief, Post: vote}
 	case Debate:
 		vote.Rounds = &p.Rounds
 	}
-	return crows.Aside{Nest: p.Nest, Members: p.names(), Post: vote}
+	return asides.Aside{Nest: p.Nest, Members: p.names(), Post: vote}
 }
 
 // vote is one crow's final answer. An empty one abstains.
@@ -141,13 +143,13 @@ type vote struct {
 type outcome struct {
 	step
 
-	Votes []vote       `json:"votes,omitempty"`
-	Stall crows.Stall  `json:"stall,omitempty"`
-	Cause string       `json:"cause,omitempty"`
-	Usage crows.Totals `json:"usage"`
+	Votes []vote        `json:"votes,omitempty"`
+	Stall crows.Stall   `json:"stall,omitempty"`
+	Cause string        `json:"cause,omitempty"`
+	Usage report.Totals `json:"usage"`
 }
 
-func outcomeOf(q Question, s step, result crows.AsideResult) outcome {
+func outcomeOf(q Question, s step, result asides.AsideResult) outcome {
 	o := outcome{step: s, Usage: result.Usage}
 	for _, reply := range result.Replies {
 		cast := vote{reply.Author, reply.Vote, reply.Truncated}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/ballot"
 )
 
@@ -41,7 +42,7 @@ type Score struct {
 	Abstentions int `json:"abstentions"` // votes
 	Truncated   int `json:"truncated"`   // votes whose reply hit the length limit
 
-	crows.Totals
+	report.Totals
 
 	scores []float64 // by question
 }

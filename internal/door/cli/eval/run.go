@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 )
 
 // stallsInARow is how many questions may stall, with no answer between them, before a run stops.
@@ -16,7 +17,7 @@ import (
 const stallsInARow = 3
 
 // Asker runs one aside, as Flock.Aside does.
-type Asker func(context.Context, crows.Aside) (crows.AsideResult, error)
+type Asker func(context.Context, asides.Aside) (asides.AsideResult, error)
 
 // Work is what a run has left to do.
 type Work struct {

@@ -76,7 +76,7 @@ func (t *trial) run(calls int64) (Report, error) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	journal := t.open()
-	err := t.Plan.Run(ctx, t.flock.Aside, journal, 1, func(p Progress) {
+	err := t.Plan.Run(ctx, t.flock.View().Asides.Aside, journal, 1, func(p Progress) {
 		if p.Calls >= calls {
 			interrupt()
 		}
@@ -91,7 +91,7 @@ func (t *trial) runAll() Report {
 }
 
 func (t *trial) calls() int64 {
-	usage, err := t.flock.Usage(t.Context(), 2)
+	usage, err := t.flock.View().Reports.Usage(t.Context(), 2)
 	check(t.T, err)
 	var calls int64
 	for _, day := range usage.ByDay {
@@ -195,12 +195,12 @@ func TestEveryArmIsAskedInTheSameWords(t *testing.T) {
 	for _, choices := range [][]string{nil, {"right", "wrong"}} {
 		trial := newTrial(t, 1, Arms, alwaysRight)
 		trial.Questions[0].Choices = choices
-		check(t, trial.flock.SetProviders(crows.Provider{Brain: crows.BrainFunc(func(_ context.Context, call crows.Call) (crows.Reply, error) {
+		check(t, trial.flock.Configure(crows.Settings{Guardrails: trial.flock.Guardrails(), Providers: []crows.Provider{{Brain: crows.BrainFunc(func(_ context.Context, call crows.Call) (crows.Reply, error) {
 			if chat := call.Chat[len(call.Chat)-1].Text(); !strings.Contains(chat, ballot.Rule(choices)) {
 				t.Errorf("%s was asked:\n%s", call.Crow, chat)
 			}
 			return crows.Reply{Text: "ANSWER: right"}, nil
-		})}))
+		})}}}))
 		if report := trial.runAll(); report.Scored != 1 {
 			t.Errorf("got %+v", report)
 		}

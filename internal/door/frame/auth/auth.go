@@ -11,38 +11,38 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/house"
 )
 
 // Gate checks tokens. It is safe for concurrent use.
 type Gate struct {
-	flock  *crows.Flock
+	view   *house.View
 	owner  string // their token
 	public *url.URL
 }
 
 // New gives a gate to the owner's view of a flock. public is the address that people use, with no
 // final slash; an empty URL stands for whichever address a request came to.
-func New(flock *crows.Flock, ownerToken string, public *url.URL) *Gate {
-	return &Gate{flock: flock, owner: ownerToken, public: public}
+func New(view *house.View, ownerToken string, public *url.URL) *Gate {
+	return &Gate{view: view, owner: ownerToken, public: public}
 }
 
 // Admit checks the request's bearer token or, if it has none, its cookie. It gives the request as
 // the rest of this package needs it, also beside the error that says why nobody is signed in.
 func (g *Gate) Admit(r *http.Request) (*http.Request, error) {
-	flock, err := g.identify(r)
-	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, flock, err})), err
+	view, err := g.identify(r)
+	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, view, err})), err
 }
 
-func (g *Gate) identify(r *http.Request) (*crows.Flock, error) {
+func (g *Gate) identify(r *http.Request) (*house.View, error) {
 	// Another scheme is a proxy's own, such as Basic, and says nothing about us.
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return g.check(r.Context(), token)
 	}
-	secret, token := readCookie(r)
-	if secret != "" {
-		return g.flock.ResumeSession(r.Context(), secret, g.owner)
+	if secret := sessionOf(r); secret != "" {
+		return g.view.ResumeSession(r.Context(), secret, g.owner)
 	}
-	return g.check(r.Context(), token)
+	return nil, ErrNoToken
 }
 
 // ErrNoToken refuses a request that has neither a bearer token nor the cookie.
@@ -51,23 +51,23 @@ var ErrNoToken = &crows.Error{
 	Message: "no token was sent; send the owner's (the file named token in CROWS_HOME) or a person's, as the header Authorization: Bearer TOKEN",
 }
 
-func (g *Gate) check(ctx context.Context, token string) (*crows.Flock, error) {
+func (g *Gate) check(ctx context.Context, token string) (*house.View, error) {
 	if token = strings.TrimSpace(token); token == "" {
 		return nil, ErrNoToken
 	}
 	// Comparing digests hides the token's length too.
 	digest, owners := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(g.owner))
 	if subtle.ConstantTimeCompare(digest[:], owners[:]) == 1 {
-		return g.flock, nil
+		return g.view, nil
 	}
-	return g.flock.SignIn(ctx, token)
+	return g.view.SignIn(ctx, token)
 }
 
 // visit is what a request's context carries.
 type visit struct {
 	gate    *Gate
 	request *http.Request
-	flock   *crows.Flock
+	view    *house.View
 	refusal error
 }
 
@@ -78,8 +78,8 @@ func visitOf(ctx context.Context) visit {
 	return v
 }
 
-// Flock gives the caller's view of the flock, or nil if nobody is signed in.
-func Flock(ctx context.Context) *crows.Flock { return visitOf(ctx).flock }
+// View gives the caller's view of the flock, or nil if nobody is signed in.
+func View(ctx context.Context) *house.View { return visitOf(ctx).view }
 
 // Refusal says why nobody is signed in, or gives nil. Unless its code is crows.CodeUnauthorized,
 // the token could not be checked and may be good.

@@ -7,39 +7,30 @@ import (
 	"net/url"
 	"strings"
 
-	"crows.example/crows"
+	"crows.example/crows/internal/nest/people"
 )
 
 const (
-	cookieName = "crows_session"
-	// sessionPrefix tells a session's secret from the escaped token that the first release put in
-	// the cookie, which holds no colon.
+	cookieName    = "crows_session"
 	sessionPrefix = "s:"
 )
 
 // SignIn trades a token for a session's cookie, or fails with crows.CodeUnauthorized. Like all functions
 // of this package, it takes a request that a Gate has admitted.
 func SignIn(w http.ResponseWriter, r *http.Request, token string) error {
-	flock, err := visitOf(r.Context()).gate.check(r.Context(), token)
+	view, err := visitOf(r.Context()).gate.check(r.Context(), token)
 	if err != nil {
 		return err
 	}
-	secret, err := flock.StartSession(r.Context(), strings.TrimSpace(token))
+	secret, err := view.People.StartSession(r.Context(), strings.TrimSpace(token))
 	if err != nil {
 		return err
 	}
 	if err := endSession(r); err != nil { // the browser's earlier one
 		return err
 	}
-	setCookie(w, r, sessionPrefix+secret, int(crows.SessionLife.Seconds()))
+	setCookie(w, r, sessionPrefix+secret, int(people.SessionLife.Seconds()))
 	return nil
-}
-
-// Renew trades a cookie that still holds a token for a session's.
-func Renew(w http.ResponseWriter, r *http.Request) {
-	if _, token := readCookie(r); token != "" {
-		_ = SignIn(w, r, token) // the old cookie serves until the next try
-	}
 }
 
 // SignOut ends the browser's session, and only then clears its cookie.
@@ -52,8 +43,8 @@ func SignOut(w http.ResponseWriter, r *http.Request) error {
 }
 
 func endSession(r *http.Request) error {
-	if secret, _ := readCookie(r); secret != "" {
-		return visitOf(r.Context()).gate.flock.EndSession(r.Context(), secret)
+	if secret := sessionOf(r); secret != "" {
+		return visitOf(r.Context()).gate.view.People.EndSession(r.Context(), secret)
 	}
 	return nil
 }
@@ -83,17 +74,13 @@ func setCookie(w http.ResponseWriter, r *http.Request, value string, maxAge int)
 	})
 }
 
-// readCookie gives a session's secret, or a token, or neither.
-func readCookie(r *http.Request) (secret, token string) {
+// sessionOf gives the secret of the browser's session, or "".
+func sessionOf(r *http.Request) string {
 	cookie, err := r.Cookie(cookieName)
 	if err != nil {
-		return "", ""
+		return ""
 	}
-	if secret, ok := strings.CutPrefix(cookie.Value, sessionPrefix); ok {
-		return secret, ""
-	}
-	token, _ = url.QueryUnescape(cookie.Value) // what we did not write is no token
-	return "", token
+	return strings.TrimPrefix(cookie.Value, sessionPrefix)
 }
 
 // address gives the public URL or, where none is set, the address that the request came to.

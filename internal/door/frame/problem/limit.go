@@ -8,6 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/rules/jsonsize"
+	"crows.example/crows/internal/rules/record"
 )
 
 // BodyTimeout is how long a request's body may take to arrive.
@@ -27,7 +28,7 @@ type Limit struct {
 
 // PostLimit has room for any post within the guardrails, however its JSON is written. The flock
 // checks the real sizes.
-func PostLimit(g crows.Guardrails) *Limit {
+func PostLimit(g record.Limits) *Limit {
 	const (
 		perTextByte = 6 // as \u001f
 		perFileByte = 3 // 4/3 as base64, and twice that where an encoder writes / as \/

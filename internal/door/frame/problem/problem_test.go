@@ -11,10 +11,11 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/rules/record"
 )
 
 func TestEveryCodeOfTheFlockHasAStatus(t *testing.T) {
-	source, err := os.ReadFile("../../../../errors.go")
+	source, err := os.ReadFile("../../../rules/refusal/refusal.go")
 	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(source, -1)
 	if len(codes) == 0 {
 		t.Fatalf("found no codes: %v", err)
@@ -39,7 +40,7 @@ func TestOf(t *testing.T) {
 }
 
 func TestTheLargestGuardrailsDoNotOverflow(t *testing.T) {
-	if limit := problem.PostLimit(crows.Guardrails{MaxBodyBytes: math.MaxInt, MaxAttachmentBytes: math.MaxInt}); limit.Bytes < math.MaxInt32 {
+	if limit := problem.PostLimit(record.Limits{MaxBodyBytes: math.MaxInt, MaxAttachmentBytes: math.MaxInt}); limit.Bytes < math.MaxInt32 {
 		t.Errorf("got %d", limit.Bytes)
 	}
 }

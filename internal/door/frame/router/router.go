@@ -11,13 +11,14 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/house"
 )
 
 // Options are the parts of a site. A door that is left out answers 404.
 type Options struct {
-	Flock     *crows.Flock // the owner's view
-	Token     string       // the owner's
-	PublicURL string       // the address that people use, if a proxy stands before this one
+	Owner     *house.View // the owner's view
+	Token     string      // the owner's
+	PublicURL string      // the address that people use, if a proxy stands before this one
 
 	API     http.Handler // under /api, for anyone who is signed in
 	OpenAI  Door         // under /v1, likewise
@@ -54,7 +55,7 @@ func New(o Options) http.Handler {
 		o.OpenAI = Door{orNotFound(nil), problem.Write}
 	}
 	return &site{
-		gate:    auth.New(o.Flock, o.Token, public),
+		gate:    auth.New(o.Owner, o.Token, public),
 		origins: origins,
 		prefix:  public.Path,
 		api:     Door{orNotFound(o.API), problem.Write},
@@ -131,14 +132,14 @@ func (s *site) enter(d Door, w http.ResponseWriter, r *http.Request) {
 		d.Refuse(w, err)
 		return
 	}
-	done := s.uploads.pace(r, auth.Flock(r.Context()).Who())
+	done := s.uploads.pace(r, auth.View(r.Context()).Who)
 	defer done()
 	d.ServeHTTP(w, r)
 }
 
 func forOwner(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if auth.Flock(r.Context()).Who() != crows.Owner {
+		if auth.View(r.Context()).Who != crows.Owner {
 			problem.Write(w, problem.OwnerOnly)
 			return
 		}

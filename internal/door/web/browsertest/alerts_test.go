@@ -20,7 +20,7 @@ func TestRepeatingAWorkflow(t *testing.T) {
 	b.fill("Name", "weekly")
 	b.click("Save schedule")
 	b.see(".toast", "weekly runs next")
-	run, err := s.flock.RunSchedule(t.Context(), "general", "weekly")
+	run, err := s.flock.View().Unattended.RunSchedule(t.Context(), "general", "weekly")
 	must(t, err)
 	want.Equal(t, "run", []any{run.Message.Body, run.Message.Steps[0].Task, run.Message.Attachments[0].Size}, []any{"The weekly post", "Write it.", 3})
 	b.see("article .tag", "Scheduled: weekly")

@@ -189,7 +189,7 @@ func BenchmarkOpenNest(b *testing.B) {
 	for _, size := range []int{100, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			s := filledSite(b, size)
-			_, err := s.flock.Search(b.Context(), "line", "", 1) // waits until the index has caught up
+			_, err := s.flock.View().Log.Search(b.Context(), "line", "", 1) // waits until the index has caught up
 			must(b, err)
 			tab := s.open("/nests/general")
 			var times []float64

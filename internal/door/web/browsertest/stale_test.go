@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/catalog"
 )
 
 func (s *site) change(nest string, patch crows.NestPatch) crows.Nest {
@@ -48,7 +49,7 @@ func TestStaleFormsUndoNothing(t *testing.T) {
 
 	b.goTo("/personas/Hugin")
 	b.fill("Lens", "mine")
-	_, err = s.flock.UpdateCrow(ctx, "Hugin", crows.CrowPatch{Prompt: new("theirs")})
+	_, err = s.flock.View().Catalog.UpdateCrow(ctx, "Hugin", catalog.CrowPatch{Prompt: new("theirs")})
 	must(t, err)
 	s.change("main", crows.NestPatch{RemoveMembers: &[]string{"Hugin"}})
 	b.click("Save")

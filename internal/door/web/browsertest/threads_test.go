@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 )
 
 func TestFirstRunToFirstAnswer(t *testing.T) {
@@ -230,7 +231,7 @@ func TestACallFromOutsideTheNestsCanBeApproved(t *testing.T) {
 	s.brain.add("Hugin", line{tool: `{"text":"from a client"}`})
 	settled := make(chan error, 1)
 	go func() {
-		_, err := s.flock.Aside(t.Context(), crows.Aside{Nest: "general", Post: crows.Post{To: "Hugin", Body: "take a note"}})
+		_, err := s.flock.View().Asides.Aside(t.Context(), asides.Aside{Nest: "general", Post: crows.Post{To: "Hugin", Body: "take a note"}})
 		settled <- err
 	}()
 

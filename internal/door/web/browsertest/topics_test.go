@@ -184,7 +184,7 @@ func TestAPersonsTopic(t *testing.T) {
 	b.see("h2", "A clean slate")
 	b.press("Ctrl+Shift+O") // the empty one will do
 	b.until("!seen('h2', 'A clean slate') || document.activeElement === box()")
-	if topics, err := s.flock.Topics(t.Context(), "general"); len(topics) != 1 {
+	if topics, err := s.flock.View().Topics.Topics(t.Context(), "general"); len(topics) != 1 {
 		t.Fatalf("got %v, %v", topics, err)
 	}
 	topic := s.ask(crows.Post{Topic: "t1", Body: "@Munin the owner's question"}).Message.Topic

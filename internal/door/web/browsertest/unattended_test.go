@@ -30,7 +30,7 @@ func TestSchedulesAndHooksInANestsSettings(t *testing.T) {
 	b.inspect(axe, "schedule-form")
 	b.click("Save schedule")
 	b.see(".unattended li", "Mondays at 9:00")
-	saved, err := s.flock.Schedule(t.Context(), "general", "morning news")
+	saved, err := s.flock.View().Unattended.Schedule(t.Context(), "general", "morning news")
 	must(t, err)
 	want.Equal(t, "times", saved.Cron+" "+saved.Timezone, "0 9 * * 1 Asia/Tokyo")
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 )
 
 const (
@@ -82,7 +83,7 @@ func TestTourOfAWorkflow(t *testing.T) {
 	b.click("Save")
 	b.see(".saved", "launch")
 	b.inspect(axe, "workflows")
-	if saved, err := s.flock.Workflow(t.Context(), "launch"); err != nil || fmt.Sprint(saved.Steps) != fmt.Sprint(root.Steps) {
+	if saved, err := s.flock.View().Catalog.Workflow(t.Context(), "launch"); err != nil || fmt.Sprint(saved.Steps) != fmt.Sprint(root.Steps) {
 		t.Errorf("it saved %+v (%v)", saved, err)
 	}
 }
@@ -90,7 +91,7 @@ func TestTourOfAWorkflow(t *testing.T) {
 func TestTourOfStartingAWorkflow(t *testing.T) {
 	t.Parallel()
 	s, axe := newSite(t).start(), axeSource(t)
-	_, err := s.flock.PutWorkflow(t.Context(), crows.Workflow{
+	_, err := s.flock.View().Catalog.PutWorkflow(t.Context(), record.Workflow{
 		Name: "notice", Description: "A notice for the door.", Inputs: map[string]*string{"topic": nil, "tone": new("warm")},
 		Steps: []crows.Step{{ID: "write", Crow: "Hugin", Task: "A {tone} notice on {topic}."}},
 	})
@@ -137,7 +138,7 @@ func TestAPersonConfirmsStopsAndResumesOnlyTheirOwnWorkflow(t *testing.T) {
 	guest := s.guest()
 	s.createNest(crows.Nest{Name: "lounge", Members: []string{"Hugin"}, People: []string{"guest"}})
 	steps := []crows.Step{{ID: "memo", Task: "Write it.", Confirm: true}}
-	_, err := s.flock.PutWorkflow(t.Context(), crows.Workflow{Name: "memo", Steps: steps})
+	_, err := s.flock.View().Catalog.PutWorkflow(t.Context(), record.Workflow{Name: "memo", Steps: steps})
 	must(t, err)
 	s.post("lounge", crows.Post{Body: "The owner's", Steps: steps})
 	guest.goTo("/nests/lounge")
@@ -219,21 +220,21 @@ func TestTheWorkflowEditorBlamesTheStepAndUndoesNoOtherChange(t *testing.T) {
 	b.press("Tab")
 	b.until("control('After').value === 'notes'")
 
-	theirs, err := s.flock.Workflow(t.Context(), "write")
+	theirs, err := s.flock.View().Catalog.Workflow(t.Context(), "write")
 	must(t, err)
 	theirs.Description = "Changed elsewhere."
-	_, err = s.flock.PutWorkflow(t.Context(), theirs)
+	_, err = s.flock.View().Catalog.PutWorkflow(t.Context(), theirs)
 	must(t, err)
 	b.goTo("/workflows/write") // the unsaved changes come back, and still know what they were made to
 	b.click("Save")
 	b.see("dialog", "write has been changed")
-	if now, _ := s.flock.Workflow(t.Context(), "write"); now.Description != theirs.Description {
+	if now, _ := s.flock.View().Catalog.Workflow(t.Context(), "write"); now.Description != theirs.Description {
 		t.Errorf("it became %q unasked", now.Description)
 	}
 	b.click("Drop mine")
 	b.until("control('Description').value === 'Changed elsewhere.' && control('After').value === 'research'")
 	b.fill("Description", "Changed here.")
-	must(t, s.flock.DeleteWorkflow(t.Context(), "write"))
+	must(t, s.flock.View().Catalog.DeleteWorkflow(t.Context(), "write"))
 	b.click("Save")
 	b.see("dialog", "write has been deleted")
 	b.click("Save mine anyway")

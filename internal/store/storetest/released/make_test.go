@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/store/storetest"
 	"crows.example/crows/internal/testkit/pgtest"
 	"crows.example/crows/postgres"
@@ -97,7 +98,7 @@ func fill(f *storetest.Fixture, store *crows.Store) {
 	ask(owner, team.Name, crows.Post{Body: "@Soot please fail", Fresh: true})
 	ask(owner, team.Name, crows.Post{Body: "@all 東京の烏は何羽?", Verdict: crows.Vote, Choices: []string{"41", "42"}, Fresh: true})
 	ask(owner, team.Name, crows.Post{Body: "@all which is best?", Verdict: crows.Rank, Fresh: true})
-	must(owner.Aside(ctx, crows.Aside{Crow: "Munin", Post: crows.Post{Body: "aside"}}))
+	must(owner.View().Asides.Aside(ctx, asides.Aside{Crow: "Munin", Post: crows.Post{Body: "aside"}}))
 
 	events := must(owner.Subscribe(ctx, team.Name, crows.FromNow))
 	defer events.Close()

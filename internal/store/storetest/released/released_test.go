@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/messages"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/storetest"
 	"crows.example/crows/internal/testkit/pgtest"
@@ -107,7 +108,7 @@ func checkCatalog(f *storetest.Fixture, flock *crows.Flock) {
 	ctx := f.Context()
 	f.Equal(must(flock.Crow(ctx, "E\u0301VA 烏")), eva)
 	nests := must(asAda(f, flock).Nests(ctx))
-	f.Equal(must(asAda(f, flock).Marks(ctx)), []crows.Mark{{Nest: nests[0].ID, Seq: 18, Mentions: []int64{}}})
+	f.Equal(must(asAda(f, flock).View().Log.Marks(ctx)), []messages.Mark{{Nest: nests[0].ID, Seq: 18, Mentions: []int64{}}})
 	nests[0].ID, nests[0].LastSeq = 0, 0
 	f.Equal(nests, []crows.Nest{team})
 }
@@ -122,8 +123,8 @@ func checkLog(f *storetest.Fixture, flock *crows.Flock, log []crows.Message) {
 		strings.Repeat("request deliver deliver deliver deliver ", 2)+"request request")
 	f.Equal([]any{log[1].To, log[1].RefersTo, log[1].Body, log[3].Erased, log[3].Body}, []any{"Hugin", log[0].ID, "draft the tagline", true, ""})
 	f.Equal([]any{log[10].Tally[0].Answer, len(log[10].Tally[0].Crows), len(log[15].Ranking)}, []any{"42", 3, 3})
-	f.Equal(must(flock.Pins(ctx, team.Name)), log[2:3])
-	f.Equal(must(flock.Search(ctx, "東京", team.Name, 0)), log[6:7])
+	f.Equal(must(flock.View().Log.Pins(ctx, team.Name)), log[2:3])
+	f.Equal(must(flock.View().Log.Search(ctx, "東京", team.Name, 0)), log[6:7])
 
 	_, data, err := flock.Attachment(ctx, team.Name, log[0].ID, 0)
 	f.Must(err)

@@ -1,0 +1,135 @@
+// Package access says who may see and do what. The packages beside it each have a View, which is their
+// part of Crows as one Viewer sees it, so that a rule is written once and holds on every door.
+package access
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/store"
+)
+
+// Viewer is the owner or a person, looking at a store.
+type Viewer struct {
+	Store  store.Store
+	Limits func() record.Limits
+	Who    string
+	// Holder checks that their token or session is still good. It is nil for the program that holds the flock.
+	Holder Credentials
+}
+
+// Credentials gives the name of whoever holds a token or a session, or says why nobody does.
+type Credentials func(store.Tx) (string, error)
+
+// OwnerOnly refuses a deed, such as "delete a nest", to all but the owner.
+func (v *Viewer) OwnerOnly(deed string) error {
+	if v.Who != record.Owner {
+		return refusal.New(refusal.Forbidden, "only the owner may %s; ask them to", deed)
+	}
+	return nil
+}
+
+// AuthorOnly lets a person act on their own messages, and the owner on all.
+func (v *Viewer) AuthorOnly(entry *record.Entry, deed string) error {
+	if v.Who != record.Owner && (entry.Author != v.Who || entry.ByCrow()) {
+		return refusal.New(refusal.Forbidden, "this is %s's, and only its author or the owner may %s", entry.Author, deed)
+	}
+	return nil
+}
+
+// Sees reports whether a room is one of the viewer's nests.
+func (v *Viewer) Sees(room *record.Room) bool {
+	return room.Hidden == nil && (v.Who == record.Owner || slices.Contains(room.People, v.Who))
+}
+
+// Rooms gives the rooms that the caller may see.
+func (v *Viewer) Rooms(tx store.Tx) ([]record.Room, error) {
+	rooms, err := tx.Rooms()
+	return slices.DeleteFunc(rooms, func(room record.Room) bool { return !v.Sees(&room) }), err
+}
+
+// Room is how a nest's name becomes a room. To a person, others' nests do not exist.
+func (v *Viewer) Room(tx store.Tx, name string) (*record.Room, error) {
+	room, err := lookUpRoom(tx, name)
+	if err == nil && v.Sees(room) {
+		return room, nil
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	rooms, err := v.Rooms(tx)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(name, "@") {
+		return nil, ErrNestGone
+	}
+	if len(rooms) == 0 {
+		return nil, refusal.New(refusal.NotFound, "there is no nest named %q; the owner can create one", words.Brief(name))
+	}
+	names := make([]string, len(rooms))
+	for i, room := range rooms {
+		names[i] = room.Name
+	}
+	return nil, refusal.New(refusal.NotFound, "there is no nest named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
+}
+
+// lookUpRoom also takes "@" and a nest's ID, which no name can be.
+func lookUpRoom(tx store.Tx, name string) (*record.Room, error) {
+	digits, byID := strings.CutPrefix(name, "@")
+	if id, err := strconv.ParseInt(digits, 10, 32); byID && err == nil {
+		return tx.RoomByID(id)
+	}
+	return tx.Room(words.Storable(name))
+}
+
+// RoomNamed is Room in a transaction of its own.
+func (v *Viewer) RoomNamed(ctx context.Context, nest string) (*record.Room, error) {
+	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) (*record.Room, error) { return v.Room(tx, nest) })
+}
+
+// RoomStill gives a room that the caller has seen, if it is still there and still theirs to see.
+func (v *Viewer) RoomStill(tx store.Tx, id int64) (*record.Room, error) {
+	room, err := tx.RoomByID(id)
+	if err := v.StillSees(tx, room, err); err != nil || room.Hidden == nil || v.Who == record.Owner {
+		return room, err
+	}
+	// A person's aside lasts as long as their right to what it borrowed.
+	if room.Hidden.Lender != 0 {
+		_, err = v.RoomStill(tx, room.Hidden.Lender)
+		return room, err
+	}
+	return room, v.Reaches(tx, append(room.Members, record.Quill)[0])
+}
+
+// Reaches lets a person ask only the crows that they could ask in one of their nests.
+func (v *Viewer) Reaches(tx store.Tx, crow string) error {
+	if v.Who == record.Owner {
+		return nil
+	}
+	rooms, err := v.Rooms(tx)
+	if err == nil && !slices.ContainsFunc(rooms, func(r record.Room) bool { _, ok := words.Find(append(r.Members, record.Quill), crow); return ok }) {
+		return refusal.New(refusal.NotFound, "none of your nests has a crow named %q; choose one of their members", words.Brief(crow))
+	}
+	return err
+}
+
+// StillSees judges the outcome of reading such a room again.
+func (v *Viewer) StillSees(tx store.Tx, room *record.Room, err error) error {
+	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !v.Sees(room) {
+		return ErrNestGone
+	}
+	if err == nil && v.Holder != nil {
+		_, err = v.Holder(tx)
+	}
+	return err
+}
+
+// ErrNestGone is for a nest that the viewer has seen, and no longer does.
+var ErrNestGone = refusal.New(refusal.NotFound, "the nest was deleted, or no longer lists you; choose another")

@@ -1,0 +1,188 @@
+// Package approvals lists and decides what waits for a person's word: tool calls, and workflows' drafts.
+package approvals
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/nest/posts"
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+	"crows.example/crows/internal/store"
+)
+
+// View is the approvals that one person may decide.
+type View struct {
+	*access.Viewer
+
+	Threads *thread.Keeper
+}
+
+// Approval waits for a person's word: a tool call for the owner's, or a workflow's draft, which has
+// a Step, for theirs or that of whoever posted.
+type Approval struct {
+	ID        string         `json:"id"`
+	Nest      string         `json:"nest"`
+	Thread    string         `json:"thread"`
+	Crow      string         `json:"crow"`
+	Server    string         `json:"server"`
+	Tool      string         `json:"tool"`
+	Arguments map[string]any `json:"arguments"`
+	// Aside is set where the thread is in a hidden nest, and so cannot be opened.
+	Aside bool `json:"aside,omitempty"`
+
+	Step  string `json:"step,omitempty"`
+	Item  int    `json:"item,omitempty"`
+	Draft string `json:"draft,omitempty"` // the ID of its message
+	Text  string `json:"text,omitempty"`  // and its body
+}
+
+// Decision is a person's word on an approval.
+type Decision struct {
+	Allow bool `json:"allow"`
+	// Note sends a draft that is not allowed back to its crow. Without one, its step is unapproved.
+	Note string `json:"note,omitempty"`
+}
+
+// Approvals gives what waits for the caller.
+func (v View) Approvals(ctx context.Context) ([]Approval, error) {
+	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) ([]Approval, error) {
+		owed, err := tx.Unclosed(0)
+		if err != nil {
+			return nil, err
+		}
+		approvals := []Approval{}
+		for _, turn := range slices.DeleteFunc(owed, func(t record.Turn) bool { return !t.Parked }) {
+			t, err := tx.Thread(turn.Room, turn.Root)
+			if errors.Is(err, store.ErrNotFound) || err == nil && !v.decides(t, turn) {
+				continue
+			}
+			if err != nil {
+				return nil, err
+			}
+			more, err := Of(t, t.Turns[turn.N])
+			if err != nil {
+				return nil, err
+			}
+			approvals = append(approvals, more...)
+		}
+		return approvals, nil
+	})
+}
+
+// decides reports whether the caller may decide what a turn waits for.
+func (v View) decides(t record.Thread, turn record.Turn) bool {
+	return v.Who == record.Owner || turn.Purpose == record.ToConfirm && t.Root().Author == v.Who && (v.Sees(t.Room) || t.Room.Hidden != nil)
+}
+
+// Of gives what a turn waits for, if it still does.
+func Of(t record.Thread, turn record.Turn) (approvals []Approval, err error) {
+	a := Approval{ID: turn.ApprovalID(0), Nest: t.Room.Account(), Thread: t.Root().ID, Crow: t.Room.Renames.Turn(turn).Crow, Aside: t.Room.Hidden != nil}
+	switch {
+	case !turn.Parked: // no longer
+		return nil, nil
+	case turn.Purpose == record.ToConfirm:
+		draft := workflow.Of(t, t.Entry(turn.Request)).Draft(turn)
+		a.Crow, a.Step, a.Item, a.Draft, a.Text, a.Arguments = draft.Author, turn.Step, turn.Item, draft.ID, draft.Body, map[string]any{}
+		return []Approval{a}, nil
+	}
+	for i, use := range turn.Work.LastUses() {
+		if use.State != record.Asking {
+			continue
+		}
+		a.ID, a.Arguments = turn.ApprovalID(i), nil
+		a.Server, a.Tool, _ = strings.Cut(use.Tool, "/")
+		decoder := json.NewDecoder(strings.NewReader(use.Arguments))
+		decoder.UseNumber() // the owner approves the very digits that the tool will get
+		if err := decoder.Decode(&a.Arguments); err != nil {
+			return nil, err
+		}
+		approvals = append(approvals, a)
+	}
+	return approvals, nil
+}
+
+// Decide lets a waiting tool call run or tells the model that it may not; or it confirms a draft,
+// sends it back or leaves it unapproved.
+func (v View) Decide(ctx context.Context, id string, d Decision) error {
+	if err := posts.CheckSize(v.Limits(), record.Post{Body: d.Note}); err != nil {
+		return err
+	}
+	gone := refusal.New(refusal.NotFound, "no approval %q is waiting; it may have been decided or cancelled, so list the approvals again", words.Brief(id))
+	unknown := gone
+	if err := v.OwnerOnly("decide on a tool call, or on another's workflow"); err != nil {
+		unknown = err // a person learns nothing of what is not theirs
+	}
+	var key record.TurnKey
+	var step, i int
+	if _, err := fmt.Sscanf(id, record.ApprovalFormat, &key.Room, &key.Root, &key.N, &step, &i); err != nil {
+		return unknown
+	}
+	return store.Explain(v.Store.Write(ctx, func(tx store.Tx) error {
+		e, err := v.Threads.Lock(tx, key.Room, key.Root)
+		if errors.Is(err, store.ErrNotFound) || err == nil && (key.N < 0 || key.N >= len(e.Turns) || !v.decides(e.Thread, e.Turns[key.N])) {
+			return unknown
+		}
+		if err != nil {
+			return err
+		}
+		turn := e.Turns[key.N]
+		switch uses := turn.Work.LastUses(); {
+		case !turn.Parked || turn.ApprovalID(i) != id:
+			return gone
+		case turn.Purpose == record.ToConfirm && i == 0:
+			return confirm(e, turn, confirmation(v.Who, d))
+		case i < 0 || i >= len(uses) || uses[i].State != record.Asking:
+			return gone
+		default:
+			return decideUse(e, turn, &uses[i], d.Allow)
+		}
+	}))
+}
+
+func decideUse(e *thread.Tx, turn record.Turn, use *record.ToolUse, allow bool) error {
+	use.State, use.Decided = record.Allowed, true
+	if !allow {
+		use.State, use.Result, use.Failed, use.Denied = record.Done, prompt.DeniedResult, true, true
+	}
+	turn.Parked = turn.Work.AwaitsApproval()
+	e.Poke()
+	return e.Store.SaveTurn(turn)
+}
+
+// confirm ends a turn in a person's word, who has then written in its topic.
+func confirm(e *thread.Tx, turn record.Turn, word record.Entry) error {
+	if topic := e.Root().Topic; topic != "" {
+		stored, err := access.FindTopic(e.Store, e.Room, topic, refusal.NotFound)
+		if err != nil {
+			return err
+		}
+		stored.Writers = words.AppendNew(stored.Writers, word.Author)
+		if err := e.Store.PutTopic(e.Room.ID, stored); err != nil {
+			return err
+		}
+	}
+	return e.Answer(turn.N, word)
+}
+
+// confirmation is the message in which a person's word on a draft ends its turn.
+func confirmation(who string, d Decision) record.Entry {
+	m := record.Message{Kind: record.Say, Author: who, Body: strings.TrimSpace(d.Note), Confirmation: record.Revise}
+	switch {
+	case d.Allow:
+		m.Confirmation, m.Body = record.Approve, cmp.Or(m.Body, "Confirmed.")
+	case words.Blank(m.Body):
+		m.Confirmation, m.Body = record.Reject, "Not confirmed."
+	}
+	return record.Entry{Message: m}
+}

@@ -1,0 +1,166 @@
+// Package library keeps a nest's documents, and finds what bears on a request among them and in its
+// history: by words and, where there is an embedding model, by meaning.
+package library
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"crows.example/crows/internal/files/extract"
+	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/plug"
+)
+
+// Library is what all who read a store's documents share.
+type Library struct {
+	Store store.Store
+	PDF   plug.PDF
+	Log   *slog.Logger
+	// Open ends when the flock starts to close.
+	Open context.Context
+	// Model names the embedding model, or gives "".
+	Model func() string
+	// Vectors gives a vector for each text, by one call through the flock's door.
+	Vectors func(context.Context, EmbedOrder) ([][]float32, error)
+
+	embedding embeddingState
+}
+
+// View is the documents that one person may read and change.
+type View struct {
+	*access.Viewer
+
+	Library *Library
+}
+
+const maxPathBytes = 1024
+
+// PutDocument adds a file to a nest's documents, or replaces the one that has its name, which is a
+// path such as hr/leave.md. Once it returns, the next question finds it. folder names the synced
+// folder that it comes from, or is "".
+func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, folder string) (record.Document, error) {
+	room, err := v.RoomNamed(ctx, nest)
+	if err != nil {
+		return record.Document{}, err
+	}
+	in, err := v.readDocument(ctx, file, folder)
+	if err != nil {
+		return record.Document{}, err
+	}
+	// The same bytes stay the same version, so that what cites them still can.
+	old, err := store.Transact(ctx, v.Store.Read, func(tx store.Tx) (record.Document, error) { return tx.Document(room.ID, in.Path) })
+	if err == nil && old.SHA256 == in.SHA256 && old.Folder == in.Folder {
+		return old, nil
+	}
+	in.Room, in.Allow = room.ID, func(tx store.Tx) error {
+		if err := v.stillAllowed(room)(tx); err != nil {
+			return err
+		}
+		return v.Library.queueEmbedding(tx, room.ID)
+	}
+	doc, err := v.Store.PutDocument(ctx, in)
+	if errors.Is(err, store.ErrNotFound) {
+		return record.Document{}, access.ErrNestGone
+	}
+	return doc, store.Explain(err)
+}
+
+func (v View) readDocument(ctx context.Context, file record.Upload, folder string) (in store.NewDocument, err error) {
+	path := documentPath(file.Name)
+	switch limit := v.Limits().MaxDocumentBytes; {
+	case !fs.ValidPath(path) || path == "." || words.Blank(path) || strings.ContainsFunc(path, unicode.IsControl):
+		return in, refusal.New(refusal.Invalid, "%q is no path for a document; use one such as hr/leave.md, with no empty part, no . or .. and no control character", words.Brief(path))
+	case len(path) > maxPathBytes || len(folder) > maxPathBytes:
+		return in, refusal.New(refusal.Invalid, "a document's path and its folder may each have %d bytes; shorten them", maxPathBytes)
+	case len(file.Data) > limit:
+		return in, refusal.New(refusal.TooLarge, "%s has %d bytes, and MaxDocumentBytes is %d; split it, or raise that guardrail", path, len(file.Data), limit)
+	}
+	mediaType, passages, err := extract.Passages(plug.WithPerson(ctx, v.Who), path, file.Data, v.Library.PDF)
+	if ctx.Err() != nil {
+		return in, ctx.Err()
+	}
+	if err != nil {
+		return in, refusal.New(refusal.BadAttachment, "cannot read %s: %v", path, err)
+	}
+	in.Document = record.Document{Path: path, Type: mediaType, SHA256: record.Digest(file.Data), Folder: words.Storable(folder), AddedBy: v.Who, AddedAt: time.Now().UTC().Truncate(time.Microsecond)}
+	in.Data, in.Cut = file.Data, make([]record.Passage, len(passages))
+	for i, p := range passages {
+		in.Cut[i] = record.Passage{At: words.Storable(p.At), Text: words.Storable(p.Text)}
+	}
+	return in, nil
+}
+
+// documentPath makes one path of the two ways in which file systems write accents.
+func documentPath(path string) string { return norm.NFC.String(path) }
+
+// Documents lists a nest's documents by path.
+func (v View) Documents(ctx context.Context, nest string) ([]record.Document, error) {
+	return access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) ([]record.Document, error) {
+		docs, err := tx.Documents(room.ID)
+		return append([]record.Document{}, docs...), err
+	})
+}
+
+// Document gives a document with its bytes.
+func (v View) Document(ctx context.Context, nest, path string) (doc record.Document, data []byte, err error) {
+	doc, err = atDocument(ctx, v, nest, path, func(tx store.Tx, room *record.Room, doc record.Document) (_ record.Document, err error) {
+		data, err = tx.DocumentData(room.ID, doc)
+		return doc, err
+	})
+	return doc, data, err
+}
+
+// DeleteDocument removes a document. Its text leaves search, traces, later prompts and the store's files.
+func (v View) DeleteDocument(ctx context.Context, nest, path string) error {
+	room, err := v.RoomNamed(ctx, nest)
+	if err != nil {
+		return err
+	}
+	err = v.Store.DeleteDocument(ctx, room.ID, documentPath(path), v.stillAllowed(room))
+	if errors.Is(err, store.ErrNotFound) {
+		return noDocument(room, path)
+	}
+	return store.Explain(err)
+}
+
+func (v View) stillAllowed(room *record.Room) func(store.Tx) error {
+	return func(tx store.Tx) error {
+		_, err := v.RoomStill(tx, room.ID)
+		return err
+	}
+}
+
+func noDocument(room *record.Room, path string) error {
+	return refusal.New(refusal.NotFound, "the nest %s has no document %q; use a path from its list of documents", room.Name, words.Brief(path))
+}
+
+// atDocument runs fn on a document of a nest that the caller may see. If fn finds that version gone,
+// it is run on the one that replaced it.
+func atDocument[T any](ctx context.Context, v View, nest, path string, fn func(store.Tx, *record.Room, record.Document) (T, error)) (T, error) {
+	return access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (none T, err error) {
+		for tried := int64(0); ; {
+			doc, err := tx.Document(room.ID, documentPath(path))
+			if errors.Is(err, store.ErrNotFound) || doc.Version == tried && err == nil {
+				return none, noDocument(room, path)
+			}
+			if err != nil {
+				return none, err
+			}
+			if result, err := fn(tx, room, doc); !errors.Is(err, store.ErrNotFound) {
+				return result, err
+			}
+			tried = doc.Version
+		}
+	})
+}

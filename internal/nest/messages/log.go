@@ -1,0 +1,107 @@
+// Package messages reads a nest's log: pages, attachments, pins, search, and how far each person has read.
+package messages
+
+import (
+	"cmp"
+	"context"
+
+	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/store"
+)
+
+// View is the logs that one person may read.
+type View struct {
+	*access.Viewer
+}
+
+// How many messages or passages a page has by default, and at most.
+const (
+	PageSize    = 100
+	MaxPageSize = 1000
+)
+
+// Page chooses messages of a log: the first ones after a seq, or else the last ones, before a seq
+// if that is set. A Limit of 0 means 100; the most is 1,000. A page of long messages ends sooner, at about 4 MiB.
+type Page struct {
+	After  *int64
+	Before *int64
+	Limit  int
+	// Topic keeps to one topic, or to MainLog. Without it, all come.
+	Topic string
+}
+
+func checkLimit(limit int) (int, error) {
+	if limit < 0 || limit > MaxPageSize {
+		return 0, refusal.New(refusal.Invalid, "limit is %d; ask for 1 to %d messages", limit, MaxPageSize)
+	}
+	return cmp.Or(limit, PageSize), nil
+}
+
+// Messages gives a page of a nest's log, oldest first, and whether there is more in its direction.
+func (v View) Messages(ctx context.Context, nest string, page Page) (messages []record.Message, more bool, err error) {
+	limit, err := checkLimit(page.Limit)
+	if err != nil {
+		return nil, false, err
+	}
+	span := store.Span{Limit: limit + 1, Newest: page.After == nil, MaxBytes: store.MaxPageBytes, Topic: page.Topic}
+	if page.After != nil {
+		span.After = max(*page.After, 0)
+	}
+	if page.Before != nil {
+		span.Before = max(*page.Before, 1)
+	}
+	entries, err := access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) ([]record.Entry, error) {
+		if record.TopicOf(page.Topic) != "" {
+			if _, err := access.FindTopic(tx, room, page.Topic, refusal.NotFound); err != nil {
+				return nil, err
+			}
+		}
+		span.After, span.Before = min(span.After, room.LastSeq), min(span.Before, room.LastSeq+1)
+		return tx.Scan(room, span)
+	})
+	more = len(entries) > limit || len(entries) > 1 && record.SizeOf(entries) > store.MaxPageBytes
+	if more && span.Newest {
+		entries = entries[1:]
+	} else if more {
+		entries = entries[:len(entries)-1]
+	}
+	return record.MessagesOf(entries), more, err
+}
+
+// Attachment gives a message's n-th file, from 0.
+func (v View) Attachment(ctx context.Context, nest, id string, n int) (record.Attachment, []byte, error) {
+	file, err := access.AtMessage(ctx, v.Viewer, v.Store.Read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (record.File, error) {
+		if n < 0 || n >= len(entry.Attachments) {
+			return record.File{}, refusal.New(refusal.NotFound, "the message has %d attachments, numbered from 0, so there is no number %d", len(entry.Attachments), n)
+		}
+		return tx.File(room, entry.Seq, n)
+	})
+	return file.Attachment, file.Data, err
+}
+
+// Pins gives a nest's pinned messages.
+func (v View) Pins(ctx context.Context, nest string) ([]record.Message, error) {
+	pins, err := access.InRoom(ctx, v.Viewer, v.Store.Read, nest, store.Tx.Pins)
+	return record.MessagesOf(pins), err
+}
+
+// Pin puts a message into every later prompt of its nest, or takes it out again.
+func (v View) Pin(ctx context.Context, nest, id string, pinned bool) (record.Message, error) {
+	return access.AtMessage(ctx, v.Viewer, v.Store.Write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (record.Message, error) {
+		if pinned && entry.Erased {
+			return record.Message{}, refusal.New(refusal.Invalid, "the message is erased, so there is nothing to pin; post it again")
+		}
+		pins, err := tx.Pins(room)
+		if err != nil {
+			return record.Message{}, err
+		}
+		if pinned && !entry.Pinned && len(pins) > 0 && record.SizeOf(pins)+entry.Size() > store.MaxPageBytes {
+			return record.Message{}, refusal.New(refusal.TooLarge, "a nest's pins may hold %d bytes together; unpin some messages first", store.MaxPageBytes)
+		}
+		entry.Pinned = pinned
+		tx.Announce(store.News{Subject: store.Changed, Room: room.ID, Seq: entry.Seq})
+		return entry.Message, tx.SetPinned(room, entry.Seq, pinned)
+	})
+}

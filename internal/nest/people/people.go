@@ -1,0 +1,131 @@
+// Package people keeps who may sign in besides the owner, with their tokens and their browsers' sessions.
+package people
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/nest/catalog"
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/valid"
+	"crows.example/crows/internal/store"
+)
+
+// View is the people as one of them sees them.
+type View struct {
+	*access.Viewer
+
+	Threads *thread.Keeper
+}
+
+// Person is someone besides the owner who may sign in, with the nests that list them.
+type Person struct {
+	Name    string    `json:"name"`
+	Nests   []string  `json:"nests"`
+	AddedAt time.Time `json:"added_at"`
+}
+
+// SignIn gives the holder of a token. They reach only the nests that list
+// them, where they may read, post and pin, and cancel, retry or erase what is their own.
+func (v View) SignIn(ctx context.Context, token string) (*access.Viewer, error) {
+	hash := record.Digest([]byte(token))
+	return v.viewOf(ctx, func(tx store.Tx) (string, error) {
+		people, err := tx.People()
+		if err != nil {
+			return "", err
+		}
+		i := slices.IndexFunc(people, func(p store.Person) bool { return p.TokenHash == hash })
+		if i < 0 {
+			return "", refusal.New(refusal.Unauthorized, "this token is not valid; ask the owner for a new sign-in link")
+		}
+		return people[i].Name, nil
+	})
+}
+
+// People gives everyone who was added.
+func (v View) People(ctx context.Context) ([]Person, error) {
+	if err := v.OwnerOnly("see the people"); err != nil {
+		return nil, err
+	}
+	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) ([]Person, error) {
+		stored, err := tx.People()
+		if err != nil {
+			return nil, err
+		}
+		rooms, err := v.Rooms(tx)
+		people := make([]Person, len(stored))
+		for i, p := range stored {
+			people[i] = Person{Name: p.Name, Nests: []string{}, AddedAt: p.AddedAt}
+			for _, room := range rooms {
+				if slices.Contains(room.People, p.Name) {
+					people[i].Nests = append(people[i].Nests, room.Name)
+				}
+			}
+		}
+		return people, err
+	})
+}
+
+// AddPerson gives a new person's token. Only its hash is kept, so it cannot be shown again.
+func (v View) AddPerson(ctx context.Context, name string) (token string, err error) {
+	token = rand.Text()
+	err = v.EditCatalog(ctx, "add a person", func(tx store.Tx) error {
+		if err := valid.Name("person", name); err != nil {
+			return err
+		}
+		if err := catalog.CheckFreeName(tx, name); err != nil {
+			return err
+		}
+		return tx.PutPerson(store.Person{Name: name, TokenHash: record.Digest([]byte(token)), AddedAt: record.Now()})
+	})
+	if err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// ReplaceToken gives a person a new token. The old one ends with its sessions and subscriptions;
+// the person keeps their nests and their marks.
+func (v View) ReplaceToken(ctx context.Context, name string) (token string, err error) {
+	token = rand.Text()
+	err = v.EditCatalog(ctx, "replace a person's token", func(tx store.Tx) error {
+		person, err := catalog.FindPerson(tx, name, refusal.NotFound)
+		if err != nil {
+			return err
+		}
+		person.TokenHash = record.Digest([]byte(token))
+		store.AnnounceAccess(tx)
+		return tx.PutPerson(person)
+	})
+	if err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// RemovePerson revokes a person's token, takes them out of every nest, cancels their threads and
+// ends their subscriptions. Their messages stay.
+func (v View) RemovePerson(ctx context.Context, name string) error {
+	return v.EditCatalog(ctx, "remove a person", func(tx store.Tx) error {
+		name, err := catalog.FindPersonName(tx, name, refusal.NotFound)
+		if err != nil {
+			return err
+		}
+		err = catalog.EachRoom(tx, func(room *record.Room) error {
+			if err := catalog.Leave(tx, room, &room.People, name); err != nil {
+				return err
+			}
+			return v.Threads.CancelStrangers(tx, room)
+		})
+		if err != nil {
+			return err
+		}
+		store.AnnounceAccess(tx)
+		return tx.DeletePerson(name)
+	})
+}

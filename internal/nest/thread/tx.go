@@ -1,0 +1,256 @@
+// Package thread makes every change to a thread: ending a turn and opening the next, cancelling,
+// retrying and erasing. Each is one commit with the nest locked.
+package thread
+
+import (
+	"cmp"
+	"slices"
+
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+	"crows.example/crows/internal/store"
+)
+
+// Keeper opens threads for change.
+type Keeper struct {
+	Limits func() record.Limits
+	// Written gives what a turn has shown of its answer so far.
+	Written  func(record.TurnKey) string
+	Listener Listener
+}
+
+// Listener does what follows from a change to a thread, inside the same commit.
+type Listener interface {
+	Settled(*Tx) error
+	AwaitsApproval(e *Tx, turn int) error
+}
+
+// Tx is a thread inside a commit, with its room locked. Every change to a thread goes through
+// one, so that no two of them can miss each other.
+type Tx struct {
+	record.Thread
+
+	Store  store.Tx
+	Limits record.Limits
+
+	keeper    *Keeper
+	endedTurn bool
+}
+
+// Begin gives a thread that has no message yet, in a room that is locked.
+func (k *Keeper) Begin(tx store.Tx, room *record.Room) *Tx {
+	return &Tx{Thread: record.Thread{Room: room}, Store: tx, Limits: k.Limits(), keeper: k}
+}
+
+// Lock reads the thread that began at seq root, and locks its room.
+func (k *Keeper) Lock(tx store.Tx, room, root int64) (*Tx, error) {
+	t, err := tx.Thread(room, root)
+	return &Tx{Thread: t, Store: tx, Limits: k.Limits(), keeper: k}, err
+}
+
+// Beside gives another thread of the same room and commit, which has no message yet.
+func (e *Tx) Beside() *Tx { return e.keeper.Begin(e.Store, e.Room) }
+
+// Log appends a message.
+func (e *Tx) Log(entry record.Entry, files []record.File) error {
+	entry.Seq, entry.Nest, entry.CreatedAt = e.Room.LastSeq+1, e.Room.Name, record.Now()
+	entry.ID = record.MessageID(e.Room.ID, entry.Seq)
+	for _, file := range files {
+		entry.Attachments = append(entry.Attachments, file.Attachment)
+		entry.FileTokens += prompt.FileTokens(file)
+	}
+	if err := e.Store.Append(e.Room, entry, files); err != nil {
+		return err
+	}
+	e.Entries = append(e.Entries, entry)
+	e.Store.Announce(store.News{Subject: store.Logged, Room: e.Room.ID, Seq: entry.Seq, Message: &entry.Message})
+	return nil
+}
+
+// Answer ends turn n in a message, and opens the turns that follow from it.
+func (e *Tx) Answer(n int, entry record.Entry, files ...record.File) error {
+	if err := e.End(n, entry, files...); err != nil {
+		return err
+	}
+	return e.Advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n], e.Limits.MaxSteps))
+}
+
+// End closes turn n and stores its one message. Closing comes first: the store refuses it to all
+// but one writer, so an answer is never stored twice.
+func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
+	turn, root := &e.Turns[n], e.Root()
+	old := turns.Standing(e.Thread, e.Entry(turn.Request))
+	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
+	entry.Model, entry.Reasoned = turn.Work.Model, turn.Work.Reasoned
+	turn.Work.Layout, turn.Work.PlanFault, turn.Work.Model, turn.Work.Reasoned = nil, "", "", false
+	if entry.Stall == "" {
+		saved := slices.DeleteFunc(slices.Clone(turn.Work.Files), func(f record.File) bool { return len(files) > 0 && f.Name == files[0].Name })
+		files = slices.Concat(files, saved) // a step's own file comes first
+	}
+	turn.Work.Files = nil
+	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
+	if err := e.Store.SaveTurn(*turn); err != nil {
+		return err
+	}
+	if old != nil && entry.Stall == "" && entry.Kind != record.Claim {
+		if err := e.Replace(e.Entry(old.Answer), &entry); err != nil {
+			return err
+		}
+	}
+	named := e.Room.Renames.Turn(*turn)
+	entry.Step, entry.Item, entry.Topic = turn.Step, turn.Item, root.Topic
+	entry.Author, entry.Round, entry.RefersTo = cmp.Or(entry.Author, named.Crow), turn.Round, e.Entry(turn.Request).ID
+	entry.Root, entry.Thread, entry.Fresh, entry.Follows = root.Seq, root.ID, root.Fresh, root.Follows
+	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh && entry.Stall == ""
+	if err := e.Log(entry, files); err != nil {
+		return err
+	}
+	e.endedTurn = true
+	done := store.ProgressOf(named, record.TurnDone)
+	done.EndedTurn = &record.EndedTurn{
+		Key: turn.TurnKey, Nest: e.Room.Account(), Crow: turn.Crow, Start: turn.OpenedAt, End: record.Now(),
+		Outcome: cmp.Or(string(entry.Stall), string(entry.Kind)),
+	}
+	e.Store.Announce(done)
+	return nil
+}
+
+// toolOutcomes says what became of a turn's tool calls. One that never got its result is left out.
+func toolOutcomes(work record.Work) (outcomes []record.ToolOutcome) {
+	for _, step := range work.Steps {
+		for _, use := range step.Uses {
+			outcome := record.ToolOutcome{Tool: cmp.Or(use.Tool, words.Brief(use.Name)), State: "ran", Allowed: use.Decided && !use.Denied}
+			switch {
+			case use.State == record.Asking, use.State == record.Allowed:
+				continue
+			case use.Denied:
+				outcome.State = "denied"
+			case use.Failed, use.State == record.Running:
+				outcome.State = "failed"
+			}
+			outcomes = append(outcomes, outcome)
+		}
+	}
+	return outcomes
+}
+
+// Advance adds turns, and sets going every turn that no longer has to wait for another. It closes
+// a workflow that has nothing left to wait for.
+func (e *Tx) Advance(owed []record.Turn) error {
+	stored := len(e.Turns)
+	for _, turn := range owed {
+		turn.TurnKey = record.TurnKey{Room: e.Room.ID, Root: e.Root().Seq, N: len(e.Turns)}
+		turn.State, turn.OpenedAt, turn.Person = record.Held, record.Now(), e.Root().Author
+		turn.Parked = turn.Purpose == record.ToConfirm
+		e.Turns = append(e.Turns, turn)
+	}
+	for n := range e.Turns {
+		turn := &e.Turns[n]
+		starts := turn.State == record.Held && turns.Ready(e.Thread, *turn)
+		if starts {
+			turn.State = record.Open
+			e.fund(turn)
+		}
+		var err error
+		switch {
+		case n >= stored:
+			err = e.Store.AddTurn(*turn)
+		case starts:
+			err = e.Store.SaveTurn(*turn)
+		default:
+			continue
+		}
+		if err == nil && starts {
+			err = e.Store.Dispatch(*turn)
+		}
+		if err != nil {
+			return err
+		}
+		if n >= stored && turn.Parked {
+			if err := e.keeper.Listener.AwaitsApproval(e, n); err != nil {
+				return err
+			}
+		}
+		if !starts {
+			e.Store.Announce(store.News{Subject: store.Progress, Room: e.Room.ID, Status: e.Room.Renames.Turn(*turn).StoredStatus()})
+		}
+	}
+	if n, due := turns.Closing(e.Thread); due {
+		if err := e.End(n, record.Spoken(workflow.Of(e.Thread, e.Entry(e.Turns[n].Request)).Closing(e.Limits.MaxSteps))); err != nil {
+			return err
+		}
+	}
+	if !e.endedTurn || !e.Settled() {
+		return nil
+	}
+	root := e.Root()
+	e.Store.Announce(store.News{Subject: store.Settled, Room: e.Room.ID, Root: root.Seq, SettledThread: &record.SettledThread{
+		Room: e.Room.ID, Root: root.Seq, Nest: e.Room.Account(), Mode: string(root.Mode), Start: root.CreatedAt, End: record.Now(),
+	}})
+	return e.keeper.Listener.Settled(e)
+}
+
+// Retire takes a message out of later prompts, as the next one to be logged takes its place.
+func (e *Tx) Retire(entry *record.Entry) error {
+	entry.Until = e.Room.LastSeq + 1
+	if entry.Pinned {
+		entry.Pinned = false
+		return e.saveEntry(entry)
+	}
+	return e.Store.SaveEntry(e.Room, *entry)
+}
+
+// Replace retires a message for its new version, which is logged next and takes over its pin.
+func (e *Tx) Replace(old, next *record.Entry) error {
+	next.Replaces, next.First = old.ID, cmp.Or(old.First, old.Seq)
+	if old.Pinned {
+		pins, err := e.Store.Pins(e.Room)
+		if err != nil {
+			return err
+		}
+		next.Pinned = record.SizeOf(pins)-old.Size()+next.Size() <= store.MaxPageBytes
+	}
+	return e.Retire(old)
+}
+
+// SaveTurn stores a step of a turn that goes on.
+func (e *Tx) SaveTurn(turn *record.Turn) error {
+	if turn.Work.AwaitsApproval() && !turn.Parked {
+		if err := e.keeper.Listener.AwaitsApproval(e, turn.N); err != nil {
+			return err
+		}
+	}
+	turn.Parked = turn.Work.AwaitsApproval()
+	e.fund(turn)
+	return e.Store.SaveTurn(*turn)
+}
+
+// fund promises a turn its next model call, if the thread has one left.
+func (e *Tx) fund(turn *record.Turn) {
+	limit, _ := e.Limits.CallCap(e.Thread)
+	turn.Funded = turn.Funded || turns.CallsCommitted(e.Thread) < limit
+}
+
+// Decide ends a verdict's turn. A verdict that stood is replaced.
+func (e *Tx) Decide(turn *record.Turn, verdict record.Entry) error {
+	if old := turns.StandingVerdict(e.Thread, turn.Request); old != nil {
+		if err := e.Replace(old, &verdict); err != nil {
+			return err
+		}
+	}
+	return e.Answer(turn.N, verdict)
+}
+
+// reopen adds turns that a person asks for. A call that was hung up is recorded after its turn has
+// closed, and the thread still pays for it.
+func (e *Tx) reopen(owed []record.Turn) error {
+	calls, err := e.Store.Calls(e.Room.ID, e.Root().Seq)
+	if err != nil {
+		return err
+	}
+	owed[0].Calls = max(len(calls)-turns.CallsCommitted(e.Thread), 0)
+	return e.Advance(owed)
+}

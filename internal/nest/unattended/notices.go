@@ -1,0 +1,180 @@
+package unattended
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"crows.example/crows/internal/nest/approvals"
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/jobs"
+)
+
+// Occasion is what a notice tells of.
+type Occasion string
+
+// The occasions of a notice.
+const (
+	OnSettled  Occasion = "settled"  // a thread has all its answers
+	OnStalled  Occasion = "stalled"  // it has ended with a stall that no retry has made good
+	OnApproval Occasion = "approval" // it waits for a person's word
+)
+
+// Notice tells someone who is not watching of a thread.
+type Notice struct {
+	ID   string   `json:"-"` // the same at each try
+	Type Occasion `json:"type"`
+	Nest string   `json:"nest"`
+	// Thread is as it was on the occasion, less what has been erased since.
+	Thread    thread.Thread        `json:"thread"`
+	Approvals []approvals.Approval `json:"approvals,omitempty"` // those that it is about, if they still wait
+	Note      string               `json:"note,omitempty"`      // such as that its schedule has paused itself
+}
+
+// Notifier sends notices. It is safe for concurrent use.
+type Notifier interface {
+	// Addresses names those who want such a notice. It runs inside a commit, so it must not block.
+	// The names are stored and shown.
+	Addresses(nest string, on Occasion) []string
+	// Notify sends a notice. If it fails, it is called again for a day, and its error is shown.
+	Notify(ctx context.Context, address string, n Notice) error
+}
+
+const (
+	// NoticeJob sends one notice to one address.
+	NoticeJob = "notice"
+	// A notice is tried for noticeTries, and then shown for noticeKept.
+	noticeTries, noticeKept = 24 * time.Hour, 7 * 24 * time.Hour
+	// NoticeLinger lets a try end while the flock closes, which saves sending it twice.
+	NoticeLinger = 2 * time.Second
+	// noticesAtOnce bounds the connections to one address, which may have a day's notices waiting.
+	noticesAtOnce = 8
+)
+
+// queuedNotice is a notice in the store. The text is read when it is sent, so erasing covers it.
+type queuedNotice struct {
+	Address string    `json:"address"`
+	Type    Occasion  `json:"type"`
+	At      time.Time `json:"at"`
+	Root    int64     `json:"root"`
+	Upto    int64     `json:"upto"`           // the nest's last seq
+	Turn    int       `json:"turn,omitempty"` // that waits for approval
+	Note    string    `json:"note,omitempty"`
+}
+
+// Listener hears of changes to threads, inside their commits. Notifier may be nil.
+type Listener struct{ Notifier Notifier }
+
+// AwaitsApproval queues the notices of a turn that now waits for a person.
+func (l Listener) AwaitsApproval(e *thread.Tx, turn int) error {
+	return l.notify(e, queuedNotice{Type: OnApproval, Turn: turn})
+}
+
+// Settled tells a thread's schedule how it has ended, and queues its notices.
+func (l Listener) Settled(e *thread.Tx) error {
+	if l.Notifier == nil && e.Root().Schedule == "" {
+		return nil
+	}
+	stall := standingStall(e.Thread)
+	note, err := countRun(e, stall)
+	if err != nil {
+		return err
+	}
+	return l.notify(e, queuedNotice{Type: occasionOf(stall), Note: note})
+}
+
+// notify queues a notice for each address that wants it. An aside has none.
+func (l Listener) notify(e *thread.Tx, n queuedNotice) error {
+	if l.Notifier == nil || e.Room.Hidden != nil {
+		return nil
+	}
+	n.At, n.Root, n.Upto = record.Now(), e.Root().Seq, e.Room.LastSeq
+	for _, address := range l.Notifier.Addresses(e.Room.Name, n.Type) {
+		n.Address = address
+		data, err := json.Marshal(n)
+		if err != nil {
+			return err
+		}
+		job := store.Job{JobKey: store.JobKey{Kind: NoticeJob, Name: "msg_" + rand.Text()}, Room: e.Room.ID, Data: string(data)}
+		if err := e.Store.QueueJob(job); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// standingStall gives the first of a thread's stalls that has not been retried, or "".
+func standingStall(t record.Thread) record.Stall {
+	if turn, ok := turns.Unretried(t); ok {
+		return t.Entry(turn.Answer).Stall
+	}
+	return ""
+}
+
+func occasionOf(stall record.Stall) Occasion {
+	if stall != "" {
+		return OnStalled
+	}
+	return OnSettled
+}
+
+// Sender sends notices.
+type Sender struct {
+	Store    store.Store
+	Notifier Notifier
+
+	slots sync.Map // of an address to a channel, with room for each of noticesAtOnce
+}
+
+// Send makes one try. After a day of failures it leaves the notice to be seen, and when the
+// time for that is over, it ends it.
+func (p *Sender) Send(ctx context.Context, job store.Job) error {
+	var queued queuedNotice
+	if err := json.Unmarshal([]byte(job.Data), &queued); err != nil || givenUp(job) {
+		return err
+	}
+	known, _ := p.slots.LoadOrStore(queued.Address, make(chan struct{}, noticesAtOnce))
+	slots := known.(chan struct{})
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	n, err := store.Transact(ctx, p.Store.Read, func(tx store.Tx) (Notice, error) { return queued.notice(tx, job) })
+	if err != nil {
+		return store.UnlessGone(err)
+	}
+	err = p.Notifier.Notify(ctx, queued.Address, n)
+	if err != nil && job.Failures > 0 && time.Since(job.FailingSince) >= noticeTries {
+		return jobs.After(noticeKept, err)
+	}
+	return err
+}
+
+func givenUp(job store.Job) bool {
+	return job.Failures > 0 && job.Due.Sub(job.FailingSince) > noticeKept
+}
+
+func (q queuedNotice) notice(tx store.Tx, job store.Job) (Notice, error) {
+	t, err := tx.Thread(job.Room, q.Root)
+	if err != nil {
+		return Notice{}, err
+	}
+	if withdrawn := t.Root().Erased || t.Root().Until != 0; withdrawn && q.Type == OnStalled && standingStall(t) == record.StallCancelled {
+		return Notice{}, store.ErrNotFound // an edit or an erasure stopped it, which is no alarm
+	}
+	n := Notice{ID: job.Name, Type: q.Type, Nest: t.Room.Name, Thread: thread.Of(t), Note: q.Note}
+	n.Thread.Replies = slices.DeleteFunc(n.Thread.Replies, func(m record.Message) bool { return m.Seq > q.Upto })
+	n.Thread.Settled = q.Type != OnApproval
+	if q.Type == OnApproval {
+		n.Approvals, err = approvals.Of(t, t.Turns[q.Turn])
+	}
+	return n, err
+}

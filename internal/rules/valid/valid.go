@@ -1,0 +1,85 @@
+// Package valid checks and tidies the names and settings that people type.
+package valid
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+)
+
+// Name holds the name of a crow, a nest or a person (its noun) to the rules that they share.
+func Name(noun, name string) error {
+	key := words.Key(name)
+	switch length := utf8.RuneCountInString(norm.NFC.String(name)); {
+	case length == 0 || length > words.MaxName:
+		return refusal.New(refusal.Invalid, "a %s's name has 1 to %d characters, and this one has %d", noun, words.MaxName, length)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unprintable):
+		return refusal.New(refusal.Invalid, "the name %q holds a character that cannot be printed; leave it out", name)
+	case strings.TrimFunc(name, words.Invisible) != name:
+		return refusal.New(refusal.Invalid, "the name %q starts or ends with a space; trim it", name)
+	case strings.ContainsAny(key, "@/"):
+		return refusal.New(refusal.Invalid, "the name %q holds an @ or a /; choose one without", name)
+	case key == record.Owner || MeansEveryone(key) || key == "." || key == "..": // the dots cannot be part of a URL's path
+		return refusal.New(refusal.Invalid, "the name %q is reserved; choose another", name)
+	}
+	return nil
+}
+
+func unprintable(r rune) bool { return !unicode.IsGraphic(r) && !words.Joiner(r) }
+
+// MeansEveryone reports whether the key of a name stands for all of a nest's crows.
+func MeansEveryone(key string) bool { return key == "all" || key == "everyone" }
+
+const maxTemperature = 2
+
+// Temperature refuses one that no provider takes.
+func Temperature(t *float64) error {
+	if t == nil || 0 <= *t && *t <= maxTemperature {
+		return nil
+	}
+	return refusal.New(refusal.Invalid, "the temperature is %v; set it between 0 and %d, or leave it out", *t, maxTemperature)
+}
+
+// maxSettingBytes bounds a persona and a brief, far above what a prompt can use.
+const maxSettingBytes = 1 << 20
+
+// SettingSize refuses a persona, a brief or the like that has too many bytes.
+func SettingSize(what string, size int) error {
+	if size > maxSettingBytes {
+		return refusal.New(refusal.TooLarge, "%s may hold %d bytes, not %d; shorten the text", what, maxSettingBytes, size)
+	}
+	return nil
+}
+
+// List trims a list's items and drops the blank ones. It never gives nil.
+func List(items []string) []string {
+	tidy := []string{}
+	for _, item := range items {
+		if !words.Blank(item) {
+			tidy = append(tidy, words.Storable(strings.TrimSpace(item)))
+		}
+	}
+	return tidy
+}
+
+// ResolveNames gives each name's stored spelling, once.
+func ResolveNames(names []string, resolve func(string) (string, error)) ([]string, error) {
+	var resolved []string
+	for _, name := range names {
+		name, err := resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(resolved, name) {
+			resolved = append(resolved, name)
+		}
+	}
+	return resolved, nil
+}

@@ -1,0 +1,42 @@
+// Package builtin has the tools that every flock has.
+package builtin
+
+import (
+	"context"
+
+	"crows.example/crows/internal/nest/library"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/tools/grant"
+)
+
+// Servers gives the tool servers that every flock has, for a turn in a room. None needs an approval,
+// since they reach only what the room's people can.
+func Servers(lib *library.Library, room *record.Room, person string) map[string]grant.Server {
+	documents := func(ctx context.Context) library.Reader { return lib.Reader(ctx, room, person).Lender() }
+	server := func(tools ...record.RunnableTool) grant.Server {
+		for i := range tools {
+			tools[i].AutoApprove = true
+		}
+		s := grant.Fixed(tools...)
+		s.BuiltIn = true
+		return s
+	}
+	return map[string]grant.Server{
+		"documents": server(
+			grant.Simple("search_documents", "Search this room's documents. Gives passages that you can cite, best first.",
+				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
+					return documents(ctx).SearchDocuments(arguments[0])
+				}, grant.Argument{Name: "query", Description: "The words to look for."}),
+			grant.Simple("read_document", "Read part of one of this room's documents, as passages that you can cite.",
+				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
+					return documents(ctx).ReadDocument(arguments[0], arguments[1])
+				}, grant.Argument{Name: "path", Description: "Its path, as its passages give it."}, grant.At)),
+		"files": server(
+			grant.Simple("save_file", "Attach a text file to your answer. Saving under the same name replaces it.", saveFile,
+				grant.Argument{Name: "name", Description: "Its name, such as plan.md."}, grant.Argument{Name: "content", Description: "All of its text."})),
+	}
+}
+
+func saveFile(_ context.Context, arguments []string) (record.ToolOutput, error) {
+	return record.ToolOutput{Text: "Saved. It is attached to your answer, which need not repeat it.", Files: map[string][]byte{arguments[0]: []byte(arguments[1])}}, nil
+}

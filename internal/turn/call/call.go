@@ -1,0 +1,91 @@
+// Package call has the parts of one model call: its order and result, its provider, its clock and its
+// budget. The root package's ask puts them together, and is the only caller of a model.
+package call
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"crows.example/crows/internal/nest/report"
+	"crows.example/crows/internal/rules/brain"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/stall"
+	"crows.example/crows/internal/store"
+)
+
+// Order is one wish to call a model.
+type Order struct {
+	Turn     record.TurnKey
+	Account  store.Account // whom to charge; ask sets the day
+	Provider Provider
+	Clock    *Clock
+	// Waiting hears the call's place in the queue. It may be nil.
+	Waiting func(place int)
+	// Compose writes the call once its slot is held, so that a long queue holds no prompts, and a
+	// prompt holds nothing that was erased during the wait.
+	Compose func(ctx context.Context, waited bool) (brain.Call, error)
+	// Embeds, unless it is nil, is the texts to embed once compose has run. The call then only stands
+	// for them in the accounts.
+	Embeds *[]string
+}
+
+// Result is a model call that was made, well or badly.
+type Result struct {
+	Reply   brain.Reply
+	Vectors [][]float32
+	Err     error
+	Facts   store.CallFacts
+	Spend   store.Spend // what to add to its account: its use, less what it had reserved
+}
+
+// CutOff bounds the reply of a model that ignores its limit.
+func CutOff(r *brain.Reply, maxTokens int) {
+	const tolerance = 10
+	if text := prompt.FirstTokens(r.Text, tolerance*maxTokens); text != r.Text {
+		r.Text, r.Truncated = text, true
+	}
+	r.Reasoning, r.ToolCalls = prompt.FirstTokens(r.Reasoning, tolerance*maxTokens), r.ToolCalls[:min(len(r.ToolCalls), MaxToolCalls)]
+}
+
+// MaxToolCalls is how many of one reply's calls count. The model can make the others again.
+const MaxToolCalls = 32
+
+// Rehearsal is an error that ends a turn in a dry run: the crow answers with its prompt.
+type Rehearsal struct{ text string }
+
+func (r *Rehearsal) Error() string { return "this is a dry run" }
+
+// Entry keeps the prompt out of history, or each would hold all before it.
+func (r *Rehearsal) Entry() record.Entry {
+	return record.Entry{Message: record.Message{Kind: record.Deliver, Body: r.text}}
+}
+
+// Rehearse writes a call out, in place of making it.
+func Rehearse(call brain.Call) *Rehearsal {
+	text := "[system]\n" + call.System
+	for _, m := range report.TracedMessages(call.Chat) {
+		text += "\n\n[" + m.Role + "]\n" + m.Content
+	}
+	longestRun := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longestRun = max(longestRun, len(run))
+	}
+	fence := strings.Repeat("`", longestRun+1)
+	return &Rehearsal{"Dry run: no model was called. I would have sent this prompt:\n\n" + fence + "text\n" + text + "\n" + fence}
+}
+
+// FaultOf sorts a brain's error. One that does not say otherwise is final.
+func FaultOf(err error) *brain.Fault {
+	if fault, ok := errors.AsType[*brain.Fault](err); ok {
+		return fault
+	}
+	return &brain.Fault{Kind: brain.FaultFinal, Message: err.Error()}
+}
+
+// Explain says what happened and what to do.
+func Explain(f *brain.Fault) string {
+	return stall.Sentence(f.Message) + " " + cmp.Or(f.Advice, "Check the provider with crows doctor, then retry.")
+}

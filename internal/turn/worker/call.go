@@ -1,0 +1,208 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"crows.example/crows/internal/rules/brain"
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/stall"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/turn/call"
+)
+
+// Work calls the turn's crow, and runs the tools that it asks for, until it gives a reply with none.
+func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (Reply, error) {
+	relevant, err := w.findRelevant(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
+	for {
+		if err := w.runTools(ctx); err != nil {
+			return Reply{}, err
+		}
+		crow, err := w.OwnCrow()
+		if err != nil {
+			return Reply{}, err
+		}
+		shown.Name = crow.Name
+		tools := w.offerTools(ctx, crow)
+		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, relevant: relevant, tools: tools, takesTools: true, Shown: &shown})
+		if err != nil || len(r.ToolCalls) == 0 {
+			return r, err
+		}
+		if err := w.takeStep(r, tools); err != nil {
+			return Reply{}, err
+		}
+	}
+}
+
+// CallSpec is what a turn wants of one crow's model.
+type CallSpec struct {
+	Crow record.Crow
+	mode record.Mode // that its persona is for
+	// Instruct is called for each call, on the worker as it then stands.
+	Instruct   func(prompt.Speaker) prompt.Instructions
+	relevant   []record.PassageName
+	tools      toolbox
+	takesTools bool           // a reply that only calls tools is a good one
+	Shown      *reply.Preview // nil: the reply is not streamed to watchers
+	renames    int            // how many of the nest's the crow's name follows
+}
+
+// Reply is a model's reply, read.
+type Reply struct {
+	brain.Reply
+
+	Kind   record.Kind
+	Body   string
+	layout record.Layout // of the prompt that it answers
+	given  cite.Given    // the passages that it may cite
+}
+
+// Message makes a message of the reply, with what its reader should know of how it came about.
+func (r Reply) Message(kind record.Kind) record.Message {
+	return record.Message{Kind: kind, Body: r.Body, Truncated: r.Truncated, Notes: prompt.Omissions(r.layout)}
+}
+
+// CallUntilGood calls a model until it has a good reply or a stall. Each failed call is committed
+// before the next; the last call is left unsaved, to be committed with what comes of it.
+func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error) {
+	spec.renames = len(w.Cast.Room.Renames)
+	for {
+		stream := w.newStream(spec.Shown)
+		result, given, err := w.callOnce(ctx, spec, stream)
+		if err != nil {
+			return Reply{}, err
+		}
+		w.unsaved.shown = words.Storable(stream.Shown())
+		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, given: given}
+		r.Kind, r.Body = reply.Read(r.Text, spec.Crow.Name)
+		if result.Err == nil && len(r.ToolCalls) == 0 {
+			spec.tools.readWritten(&r)
+		}
+		if result.Err != nil && ctx.Err() == nil || len(r.ToolCalls) > 0 { // what a cancel cuts off stays
+			stream.Retract()
+		}
+		if result.Err == nil && (r.Body != "" || spec.takesTools && len(r.ToolCalls) > 0) {
+			return r, nil
+		}
+		failure := cmp.Or(result.Err, error(errEmpty))
+		w.unsaved.Facts.Error = words.Storable(words.Clip(failure.Error(), stall.MaxReason))
+		if err := w.afterFailure(ctx, spec, failure, r); err != nil {
+			return Reply{}, err
+		}
+	}
+}
+
+// callOnce makes one call for the turn, and also gives the passages that its prompt had.
+func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stream) (*call.Result, cite.Given, error) {
+	provider, err := w.Settings().ProviderFor(spec.Crow)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !w.Turn.Funded {
+		limit, setting := w.Settings().Limits.CallCap(w.Thread)
+		return nil, nil, stall.New(record.StallBudget, fmt.Sprintf("This thread has used its %d model calls. Ask again in a new message, or raise %s and retry.", limit, setting))
+	}
+	var sheet *prompt.Sheet
+	turn := w.Named()
+	result, err := w.Ask(ctx, call.Order{
+		Turn: turn.TurnKey, Provider: provider, Clock: &w.clock,
+		Account: store.Account{Nest: w.Thread.Room.Payer(), Crow: spec.Crow.Name, Person: w.Thread.Root().Author},
+		Waiting: func(place int) {
+			n := store.ProgressOf(turn, record.TurnQueued)
+			n.Status.Place = place
+			w.Store.Broadcast(n)
+		},
+		Compose: func(ctx context.Context, waited bool) (none brain.Call, err error) {
+			if waited || w.outdated { // a message may have been erased meanwhile
+				if err := w.Load(ctx); err != nil {
+					return none, err
+				}
+			}
+			tools := Offered(spec.tools.tools)
+			if sheet, err = w.compose(ctx, spec, tools); err != nil {
+				return none, err
+			}
+			w.report(record.TurnThinking, "")
+			return brain.Call{
+				Crow: spec.Crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: prompt.Chat(sheet, w.Turn.Work.Steps),
+				MaxTokens: provider.MaxReplyTokens, Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: tools,
+				Stream: stream.Write, StreamReasoning: stream.WriteReasoning,
+			}, nil
+		},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	w.outdated = true
+	result.Facts.Layout = sheet.Layout
+	w.unsaved = &unsavedCall{spend: result.Spend, Call: store.Call{
+		TurnKey: turn.TurnKey, Epoch: w.Epoch, Number: w.Turn.Calls, System: sheet.Encode(), Facts: result.Facts,
+		Output: store.CallOutput{Reply: words.Storable(result.Reply.Text), Reasoning: words.Storable(result.Reply.Reasoning)},
+	}}
+	return result, sheet.Given(), nil
+}
+
+// compose makes the sheet of the turn's next call.
+func (w *Worker) compose(ctx context.Context, spec CallSpec, tools []brain.Tool) (*prompt.Sheet, error) {
+	speaker := w.Speaker(spec.Crow, spec.mode, w.Cast)
+	if last := w.Turn.Work.Layout; last != nil {
+		speaker.Day = last.Day
+	}
+	log, err := w.Library.TurnReader(ctx, w.Thread, w.Turn, spec.Crow.Name)
+	if err != nil {
+		return nil, err
+	}
+	sheet, err := prompt.Compose(log, prompt.Input{
+		Speaker: speaker, Instructions: spec.Instruct(speaker), Thread: w.Thread, Turn: w.Turn, Pins: w.pins, Renames: spec.renames,
+		Relevant: spec.relevant, ToolTokens: prompt.ToolTokens(tools), ToolTrouble: spec.tools.trouble,
+	})
+	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
+		return nil, w.tooLong(spec.Crow, long)
+	}
+	return sheet, err
+}
+
+// Cited makes an entry of a message that was written from the reply, with its citations checked.
+func (r Reply) Cited(message record.Message) record.Entry {
+	entry := record.Spoken(message)
+	entry.Citations, entry.Sources = r.given.Check(message.Body)
+	return entry
+}
+
+// newStream sends what may be shown of a reply, and its reasoning, to the nest's watchers.
+func (w *Worker) newStream(shown *reply.Preview) *reply.Stream {
+	room, status := w.Turn.Room, w.Named().Status(record.TurnThinking)
+	return reply.NewStream(shown, w.Epoch > 0, func(text string, reset bool) {
+		w.Store.Broadcast(store.News{Subject: store.Streamed, Room: room, Delta: status.Delta(words.Storable(text), reset)})
+	}, func(text string, reset bool) {
+		w.Store.Broadcast(store.News{Subject: store.Streamed, Room: room, Reasoning: status.Delta(words.Storable(text), reset)})
+	})
+}
+
+// findRelevant searches the nest's documents for a turn. It runs before the turn waits for a slot, as
+// a search by meaning needs one of its own, and keeps only names, as a document may go meanwhile.
+func (w *Worker) findRelevant(ctx context.Context) (names []record.PassageName, err error) {
+	borrows := w.Thread.Room.Hidden != nil && w.Thread.Room.Hidden.Lender != 0
+	if !w.hasDocuments && !borrows || w.Turn.Work.Layout != nil { // after a tool step it keeps those that it had
+		return nil, nil
+	}
+	log, err := w.Library.TurnReader(ctx, w.Thread, w.Turn, w.Named().Crow)
+	if err != nil {
+		return nil, err
+	}
+	rounds, err := prompt.Queries(log, w.Thread, w.Turn)
+	w.outdated = true
+	for ; len(rounds) > 0 && len(names) == 0 && err == nil; rounds = rounds[1:] {
+		names, err = log.Lender().BestOf(rounds[0])
+	}
+	return names, err
+}

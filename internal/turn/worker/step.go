@@ -1,0 +1,84 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+
+	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/stall"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+)
+
+// RespondPlan is Quill's turn for a workflow without steps: one call, and one request with the
+// steps. An unsound plan goes back once, with the reason.
+func (w *Worker) RespondPlan(ctx context.Context) error {
+	for {
+		quill, err := w.crow(record.Quill)
+		if err != nil {
+			return err
+		}
+		if len(w.Cast.Members()) == 0 {
+			return stall.New(record.StallBadPlan, "This nest has no members left to do the steps. Add some crows to it, then retry.")
+		}
+		r, err := w.CallUntilGood(ctx, CallSpec{Crow: quill, Instruct: func(s prompt.Speaker) prompt.Instructions {
+			return s.Planning(w.Request().Message, w.Turn.Work.PlanFault)
+		}})
+		if err != nil {
+			return err
+		}
+		steps, err := reply.Plan(r.Body)
+		if err == nil {
+			steps, err = workflow.Prepare(steps, workflow.Setting{Members: w.Cast.Members(), Files: len(w.Request().Attachments), MaxSteps: w.Settings().Limits.MaxSteps})
+		}
+		switch {
+		case err == nil:
+			return w.Settle(record.Spoken(record.Message{Kind: record.Request, Mode: record.AsWorkflow, Steps: steps, Asked: workflow.Crows(steps), Body: workflow.Outline(steps)}))
+		case w.Turn.Work.PlanFault != "":
+			return stall.New(record.StallBadPlan, "I could not make a sound plan: "+stall.Sentence(err.Error())+" Retry, word the job differently, or write its steps yourself.")
+		}
+		reason := words.Storable(err.Error())
+		if err := w.save(func(work *record.Work) { *work = record.Work{PlanFault: reason} }); err != nil {
+			return err
+		}
+	}
+}
+
+// RespondStep is a crow's turn in a workflow: a draft or a review, and no claim or relay.
+func (w *Worker) RespondStep(ctx context.Context) error {
+	step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
+	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Working(step, w.Turn) })
+	if err != nil {
+		return err
+	}
+	said := r.Cited(r.Message(record.Deliver))
+	if w.Turn.Purpose == record.ToReview {
+		said.Review, said.History = ballot.Review(r.Body), false
+		if r.Truncated { // its last line is missing
+			said.Review = record.Revise
+		}
+		return w.Settle(said)
+	}
+	if r.Truncated {
+		crow, _ := w.OwnCrow()
+		_, replySetting := w.Settings().SettingNames(crow)
+		return stall.New(record.StallTooLong, fmt.Sprintf("My draft was cut off at %s (%d), and later steps need the whole of it. Raise that and retry, or ask for less in one step.",
+			replySetting, w.Settings().SizeFor(crow).Reply))
+	}
+	var files []record.File
+	if step.File != "" {
+		files = append(files, workflow.FileOf(step, w.Turn.Item, words.Storable(r.Body)))
+	}
+	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
+		if turn.Round > 1 {
+			if err := e.Retire(workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(*turn)); err != nil {
+				return err
+			}
+		}
+		return e.Answer(turn.N, said, files...)
+	})
+}

@@ -1,0 +1,157 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"crows.example/crows/internal/nest/posts"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/store"
+	"crows.example/crows/internal/tools/grant"
+	"crows.example/crows/internal/turn/plug"
+)
+
+// runTools brings each call of the turn's newest step to a result, in order.
+func (w *Worker) runTools(ctx context.Context) error {
+	for {
+		uses := w.Turn.Work.LastUses()
+		i := slices.IndexFunc(uses, func(u record.ToolUse) bool { return u.State != record.Done })
+		if i < 0 {
+			return nil
+		}
+		var err error
+		switch uses[i].State {
+		case record.Asking:
+			err = w.awaitApproval(ctx)
+		case record.Allowed:
+			err = w.runTool(ctx, i)
+		default: // it was running when its worker died
+			err = w.failUse(i, prompt.LostResult)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// runTool notes that a tool is running before it runs, so that no later worker runs it again.
+func (w *Worker) runTool(ctx context.Context, i int) error {
+	if w.Open.Err() != nil {
+		return refusal.ErrClosing
+	}
+	tool, err := w.stillGranted(ctx, w.Turn.Work.LastUses()[i].Tool)
+	if err != nil {
+		return err
+	}
+	if tool == nil {
+		return w.failUse(i, prompt.WithdrawnResult)
+	}
+	if err := w.save(func(work *record.Work) { work.LastUses()[i].State = record.Running }); err != nil {
+		return err
+	}
+	use := w.Turn.Work.LastUses()[i]
+	w.report(record.TurnTool, use.Tool)
+
+	w.clock.Start() // after a restart, no slot has started it yet
+	ctx, cancel := w.clock.Bound(ctx)
+	defer cancel()
+	out, err := tool.Run(ctx, record.ToolInput{Arguments: json.RawMessage(use.Arguments), Nest: w.Thread.Room.Account(), Crow: w.Named().Crow, Person: w.Thread.Root().Author})
+	files := w.Turn.Work.Files
+	if err == nil && len(out.Files) > 0 {
+		files, err = w.readSaved(ctx, out.Files)
+	}
+	switch {
+	case err == nil:
+		return w.finishUse(i, storable(out, tool.Server), false, files)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	default:
+		return w.failUse(i, err.Error())
+	}
+}
+
+// stillGranted gives a tool if the crow has it now, or nil: it may have lost it while the call waited.
+func (w *Worker) stillGranted(ctx context.Context, id string) (*grant.Tool, error) {
+	if err := w.Load(ctx); err != nil {
+		return nil, err
+	}
+	crow, err := w.OwnCrow()
+	if err != nil {
+		return nil, err
+	}
+	box := w.offerTools(ctx, crow)
+	if i := slices.IndexFunc(box.tools, func(t grant.Tool) bool { return t.ID == id }); i >= 0 {
+		return &box.tools[i], context.Cause(ctx)
+	}
+	return nil, context.Cause(ctx)
+}
+
+// storable readies a tool's output for the store. Only a built-in tool can name the passages of the
+// nest's documents: any other's might be another nest's.
+func storable(out record.ToolOutput, from grant.Server) record.ToolOutput {
+	out.Text, out.Passages = words.Storable(out.Text), slices.Clone(out.Passages)
+	if !from.BuiltIn {
+		for i, p := range out.Passages {
+			out.Passages[i] = record.Outside(record.Passage{Path: words.Storable(p.Path), At: words.Storable(p.At), Text: words.Storable(p.Text)})
+		}
+	}
+	return out
+}
+
+func (w *Worker) failUse(i int, why string) error {
+	return w.finishUse(i, record.ToolOutput{Text: words.Storable(why)}, true, w.Turn.Work.Files)
+}
+
+// finishUse stores a tool's output, and all the files that the turn has saved by now.
+func (w *Worker) finishUse(i int, out record.ToolOutput, failed bool, files []record.File) error {
+	crow, _ := w.OwnCrow()
+	size := w.Settings().SizeFor(crow)
+	return w.save(func(work *record.Work) {
+		use := &work.LastUses()[i]
+		prompt.FitOutput(use, out, *work, size)
+		use.State, use.Failed, work.Files = record.Done, failed, files
+	})
+}
+
+// awaitApproval parks a turn until it is poked. It holds no slot, and its clock stands still.
+func (w *Worker) awaitApproval(ctx context.Context) error {
+	w.Store.Broadcast(store.News{Subject: store.Progress, Room: w.Turn.Room, Status: w.Named().StoredStatus()})
+	defer w.clock.Pause()()
+	ctx, cancel := w.UntilClosing(ctx)
+	defer cancel()
+	select {
+	case <-w.Poked:
+		return w.Load(ctx)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// readSaved checks a tool's files as those of a post are, together with the turn's earlier ones.
+func (w *Worker) readSaved(ctx context.Context, given map[string][]byte) ([]record.File, error) {
+	var uploads []record.Upload
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		uploads = append(uploads, record.Upload{Name: name, Data: given[name]})
+	}
+	files, err := w.ReadFiles(plug.WithPerson(ctx, w.Thread.Root().Author), uploads)
+	if err != nil {
+		return nil, err
+	}
+	all, size := record.MergeFiles(w.Turn.Work.Files, files), 0
+	for _, file := range all {
+		size += file.Size
+	}
+	switch limit := w.Settings().Limits.MaxAttachmentBytes; {
+	case size > limit:
+		return nil, fmt.Errorf("nothing was saved: the answer's files would have %d bytes, and MaxAttachmentBytes is %d; save less", size, limit)
+	case len(all) > posts.MaxAttachments:
+		return nil, fmt.Errorf("nothing was saved: an answer takes %d files; save fewer", posts.MaxAttachments)
+	}
+	return all, nil
+}
