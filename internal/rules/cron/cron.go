@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a small container has no zones of its own
@@ -49,34 +52,51 @@ func Parse(text, zone string) (t Times, err error) {
 	return t, nil
 }
 
+// bothDays is the parser's mark on a day field. With it, a date must match both day fields, not either.
+const bothDays = 1 << 63
+
 func parseFields(fields []string) (cron.Schedule, error) {
 	if len(fields) == 5 {
 		fields[4] = sundayAsZero(fields[4])
 	}
-	clock, err := cron.ParseStandard("TZ=UTC " + strings.Join(fields, " "))
-	if err == nil && clock.Next(time.Unix(0, 0)).IsZero() {
-		err = errors.New("no year has such a day")
+	parsed, err := cron.ParseStandard("TZ=UTC " + strings.Join(fields, " "))
+	clock, ok := parsed.(*cron.SpecSchedule)
+	if !ok {
+		return nil, err
 	}
-	return clock, err
+	dates := *clock
+	// Crontab goes by a field's first character, while the parser leaves out a star that has a step.
+	if len(fields) == 5 && (fields[2][0] == '*' || fields[4][0] == '*') {
+		clock.Dow |= bothDays
+		dates.Dow = math.MaxUint64 // a date that exists falls on every weekday, but that can take decades
+	}
+	if clock.Dow == bothDays || dates.Next(time.Unix(0, 0)).IsZero() { // the first: a list of no weekdays
+		return nil, errors.New("no year has such a day")
+	}
+	return clock, nil
 }
 
-// sundayAsZero rewrites the weekday 7, which crontab takes and the parser does not.
+var (
+	weekdayNumbers = strings.NewReplacer("sun", "0", "mon", "1", "tue", "2", "wed", "3", "thu", "4", "fri", "5", "sat", "6")
+	untilSunday    = regexp.MustCompile(`^(?:7|[1-7]-0|[0-7]-7)(?:/([1-9]\d?))?$`)
+)
+
+// sundayAsZero spells out the weekdays that crontab takes and the parser does not: 7, and a range
+// that ends on Sunday.
 func sundayAsZero(weekdays string) string {
-	parts := strings.Split(weekdays, ",")
-	for i, part := range parts {
-		var first, step int
-		if part == "7" || part == "7-7" {
-			parts[i] = "0"
-		} else if from, ok := strings.CutSuffix(part, "-7"); ok {
-			parts[i] = from + "-6,0"
-		} else if _, err := fmt.Sscanf(part, "%d-7/%d", &first, &step); err == nil && step > 0 {
-			parts[i] = strings.Replace(part, "-7/", "-6/", 1)
-			if (7-first)%step == 0 {
-				parts[i] += ",0"
-			}
+	var days []string
+	for part := range strings.SplitSeq(weekdayNumbers.Replace(weekdays), ",") {
+		match := untilSunday.FindStringSubmatch(part)
+		if match == nil {
+			days = append(days, part)
+			continue
+		}
+		step, _ := strconv.Atoi(cmp.Or(match[1], "1"))
+		for day := int(part[0] - '0'); day <= 7; day += step {
+			days = append(days, strconv.Itoa(day%7))
 		}
 	}
-	return strings.Join(parts, ",")
+	return strings.Join(days, ",")
 }
 
 // Next gives the first tick after a time. The ticks of @every keep in step with since.
@@ -87,7 +107,7 @@ func (t Times) Next(since, after time.Time) time.Time {
 	_, offset := after.In(t.zone).Zone()
 	for wall := after.UTC().Add(seconds(offset)); ; {
 		next := t.clock.Next(wall)
-		if next.IsZero() { // it looks five years ahead, and 2100 has no 29 February
+		if next.IsZero() { // the parser looks only five years ahead
 			wall = wall.AddDate(4, 0, 0)
 			continue
 		}
