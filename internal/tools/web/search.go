@@ -46,21 +46,29 @@ func (c *Client) search(ctx context.Context, query string) ([]Result, error) {
 	parameters.Set("format", "json")
 	address.RawQuery = parameters.Encode()
 
-	got, err := c.get(ctx, c.searches, &address, "application/json")
-	if errors.Is(err, badStatus(http.StatusForbidden)) {
+	got, err := c.get(ctx, c.searches, &address, "application/json, text/html;q=0.1") // its limiter insists on HTML
+	switch {
+	case errors.Is(err, badStatus(http.StatusForbidden)):
 		return nil, fmt.Errorf("%w; add json to search.formats in SearXNG's settings.yml", err)
-	} else if err != nil {
+	case errors.Is(err, badStatus(http.StatusTooManyRequests)):
+		return nil, fmt.Errorf("%w; list this machine under pass_ip in SearXNG's limiter.toml, or turn server.limiter off", err)
+	case err != nil:
 		return nil, err
 	}
 	var answer struct {
 		Results *[3 * maxResults]Result `json:"results"` // an array drops the rest unread
-		Failed  [1][2]string            `json:"unresponsive_engines"`
+		// Wikipedia answers here alone. The id is the article's address.
+		Infoboxes [2]struct{ ID, Infobox, Content string } `json:"infoboxes"`
+		Failed    [1][2]string                             `json:"unresponsive_engines"`
 	}
 	if json.Unmarshal(got.body, &answer) != nil || answer.Results == nil {
 		return nil, errors.New("web.search_url does not answer as a SearXNG does; check the address")
 	}
-	var results []Result
-	for _, r := range answer.Results {
+	var found, results []Result
+	for _, box := range answer.Infoboxes {
+		found = append(found, Result{box.ID, box.Infobox, box.Content})
+	}
+	for _, r := range append(found, answer.Results[:]...) {
 		if _, err := parse(r.URL); err == nil && len(r.URL) <= maxURLBytes && len(results) < maxResults {
 			results = append(results, Result{r.URL, words.Clip(words.OneLine(r.Title), maxTitle), words.Clip(words.OneLine(r.Snippet), maxSnippet)})
 		}

@@ -107,7 +107,7 @@ func get(ctx context.Context, client *http.Client, address *url.URL, accept stri
 	if err != nil {
 		return download{}, err
 	}
-	request.Header = http.Header{"User-Agent": {"Crows"}, "Accept": {accept}}
+	request.Header = http.Header{"User-Agent": {"Crows"}, "Accept": {accept}, "Accept-Language": {"*"}} // SearXNG's limiter wants all three
 	response, err := client.Do(request)
 	if err != nil {
 		return download{}, err

@@ -122,11 +122,15 @@ func TestSearch(t *testing.T) {
 		"nothing":     `{"results": [], "unresponsive_engines": []}`,
 		"down":        `{"results": [], "unresponsive_engines": [["brave", "timeout"]]}`,
 		"page":        `<html>`,
+		"wikipedia":   `{"results": [], "infoboxes": [{"infobox": "Rye", "id": "https://w.example/Rye", "content": "A grass."}]}`,
+		"busy":        "Too Many Requests",
 	}
 	host := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		answer := answers[r.FormValue("q")]
 		if answer == "" || r.URL.Path != "/sx/search" || r.FormValue("format") != "json" || r.FormValue("language") != "nb" {
 			w.WriteHeader(http.StatusForbidden)
+		} else if r.FormValue("q") == "busy" || !strings.Contains(r.Header.Get("Accept"), "text/html") || r.Header.Get("Accept-Language") == "" {
+			w.WriteHeader(http.StatusTooManyRequests) // as its limiter does
 		}
 		_, _ = io.WriteString(w, answer)
 	})
@@ -138,6 +142,8 @@ func TestSearch(t *testing.T) {
 			"nothing":     "[] <nil>",
 			"down":        "brave: timeout",
 			"page":        "does not answer as a SearXNG",
+			"wikipedia":   "[{https://w.example/Rye Rye A grass.}] <nil>",
+			"busy":        "pass_ip",
 			"refused":     "add json to search.formats",
 			" ":           "query is empty",
 		} {
