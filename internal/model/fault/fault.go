@@ -130,14 +130,19 @@ func read(body []byte) report {
 
 // statusOfType gives an error in a stream the status that it would have had before the stream.
 var statusOfType = map[string]int{
-	"invalid_request_error": 400,
-	"invalid_prompt":        400,
-	"authentication_error":  401,
-	"billing_error":         402,
-	"permission_error":      403,
-	"not_found_error":       404,
-	"request_too_large":     413,
-	"rate_limit_error":      429,
+	"invalid_request_error":          400,
+	"invalid_prompt":                 400,
+	"content_filter":                 400,
+	"bio_policy":                     400,
+	"misalignment_policy_violation":  400,
+	"image_content_policy_violation": 400,
+	"data_residency_mismatch":        400,
+	"authentication_error":           401,
+	"billing_error":                  402,
+	"permission_error":               403,
+	"not_found_error":                404,
+	"request_too_large":              413,
+	"rate_limit_error":               429,
 }
 
 var (
@@ -181,8 +186,9 @@ func (c Call) redact(text string) string {
 	return text
 }
 
-// delayInBody is how Gemini asks for a wait.
-var delayInBody = regexp.MustCompile(`"retrydelay"\s*:\s*"([\d.]+)s"`)
+// delayInBody finds a wait in Gemini's field, or in the sentences of OpenAI and Azure. An error
+// in a stream has no header to carry it.
+var delayInBody = regexp.MustCompile(`(?:"retrydelay"\s*:\s*"|try again in |retry after )((?:[\d.]+ ?(?:ms|[hms]))+)`)
 
 func retryAfter(header http.Header, body string) time.Duration {
 	if wait, ok := scaled(header.Get("Retry-After-Ms"), time.Millisecond); ok {
@@ -195,8 +201,8 @@ func retryAfter(header http.Header, body string) time.Duration {
 		return min(max(time.Until(at), 0), maxRetryAfter)
 	}
 	if delay := delayInBody.FindStringSubmatch(body); delay != nil {
-		wait, _ := scaled(delay[1], time.Second)
-		return wait
+		wait, _ := time.ParseDuration(strings.ReplaceAll(delay[1], " ", ""))
+		return min(wait, maxRetryAfter)
 	}
 	return 0
 }

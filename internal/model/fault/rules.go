@@ -85,11 +85,17 @@ var rules = []rule{
 		advice:   "The provider does not accept the API key; check that it is whole, still valid and meant for this provider.",
 	},
 	{
+		// The calls that llama.cpp serves at once share one context, so this one may well fit alone.
+		phrases: []string{"context size has been exceeded"},
+		kind:    crows.FaultPassing,
+		advice:  "If it goes on, set max_in_flight to 1 for this provider in crows.yaml, and context_tokens to the server's context.",
+	},
+	{
 		statuses: []int{413},
 		phrases: []string{"context_length_exceeded", "maximum context length", "exceeds the context window", "prompt is too long",
 			"exceed context limit", "exceeds the maximum number of tokens", "maximum allowed input length", "exceed_context_size_error",
 			"exceeds the available context size", "longer than the context length", "greater than the context length", "prompt too long",
-			"context size has been exceeded", "context length of only", "longer than the maximum model length",
+			"context length of only", "longer than the maximum model length",
 			"maximum prompt length", "reduce the length of the messages"},
 		kind:   crows.FaultOverflow,
 		advice: overflowAdvice,
@@ -101,10 +107,15 @@ var rules = []rule{
 		advice:  overflowAdvice,
 	},
 	{
-		phrases: []string{"content_filter", "content_policy_violation", "was flagged", "flagged_input"},
+		phrases: []string{"content_filter", "_policy_violation", "bio_policy", "was flagged", "flagged_input"},
 		when:    cannotPass,
 		kind:    crows.FaultRefused,
 		advice:  refusalAdvice,
+	},
+	{
+		phrases: []string{"data_residency_mismatch"},
+		kind:    crows.FaultFinal,
+		advice:  "Set the base URL to the provider's address for your project's region.",
 	},
 	{
 		phrases: []string{"invalid_function_parameters", "invalid schema for function", "array schema missing items", "input_schema", "'tools': array too long"},
