@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"crows.example/crows"
 )
 
 func TestAChangeWritesOnlyWhatItMeans(t *testing.T) {
@@ -86,5 +88,24 @@ func TestListingsSayWhatIsFixedAndHoldNoKey(t *testing.T) {
 		if !strings.Contains(string(shown), want) || strings.Contains(string(shown), "sk-secret") {
 			t.Fatalf("%s has a key, or lacks %s", shown, want)
 		}
+	}
+}
+
+// It builds providers and calls none.
+func TestATypedKeyGoesOnlyWhereItsFormMeans(t *testing.T) {
+	config := mustLoad(t, "providers:\n  work: {preset: openai}\n  gateway: {base_url: '"+here+"'}", nil)
+	for want, form := range map[string]Form{
+		"":                          {Name: "removed", APIKey: "typed", Model: "m"},
+		"https://api.anthropic.com": {Name: "work", Preset: "anthropic", APIKey: "typed"},
+		"https://api.x.ai/v1":       {Name: "gateway", Preset: "xai", APIKey: "typed"},
+		"https://api.deepseek.com":  {Name: "new", Preset: "deepseek", APIKey: "typed"},
+		here:                        {Name: "gateway", APIKey: "typed"},
+	} {
+		if p, err := config.fromForm(form); p.BaseURL != want || (err == nil) != (want != "") {
+			t.Errorf("%+v goes to %q, %v", form, p.BaseURL, err)
+		}
+	}
+	if _, err := NewConnector(config).Build(Form{Name: "removed", APIKey: "typed"}); crows.CodeOf(err) != crows.CodeNotFound {
+		t.Errorf("got %v", err)
 	}
 }

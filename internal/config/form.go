@@ -126,7 +126,8 @@ func (p *Provider) unset(key string) {
 	}
 }
 
-// fromForm gives the provider that a form describes.
+// fromForm gives the provider that a form describes. A key in the form must never reach an address
+// that its writer did not mean, also where the providers have changed since the form was opened.
 func (c *Config) fromForm(form Form) (Provider, error) {
 	fresh, err := form.read(Provider{Name: strings.TrimSpace(form.Name), Preset: presets[0].Name})
 	if err != nil {
@@ -136,12 +137,19 @@ func (c *Config) fromForm(form Form) (Provider, error) {
 		fresh.Name, form.Preset, form.BaseURL = c.nameFor(fresh), fresh.Preset, fresh.BaseURL
 	}
 	old, exists := named(c.Providers, fresh.Name)
-	if !exists {
+	switch {
+	case !exists && words.Blank(form.Preset+form.BaseURL):
+		return Provider{}, refusal(crows.CodeNotFound, fmt.Errorf("%w; a new one needs a preset or a base_url", noProvider(fresh.Name)))
+	case !exists:
 		return c.complete(fresh)
 	}
 	p, err := form.read(old)
 	if err != nil {
 		return p, err
+	}
+	// Another preset brings its own address, unless the old one was chosen and no key is at stake.
+	if p.Preset != old.Preset && words.Blank(form.BaseURL) && (fresh.key != "" || old.ownAddress() == "") {
+		p.BaseURL = fresh.BaseURL
 	}
 	if p.BaseURL != old.BaseURL {
 		p.key, p.keyVariable, p.headers = fresh.key, "", nil

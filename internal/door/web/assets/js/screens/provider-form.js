@@ -43,6 +43,8 @@ export function providerForm(listing, old, left, saved) {
     name: name.value.trim(),
     ...(preset.name !== old?.preset && { preset: preset.name }),
     ...changed({ base_url: url, api_key: key, model }),
+    // A typed key is for the address beside it, whatever another tab has saved since.
+    ...((key.value || preset.name !== old?.preset) && !url.disabled && { preset: preset.name, base_url: url.value.trim() }),
     details: changed(details),
     default: isFirst || asDefault.checked,
   });
