@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -23,7 +24,7 @@ func (p Provider) forFlock() crows.Provider {
 		Name:              p.Name,
 		Brain:             p.brain(),
 		Model:             p.Model,
-		Temperature:       p.temperature,
+		Temperature:       cmp.Or(p.temperature, p.preset().temperature),
 		ContextTokens:     p.limits.context,
 		MaxReplyTokens:    p.limits.reply,
 		WindowTokens:      p.limits.realWindow,

@@ -32,12 +32,13 @@ type Preset struct {
 	realWindow  int
 	window      window
 	maxInFlight int
+	temperature *float64
 }
 
 // presets holds the default first.
 var presets = []Preset{
 	{Name: "openai", Title: "OpenAI or compatible", BaseURL: "https://api.openai.com/v1", NeedsKey: true, keyVariable: "OPENAI_API_KEY", realWindow: 128_000},
-	{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, keyVariable: "ANTHROPIC_API_KEY", realWindow: 200_000, messagesAPI: true},
+	{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, keyVariable: "ANTHROPIC_API_KEY", realWindow: 1_000_000, messagesAPI: true},
 	{Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true, keyVariable: "GEMINI_API_KEY", realWindow: 1_000_000},
 	{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true, keyVariable: "OPENROUTER_API_KEY", realWindow: 128_000, effortField: "reasoning"},
 	{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", NeedsKey: true, keyVariable: "DEEPSEEK_API_KEY", realWindow: 128_000},
@@ -45,10 +46,13 @@ var presets = []Preset{
 	{Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", NeedsKey: true, keyVariable: "MISTRAL_API_KEY", realWindow: 128_000, shared: true},
 	{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", NeedsKey: true, keyVariable: "GROQ_API_KEY", realWindow: 128_000, shared: true},
 	{Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, keyVariable: "XAI_API_KEY", realWindow: 128_000, shared: true},
-	// Ollama cuts a longer prompt without a word, and queues a second call behind the first.
-	{Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1", window: window{context: 4096, reply: 1024}, maxInFlight: 1},
-	{Name: "llamacpp", Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1"},
-	{Name: "lmstudio", Title: "LM Studio", BaseURL: "http://localhost:1234/v1"},
+	// Ollama cuts a longer prompt without a word, and queues a second call behind the first. At its
+	// own temperature of 1, a small model cannot keep to Quill's format.
+	{Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1", window: window{context: 4096, reply: 1024}, maxInFlight: 1, temperature: new(0.2)},
+	// The calls that llama.cpp serves at once share one context, which a single call may fill.
+	{Name: "llamacpp", Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", maxInFlight: 1},
+	// LM Studio too may cut a prompt without a word.
+	{Name: "lmstudio", Title: "LM Studio", BaseURL: "http://localhost:1234/v1", window: window{context: 4096, reply: 1024}},
 	{Name: "vllm", Title: "vLLM", BaseURL: "http://localhost:8000/v1"},
 }
 

@@ -72,8 +72,10 @@ func TestWhichProviderGetsWhichKey(t *testing.T) {
 
 func TestLimitsComeFromTheEntryThenGuardrailsThenThePreset(t *testing.T) {
 	for file, want := range map[string]string{
-		"provider: vllm":   "0 0 0 0 0",
-		"provider: ollama": "4096 1024 0 1 0",
+		"provider: vllm":     "0 0 0 0 0",
+		"provider: ollama":   "4096 1024 0 1 0",
+		"provider: llamacpp": "0 0 0 1 0",
+		"provider: lmstudio": "4096 1024 0 0 0",
 		"provider: ollama\nguardrails: {context_tokens: 16000}":                                               "0 1024 0 1 0",
 		"provider: ollama\nguardrails: {max_reply_tokens: 2000}":                                              "4096 0 0 1 0",
 		"provider: vllm\nguardrails: {context_tokens: 2048}":                                                  "0 0 0 0 0",
@@ -86,7 +88,7 @@ func TestLimitsComeFromTheEntryThenGuardrailsThenThePreset(t *testing.T) {
 		"provider: openai":  "0 0 128000 0 0",
 		"base_url: " + here: "0 0 0 0 0",
 		"base_url: https://ours.openai.azure.com/openai/v1":        "0 0 128000 0 0",
-		"provider: anthropic\nbase_url: " + here:                   "0 0 200000 0 0",
+		"provider: anthropic\nbase_url: " + here:                   "0 0 1000000 0 0",
 		"provider: anthropic\nguardrails: {context_tokens: 16000}": "0 0 0 0 0",
 		"providers: {groq: {context_tokens: 32000}}":               "32000 0 0 0 0",
 		"providers: {mistral: {base_url: '" + here + "'}}":         "0 0 0 0 0",
@@ -100,9 +102,10 @@ func TestLimitsComeFromTheEntryThenGuardrailsThenThePreset(t *testing.T) {
 }
 
 func TestTemperatureIsUnsetOrTheMostParticularOne(t *testing.T) {
-	const entries = "providers: {ollama: {temperature: 0.2}, vllm: {}}\n"
+	const entries = "providers: {ollama: {temperature: 0.7}, vllm: {}}\n"
 	for want, c := range map[float64]*Config{
-		0.2: mustLoad(t, entries, nil),
+		0.2: mustLoad(t, "providers: {ollama: {}, vllm: {}}", nil),
+		0.7: mustLoad(t, entries, nil),
 		0.5: mustLoad(t, entries+"temperature: .5", nil),
 		0:   mustLoad(t, entries+"temperature: .5", variables{"CROWS_TEMPERATURE": "0"}),
 	} {
