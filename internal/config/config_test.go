@@ -217,13 +217,6 @@ func TestBadFileGivesOneSentence(t *testing.T) {
 	}
 }
 
-func TestToolServersMayNameVariables(t *testing.T) {
-	c := mustLoad(t, "mcpServers:\n  wiki:\n    url: http://127.0.0.1:1/mcp\n    headers: {Authorization: 'Bearer ${WIKI}', Other: '$WIKI ${UNSET}'}", variables{"WIKI": "w"})
-	if got, want := c.MCPServers["wiki"].Headers, (variables{"Authorization": "Bearer w", "Other": "$WIKI ${UNSET}"}); !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v", got)
-	}
-}
-
 func TestWholeNumbersReadWithAnySeparator(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.IntRange(0, 1<<30).Draw(t, "number")

@@ -1,8 +1,9 @@
 package config
 
 import (
-	"cmp"
-	"regexp"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"crows.example/crows/internal/rules/words"
@@ -27,10 +28,10 @@ func (c *Config) readMCPServer(name string, s setting) error {
 	err := keys{
 		"command":      plainText(&server.Command),
 		"args":         texts(&server.Args),
-		"env":          c.expandedTexts(&server.Env),
+		"env":          textsByName(&server.Env),
 		"cwd":          plainText(&server.Dir),
 		"url":          plainText(&server.URL),
-		"headers":      c.expandedTexts(&server.Headers),
+		"headers":      textsByName(&server.Headers),
 		"auto_approve": texts(&server.AutoApprove),
 		"alwaysAllow":  texts(&server.AutoApprove),
 		"timeout":      duration(&server.Timeout),
@@ -41,36 +42,60 @@ func (c *Config) readMCPServer(name string, s setting) error {
 	if err != nil || disabled {
 		return err
 	}
+	hasCommand, hasURL := server.Command != "", server.URL != ""
+	c.expandServer(&server)
 	_, isWeb := parseWebAddress(server.URL)
 	needs, known := map[string]string{"": "", "stdio": "command", "http": "url", "streamablehttp": "url"}[looseKey(transport)]
 	switch {
 	case strings.TrimSpace(name) == "" || strings.Contains(name, "/"):
 		return s.errorf("%q cannot name a tool server, since crows list tools as server/tool; give it a name without a /", name)
-	case (server.Command == "") == (server.URL == ""):
+	case hasCommand == hasURL:
 		return s.errorf("%s needs either a command or a url; give it one of the two", s.name)
-	case server.URL != "" && !isWeb:
+	case hasURL && !isWeb && server.Unusable == nil:
 		return s.errorf("%s.url is not a web address; set it to one such as http://127.0.0.1:8000/mcp", s.name)
 	case !known:
 		return s.errorf("%s.type is %.60q, which Crows does not speak; use stdio, or http with the server's streamable HTTP address", s.name, transport)
-	case needs != "" && (needs == "url") != isWeb:
+	case needs != "" && (needs == "url") != hasURL:
 		return s.errorf("%s has the type %s but no %s; give it one, or remove the type", s.name, transport, needs)
 	}
 	c.MCPServers[name] = server
 	return nil
 }
 
-var variableReference = regexp.MustCompile(`\$\{\w+\}`)
+// expandServer fills in the variables that a server's settings refer to. One that is not set makes
+// only this server unusable, since commands that need no tools read the same file.
+func (c *Config) expandServer(server *MCPServer) {
+	e := expander{getenv: c.getenv}
+	for _, text := range []*string{&server.Command, &server.Dir, &server.URL} {
+		*text = e.expand(*text)
+	}
+	for i, argument := range server.Args {
+		server.Args[i] = variableReference.ReplaceAllStringFunc(argument, func(reference string) string {
+			if _, own := server.Env[strings.Trim(reference, "${}")]; own {
+				return reference // the server fills it in, which keeps a key out of the list of processes
+			}
+			return e.valueOf(reference)
+		})
+	}
+	for _, values := range []map[string]string{server.Env, server.Headers} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			values[name] = e.expand(values[name])
+		}
+	}
+	server.Secrets = e.values
+	if len(e.unset) > 0 {
+		server.Unusable = fmt.Errorf("the variable %s is not set; set it and start Crows again", e.unset[0])
+	}
+}
 
-// expandedTexts reads a mapping of texts, in which ${NAME} stands for that variable where it is set.
-func (c *Config) expandedTexts(into *map[string]string) reader {
-	expand := func(reference string) string { return cmp.Or(c.getenv(reference[2:len(reference)-1]), reference) }
+func textsByName(into *map[string]string) reader {
 	return func(s setting) error {
 		*into = map[string]string{}
 		return s.each(exactKey, func(key string, value setting) error {
 			if value.kind != scalar && value.kind != empty {
 				return value.errorf("%s must be one value; put quotes around it", value.name)
 			}
-			(*into)[key] = variableReference.ReplaceAllStringFunc(value.text, expand)
+			(*into)[key] = value.text
 			return nil
 		})
 	}

@@ -65,15 +65,14 @@ func (c *Config) readAddress(s setting) error {
 	return nil
 }
 
-// expanded lets a value be ${NAME}, so that a secret need not stand in the file.
+// expanded lets a value refer to variables, so that a secret need not stand in the file.
 func (c *Config) expanded(read reader) reader {
 	return func(s setting) error {
-		if text := strings.TrimSpace(s.text); text != "" && variableReference.FindString(text) == text {
-			name := text[2 : len(text)-1]
-			s.node = given(name, c.getenv(name)).node
-			if s.kind == empty {
-				return s.errorf("%s names the variable %s, which is not set; set it, or give the value itself", s.name, name)
-			}
+		e := expander{getenv: c.getenv}
+		if text := e.expand(s.text); len(e.unset) > 0 {
+			return s.errorf("%s names the variable %s, which is not set; set it, or give the value itself", s.name, e.unset[0])
+		} else if text != s.text {
+			s.node = &node{kind: scalar, text: text}
 		}
 		return read(s)
 	}

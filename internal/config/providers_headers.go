@@ -40,9 +40,7 @@ func (p *Provider) readHeaders(s setting) error {
 func (p Provider) variables() []string {
 	names := []string{p.keyVariable}
 	for _, value := range p.headers {
-		for _, reference := range variableReference.FindAllString(value, -1) {
-			names = append(names, strings.Trim(reference, "${}"))
-		}
+		names = append(names, variablesIn(value)...)
 	}
 	slices.Sort(names)
 	return names
@@ -52,14 +50,11 @@ func (p Provider) variables() []string {
 func (p Provider) sentHeaders(getenv func(string) string) (headers map[string]string, unusable string) {
 	headers = map[string]string{}
 	for name, value := range p.headers {
-		headers[name] = variableReference.ReplaceAllStringFunc(value, func(reference string) string {
-			variable := strings.Trim(reference, "${}")
-			text := strings.TrimSpace(getenv(variable))
-			if text == "" || !httpguts.ValidHeaderFieldValue(text) {
-				unusable = max(unusable, variable) // the same one every time
-			}
-			return text
-		})
+		e := expander{getenv: getenv}
+		if headers[name] = e.expand(value); !httpguts.ValidHeaderFieldValue(headers[name]) {
+			e.unset = variablesIn(value)
+		}
+		unusable = slices.Max(append(e.unset, unusable)) // the same one every time
 	}
 	return headers, unusable
 }

@@ -255,3 +255,18 @@ func TestAClosedBoxStartsNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnUnusableServerIsNotStartedAndSaysWhy(t *testing.T) {
+	f := newFixture(t, "plain")
+	f.servers["plain"].Unusable = errors.New("the variable KEY is not set")
+	if _, err := f.Run(t.Context(), "plain/echo", nil); err == nil || !strings.Contains(err.Error(), "KEY is not set") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAVariableInTheArgumentsIsInNoError(t *testing.T) {
+	box := newBox(t, map[string]Settings{"gone": {Command: "no-such-" + peerKey, Secrets: []string{peerKey}}})
+	if _, err := box.Run(t.Context(), "gone/echo", nil); err == nil || !strings.Contains(err.Error(), "no-such-[hidden]") {
+		t.Errorf("got %v", err)
+	}
+}

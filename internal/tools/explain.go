@@ -58,13 +58,13 @@ func (l *link) explain(err error) string {
 	return l.server.redact(cause)
 }
 
-// redact bounds what a server said, and takes out the values of its env and headers.
+// redact bounds what a server said, and takes out its secrets and the values of its env and headers.
 func (s *server) redact(text string) string {
-	secrets := slices.Collect(maps.Values(s.Env))
+	secrets := slices.AppendSeq(slices.Clone(s.Secrets), maps.Values(s.Env))
 	for _, value := range s.Headers {
 		secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:]) // after "Bearer"
 	}
-	for _, secret := range append(secrets, s.URL) {
+	for _, secret := range append([]string{s.URL}, secrets...) {
 		if len(secret) >= minSecretBytes {
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}

@@ -73,6 +73,9 @@ func open(s *server) *link {
 
 func (l *link) start(life context.Context) (err error) {
 	defer survive(&err)
+	if l.server.Unusable != nil {
+		return l.server.Unusable
+	}
 	ctx, cancel := context.WithTimeout(life, startLimit)
 	defer cancel()
 	err = l.connect(ctx, handshakeVersion)

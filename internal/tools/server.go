@@ -34,6 +34,9 @@ type Settings struct {
 
 	AutoApprove []string
 	Timeout     time.Duration // for one tool call; 0: the default
+
+	Secrets  []string // what variables put into these settings, which no error may show
+	Unusable error    // why the server must not be started, such as a variable that is not set
 }
 
 // server is one entry of mcpServers. It hands out its current link, and replaces one that failed.
