@@ -40,7 +40,7 @@ func TestAChangeWritesOnlyWhatItMeans(t *testing.T) {
 		"a new address":            {with("    model: m", "    headers:\n      X-Key: k\n    model: m"), nil, EditProvider(Form{Name: "a", BaseURL: there}), with(here, there, "api_key: sk-a # mine", "# mine", "model: m\n", "model: m\n    preset: openai\n")},
 		"details":                  {two, nil, EditProvider(Form{Name: "b", Details: variables{"context_tokens": "1000", "temperature": ""}}), two + "    context_tokens: 1000\n"},
 		"removing":                 {two, nil, RemoveProvider("b"), with(second, "")},
-		"removing the last":        {"base_url: " + here + "\napi_key: sk-a\naddr: :1\n", nil, RemoveProvider("default"), "addr: :1\nproviders:\n"},
+		"removing the last":        {"base_url: " + here + "\napi_key: sk-a\naddr: :1\n", nil, RemoveProvider("default"), "addr: :1\nproviders: {}\n"},
 		"limits": {
 			"guardrails:\n  Max-Hops: 2 # few\n  max_rounds: 1\nprices:\n  a: {input: 1, output: 2}\n  b: {input: 1, output: 2}\n", nil,
 			SetLimits(LimitPatch{variables{"max_hops": "4", "max_rounds": ""}, map[string]variables{"a": {"output": "3"}, "c:7b": {"input": "0", "output": "0"}}, []string{"b"}}),

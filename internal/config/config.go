@@ -49,7 +49,7 @@ type Config struct {
 
 	// What was written, before presets and defaults filled it in.
 	text          string     // of the file
-	written       *node      // likewise, parsed
+	written       setting    // likewise, parsed
 	saved, given  choice     // the default model, in the file and outside it
 	entries       []Provider // under providers
 	window        window     // under guardrails
@@ -77,7 +77,7 @@ func (c *Config) withFile(text string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.text, c.written = text, file.node
+	c.text, c.written = text, file
 	if err := c.readWeb(given("web", "")); err != nil { // for a file without the section
 		return nil, err
 	}

@@ -9,22 +9,6 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// setting is a value and the place where the user wrote it.
-type setting struct {
-	*node
-	name string // guardrails.max_hops, CROWS_MAX_HOPS or --addr; empty for the whole file
-	file string // empty for a variable or a flag
-	line int
-}
-
-// given makes a setting of a variable or a flag.
-func given(name, text string) setting {
-	if strings.TrimSpace(text) == "" {
-		return setting{node: &node{}, name: name}
-	}
-	return setting{node: &node{kind: scalar, text: text}, name: name}
-}
-
 func (s setting) errorf(format string, args ...any) error {
 	if s.file == "" {
 		return fmt.Errorf(format, args...)
@@ -37,14 +21,10 @@ func (s setting) senseless(want string) error {
 	return s.errorf("%s is %.60q; set it to %s", s.name, s.text, want)
 }
 
-func (s setting) child(m member) setting {
-	return setting{m.value, strings.Trim(s.name+"."+m.key, "."), s.file, m.line}
-}
-
 // each visits a mapping's members in order. Keys that fold makes equal are refused.
 func (s setting) each(fold func(string) string, visit func(key string, value setting) error) error {
 	switch {
-	case s.kind == empty, s.kind == list && len(s.members) == 0:
+	case s.kind == empty, s.kind == list && len(s.node.Content) == 0:
 		return nil
 	case s.kind != mapping && s.name == "":
 		return s.errorf("this is not a setting; write each as key: value, with a space after the colon")
@@ -52,13 +32,12 @@ func (s setting) each(fold func(string) string, visit func(key string, value set
 		return s.errorf("%s must hold keys; write each below it as an indented key: value, with no dash", s.name)
 	}
 	lines := map[string]int{}
-	for _, m := range s.members {
-		value := s.child(m)
-		if first, twice := lines[fold(m.key)]; twice {
+	for _, value := range s.members() {
+		if first, twice := lines[fold(value.key)]; twice {
 			return value.errorf("%s is already set on line %d; keep one of the two", value.name, first)
 		}
-		lines[fold(m.key)] = m.line
-		if err := visit(m.key, value); err != nil {
+		lines[fold(value.key)] = value.line
+		if err := visit(value.key, value); err != nil {
 			return err
 		}
 	}

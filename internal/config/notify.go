@@ -18,8 +18,8 @@ func (c *Config) readNotify(s setting) error {
 	if s.kind != list {
 		return s.errorf("%s must be a list; write each address below it as - url: https://…", s.name)
 	}
-	for i, item := range s.members {
-		entry := setting{item.value, fmt.Sprintf("%s[%d]", s.name, i+1), s.file, item.line}
+	for i, entry := range s.members() {
+		entry.name = fmt.Sprintf("%s[%d]", s.name, i+1)
 		if entry.kind == scalar {
 			return entry.errorf("%s must hold keys; write it as - url: https://…", entry.name)
 		}
@@ -69,10 +69,8 @@ func (c *Config) readAddress(s setting) error {
 func (c *Config) expanded(read reader) reader {
 	return func(s setting) error {
 		e := expander{getenv: c.getenv}
-		if text := e.expand(s.text); len(e.unset) > 0 {
+		if s.text = e.expand(s.text); len(e.unset) > 0 {
 			return s.errorf("%s names the variable %s, which is not set; set it, or give the value itself", s.name, e.unset[0])
-		} else if text != s.text {
-			s.node = &node{kind: scalar, text: text}
 		}
 		return read(s)
 	}

@@ -193,15 +193,15 @@ func databaseAddress(into *string) reader {
 // texts reads a list, or one value as a list of one. Items stay exactly as they were written.
 func texts(into *[]string) reader {
 	return func(s setting) error {
-		items := s.members
+		items := s.members()
 		if s.kind != list {
-			items = []member{{line: s.line, value: s.node}}
+			items = []setting{s}
 		}
 		for _, item := range items {
-			if item.value.kind != scalar {
-				return s.child(item).errorf("%s must be a list of texts, such as [one, two]; put quotes around an item that has a colon or is ~", s.name)
+			if item.kind != scalar {
+				return item.errorf("%s must be a list of texts, such as [one, two]; put quotes around an item that has a colon or is ~", s.name)
 			}
-			*into = append(*into, item.value.text)
+			*into = append(*into, item.text)
 		}
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -97,11 +96,7 @@ func parse(data []byte) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	notJSON := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if notJSON == nil {
-		text = jsonString.ReplaceAllStringFunc(text, requote)
-	}
-	syntax, _ := errors.AsType[*json.SyntaxError](notJSON)
+	syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
 	switch documents, err := yamlfile.Read(text); {
 	case err != nil && syntax != nil && jsonStart.MatchString(text):
 		line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
@@ -117,18 +112,7 @@ func parse(data []byte) (*yaml.Node, error) {
 	}
 }
 
-var (
-	jsonStart  = regexp.MustCompile(`^\s*(//|[{[])`)
-	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-)
-
-// requote makes JSON into YAML, which lacks only some of its escapes, such as those of an emoji.
-// Reading it so keeps the order of CrewAI's tasks, and the lines' numbers.
-func requote(literal string) string {
-	var text string
-	_ = json.Unmarshal([]byte(literal), &text) // it is part of valid JSON
-	return strconv.Quote(text)
-}
+var jsonStart = regexp.MustCompile(`^\s*(//|[{[])`)
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 

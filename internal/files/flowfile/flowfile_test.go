@@ -131,7 +131,7 @@ func TestAFaultNamesItsLineAndStep(t *testing.T) {
 		"inputs:\n- a: b\nsteps: []":                      `takes no dash`,
 		"steps: []\n---\nsteps: []":                       `line 3 starts a second document`,
 		"a: {description: A}\nb: {agent: x}":              `line 2: task "b" has no description`,
-		"a:\n  description: A\n  output_file: {topic}.md": `put quotes around`,
+		"a:\n  description: A\n  output_file: {topic}.md": `put single quotes around`,
 		"{\"steps\": [\n{\"id\": \"a\" \"task\": 1}]}":    `not valid JSON (line 2`,
 		"name: x": `it holds no workflow`,
 		"steps:\n" + strings.Repeat("- {id: a}\n", 501):           `at most 500`,
