@@ -22,9 +22,6 @@ type Preset struct {
 
 	keyVariable string   // read for the vendor's own hosts alone
 	domains     []string // of a vendor that gives each customer a host, and so has no BaseURL
-	// shared lets an entry under providers use the preset's name or key variable for another server,
-	// as files that are older than the preset do.
-	shared bool
 
 	messagesAPI bool   // Anthropic's, not OpenAI's
 	effortField string // see openai.Config
@@ -42,10 +39,10 @@ var presets = []Preset{
 	{Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true, keyVariable: "GEMINI_API_KEY", realWindow: 1_000_000},
 	{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true, keyVariable: "OPENROUTER_API_KEY", realWindow: 128_000, effortField: "reasoning"},
 	{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", NeedsKey: true, keyVariable: "DEEPSEEK_API_KEY", realWindow: 128_000},
-	{Name: "azure", Title: "Azure OpenAI", domains: azureDomains, NeedsKey: true, keyVariable: "AZURE_OPENAI_API_KEY", realWindow: 128_000, shared: true},
-	{Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", NeedsKey: true, keyVariable: "MISTRAL_API_KEY", realWindow: 128_000, shared: true},
-	{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", NeedsKey: true, keyVariable: "GROQ_API_KEY", realWindow: 128_000, shared: true},
-	{Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, keyVariable: "XAI_API_KEY", realWindow: 128_000, shared: true},
+	{Name: "azure", Title: "Azure OpenAI", domains: azureDomains, NeedsKey: true, keyVariable: "AZURE_OPENAI_API_KEY", realWindow: 128_000},
+	{Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", NeedsKey: true, keyVariable: "MISTRAL_API_KEY", realWindow: 128_000},
+	{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", NeedsKey: true, keyVariable: "GROQ_API_KEY", realWindow: 128_000},
+	{Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, keyVariable: "XAI_API_KEY", realWindow: 128_000},
 	// Ollama cuts a longer prompt without a word, and queues a second call behind the first. At its
 	// own temperature of 1, a small model cannot keep to Quill's format.
 	{Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1", window: window{context: 4096, reply: 1024}, maxInFlight: 1, temperature: new(0.2)},

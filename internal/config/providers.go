@@ -115,11 +115,11 @@ func (c *Config) readProviders(s setting) error {
 			return err
 		}
 		preset, named := findPreset(cmp.Or(p.Preset, p.Name))
-		if !named || p.Preset == "" && preset.shared && p.BaseURL != "" && !preset.isAt(p.BaseURL) {
+		if !named {
 			preset = presets[0]
 		}
-		owner, strays := first(presets, func(v Preset) bool {
-			return v.NeedsKey && !v.shared && slices.Contains(p.variables(), v.keyVariable) && !v.isAt(preset.address(p.BaseURL))
+		owner, misdirected := first(presets, func(v Preset) bool {
+			return v.NeedsKey && slices.Contains(p.variables(), v.keyVariable) && !v.isAt(preset.address(p.BaseURL))
 		})
 		switch {
 		case p.Name == "":
@@ -130,7 +130,7 @@ func (c *Config) readProviders(s setting) error {
 			return s.errorf("%s has both api_key and api_key_env; keep one of the two", s.name)
 		case p.api != "" && preset.messagesAPI:
 			return s.errorf("%s has an api, but Anthropic has only one; remove it", s.name)
-		case strays:
+		case misdirected:
 			return s.errorf("%s would send %s elsewhere than %s; put this server's key in a variable of another name", s.name, owner.keyVariable, origin(owner.BaseURL))
 		}
 		p.Preset, p.BaseURL = preset.Name, preset.address(p.BaseURL)
