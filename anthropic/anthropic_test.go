@@ -65,9 +65,9 @@ var dialect = braintest.Dialect{
 	WithHeaders: func(b braintest.Brain, headers map[string]string) braintest.Brain {
 		return b.(*anthropic.Brain).WithHeaders(headers)
 	},
-	Ponders:    start(2, `{"type":"thinking","thinking":""}`),
-	EffortPath: "output_config.effort",
-	Frames:     frames,
+	BeginsThinking: start(2, `{"type":"thinking","thinking":""}`),
+	EffortPath:     "output_config.effort",
+	Frames:         frames,
 	Whole: func(text string) string {
 		return `{"type":"message","content":[{"type":"text","text":` + braintest.Quote(text) + `}],"stop_reason":"end_turn"}`
 	},

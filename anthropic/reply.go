@@ -62,11 +62,11 @@ const blockBytes = 200
 
 // reading is a reply as far as it has come.
 type reading struct {
-	x      *model.Exchange
-	afresh bool // see opaque
-	blocks []*replyBlock
-	ending ending
-	usage  usage
+	x               *model.Exchange
+	thinkingDropped bool // see opaque
+	blocks          []*replyBlock
+	ending          ending
+	usage           usage
 }
 
 func (r *reading) ReadStream() error {
@@ -130,7 +130,7 @@ func (r *reading) start(index int, b replyBlock) {
 		return
 	}
 	if b.Type == "thinking" {
-		r.x.Ponders()
+		r.x.BeginsThinking()
 	}
 	b.index = index
 	r.blocks = append(r.blocks, &b)
@@ -163,7 +163,7 @@ func (r *reading) Reply() crows.Reply {
 		CachedTokens:     max(0, u.CacheRead),
 		CacheWriteTokens: max(0, u.CacheWrite),
 	}
-	kept := opaque{Afresh: r.afresh}
+	kept := opaque{ThinkingDropped: r.thinkingDropped}
 	for i, b := range r.blocks {
 		place := block{Type: b.Type, Signature: b.Signature + string(b.signature), Data: b.Data}
 		switch b.Type {
@@ -179,7 +179,7 @@ func (r *reading) Reply() crows.Reply {
 		}
 		kept.Blocks = append(kept.Blocks, place)
 	}
-	if len(reply.ToolCalls) > 0 && (r.afresh || slices.ContainsFunc(kept.Blocks, block.isThinking)) {
+	if len(reply.ToolCalls) > 0 && (r.thinkingDropped || slices.ContainsFunc(kept.Blocks, block.isThinking)) {
 		reply.Opaque, _ = json.Marshal(kept) // it holds only strings
 	}
 	return reply

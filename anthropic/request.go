@@ -23,7 +23,7 @@ type request struct {
 	Output    output    `json:"output_config,omitzero"`
 	Thinking  thinking  `json:"thinking,omitzero"`
 
-	afresh bool // earlier thinking was refused, and is left out
+	thinkingDropped bool // earlier thinking was refused, and is left out
 }
 
 type output struct {
@@ -78,9 +78,9 @@ type tool struct {
 // in its place; the other blocks have only their type, since the chat's turn holds the rest.
 type opaque struct {
 	Blocks []block `json:"blocks"`
-	// Afresh says that the reply came without the thinking of the steps before it. Its own is bound
-	// to that prompt, so theirs stays out.
-	Afresh bool `json:"afresh,omitempty"`
+	// ThinkingDropped says that this reply was asked for without the thinking of earlier steps. Its
+	// own thinking is valid only with that same prompt, so later calls must leave theirs out too.
+	ThinkingDropped bool `json:"afresh,omitempty"`
 }
 
 var cacheMark = json.RawMessage(`{"type":"ephemeral"}`)
@@ -96,7 +96,7 @@ func newRequest(call crows.Call) model.Request {
 		if turn.Opaque != nil && json.Unmarshal(turn.Opaque, &kept) != nil { // it may be another brain's
 			kept = opaque{}
 		}
-		if kept.Afresh {
+		if kept.ThinkingDropped {
 			r.dropThinking()
 		}
 		r.Messages = append(r.Messages, message{turn.Role, withThinking(content(turn), kept)})
@@ -105,7 +105,7 @@ func newRequest(call crows.Call) model.Request {
 		r.Tools = append(r.Tools, tool{t.Name, t.Description, model.Schema(t)})
 	}
 	keepLastMarks(r.Messages, maxCacheMarks-len(r.System))
-	newReader := func(x *model.Exchange) model.Reader { return &reading{x: x, afresh: r.afresh} }
+	newReader := func(x *model.Exchange) model.Reader { return &reading{x: x, thinkingDropped: r.thinkingDropped} }
 	return model.Request{Path: "v1/messages", Body: r, Extras: r.addExtras(call), NewReader: newReader}
 }
 
@@ -115,7 +115,7 @@ func (r *request) addExtras(call crows.Call) (extras []model.Extra) {
 		// Thinking is bound to all that came before it, and refused once any of that has changed.
 		extras = append(extras, model.Extra{
 			Signs: []string{"bound to a different conversation", "signature", "`redacted_thinking` block"},
-			Drop:  func() { r.dropThinking(); r.afresh = true },
+			Drop:  func() { r.dropThinking(); r.thinkingDropped = true },
 		})
 	}
 	if call.Effort == "" {

@@ -112,7 +112,7 @@ func (t *toolCalls) callFor(piece toolCallDelta) *growingCall {
 		}
 	}
 	switch {
-	case inPlace != nil && !t.isFollowedBy(inPlace, piece):
+	case inPlace != nil && !t.startsNextCall(inPlace, piece):
 		return inPlace
 	case inPlace == nil && piece.Function.Name == "" && len(t.calls) > 0:
 		last := t.calls[len(t.calls)-1]
@@ -123,9 +123,9 @@ func (t *toolCalls) callFor(piece toolCallDelta) *growingCall {
 	return nil
 }
 
-// isFollowedBy reports whether a piece in a call's place starts the next call. Calls of one tool
+// startsNextCall reports whether a piece in a call's place starts the next call. Calls of one tool
 // that nothing tells apart grow as one, and model.Arguments parts them.
-func (t *toolCalls) isFollowedBy(c *growingCall, piece toolCallDelta) bool {
+func (t *toolCalls) startsNextCall(c *growingCall, piece toolCallDelta) bool {
 	switch {
 	case piece.Function.Name == "" || c.name == "" || t.continuesName(c, piece):
 		return false

@@ -85,7 +85,7 @@ func (r *responsesReading) ReadStream() error {
 		switch kind := strings.TrimPrefix(cmp.Or(e.Type, sent.Name), "response."); kind {
 		case "output_item.added":
 			if e.Item.Type == "reasoning" {
-				r.x.Ponders()
+				r.x.BeginsThinking()
 			}
 			r.at(e.Index, e.Item.Type).describe(r.x, e.Item)
 		case "output_item.done":

@@ -76,10 +76,10 @@ var responses = braintest.Dialect{
 	Whole: func(text string) string {
 		return `{"object":"response","status":"completed","error":null,"output":[` + messageItem("", text) + `]}`
 	},
-	KeepAlive:  event("in_progress", "") + "event: keepalive\ndata: {\"type\":\"keepalive\"}\n\n",
-	Overloaded: event("failed", `,"response":{"status":"failed","error":{"code":"server_error","message":"Overloaded"}}`),
-	Ponders:    itemEvent("added", 2, `{"type":"reasoning"}`),
-	EffortPath: "reasoning.effort",
+	KeepAlive:      event("in_progress", "") + "event: keepalive\ndata: {\"type\":\"keepalive\"}\n\n",
+	Overloaded:     event("failed", `,"response":{"status":"failed","error":{"code":"server_error","message":"Overloaded"}}`),
+	BeginsThinking: itemEvent("added", 2, `{"type":"reasoning"}`),
+	EffortPath:     "reasoning.effort",
 }
 
 func TestResponsesConformance(t *testing.T) { braintest.Run(t, responses) }

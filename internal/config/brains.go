@@ -27,15 +27,15 @@ func (p Provider) forFlock() crows.Provider {
 		Temperature:       cmp.Or(p.temperature, p.preset().temperature),
 		ContextTokens:     p.limits.context,
 		MaxReplyTokens:    p.limits.reply,
-		WindowTokens:      p.limits.realWindow,
+		WindowTokens:      p.limits.modelContext,
 		MaxInFlight:       p.maxInFlight,
 		RequestsPerMinute: p.requestsPerMinute,
 	}
 }
 
-// limits are a provider's, in tokens. One is 0 where the guardrails' value holds, so that a stall
-// names the setting that binds.
-type limits struct{ context, reply, realWindow int }
+// limits are a provider's sizes, in tokens. A size that comes from the guardrails is left at 0, so
+// that a stall tells the user to raise the guardrail and not the provider's setting.
+type limits struct{ context, reply, modelContext int }
 
 func (c *Config) limitsOf(p Provider) (l limits, err error) {
 	set := p.window.over(c.window)
@@ -49,13 +49,13 @@ func (c *Config) limitsOf(p Provider) (l limits, err error) {
 		l.reply = 0
 	}
 	if set.context == 0 {
-		l.realWindow = p.vendor().realWindow
+		l.modelContext = p.vendor().modelContext
 	}
 	return l, nil
 }
 
-// vendor gives whose models a provider serves, also through a gateway, if that is known. The first
-// preset stands for any compatible server, so there the address alone tells.
+// vendor gives the preset of whoever makes a provider's models: by the address if that is a vendor's,
+// else by the provider's preset. The preset openai alone proves nothing, since any server may use it.
 func (p Provider) vendor() Preset {
 	if vendor, ok := vendorAt(p.BaseURL); ok || p.Preset == presets[0].Name {
 		return vendor
@@ -71,12 +71,12 @@ type brain interface {
 func (p Provider) brain() brain {
 	switch {
 	case p.key == "" && p.keyVariable != "":
-		return keyless{&crows.Fault{
+		return missingSecret{&crows.Fault{
 			Message: fmt.Sprintf("there is no key for %s", p.BaseURL),
 			Advice:  fmt.Sprintf("Give one when you connect the model, or set %s and start Crows again.", p.keyVariable),
 		}}
 	case p.unsetVariable != "":
-		return keyless{&crows.Fault{
+		return missingSecret{&crows.Fault{
 			Message: fmt.Sprintf("a header for %s needs the variable %s", p.BaseURL, p.unsetVariable),
 			Advice:  fmt.Sprintf("Set %s to one line of text, and start Crows again.", p.unsetVariable),
 		}}
@@ -90,15 +90,15 @@ func (p Provider) brain() brain {
 	}
 }
 
-// keyless stands in for a provider whose secret is missing. That must not stop the start, since the
+// missingSecret stands in for a provider whose secret is missing. That must not stop the start, since the
 // other providers still work, and no prompt should travel only to be turned away.
-type keyless struct{ fault *crows.Fault }
+type missingSecret struct{ fault *crows.Fault }
 
-func (k keyless) Think(context.Context, crows.Call) (crows.Reply, error) {
+func (k missingSecret) Think(context.Context, crows.Call) (crows.Reply, error) {
 	return crows.Reply{}, k.fault
 }
-func (k keyless) Models(context.Context) ([]string, error) { return nil, k.fault }
+func (k missingSecret) Models(context.Context) ([]string, error) { return nil, k.fault }
 
-func (k keyless) Embed(context.Context, string, []string) ([][]float32, int64, error) {
+func (k missingSecret) Embed(context.Context, string, []string) ([][]float32, int64, error) {
 	return nil, 0, k.fault
 }

@@ -43,7 +43,7 @@ func EditProvider(form Form) Change {
 func SaveProvider(form Form) Change {
 	return func(c *Config) (*Config, error) {
 		chosen := form.Default || len(c.Providers) == 0
-		c = c.gathered()
+		c = c.withDefaultAsEntry()
 		want, err := c.fromForm(form)
 		if err != nil {
 			return nil, err
@@ -63,9 +63,9 @@ func SaveProvider(form Form) Change {
 		if !chosen {
 			first = c.Providers[0]
 		}
-		_, warmed := form.Details["temperature"]
+		_, setsTemperature := form.Details["temperature"]
 		if !next.has(want) || !next.keeps(c, want.Name) || next.Providers[0].Name != first.Name ||
-			warmed && first.Name == want.Name && c.given.temperature != nil {
+			setsTemperature && first.Name == want.Name && c.given.temperature != nil {
 			return nil, c.overridden()
 		}
 		return next, nil
@@ -75,7 +75,7 @@ func SaveProvider(form Form) Change {
 // RemoveProvider is the change that takes a provider and its key out of the file.
 func RemoveProvider(name string) Change {
 	return func(c *Config) (*Config, error) {
-		c = c.gathered()
+		c = c.withDefaultAsEntry()
 		p, ok := named(c.Providers, name)
 		if !ok {
 			return nil, noProvider(name)
@@ -117,7 +117,7 @@ func (c *Config) editsFor(form Form, want Provider) (edits []edit) {
 	}
 	if !isEntry || want.Preset != old.Preset || want.BaseURL != old.BaseURL {
 		set("preset", want.Preset)
-		set("base_url", want.ownAddress())
+		set("base_url", want.customAddress())
 	}
 	if old.Name != "" && want.BaseURL != old.BaseURL {
 		set("api_key", "")
@@ -137,18 +137,18 @@ func (c *Config) editsFor(form Form, want Provider) (edits []edit) {
 	return edits
 }
 
-// ownAddress gives the base URL, unless it is the preset's.
-func (p Provider) ownAddress() string {
+// customAddress gives the base URL, unless it is the preset's.
+func (p Provider) customAddress() string {
 	if p.BaseURL == p.preset().BaseURL {
 		return ""
 	}
 	return p.BaseURL
 }
 
-// gathered gives the same settings, with the default provider under providers like any other, and
-// only its name at the top level. There its address, key and model would pass to the next default.
-// Where variables lean on those keys, they stay.
-func (c *Config) gathered() *Config {
+// withDefaultAsEntry moves the top-level address, key, model and temperature into an entry under
+// providers. At the top level they would pass to whichever provider is the default next. They are
+// left in place if moving them would change any provider, as it can where variables add to them.
+func (c *Config) withDefaultAsEntry() *Config {
 	p, err := c.pick(c.saved)
 	if err != nil || c.given.provider+c.given.baseURL != "" && c.saved.provider+c.saved.baseURL == "" {
 		return c

@@ -30,11 +30,10 @@ type Connector struct {
 // state is replaced, never changed.
 type state struct {
 	config  *Config // in use
-	problem string  // why the file is not, if it is not
+	problem string  // the mistake that keeps the file from being used, if any
 
-	// The file need not be read again while it looks like seen, which is nil for no file.
-	seen    fs.FileInfo
-	settled bool
+	seen    fs.FileInfo // the file when it was last read; nil if there was none
+	settled bool        // it was then old enough for any later write to change its time
 }
 
 // Use puts settings to use, or refuses them. It is Flock.Configure.
@@ -79,14 +78,14 @@ func (c *Connector) Reload(use Use, log *slog.Logger) {
 	}
 	next := &state{config: old.config, seen: seen, settled: seen == nil || time.Since(seen.ModTime()).Abs() > clockStep}
 	if err == nil && text != old.config.text {
-		next.config, err = old.config.takeUp(text, use)
+		next.config, err = old.config.apply(text, use)
 	}
 	if err != nil {
 		next.problem = err.Error()
 	}
 	c.state.Store(next)
 
-	switch waiting := c.awaitsRestart(next.config); {
+	switch waiting := c.keysNeedingRestart(next.config); {
 	case err != nil && next.problem != old.problem:
 		log.Error("the settings stay as they were, since crows.yaml has a mistake", "error", err)
 	case next.config != old.config && waiting != "":
@@ -96,8 +95,8 @@ func (c *Connector) Reload(use Use, log *slog.Logger) {
 	}
 }
 
-// takeUp puts a new text of the file to use. If it cannot, it gives c.
-func (c *Config) takeUp(text string, use Use) (*Config, error) {
+// apply puts a new text of the file to use. If it cannot, it gives c.
+func (c *Config) apply(text string, use Use) (*Config, error) {
 	next, err := c.withFile(text)
 	if err == nil {
 		err = use(next.Settings())
@@ -120,8 +119,8 @@ func looksSame(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
 }
 
-// awaitsRestart names the keys that have changed, and that only a start takes up.
-func (c *Connector) awaitsRestart(now *Config) string {
+// keysNeedingRestart names the keys that have changed, and that only a start takes up.
+func (c *Connector) keysNeedingRestart(now *Config) string {
 	var names []string
 	for _, key := range []struct {
 		name    string
@@ -146,7 +145,7 @@ type FileStatus struct {
 }
 
 func (c *Connector) status(s *state) FileStatus {
-	return FileStatus{c.start.DatabaseURL == "", s.problem, c.awaitsRestart(s.config)}
+	return FileStatus{c.start.DatabaseURL == "", s.problem, c.keysNeedingRestart(s.config)}
 }
 
 // Check reports what Save would refuse, and changes nothing.

@@ -148,7 +148,7 @@ func (c *Config) fromForm(form Form) (Provider, error) {
 		return p, err
 	}
 	// Another preset brings its own address, unless the old one was chosen and no key is at stake.
-	if p.Preset != old.Preset && words.Blank(form.BaseURL) && (fresh.key != "" || old.ownAddress() == "") {
+	if p.Preset != old.Preset && words.Blank(form.BaseURL) && (fresh.key != "" || old.customAddress() == "") {
 		p.BaseURL = fresh.BaseURL
 	}
 	if p.BaseURL != old.BaseURL {

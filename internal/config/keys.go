@@ -16,8 +16,8 @@ func (s setting) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s line %d: %w", s.file, s.line, fmt.Errorf(format, args...))
 }
 
-// senseless refuses a value that is no secret.
-func (s setting) senseless(want string) error {
+// invalid refuses a value that is no secret.
+func (s setting) invalid(want string) error {
 	return s.errorf("%s is %.60q; set it to %s", s.name, s.text, want)
 }
 

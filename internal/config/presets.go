@@ -25,24 +25,24 @@ type Preset struct {
 
 	messagesAPI bool   // Anthropic's, not OpenAI's
 	effortField string // see openai.Config
-	// realWindow is a context that the vendor's usual chat models have. A smaller one refuses the call.
-	realWindow  int
-	window      window
-	maxInFlight int
-	temperature *float64
+	// modelContext is the context of the vendor's usual chat models. A model with less refuses a longer call.
+	modelContext int
+	window       window
+	maxInFlight  int
+	temperature  *float64
 }
 
 // presets holds the default first.
 var presets = []Preset{
-	{Name: "openai", Title: "OpenAI or compatible", BaseURL: "https://api.openai.com/v1", NeedsKey: true, keyVariable: "OPENAI_API_KEY", realWindow: 128_000},
-	{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, keyVariable: "ANTHROPIC_API_KEY", realWindow: 1_000_000, messagesAPI: true},
-	{Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true, keyVariable: "GEMINI_API_KEY", realWindow: 1_000_000},
-	{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true, keyVariable: "OPENROUTER_API_KEY", realWindow: 128_000, effortField: "reasoning"},
-	{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", NeedsKey: true, keyVariable: "DEEPSEEK_API_KEY", realWindow: 128_000},
-	{Name: "azure", Title: "Azure OpenAI", domains: azureDomains, NeedsKey: true, keyVariable: "AZURE_OPENAI_API_KEY", realWindow: 128_000},
-	{Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", NeedsKey: true, keyVariable: "MISTRAL_API_KEY", realWindow: 128_000},
-	{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", NeedsKey: true, keyVariable: "GROQ_API_KEY", realWindow: 128_000},
-	{Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, keyVariable: "XAI_API_KEY", realWindow: 128_000},
+	{Name: "openai", Title: "OpenAI or compatible", BaseURL: "https://api.openai.com/v1", NeedsKey: true, keyVariable: "OPENAI_API_KEY", modelContext: 128_000},
+	{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, keyVariable: "ANTHROPIC_API_KEY", modelContext: 1_000_000, messagesAPI: true},
+	{Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true, keyVariable: "GEMINI_API_KEY", modelContext: 1_000_000},
+	{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true, keyVariable: "OPENROUTER_API_KEY", modelContext: 128_000, effortField: "reasoning"},
+	{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", NeedsKey: true, keyVariable: "DEEPSEEK_API_KEY", modelContext: 128_000},
+	{Name: "azure", Title: "Azure OpenAI", domains: azureDomains, NeedsKey: true, keyVariable: "AZURE_OPENAI_API_KEY", modelContext: 128_000},
+	{Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", NeedsKey: true, keyVariable: "MISTRAL_API_KEY", modelContext: 128_000},
+	{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", NeedsKey: true, keyVariable: "GROQ_API_KEY", modelContext: 128_000},
+	{Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, keyVariable: "XAI_API_KEY", modelContext: 128_000},
 	// Ollama cuts a longer prompt without a word, and queues a second call behind the first. At its
 	// own temperature of 1, a small model cannot keep to Quill's format.
 	{Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1", window: window{context: 4096, reply: 1024}, maxInFlight: 1, temperature: new(0.2)},

@@ -92,7 +92,7 @@ func temperature(into **float64) reader {
 	return single(func(s setting, text string) error {
 		n, ok := number(text)
 		if !ok || n > 2 {
-			return s.senseless("a number from 0 to 2, such as 0.2")
+			return s.invalid("a number from 0 to 2, such as 0.2")
 		}
 		*into = &n
 		return nil
@@ -102,7 +102,7 @@ func temperature(into **float64) reader {
 func oneOf(into *string, choices ...string) reader {
 	return single(func(s setting, text string) error {
 		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
-			return s.senseless(strings.Join(choices, " or "))
+			return s.invalid(strings.Join(choices, " or "))
 		}
 		return nil
 	})

@@ -151,12 +151,12 @@ func TestHeadersStayWithTheirAddress(t *testing.T) {
 		t.Errorf("another address gets %v", got)
 	}
 	azure := mustLoad(t, "providers: {azure: {base_url: 'https://ours.openai.azure.com', headers: {api-key: k}}}", nil)
-	if _, stalls := azure.Brains()[0].Brain.(keyless); stalls {
+	if _, stalls := azure.Brains()[0].Brain.(missingSecret); stalls {
 		t.Error("a key in a header does not count as one")
 	}
 }
 
-func TestSenselessProvidersAreRefusedWithoutTheirSecrets(t *testing.T) {
+func TestInvalidProvidersAreRefusedWithoutTheirSecrets(t *testing.T) {
 	entry := func(keys string) string { return "providers: {work: {base_url: '" + here + "', " + keys + "}}" }
 	for file, says := range map[string]string{
 		"provider: azure":                               "NAME.openai.azure.com",

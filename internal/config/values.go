@@ -59,7 +59,7 @@ func yesOrNo(into *bool) reader {
 		case "false", "no", "off":
 			*into = false
 		default:
-			return s.senseless("true or false")
+			return s.invalid("true or false")
 		}
 		return nil
 	})
@@ -84,7 +84,7 @@ func whole(into *int, least int) reader {
 	return single(func(s setting, text string) error {
 		n, ok := number(text)
 		if !ok || n != math.Trunc(n) || n < float64(least) || n > maxWhole || pointOrThousands.MatchString(text) {
-			return s.senseless("a whole number in plain digits, " + strconv.Itoa(least) + " or more")
+			return s.invalid("a whole number in plain digits, " + strconv.Itoa(least) + " or more")
 		}
 		*into = int(n)
 		return nil
@@ -108,7 +108,7 @@ func size(into *int, least int) reader {
 				return nil
 			}
 		}
-		return s.senseless("a size such as 256KiB or 10MiB")
+		return s.invalid("a size such as 256KiB or 10MiB")
 	})
 }
 
@@ -116,7 +116,7 @@ func amount(into *float64) reader {
 	return single(func(s setting, text string) error {
 		n, ok := number(strings.Trim(text, "$€£¥ \u00a0"))
 		if !ok {
-			return s.senseless("an amount such as 2.50, with a point for decimals, or to 0")
+			return s.invalid("an amount such as 2.50, with a point for decimals, or to 0")
 		}
 		*into = n
 		return nil
@@ -130,7 +130,7 @@ func duration(into *time.Duration) reader {
 	return single(func(s setting, text string) error {
 		d, err := time.ParseDuration(shortUnits.Replace(strings.ToLower(text)))
 		if err != nil || d <= 0 {
-			return s.senseless("a time with its unit, such as 90s or 5m")
+			return s.invalid("a time with its unit, such as 90s or 5m")
 		}
 		*into = d
 		return nil
@@ -145,7 +145,7 @@ func listenAddress(into *string) reader {
 		}
 		host, port, err := net.SplitHostPort(text)
 		if err != nil || !isPort(port) || strings.ContainsAny(host, " /") {
-			return s.senseless("a host and a port, such as " + DefaultAddr)
+			return s.invalid("a host and a port, such as " + DefaultAddr)
 		}
 		*into = text
 		return nil
@@ -165,7 +165,7 @@ func webAddress(into *string, example string) reader {
 		}
 		u, ok := parseWebAddress(text)
 		if !ok {
-			return s.senseless("an address that starts with http:// or https://, such as " + example)
+			return s.invalid("an address that starts with http:// or https://, such as " + example)
 		}
 		u.Host = strings.ToLower(u.Host)
 		*into = strings.TrimRight(u.String(), "/")

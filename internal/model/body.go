@@ -14,7 +14,8 @@ const (
 
 var errEndless = errors.New("the response has no end")
 
-// body is a response's body, bounded, with what an SSE decoder would lose kept from it.
+// body is a response's body with a limit on its size. It keeps its last bytes, where a server may
+// have written an error that is not an event.
 type body struct {
 	io.Closer
 	source *bufio.Reader
@@ -61,7 +62,7 @@ func (b *body) Read(p []byte) (n int, err error) {
 	return n, b.err
 }
 
-// failure gives what ended the body, unless the server did.
+// failure gives the error that ended the body, or nil if the server closed it cleanly.
 func (b *body) failure() error {
 	if errors.Is(b.err, io.EOF) {
 		return nil

@@ -83,7 +83,7 @@ func (x *Exchange) think(request Request) (crows.Reply, error) {
 	reader := request.NewReader(x)
 	whole, err := x.send(request.Path, request.Body, maxEventBytes)
 	switch {
-	case crowded(whole):
+	case hasTooManyValues(whole):
 		err = x.Faults.Endless()
 	case whole != nil:
 		err = reader.ReadWhole(whole)
@@ -138,7 +138,7 @@ func (x *Exchange) send(path string, request any, maxBytes int) (whole []byte, e
 // Decode reads an event into a brain's struct, unless it is an error. A blank one leaves it as it is.
 func (x *Exchange) Decode(event Event, into any) error {
 	switch {
-	case crowded(event.Data):
+	case hasTooManyValues(event.Data):
 		return x.Faults.Endless()
 	case event.Name == "error" || fault.Present(event.Data):
 		return x.Faults.Within(event.Data)
@@ -177,9 +177,9 @@ func (x *Exchange) explain(err error) error {
 // a provider can send those for half an hour.
 func (x *Exchange) Progress() { x.WaitAtMost(x.idle) }
 
-// Ponders notes that the model has begun to think, perhaps in silence. What follows may take as
+// BeginsThinking notes that the model has begun to think, perhaps in silence. What follows may take as
 // long as a first piece.
-func (x *Exchange) Ponders() {
+func (x *Exchange) BeginsThinking() {
 	x.wait = x.longWait()
 	x.watchdog.Reset(x.wait)
 }

@@ -48,7 +48,7 @@ type Request struct {
 
 // Extra is a part of a request that a call can do without, and that some servers refuse.
 type Extra struct {
-	// Name has a refusal remembered for the model. Without one, it holds for this call alone.
+	// Name, if set, lets a refusal be remembered, so that the model is not sent this extra again.
 	Name string
 	// Signs are words in lower case, any of which shows that a refusal is about this extra.
 	Signs []string
@@ -86,7 +86,7 @@ func (s Server) Think(ctx context.Context, call crows.Call, request Request) (cr
 	for {
 		x := s.begin(ctx, call)
 		reply, err := x.think(request)
-		blamed := slices.IndexFunc(sent, func(extra Extra) bool { return x.blames(extra, err) })
+		blamed := slices.IndexFunc(sent, func(extra Extra) bool { return x.refusedFor(extra, err) })
 		if blamed < 0 {
 			for _, extra := range dropped {
 				if err == nil && extra.Name != "" {
@@ -101,8 +101,8 @@ func (s Server) Think(ctx context.Context, call crows.Call, request Request) (cr
 	}
 }
 
-// blames reports whether the server turned the request away for this extra.
-func (x *Exchange) blames(extra Extra, err error) bool {
+// refusedFor reports whether the server turned the request away for this extra.
+func (x *Exchange) refusedFor(extra Extra, err error) bool {
 	sorted, ok := errors.AsType[*crows.Fault](err)
 	if !ok || sorted.Kind != crows.FaultFinal || x.status != http.StatusBadRequest && x.status != http.StatusUnprocessableEntity {
 		return false

@@ -77,7 +77,7 @@ func (x *Exchange) TakeCall() bool {
 // Cut reports whether the reply has used up its room.
 func (x *Exchange) Cut() bool { return x.room.cut }
 
-// crowded reports whether JSON has more values than any reply needs.
-func crowded(data []byte) bool {
+// hasTooManyValues reports whether JSON has more values than any reply needs.
+func hasTooManyValues(data []byte) bool {
 	return len(data) > maxEventValues && !jsonsize.Fits(data, maxEventValues)
 }

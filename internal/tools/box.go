@@ -60,7 +60,7 @@ type Runner func(ctx context.Context, id string, arguments json.RawMessage) (str
 
 // Tools starts a server if need be, and gives its tools, which call run.
 func (b *Box) Tools(ctx context.Context, name string, run Runner) (tools []record.RunnableTool, err error) {
-	defer survive(&err)
+	defer recoverAsError(&err)
 	s, err := b.server(name)
 	if err != nil {
 		return nil, err

@@ -77,7 +77,7 @@ func spawn(settings Settings, log func(line string)) (*child, error) {
 		var reading sync.WaitGroup
 		reading.Go(func() { c.readMessages(stdout, toMessages) })
 		reading.Go(func() { c.readRemarks(stderr) })
-		_ = cmd.Wait() // lastWords tells how it ended
+		_ = cmd.Wait() // exitReport tells how it ended
 		killGroup(cmd.Process)
 		_, _ = toStdout.Close(), toStderr.Close()
 		reading.Wait()
@@ -166,8 +166,8 @@ func (c *child) remark(printed []byte) {
 	c.said = append(c.said[max(0, len(c.said)-keptLines+1):], line)
 }
 
-// lastWords says how a child that hung up ended, and what it printed last.
-func (c *child) lastWords() string {
+// exitReport says how a child that hung up ended, and what it printed last.
+func (c *child) exitReport() string {
 	words := "it stopped answering"
 	if c.endsWithin(exitGrace) {
 		words = "it ended with " + c.cmd.ProcessState.String()

@@ -31,9 +31,9 @@ func refusalIn(err error) *jsonrpc.Error {
 	return nil
 }
 
-// survive, deferred, turns a panic into an error. It is for the goroutines that read what a server
+// recoverAsError, deferred, turns a panic into an error. It is for the goroutines that read what a server
 // sent, where no turn is above to catch one.
-func survive(err *error) {
+func recoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("reading what it sent failed: %v", cause)
 	}
@@ -53,7 +53,7 @@ func (l *link) explain(err error) string {
 	case errors.Is(err, errOversized):
 		cause = errOversized.Error()
 	case c != nil && hungUp:
-		cause = c.lastWords()
+		cause = c.exitReport()
 	}
 	return l.server.redact(cause)
 }

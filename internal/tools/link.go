@@ -72,7 +72,7 @@ func open(s *server) *link {
 }
 
 func (l *link) start(life context.Context) (err error) {
-	defer survive(&err)
+	defer recoverAsError(&err)
 	if l.server.Unusable != nil {
 		return l.server.Unusable
 	}

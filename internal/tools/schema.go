@@ -25,8 +25,8 @@ var (
 // fails the whole call: a plain object with properties, of no stated dialect. It may allow more than
 // the given one does; the server checks the arguments anyway.
 func schema(given any) json.RawMessage {
-	m := mender{followed: map[string]bool{}, branches: map[string]string{}}
-	top, _ := m.mend(given).(object)
+	m := simplifier{followed: map[string]bool{}, branches: map[string]string{}}
+	top, _ := m.simplify(given).(object)
 	m.top = top
 
 	plain := object{}
@@ -55,19 +55,19 @@ func schema(given any) json.RawMessage {
 	return data
 }
 
-type mender struct {
+type simplifier struct {
 	top      object
 	followed map[string]bool   // references, each once, since they may form a circle
 	branches map[string]string // what must move to $defs, by its name there
 	sets     []string          // what each alternative requires beyond the others
 }
 
-// mend gives a copy of a schema, or of a list of them, without what providers refuse at any depth.
-func (m *mender) mend(given any) any {
+// simplify gives a copy of a schema, or of a list of them, without what providers refuse at any depth.
+func (m *simplifier) simplify(given any) any {
 	if list, ok := given.([]any); ok {
 		mended := make([]any, len(list))
 		for i, item := range list {
-			mended[i] = m.mend(item)
+			mended[i] = m.simplify(item)
 		}
 		return mended
 	}
@@ -82,11 +82,11 @@ func (m *mender) mend(given any) any {
 		case value == nil && keyword != "const" && keyword != "default":
 		case keyword == "required" && !isList:
 		case slices.Contains(nestedSchemas, keyword):
-			s[keyword] = m.mend(value)
+			s[keyword] = m.simplify(value)
 		case slices.Contains(namedSchemas, keyword):
 			named := object{}
 			for name, part := range objectAt(old, keyword) {
-				named[name] = asSchema(m.mend(part))
+				named[name] = asSchema(m.simplify(part))
 			}
 			s[keyword] = named
 		default:
@@ -109,7 +109,7 @@ func (m *mender) mend(given any) any {
 
 // flatten gives the properties of a schema and of all that it combines, and those that are
 // required whichever alternative is taken.
-func (m *mender) flatten(s object) (properties object, required []string) {
+func (m *simplifier) flatten(s object) (properties object, required []string) {
 	properties = object{}
 	maps.Copy(properties, objectAt(s, "properties"))
 	require := func(names ...string) {
@@ -142,7 +142,7 @@ func (m *mender) flatten(s object) (properties object, required []string) {
 }
 
 // either is flatten for alternatives. A property that they describe differently may be any of those.
-func (m *mender) either(alternatives []any) (properties object, common []string) {
+func (m *simplifier) either(alternatives []any) (properties object, common []string) {
 	forms, needs := map[string][]any{}, [][]string{}
 	for i, alternative := range alternatives {
 		own, needed := m.flatten(asSchema(alternative))
@@ -173,7 +173,7 @@ func (m *mender) either(alternatives []any) (properties object, common []string)
 }
 
 // resolve gives what a reference such as #/$defs/Page points at, or the schema that allows anything.
-func (m *mender) resolve(ref string) object {
+func (m *simplifier) resolve(ref string) object {
 	var at any = m.top
 	for step := range strings.SplitSeq(strings.TrimPrefix(ref, "#/"), "/") {
 		list, _ := at.([]any)

@@ -167,7 +167,7 @@ func within[T any](ctx context.Context, limit time.Duration, request func(contex
 	go func() {
 		var o outcome
 		defer func() { done <- o }()
-		defer survive(&o.err)
+		defer recoverAsError(&o.err)
 		o.value, o.err = request(ctx)
 	}()
 	select {

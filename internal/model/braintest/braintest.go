@@ -40,8 +40,8 @@ type Dialect struct {
 	KeepAlive string
 	// Overloaded is an error event that may pass, with the message "Overloaded".
 	Overloaded string
-	// Ponders is an event that starts a stretch of thinking, if the format has one.
-	Ponders string
+	// BeginsThinking is an event that starts a stretch of thinking, if the format has one.
+	BeginsThinking string
 	// EffortPath is where a request has the call's effort, with dots between the keys.
 	EffortPath string
 }

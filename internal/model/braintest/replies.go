@@ -175,11 +175,11 @@ func (d Dialect) timesOut(t *testing.T) {
 }
 
 func (d Dialect) waitsForSilentThought(t *testing.T) {
-	if d.Ponders == "" {
+	if d.BeginsThinking == "" {
 		t.Skip("this format does not announce thinking")
 	}
 	origin := listen(t, func(w http.ResponseWriter, r *http.Request) {
-		send(w, r, d.unfinished("Let me think.")+d.Ponders)
+		send(w, r, d.unfinished("Let me think.")+d.BeginsThinking)
 		<-r.Context().Done()
 	})
 	_, err := d.New(origin, Key, 100*time.Millisecond).Think(t.Context(), Ask("Well?"))
