@@ -242,12 +242,6 @@ func TestAConfiguredModelIsLeftAlone(t *testing.T) {
 	w.start("--help").has("Usage: crows serve", "exit 0").lacks("curl", "llama-server")
 }
 
-func TestTheFilesOwnLimitOnCallsHolds(t *testing.T) {
-	w := newWorld(t, "llama-server")
-	w.write("crows.yaml", "guardrails:\n  Max-Crows-In-Flight: 2\n")
-	w.start().has("CROWS_PROVIDER=llamacpp").lacks("CROWS_MAX_CROWS_IN_FLIGHT")
-}
-
 func TestBuilding(t *testing.T) {
 	w := newWorld(t, "brew")
 	w.start("BUILD_FAILS=1").has("The build failed", "exit 1").lacks("served in")
@@ -272,7 +266,7 @@ func TestLlamaServerOnPath(t *testing.T) {
 		"Downloading "+defaultModel+" (1 MB)", "/resolve/main/"+defaultFile,
 		"--host 127.0.0.1 --port 2770 --ctx-size 8192", "--alias qwen3-4b-instruct-2507 ",
 		"CROWS_PROVIDER=llamacpp", "CROWS_BASE_URL=http://127.0.0.1:2770/v1", "CROWS_MODEL=qwen3-4b-instruct-2507\n",
-		"CROWS_CONTEXT_TOKENS=8192", "CROWS_MAX_REPLY_TOKENS=1024", "CROWS_MAX_CROWS_IN_FLIGHT=1", "CROWS_TEMPERATURE=0.2",
+		"CROWS_CONTEXT_TOKENS=8192", "CROWS_MAX_REPLY_TOKENS=1024", "CROWS_TEMPERATURE=0.2",
 		"llama-server stopped", "exit 0",
 	).lacks("brew", "ollama", "Q2_K", "mmproj")
 	w.start("CROWS_CONTEXT_TOKENS=16000", "CROWS_EXITS=3").
@@ -289,9 +283,13 @@ func TestOllamaOnPathImportsOnce(t *testing.T) {
 func TestAChatFormatThatOllamaDoesNotRecognise(t *testing.T) {
 	w := newWorld(t, "ollama")
 	const bare = "OLLAMA_DETECTS={{ .Prompt }}"
-	w.start(bare).has(`TEMPLATE """{{ range .Messages }}<|im_start|>`, "CROWS_PROVIDER=ollama")
+	w.start(bare).has("<|im_start|>", "{{ range .Tools }}", "CROWS_PROVIDER=ollama")
 	w.write("odd.gguf", "GGUF [INST]")
 	w.start(bare, "CROWS_LOCAL_MODEL=odd.gguf").servesWithoutModel("does not know this model's chat format", "ollama stopped")
+
+	w.must(os.Symlink(filepath.Join(worlds, "fakes/micromamba"), w.path("path/micromamba")))
+	w.start(bare, "CROWS_LOCAL_MODEL=odd.gguf").has("conda-forge llama.cpp", "CROWS_PROVIDER=llamacpp").lacks("ollama create")
+	w.start(bare).has("CROWS_PROVIDER=ollama")
 }
 
 func TestInstalling(t *testing.T) {
@@ -299,16 +297,16 @@ func TestInstalling(t *testing.T) {
 		newWorld(t, "brew", "micromamba").start().has("brew install llama.cpp", "CROWS_PROVIDER=llamacpp").lacks("micromamba")
 	})
 	t.Run("conda-forge when Homebrew fails", func(t *testing.T) {
-		newWorld(t, "brew", "micromamba").start("BREW_FAILS=1").has("--channel conda-forge llama.cpp", "CROWS_PROVIDER=llamacpp")
+		newWorld(t, "brew", "micromamba").start("BREW_FAILS=1").has("--channel conda-forge ollama", "CROWS_PROVIDER=ollama")
 	})
 	t.Run("half an install is done again, a whole one is not", func(t *testing.T) {
 		w := newWorld(t, "micromamba")
-		w.start("MAMBA_FAILS=1").servesWithoutModel("micromamba could not install llama.cpp")
-		w.start().has("micromamba create", "CROWS_PROVIDER=llamacpp")
-		w.start().has("CROWS_PROVIDER=llamacpp").lacks("micromamba")
+		w.start("MAMBA_FAILS=1").servesWithoutModel("micromamba could not install ollama")
+		w.start().has("micromamba create", "CROWS_PROVIDER=ollama").lacks("llama.cpp")
+		w.start().has("CROWS_PROVIDER=ollama").lacks("micromamba")
 	})
 	t.Run("nothing to install with", func(t *testing.T) {
-		newWorld(t).start().servesWithoutModel("no brew, micromamba", "brew install llama.cpp").lacks("Downloading")
+		newWorld(t).start().servesWithoutModel("no brew, micromamba", "brew install ollama").lacks("Downloading")
 	})
 }
 

@@ -14,20 +14,25 @@ need_program() {
 	for manager in brew micromamba mamba conda; do
 		have "$manager" || continue
 		tried=yes
-		say "Installing $2 with $manager."
-		if [ "$manager" = brew ]; then
-			run brew install "$2" >&2
-		else
-			install_from_conda_forge "$manager" "$1" "$2"
-		fi && locate "$1" >/dev/null && return
-		say "$manager could not install $2; its reason is above."
+		install_with "$manager" "$1" "$2" && return
 	done
 	[ -n "$tried" ] || say "There is no $1 on PATH, and no brew, micromamba, mamba or conda to install it with."
 	if [ "$1" = ollama ]; then
 		fail "Install Ollama from https://ollama.com/download, or with Homebrew: brew install ollama"
 	else
-		fail "Install Ollama from https://ollama.com/download, or llama.cpp with Homebrew: brew install llama.cpp"
+		fail "Install llama.cpp, for example with Homebrew: brew install llama.cpp"
 	fi
+}
+
+# install_with MANAGER PROGRAM PACKAGE
+install_with() {
+	say "Installing $3 with $1."
+	if [ "$1" = brew ]; then
+		run brew install "$3" >&2
+	else
+		install_from_conda_forge "$@"
+	fi && locate "$2" >/dev/null && return
+	fail "$1 could not install $3; its reason is above."
 }
 
 # install_from_conda_forge MANAGER PROGRAM PACKAGE

@@ -54,25 +54,27 @@ start_model() {
 	model_name=$(echo "${1##*/}" | tr '[:upper:]' '[:lower:]' | sed -E 's/[.-]gguf(:|$)/\1/; s/[^a-z0-9._-]/-/g; s/^[._-]+//' | cut -c 1-80)
 
 	need_gguf_server && mkdir -p "$folder" || return
-	if uses_ollama; then
+	if uses_ollama && [ ! -f "$folder/needs-llamacpp" ]; then
 		say "Starting $model_name with Ollama."
-		serve_with_ollama "$gguf" "$model_name" "$folder"
-	else
-		say "Starting $model_name with llama.cpp."
-		serve_with_llamacpp "$gguf" "$model_name"
+		serve_with_ollama "$gguf" "$model_name" "$folder" && return
+		[ -f "$folder/needs-llamacpp" ] || return
+		rm -rf "$folder/ollama"
 	fi
+	need_program llama-server llama.cpp || return
+	say "Starting $model_name with llama.cpp."
+	serve_with_llamacpp "$gguf" "$model_name"
 }
 
-# A server on PATH beats one installed here. Between equals llama.cpp wins: it
-# runs the file in place, with the chat template that the file carries.
+# A llama.cpp on PATH or from Homebrew comes first: it runs the file in place,
+# with the chat template that the file carries. That of conda-forge is built
+# without AVX and is ten times slower than its Ollama, so it comes last.
 uses_ollama() {
-	have llama-server && return 1
-	have ollama && return
-	! locate llama-server >/dev/null && locate ollama >/dev/null
+	! have llama-server
 }
 
 need_gguf_server() {
-	uses_ollama || need_program llama-server llama.cpp
+	have llama-server || locate ollama >/dev/null ||
+		{ have brew && install_with brew llama-server llama.cpp; } || need_program ollama ollama
 }
 
 # fetch_model MODEL FOLDER leaves FOLDER/model.gguf. What runs it is installed

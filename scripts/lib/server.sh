@@ -94,7 +94,8 @@ serve_with_ollama() {
 
 # import_gguf GGUF NAME MODELFILE
 # Where Ollama does not recognise a file's chat template it sends bare text,
-# and the model rambles. ChatML, which Qwen and many others use, is supplied.
+# and the model rambles. ChatML with tools, as Qwen and many others write it, is
+# supplied. Any other format is marked for llama.cpp.
 import_gguf() {
 	say "Importing the model into Ollama."
 	printf 'FROM "%s"\n' "$1" >"$3"
@@ -105,14 +106,9 @@ import_gguf() {
 	esac
 	if ! head -c 30000000 "$1" | LC_ALL=C grep -aqF '<|im_start|>'; then
 		stop_model_server
-		fail "Ollama does not know this model's chat format. Put llama-server on PATH, which reads it from the file: brew install llama.cpp" || return
+		: >"${3%/*}/needs-llamacpp"
+		fail "Ollama does not know this model's chat format. llama.cpp reads it from the file, but may be much slower." || return
 	fi
-	cat >>"$3" <<-'EOF'
-		TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
-		{{ .Content }}<|im_end|>
-		{{ end }}<|im_start|>assistant
-		"""
-		PARAMETER stop <|im_end|>
-	EOF
+	cat "$root/scripts/lib/chatml.modelfile" >>"$3"
 	create_in_ollama "$2" "$3"
 }
