@@ -57,6 +57,8 @@ func TestHeadersAreFoundAsAPersonWould(t *testing.T) {
 		{"a narrow lower tier", "Shop,Town,Sales,,Note/,,Plan,Sold/Quay,Oslo,1,2,ok", "HHD", "Shop: Quay | Town: Oslo | Sales Plan: 1 | Sales Sold: 2 | Note: ok"},
 		{"years as a tier", ",2025,,2026/Shop,In,Out,In,Out/Quay,1,2,3,4", "HHD", "Shop: Quay | 2025 In: 1 | 2025 Out: 2 | 2026 In: 3 | 2026 Out: 4"},
 		{"units", "Item,Weight,Price/,kg,-/Salt,15,2", "HHD", "Item: Salt | Weight (kg): 15 | Price: 2"},
+		{"units of two columns", "Item,Weight/,kg/Rye,3/Salt,15", "HHDD", "Item: Salt | Weight (kg): 15"},
+		{"a fence", "```csv/Item,Kilos/Salt,15/```", "THDT", "```"},
 		{"days as names", "Name,1,2,3,4/Ada,8,8,0,6", "HD", "Name: Ada | 1: 8 | 2: 8 | 3: 0 | 4: 6"},
 		{"dates as names", "Item,31.01.2026,28.02.2026/Salt,3,4", "HD", "Item: Salt | 31.01.2026: 3 | 28.02.2026: 4"},
 		{"bold numbers as names", "*Bolt,*10,*50/M4,2,3", "HD", "Bolt: M4 | 10: 2 | 50: 3"},

@@ -1,6 +1,9 @@
 package grid
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	maxTiers = 5
@@ -23,7 +26,7 @@ func (f *finder) next() Row {
 	if row.Table == nil {
 		row.Table = f.last.Table
 		standsApart := (row.afterGap || f.last.Role == Title) && len(row.Table.Columns) > 2
-		if len(row.Cells) == 1 && (row.Cells[0].isWide() || standsApart) {
+		if len(row.Cells) == 1 && (row.Cells[0].isWide() || standsApart || isRemark(row.Cells[0].Text)) {
 			row.Role = Title
 		} else if len(row.Cells) > 1 && sameTexts(row.Cells, row.Table.names) {
 			row.Role = Header
@@ -33,6 +36,11 @@ func (f *finder) next() Row {
 		f.lastData = *row
 	}
 	return f.last
+}
+
+// isRemark reports whether a line is a comment, or the fence of a table that was copied from a chat.
+func isRemark(text string) bool {
+	return strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "```")
 }
 
 // startTable gives the first rows ahead a new table, unless they go on with the last one.
@@ -155,7 +163,7 @@ func hasHeader(rows []Row) (named, doubtful bool) {
 		return true, false
 	case first.isLabelled() || !namesColumns(rows):
 		return false, false
-	case widest(rows) > 2 || len(rows) > maxLabels || len(first.Cells) < widest(rows) || first.hasWideCell() || repeatsLabel(rows):
+	case widest(rows) > 2 || len(rows) > maxLabels || len(first.Cells) < widest(rows) || first.hasWideCell() || repeatsLabel(rows) || isUnits(rows[1:]):
 		return true, false
 	}
 	// Under a name, values are of one kind. Beside labels, they are a name, a date, a sum and so on.

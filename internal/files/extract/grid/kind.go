@@ -24,11 +24,11 @@ const (
 )
 
 var (
-	missingValues = strings.Fields("- – — ? n/a na nan null none #n/a tbd tba unknown pending")
+	missingValues = strings.Fields("- – — ? n/a na nan null none inf #n/a #div/0! #value! #ref! #name? #num! tbd tba unknown pending")
 
 	looksLikeDate    = regexp.MustCompile(`^\d{1,4}([-/.]\d{1,2}[-/.]\d{1,4}\b|[-/]\d{2,4}$|:\d\d)`)
 	looksLikeYear    = regexp.MustCompile(`^(19|20)\d\d$`)
-	looksLikeAmount  = regexp.MustCompile(`^[-−+(\p{Sc}\pZ]*\.?\p{Nd}[\p{Nd}.,'’\pZ]*([eE][-+]?\d+)?[-%)\p{Sc}\pZ]*$`)
+	looksLikeAmount  = regexp.MustCompile(`^[-−+(\p{Sc}\pZ]*\.?\p{Nd}[\p{Nd}.,．，'’\pZ]*([eE][-+]?\d+)?[-%)\p{Sc}\pZ]*$`)
 	looksLikeMeasure = regexp.MustCompile(`^[-−+(\p{Sc}\pZ]*\p{Nd}`)
 )
 
