@@ -1,7 +1,10 @@
 package extract
 
 import (
+	"archive/zip"
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -137,6 +140,30 @@ var texts = []struct{ name, data, want string }{
 
 func multipart(kind string, parts ...string) string {
 	return fmt.Sprintf("Content-Type: multipart/%s; boundary=%[1]s\n\n--%[1]s\n%s\n--%[1]s--\n", kind, strings.Join(parts, "\n--"+kind+"\n"))
+}
+
+func TestFilesInsideADocumentAreReadByTheirType(t *testing.T) {
+	const link = `<Relationship Id="%s" Type="x/%[1]s" Target="/%s"/>`
+	var data bytes.Buffer
+	out := zip.NewWriter(&data)
+	for name, content := range map[string]string{
+		"[Content_Types].xml":     `<Default Extension="dat" ContentType="multipart/related"/>`,
+		"_rels/.rels":             fmt.Sprintf(link, "officeDocument", "document.xml"),
+		"_rels/document.xml.rels": fmt.Sprintf(link, "a", "chunk.dat") + fmt.Sprintf(link, "b", "orders.xlsx") + fmt.Sprintf(link, "c", "old.rtf"),
+		"document.xml":            `<altChunk r:id="a"/><p><OLEObject r:id="b"/></p><altChunk r:id="c"/>`,
+		"chunk.dat":               multipart("related", "Content-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"+strings.Repeat(" ", 5000)+"<h1>Pay</h1>10<sup>3</sup>"),
+		"orders.xlsx":             string(must(os.ReadFile("testdata/orders.xlsx"))),
+		"old.rtf":                 `{\rtf1 Rye}`,
+	} {
+		must(io.WriteString(must(out.Create(name)), content))
+	}
+	_ = out.Close()
+	got := shown(t, "a.docx", data.Bytes())
+	for _, want := range []string{"<Pay> # Pay\n\n10^3\n", "<embedded orders.xlsx > Years, rows 1-2> Region", "[an embedded file is not read: "} {
+		if !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
+	}
 }
 
 func TestMailsInsideMailsEnd(t *testing.T) {

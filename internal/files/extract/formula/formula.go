@@ -61,7 +61,7 @@ func Office(n *markup.Node) string {
 	}
 	part := func(name string) string { return strings.TrimSpace(Office(n.Child(name))) }
 	property := func(name, usual string) string {
-		if value, set := n.Child(n.Name+"Pr", name).Lookup("val"); set {
+		if value, set := n.Child(n.Name+"Pr", name).Lookup("val"); set && len(value) <= len("noBar") {
 			return value
 		}
 		return usual

@@ -11,8 +11,8 @@ import (
 	"crows.example/crows/internal/rules/words"
 )
 
-// A row's role is judged by the rows after it: this many, or fewer where they have this many cells.
-const rowsAhead, cellsAhead = 40, 50_000
+// A row's role is judged by the rows after it: this many, or fewer where they take this much memory.
+const rowsAhead, bytesAhead = 40, 4 << 20
 
 // Emphasis is how a file sets a cell apart.
 type Emphasis uint8
@@ -32,11 +32,12 @@ type Cell struct {
 	// ISO 8601. It is empty for text, and in other files.
 	Exact    string
 	Emphasis Emphasis
+	Repeated bool // it is merged with the cell above, so a sum must not count it again
 }
 
 // Below gives a merged cell as it is repeated in its lower rows.
 func (c Cell) Below() Cell {
-	c.Text = Label(c.Text)
+	c.Text, c.Repeated = Label(c.Text), true
 	return c
 }
 
@@ -93,8 +94,8 @@ func Read(rows iter.Seq2[int, []Cell]) iter.Seq[Row] {
 				continue
 			}
 			f.ahead = append(f.ahead, Row{N: n, Cells: cells, afterGap: n > last+1})
-			for last, held = n, held+len(cells); len(f.ahead) > rowsAhead || held > cellsAhead && len(f.ahead) > 2; {
-				held -= len(f.ahead[0].Cells)
+			for last, held = n, held+memory(cells); len(f.ahead) > rowsAhead || held > bytesAhead && len(f.ahead) > 2; {
+				held -= memory(f.ahead[0].Cells)
 				if !yield(f.next()) {
 					return
 				}
@@ -103,6 +104,14 @@ func Read(rows iter.Seq2[int, []Cell]) iter.Seq[Row] {
 		for len(f.ahead) > 0 && yield(f.next()) {
 		}
 	}
+}
+
+func memory(cells []Cell) (bytes int) {
+	const perCell = 64
+	for _, cell := range cells {
+		bytes += perCell + len(cell.Text)
+	}
+	return bytes
 }
 
 // filled trims the cells and drops the empty ones. It changes none in place, as a reader may keep them.

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"crows.example/crows/internal/rules/words"
 )
+
+// maxColumns is as many as a spreadsheet has. Cells beyond them are in no column.
+const maxColumns = 16384
 
 // Table is the rows that share a header. A sheet may hold several, one under another.
 type Table struct {
@@ -42,6 +46,7 @@ func newTable(tiers []Row, units []Cell, data []Row) *Table {
 	}
 	slices.Sort(starts)
 	starts = slices.Compact(starts)
+	starts = starts[:min(len(starts), maxColumns)]
 
 	t, spread := &Table{Columns: make([]Column, len(starts))}, make([]string, len(tiers))
 	if len(tiers) > 0 {
@@ -76,6 +81,9 @@ func newTable(tiers []Row, units []Cell, data []Row) *Table {
 
 // Index gives the place in Columns of a column of the sheet, such as a cell's First, or -1.
 func (t *Table) Index(column int) int {
+	if column >= 0 && column < len(t.Columns) && t.Columns[column].first == column {
+		return column
+	}
 	i, _ := slices.BinarySearchFunc(t.Columns, column, func(c Column, column int) int { return cmp.Compare(c.last, column) })
 	if i == len(t.Columns) || t.Columns[i].first > column {
 		return -1
@@ -115,7 +123,7 @@ func (t *Table) Heading() string {
 	}
 	names := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
-		names[i] = escapeBars(column.full)
+		names[i] = bareValue(column.full)
 	}
 	return strings.Join(names, "|")
 }
@@ -133,9 +141,15 @@ func (r Row) Values() string {
 		for ; at < i; at++ {
 			text.WriteByte('|')
 		}
-		text.WriteString(escapeBars(words.OneLine(cell.Text)))
+		text.WriteString(bareValue(cell.Text))
 	}
 	return text.String()
 }
 
-func escapeBars(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
+// bareValue gives a text that can stand between bars.
+func bareValue(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == '|' || unicode.IsSpace(r) }) {
+		return text // as most are, of millions
+	}
+	return strings.ReplaceAll(words.OneLine(text), "|", `\|`)
+}

@@ -35,6 +35,7 @@ func (p *page) table(n *markup.Node, look inline.Look) {
 	if caption := n.Child("caption"); caption != nil {
 		p.block(caption, look)
 	}
+	look.Link = "" // or every cell would repeat it
 	inHead := map[*markup.Node]bool{}
 	for row := range n.Child("thead").All("tr") {
 		inHead[row] = true

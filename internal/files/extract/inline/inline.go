@@ -20,6 +20,8 @@ const (
 	// Text that is longer is off the line for the layout's sake, and is no exponent or index.
 	maxShiftedBytes = 40
 	maxAddressBytes = 2000
+	// maxAddedBytes keeps a small file from making a huge paragraph. No real one comes near it.
+	maxAddedBytes = 4 << 20
 )
 
 var (
@@ -52,6 +54,7 @@ type Look struct {
 type Text struct {
 	runs  []run
 	links []run // on this line
+	added int   // bytes that symbols and addresses have added
 }
 
 type run struct {
@@ -65,9 +68,13 @@ func (t *Text) Write(look Look, text string) {
 	if text == "" {
 		return
 	}
-	text = Symbols(look.Font, text)
-	if look.Link != "" && !look.Struck {
-		t.links = appendRun(t.links, Look{Link: look.Link}, text)
+	if written := len(text); t.added < maxAddedBytes {
+		text = Symbols(look.Font, text)
+		t.added += len(text) - written
+		if look.Link != "" && len(look.Link) <= maxAddressBytes && !look.Struck {
+			t.links = appendRun(t.links, Look{Link: look.Link}, text)
+			t.added += len(look.Link)
+		}
 	}
 	t.runs = appendRun(t.runs, Look{Shift: look.Shift, Struck: look.Struck}, text)
 }
@@ -122,7 +129,9 @@ func IsAbsolute(address string) bool { return absolute.MatchString(address) }
 
 // String gives all that was added.
 func (t *Text) String() string {
-	t.writeLinks()
+	if t.writeLinks(); len(t.runs) == 1 && t.runs[0].Look == (Look{}) { // the usual case, with one copy
+		return Join(strings.Split(string(t.runs[0].text), boundary)...)
+	}
 	var all strings.Builder
 	for rest := t.runs; len(rest) > 0; {
 		n := 1

@@ -10,6 +10,9 @@ import (
 // privateUse is where Office puts the characters of a font of symbols, counted from there.
 const privateUse = 0xF000
 
+// maxSymbolBytes is the longest run of symbols. A longer one is text in a font that was set by mistake.
+const maxSymbolBytes = 4 << 10
+
 // symbolFonts gives, for the fonts that draw other things than their letters, what each code shows.
 var symbolFonts = map[string]map[rune]rune{
 	"symbol": symbolFont(),
@@ -41,7 +44,7 @@ func symbolFont() map[rune]rune {
 // Symbols gives what a text shows in a font. A symbol that is not known here is named by its code.
 func Symbols(font, text string) string {
 	shows := symbolFonts[strings.TrimSuffix(strings.ToLower(font), " mt")]
-	if shows == nil {
+	if shows == nil || len(text) > maxSymbolBytes {
 		return text
 	}
 	var shown strings.Builder

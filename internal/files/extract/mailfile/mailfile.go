@@ -2,6 +2,7 @@
 package mailfile
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/base64"
@@ -139,20 +140,32 @@ func (r *reader) parse(header textproto.MIMEHeader, body io.Reader, depth int) p
 		}
 		return p
 	}
-	switch strings.ToLower(strings.TrimSpace(header.Get("Content-Transfer-Encoding"))) {
-	case "base64":
-		body = base64.NewDecoder(base64.StdEncoding, body)
-	case "quoted-printable":
-		body = quotedprintable.NewReader(body)
-	}
-	data, err := io.ReadAll(body)
+	data, err := transferred(header.Get("Content-Transfer-Encoding"), body)
 	p.data, p.damaged, p.name = data, err != nil, decoded(cmp.Or(file["filename"], parameters["name"]))
+	if p.name != "" && p.charset != "" && strings.HasPrefix(mediaType, "text/") {
+		p.data = textfile.ToUTF8(data, p.charset)
+	}
 	if mediaType == "message/rfc822" {
 		p.name = strings.TrimSuffix(cmp.Or(p.name, "message"), ".eml") + ".eml"
 	} else if disposition == "attachment" {
 		p.name = cmp.Or(p.name, "attachment")
 	}
 	return p
+}
+
+// transferred undoes the encoding that a part was sent in. With an error, it gives what came before that.
+func transferred(encoding string, body io.Reader) ([]byte, error) {
+	sent, err := io.ReadAll(body)
+	switch strings.ToLower(strings.TrimSpace(encoding)) {
+	case "base64":
+		body = base64.NewDecoder(base64.StdEncoding, bytes.NewReader(sent))
+	case "quoted-printable": // whose reader takes no line longer than its buffer
+		body = quotedprintable.NewReader(bufio.NewReaderSize(bytes.NewReader(sent), len(sent)+1))
+	default:
+		return sent, err
+	}
+	data, decodeErr := io.ReadAll(body)
+	return data, cmp.Or(err, decodeErr)
 }
 
 func (r *reader) write(p part) {

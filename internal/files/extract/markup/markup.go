@@ -11,6 +11,7 @@ const (
 	maxNodes      = 1_000_000 // in one tree, attributes too
 	maxDepth      = 200
 	maxTokenBytes = 4 << 20
+	maxTreeBytes  = 24 << 20 // of text in one tree of XML
 )
 
 // ErrTooComplex is the error for a tree that passes the bounds.

@@ -19,7 +19,7 @@ func XML(from io.Reader, visit func(*Node) error, names ...string) error {
 	decoder := xml.NewDecoder(bufio.NewReaderSize(in, 32<<10))
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil } // from gives UTF-8
 	var tree builder
-	for depth := 0; ; in.taken = 0 {
+	for depth, textBytes := 0, 0; ; in.taken = 0 {
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) && depth == 0 {
 			return nil
@@ -36,11 +36,14 @@ func XML(from io.Reader, visit func(*Node) error, names ...string) error {
 			}
 		case xml.CharData:
 			if len(tree.open) > 0 {
+				if textBytes += len(token); textBytes > maxTreeBytes {
+					return ErrTooComplex
+				}
 				err = tree.add(&Node{Text: string(token)})
 			}
 		case xml.EndElement:
 			if depth--; len(tree.open) == 1 {
-				err, tree.nodes = visit(tree.open[0]), 0
+				err, tree.nodes, textBytes = visit(tree.open[0]), 0, 0
 			}
 			tree.open = tree.open[:max(len(tree.open)-1, 0)]
 		}

@@ -162,7 +162,7 @@ func (d *document) writeChildren(to *inline.Text, n *markup.Node, outer format) 
 func (d *document) look(f format, text string) inline.Look {
 	look := f.look(text)
 	if len(d.fields) > 0 {
-		look.Link = cmp.Or(look.Link, d.fields[len(d.fields)-1].link)
+		look.Link = cmp.Or(look.Link, d.keepAddress(d.fields[len(d.fields)-1].link))
 	}
 	return look
 }

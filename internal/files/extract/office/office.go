@@ -81,7 +81,8 @@ type file struct {
 	kept            int
 
 	readInner ReadInner
-	embedded  []embedded // found, and still to be read
+	embedded  []embedded        // found, and still to be read
+	types     map[string]string // the media types of parts, by name or extension, once they are needed
 }
 
 func (f *file) mainPart() string { return f.links("").first("officeDocument") }
@@ -223,13 +224,18 @@ func (f *file) links(from string) links {
 	return l
 }
 
-// address gives where a link leads. Each use counts, as many links may share one long address.
+// address gives where a link leads.
 func (f *file) address(link *markup.Node, linked links) string {
 	address := linked.addresses[link.Attr(markup.PrefixedID)]
 	if anchor := cmp.Or(link.Attr("anchor"), link.Attr("location")); address != "" && anchor != "" {
 		address += "#" + anchor
 	}
-	if address == "" || f.stopped() != nil {
+	return f.keepAddress(address)
+}
+
+// keepAddress counts each use of an address, as many links may share a long one.
+func (f *file) keepAddress(address string) string {
+	if address == "" || f.err != nil {
 		return ""
 	}
 	return f.keep(address)

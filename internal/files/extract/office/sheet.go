@@ -89,7 +89,7 @@ func (s *sheet) rows(yield func(int, []grid.Cell) bool) {
 		row = cmp.Or(number(n, "r"), row+1)
 		cells := s.merged.apply(row, s.cells(n))
 		if isTrue(n.Attr("hidden")) && len(cells) > 0 {
-			s.notes[row] = append(s.notes[row], " [hidden row]")
+			s.note(row, " [hidden row]")
 		}
 		for formula := range n.All("f") {
 			if link := linkFormula.FindStringSubmatch(formula.Content()); link != nil {
@@ -103,6 +103,7 @@ func (s *sheet) rows(yield func(int, []grid.Cell) bool) {
 // skim finds the merged ranges and the links. They stand after the rows, and parsing the sheet twice
 // would double the time.
 func (s *sheet) skim() {
+	var found strings.Builder
 	s.unpack(s.part, func(in io.Reader) error {
 		for tags := bufio.NewReader(in); ; {
 			tag, err := tags.ReadSlice('>')
@@ -111,17 +112,20 @@ func (s *sheet) skim() {
 			} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 				return err
 			}
-			if tag = bytes.TrimSpace(tag); len(tag) > len("<mergeCell ") && !bytes.HasPrefix(tag, []byte("<c ")) && afterRows.Match(tag) {
-				closed := io.MultiReader(bytes.NewReader(bytes.TrimRight(tag, "/>")), strings.NewReader("/>"))
-				_ = markup.XML(closed, s.takeRange, "mergeCell", "hyperlink") // a fault shows when the rows are read
+			if !bytes.Contains(tag, []byte("mergeCell")) && !bytes.Contains(tag, []byte("hyperlink")) {
+				continue
+			}
+			if tag = bytes.TrimSpace(tag); afterRows.Match(tag) && bytes.Count(tag, []byte(`"`))%2 == 0 {
+				found.WriteString(s.keep(string(bytes.TrimRight(tag, "/>"))) + "/>")
 			}
 		}
 	})
+	_ = markup.XML(strings.NewReader(found.String()), s.takeRange, "mergeCell", "hyperlink") // a fault shows when the rows are read
 	slices.SortFunc(s.merged.coming, func(a, b merge) int { return cmp.Compare(a.top, b.top) })
 }
 
 func (s *sheet) takeRange(n *markup.Node) error {
-	from, to, _ := strings.Cut(s.keep(n.Attr("ref")), ":")
+	from, to, _ := strings.Cut(n.Attr("ref"), ":")
 	first, top := reference(from)
 	last, bottom := reference(to)
 	if n.Name == "hyperlink" {
