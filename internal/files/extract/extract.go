@@ -26,12 +26,12 @@ const (
 
 	maxAttachedText = 8 << 20
 
-	// Files get time by their size, as a small one that takes long is not a document.
+	// A file gets more time the larger it is. A small file that is slow to read is hostile or broken.
 	leastTime, timePerMiB, mostTime = 5 * time.Second, time.Minute, 30 * time.Second
 )
 
-// One large file and one small are parsed at a time, so that the bounds on a file's memory bound
-// the process's, and no note waits for a book.
+// One large file is parsed at a time, so the limits on a file's memory also limit the process's. Small
+// files have a turn of their own, so they never wait for a large one.
 var parsingLarge, parsingSmall = make(chan struct{}, 1), make(chan struct{}, 1)
 
 var errEmpty = errors.New("it is empty; check the file, or leave it out")
@@ -96,7 +96,7 @@ func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind
 	return "", "", unsupported(name, data, err, "text, a PDF, a DOCX, XLSX or PPTX file, or a PNG, JPEG, GIF or WebP image")
 }
 
-// parse runs a reader in its turn, and for the time that is left.
+// parse waits until no file of this size is being parsed, and runs read for the time that is left.
 func (r *Reader) parse(ctx context.Context, size, limit int, read func(*outline.Outline) error) (*outline.Outline, error) {
 	parsing := parsingSmall
 	if size > 1<<20 {
@@ -146,7 +146,8 @@ func isPDF(name string, data []byte) bool {
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
-// unsupported says what to do with a file that is none of the kinds, and not text for the given reason.
+// unsupported gives the error for a file that cannot be read, with a fix that suits its extension.
+// reason is why it is not text, and kinds lists what would be taken.
 func unsupported(name string, data []byte, reason error, kinds string) error {
 	const compoundFile = "\xD0\xCF\x11\xE0" // what Office wraps an encrypted file in
 	fix := "convert it to one of these"

@@ -35,7 +35,7 @@ type Listing struct {
 	Failures []error
 
 	present map[string]bool
-	unknown []string // paths of which, and beneath which, nothing can be said
+	unknown []string // files and folders that could not be read, so their documents may still be there
 }
 
 // Lacks reports whether it is certain that the folder no longer offers a document.
@@ -90,9 +90,9 @@ func (l *Listing) walk(name string) error {
 		switch {
 		case err != nil:
 		case p != "." && (hidden.MatchString(entry.Name()) || extract.IsLockFile(p) || ignored.MatchPath(path.Join(prefix, p), entry.IsDir())):
-			return pass(entry)
+			return skip(entry)
 		case entry.IsDir():
-			// Without its rules, a folder would give up what they keep back.
+			// A folder whose .gitignore cannot be read is skipped, or ignored files would be added.
 			if err = addRules(ignored, filepath.Join(l.Folder, p), path.Join(prefix, p)); err != nil {
 				source = filepath.Join(source, ".gitignore")
 			}
@@ -103,7 +103,7 @@ func (l *Listing) walk(name string) error {
 			return nil
 		}
 		l.Failures, l.unknown = append(l.Failures, Unreadable(source, err)), append(l.unknown, document)
-		return pass(entry)
+		return skip(entry)
 	})
 }
 
@@ -120,16 +120,16 @@ func (l *Listing) add(root *os.Root, p string, file File, isLink bool) error {
 	return nil
 }
 
-// pass is how a walk leaves out an entry and all beneath it.
-func pass(entry fs.DirEntry) error {
+// skip is how a walk leaves out an entry and all beneath it.
+func skip(entry fs.DirEntry) error {
 	if entry != nil && entry.IsDir() {
 		return fs.SkipDir
 	}
 	return nil
 }
 
-// inherited gives the rules that a folder has from the repository around it, and its path there. A
-// folder that those ignore altogether has none: it was asked for by name.
+// inherited gives the .gitignore rules of the repository around a folder, and the folder's path in it.
+// If those rules ignore the folder itself, none apply, since the user asked for it by name.
 func inherited(folder string) (rules *gitignore.Matcher, prefix string) {
 	top := folder
 	for ; !isRepository(top); top = filepath.Dir(top) {

@@ -26,16 +26,16 @@ func content(root *markup.Node) *markup.Node {
 	return root
 }
 
-// prune removes what is not shown, and menus. Where the page marks its content, framed is set
-// outside that. It gives the bytes of text that are left, and how many of them are links.
-func prune(n *markup.Node, framed bool) (text, linked int) {
+// prune removes menus and what is not shown. outsideContent is set where the page has an article or a
+// main element, and n is not in it. It gives the bytes of text that are left, and how many are in links.
+func prune(n *markup.Node, outsideContent bool) (text, linked int) {
 	text = len(strings.TrimSpace(n.Text))
 	n.Children = slices.DeleteFunc(n.Children, func(child *markup.Node) bool {
 		isFrame := slices.Contains(frame, child.Name)
-		if isUnread(child) || framed && isFrame && child.Find("h1") == nil {
+		if isUnread(child) || outsideContent && isFrame && child.Find("h1") == nil {
 			return true
 		}
-		itsText, itsLinks := prune(child, framed && child.Name != "article" && child.Name != "main")
+		itsText, itsLinks := prune(child, outsideContent && child.Name != "article" && child.Name != "main")
 		// A name alone does not make a menu: a restaurant's has dishes, and no links.
 		if 2*itsLinks > itsText && (isFrame || frameNames.MatchString(child.Attr("class")+" "+child.Attr("id"))) && !holdsContent(child) && !slices.Contains(headings, n.Name) {
 			return true

@@ -24,8 +24,8 @@ func isLayout(table *markup.Node) bool {
 		slices.ContainsFunc([]string{"h1", "h2", "h3", "pre"}, func(name string) bool { return table.Find(name) != nil })
 }
 
-// tall is a cell that reaches into the rows below.
-type tall struct {
+// spanningCell is a cell that reaches into the rows below.
+type spanningCell struct {
 	grid.Cell
 
 	rows int
@@ -42,7 +42,7 @@ func (p *page) table(n *markup.Node, look inline.Look) {
 	}
 	p.doc.Table(func(yield func(int, []grid.Cell) bool) {
 		var cells []grid.Cell
-		var above []tall
+		var above []spanningCell
 		count := 0
 		for row := range n.All("tr") {
 			cells, above = p.rowCells(row, above, inHead[row], p.look(row, look))
@@ -54,12 +54,12 @@ func (p *page) table(n *markup.Node, look inline.Look) {
 }
 
 // rowCells lays a row's cells between those that reach into it from above.
-func (p *page) rowCells(row *markup.Node, above []tall, inHead bool, look inline.Look) (cells []grid.Cell, below []tall) {
+func (p *page) rowCells(row *markup.Node, above []spanningCell, inHead bool, look inline.Look) (cells []grid.Cell, below []spanningCell) {
 	column := 0
-	place := func(cell tall) {
+	place := func(cell spanningCell) {
 		cells, column = append(cells, cell.Cell), cell.Last+1
 		if cell.rows > 1 {
-			below = append(below, tall{cell.Below(), cell.rows - 1})
+			below = append(below, spanningCell{cell.Below(), cell.rows - 1})
 		}
 	}
 	for _, n := range row.Children {
@@ -75,7 +75,7 @@ func (p *page) rowCells(row *markup.Node, above []tall, inHead bool, look inline
 		} else if n.Find("b") != nil || n.Find("strong") != nil {
 			cell.Emphasis = grid.Bold
 		}
-		place(tall{cell, span(n, "rowspan")})
+		place(spanningCell{cell, span(n, "rowspan")})
 	}
 	for _, cell := range above {
 		place(cell)

@@ -122,7 +122,7 @@ func (f *file) unpackBytes(name string, read func(io.Reader) error) {
 	}
 	in, err := part.Open()
 	if err == nil {
-		err = read(watched{in, f})
+		err = read(stoppable{in, f})
 		_ = in.Close()
 	}
 	switch {
@@ -134,7 +134,7 @@ func (f *file) unpackBytes(name string, read func(io.Reader) error) {
 	}
 }
 
-// each visits a part's elements of the given names. A part that is read again counts again.
+// each visits a part's elements of the given names. Every reading of a part counts against the limit.
 func (f *file) each(name string, visit func(*markup.Node), names ...string) {
 	f.unpack(name, func(in io.Reader) error {
 		f.unpacked += f.parts[name].UncompressedSize64
@@ -167,7 +167,7 @@ func (f *file) stopped() error {
 	return f.err
 }
 
-// keep counts a text that stays in memory.
+// keep counts a text that stays in memory against maxKept, and gives it back.
 func (f *file) keep(text string) string {
 	if f.kept += len(text) + keptPerEntry; f.kept > maxKept && f.err == nil {
 		f.err = markup.ErrTooComplex
@@ -175,13 +175,13 @@ func (f *file) keep(text string) string {
 	return text
 }
 
-// watched stops unpacking once the file has stopped.
-type watched struct {
+// stoppable stops unpacking once the file has stopped.
+type stoppable struct {
 	from io.Reader
 	file *file
 }
 
-func (w watched) Read(p []byte) (int, error) {
+func (w stoppable) Read(p []byte) (int, error) {
 	if err := w.file.stopped(); err != nil {
 		return 0, err
 	}

@@ -26,11 +26,11 @@ type Outline struct {
 	limit int
 	err   error
 
-	text   strings.Builder
-	spans  []span
-	open   bool // whether the last span may grow
-	tight  bool // whether the last block was a row or an item
-	marked bool // whether the text ends with a part's mark
+	text      strings.Builder
+	spans     []span
+	growing   bool // whether the last span may grow
+	afterItem bool // whether the last block was a row or an item
+	afterMark bool // whether the text ends with a part's mark
 
 	part, place string
 	headings    [9]string
@@ -91,7 +91,7 @@ func (o *Outline) Include(name string, inner *Outline) {
 		o.start(s)
 	}
 	o.paragraphs += inner.paragraphs
-	o.open, o.tight, o.marked = false, false, false
+	o.growing, o.afterItem, o.afterMark = false, false, false
 }
 
 // Text gives the whole document.
@@ -100,7 +100,7 @@ func (o *Outline) Text() string { return o.text.String() }
 // Passages gives the document's passages in order.
 func (o *Outline) Passages() []Passage {
 	spans := o.spans
-	if n := len(spans); n > 1 && spans[n-1].trails(spans[n-2]) {
+	if n := len(spans); n > 1 && spans[n-1].joinsPrevious(spans[n-2]) {
 		joined := spans[n-2]
 		joined.end, joined.last = spans[n-1].end, spans[n-1].last
 		spans = append(spans[:n-2:n-2], joined)
@@ -112,9 +112,8 @@ func (o *Outline) Passages() []Passage {
 	return passages
 }
 
-// trails reports whether a file's last lines are too few to stand alone, with nothing to come that
-// they could grow by.
-func (s span) trails(before span) bool {
+// joinsPrevious reports whether a file's last lines are too short for a passage, and fit in the one before.
+func (s span) joinsPrevious(before span) bool {
 	return s.unit == "line" && before.unit == s.unit && before.place == s.place && s.size < shortPassage/3 && before.size <= longPassage
 }
 
@@ -131,11 +130,12 @@ func (s span) at() string {
 	return joinFilled(", ", s.place, fmt.Sprintf("%ss %d-%d", s.unit, s.first, s.last))
 }
 
-// Part starts a page, a slide or a sheet. Its mark, if any, stands in the text but in no passage.
+// Part starts a page, a slide or a sheet. A mark, such as "page 3", is written in brackets into the
+// whole text, and left out of the passages.
 func (o *Outline) Part(at, mark string) {
 	o.part, o.place, o.headings = grid.Label(at), grid.Label(at), [9]string{}
-	o.open, o.tight = false, false
-	o.marked = mark != "" && o.write("\n\n", "["+mark+"]")
+	o.growing, o.afterItem = false, false
+	o.afterMark = mark != "" && o.write("\n\n", "["+mark+"]")
 }
 
 // Section starts what stands under a heading, of a level from 1. The next block is the heading.
@@ -143,11 +143,11 @@ func (o *Outline) Section(level int, title string) {
 	level = min(max(level, 1), len(o.headings))
 	o.headings[level-1] = grid.Label(title)
 	clear(o.headings[level:])
-	o.place, o.tight = joinFilled(" > ", append([]string{o.part}, o.headings[:]...)...), false
-	if o.open && o.spans[len(o.spans)-1].onlyHeading {
+	o.place, o.afterItem = joinFilled(" > ", append([]string{o.part}, o.headings[:]...)...), false
+	if o.growing && o.spans[len(o.spans)-1].onlyHeading {
 		o.spans[len(o.spans)-1].place = o.place
 	} else {
-		o.open = false
+		o.growing = false
 	}
 }
 
@@ -170,7 +170,7 @@ func (o *Outline) Lines(first int, text string, heading bool) {
 	o.add(block{text: text, unit: "line", first: first}, false, heading)
 }
 
-// paragraph numbers text that has no other place.
+// paragraph makes a block, and numbers it unless a part or a heading already says where it is.
 func (o *Outline) paragraph(text string) block {
 	if text = strings.TrimSpace(text); text == "" || o.place != "" {
 		return block{text: text}
@@ -180,18 +180,18 @@ func (o *Outline) paragraph(text string) block {
 }
 
 // gap gives what stands before the next block: no empty line after a mark, nor between rows or items.
-func (o *Outline) gap(tight bool) string {
-	if o.marked || o.tight && tight {
+func (o *Outline) gap(isItem bool) string {
+	if o.afterMark || o.afterItem && isItem {
 		return "\n"
 	}
 	return "\n\n"
 }
 
-func (o *Outline) add(b block, tight, heading bool) {
-	if strings.TrimSpace(b.text) == "" || !o.write(o.gap(tight), b.text) {
+func (o *Outline) add(b block, isItem, heading bool) {
+	if strings.TrimSpace(b.text) == "" || !o.write(o.gap(isItem), b.text) {
 		return
 	}
-	o.tight, o.marked = tight, false
+	o.afterItem, o.afterMark = isItem, false
 	offset, counted := o.text.Len()-len(b.text), 0
 	for from, to := range pieces(b.text) {
 		if b.unit == "line" {
@@ -204,13 +204,13 @@ func (o *Outline) add(b block, tight, heading bool) {
 
 // gather joins a piece to the passage before it, where either would be too short to stand alone.
 func (o *Outline) gather(next span) {
-	if o.open {
+	if o.growing {
 		last := &o.spans[len(o.spans)-1]
 		grows := last.size < shortPassage && (last.onlyHeading || last.size+next.size <= longPassage)
-		scrap := next.size < shortPassage/3 && last.size <= longPassage && !o.tight // a row stands alone well
-		if last.unit == next.unit && (grows || scrap) {
+		tooShort := next.size < shortPassage/3 && last.size <= longPassage && !o.afterItem // a short row still makes sense alone
+		if last.unit == next.unit && (grows || tooShort) {
 			last.end, last.last, last.size = next.end, next.last, last.size+next.size+1
-			last.onlyHeading, o.open = last.onlyHeading && next.onlyHeading, grows
+			last.onlyHeading, o.growing = last.onlyHeading && next.onlyHeading, grows
 			return
 		}
 	}
@@ -223,7 +223,7 @@ func (o *Outline) start(next span) {
 		o.err = fmt.Errorf("it has more than %d passages; split it into smaller files", maxPassages)
 		return
 	}
-	o.spans, o.open = append(o.spans, next), true
+	o.spans, o.growing = append(o.spans, next), true
 }
 
 func (o *Outline) write(gap, text string) bool {

@@ -58,6 +58,6 @@ func (o *Outline) addToBatch(b block, values string) {
 	if o.write("\n", values) {
 		last := &o.spans[len(o.spans)-1]
 		last.end, last.last, last.size = o.text.Len(), b.last, o.text.Len()-last.start
-		o.batch.end, o.open, o.tight, o.marked = last.end, false, true, false
+		o.batch.end, o.growing, o.afterItem, o.afterMark = last.end, false, true, false
 	}
 }
