@@ -58,45 +58,52 @@ func (s *spare) cover(c *conn) error {
 	return nil
 }
 
-// fill lengthens a file to a size. Its bytes are random, since some file systems keep zeros for free.
+// fill lengthens a file to a size, or as far as it can while leaving room for the server's small
+// files. Its bytes are random, since some file systems keep zeros for free.
 func fill(path string, size int64) error {
+	const leftFree = 64 << 10
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	has, err := file.Seek(0, io.SeekEnd)
-	if err == nil && has < size {
-		if _, err = io.CopyN(file, rand.Reader, size-has); err != nil {
-			err = syscall.ENOSPC // or a quota, which each system calls by another name
-		}
+	if err != nil || has >= size {
+		return err
 	}
-	return errors.Join(err, file.Close())
+	if added, err := io.CopyN(file, rand.Reader, size-has); err != nil {
+		_ = file.Truncate(has + max(added-leftFree, 0))
+		return syscall.ENOSPC // or a quota, which each system calls by another name
+	}
+	return nil
 }
 
-// commitAlone commits one job. If the disk is full, it makes room and tries again.
+// withoutSpare lends fn the space of a store's spare file. It takes back what it can at once, or
+// whatever filled the disk would have that too.
+func withoutSpare(path string, fn func()) {
+	os.Remove(sparePath(path))
+	fn()
+	_ = fill(sparePath(path), spareMargin)
+}
+
+// commitAlone commits one job. If the disk is full, it tries again with the space of the spare file
+// and of the log.
 func (w *writer) commitAlone(c *conn, j *job) error {
 	err := w.commit(c, j)
-	if errors.Is(err, store.ErrFull) {
-		w.makeRoom(c)
+	if !errors.Is(err, store.ErrFull) {
+		return err
+	}
+	const waitForReaders = "busy_timeout(100)"
+	withoutSpare(w.spare.store, func() {
+		w.truncateLog(c, waitForReaders)
 		err = w.commit(c, j)
-	}
-	if errors.Is(err, store.ErrFull) && j.tx.erased {
-		// Overwriting a large attachment takes its size in the log. This leaves that to VACUUM.
-		w.makeRoom(c)
-		c.set("secure_delete(FAST)")
-		err = w.commit(c, j)
-		c.set("secure_delete(ON)")
-	}
-	if errors.Is(err, store.ErrFull) {
-		w.truncateLog(c, waitForReaders) // what did not fit has lengthened it
-	}
+		if errors.Is(err, store.ErrFull) && j.tx.erased {
+			// Overwriting a large attachment takes its size in the log. This leaves that to VACUUM.
+			c.set("secure_delete(FAST)")
+			err = w.commit(c, j)
+			c.set("secure_delete(ON)")
+		}
+		w.truncateLog(c, waitForReaders)
+	})
 	return err
-}
-
-const waitForReaders = "busy_timeout(100)"
-
-// makeRoom gives the disk the space of the spare file and of the log.
-func (w *writer) makeRoom(c *conn) {
-	os.Remove(sparePath(w.spare.store))
-	w.truncateLog(c, waitForReaders)
 }

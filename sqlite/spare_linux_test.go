@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,17 +76,21 @@ func TestDeletingWorksOnAFullDisk(t *testing.T) {
 		for err := error(nil); !errors.Is(err, store.ErrFull); {
 			err = attach(f, gone, 100<<10)
 		}
-		if restart {
-			f.Must(f.Store.Close())
+		for i, deletion := range []func(){
+			func() { f.Erase(room, 1) },
+			func() { f.Delete(room, "a") },
+			func() { f.Write(func(tx store.Tx) error { return tx.DeleteRoom(gone.ID) }) },
+		} {
+			if restart {
+				f.Must(f.Store.Close())
+			}
+			f.Is(os.WriteFile(filepath.Join(folder, fmt.Sprint("another program's ", i)), make([]byte, 8<<20), 0o600), unix.ENOSPC)
+			if restart {
+				f = f.Another()
+				f.Start()
+			}
+			deletion()
 		}
-		f.Is(os.WriteFile(filepath.Join(folder, "another program's"), make([]byte, 8<<20), 0o600), unix.ENOSPC)
-		if restart {
-			f = f.Another()
-			f.Start()
-		}
-		f.Erase(room, 1)
-		f.Delete(room, "a")
-		f.Write(func(tx store.Tx) error { return tx.DeleteRoom(gone.ID) })
 		f.Equal([]int{holds(f, "walnut"), count(f, "files")}, []int{0, 0})
 		for range 100 {
 			f.Say(room, strings.Repeat("hazel ", 2000))

@@ -46,8 +46,8 @@ type db struct {
 // processes may have it open.
 func Open(ctx context.Context, path string) (*crows.Store, error) {
 	s, err := open(ctx, path)
-	if errors.Is(explain(err), store.ErrFull) && os.Remove(sparePath(path)) == nil { // SQLite needs room for the files beside it
-		s, err = open(ctx, path)
+	if errors.Is(explain(err), store.ErrFull) { // SQLite needs room for the files beside it
+		withoutSpare(path, func() { s, err = open(ctx, path) })
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, explain(err))
