@@ -31,8 +31,8 @@ var migrations embed.FS
 // timing is how quickly servers see each other's failures.
 type timing struct {
 	beat     time.Duration // between two signs of life
-	lease    time.Duration // without one, until a server is given up
-	patience time.Duration // of PostgreSQL with a Write that says nothing
+	lease    time.Duration // without a sign of life, until a server is given up
+	patience time.Duration // until PostgreSQL ends a transaction that sends nothing
 }
 
 // db implements store.Store.

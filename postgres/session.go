@@ -109,8 +109,9 @@ func (s *db) dismiss(ctx context.Context, condition string, args ...any) error {
 	})
 }
 
-// heartbeat keeps this server's row fresh. It raises steady after each beat that ends a whole lease
-// of punctual ones. Until then the others' silence may be PostgreSQL's, or this server's own.
+// heartbeat keeps this server's row fresh. Once its beats have been on time for a whole lease, it
+// raises steady after each. Before that, others may only seem silent because PostgreSQL or this
+// server was away.
 func (s *db) heartbeat(ctx context.Context, steady wait.Signal, broker *broker) {
 	since, last := time.Now(), time.Now()
 	for pause(ctx, s.timing.beat) {

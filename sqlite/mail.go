@@ -52,7 +52,7 @@ func (s *db) fetchMail(ctx context.Context) {
 	}
 }
 
-// deliverMail makes the mail's news its own, and those of its turns and jobs that are still to do.
+// deliverMail announces the mail's news, and dispatches those of its turns and jobs that are still to do.
 func (t *tx) deliverMail() error {
 	letters, err := sqlstore.All(t, sqlstore.ReadDoc[letter], `SELECT doc FROM mail ORDER BY id`)
 	if err != nil {

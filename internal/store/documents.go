@@ -27,12 +27,12 @@ type Documents interface {
 	Passages(room int64, numbers ...int64) ([]record.Passage, error)
 }
 
-// Shelf is one of a room's two sets of texts that can be ranked.
-type Shelf int
+// Corpus is one of a room's two sets of texts that can be ranked.
+type Corpus int
 
-// The shelves. A message's number is its seq, and its scope its topic's number.
+// The corpora. A message's number is its seq, and its scope its topic's number.
 const (
-	Messages Shelf = iota
+	Messages Corpus = iota
 	Passages
 )
 
@@ -74,7 +74,7 @@ type Library interface {
 	Search(ctx context.Context, q Query) ([]Hit, error)
 	// Tidy brings a room's index up to date now, as the store would by itself in a moment.
 	Tidy(ctx context.Context, room int64) error
-	// Rank gives the texts of a room's shelf whose words bear most on a query, best first. It sees every
+	// Rank gives the texts of a room's corpus whose words best match a query, best first. It sees every
 	// earlier commit, unless the room has more messages than can be indexed in a few seconds.
-	Rank(ctx context.Context, room int64, shelf Shelf, q search.Query) ([]search.Match, error)
+	Rank(ctx context.Context, room int64, corpus Corpus, q search.Query) ([]search.Match, error)
 }

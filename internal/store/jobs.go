@@ -13,7 +13,7 @@ type JobKey struct {
 type Job struct {
 	JobKey
 
-	// Version tells a job from the one that replaced it. The store sets it.
+	// Version differs between a job and the one that replaces it. The store sets it.
 	Version int64 `json:"-"`
 	Room    int64 `json:"room,omitempty"` // unless it is 0, the job goes when this room does
 

@@ -1,4 +1,4 @@
-// Package store is the contract between the rules, in the root package, and a database. A store
+// Package store is the contract between the rest of Crows and a database. A store
 // keeps records, hands out turns and slots, and carries news; it decides nothing.
 package store
 

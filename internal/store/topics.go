@@ -16,7 +16,8 @@ type Topics interface {
 	RemoveTopic(id string) error
 }
 
-// LogOf numbers a topic, apart from all rooms. Any other id gives the room's own number, for its main log.
+// LogOf gives the number of a topic's log, which is negative so that it differs from every room's id.
+// For an id that is no topic's it gives the room's id, which stands for the room's main log.
 func LogOf(room int64, topic string) int64 {
 	if n := record.TopicNumber(topic); n > 0 {
 		return -n

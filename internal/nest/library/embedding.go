@@ -87,10 +87,10 @@ func (b *Library) EmbedSoon(room int64) {
 func (b *Library) EmbedRoom(ctx context.Context, job store.Job) error {
 	for more := true; more; {
 		more = false
-		for _, shelf := range []store.Shelf{store.Passages, store.Messages} {
-			did, err := b.embedSome(ctx, job.Room, shelf, embeddedTokens)
+		for _, corpus := range []store.Corpus{store.Passages, store.Messages} {
+			did, err := b.embedSome(ctx, job.Room, corpus, embeddedTokens)
 			if err != nil && job.Failures >= 2 { // one text that the model cannot take must not hold up all after it
-				did, err = b.embedSome(ctx, job.Room, shelf, embeddedTokens/4)
+				did, err = b.embedSome(ctx, job.Room, corpus, embeddedTokens/4)
 			}
 			if errors.Is(err, store.ErrNotFound) {
 				return nil
@@ -104,8 +104,8 @@ func (b *Library) EmbedRoom(ctx context.Context, job store.Job) error {
 	return nil
 }
 
-// embedSome embeds the first tokens of a shelf's next texts, and reports whether there were any.
-func (b *Library) embedSome(ctx context.Context, id int64, shelf store.Shelf, tokens int) (did bool, err error) {
+// embedSome embeds the first tokens of a corpus's next texts, and reports whether there were any.
+func (b *Library) embedSome(ctx context.Context, id int64, corpus store.Corpus, tokens int) (did bool, err error) {
 	b.embedding.batch.Lock()
 	defer b.embedding.batch.Unlock()
 	model := b.Model()
@@ -119,7 +119,7 @@ func (b *Library) embedSome(ctx context.Context, id int64, shelf store.Shelf, to
 	next := func(ctx context.Context) (texts []string, err error) {
 		err = b.Store.Read(ctx, func(tx store.Tx) (err error) {
 			if room, err = tx.RoomByID(id); err == nil {
-				batch, err = tx.Unembedded(id, shelf, model, embedBatch)
+				batch, err = tx.Unembedded(id, corpus, model, embedBatch)
 			}
 			return err
 		})

@@ -70,9 +70,9 @@ func (b *Library) embed(ctx context.Context, order EmbedOrder) ([][]byte, error)
 	return packed, nil
 }
 
-// rank gives the texts of a shelf that bear most on a query: by their words and, if that can be had,
+// rank gives the texts of a corpus that bear most on a query: by their words and, if that can be had,
 // by their meaning.
-func (l Reader) rank(shelf store.Shelf, q search.Query) ([]search.Match, error) {
+func (l Reader) rank(corpus store.Corpus, q search.Query) ([]search.Match, error) {
 	const fused = 20 // at least so many of each ranking
 	limit := q.Limit
 	model := l.library.Model()
@@ -80,26 +80,26 @@ func (l Reader) rank(shelf store.Shelf, q search.Query) ([]search.Match, error) 
 	if embeds {
 		q.Limit = max(limit, fused)
 	}
-	matches, err := l.library.Store.Rank(l.ctx, l.room.ID, shelf, q)
+	matches, err := l.library.Store.Rank(l.ctx, l.room.ID, corpus, q)
 	if err != nil || !embeds {
 		return matches, err
 	}
-	near, err := l.nearest(model, shelf, q)
+	near, err := l.nearest(model, corpus, q)
 	if last := &l.library.embedding.complainedAt; err != nil && time.Since(time.Unix(0, last.Load())) > time.Minute {
 		last.Store(time.Now().UnixNano())
 		l.library.Log.Warn("a search went by words alone, since the embedding model failed", "error", err)
 	}
 	blend := search.ForMessages
-	if shelf == store.Passages {
+	if corpus == store.Passages {
 		blend = search.ForPassages
 	}
 	matches = blend.Fuse(matches, near)
 	return matches[:min(len(matches), limit)], nil
 }
 
-func (l Reader) nearest(model string, shelf store.Shelf, q search.Query) ([]search.Match, error) {
+func (l Reader) nearest(model string, corpus store.Corpus, q search.Query) ([]search.Match, error) {
 	rest := &l.library.embedding.restUntil
-	embedded, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (bool, error) { return tx.Embedded(l.room.ID, shelf, model) })
+	embedded, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (bool, error) { return tx.Embedded(l.room.ID, corpus, model) })
 	if !embedded || strings.TrimSpace(q.Text) == "" || time.Now().UnixNano() < rest.Load() {
 		return nil, err
 	}
@@ -117,5 +117,5 @@ func (l Reader) nearest(model string, shelf store.Shelf, q search.Query) ([]sear
 		}
 		return nil, err
 	}
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]search.Match, error) { return tx.Nearest(l.room.ID, shelf, model, vectors[0], q) })
+	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]search.Match, error) { return tx.Nearest(l.room.ID, corpus, model, vectors[0], q) })
 }

@@ -57,7 +57,7 @@ func (l Reader) SearchPassages(query string, limit int) ([]record.Passage, error
 
 // relevantPassages gives the passages that bear on a request, best first. Often none does.
 func (l Reader) relevantPassages(request string, limit int) ([]record.Passage, error) {
-	return l.rankPassages(l.unaddressed(request), limit, func(m search.Match) bool { return m.Fit != search.Bearing })
+	return l.rankPassages(l.unaddressed(request), limit, func(m search.Match) bool { return m.Fit != search.Relevant })
 }
 
 func (l Reader) rankPassages(query string, limit int, unwanted func(search.Match) bool) ([]record.Passage, error) {

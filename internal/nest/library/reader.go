@@ -54,11 +54,11 @@ func (l Reader) Entries(seqs ...int64) ([]record.Entry, error) {
 	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(l.room, seqs...) })
 }
 
-// History reads each stretch of the sight in turn, going back, until it has enough.
+// History reads each prefix of the sight in turn, going back, until it has enough.
 func (l Reader) History(after, before int64, limit int) ([]record.Entry, error) {
 	found, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (found []record.Entry, err error) {
-		for _, stretch := range l.sight.Stretches {
-			span := store.Span{Topic: stretch.Topic, After: after, Before: min(before, stretch.Before), Limit: limit - len(found), Newest: true, History: true}
+		for _, prefix := range l.sight.Prefixes {
+			span := store.Span{Topic: prefix.Topic, After: after, Before: min(before, prefix.Before), Limit: limit - len(found), Newest: true, History: true}
 			if span.Limit == 0 || span.Before <= after {
 				break
 			}

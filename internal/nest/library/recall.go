@@ -23,8 +23,8 @@ func (l Reader) Recall(text string, before int64) ([]record.Entry, error) {
 	}
 	q := search.Query{Text: l.unaddressed(text), Limit: recallMatches}
 	q.Also = slices.DeleteFunc(slices.Clone(l.sight.Also), func(seq int64) bool { return seq >= before })
-	for _, stretch := range l.sight.Stretches {
-		q.Within = append(q.Within, search.Stretch{Scope: record.TopicNumber(stretch.Topic), Before: min(before, stretch.Before)})
+	for _, prefix := range l.sight.Prefixes {
+		q.Within = append(q.Within, search.Prefix{Scope: record.TopicNumber(prefix.Topic), Before: min(before, prefix.Before)})
 	}
 	matches, err := l.rank(store.Messages, q)
 	if err != nil {

@@ -25,7 +25,7 @@ func branch(tx store.Tx, room *record.Room, from string) (record.Sight, error) {
 	if err != nil {
 		return record.Sight{}, err
 	}
-	if len(base.Stretches) >= maxBranchDepth {
+	if len(base.Prefixes) >= maxBranchDepth {
 		return record.Sight{}, refusal.New(refusal.TooLarge, "branches go at most %d deep; branch from an earlier topic, or begin a new one", maxBranchDepth)
 	}
 	sight := turns.Branch(t, entry, base)

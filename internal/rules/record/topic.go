@@ -45,22 +45,22 @@ func TopicNumber(id string) int64 {
 
 // Sight is what can be seen of a nest from one place in it.
 type Sight struct {
-	Stretches []Stretch `json:"stretches,omitempty"` // newest first: its own topic, then those that it branches from
-	Also      []int64   `json:"also,omitempty"`      // the messages that branches leave from, with what they saw of their threads
+	Prefixes []LogPrefix `json:"stretches,omitempty"` // newest first: its own topic, then those that it branches from
+	Also     []int64     `json:"also,omitempty"`      // the messages that branches leave from, with what they saw of their threads
 }
 
-// Stretch is one topic, or the main log, as it stood just before a seq.
-type Stretch struct {
+// LogPrefix is one topic, or the main log, as it stood just before a seq.
+type LogPrefix struct {
 	Topic  string `json:"topic,omitempty"`
 	Before int64  `json:"before"`
 }
 
 // Horizon gives the seq at which a sight ends.
-func (s Sight) Horizon() int64 { return s.Stretches[0].Before }
+func (s Sight) Horizon() int64 { return s.Prefixes[0].Before }
 
 // Covers reports whether a message lies within sight, and had not been replaced by then.
 func (s Sight) Covers(e *Entry) bool {
-	return slices.Contains(s.Also, e.Seq) || slices.ContainsFunc(s.Stretches, func(in Stretch) bool {
+	return slices.Contains(s.Also, e.Seq) || slices.ContainsFunc(s.Prefixes, func(in LogPrefix) bool {
 		return e.Topic == in.Topic && e.Seq < in.Before && !e.ReplacedBefore(in.Before)
 	})
 }

@@ -10,8 +10,8 @@ import (
 // Sight gives what the turns of the request at a seq see of their nest. base is that of the thread's
 // topic. An edit looks from where its first version stood.
 func Sight(t record.Thread, request int64, base record.Sight) record.Sight {
-	own := record.Stretch{Topic: t.Root().Topic, Before: cmp.Or(t.Root().First, request)}
-	return record.Sight{Stretches: append([]record.Stretch{own}, base.Stretches...), Also: base.Also}
+	own := record.LogPrefix{Topic: t.Root().Topic, Before: cmp.Or(t.Root().First, request)}
+	return record.Sight{Prefixes: append([]record.LogPrefix{own}, base.Prefixes...), Also: base.Also}
 }
 
 // Branch gives the base of a topic that leaves from a message: what that saw, and itself.

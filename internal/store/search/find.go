@@ -86,7 +86,7 @@ func (n needle) clues() []Term {
 }
 
 // Suspects gives the numbers of a segment's texts that may have the needles, newest first.
-func (s Shelf) Suspects(segment Segment, needles Needles) ([]int64, error) {
+func (s Index) Suspects(segment Segment, needles Needles) ([]int64, error) {
 	var terms []Term
 	for _, n := range needles {
 		terms = append(terms, n.clues()...)
@@ -114,7 +114,7 @@ func (s Shelf) Suspects(segment Segment, needles Needles) ([]int64, error) {
 }
 
 // intersect goes from the shortest list, and stops once reading the texts is the quicker way.
-func (s Shelf) intersect(postings []posting) (numbers []int64, err error) {
+func (s Index) intersect(postings []posting) (numbers []int64, err error) {
 	const entriesPerText = 1000
 	slices.SortFunc(postings, func(a, b posting) int { return a.count - b.count })
 	for i, p := range postings {

@@ -10,7 +10,7 @@ import (
 )
 
 // accents are the marks that writers may leave out: those of Latin, Greek and Cyrillic, and the vowel
-// points of Hebrew and Arabic, with its stretching stroke. In other scripts a mark is a letter.
+// points of Hebrew and Arabic, with its prefixing stroke. In other scripts a mark is a letter.
 var accents = &unicode.RangeTable{R16: []unicode.Range16{
 	{Lo: 0x0300, Hi: 0x036F, Stride: 1}, {Lo: 0x0591, Hi: 0x05C7, Stride: 1}, {Lo: 0x0640, Hi: 0x0640, Stride: 1},
 	{Lo: 0x064B, Hi: 0x065F, Stride: 1}, {Lo: 0x0670, Hi: 0x0670, Stride: 1}, {Lo: 0x1DC0, Hi: 0x1DFF, Stride: 1},

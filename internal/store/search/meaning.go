@@ -67,7 +67,7 @@ func (near *Nearest) Matches() []Match {
 		spread := math.Sqrt(max((near.squares-m.Score*m.Score)/others-mean*mean, 1e-6))
 		switch standing := (m.Score - mean) / spread; {
 		case others < few && m.Score >= nearAmongFew, others >= few && standing >= math.Sqrt(2*math.Log(others))+margin:
-			matches[i].Fit = Bearing
+			matches[i].Fit = Relevant
 		case others >= few && standing >= 2:
 			matches[i].Fit = Shared
 		}

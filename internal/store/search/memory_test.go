@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// memory is a shelf's Source, which counts what is read of it.
+// memory is an index's Source, which counts what is read of it.
 type memory struct {
 	blocks    map[int64][]byte
 	texts     map[int64]Text
@@ -43,9 +43,9 @@ func yieldAll(texts []Text) iter.Seq2[Text, error] {
 }
 
 // shelve indexes texts, so many to a segment.
-func shelve(texts []Text, each int) Shelf {
+func shelve(texts []Text, each int) Index {
 	m := &memory{blocks: map[int64][]byte{}, texts: map[int64]Text{}}
-	s := Shelf{Source: m}
+	s := Index{Source: m}
 	for some := range slices.Chunk(texts, each) {
 		for built, err := range Build(Range{s.End(), some[len(some)-1].N + 1}, yieldAll(some)) {
 			if err != nil {

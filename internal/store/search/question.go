@@ -10,7 +10,7 @@ import (
 const (
 	// The ranking is BM25.
 	saturation, lengthPull = 1.2, 0.75
-	// unseen is a count of texts with none of the terms, so that a word is rare even on a shelf of one.
+	// unseen is a count of texts with none of the terms, so that a word is rare even on an index of one.
 	unseen = 10
 
 	maxQueryTerms = 320
@@ -22,13 +22,13 @@ func saturate(times int, relative float64) float64 {
 	return float64(times) / (float64(times) + saturation*(1-lengthPull+lengthPull*relative))
 }
 
-// question is a query's text, cut, with what the shelf says of its terms.
+// question is a query's text, cut, with what the index says of its terms.
 type question struct {
 	terms  []Term
 	places map[Term]int
 	words  []askedWord
 
-	texts, length int   // of the shelf
+	texts, length int   // of the index
 	counts        []int // of the texts that have each term
 	weights       []float64
 }
@@ -108,7 +108,7 @@ func (q *question) tally(texts []Text) []tally {
 	return tallies
 }
 
-// count adds texts that the index lacks to what is known of the shelf.
+// count adds texts that the index lacks to what is known of the index.
 func (q *question) count(tallies []tally) {
 	for _, t := range tallies {
 		q.texts, q.length = q.texts+1, q.length+t.length
@@ -200,7 +200,7 @@ func (q *question) fit(t tally) Fit {
 	case shared.terms == 0:
 		return Slight
 	case shared.terms >= letterShare*all.terms, shared.weight >= rarityShare*all.weight, shared.weight >= tellingTerms*q.rarity(1):
-		return Bearing
+		return Relevant
 	}
 	return Shared
 }

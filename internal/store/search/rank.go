@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// listBudget is how many entries of lists one search reads, whatever the shelf holds.
+	// listBudget is how many entries of lists one search reads, whatever the index holds.
 	listBudget = 8000
 	// spare is how many texts are read beyond those wanted, since the lists only roughly order them.
 	spare = 8
@@ -15,16 +15,16 @@ const (
 	fairSample = 4000
 )
 
-// Query asks for the texts that bear most on a question.
+// Query asks for the texts that are most relevant to a question.
 type Query struct {
 	Text   string
-	Within []Stretch // none: the whole shelf
-	Also   []int64   // single texts beside those
+	Within []Prefix // none: the whole index
+	Also   []int64  // single texts beside those
 	Limit  int
 }
 
-// Stretch is the texts of one scope below a number.
-type Stretch struct {
+// Prefix is the texts of one scope below a number.
+type Prefix struct {
 	Scope  int64
 	Before int64
 }
@@ -32,7 +32,7 @@ type Stretch struct {
 // Takes reports whether a text is among those that the query is for.
 func (q Query) Takes(n, scope int64) bool {
 	return len(q.Within) == 0 || slices.Contains(q.Also, n) ||
-		slices.ContainsFunc(q.Within, func(s Stretch) bool { return s.Scope == scope && n < s.Before })
+		slices.ContainsFunc(q.Within, func(s Prefix) bool { return s.Scope == scope && n < s.Before })
 }
 
 // End gives a number that none of those texts reaches.
@@ -59,14 +59,14 @@ type Fit int
 
 // The fits, from the least.
 const (
-	Slight  Fit = iota // it has some of the query's letters
-	Shared             // it has one of its words
-	Bearing            // it seems to be about the same thing
+	Slight   Fit = iota // it has some of the query's letters
+	Shared              // it has one of its words
+	Relevant            // it seems to be about the same thing
 )
 
 // Rank gives the best texts first. It reads the lists of the query's rarest terms, and then scores the
 // texts that they favour by all of its terms. The tail is the texts that no segment has yet.
-func (s Shelf) Rank(q Query, tail []Text) ([]Match, error) {
+func (s Index) Rank(q Query, tail []Text) ([]Match, error) {
 	asked := newQuestion(q.Text)
 	if len(asked.terms) == 0 {
 		return nil, nil
@@ -91,9 +91,9 @@ func (s Shelf) Rank(q Query, tail []Text) ([]Match, error) {
 	return best(matches, q.Limit), nil
 }
 
-// survey counts the question's terms, and gives their postings. On a large shelf most terms are too
+// survey counts the question's terms, and gives their postings. On a large index most terms are too
 // common for their lists to be read: the largest segment tells which, and stands for the others.
-func (s Shelf) survey(asked *question) ([]posting, error) {
+func (s Index) survey(asked *question) ([]posting, error) {
 	segments := slices.SortedFunc(slices.Values(s.Segments), func(a, b Segment) int { return b.Texts - a.Texts })
 	for _, segment := range segments {
 		asked.texts, asked.length = asked.texts+segment.Texts, asked.length+segment.Length
@@ -136,12 +136,12 @@ type score struct {
 
 // likely reads the texts that the rarest terms' lists favour. Where one term's lists pass the budget,
 // the newest are read.
-func (s Shelf) likely(q Query, asked *question, postings []posting) ([]Text, error) {
-	sieve, err := s.sieve(q)
+func (s Index) likely(q Query, asked *question, postings []posting) ([]Text, error) {
+	filter, err := s.newScopeFilter(q)
 	if err != nil {
 		return nil, err
 	}
-	postings = slices.DeleteFunc(postings, func(p posting) bool { return !sieve.takesAnyOf(p.segment) })
+	postings = slices.DeleteFunc(postings, func(p posting) bool { return !filter.takesAnyOf(p.segment) })
 	order, read := make([]int, len(asked.terms)), make([]bool, len(asked.terms))
 	for i, place := range asked.byWorth() {
 		order[place] = i
@@ -170,12 +170,12 @@ func (s Shelf) likely(q Query, asked *question, postings []posting) ([]Text, err
 	}
 	top := newTop(q.Limit + spare)
 	for _, score := range scores {
-		if m := (Match{N: int64(score.n), Score: float64(score.sum)}); top.takes(m) && !s.isStale(m.N) && sieve.takes(m.N) {
+		if m := (Match{N: int64(score.n), Score: float64(score.sum)}); top.takes(m) && !s.isStale(m.N) && filter.takes(m.N) {
 			top.add(m)
 		}
 	}
-	if sieve.err != nil {
-		return nil, sieve.err
+	if filter.err != nil {
+		return nil, filter.err
 	}
 	indexed := slices.DeleteFunc(slices.Clone(q.Also), func(n int64) bool { return n >= s.End() })
 	return s.Texts(slices.Compact(slices.Sorted(slices.Values(append(Numbers(top.matches()), indexed...)))))

@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) { want.Seeded(m) }
 
-func rank(t *testing.T, s Shelf, query string) []Match {
+func rank(t *testing.T, s Index, query string) []Match {
 	t.Helper()
 	matches, err := s.Rank(Query{Text: query, Limit: 5}, nil)
 	if err != nil {
@@ -60,7 +60,7 @@ func TestNothingBearsOnAnotherSubject(t *testing.T) {
 			"I am writing to you because my sister expects a child in spring and wonders about parental leave.": true,
 			"What is the capital of France?": false, "hello": false, "Write a poem about the sea.": false, "?": false,
 		} {
-			if got := slices.ContainsFunc(rank(t, s, query), func(m Match) bool { return m.Fit == Bearing }); got != bears {
+			if got := slices.ContainsFunc(rank(t, s, query), func(m Match) bool { return m.Fit == Relevant }); got != bears {
 				t.Errorf("among %d texts, something bears on %q: %t", len(bodies), query, got)
 			}
 		}
@@ -78,7 +78,7 @@ func TestCommonWordsCostNoMoreOnALargerShelf(t *testing.T) {
 		return s.Source.(*memory).bytesRead
 	}
 	if small, large := read(5000), read(50_000); large > small*3/2 {
-		t.Errorf("it reads %d bytes of a small shelf, and %d of a large one", small, large)
+		t.Errorf("it reads %d bytes of a small index, and %d of a large one", small, large)
 	}
 }
 
@@ -144,17 +144,17 @@ func TestMeaningBearsOnlyWhereItStandsOut(t *testing.T) {
 		near.Add(101, Pack([]float32{1, 0, 0})) // another model's
 		return near.Matches()[0]
 	}
-	if m := nearest(9); m.N != 100 || m.Fit != Bearing {
+	if m := nearest(9); m.N != 100 || m.Fit != Relevant {
 		t.Errorf("one that stands out gives %v", m)
 	}
-	if m := nearest(1.5); m.N != 100 || m.Fit == Bearing {
+	if m := nearest(1.5); m.N != 100 || m.Fit == Relevant {
 		t.Errorf("one that is barely the nearest gives %v", m)
 	}
 }
 
 func TestFusingFavoursWhatBothFind(t *testing.T) {
-	fused := ForMessages.Fuse([]Match{{1, 9, Shared}, {2, 8, Slight}}, []Match{{3, 0.9, Shared}, {2, 0.8, Bearing}})
-	if !slices.Equal(Numbers(fused), []int64{2, 1, 3}) || fused[0].Fit != Bearing {
+	fused := ForMessages.Fuse([]Match{{1, 9, Shared}, {2, 8, Slight}}, []Match{{3, 0.9, Shared}, {2, 0.8, Relevant}})
+	if !slices.Equal(Numbers(fused), []int64{2, 1, 3}) || fused[0].Fit != Relevant {
 		t.Errorf("got %v", fused)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // Text is a message or a passage, as an index takes it.
 type Text struct {
-	N     int64 // its number on its shelf
+	N     int64 // its number on its index
 	Scope int64 // such as its topic; a query may keep to some
 	Body  string
 }

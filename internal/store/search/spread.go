@@ -1,8 +1,8 @@
 package search
 
-// lent is the share of a message's score that goes to each of those around it, from four before it
+// shares is the share of a message's score that goes to each of those around it, from four before it
 // to four after: an answer follows its question.
-var lent = [...]float64{0.1, 0.1, 0.3, 0.3, 1, 0.6, 0.4, 0.2, 0.2}
+var shares = [...]float64{0.1, 0.1, 0.3, 0.3, 1, 0.6, 0.4, 0.2, 0.2}
 
 // Spread ranks messages, given best first, with their neighbours, since an answer seldom repeats the words of its
 // question. Scores are squared, so that many weak matches do not outweigh a strong one, and what falls
@@ -14,8 +14,8 @@ func Spread(matches []Match) []Match {
 		if m.Score < farBehind*matches[0].Score {
 			break
 		}
-		for i, share := range lent {
-			scores[m.N+int64(i-len(lent)/2)] += share * m.Score * m.Score
+		for i, share := range shares {
+			scores[m.N+int64(i-len(shares)/2)] += share * m.Score * m.Score
 		}
 	}
 	var spread []Match

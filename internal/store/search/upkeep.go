@@ -4,7 +4,7 @@ import "slices"
 
 const (
 	// Segments are joined where that makes one of growth times the largest, so that a text is indexed
-	// only a few times and a shelf has only a few segments. Light ones are always joined.
+	// only a few times and an index has only a few segments. Light ones are always joined.
 	growth      = 3
 	lightWeight = 512 << 10
 )

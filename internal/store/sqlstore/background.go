@@ -41,16 +41,16 @@ func (b *Background) Go(work func(context.Context)) <-chan struct{} {
 // patience is shorter than the time after which clients and proxies give a request up.
 const patience = 20 * time.Second
 
-// Await starts work and waits for it. If ctx ends first, the work goes on. So it does after a while
-// in a process that stays, as one that runs turns does.
+// Await starts work and waits for it. The work goes on if ctx ends first. In a process that stays
+// running, as a server does, Await also stops waiting after a while.
 func (b *Background) Await(ctx context.Context, stays bool, work func(context.Context)) {
-	var tired <-chan time.Time
+	var timeout <-chan time.Time
 	if stays {
-		tired = time.After(patience)
+		timeout = time.After(patience)
 	}
 	select {
 	case <-b.Go(work):
-	case <-tired:
+	case <-timeout:
 	case <-ctx.Done():
 	}
 }

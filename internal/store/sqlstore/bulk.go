@@ -102,7 +102,7 @@ func (tx Tx) run(statements []statement) error {
 }
 
 // addSegments indexes a range of texts.
-func (w *bulkWrite) addSegments(shelf store.Shelf, whole search.Range, texts iter.Seq2[search.Text, error]) error {
+func (w *bulkWrite) addSegments(corpus store.Corpus, whole search.Range, texts iter.Seq2[search.Text, error]) error {
 	for built, err := range search.Build(whole, texts) {
 		if err != nil {
 			return err
@@ -120,7 +120,7 @@ func (w *bulkWrite) addSegments(shelf store.Shelf, whole search.Range, texts ite
 		if err != nil {
 			return err
 		}
-		w.segments = append(w.segments, statement{`INSERT INTO segments (id, corpus, doc) VALUES ($1, $2, $3)`, []any{first, int(shelf), doc}})
+		w.segments = append(w.segments, statement{`INSERT INTO segments (id, corpus, doc) VALUES ($1, $2, $3)`, []any{first, int(corpus), doc}})
 	}
 	return nil
 }

@@ -9,8 +9,8 @@ import (
 	"crows.example/crows/internal/store/search"
 )
 
-// A document's row says which model has embedded it, and up to which number; a room's row in numbers
-// says so of its messages.
+// How far embedding has come, and with which model, is kept in each document's row. For messages it
+// is kept in the room's row of the table numbers.
 
 var vectorTables = [...]string{store.Messages: "message_vectors", store.Passages: "passage_vectors"}
 
@@ -21,10 +21,10 @@ func modelID(model string) int64 {
 }
 
 // Unembedded implements store.Embeddings.
-func (tx Tx) Unembedded(room int64, shelf store.Shelf, model string, limit int) (store.Batch, error) {
-	b := store.Batch{Room: room, Shelf: shelf, Model: model, Reached: map[int64]int64{}}
+func (tx Tx) Unembedded(room int64, corpus store.Corpus, model string, limit int) (store.Batch, error) {
+	b := store.Batch{Room: room, Corpus: corpus, Model: model, Reached: map[int64]int64{}}
 	fill := tx.unembeddedMessages
-	if shelf == store.Passages {
+	if corpus == store.Passages {
 		fill = tx.unembeddedPassages
 	}
 	err := fill(&b, limit)
@@ -76,19 +76,19 @@ func (tx Tx) SaveEmbeddings(b store.Batch, vectors [][]byte) error {
 	for i, text := range b.Texts {
 		numbers[i] = text.N
 	}
-	present, err := (&shelf{tx: tx, room: b.Room, kind: b.Shelf}).Texts(numbers)
+	present, err := (&roomIndex{tx: tx, room: b.Room, corpus: b.Corpus}).Texts(numbers)
 	if err != nil {
 		return err
 	}
 	var rows []statement
 	for i, text := range b.Texts {
 		if slices.Contains(present, text) {
-			rows = append(rows, statement{`INSERT INTO ` + vectorTables[b.Shelf] + ` (id, model, scope, data) VALUES ($1, $2, $3, $4)
+			rows = append(rows, statement{`INSERT INTO ` + vectorTables[b.Corpus] + ` (id, model, scope, data) VALUES ($1, $2, $3, $4)
 				ON CONFLICT (id) DO UPDATE SET model = excluded.model, data = excluded.data`, []any{KeyOf(b.Room, text.N), model, text.Scope, vectors[i]}})
 		}
 	}
 	for version, reached := range b.Reached {
-		if b.Shelf == store.Passages {
+		if b.Corpus == store.Passages {
 			rows = append(rows, statement{`UPDATE documents SET model = $2, embedded = $3 WHERE id = $1`, []any{KeyOf(b.Room, version), model, reached}})
 		} else {
 			rows = append(rows, statement{`INSERT INTO numbers (room, last, model, embedded) VALUES ($1, 0, $2, $3)
@@ -99,8 +99,8 @@ func (tx Tx) SaveEmbeddings(b store.Batch, vectors [][]byte) error {
 }
 
 // Embedded implements store.Embeddings.
-func (tx Tx) Embedded(room int64, shelf store.Shelf, model string) (bool, error) {
-	if shelf == store.Messages {
+func (tx Tx) Embedded(room int64, corpus store.Corpus, model string) (bool, error) {
+	if corpus == store.Messages {
 		return Value[bool](tx, `SELECT TRUE FROM numbers WHERE room = $1 AND model = $2`, room, modelID(model))
 	}
 	low, high := Bounds(room, 0)
@@ -108,7 +108,7 @@ func (tx Tx) Embedded(room int64, shelf store.Shelf, model string) (bool, error)
 }
 
 // Nearest implements store.Embeddings.
-func (tx Tx) Nearest(room int64, shelf store.Shelf, model string, vector []byte, q search.Query) ([]search.Match, error) {
+func (tx Tx) Nearest(room int64, corpus store.Corpus, model string, vector []byte, q search.Query) ([]search.Match, error) {
 	nearest := search.NewNearest(vector, q.Limit)
 	var (
 		key, scope int64
@@ -120,6 +120,6 @@ func (tx Tx) Nearest(room int64, shelf store.Shelf, model string, vector []byte,
 			nearest.Add(n, data)
 		}
 		return err
-	}, `SELECT id, scope, data FROM `+vectorTables[shelf]+` WHERE id > $1 AND id < $2 AND model = $3`, KeyOf(room, 0), KeyOf(room, q.End()), modelID(model))
+	}, `SELECT id, scope, data FROM `+vectorTables[corpus]+` WHERE id > $1 AND id < $2 AND model = $3`, KeyOf(room, 0), KeyOf(room, q.End()), modelID(model))
 	return nearest.Matches(), err
 }

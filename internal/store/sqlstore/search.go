@@ -16,7 +16,7 @@ func (l *Library) Search(ctx context.Context, q store.Query) ([]store.Hit, error
 	var newest []message
 	for _, room := range q.Rooms {
 		var more []message
-		err := l.onShelf(ctx, room, store.Messages, func(s *shelf) (err error) {
+		err := l.withIndex(ctx, room, store.Messages, func(s *roomIndex) (err error) {
 			more, err = l.find(ctx, s, q)
 			return err
 		})
@@ -40,7 +40,7 @@ func (l *Library) Search(ctx context.Context, q store.Query) ([]store.Hit, error
 }
 
 // find gives a room's newest hits: of the tail, which it reads, and then of each segment's suspects.
-func (l *Library) find(ctx context.Context, s *shelf, q store.Query) (found []message, err error) {
+func (l *Library) find(ctx context.Context, s *roomIndex, q store.Query) (found []message, err error) {
 	keep := func(messages []message) {
 		for _, m := range messages {
 			if len(found) < q.Limit && q.Needles.In(m.Body) {

@@ -18,7 +18,7 @@ func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
 	if err := tx.Flush(); err != nil {
 		return t, err
 	}
-	return whole(t, root)
+	return consistent(t, root)
 }
 
 // Snapshot implements store.Turns.
@@ -36,7 +36,7 @@ func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 	if err != nil {
 		return s, err
 	}
-	if s.Thread, err = whole(s.Thread, root); err != nil {
+	if s.Thread, err = consistent(s.Thread, root); err != nil {
 		return s, err
 	}
 	s.Crows, err = tx.crowsAt(version)
@@ -64,9 +64,9 @@ func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 		selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0))
 }
 
-// whole makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between
+// consistent makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between
 // two of the statements.
-func whole(t record.Thread, root int64) (record.Thread, error) {
+func consistent(t record.Thread, root int64) (record.Thread, error) {
 	seqs := []int64{root}
 	for _, turn := range t.Turns {
 		if turn.State == record.Closed {

@@ -6,8 +6,8 @@ import (
 	"crows.example/crows/internal/rules/record"
 )
 
-// A message of a topic has a second key, its place, in which store.LogOf the topic stands
-// for the room. Each topic and each main log is thus one range of an index on this expression.
+// A message in a topic has a second key, its place, which is made like its Key but with the topic's
+// store.LogOf for the room. Each topic and each main log is thus one range of an index on this expression.
 const place = `coalesce(place, id)`
 
 const selectTopics = `SELECT id, deleted, doc, coalesce((

@@ -11,7 +11,7 @@ import (
 	"crows.example/crows/internal/store/search"
 )
 
-// A post does nothing for the index. Searches read the messages that it lacks, the tail, themselves.
+// Posting does not update the index. A search reads the messages that are not indexed yet, the tail, itself.
 // A tail is weighed in bytes of text, with a fixed weight for each message.
 const (
 	textWeight  = 256
@@ -102,9 +102,9 @@ func (l *Library) Tidy(ctx context.Context, room int64) error {
 }
 
 func (l *Library) tidy(ctx context.Context, room int64) error {
-	for _, kind := range []store.Shelf{store.Messages, store.Passages} {
+	for _, corpus := range []store.Corpus{store.Messages, store.Passages} {
 		for due := true; due; {
-			err := l.onShelf(ctx, room, kind, func(s *shelf) error {
+			err := l.withIndex(ctx, room, corpus, func(s *roomIndex) error {
 				r, ok, err := s.due()
 				if due = ok; !ok || err != nil {
 					return err
@@ -120,8 +120,8 @@ func (l *Library) tidy(ctx context.Context, room int64) error {
 }
 
 // due gives the range to index next.
-func (s *shelf) due() (r search.Range, ok bool, err error) {
-	if r, ok = search.Due(s.Segments, s.Stale); ok || s.kind != store.Messages {
+func (s *roomIndex) due() (r search.Range, ok bool, err error) {
+	if r, ok = search.Due(s.Segments, s.Stale); ok || s.corpus != store.Messages {
 		return r, ok, nil
 	}
 	// A long tail is taken in parts, so that what is done stays done.
@@ -134,15 +134,15 @@ func (s *shelf) due() (r search.Range, ok bool, err error) {
 }
 
 // rebuild replaces the segments of a range. It gives search.ErrMoved if another did so first.
-func (l *Library) rebuild(ctx context.Context, s *shelf, r search.Range) error {
+func (l *Library) rebuild(ctx context.Context, s *roomIndex, r search.Range) error {
 	w := l.newBulkWrite(ctx, s.room)
 	defer w.discard()
-	if err := w.addSegments(s.kind, r, s.scan(ctx, r)); err != nil {
+	if err := w.addSegments(s.corpus, r, s.scan(ctx, r)); err != nil {
 		return err
 	}
 	old, private := search.Within(s.Segments, r), slices.ContainsFunc(s.Stale, r.Meets)
 	return w.commit(func(tx Tx) error {
-		now, err := tx.shelf(s.room, s.kind)
+		now, err := tx.openIndex(s.room, s.corpus)
 		if err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (l *Library) rebuild(ctx context.Context, s *shelf, r search.Range) error {
 		}
 		for _, m := range s.marks {
 			if r.Has(m.Low) && m.High <= r.High {
-				err = errors.Join(err, tx.Exec(`DELETE FROM stale WHERE id = $1 AND corpus = $2 AND times = $3`, KeyOf(s.room, m.Low), int(s.kind), m.times))
+				err = errors.Join(err, tx.Exec(`DELETE FROM stale WHERE id = $1 AND corpus = $2 AND times = $3`, KeyOf(s.room, m.Low), int(s.corpus), m.times))
 			}
 		}
 		return err

@@ -106,27 +106,27 @@ func embeddings(f *Fixture) {
 	f.Say(room, "one", "two", "three")
 	f.Put(room, "a", "one", "two", "three")
 	f.Put(room, "b", "four")
-	next := func(shelf store.Shelf, model string) store.Batch {
-		return Get(f, func(tx store.Tx) (store.Batch, error) { return tx.Unembedded(room.ID, shelf, model, 2) })
+	next := func(corpus store.Corpus, model string) store.Batch {
+		return Get(f, func(tx store.Tx) (store.Batch, error) { return tx.Unembedded(room.ID, corpus, model, 2) })
 	}
 	vector := search.Pack([]float32{1, 2})
 	save := func(b store.Batch) {
 		f.Write(func(tx store.Tx) error { return tx.SaveEmbeddings(b, [][]byte{vector, vector}) })
 	}
-	near := func(shelf store.Shelf, model string) int {
+	near := func(corpus store.Corpus, model string) int {
 		return len(Get(f, func(tx store.Tx) ([]search.Match, error) {
-			return tx.Nearest(room.ID, shelf, model, vector, search.Query{Limit: 9})
+			return tx.Nearest(room.ID, corpus, model, vector, search.Query{Limit: 9})
 		}))
 	}
 	inFlight := next(store.Messages, "m")
 	f.Erase(room, 1)
 	save(inFlight)
-	for shelf, want := range map[store.Shelf]int{store.Messages: 2, store.Passages: 4} {
-		for b := next(shelf, "m"); len(b.Reached) > 0; b = next(shelf, "m") {
+	for corpus, want := range map[store.Corpus]int{store.Messages: 2, store.Passages: 4} {
+		for b := next(corpus, "m"); len(b.Reached) > 0; b = next(corpus, "m") {
 			save(b)
 		}
-		embedded := Get(f, func(tx store.Tx) (bool, error) { return tx.Embedded(room.ID, shelf, "m") })
-		f.Equal([]any{embedded, near(shelf, "m"), near(shelf, "other"), len(next(shelf, "other").Texts)}, []any{true, want, 0, 2})
+		embedded := Get(f, func(tx store.Tx) (bool, error) { return tx.Embedded(room.ID, corpus, "m") })
+		f.Equal([]any{embedded, near(corpus, "m"), near(corpus, "other"), len(next(corpus, "other").Texts)}, []any{true, want, 0, 2})
 	}
 	f.Erase(room, 2)
 	f.Delete(room, "a")

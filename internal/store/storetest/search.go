@@ -90,17 +90,17 @@ func rankMessages(f *Fixture) {
 		}
 		return nil
 	})
-	rank := func(text string, within search.Stretch) []int64 {
-		matches, err := f.Store.Rank(f.Context(), room.ID, store.Messages, search.Query{Text: text, Within: []search.Stretch{within}, Limit: 3})
+	rank := func(text string, within search.Prefix) []int64 {
+		matches, err := f.Store.Rank(f.Context(), room.ID, store.Messages, search.Query{Text: text, Within: []search.Prefix{within}, Limit: 3})
 		f.Must(err)
 		return slices.Clip(search.Numbers(matches))
 	}
 	f.Erase(room, 107)
 	for range 2 { // before and after they are indexed
-		f.Equal(rank("who sells walnuts", search.Stretch{Scope: 1, Before: 301}), []int64{207, 7})
-		f.Equal(rank("who sells walnuts", search.Stretch{Scope: 1, Before: 207}), []int64{7})
-		f.Equal(rank("walnut 250", search.Stretch{Before: 301})[0], int64(250))
-		f.Equal(rank("Vermeulen", search.Stretch{Before: 301}), []int64{})
+		f.Equal(rank("who sells walnuts", search.Prefix{Scope: 1, Before: 301}), []int64{207, 7})
+		f.Equal(rank("who sells walnuts", search.Prefix{Scope: 1, Before: 207}), []int64{7})
+		f.Equal(rank("walnut 250", search.Prefix{Before: 301})[0], int64(250))
+		f.Equal(rank("Vermeulen", search.Prefix{Before: 301}), []int64{})
 		f.Tidy(room)
 	}
 }

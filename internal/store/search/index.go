@@ -5,35 +5,35 @@ import (
 	"slices"
 )
 
-// ErrMoved means that a shelf's segments were replaced while it was being read. Read it anew.
+// ErrMoved means that an index's segments were replaced while it was being read. Read it anew.
 var ErrMoved = errors.New("the search index changed while it was being read")
 
-// Shelf is one nest's messages, or its passages, as a search reads them.
-type Shelf struct {
+// Index is the search index of one nest's messages, or of its passages.
+type Index struct {
 	Segments []Segment // in order of Low
 	Stale    []Range   // texts that have changed or gone since their segment was built
 	Source
 }
 
-// Source is where a shelf is kept. Each method gives those that exist, in any order.
+// Source is where an index and its texts are kept. Each method gives those that exist, in any order.
 type Source interface {
 	Blocks(numbers []int64) (map[int64][]byte, error)
 	Texts(numbers []int64) ([]Text, error)
 }
 
 // End gives the number from which on no text is indexed.
-func (s Shelf) End() (end int64) {
+func (s Index) End() (end int64) {
 	for _, segment := range s.Segments {
 		end = max(end, segment.High)
 	}
 	return end
 }
 
-func (s Shelf) isStale(n int64) bool {
+func (s Index) isStale(n int64) bool {
 	return slices.ContainsFunc(s.Stale, func(r Range) bool { return r.Has(n) })
 }
 
-func (s Shelf) blocks(numbers []int64) (map[int64][]byte, error) {
+func (s Index) blocks(numbers []int64) (map[int64][]byte, error) {
 	if len(numbers) == 0 {
 		return nil, nil
 	}
@@ -63,7 +63,7 @@ func (p posting) numbers() []int64 {
 }
 
 // lookUp gives the terms' entries in those of the segments that have them.
-func (s Shelf) lookUp(segments []Segment, terms []Term) ([]posting, error) {
+func (s Index) lookUp(segments []Segment, terms []Term) ([]posting, error) {
 	segments = slices.DeleteFunc(slices.Clone(segments), func(s Segment) bool { return s.Buckets == 0 })
 	var numbers []int64
 	for _, segment := range segments {
@@ -87,7 +87,7 @@ func (s Shelf) lookUp(segments []Segment, terms []Term) ([]posting, error) {
 }
 
 // readLists gives the postings their long lists.
-func (s Shelf) readLists(postings []posting) error {
+func (s Index) readLists(postings []posting) error {
 	var numbers []int64
 	for _, p := range postings {
 		if p.list == nil {

@@ -13,14 +13,14 @@ import (
 	"crows.example/crows/internal/store/search"
 )
 
-// shelf is a room's messages or passages, with their index as it was when it was opened.
-type shelf struct {
-	search.Shelf
+// roomIndex is the search index of a room's messages or passages, as it was when it was opened.
+type roomIndex struct {
+	search.Index
 
-	tx    Tx
-	room  int64
-	kind  store.Shelf
-	marks []staleMark
+	tx     Tx
+	room   int64
+	corpus store.Corpus
+	marks  []staleMark
 }
 
 // staleMark is a range of texts that changed. It is cleared only if it was not set again meanwhile.
@@ -30,10 +30,10 @@ type staleMark struct {
 	times int64
 }
 
-func (tx Tx) markStale(room int64, kind store.Shelf, r search.Range) error {
+func (tx Tx) markStale(room int64, corpus store.Corpus, r search.Range) error {
 	tx.Changed(room)
 	return tx.Exec(`INSERT INTO stale (id, corpus, high, times) VALUES ($1, $2, $3, 1) ON CONFLICT (id, corpus) DO UPDATE SET times = stale.times + 1`,
-		KeyOf(room, r.Low), int(kind), r.High)
+		KeyOf(room, r.Low), int(corpus), r.High)
 }
 
 // unindex takes what an erased message said out of the index: its vector now, and its terms soon.
@@ -47,16 +47,16 @@ func (tx Tx) unindex(room *record.Room, seq int64) error {
 	return tx.markStale(room.ID, store.Messages, search.Range{Low: seq, High: seq + 1})
 }
 
-func (tx Tx) shelf(room int64, kind store.Shelf) (*shelf, error) {
-	s := &shelf{tx: tx, room: room, kind: kind}
+func (tx Tx) openIndex(room int64, corpus store.Corpus) (*roomIndex, error) {
+	s := &roomIndex{tx: tx, room: room, corpus: corpus}
 	s.Source = s
 	low, high := Bounds(room, 0)
 	err := tx.Later(appendTo(&s.marks, func(row Row, m *staleMark) error { return row.Scan(&m.Low, &m.High, &m.times) }),
-		`SELECT id - $1, high, times FROM stale WHERE id > $1 AND id < $2 AND corpus = $3 ORDER BY id`, low, high, int(kind))
+		`SELECT id - $1, high, times FROM stale WHERE id > $1 AND id < $2 AND corpus = $3 ORDER BY id`, low, high, int(corpus))
 	if err != nil {
 		return nil, err
 	}
-	s.Segments, err = All(tx, ReadDoc[search.Segment], `SELECT doc FROM segments WHERE id > $1 AND id < $2 AND corpus = $3 ORDER BY id`, low, high, int(kind))
+	s.Segments, err = All(tx, ReadDoc[search.Segment], `SELECT doc FROM segments WHERE id > $1 AND id < $2 AND corpus = $3 ORDER BY id`, low, high, int(corpus))
 	slices.SortStableFunc(s.Segments, func(a, b search.Segment) int { return cmp.Compare(a.Low, b.Low) })
 	for _, m := range s.marks {
 		s.Stale = append(s.Stale, m.Range)
@@ -64,11 +64,11 @@ func (tx Tx) shelf(room int64, kind store.Shelf) (*shelf, error) {
 	return s, err
 }
 
-// onShelf runs fn, and again if the index was replaced under it.
-func (l *Library) onShelf(ctx context.Context, room int64, kind store.Shelf, fn func(*shelf) error) (err error) {
+// withIndex runs fn, and again if the index was replaced under it.
+func (l *Library) withIndex(ctx context.Context, room int64, corpus store.Corpus, fn func(*roomIndex) error) (err error) {
 	for range 8 {
 		err = l.read(ctx, func(tx Tx) error {
-			s, err := tx.shelf(room, kind)
+			s, err := tx.openIndex(room, corpus)
 			if err != nil {
 				return err
 			}
@@ -82,7 +82,7 @@ func (l *Library) onShelf(ctx context.Context, room int64, kind store.Shelf, fn 
 }
 
 // Blocks implements search.Source.
-func (s *shelf) Blocks(numbers []int64) (map[int64][]byte, error) {
+func (s *roomIndex) Blocks(numbers []int64) (map[int64][]byte, error) {
 	type block struct {
 		key  Key
 		data []byte
@@ -96,8 +96,8 @@ func (s *shelf) Blocks(numbers []int64) (map[int64][]byte, error) {
 }
 
 // Texts implements search.Source.
-func (s *shelf) Texts(numbers []int64) ([]search.Text, error) {
-	if s.kind == store.Passages {
+func (s *roomIndex) Texts(numbers []int64) ([]search.Text, error) {
+	if s.corpus == store.Passages {
 		return among(s.tx, readPassageText, selectPassages+`p.id`, s.room, numbers)
 	}
 	return among(s.tx, readMessageText, selectMessages+`id`, s.room, numbers)
@@ -147,9 +147,9 @@ func readPassageText(row Row, text *search.Text) error {
 }
 
 // scan yields the texts of a range in order. It reads a few at a time.
-func (s *shelf) scan(ctx context.Context, r search.Range) iter.Seq2[search.Text, error] {
+func (s *roomIndex) scan(ctx context.Context, r search.Range) iter.Seq2[search.Text, error] {
 	read, query := readMessageText, selectMessages+`id >= $1 AND id < $2 ORDER BY id LIMIT 64`
-	if s.kind == store.Passages {
+	if s.corpus == store.Passages {
 		read, query = readPassageText, selectPassages+`p.id >= $1 AND p.id < $2 ORDER BY p.id LIMIT 64`
 	}
 	return func(yield func(search.Text, error) bool) {
@@ -170,9 +170,9 @@ func (s *shelf) scan(ctx context.Context, r search.Range) iter.Seq2[search.Text,
 	}
 }
 
-// tail gives the messages of a query that no segment has yet. It asks for a segment once they are
-// many, and waits a while for that once they are too many to read.
-func (l *Library) tail(ctx context.Context, s *shelf, q search.Query, patient bool) (texts []search.Text, err error) {
+// tail gives the messages of a query that no segment has yet. If they are many, it has them
+// indexed. If they are too many to read and patient is set, it waits a while for that, and gives ErrMoved.
+func (l *Library) tail(ctx context.Context, s *roomIndex, q search.Query, patient bool) (texts []search.Text, err error) {
 	weight := 0
 	for text, err := range s.scan(ctx, search.Range{Low: s.End(), High: q.End()}) {
 		if err != nil {
@@ -194,11 +194,11 @@ func (l *Library) tail(ctx context.Context, s *shelf, q search.Query, patient bo
 }
 
 // Rank implements store.Library.
-func (l *Library) Rank(ctx context.Context, room int64, kind store.Shelf, q search.Query) (matches []search.Match, err error) {
+func (l *Library) Rank(ctx context.Context, room int64, corpus store.Corpus, q search.Query) (matches []search.Match, err error) {
 	patient := true
-	err = l.onShelf(ctx, room, kind, func(s *shelf) (err error) {
+	err = l.withIndex(ctx, room, corpus, func(s *roomIndex) (err error) {
 		var tail []search.Text
-		if kind == store.Messages {
+		if corpus == store.Messages {
 			tail, err = l.tail(ctx, s, q, patient)
 			patient = false
 		}
