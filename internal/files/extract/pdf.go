@@ -29,7 +29,21 @@ func (r *Reader) pdf(ctx context.Context, data []byte, limit int) (*outline.Outl
 		default:
 			doc.Part(at, at)
 		}
-		doc.Paragraph(text)
+		addPage(doc, text)
 	}
 	return doc, doc.Err()
+}
+
+// addPage adds each row of a table on its own, so that no passage ends within one.
+func addPage(doc *outline.Outline, text string) {
+	from, at := 0, 0
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "| ") {
+			doc.Paragraph(text[from:at])
+			doc.Item(line)
+			from = at + len(line)
+		}
+		at += len(line)
+	}
+	doc.Paragraph(text[from:])
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/structs"
+
+	"crows.example/crows/internal/files/extract/pdftext/layout"
+	"crows.example/crows/internal/rules/words"
 )
 
 // noScreen is the least that PDFium needs to open a form.
@@ -23,39 +26,40 @@ var noScreen = structs.FPDF_FORMFILLINFO{
 	FFI_ExecuteNamedAction: func(string) {},
 }
 
-// entries gives a page's filled fields, and the notes that were typed on it.
-func (d *document) entries(page requests.Page) ([]entry, error) {
+// annotations adds what people put on a page: filled fields, typed notes, and lines that strike out text.
+func (d *document) annotations(page requests.Page, drawn *layout.Page) error {
 	count, err := d.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var entries []entry
 	size := 0
 	for i := range count.Count {
 		got, err := d.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
 		if err != nil {
 			continue // programs leave nulls in the list where they removed one
 		}
-		name, value, err := d.annotation(page, got.Annotation)
+		d.objects++
+		name, value, err := d.annotation(page, got.Annotation, drawn)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if value = strings.TrimSpace(strings.ReplaceAll(value, "\r", " ")); value == "" {
+		if value = words.OneLine(value); value == "" {
 			continue
 		}
 		if size += len(name) + len(value); size > maxTextBytes { // many fields may share one value
-			return nil, errDamaged
+			return errDamaged
 		}
 		box, err := d.FPDFAnnot_GetRect(&requests.FPDFAnnot_GetRect{Annotation: got.Annotation})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		entries = append(entries, entry{text: fmt.Sprintf("[%s: %s]", name, value), box: box.Rect})
+		text := strings.Map(shown, fmt.Sprintf("[%s: %s]", words.OneLine(name), value))
+		drawn.Entries = append(drawn.Entries, layout.Entry{Box: boxOf(box.Rect), Text: text})
 	}
-	return entries, nil
+	return nil
 }
 
-func (d *document) annotation(page requests.Page, a references.FPDF_ANNOTATION) (name, value string, err error) {
+func (d *document) annotation(page requests.Page, a references.FPDF_ANNOTATION, drawn *layout.Page) (name, value string, err error) {
 	kind, err := d.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: a})
 	if err != nil {
 		return "", "", err
@@ -66,6 +70,8 @@ func (d *document) annotation(page requests.Page, a references.FPDF_ANNOTATION) 
 			return "", "", err
 		}
 		return d.fieldName(a), d.fieldValue(a), nil
+	case enums.FPDF_ANNOT_SUBTYPE_STRIKEOUT:
+		return "", "", d.strikes(a, drawn)
 	case enums.FPDF_ANNOT_SUBTYPE_FREETEXT, enums.FPDF_ANNOT_SUBTYPE_TEXT:
 		if note, err := d.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: a, Key: "Contents"}); err == nil {
 			return "note", note.Value, nil

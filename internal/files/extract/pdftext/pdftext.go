@@ -6,23 +6,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/tetratelabs/wazero"
+
+	"crows.example/crows/internal/files/extract/pdftext/layout"
+	"crows.example/crows/internal/turn/plug"
 )
 
 const (
 	maxPages     = 2000
 	maxTextBytes = 32 << 20
-	// linger is how long PDFium waits for another document: loading it costs more than reading most.
-	linger = 2 * time.Second
+	// maxObjects is how many drawn objects one PDFium may look at before a new one takes over.
+	maxObjects = 100_000
+	// keepLoaded is how long PDFium waits for another document: loading it costs more than reading most.
+	keepLoaded = 2 * time.Second
+	// shortestTurn is how long a document is read before it makes way for another person's.
+	shortestTurn = 500 * time.Millisecond
 
-	split = "split it, and use the pages that matter"
+	unreadable = "[this page could not be read: it is damaged, or too complex]"
+	splitIt    = "split it, and use the pages that matter"
 )
 
 var (
@@ -31,29 +39,38 @@ var (
 	errScan      = errors.New("the PDF has no text, as with a scan; run OCR on it, or attach its pages as images")
 )
 
-var shared = newReader(wazero.NewRuntimeConfig, linger)
+// pageTime gives the part of a document's time that one page may take.
+func pageTime(limit time.Duration) time.Duration { return max(limit/3, 3*time.Second) }
 
-// Read is a plug.PDF.
+var shared = newReader(wazero.NewRuntimeConfig, keepLoaded)
+
+// Read is a plug.PDF. People who ask at the same time take turns, a few pages each.
 func Read(ctx context.Context, data []byte, limit time.Duration) (pages []string, took time.Duration, err error) {
-	return shared.read(ctx, data, limit)
+	return shared.read(ctx, plug.PersonOf(ctx), data, limit)
 }
 
-// reader reads one document at a time, so that its bound on memory is the process's.
+// reader has one document open at a time, so that its bound on memory is the process's.
 type reader struct {
 	engine
 
-	busy   chan struct{} // holding it gives the engine
-	linger time.Duration
-	idle   *time.Timer
+	queues     queues
+	busy       lock // guards the engine
+	idle       *time.Timer
+	keepLoaded time.Duration
+	turn       time.Duration
+	pageTime   func(limit time.Duration) time.Duration
 }
 
-func newReader(runtime func() wazero.RuntimeConfig, linger time.Duration) *reader {
-	r := &reader{engine: engine{runtime: runtime}, busy: make(chan struct{}, 1), linger: linger}
-	r.idle = time.AfterFunc(linger, func() {
+func newReader(runtime func() wazero.RuntimeConfig, keepLoaded time.Duration) *reader {
+	r := &reader{
+		engine: engine{runtime: runtime}, queues: queues{byPerson: map[string]*queue{}}, busy: make(lock, 1),
+		keepLoaded: keepLoaded, turn: shortestTurn, pageTime: pageTime,
+	}
+	r.idle = time.AfterFunc(keepLoaded, func() {
 		select {
 		case r.busy <- struct{}{}:
 			r.unload()
-			<-r.busy
+			r.busy.release()
 		default: // the document that is being read sets the timer again
 		}
 	})
@@ -61,89 +78,119 @@ func newReader(runtime func() wazero.RuntimeConfig, linger time.Duration) *reade
 	return r
 }
 
-func (r *reader) read(ctx context.Context, data []byte, limit time.Duration) ([]string, time.Duration, error) {
-	select {
-	case r.busy <- struct{}{}:
-	case <-ctx.Done():
-		return nil, 0, ctx.Err()
-	}
-	var pages []string
-	var took time.Duration
-	done := make(chan error, 1)
-	go func() { // compiling PDFium cannot be interrupted, and the caller need not wait for that
-		var err error
-		pages, took, err = r.run(ctx, data, limit)
-		<-r.busy
-		r.idle.Reset(r.linger)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if ctx.Err() == nil {
-			return pages, took, err
-		}
-	case <-ctx.Done():
-	}
-	return nil, 0, ctx.Err()
+// job is a document as far as it has been read.
+type job struct {
+	data        []byte
+	limit, took time.Duration
+	layout      layout.Reader
+	pages       []string
+	count       int // of its pages; 0 until it has been opened
+	size        int // of their text
 }
 
-func (r *reader) run(ctx context.Context, data []byte, limit time.Duration) ([]string, time.Duration, error) {
+func (r *reader) read(ctx context.Context, person string, data []byte, limit time.Duration) ([]string, time.Duration, error) {
+	leave, err := r.queues.enter(ctx, person)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer leave()
+	j := &job{data: data, limit: limit}
+	for j.count == 0 || len(j.pages) < j.count {
+		if err := r.busy.take(ctx); err != nil {
+			return nil, 0, err
+		}
+		done := make(chan error, 1)
+		go func() { // compiling PDFium cannot be interrupted, and the caller need not wait for that
+			err := r.takeTurn(ctx, j)
+			r.busy.release()
+			r.idle.Reset(r.keepLoaded)
+			done <- err
+		}()
+		select {
+		case err = <-done:
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return nil, 0, ctx.Err()
+		}
+		if err != nil {
+			return nil, j.took, err
+		}
+	}
+	switch {
+	case slices.ContainsFunc(j.pages, func(text string) bool { return text != unreadable && strings.Trim(text, "\uFFFD| \n") != "" }):
+		layout.Rejoin(j.pages)
+		return j.pages, j.took, nil
+	case slices.Contains(j.pages, unreadable):
+		return nil, j.took, errDamaged
+	}
+	return nil, j.took, errScan
+}
+
+// takeTurn reads a job's next pages with a new PDFium. It stops for another person's document,
+// and after a page that failed, since that may have left PDFium broken.
+func (r *reader) takeTurn(ctx context.Context, j *job) error {
 	instance, err := r.instance()
 	if err != nil {
-		return nil, 0, fmt.Errorf("the PDF reader did not start (%w); use the document's text instead", err)
+		return fmt.Errorf("the PDF reader did not start (%w); use the document's text instead", err)
 	}
 	start := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithTimeout(ctx, j.limit-j.took)
 	defer cancel()
-	spare := context.AfterFunc(ctx, r.interrupt)
-	pages, err := extract(instance, data)
+	stopWatching := context.AfterFunc(ctx, r.interrupt)
+	overran, err := r.readPages(instance, j)
 	_ = instance.Close()
-	if !spare() {
-		r.unload()
-		return nil, time.Since(start), ctx.Err()
+	j.took += time.Since(start)
+	if !stopWatching() {
+		overran, err = true, ctx.Err()
 	}
-	return pages, time.Since(start), err
+	if overran {
+		r.unload()
+	}
+	return err
 }
 
-func extract(instance pdfium.Pdfium, data []byte) ([]string, error) {
-	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &data})
+// readPages reports whether it interrupted PDFium for a page that took too long.
+func (r *reader) readPages(instance pdfium.Pdfium, j *job) (overran bool, err error) {
+	start := time.Now()
+	doc, err := j.open(instance)
+	if err != nil {
+		return false, err
+	}
+	turn := max(r.turn, 5*time.Since(start)) // each turn opens the document again
+	for len(j.pages) < j.count && doc.objects < maxObjects {
+		alarm := time.AfterFunc(r.pageTime(j.limit), r.interrupt)
+		text, err := doc.text(len(j.pages), &j.layout)
+		overran = !alarm.Stop()
+		if err != nil {
+			j.pages = append(j.pages, unreadable)
+			break
+		}
+		j.pages = append(j.pages, text)
+		if j.size += len(text); j.size > maxTextBytes {
+			return overran, fmt.Errorf("the PDF holds more than %d MiB of text; %s", maxTextBytes>>20, splitIt)
+		}
+		if overran || time.Since(start) >= turn && r.queues.contested() {
+			break
+		}
+	}
+	return overran, nil
+}
+
+func (j *job) open(instance pdfium.Pdfium) (*document, error) {
+	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &j.data})
 	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
 		return nil, errEncrypted
 	} else if err != nil {
 		return nil, errDamaged
 	}
 	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
-	if err != nil || count.PageCount == 0 {
+	if err != nil || count.PageCount <= 0 {
 		return nil, errDamaged
 	}
 	if count.PageCount > maxPages {
-		return nil, fmt.Errorf("the PDF has %d pages, and the limit is %d; %s", count.PageCount, maxPages, split)
+		return nil, fmt.Errorf("the PDF has %d pages, and the limit is %d; %s", count.PageCount, maxPages, splitIt)
 	}
-
-	doc := document{Pdfium: instance, handle: opened.Document}
-	pages, size := make([]string, count.PageCount), 0
-	for i := range pages {
-		text, err := doc.text(requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
-		if err != nil {
-			return nil, errDamaged
-		}
-		pages[i] = tidy(text)
-		if size += len(pages[i]); size > maxTextBytes {
-			return nil, fmt.Errorf("the PDF holds more than %d MiB of text; %s", maxTextBytes>>20, split)
-		}
-	}
-	if size == 0 {
-		return nil, errScan
-	}
-	return pages, nil
-}
-
-// tidy drops carriage returns, and the marks that PDFium puts where a line's end split a word.
-func tidy(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r == '\uFFFE' || unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text))
+	j.count = count.PageCount
+	return &document{Pdfium: instance, handle: opened.Document}, nil
 }
