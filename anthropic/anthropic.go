@@ -39,8 +39,8 @@ func (b *Brain) WithHeaders(headers map[string]string) *Brain {
 }
 
 // Think streams one reply. It fails with ctx's error or a *crows.Fault, and asks again only to
-// leave out an effort or earlier thinking that the API refuses. A call's Temperature is never sent,
-// since the API refuses one.
+// leave out what the API refuses and a call can do without, such as its Effort or its Schema. A
+// call's Temperature is never sent, since the API refuses one.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
 	return b.server.Think(ctx, call, newRequest(call))
 }

@@ -67,6 +67,7 @@ var dialect = braintest.Dialect{
 	},
 	BeginsThinking: start(2, `{"type":"thinking","thinking":""}`),
 	EffortPath:     "output_config.effort",
+	FormatPath:     "output_config.format",
 	Frames:         frames,
 	Whole: func(text string) string {
 		return `{"type":"message","content":[{"type":"text","text":` + braintest.Quote(text) + `}],"stop_reason":"end_turn"}`
@@ -92,7 +93,7 @@ func TestRequest(t *testing.T) {
 	braintest.WantJSON(t, dialect.Request(t, call), `{
 		"model": "m", "max_tokens": 4096, "stream": true,
 		"system": [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}],
-		"tools": [{"name": "read", "description": "Reads.", "input_schema": {"type": "object"}}],
+		"tools": [{"name": "read", "description": "Reads.", "input_schema": {"type": "object"}, "eager_input_streaming": true}],
 		"messages": [
 			{"role": "user", "content": [
 				{"type": "text", "text": "Earlier.", "cache_control": {"type": "ephemeral"}},
@@ -173,4 +174,19 @@ func TestAnEffortAsksForReadableThinking(t *testing.T) {
 		braintest.Answer(t, brain, call)
 	}
 	braintest.WantJSON(t, gjson.Get("["+strings.Join(requests(), ",")+"]", "#.[output_config.effort,thinking.display]").Raw, `[["low"],["high","summarized"],["high"]]`)
+}
+
+func TestNoEffortTurnsThinkingOffAsFarAsTheModelAllows(t *testing.T) {
+	for refused, want := range map[string]string{
+		"adaptive":      `[["between_tools"],["between_tools"]]`,
+		"between_tools": `[["between_tools"],["disabled"],["disabled"]]`,
+		`"thinking"`:    `[["between_tools"],["disabled"],[],[]]`,
+	} {
+		brain, requests := dialect.Refusing(t, refused, "This thinking.type is not supported for this model.", dialect.Says("ok"))
+		call := braintest.Ask("Well?")
+		call.Effort = "none"
+		braintest.Answer(t, brain, call)
+		braintest.Answer(t, brain, call)
+		braintest.WantJSON(t, gjson.Get("["+strings.Join(requests(), ",")+"]", "#.[thinking.type]").Raw, want)
+	}
 }

@@ -27,12 +27,18 @@ type request struct {
 }
 
 type output struct {
-	Effort string `json:"effort"`
+	Effort string  `json:"effort,omitempty"`
+	Format *format `json:"format,omitempty"`
+}
+
+type format struct {
+	Type   string          `json:"type"`
+	Schema json.RawMessage `json:"schema"`
 }
 
 type thinking struct {
 	Type    string `json:"type"`
-	Display string `json:"display"`
+	Display string `json:"display,omitempty"`
 }
 
 type message struct {
@@ -72,6 +78,8 @@ type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	InputSchema json.RawMessage `json:"input_schema"`
+	// Eager has arguments streamed as they are written. Held back, long ones look like a stalled reply.
+	Eager bool `json:"eager_input_streaming,omitempty"`
 }
 
 // opaque is a crows.Reply's Opaque: its blocks in order. Thinking must be sent back unchanged and
@@ -102,14 +110,14 @@ func newRequest(call crows.Call) model.Request {
 		r.Messages = append(r.Messages, message{turn.Role, withThinking(content(turn), kept)})
 	}
 	for _, t := range call.Tools {
-		r.Tools = append(r.Tools, tool{t.Name, t.Description, model.Schema(t)})
+		r.Tools = append(r.Tools, tool{t.Name, t.Description, model.Schema(t), true})
 	}
 	keepLastMarks(r.Messages, maxCacheMarks-len(r.System))
 	newReader := func(x *model.Exchange) model.Reader { return &reading{x: x, thinkingDropped: r.thinkingDropped} }
-	return model.Request{Path: "v1/messages", Body: r, Extras: r.addExtras(call), NewReader: newReader}
+	return model.Request{Path: "v1/messages", Body: r, Extras: r.addExtras(call), MaxTokens: &r.MaxTokens, NewReader: newReader}
 }
 
-// addExtras sets the effort, and gives all that the request can do without.
+// addExtras sets the schema and the effort, and gives all that the request can do without.
 func (r *request) addExtras(call crows.Call) (extras []model.Extra) {
 	if slices.ContainsFunc(r.Messages, func(m message) bool { return slices.ContainsFunc(m.Content, block.isThinking) }) {
 		// Thinking is bound to all that came before it, and refused once any of that has changed.
@@ -118,17 +126,38 @@ func (r *request) addExtras(call crows.Call) (extras []model.Extra) {
 			Drop:  func() { r.dropThinking(); r.thinkingDropped = true },
 		})
 	}
+	if len(r.Tools) > 0 {
+		extras = append(extras, model.Extra{Name: "eager", Signs: []string{"eager_input_streaming"}, Drop: func() {
+			for i := range r.Tools {
+				r.Tools[i].Eager = false
+			}
+		}})
+	}
+	if len(call.Schema) > 0 {
+		schema, _ := model.ReplySchema(call.Schema, model.ValueLimits...)
+		r.Output.Format = &format{"json_schema", schema}
+		extras = append(extras, model.StructuredOutput(call.Schema, func() { r.Output.Format = nil }))
+	}
 	if call.Effort == "" {
 		return extras
 	}
 	r.Output.Effort = call.Effort
 	if call.Effort == "none" || call.Effort == "minimal" {
 		r.Output.Effort = "low" // the least that it knows
-	} else if call.StreamReasoning != nil {
-		r.Thinking = thinking{"adaptive", "summarized"}
-		extras = append(extras, model.Extra{Name: "thinking", Signs: []string{"thinking"}, Drop: func() { r.Thinking = thinking{} }})
 	}
-	return append(extras, model.Extra{Name: "effort " + r.Output.Effort, Signs: []string{"effort", "output_config"}, Drop: func() { r.Output = output{} }})
+	instead := func(name string, next thinking) model.Extra {
+		return model.Extra{Name: name, Signs: []string{"thinking"}, Drop: func() { r.Thinking = next }}
+	}
+	switch {
+	case call.Effort == "none":
+		// Models differ in the word that turns thinking off, and some always think.
+		r.Thinking = thinking{Type: "between_tools"}
+		extras = append(extras, instead("between_tools", thinking{Type: "disabled"}), instead("disabled", thinking{}))
+	case call.Effort != "minimal" && call.StreamReasoning != nil:
+		r.Thinking = thinking{"adaptive", "summarized"}
+		extras = append(extras, instead("adaptive", thinking{}))
+	}
+	return append(extras, model.Extra{Name: "effort " + r.Output.Effort, Signs: []string{"effort", "output_config"}, Drop: func() { r.Output.Effort = "" }})
 }
 
 func (r *request) dropThinking() {

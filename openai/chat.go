@@ -20,6 +20,7 @@ type chatRequest struct {
 	Tools               []tool        `json:"tools,omitempty"`
 	ReasoningEffort     string        `json:"reasoning_effort,omitempty"`
 	Reasoning           reasoning     `json:"reasoning,omitzero"` // OpenRouter
+	ResponseFormat      *format       `json:"response_format,omitempty"`
 }
 
 type streamOptions struct {
@@ -83,11 +84,11 @@ func (b *Brain) chat(call crows.Call) model.Request {
 		StreamOptions: streamOptions{IncludeUsage: true},
 		Temperature:   call.Temperature,
 	}
+	limit := &r.MaxTokens
 	if b.completionLimit {
-		r.MaxCompletionTokens = call.MaxTokens
-	} else {
-		r.MaxTokens = call.MaxTokens
+		limit = &r.MaxCompletionTokens
 	}
+	*limit = call.MaxTokens
 	if call.System != "" {
 		r.Messages = append(r.Messages, message{Role: "system", Content: call.System})
 	}
@@ -104,13 +105,30 @@ func (b *Brain) chat(call crows.Call) model.Request {
 	}
 	// Mistral has refused to be asked for the usage, which it sends anyway.
 	extras := []model.Extra{{Name: "usage", Signs: []string{"stream_options"}, Drop: func() { r.StreamOptions = streamOptions{} }}}
+	if len(call.Tools) > 0 {
+		extras = append(extras, model.Extra{Name: "turns without reasoning", Signs: []string{"reasoning_content"}, Drop: r.fillReasoning})
+	}
+	if len(call.Schema) > 0 && (len(call.Tools) == 0 || !b.schemaBlocksTools) {
+		r.ResponseFormat = &format{Type: "json_schema", Nested: formatOf(call)}
+		extras = append(extras, model.StructuredOutput(call.Schema, func() { r.ResponseFormat = nil }))
+	}
 	if call.Effort != "" {
 		extras = append(extras, effort(call, func() { r.ReasoningEffort, r.Reasoning = "", reasoning{} }))
 	}
 	newReader := func(x *model.Exchange) model.Reader {
 		return &chatReading{x: x, tools: toolCalls{x: x, offered: call.Tools}}
 	}
-	return model.Request{Path: "chat/completions", Body: r, Extras: extras, NewReader: newReader}
+	return model.Request{Path: "chat/completions", Body: r, Extras: extras, MaxTokens: limit, NewReader: newReader}
+}
+
+// fillReasoning gives every assistant's turn a reasoning_content. Beside tools, DeepSeek refuses a
+// turn without one, and the nest's history keeps none. Other servers refuse the field itself.
+func (r *chatRequest) fillReasoning() {
+	for i, m := range r.Messages {
+		if m.Role == string(crows.Assistant) && (m.ReasoningContent == nil || *m.ReasoningContent == "") {
+			r.Messages[i].ReasoningContent = new(" ")
+		}
+	}
 }
 
 func appendTurn(messages []message, turn crows.ChatTurn) []message {

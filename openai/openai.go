@@ -32,13 +32,17 @@ type Config struct {
 	// EffortField is "reasoning_effort" or "reasoning": where Chat Completions takes a call's Effort.
 	// The default is the second at OpenRouter, and the first elsewhere.
 	EffortField string
+	// SchemaBlocksTools says that a model on this server cannot call a tool while its reply is bound
+	// to a schema, as on Ollama and vLLM. A Chat Completions call with Tools then goes without its Schema.
+	SchemaBlocksTools bool
 }
 
 // Brain calls one server. It is safe for concurrent use.
 type Brain struct {
-	server          model.Server
-	completionLimit bool // max_completion_tokens, not max_tokens
-	nestedEffort    bool // reasoning.effort, not reasoning_effort
+	server            model.Server
+	completionLimit   bool // max_completion_tokens, not max_tokens
+	nestedEffort      bool // reasoning.effort, not reasoning_effort
+	schemaBlocksTools bool
 }
 
 // New gives a brain. It contacts nobody.
@@ -48,9 +52,10 @@ func New(config Config) *Brain {
 	// Azure's older addresses, which name a deployment, have no Responses.
 	useResponses := config.API == "responses" || config.API == "" && openAIs && !strings.Contains(config.BaseURL, "/deployments/")
 	return &Brain{
-		server:          model.New(model.Server{BaseURL: config.BaseURL, Key: config.APIKey, ResponsesAPI: useResponses, IdleTimeout: config.IdleTimeout}),
-		completionLimit: config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && isAt(config.BaseURL, "openai.com", "openai.azure.com"),
-		nestedEffort:    config.EffortField == "reasoning" || config.EffortField == "" && isAt(config.BaseURL, "openrouter.ai"),
+		server:            model.New(model.Server{BaseURL: config.BaseURL, Key: config.APIKey, ResponsesAPI: useResponses, IdleTimeout: config.IdleTimeout}),
+		completionLimit:   config.MaxTokensField == "max_completion_tokens" || config.MaxTokensField == "" && isAt(config.BaseURL, "openai.com", "openai.azure.com"),
+		nestedEffort:      config.EffortField == "reasoning" || config.EffortField == "" && isAt(config.BaseURL, "openrouter.ai"),
+		schemaBlocksTools: config.SchemaBlocksTools,
 	}
 }
 
@@ -71,7 +76,7 @@ func (b *Brain) WithHeaders(headers map[string]string) *Brain {
 }
 
 // Think streams one reply. It fails with ctx's error or a *crows.Fault, and asks again only to
-// leave out what the server refuses and a call can do without, such as its Effort.
+// leave out what the server refuses and a call can do without, such as its Effort or its Schema.
 func (b *Brain) Think(ctx context.Context, call crows.Call) (crows.Reply, error) {
 	return b.server.Think(ctx, call, b.request(call))
 }

@@ -59,8 +59,10 @@ var dialect = braintest.Dialect{
 	WithHeaders: func(b braintest.Brain, headers map[string]string) braintest.Brain {
 		return b.(*openai.Brain).WithHeaders(headers)
 	},
-	EffortPath: "reasoning_effort",
-	Frames:     frames,
+	EffortPath:    "reasoning_effort",
+	FormatPath:    "response_format.json_schema",
+	HasStrictMode: true,
+	Frames:        frames,
 	Whole: func(text string) string {
 		return `{"choices":[{"message":{"role":"assistant","content":` + braintest.Quote(text) + `},"finish_reason":"stop"}]}`
 	},
@@ -254,4 +256,14 @@ func TestWhatIsKeptBesideTheWordsIsBoundedToo(t *testing.T) {
 	if reply, err := think(t, strings.Repeat(sealed, 5)); err != nil || !reply.Truncated {
 		t.Errorf("got %v, truncated: %t", err, reply.Truncated)
 	}
+}
+
+func TestEarlierTurnsGetReasoningWhereAServerInsists(t *testing.T) {
+	brain, requests := dialect.Refusing(t, `"content":"Hello."}`, "The `reasoning_content` in the thinking mode must be passed back to the API.", dialect.Says("ok"))
+	call := braintest.Ask("Hi.")
+	call.Chat = append(call.Chat, crows.ChatTurn{Role: crows.Assistant, Parts: []crows.Part{{Text: "Hello."}}}, call.Chat[0])
+	call.Effort, call.Tools = "high", []crows.Tool{{Name: "list"}}
+	braintest.Answer(t, brain, call)
+	braintest.Answer(t, brain, call)
+	braintest.WantJSON(t, gjson.Get("["+strings.Join(requests(), ",")+"]", "#.[reasoning_effort,messages.#.reasoning_content]").Raw, `[["high",[]],["high",[" "]],["high",[" "]]]`)
 }

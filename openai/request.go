@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"slices"
 
 	"crows.example/crows"
@@ -12,6 +13,20 @@ import (
 type reasoning struct {
 	Effort  string `json:"effort,omitempty"`
 	Summary string `json:"summary,omitempty"`
+}
+
+// format asks for structured output. Responses takes its fields flat, and Chat Completions nested.
+type format struct {
+	Type   string          `json:"type,omitempty"`
+	Name   string          `json:"name,omitempty"`
+	Schema json.RawMessage `json:"schema,omitempty"`
+	Strict bool            `json:"strict,omitempty"`
+	Nested *format         `json:"json_schema,omitempty"`
+}
+
+func formatOf(call crows.Call) *format {
+	schema, strict := model.ReplySchema(call.Schema)
+	return &format{Name: "reply", Schema: schema, Strict: strict}
 }
 
 // effort is a call's Effort, which models without reasoning refuse, and others for some values.

@@ -22,6 +22,9 @@ type responsesRequest struct {
 	Temperature     *float64   `json:"temperature,omitempty"`
 	Tools           []flatTool `json:"tools,omitempty"`
 	Reasoning       reasoning  `json:"reasoning,omitzero"`
+	Text            struct {
+		Format *format `json:"format"`
+	} `json:"text,omitzero"`
 }
 
 // item is a piece of the input. Its type says which fields it has.
@@ -77,10 +80,10 @@ func responses(call crows.Call) model.Request {
 		r.Tools = append(r.Tools, flatTool{Type: "function", Name: t.Name, Description: t.Description, Parameters: model.Schema(t)})
 	}
 	newReader := func(x *model.Exchange) model.Reader { return &responsesReading{x: x} }
-	return model.Request{Path: "responses", Body: r, Extras: r.addExtras(call), NewReader: newReader}
+	return model.Request{Path: "responses", Body: r, Extras: r.addExtras(call), MaxTokens: &r.MaxOutputTokens, NewReader: newReader}
 }
 
-// addExtras sets the effort, and gives all that the request can do without.
+// addExtras sets the schema and the effort, and gives all that the request can do without.
 func (r *responsesRequest) addExtras(call crows.Call) (extras []model.Extra) {
 	if slices.ContainsFunc(r.Input, item.isReasoning) {
 		// Reasoning is sealed for one model and account, and either may have changed since.
@@ -88,6 +91,11 @@ func (r *responsesRequest) addExtras(call crows.Call) (extras []model.Extra) {
 			Signs: []string{"encrypted_content", "encrypted content", "of type 'reasoning'", "item with id"},
 			Drop:  func() { r.Input = slices.DeleteFunc(r.Input, item.isReasoning) },
 		})
+	}
+	if len(call.Schema) > 0 {
+		r.Text.Format = formatOf(call)
+		r.Text.Format.Type = "json_schema"
+		extras = append(extras, model.StructuredOutput(call.Schema, func() { r.Text.Format = nil }))
 	}
 	if call.Effort == "" {
 		return extras

@@ -80,6 +80,8 @@ var responses = braintest.Dialect{
 	Overloaded:     event("failed", `,"response":{"status":"failed","error":{"code":"server_error","message":"Overloaded"}}`),
 	BeginsThinking: itemEvent("added", 2, `{"type":"reasoning"}`),
 	EffortPath:     "reasoning.effort",
+	FormatPath:     "text.format",
+	HasStrictMode:  true,
 }
 
 func TestResponsesConformance(t *testing.T) { braintest.Run(t, responses) }

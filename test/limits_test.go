@@ -96,6 +96,17 @@ func TestOnlyWhatATurnNeedsUsesTheWindow(t *testing.T) {
 	holds(t, lastReply(r.run(crows.Post{Body: "@Hugin read", Attachments: notes(strings.Repeat(long, 4))})).Body, "context_tokens of the provider hosted is 50000", "!ContextTokens")
 }
 
+func TestALongReplyTakesNothingFromThePrompt(t *testing.T) {
+	r := newRig(t, "Hugin")
+	check(r.connect(crows.Provider{Name: "hosted", Brain: r.brain, LongReplyTokens: 32_000}))
+	r.brain.script("Hugin", "yes")
+	long := strings.Repeat("plain words ", 2000)
+	r.ask("@Hugin " + long + "the end")
+	call := r.brain.last()
+	holds(t, call.prompt, long)
+	equal(t, "limits", []int{call.MaxTokens, call.FallbackTokens}, []int{32_000, 4096})
+}
+
 func TestAReplyOfMereReasoningIsNotTriedAgainUnchanged(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "Hugin")

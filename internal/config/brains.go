@@ -28,6 +28,7 @@ func (p Provider) forFlock() crows.Provider {
 		ContextTokens:     p.limits.context,
 		MaxReplyTokens:    p.limits.reply,
 		WindowTokens:      p.limits.modelContext,
+		LongReplyTokens:   p.limits.longReply,
 		MaxInFlight:       p.maxInFlight,
 		RequestsPerMinute: p.requestsPerMinute,
 	}
@@ -35,7 +36,10 @@ func (p Provider) forFlock() crows.Provider {
 
 // limits are a provider's sizes, in tokens. A size that comes from the guardrails is left at 0, so
 // that a stall tells the user to raise the guardrail and not the provider's setting.
-type limits struct{ context, reply, modelContext int }
+type limits struct{ context, reply, modelContext, longReply int }
+
+// hostedReply is what a vendor's model may take for a reply, since it thinks within that limit.
+const hostedReply = 32_000
 
 func (c *Config) limitsOf(p Provider) (l limits, err error) {
 	set := p.window.over(c.window)
@@ -50,6 +54,9 @@ func (c *Config) limitsOf(p Provider) (l limits, err error) {
 	}
 	if set.context == 0 {
 		l.modelContext = p.vendor().modelContext
+	}
+	if set.reply == 0 && p.vendor().NeedsKey {
+		l.longReply = hostedReply
 	}
 	return l, nil
 }
@@ -86,6 +93,7 @@ func (p Provider) brain() brain {
 		return openai.New(openai.Config{
 			BaseURL: p.BaseURL, APIKey: p.key, API: p.api, IdleTimeout: p.idleTimeout,
 			MaxTokensField: p.maxTokensField, EffortField: p.vendor().effortField,
+			SchemaBlocksTools: !p.preset().NeedsKey, // local servers force every token into the schema
 		}).WithHeaders(p.sent)
 	}
 }

@@ -99,6 +99,22 @@ func TestLimitsComeFromTheEntryThenGuardrailsThenThePreset(t *testing.T) {
 	}
 }
 
+func TestAHostedModelHasRoomToThinkUnlessALimitIsSet(t *testing.T) {
+	for file, want := range map[string]int{
+		"provider: anthropic":                                    32000,
+		"base_url: https://api.deepseek.com":                     32000,
+		"providers: {openai: {context_tokens: 8000}}":            32000,
+		"providers: {openai: {max_reply_tokens: 500}}":           0,
+		"provider: gemini\nguardrails: {max_reply_tokens: 4096}": 0,
+		"provider: ollama":                                       0,
+		"base_url: " + here:                                      0,
+	} {
+		if got := mustLoad(t, file, nil).Brains()[0].LongReplyTokens; got != want {
+			t.Errorf("%q gives %d, want %d", file, got, want)
+		}
+	}
+}
+
 func TestTemperatureIsUnsetOrTheMostParticularOne(t *testing.T) {
 	const entries = "providers: {ollama: {temperature: 0.7}, vllm: {}}\n"
 	for want, c := range map[float64]*Config{
@@ -132,11 +148,11 @@ func TestSettingsReachTheBrain(t *testing.T) {
 	server := newModelServer(t)
 	file := "providers:\n  a: {base_url: '" + server.url + "', api_key: k, max_tokens_field: max_completion_tokens}\n  b: {preset: anthropic, base_url: '" + server.url + "'}" +
 		"\n  c: {base_url: '" + server.url + "', api: Responses, api_key: k, headers: {authorization: 'Token ${TEAM}'}}" +
-		"\n  d: {preset: openrouter, base_url: '" + server.url + "'}"
+		"\n  d: {preset: openrouter, base_url: '" + server.url + "'}\n  e: {preset: ollama, base_url: '" + server.url + "'}"
 	call := braintest.Ask("Well?")
-	call.Effort = "low"
+	call.Effort, call.Tools, call.Schema = "low", []crows.Tool{{Name: "list"}}, []byte(`{"type":"string"}`)
 	for i, want := range []string{`/v1/chat/completions Bearer k .*"max_completion_tokens"`, `/v1/messages  .*"max_tokens"`,
-		`/v1/responses Token blue `, `/v1/chat/completions .*"reasoning":{"effort":"low"}`} {
+		`/v1/responses Token blue `, `/v1/chat/completions .*"reasoning":{"effort":"low"},"response_format"`, `"tools":.*"reasoning_effort":"low"}`} {
 		_, _ = mustLoad(t, file, variables{"TEAM": "blue\n"}).Brains()[i].Brain.Think(t.Context(), call) // only the request matters
 		server.wantRequest(t, want)
 	}

@@ -53,7 +53,7 @@ func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
 	x := &Exchange{
 		Faults: fault.Call{
 			BaseURL: s.BaseURL, MessagesAPI: s.MessagesAPI, ResponsesAPI: s.ResponsesAPI, Secrets: secrets,
-			Model: call.Model, Images: slices.ContainsFunc(call.Chat, hasImage),
+			Model: call.Model, Images: slices.ContainsFunc(call.Chat, hasImage), Tools: len(call.Tools) > 0,
 		},
 		server:         s,
 		caller:         ctx,

@@ -24,11 +24,12 @@ type Server struct {
 
 	headers map[string]string
 	refused *sync.Map // holds a refusal for each extra that is no longer sent
+	longest *sync.Map // by model, the most tokens that it has said a reply may take
 }
 
 // New readies a server for use.
 func New(s Server) Server {
-	s.refused = new(sync.Map)
+	s.refused, s.longest = new(sync.Map), new(sync.Map)
 	return s
 }
 
@@ -43,6 +44,7 @@ type Request struct {
 	Path      string // below the base URL
 	Body      any    // a pointer, where Extras change it
 	Extras    []Extra
+	MaxTokens *int // the body's limit on the reply
 	NewReader func(*Exchange) Reader
 }
 
@@ -71,8 +73,8 @@ type Reader interface {
 	Reply() crows.Reply
 }
 
-// Think posts a request and reads the reply. It posts again only to leave out an extra that the
-// server refused, for which no model has run.
+// Think posts a request and reads the reply. It posts again only after a refusal, for which no
+// model has run: without an extra, or with a lower limit on the reply.
 func (s Server) Think(ctx context.Context, call crows.Call, request Request) (crows.Reply, error) {
 	refusalOf := func(extra Extra) refusal { return refusal{call.Model, extra.Name, len(call.Tools) > 0} }
 	var sent, dropped []Extra
@@ -83,9 +85,18 @@ func (s Server) Think(ctx context.Context, call crows.Call, request Request) (cr
 			sent = append(sent, extra)
 		}
 	}
+	if most, known := s.longest.Load(call.Model); known {
+		*request.MaxTokens = min(*request.MaxTokens, most.(int))
+	}
 	for {
 		x := s.begin(ctx, call)
 		reply, err := x.think(request)
+		if lower, isModelsMost := x.lowerLimit(err, *request.MaxTokens, call.FallbackTokens); lower > 0 {
+			if *request.MaxTokens = lower; isModelsMost {
+				s.longest.Store(call.Model, lower)
+			}
+			continue
+		}
 		blamed := slices.IndexFunc(sent, func(extra Extra) bool { return x.refusedFor(extra, err) })
 		if blamed < 0 {
 			for _, extra := range dropped {
@@ -101,10 +112,13 @@ func (s Server) Think(ctx context.Context, call crows.Call, request Request) (cr
 	}
 }
 
+// refusalStatuses are those with which servers refuse a part of a request. Local ones use 500 too.
+var refusalStatuses = []int{http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError}
+
 // refusedFor reports whether the server turned the request away for this extra.
 func (x *Exchange) refusedFor(extra Extra, err error) bool {
 	sorted, ok := errors.AsType[*crows.Fault](err)
-	if !ok || sorted.Kind != crows.FaultFinal || x.status != http.StatusBadRequest && x.status != http.StatusUnprocessableEntity {
+	if !ok || sorted.Kind != crows.FaultFinal || !slices.Contains(refusalStatuses, x.status) {
 		return false
 	}
 	complaint := strings.ToLower(string(x.complaint))

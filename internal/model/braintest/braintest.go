@@ -44,6 +44,9 @@ type Dialect struct {
 	BeginsThinking string
 	// EffortPath is where a request has the call's effort, with dots between the keys.
 	EffortPath string
+	// FormatPath is likewise the object that has the reply's schema, and strict if the format has that mode.
+	FormatPath    string
+	HasStrictMode bool
 }
 
 // Script is a reply. Its usage is always 700 tokens in, of which 200 were read from a cache and
@@ -167,6 +170,10 @@ func Run(t *testing.T, d Dialect) {
 		"thousands of tool calls are cut":        d.cutsManyCalls,
 		"a crowded event is not decoded":         d.refusesCrowdedEvents,
 		"an effort is sent unless it is refused": d.sendsEffort,
+		"a schema is sent, also beside tools":    d.sendsSchema,
+		"a schema that is refused is left out":   d.dropsRefusedSchema,
+		"a model may take no tools":              d.reportsNoTools,
+		"a limit that is refused is lowered":     d.lowersRefusedLimit,
 		"headers are sent and kept secret":       d.sendsHeaders,
 		"models are listed":                      d.listsModels,
 	} {

@@ -32,6 +32,7 @@ type Call struct {
 	Model        string
 	Listing      bool // of models: no model was asked for
 	Images       bool
+	Tools        bool
 }
 
 // report is an error in any provider's shape.

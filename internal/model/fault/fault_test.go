@@ -16,13 +16,14 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model/fault"
+	"crows.example/crows/internal/rules/brain"
 )
 
 const key = "sk-secret-0123456789"
 
 var kinds = map[string]crows.FaultKind{
 	"final": crows.FaultFinal, "passing": crows.FaultPassing, "overflow": crows.FaultOverflow,
-	"refused": crows.FaultRefused, "no images": crows.FaultNoImages,
+	"refused": crows.FaultRefused, "no images": crows.FaultNoImages, "no tools": brain.FaultNoTools,
 }
 
 // example is a row of testdata/errors.jsonl: an error in a provider's documented shape.
@@ -38,6 +39,7 @@ type example struct {
 	NoKey        bool   `json:"no_key"`
 	NoModel      bool   `json:"no_model"`
 	Images       bool
+	Tools        bool
 
 	Kind, Says, Advises, Wait string
 }
@@ -61,7 +63,7 @@ func examples(t testing.TB) (all []example) {
 }
 
 func (e example) sort(t *testing.T) *crows.Fault {
-	call := fault.Call{BaseURL: cmp.Or(e.BaseURL, "http://127.0.0.1:1/v1"), MessagesAPI: e.MessagesAPI, ResponsesAPI: e.ResponsesAPI, Images: e.Images}
+	call := fault.Call{BaseURL: cmp.Or(e.BaseURL, "http://127.0.0.1:1/v1"), MessagesAPI: e.MessagesAPI, ResponsesAPI: e.ResponsesAPI, Images: e.Images, Tools: e.Tools}
 	if !e.NoKey {
 		call.Secrets = []string{key}
 	}

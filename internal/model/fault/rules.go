@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/brain"
 )
 
 // rule sorts the errors that have one of its statuses or one of its phrases, and meet its condition.
@@ -135,15 +136,23 @@ var rules = []rule{
 		advice:  "Set anthropic-workspace-id under headers for this provider in crows.yaml.",
 	},
 	{
+		phrases: []string{"does not support tool", "support tool use", "does not support function call", "function calling is not enabled",
+			"tools is not supported", "tools are not supported", "'tools' is not supported", "tool calling is not supported", "`tool calling` is not supported",
+			"unsupported param: tools", "argument supplied: tools", "requires --jinja", "enable-auto-tool-choice"},
+		when:   func(c Call, _ report) bool { return c.Tools },
+		kind:   brain.FaultNoTools,
+		advice: "Use a model and a server that take tools, or remove this crow's tools.",
+	},
+	{
 		phrases: []string{"image", "patches after processing", "vision model", "multimodal", "multi-modal", "content must be a string", "expected a string"},
 		when:    func(c Call, r report) bool { return c.Images && r.status != 403 && r.status <= 501 },
 		kind:    crows.FaultNoImages,
 		advice:  "Use a model that can see, or leave the image out.",
 	},
 	{
-		phrases: []string{"does not support tools", "support tool use", "requires --jinja", "enable-auto-tool-choice"},
+		phrases: []string{"invalid json schema", "json schema conversion failed"},
 		kind:    crows.FaultFinal,
-		advice:  "Use a model and a server that take tools, or remove this crow's tools.",
+		advice:  "The server cannot use the schema of a tool or of the reply; make it simpler.",
 	},
 	{
 		phrases: []string{"not support embedding"},

@@ -21,9 +21,9 @@ func TestMessages(t *testing.T) {
 	stream := service.NewStreaming(t.Context(), sdk.MessageNewParams{
 		Model: "m", MaxTokens: 100,
 		System:       []sdk.TextBlockParam{{Text: "Be brief.", CacheControl: mark}},
-		OutputConfig: sdk.OutputConfigParam{Effort: sdk.OutputConfigEffortHigh},
+		OutputConfig: sdk.OutputConfigParam{Effort: sdk.OutputConfigEffortHigh, Format: sdk.JSONOutputFormatParam{Schema: replySchema}},
 		Thinking:     sdk.ThinkingConfigParamUnion{OfAdaptive: &sdk.ThinkingConfigAdaptiveParam{Display: sdk.ThinkingConfigAdaptiveDisplaySummarized}},
-		Tools:        []sdk.ToolUnionParam{{OfTool: &sdk.ToolParam{Name: "read", Description: sdk.String("Reads."), InputSchema: sdk.ToolInputSchemaParam{Properties: schema}}}},
+		Tools:        []sdk.ToolUnionParam{{OfTool: &sdk.ToolParam{Name: "read", Description: sdk.String("Reads."), InputSchema: sdk.ToolInputSchemaParam{Properties: schema}, EagerInputStreaming: sdk.Bool(true)}}},
 		Messages: []sdk.MessageParam{
 			sdk.NewUserMessage(sdk.NewTextBlock("What is this?"), sdk.NewImageBlockBase64("image/png", picture)),
 			sdk.NewAssistantMessage(sdk.NewThinkingBlock("signed", "A file may say."), sdk.NewTextBlock("Looking."), sdk.NewToolUseBlock("call_1", json.RawMessage(arguments), "read")),

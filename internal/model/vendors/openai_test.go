@@ -34,6 +34,9 @@ func TestChatCompletions(t *testing.T) {
 	service := sdk.NewChatCompletionService(s.options()...)
 	stream := service.NewStreaming(t.Context(), sdk.ChatCompletionNewParams{
 		Model: "m", MaxCompletionTokens: sdk.Int(100), Temperature: sdk.Float(0.5), ReasoningEffort: shared.ReasoningEffortHigh,
+		ResponseFormat: sdk.ChatCompletionNewParamsResponseFormatUnion{OfJSONSchema: &shared.ResponseFormatJSONSchemaParam{
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "reply", Schema: replySchema, Strict: sdk.Bool(true)},
+		}},
 		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 		Tools: []sdk.ChatCompletionToolUnionParam{sdk.ChatCompletionFunctionTool(shared.FunctionDefinitionParam{
 			Name: "read", Description: sdk.String("Reads."), Parameters: shared.FunctionParameters{"type": "object", "properties": schema},
@@ -76,6 +79,9 @@ func TestResponses(t *testing.T) {
 	service := responses.NewResponseService(s.options()...)
 	stream := service.NewStreaming(t.Context(), responses.ResponseNewParams{
 		Model: "m", Instructions: sdk.String("Be brief."), MaxOutputTokens: sdk.Int(100), Temperature: sdk.Float(0.5), Store: sdk.Bool(false),
+		Text: responses.ResponseTextConfigParam{Format: responses.ResponseFormatTextConfigUnionParam{
+			OfJSONSchema: &responses.ResponseFormatTextJSONSchemaConfigParam{Name: "reply", Schema: replySchema, Strict: sdk.Bool(true)},
+		}},
 		Reasoning: shared.ReasoningParam{Effort: shared.ReasoningEffortHigh, Summary: shared.ReasoningSummaryAuto},
 		Tools: []responses.ToolUnionParam{{OfFunction: &responses.FunctionToolParam{
 			Name: "read", Description: sdk.String("Reads."), Strict: sdk.Bool(false), Parameters: map[string]any{"type": "object", "properties": schema},

@@ -21,6 +21,8 @@ const (
 
 var schema = map[string]any{"path": map[string]any{"type": "string"}}
 
+var replySchema = map[string]any{"type": "object", "properties": schema, "required": []string{"path"}, "additionalProperties": false}
+
 // server answers every request with one file from testdata.
 type server struct {
 	url      string
@@ -54,6 +56,7 @@ func (s server) secondStep(t *testing.T, brain crows.Brain) (crows.Reply, reques
 	call.Chat[0].Parts = append(call.Chat[0].Parts, crows.Part{Image: []byte("png"), ImageType: "image/png"})
 	call.Effort, call.StreamReasoning, call.Temperature = "high", func(string) {}, new(0.5)
 	call.Tools = []crows.Tool{{Name: "read", Description: "Reads.", Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}}}`)}}
+	call.Schema = json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}`)
 	reply := braintest.Answer(t, brain, call)
 	<-s.requests
 	braintest.Answer(t, brain, braintest.After(call, reply))

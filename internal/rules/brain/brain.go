@@ -36,13 +36,18 @@ type Call struct {
 	Model  string
 	System string
 	// Chat starts and ends with the user, alternates roles, and holds no blank text.
-	Chat        []ChatTurn
-	MaxTokens   int
-	Temperature *float64 // nil: the provider's own
+	Chat      []ChatTurn
+	MaxTokens int
+	// FallbackTokens, if it is less, replaces MaxTokens where the provider has no room for that many.
+	FallbackTokens int
+	Temperature    *float64 // nil: the provider's own
 	// Effort is how hard a model should reason, such as low or high; empty for its own choice. A
 	// model that refuses it is asked without it.
 	Effort string
 	Tools  []Tool
+	// Schema, if set, is a JSON Schema for the reply's text, which is sent as the provider's structured
+	// output. A server that refuses it is asked without it, so the prompt must also say what is wanted.
+	Schema json.RawMessage
 	// Stream may be given the reply's text piece by piece, from one goroutine, until Think returns.
 	// A flock always sets it.
 	Stream func(text string)
@@ -136,6 +141,7 @@ const (
 	FaultOverflow                  // try again with half the history
 	FaultRefused                   // the model declined: stall at once
 	FaultNoImages                  // try again without images
+	FaultNoTools                   // try again without tools
 )
 
 // Fault is a brain's error, sorted. People read its texts, so they must hold no key.

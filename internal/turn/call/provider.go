@@ -31,7 +31,13 @@ type Provider struct {
 	// WindowTokens is the model's real context, where that is more than ContextTokens. What a turn
 	// cannot do without may use it; history never does.
 	WindowTokens int
+	// LongReplyTokens, where it is more than MaxReplyTokens, is what a reply may take, so that a model
+	// can think and still answer. Only MaxReplyTokens of it count toward ContextTokens.
+	LongReplyTokens int
 }
+
+// ReplyTokens gives the most that a reply may take.
+func (p Provider) ReplyTokens() int { return max(p.MaxReplyTokens, p.LongReplyTokens) }
 
 // Price is what a million tokens of a model cost.
 type Price struct {
@@ -64,7 +70,7 @@ func Checked(p Provider, g record.Limits) (Provider, error) {
 	if p.Brain == nil {
 		return p, refusal.New(refusal.Invalid, "the provider %s has no Brain; give it one", p.Name)
 	}
-	if min(p.ContextTokens, p.MaxReplyTokens, p.WindowTokens, p.MaxInFlight, p.RequestsPerMinute) < 0 {
+	if min(p.ContextTokens, p.MaxReplyTokens, p.WindowTokens, p.LongReplyTokens, p.MaxInFlight, p.RequestsPerMinute) < 0 {
 		return p, refusal.New(refusal.Invalid, "the provider %s has a negative limit; use 0 for none", p.Name)
 	}
 	err := CheckContext(p.ContextTokens, p.MaxReplyTokens)
@@ -130,7 +136,7 @@ func (s *Settings) SettingNames(crow record.Crow) (context, reply string) {
 	if p.ContextTokens > 0 || p.WindowTokens > s.Limits.ContextTokens {
 		context = "context_tokens" + of
 	}
-	if p.MaxReplyTokens > 0 {
+	if p.ReplyTokens() > 0 {
 		reply = "max_reply_tokens" + of
 	}
 	return context, reply

@@ -134,7 +134,8 @@ func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stre
 			w.report(record.TurnThinking, "")
 			return brain.Call{
 				Crow: spec.Crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: prompt.Chat(sheet, w.Turn.Work.Steps),
-				MaxTokens: provider.MaxReplyTokens, Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: tools,
+				MaxTokens: provider.ReplyTokens(), FallbackTokens: provider.MaxReplyTokens,
+				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: tools,
 				Stream: stream.Write, StreamReasoning: stream.WriteReasoning,
 			}, nil
 		},

@@ -65,9 +65,10 @@ func (w *Worker) RespondStep(ctx context.Context) error {
 	}
 	if r.Truncated {
 		crow, _ := w.OwnCrow()
+		provider, _ := w.Settings().ProviderFor(crow)
 		_, replySetting := w.Settings().SettingNames(crow)
 		return stall.New(record.StallTooLong, fmt.Sprintf("My draft was cut off at %s (%d), and later steps need the whole of it. Raise that and retry, or ask for less in one step.",
-			replySetting, w.Settings().SizeFor(crow).Reply))
+			replySetting, provider.ReplyTokens()))
 	}
 	var files []record.File
 	if step.File != "" {

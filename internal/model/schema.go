@@ -1,0 +1,94 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// ValueLimits are the keywords that narrow a value, which not every provider can enforce.
+var ValueLimits = []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems", "pattern", "format"}
+
+// ReplySchema readies the schema of a reply for structured output: every object forbids other keys,
+// as providers demand, and the keywords in omit are left out. Properties keep their order, in which
+// a model writes them. It also reports whether OpenAI's strict mode takes the result. A schema whose
+// meaning this could change is given back as it is.
+func ReplySchema(schema json.RawMessage, omit ...string) (_ json.RawMessage, strict bool) {
+	root, c := gjson.ParseBytes(schema), closer{omit: omit}
+	closed := c.schema(root)
+	if c.unsupported {
+		return schema, false
+	}
+	return json.RawMessage(closed), !c.hasOptional && root.Get("type").Str == "object"
+}
+
+// closer copies a schema, and notes what it meets on the way.
+type closer struct {
+	omit                     []string
+	unsupported, hasOptional bool
+}
+
+func (c *closer) schema(s gjson.Result) string {
+	var members []string
+	has := map[string]bool{}
+	s.ForEach(func(key, value gjson.Result) bool {
+		has[key.Str] = true
+		if copied := c.keyword(key.Str, value); copied != "" {
+			members = append(members, key.Raw+":"+copied)
+		}
+		return true
+	})
+	isObject := strings.Contains(s.Get("type").Raw, `"object"`)
+	refers := has["anyOf"] || has["$ref"]
+	shapeless := !has["type"] && !has["enum"] && !has["const"] && !refers
+	if shapeless || isObject != has["properties"] || isObject && refers || strings.Contains(s.Get("type").Raw, `"array"`) != has["items"] {
+		c.unsupported = true
+	}
+	if isObject {
+		properties, required := s.Get("properties").Map(), s.Get("required").Array()
+		c.unsupported = c.unsupported || slices.ContainsFunc(required, func(name gjson.Result) bool { return !properties[name.Str].Exists() })
+		c.hasOptional = c.hasOptional || len(required) < len(properties)
+		members = append(members, `"additionalProperties":false`)
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+// keyword gives the copy of a keyword's value, or "" to leave the keyword out.
+func (c *closer) keyword(name string, value gjson.Result) string {
+	var parts []string
+	switch {
+	case name == "$schema", slices.Contains(c.omit, name), name == "additionalProperties" && value.Type == gjson.False:
+		return ""
+	case name == "items":
+		return c.schema(value)
+	case name == "properties", name == "$defs":
+		value.ForEach(func(key, inner gjson.Result) bool {
+			parts = append(parts, key.Raw+":"+c.schema(inner))
+			return true
+		})
+		return "{" + strings.Join(parts, ",") + "}"
+	case name == "anyOf":
+		for _, inner := range value.Array() {
+			parts = append(parts, c.schema(inner))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
+	case !slices.Contains([]string{"type", "required", "enum", "const", "$ref", "title", "description"}, name) && !slices.Contains(ValueLimits, name):
+		c.unsupported = true
+	}
+	return value.Raw
+}
+
+// StructuredOutput is the extra that asks for a reply of this schema. A refusal is remembered for
+// the one schema, since it may be about no other.
+func StructuredOutput(schema json.RawMessage, drop func()) Extra {
+	return Extra{
+		Name: fmt.Sprint("schema ", crc32.ChecksumIEEE(schema)),
+		Signs: []string{"response_format", "text.format", "output_config.format", "output_config:", "schema", "structured output",
+			"response mime", "json mode", "json_validate_failed", "grammar"},
+		Drop: drop,
+	}
+}
