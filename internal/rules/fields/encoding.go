@@ -1,0 +1,113 @@
+package fields
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+)
+
+var errNoObject = errors.New("fields must map each name to its kind, as in {summary: text, urgent: boolean}")
+
+// UnmarshalJSON keeps the order, and leaves all that is wrong with a field to Check.
+func (fs *Fields) UnmarshalJSON(data []byte) error {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, data); err != nil {
+		return err
+	}
+	written := gjson.Parse(compact.String())
+	if !written.IsObject() && written.Type != gjson.Null {
+		return errNoObject
+	}
+	*fs = nil
+	for name, spec := range members(written) {
+		*fs = append(*fs, Field{name, spec.Raw})
+	}
+	return nil
+}
+
+// MarshalJSON writes the fields as they were written.
+func (fs Fields) MarshalJSON() ([]byte, error) {
+	var all object
+	for _, f := range fs {
+		all.add(f.Name, f.Spec)
+	}
+	return []byte(all.String()), nil
+}
+
+// UnmarshalYAML is UnmarshalJSON for a mapping.
+func (fs *Fields) UnmarshalYAML(node *yaml.Node) error {
+	left := maxSchemaNodes
+	text, err := jsonOf(node, &left)
+	if err != nil {
+		return err
+	}
+	return fs.UnmarshalJSON([]byte(text))
+}
+
+// jsonOf writes a node as JSON, with its keys in order. It stops after so many nodes, since aliases
+// can repeat without end.
+func jsonOf(node *yaml.Node, left *int) (string, error) {
+	if *left--; *left < 0 {
+		return "", fmt.Errorf("the fields have more than %d parts; ask for less", maxSchemaNodes)
+	}
+	if node.Kind == yaml.AliasNode {
+		return jsonOf(node.Alias, left)
+	}
+	var items []string
+	for _, child := range node.Content {
+		item, err := jsonOf(child, left)
+		if err != nil {
+			return "", err
+		}
+		items = append(items, item)
+	}
+	switch tag := node.ShortTag(); {
+	case node.Kind == yaml.SequenceNode:
+		return array(items), nil
+	case node.Kind == yaml.MappingNode:
+		var all object
+		for i := 0; i < len(items); i += 2 {
+			all.add(node.Content[i].Value, items[i+1])
+		}
+		return all.String(), nil
+	case tag == "!!null":
+		return "null", nil
+	case tag != "!!str" && json.Valid([]byte(strings.ToLower(node.Value))):
+		return strings.ToLower(node.Value), nil
+	default:
+		return quote(node.Value), nil
+	}
+}
+
+// MarshalYAML gives a mapping with a line for each field.
+func (fs Fields) MarshalYAML() (any, error) {
+	data, _ := fs.MarshalJSON() // which gives no error
+	mapping := yamlOf(gjson.ParseBytes(data))
+	mapping.Style = 0
+	return mapping, nil
+}
+
+func yamlOf(value gjson.Result) *yaml.Node {
+	text := func(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
+	node := &yaml.Node{Kind: yaml.ScalarNode, Value: value.Raw}
+	switch {
+	case value.Type == gjson.String:
+		return text(value.Str)
+	case value.IsArray():
+		node = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, item := range value.Array() {
+			node.Content = append(node.Content, yamlOf(item))
+		}
+	case value.IsObject():
+		node = &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
+		for name, item := range members(value) {
+			node.Content = append(node.Content, text(name), yamlOf(item))
+		}
+	}
+	return node
+}
