@@ -68,7 +68,7 @@ interface Citation {
   n: number;
   path: string;
   at: string;
-  quote?: "found" | "missing";
+  quote?: "found" | "abridged" | "missing";
 }
 
 interface Message {

@@ -14,11 +14,9 @@ import (
 // CitedPassage is a passage as an answer cites it.
 type CitedPassage struct {
 	record.Passage
+	cite.Shown
 
 	Outside bool `json:"outside,omitempty"` // a tool brought it from outside the nest's documents
-	// Parts is its text, cut so that every second part is one that the answer quotes.
-	Parts   []string `json:"parts"`
-	Missing []string `json:"missing,omitempty"` // the answer's quotations that it does not hold
 }
 
 // Cited gives the passage that a message cites as [n], unless its document has been replaced or deleted.
@@ -42,7 +40,5 @@ func (v View) Cited(ctx context.Context, nest, id string, n int) (CitedPassage, 
 	if len(found) == 0 {
 		return CitedPassage{}, refusal.New(refusal.NotFound, "the source of [%d] has been replaced or deleted since this answer; ask again to have it answered from what is there now", n)
 	}
-	cited := CitedPassage{Passage: found[0], Outside: found[0].Name().IsOutside()}
-	cited.Parts, cited.Missing = cite.Mark(answer.Body, n, cited.Text)
-	return cited, nil
+	return CitedPassage{found[0], cite.Show(answer.Message, n, found[0].Text), found[0].Name().IsOutside()}, nil
 }

@@ -7,63 +7,21 @@ import (
 	"crows.example/crows/internal/rules/record"
 )
 
-// Given is the passages that a turn may cite, by number.
-type Given map[int]record.Passage
-
-// Check gives an answer's citations, each once and in the order of their numbers, and the passages
-// that they stand for. One missing quotation outweighs any that are found.
-func (g Given) Check(answer string) (citations []record.Citation, sources record.Sources) {
-	if len(g) == 0 {
-		return nil, nil
-	}
-	for n, quotations := range quotationsOf(answer) {
-		passage, given := g[n]
-		if !given {
-			continue
-		}
-		c := record.Citation{N: n, Path: passage.Path, At: passage.At}
-		if found, missing := locate(passage.Text, quotations); len(missing) > 0 {
-			c.Quote = record.QuoteMissing
-		} else if len(found) > 0 {
-			c.Quote = record.QuoteFound
-		}
-		citations = append(citations, c)
-	}
-	slices.SortFunc(citations, func(a, b record.Citation) int { return a.N - b.N })
-	for _, c := range citations {
-		sources = append(sources, record.Source{N: c.N, Passage: g[c.N].Name()})
-	}
-	return citations, sources
-}
-
 // Prune drops the citations that an entry's text no longer makes.
 func Prune(entry *record.Entry) {
 	if len(entry.Sources) == 0 {
 		return
 	}
-	cited := quotationsOf(entry.Body)
-	gone := func(n int) bool { _, still := cited[n]; return !still }
+	marks := everyMark(entry.Body)
+	gone := func(n int) bool {
+		return !slices.ContainsFunc(marks, func(m mark) bool { return slices.Contains(m.numbers, n) })
+	}
 	entry.Citations = slices.DeleteFunc(slices.Clone(entry.Citations), func(c record.Citation) bool { return gone(c.N) })
 	entry.Sources = slices.DeleteFunc(slices.Clone(entry.Sources), func(s record.Source) bool { return gone(s.N) })
 }
 
-// Mark cuts the passage that an answer cites as [n] into parts, of which every second one is quoted
-// there, and gives the quotations that it does not hold.
-func Mark(answer string, n int, passage string) (parts, missing []string) {
-	found, missing := locate(passage, quotationsOf(answer)[n])
-	slices.SortFunc(found, func(a, b span) int { return a.from - b.from })
-	at := 0
-	for _, s := range found {
-		if s.to > at {
-			from := max(s.from, at)
-			parts, at = append(parts, passage[at:from], passage[from:s.to]), s.to
-		}
-	}
-	return append(parts, passage[at:]), missing
-}
-
-// Carry gives numbers beside those taken to what some messages cite, for a turn that is shown them.
-// A passage keeps the number that it had, where that is free.
+// Carry numbers the passages that some earlier messages cite, so that a turn which is shown those
+// messages can cite them too. A passage keeps its old number unless that is taken.
 func Carry(taken record.Sources, shown []*record.Entry) (carried record.Sources) {
 	all := slices.Clone(taken)
 	var displaced record.Sources

@@ -23,42 +23,47 @@ func TestCheck(t *testing.T) {
 		"Yes[1, 2]":                       "1 2",
 		"はい【2】":                           "2",
 		"`row[1]` and ``a ` [1]``\n```\nx[2]\n```\n\n    y[2]\n~~~\n[1]": "",
-		"- a\n\n    more [1]":                         "1",
-		"[1](https://example.com/a) [2](really)":      "2",
-		`"lasts sixteen weeks" [1]`:                   "1found",
-		`“Lasts  sixteen weeks.” [1]`:                 "1found",
-		`**"it's paid at 100%"**. ([1])`:              "1found",
-		`"leave … weeks [...] $1,500.50" [1]`:         "1found",
-		`"the so-called "first" child" [1]`:           "1found",
-		`"a made-up "first" child" [1]`:               "1missing",
-		`“a made-up “first” child” [1]`:               "1missing",
-		`'it's paid' [1]`:                             "1found",
-		`‘it’s unpaid’ [1]`:                           "1missing",
-		`"weeks ... leave" [1]`:                       "1missing",
-		`"see the policy for R&D" [3]`:                "3found",
-		`"[p]arental leave" [1]`:                      "1found",
-		`"lasts two"<sup>[1]</sup>`:                   "1missing",
-		`"lasts two" [[1]]`:                           "1missing",
-		`"lasts two" \[1\]`:                           "1missing",
-		`“lasts two“ [1]`:                             "1missing",
-		`"lasts six" [1]`:                             "1missing",
-		`"lasts weeks" [1]`:                           "1missing",
-		`"up to $1,500" [1]`:                          "1missing",
-		`"up to €1,500.50" [1]`:                       "1missing",
-		`"Store at 5 °C" [1]`:                         "1missing",
-		`"Store at −5 °C" [1]`:                        "1found",
-		`"lasts sixteen weeks" [1], "or years" [1]`:   "1missing",
-		`"lasts sixteen weeks" [1][2]`:                "1found 2",
-		`"lasts sixteen weeks" [2]`:                   "2missing",
-		`"lasts two years", it says [1]`:              "1",
-		`the workers' [1], a "pipe" of 5" [2]`:        "1 2",
-		"「十六週間」[2]":                                   "2found",
-		"規定は「十八週間」。[2]":                               "2missing",
-		`規定は"十六週間"[2]`:                                "2found",
-		"„Urlaub dauert“ [2] »sechzehn Wochen« [2]":   "2found",
-		"«\u00a0Le conge\u0301 dure seize\u00a0» [2]": "2found",
-		"« Faux « mot » dure seize » [2]":             "2missing",
-		"« Le congé dure dix » [2]":                   "2missing",
+		"- a\n\n    more [1]":                                  "1",
+		"[1](https://example.com/a) [2](really)":               "2",
+		`"lasts sixteen weeks" [1]`:                            "1found",
+		`“Lasts  sixteen weeks.” [1]`:                          "1found",
+		`**"it's paid at 100%"**. ([1])`:                       "1found",
+		`"leave … weeks [...] $1,500.50" [1]`:                  "1abridged",
+		`"lasts sixteen weeks…" [1]`:                           "1abridged",
+		`"[it] lasts sixteen weeks" [1]`:                       "1abridged",
+		"[1-3]":                                                "1 2 3",
+		"a[^1] b【2†L4-L9】 [３]":                                 "1 2 3",
+		`{"a": [1, 2], "b": "It \"lasts sixteen weeks\" [3]"}`: "3missing",
+		`"the so-called "first" child" [1]`:                    "1found",
+		`"a made-up "first" child" [1]`:                        "1missing",
+		`“a made-up “first” child” [1]`:                        "1missing",
+		`'it's paid at' [1]`:                                   "1found",
+		`‘it’s not paid’ [1]`:                                  "1missing",
+		`"weeks ... parental leave" [1]`:                       "1missing",
+		`"see the policy for R&D" [3]`:                         "3found",
+		`"[p]arental leave" [1]`:                               "1found",
+		`"lasts two years"<sup>[1]</sup>`:                      "1missing",
+		`"lasts two years" [[1]]`:                              "1missing",
+		`"lasts two years" \[1\]`:                              "1missing",
+		`“lasts two years“ [1]`:                                "1missing",
+		`"leave lasts six" [1]`:                                "1missing",
+		`"leave lasts weeks" [1]`:                              "1missing",
+		`"up to $1,500" [1]`:                                   "1missing",
+		`"up to €1,500.50" [1]`:                                "1missing",
+		`"Store at 5 °C" [1]`:                                  "1missing",
+		`"Store at −5 °C" [1]`:                                 "1found",
+		`"lasts sixteen weeks" [1], "or two years" [1]`:        "1missing",
+		`"lasts sixteen weeks" [1][2]`:                         "1found 2",
+		`"lasts sixteen weeks" [2]`:                            "2missing",
+		`"lasts two years", it says [1]`:                       "1missing",
+		`the workers' [1], a "pipe" of 5" [2]`:                 "1 2",
+		"「十六週間」[2]":                                            "2found",
+		"規定は「休業は十八週間」。[2]":                                     "2missing",
+		`規定は"十六週間"[2]`:                                         "2found",
+		"„Urlaub dauert“ [2] »sechzehn Wochen« [2]":            "2found",
+		"«\u00a0Le conge\u0301 dure seize\u00a0» [2]":          "2found",
+		"« Faux « mot » dure seize » [2]":                      "2missing",
+		"« Le congé dure dix » [2]":                            "2missing",
 	} {
 		citations, sources := given.Check(answer)
 		var got []string
@@ -70,10 +75,30 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestMark(t *testing.T) {
-	parts, missing := Mark(`"two … four" [1], "Four five" [1], "six" [1], "one" [2]`, 1, "One two three four five.")
-	want.Equal(t, "parts", parts, []string{"One ", "two", " three ", "four", "", " five", "."})
-	want.Equal(t, "missing", missing, []string{"six"})
+func TestShow(t *testing.T) {
+	shown := Show(record.Message{
+		Body:      `"two … four" [1], "Four five" [1], "six or seven" [1]. "one" [2]`,
+		Citations: []record.Citation{{N: 1, Quote: record.QuoteMissing}},
+	}, 1, "One two three four five.")
+	want.Equal(t, "parts", shown.Parts, []string{"One ", "two", " three ", "four", "", " five", "."})
+	want.Equal(t, "missing", shown.Missing, []string{"six or seven"})
+}
+
+func TestAnAbridgedQuotationShowsWhatItLeftOut(t *testing.T) {
+	const passage = "Leave is paid, but never in the first year, at the full rate."
+	for name, body := range map[string]string{
+		"":      `"Leave is paid … at the full rate" [1].`,
+		"a.csv": "q,a\nPay?," + `"""Leave is paid … at the full rate"" [1]"`,
+		"a.yml": "Here:\n```yaml\na: >\n  \"Leave is paid … at the full rate\" [1]\n```",
+	} {
+		shown := Show(record.Message{Body: body, Attachments: []record.Attachment{{Name: name}}}, 1, passage)
+		want.Equal(t, body, shown.LeftOut, []string{"but never in the first year"})
+	}
+}
+
+func TestRenumberingKeepsTheFormOfAMark(t *testing.T) {
+	got := replaceNumbers("a [1-3] [^2] 【2†L2】 $x[2]$\n```json\n{\"a\": [2], \"b\": \"so [2]\"}\n```", map[int]int{2: 9})
+	want.Equal(t, "text", got, "a [1, 9, 3] [^9] 【9†L2】 $x[2]$\n```json\n{\"a\": [2], \"b\": \"so [9]\"}\n```")
 }
 
 func TestCarriedPassagesGetOneNumberEach(t *testing.T) {
@@ -96,7 +121,7 @@ func TestMarkingKeepsThePassageWhole(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		passage := text.Draw(t, "passage")
-		if parts, _ := Mark(text.Draw(t, "answer")+`"`+passage+`" [1]`, 1, passage); strings.Join(parts, "") != passage {
+		if parts := Show(record.Message{Body: text.Draw(t, "answer") + `"` + passage + `" [1]`}, 1, passage).Parts; strings.Join(parts, "") != passage {
 			t.Fatalf("got %q", parts)
 		}
 	})

@@ -15,13 +15,17 @@ func Place(path, at string) string {
 	return path + ", " + at
 }
 
-// Line says what a citation stands for, and warns of a missing quotation.
+// Line says what a citation stands for, and warns of a missing or abridged quotation.
 func Line(c record.Citation) string {
 	line := fmt.Sprintf("[%d] %s", c.N, Place(c.Path, c.At))
-	if c.Quote == record.QuoteMissing {
+	switch c.Quote {
+	case record.QuoteMissing:
 		return line + " (warning: the quotation is missing from this passage)"
+	case record.QuoteAbridged:
+		return line + " (the quotation leaves words out)"
+	default:
+		return line
 	}
-	return line
 }
 
 // Lines gives a line for each citation.

@@ -5,73 +5,131 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"crows.example/crows/internal/rules/markdown"
 )
 
-var (
-	// A mark is [1] or [1, 2], also in the brackets of East Asian scripts. The group matches the start of
-	// a link's address, which makes it none.
-	markPattern = regexp.MustCompile(`[\[［【]\d{1,4}(?: ?[,;，、] ?\d{1,4})*\\?[\]］】](\([^\s()]*[/#][^\s()]*\))?`)
-	digits      = regexp.MustCompile(`\d+`)
+const (
+	digit        = `[0-9０-９٠-٩۰-۹]`
+	numberOrSpan = `\^?` + digit + `+(?: ?[-–—~] ?` + digit + `+)?`
+
+	maxNumber = 999
+	// widestRange tells [1-3] from a scale, such as [1-100].
+	widestRange = 30
+	// nearby is how many bytes on each side of a bracket say what it is.
+	nearby = 40
 )
 
-// span is a stretch of a text, in bytes.
+var (
+	// The first group is a mark's numbers. What may follow them is a place in the source, as in 【1†L4】.
+	// The second is the address that makes it a link.
+	markPattern = regexp.MustCompile(`[\[［【] ?(?i:sources? )?(` + numberOrSpan + `(?: ?[,;，、،] ?` + numberOrSpan + `)*)` +
+		`(?:\^|(?::\d+)?†[^\]】\n]{0,80}|, (?:pp?\.|page|lines?|§) ?[\d–-]+)? ?\\?[\]］】](\([^\s()]*[/#][^\s()]*\))?`)
+	numbersPattern = regexp.MustCompile(`(` + digit + `+)(?: ?[-–—~] ?(` + digit + `+))?`)
+
+	// Mathematics, and what a link or a tag keeps from the reader. As in Pandoc, no space stands inside
+	// a dollar sign, which tells a formula from two prices. \[1\] is an escaped mark, and no formula.
+	notProse = regexp.MustCompile(`\$\$[^$]+\$\$|\$[^\s$\d](?:[^$\n]*[^\s$])?\$\B|\$\d[^$\n]*[\\^_=][^$\n]*[^\s$]\$\B|\\\([^\n]+?\\\)|\\\[[^\]]*[^\]\d\s,\\^–-](?s:.*?)\\\]|` +
+		`\(https?://[^\s()]+ "[^"\n]*"\)|https?://[^\s\[\]"“”«»「」]*[=&?/]\w*\[\d+\][=&/]|<\w+ [^<>\n]*="[^<>\n]*>`)
+
+	// A bracket is data after an operator, inside JSON, or where it is the target of a link.
+	dataBefore = regexp.MustCompile(`(?:[=∈⊂⊆×]|["'] ?:)\s*\[*$|\pL{2}\]$`)
+	dataAfter  = regexp.MustCompile(`^(?:\s*[=×}]|\.\pL+\(|, ?\[[\d, ]+\]\])`)
+	// A list of numbers is data after a word that says so, or inside another list.
+	listBefore = regexp.MustCompile(`(?i)(?:\b(?:ranges?|interval+[eo]?s?|intervall|bereich|arrays?|liste?|lista|vector|vektor|shape|tuple|tableau|returns|sequence)(?: of| is| de)?:? |` +
+		`(?:区间|区間|范围|範囲|数组|配列|列表|المجال|الفترة)[是为は]? ?|\], ?)\[?$`)
+	// An index follows a name that is no ordinary word, or one that programmers give their lists.
+	indexBefore = regexp.MustCompile(`(?:\b[A-Za-z]|[a-z][A-Z]\w*|\w_\w+|[a-z]\.[a-z]+|\w\(\)|\b(?:arr|array|arg[sv]|list|rows?|cols?|items|nums|buf|matrix|values))(?:\[\w+\])*$`)
+)
+
+// span is a part of a text, in bytes.
 type span struct{ from, to int }
 
-// marksOf finds the marks of a Markdown text that stand outside code.
-func marksOf(answer string) (marks []span) {
-	if !markPattern.MatchString(answer) {
-		return nil
-	}
-	for _, m := range markPattern.FindAllStringSubmatchIndex(markdown.HideCode(answer), -1) {
-		if m[2] < 0 {
-			marks = append(marks, span{m[0], m[1]})
+// mark is a bracket that names sources.
+type mark struct {
+	span
+
+	list    span // its numbers, as written
+	numbers []int
+}
+
+// prose gives a text of the same length in which code, mathematics and the inside of tags are hidden.
+func prose(text string) string {
+	return notProse.ReplaceAllStringFunc(markdown.HideCode(text), func(match string) string {
+		return strings.Repeat(string(markdown.Hidden), len(match))
+	})
+}
+
+// marksOf finds the marks of a text that prose has given.
+func marksOf(text string) (marks []mark) {
+	for _, at := range markPattern.FindAllStringSubmatchIndex(text, -1) {
+		m := mark{span: span{at[0], at[1]}, list: span{at[2], at[3]}, numbers: numbersOf(text[at[2]:at[3]])}
+		before, after := text[max(m.from-nearby, 0):m.from], text[m.to:min(m.to+nearby, len(text))]
+		followsMark := len(marks) > 0 && strings.Trim(text[marks[len(marks)-1].to:m.from], ", ") == ""
+		switch {
+		case m.numbers == nil || at[4] >= 0:
+		case text[m.from] != '[' || text[m.list.from] == '^':
+			marks = append(marks, m)
+		case dataAfter.MatchString(after):
+		case followsMark || !dataBefore.MatchString(before) && !indexBefore.MatchString(before) && (len(m.numbers) == 1 || !listBefore.MatchString(before)):
+			marks = append(marks, m)
 		}
 	}
 	return marks
 }
 
-// quotation is words in quotation marks before a mark.
-type quotation struct {
-	text string
-	// owed says that the passage has to hold it. In "…" [1][2], the second may only back the claim.
-	owed bool
+// numbersOf gives the sources that a list such as "1, 3-5" names, or nil if it is no list of sources.
+func numbersOf(list string) (numbers []int) {
+	for _, m := range numbersPattern.FindAllStringSubmatch(list, -1) {
+		first, last := number(m[1]), number(m[1])
+		if m[2] != "" {
+			last = number(m[2])
+		}
+		if first < 1 || last < first || last > maxNumber || last-first > widestRange || len(numbers) > widestRange {
+			return nil
+		}
+		for n := first; n <= last; n++ {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
 }
 
-// quotationsOf has a key for each number that an answer cites, with what is quoted before it.
-func quotationsOf(answer string) map[int][]quotation {
-	cited, quoted, end := map[int][]quotation{}, "", 0
-	for i, mark := range marksOf(answer) {
-		first := i == 0 || strings.Trim(answer[end:mark.from], " ,;") != ""
-		if first {
-			quoted = quotedAtEnd(answer[:mark.from])
+// number reads digits of any script that digit has. Each of those starts at a multiple of 16.
+func number(digits string) int {
+	n, _ := strconv.Atoi(strings.Map(func(r rune) rune { return '0' + r%16 }, digits)) // past an int, it gives the largest
+	return n
+}
+
+// everyMark finds the marks of a stored answer, also inside its fenced blocks of data.
+func everyMark(answer string) []mark {
+	shown := []byte(prose(answer))
+	for f := range markdown.Fences(answer) {
+		if IsData(kindOf(f)) {
+			copy(shown[f.Start:], answer[f.Start:f.End])
 		}
-		for _, number := range digits.FindAllString(answer[mark.from:mark.to], -1) {
-			n, _ := strconv.Atoi(number) // of at most four digits
-			before := cited[n]
-			if q := (quotation{quoted, first}); quoted != "" && !slices.Contains(before, q) {
-				before = append(before, q)
-			}
-			cited[n], first = before, false
-		}
-		end = mark.to
 	}
-	return cited
+	return marksOf(string(shown))
 }
 
 func replaceNumbers(answer string, changed map[int]int) string {
 	var out strings.Builder
 	end := 0
-	for _, mark := range marksOf(answer) {
-		out.WriteString(answer[end:mark.from])
-		out.WriteString(digits.ReplaceAllStringFunc(answer[mark.from:mark.to], func(number string) string {
-			if n, _ := strconv.Atoi(number); changed[n] > 0 {
-				return strconv.Itoa(changed[n])
+	for _, m := range everyMark(answer) {
+		if !slices.ContainsFunc(m.numbers, func(n int) bool { return changed[n] > 0 }) {
+			continue
+		}
+		list := make([]string, len(m.numbers))
+		for i, n := range m.numbers {
+			if changed[n] > 0 {
+				n = changed[n]
 			}
-			return number
-		}))
-		end = mark.to
+			list[i] = strconv.Itoa(n)
+		}
+		from := m.list.from + strings.IndexFunc(answer[m.list.from:], unicode.IsDigit)
+		out.WriteString(answer[end:from] + strings.Join(list, ", "))
+		end = m.list.to
 	}
 	return out.String() + answer[end:]
 }

@@ -62,7 +62,7 @@ func Find(prose string, names []string) (found Found) {
 			break
 		}
 		at += next
-		if before, _ := utf8.DecodeLastRuneInString(folded[lastEnd:at]); inSpacedWord(before) {
+		if before, _ := utf8.DecodeLastRuneInString(folded[lastEnd:at]); words.InSpacedWord(before) {
 			continue
 		}
 		best := -1
@@ -92,17 +92,15 @@ func Find(prose string, names []string) (found Found) {
 	return found
 }
 
-func inSpacedWord(r rune) bool { return words.InWord(r) && !words.Unspaced(r) }
-
 // endsWord reports whether a name that is followed by rest is a whole word. A hyphen or an
 // underscore between letters joins them, so @code-reviewer never wakes a crow named code.
 func endsWord(name, rest string) bool {
-	if last, _ := utf8.DecodeLastRuneInString(name); !inSpacedWord(last) {
+	if last, _ := utf8.DecodeLastRuneInString(name); !words.InSpacedWord(last) {
 		return true
 	}
 	if rest != "" && (rest[0] == '-' || rest[0] == '_') {
 		rest = rest[1:]
 	}
 	next, _ := utf8.DecodeRuneInString(rest)
-	return !inSpacedWord(next)
+	return !words.InSpacedWord(next)
 }

@@ -11,13 +11,14 @@ type Citation struct {
 	N     int    `json:"n"`
 	Path  string `json:"path"` // of a document, or a page's address
 	At    string `json:"at"`
-	Quote string `json:"quote,omitempty"` // found or missing, where a quotation stands right before [n]
+	Quote string `json:"quote,omitempty"` // found, abridged or missing, where a sentence that cites it quotes
 }
 
 // What a Citation says of its quotation.
 const (
-	QuoteFound   = "found"
-	QuoteMissing = "missing"
+	QuoteFound    = "found"
+	QuoteAbridged = "abridged" // its pieces stand there, with words between them left out
+	QuoteMissing  = "missing"
 )
 
 // Source is a passage under the number that it is cited by. It holds no text, so that a deleted

@@ -50,6 +50,9 @@ func InWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && r != emojiStyle && r != keycap
 }
 
+// InSpacedWord reports whether r is part of a word, in a script that has spaces between its words.
+func InSpacedWord(r rune) bool { return InWord(r) && !Unspaced(r) }
+
 // Index gives the distinct terms that a text is found by: its words, and in unspaced scripts each
 // character and each pair of neighbours. A term holds no ASCII but lower-case letters and digits.
 func Index(text string) []string { return cut(text, true) }

@@ -91,3 +91,17 @@ func TestACitationOpensItsPassageAndAMissingQuotationIsFlagged(t *testing.T) {
 	b.clickOn("seen('.cite.found')")
 	b.see(".toast", "replaced or deleted")
 }
+
+func TestAnAbridgedQuotationShowsWhatItLeftOut(t *testing.T) {
+	s := startSite(t)
+	_, err := s.flock.PutDocument(t.Context(), "general", crows.Upload{Name: "leave.md", Data: []byte("Parental leave is paid, but never in the first year, at the full rate.")}, "")
+	must(t, err)
+	s.brain.says("Hugin", `"Parental leave is paid … at the full rate"【1†L1】.`)
+	s.ask(crows.Post{Body: "@Hugin parental leave?"})
+
+	b := s.open("/nests/general")
+	b.see(".cited .abridged", "Quotation abridged")
+	b.clickOn("seen('.cite.abridged')")
+	b.see("dialog .notice", "but never in the first year")
+	b.photograph("abridged-quotation")
+}

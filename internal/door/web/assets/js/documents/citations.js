@@ -5,7 +5,15 @@ import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { placeOf } from "./places.js";
 
-const MARK = /([[［【]\d{1,4}(?: ?[,;，、] ?\d{1,4})*[\]］】])/;
+const MARK = /([[［【]\^?\d{1,3}(?: ?[-–,;，、] ?\^?\d{1,3})*(?:†[^\]】]*)?[\]］】])/;
+
+/**
+ * The numbers that a mark names, with its ranges written out.
+ * @param {string} mark
+ */
+const numbersOf = (mark) =>
+  [...mark.split("†")[0].matchAll(/(\d+)(?: ?[-–] ?(\d+))?/g)].flatMap(([, first, last = first]) =>
+    (+last - +first > 30 ? [] : Array.from({ length: +last - +first + 1 }, (_, i) => String(+first + i))));
 
 /**
  * @param {Message} message
@@ -37,8 +45,8 @@ export function markCitations(text, message) {
     for (const node of [...parent.childNodes]) {
       if (!(node instanceof Text) || !MARK.test(node.data)) continue;
       node.replaceWith(...node.data.split(MARK).flatMap((piece, i) => {
-        const numbers = piece.match(/\d+/g) ?? [];
-        return i % 2 && numbers.some((n) => cited.has(n)) ? numbers.map(mark) : [piece];
+        const numbers = i % 2 ? numbersOf(piece) : [];
+        return numbers.some((n) => cited.has(n)) ? numbers.map(mark) : [piece];
       }));
     }
   }
@@ -52,6 +60,7 @@ export const sources = (message) =>
       h("b", null, `[${citation.n}]`),
       h("bdi", null, placeOf(citation)),
       citation.quote === "found" && h("small", null, icon("check"), "Quotation found"),
+      citation.quote === "abridged" && h("small", null, "Quotation abridged"),
       citation.quote === "missing" && h("small", null, icon("warning"), "Quotation not in this source"),
     ]))));
 

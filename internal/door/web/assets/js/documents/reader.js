@@ -16,11 +16,15 @@ const [PAGE, BEFORE] = [30, 3];
  * @param {Citation} citation
  */
 export async function openCited(message, { n }) {
-  /** @type {Passage & {parts: string[], missing?: string[], outside?: boolean}} */
+  /** @type {Passage & {parts: string[], missing?: string[], left_out?: string[], outside?: boolean}} */
   const cited = await api("GET", `${messageRoute(message)}/citations/${n}`);
   const marked = cited.parts.map((part, i) => (i % 2 ? h("mark", null, part) : part));
-  const warnings = cited.missing?.map((quoted) =>
-    h("p", "problem", `${message.author} quotes `, h("q", { dir: "auto" }, quoted), ", but this passage does not have those words."));
+  /** @type {(words: string) => HTMLElement} */
+  const quoted = (words) => h("q", { dir: "auto" }, words);
+  const warnings = [
+    cited.missing?.map((words) => h("p", "problem", `${message.author} quotes `, quoted(words), ", but this passage does not have those words.")),
+    cited.left_out?.map((words) => h("p", "notice", `${message.author}'s quotation leaves out `, quoted(words), ".")),
+  ];
   if (!cited.outside) return openDocument(nestOf(message.msg_id), cited.path, cited, marked, warnings);
   const link = /^https?:\/\//i.test(cited.path) && h("a", { href: cited.path, target: "_blank", rel: "noopener noreferrer" }, "Open the page");
   dialog("drawer", cited.path, h("p", "hint", "As a tool gave it to the crow. ", link), shown(cited, "", marked, warnings)).classList.add("reader");

@@ -1,0 +1,125 @@
+// Package inspect says what is wrong with a reply, as far as code can tell, before it is stored.
+package inspect
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/fields"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+)
+
+// Turn is what a reply was given, and what it owes.
+type Turn struct {
+	Sources cite.Given
+	// Person is what people wrote to the turn: the request, a step's task, steering. It may be quoted.
+	Person []string
+	// Material is the text of its attachments, its item and its tools' results. Brackets that stand
+	// there are no marks, so it must not hold the labels of sources or the marks of earlier answers.
+	Material []string
+	Fields   fields.Fields // nil asks for none; empty asks for any JSON object
+	File     string        // the name of the file that the reply is a draft of
+}
+
+// Result is what is stored with a reply.
+type Result struct {
+	Flaws     []record.Flaw
+	Citations []record.Citation
+	Sources   record.Sources
+	Data      json.RawMessage // with Fields, unless there is a flaw of that kind
+	File      string          // with File: its content, also where that is flawed
+}
+
+const (
+	// mostOfAKind keeps a reply that is wrong throughout from filling the prompt that sends it back.
+	mostOfAKind = 10
+	// longestShown is how many characters of a quotation a flaw repeats.
+	longestShown = 300
+)
+
+// Reply inspects a reply's body, which has no header and no reasoning. It first settles which texts
+// the reply is made of, and then each kind of flaw that is found in texts adds its own.
+func Reply(body string, turn Turn) (r Result) {
+	texts := cite.Texts(body) // in which citations are looked for
+	if turn.File != "" {
+		r.File = Content(turn.File, body)
+	}
+	switch {
+	case turn.Fields != nil:
+		answer := turn.Fields.Read(body)
+		r.Data = answer.Data
+		r.add(record.FlawFields, answer.Problems)
+		if answer.Written != "" {
+			texts, _ = cite.Values(answer.Written, "json") // it has been read once already
+			texts = append(texts, strings.Replace(body, answer.Written, "", 1))
+		}
+		if kind := cite.Kind(turn.File); r.Data != nil && slices.Contains([]string{"json", "yaml", "yml"}, kind) {
+			r.File = indented(r.Data)
+		}
+	case turn.File != "":
+		var problems []string
+		texts, problems = readFile(turn.File, r.File)
+		r.add(record.FlawFile, problems)
+	}
+
+	reading := turn.Sources.Read(texts, cite.Context{Person: turn.Person, Material: turn.Material})
+	r.Citations, r.Sources = reading.Citations, reading.Sources
+	r.add(record.FlawSource, each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
+	r.add(record.FlawQuote, each(reading.Missing, missingQuotation))
+	return r
+}
+
+func (r *Result) add(kind string, details []string) {
+	for i, detail := range details {
+		if i == mostOfAKind {
+			r.Flaws = append(r.Flaws, record.Flaw{Kind: kind, Detail: fmt.Sprintf("There are %d more of this kind. Check the rest in the same way.", len(details)-i)})
+			return
+		}
+		r.Flaws = append(r.Flaws, record.Flaw{Kind: kind, Detail: words.Storable(detail)})
+	}
+}
+
+func each[T any](items []T, say func(T) string) (details []string) {
+	for _, item := range items {
+		details = append(details, say(item))
+	}
+	return details
+}
+
+func unknownSource(u cite.Unknown, given cite.Given) string {
+	what := "No source was given as " + marks(u.Numbers)
+	if marks(u.Numbers) != u.Mark {
+		what += ", in " + words.Brief(u.Mark)
+	}
+	return fmt.Sprintf("%s. Cite only %s, or leave out what they do not say.", what, marks(slices.Sorted(maps.Keys(given))))
+}
+
+func missingQuotation(m cite.Missing) string {
+	what := fmt.Sprintf("The quotation “%s” is not in %s", words.Clip(m.Words, longestShown), marks(slices.Sorted(slices.Values(m.Cited))))
+	if m.Elsewhere > 0 {
+		return fmt.Sprintf("%s, but in [%d]. Cite that for it.", what, m.Elsewhere)
+	}
+	return what + ". Copy the source's exact words, or say it without quoting."
+}
+
+// marks writes sorted numbers as "[1] to [4] and [7]".
+func marks(numbers []int) string {
+	var runs []string
+	for len(numbers) > 0 {
+		n := 1
+		for n < len(numbers) && numbers[n] == numbers[n-1]+1 {
+			n++
+		}
+		if n < 3 {
+			runs, numbers = append(runs, fmt.Sprintf("[%d]", numbers[0])), numbers[1:]
+		} else {
+			runs, numbers = append(runs, fmt.Sprintf("[%d] to [%d]", numbers[0], numbers[n-1])), numbers[n:]
+		}
+	}
+	return words.List(runs)
+}
