@@ -1,6 +1,7 @@
 package thread
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -12,6 +13,29 @@ import (
 	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 )
+
+// eraseVersions erases a message and, if a person has edited it, its earlier and later versions,
+// each of which began a thread of its own. An answer that was asked for again is another text, and stays.
+func (k *Keeper) eraseVersions(tx store.Tx, room int64, entry *record.Entry, who string) error {
+	if entry.Root != entry.Seq {
+		e, err := k.Lock(tx, room, entry.Root)
+		if err != nil || entry.Erased {
+			return err
+		}
+		return e.erase(entry.Seq, who)
+	}
+	for seq := cmp.Or(entry.First, entry.Seq); seq != 0; {
+		e, err := k.Lock(tx, room, seq)
+		if err == nil && !e.Root().Erased {
+			err = e.erase(seq, who)
+		}
+		if err != nil {
+			return err
+		}
+		seq = e.Root().Until
+	}
+	return nil
+}
 
 // erase erases one of the thread's messages, and what was made from it.
 func (e *Tx) erase(seq int64, who string) error {

@@ -6,6 +6,7 @@ import (
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
@@ -51,20 +52,22 @@ func (v View) Retry(ctx context.Context, nest, id string) (Thread, error) {
 	})
 }
 
-// Erase removes a message's text and attachments from the log, search, traces and later prompts,
-// with all that Crows copied or made from it. What others wrote about it stays, and so does its
-// seq. Erasing a request that is still being answered cancels its thread.
+// Erase removes a message's text and attachments, in every version of an edited one, from the log,
+// search, traces and later prompts, with all that Crows copied or made from it. What others wrote
+// about it stays, and so does its seq. Erasing a request that is still being answered cancels its thread.
 func (v View) Erase(ctx context.Context, nest, id string) (record.Message, error) {
 	return access.AtMessage(ctx, v.Viewer, v.Store.Write, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (record.Message, error) {
-		if err := v.AuthorOnly(entry, "erase it"); err != nil || entry.Erased {
-			return entry.Message, err
+		if err := v.AuthorOnly(entry, "erase it"); err != nil {
+			return record.Message{}, err
 		}
-		e, err := v.Keeper.Lock(tx, room.ID, entry.Root)
+		if err := v.Keeper.eraseVersions(tx, room.ID, entry, v.Who); err != nil {
+			return record.Message{}, err
+		}
+		erased, err := access.FindEntry(tx, room, id, refusal.NotFound)
 		if err != nil {
 			return record.Message{}, err
 		}
-		err = e.erase(entry.Seq, v.Who)
-		return e.Entry(entry.Seq).Message, err
+		return erased.Message, nil
 	})
 }
 

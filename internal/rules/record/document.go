@@ -14,6 +14,7 @@ type Document struct {
 	SHA256   string    `json:"sha256"`
 	Version  int64     `json:"version"`          // never used again in its nest
 	Passages int       `json:"passages"`         // how many it was cut into
+	Reader   int       `json:"reader,omitempty"` // the edition of the file readers that last read it
 	Folder   string    `json:"folder,omitempty"` // the synced folder that added it
 	AddedBy  string    `json:"added_by"`
 	AddedAt  time.Time `json:"added_at"`

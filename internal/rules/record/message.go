@@ -92,7 +92,7 @@ type Points struct {
 // ToolOutcome is what became of a tool call.
 type ToolOutcome struct {
 	Tool    string `json:"tool"`              // server/tool
-	State   string `json:"state"`             // ran, failed or denied
+	State   string `json:"state"`             // ran, failed, denied, or unknown: it was cut off, and may have taken effect
 	Allowed bool   `json:"allowed,omitempty"` // it waited for the owner, who allowed it
 }
 
@@ -177,12 +177,21 @@ func (e *Entry) ByCrow() bool { return e.Root != e.Seq && e.Confirmation == "" }
 // IsImage reports whether a model sees the file, and does not read it.
 func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") }
 
-// Blank makes the entry an erased one. It keeps its place in the log and in its thread.
+// Blank makes the entry an erased one. It keeps only what places it in the log and in its thread, so
+// a field that is not listed here is erased.
 func (e *Entry) Blank() {
-	e.Body, e.Attachments, e.Choices, e.Vote, e.Tally, e.Tools, e.Notes = "", nil, nil, "", nil, nil, nil
-	e.Workflow, e.Inputs, e.Steps, e.Outcome, e.Parts, e.Partial, e.Reasoned = "", nil, nil, nil, nil, "", false
-	e.Citations, e.Sources = nil, nil
-	e.Erased, e.Pinned, e.History, e.FileTokens, e.Digest, e.ToolResults = true, false, false, 0, "", ""
+	*e = Entry{
+		Message: Message{
+			ID: e.ID, Seq: e.Seq, Nest: e.Nest, Topic: e.Topic, CreatedAt: e.CreatedAt, Erased: true,
+			Author: e.Author, Model: e.Model, Schedule: e.Schedule, Hook: e.Hook,
+			Thread: e.Thread, RefersTo: e.RefersTo, Replaces: e.Replaces, Fresh: e.Fresh,
+			Kind: e.Kind, Mode: e.Mode, To: e.To, Asked: e.Asked, Rounds: e.Rounds, Verdict: e.Verdict,
+			Stall: e.Stall, Round: e.Round, Step: e.Step, Item: e.Item, Review: e.Review, Confirmation: e.Confirmation,
+		},
+		Annex: Annex{Until: e.Until, First: e.First, Follows: e.Follows, Steers: e.Steers},
+		Root:  e.Root,
+		Key:   e.Key,
+	}
 }
 
 // ReplacedBefore reports whether a turn whose request has this seq finds the message replaced.

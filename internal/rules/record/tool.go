@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"encoding/json"
+	"errors"
 )
 
 // RunnableTool is a tool that a flock can offer to a crow's model, and run for it.
@@ -15,6 +16,9 @@ type RunnableTool struct {
 	// concurrently, and must return soon after ctx ends. The model reads an error's text.
 	Run func(ctx context.Context, in ToolInput) (ToolOutput, error)
 }
+
+// ErrOutcomeUnknown is in the error of a tool that was sent its call, and did not say what came of it.
+var ErrOutcomeUnknown = errors.New("whether the tool ran is unknown")
 
 // ToolInput is one call of a tool.
 type ToolInput struct {

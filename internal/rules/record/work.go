@@ -71,6 +71,7 @@ type ToolUse struct {
 	Failed    bool     `json:"failed,omitempty"`
 	Decided   bool     `json:"decided,omitempty"` // by the owner
 	Denied    bool     `json:"denied,omitempty"`
+	Unknown   bool     `json:"unknown,omitempty"` // it was cut off while it ran
 
 	// The passages that follow the result. Only those from outside the nest are kept with their text.
 	Sources      Sources   `json:"sources,omitempty"`
@@ -96,3 +97,6 @@ func (w Work) LastUses() []ToolUse {
 	}
 	return w.Steps[len(w.Steps)-1].Uses
 }
+
+// MayHaveRun reports whether nobody knows what came of a call. Ask it only of a call that no worker is running.
+func (u ToolUse) MayHaveRun() bool { return u.Unknown || u.State == Running }
