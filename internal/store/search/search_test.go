@@ -167,3 +167,10 @@ func TestALargeSegmentStandsForTheOthersOnlyInCommonTerms(t *testing.T) {
 		t.Errorf("got %v", found)
 	}
 }
+
+func TestManyShortTextsAreNotIndexedAnewAtEachTurn(t *testing.T) {
+	old := Segment{Range: Range{0, 5000}, Texts: 5000, Weight: 50_000}
+	if due, ok := Due([]Segment{old, {Range: Range{5000, 5512}, Texts: 512, Weight: 5000}}, nil); ok {
+		t.Errorf("%v is to be indexed again", due)
+	}
+}

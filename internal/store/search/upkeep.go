@@ -4,9 +4,11 @@ import "slices"
 
 const (
 	// Segments are joined where that makes one of growth times the largest, so that a text is indexed
-	// only a few times and an index has only a few segments. Light ones are always joined.
+	// only a few times and an index has only a few segments. Light ones are always joined, unless
+	// their texts are many: each has to be read again, however short it is.
 	growth      = 3
 	lightWeight = 512 << 10
+	lightTexts  = 1000
 )
 
 // Due gives the range whose segments should be built anew next, if any: one that holds a stale text,
@@ -19,13 +21,13 @@ func Due(segments []Segment, stale []Range) (due Range, ok bool) {
 	}
 	most := 1
 	for i, first := range segments {
-		run, sum, largest := first.Range, 0, 0
+		run, texts, sum, largest := first.Range, 0, 0, 0
 		for n, s := range segments[i:] {
-			run, sum, largest = run.join(s.Range), sum+s.Weight, max(largest, s.Weight)
+			run, texts, sum, largest = run.join(s.Range), texts+s.Texts, sum+s.Weight, max(largest, s.Weight)
 			if sum > maxWeight {
 				break
 			}
-			if n >= most && (sum <= lightWeight || sum >= growth*largest || sum > maxWeight/2 && sum >= largest*3/2) {
+			if n >= most && (sum <= lightWeight && texts <= lightTexts || sum >= growth*largest || sum > maxWeight/2 && sum >= largest*3/2) {
 				due, most = run, n+1
 			}
 		}
