@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -97,4 +99,22 @@ func TestDeletingWorksOnAFullDisk(t *testing.T) {
 		}
 		checkIntegrity(f)
 	}
+}
+
+func TestSpaceComesBackWhereAVacuumDoesNotFit(t *testing.T) {
+	folder := smallDisk(t)
+	synctest.Test(t, func(t *testing.T) {
+		f := storetest.Open(t, opener(t, filepath.Join(folder, "crows.db")))
+		room := f.Room("n")
+		f.Must(attach(f, room, 2<<20))
+		for err := error(nil); !errors.Is(err, store.ErrFull); {
+			err = attach(f, room, 100<<10)
+		}
+		before := fileSize(f)
+		f.Erase(room, 1)
+		f.Start()
+		time.Sleep(time.Minute)
+		f.Equal([]any{before-fileSize(f) >= 2<<20, count(f, "scrub WHERE erasures > 0")}, []any{true, 1})
+		checkIntegrity(f)
+	})
 }

@@ -67,7 +67,10 @@ func open(ctx context.Context, path string) (*db, error) {
 		return nil, err
 	}
 	defer lock.Close()
-	if err := create(path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err = create(path); err == nil {
+		err = withConn(path, []string{shrinkable}, func(*conn) error { return nil })
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
 	if err := migrate(ctx, path); err != nil {

@@ -18,8 +18,11 @@ const (
 	vacuumRetry = time.Hour
 )
 
+// shrinkable lets a file give up its free pages. It takes effect in a new file, or through a VACUUM.
+const shrinkable = "auto_vacuum(INCREMENTAL)"
+
 // vacuumPragmas keep the new copy out of memory, and leave the checkpoint until Writes can go on.
-var vacuumPragmas = []string{"synchronous(FULL)", "secure_delete(ON)", "temp_store(FILE)", "wal_autocheckpoint(0)"}
+var vacuumPragmas = []string{shrinkable, "synchronous(FULL)", "secure_delete(ON)", "temp_store(FILE)", "wal_autocheckpoint(0)"}
 
 // vacuumWhenIdle rebuilds the file after erasures, which also gives their space back to the disk.
 func (s *db) vacuumWhenIdle(ctx context.Context) {
@@ -37,10 +40,24 @@ func (s *db) vacuumWhenIdle(ctx context.Context) {
 		if err == nil {
 			err = s.vacuum(ctx, erasures, time.Duration(1+used/idleBytes)*time.Second)
 		}
-		if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, errLocked) {
+		if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, errLocked) && !s.shrink(ctx) {
 			failedOn, failedAt = erasures, time.Now()
 		}
 	}
+}
+
+// shrink gives the file's free pages back to the disk, in small Writes, and reports whether there were
+// any. Unlike VACUUM it needs no room for a copy.
+func (s *db) shrink(ctx context.Context) (shrunk bool) {
+	err := sqlstore.InSteps(ctx, func() (done bool, err error) {
+		free, err := sqlstore.Value[int](s.readers, `SELECT freelist_count FROM pragma_freelist_count, pragma_auto_vacuum WHERE auto_vacuum > 0`)
+		if free == 0 || err != nil {
+			return true, err
+		}
+		shrunk = true
+		return false, s.writer.write(ctx, func(t *tx) error { return t.Exec(`PRAGMA incremental_vacuum(32)`) })
+	})
+	return errors.Join(err, s.writer.emptyLog(ctx)) == nil && shrunk
 }
 
 // vacuum rebuilds the file if nobody has written for a while, and takes the erasures off the count.

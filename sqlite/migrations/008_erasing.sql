@@ -2,6 +2,7 @@
 
 -- How many commits have erased text since the file was last rebuilt by VACUUM.
 ALTER TABLE scrub RENAME COLUMN next_page TO erasures;
+UPDATE scrub SET erasures = 1; -- the first VACUUM also lets the file shrink from then on
 
 -- private: the rows may hold text that must leave the files. upload: the path of the document that
 -- is being written under these ids.
