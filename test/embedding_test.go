@@ -102,6 +102,17 @@ func TestDocumentsAreFoundByMeaning(t *testing.T) {
 	})
 }
 
+func TestEmbeddingGemmaGetsItsPrefixes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, m := newRig(t, "Hugin"), &meanings{}
+		m.serve(r, "embeddinggemma:300m")
+		must(r.PutDocument(r.ctx, "n", crows.Upload{Name: "a", Data: []byte("Parental leave.")}, ""))
+		equal(t, "embedded", m.sent(), []string{"embeddinggemma:300m title: none | text: a\n\nParental leave."})
+		equal(t, "by meaning", foundPaths(r, "newborn"), []string{"a"})
+		equal(t, "asked", m.sent(), []string{"embeddinggemma:300m task: search result | query: newborn"})
+	})
+}
+
 func TestHistoryIsRecalledByMeaningWithOneSlot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, m := newRig(t, "Hugin", smallContext, func(g *crows.Guardrails) { g.MaxCrowsInFlight = 1 }), &meanings{}

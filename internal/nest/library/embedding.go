@@ -119,7 +119,7 @@ func (b *Library) embedSome(ctx context.Context, id int64, corpus store.Corpus, 
 	next := func(ctx context.Context) (texts []string, err error) {
 		err = b.Store.Read(ctx, func(tx store.Tx) (err error) {
 			if room, err = tx.RoomByID(id); err == nil {
-				batch, err = tx.Unembedded(id, corpus, model, embedBatch)
+				batch, err = tx.Unembedded(id, corpus, storedAs(model), embedBatch)
 			}
 			return err
 		})

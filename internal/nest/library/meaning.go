@@ -22,6 +22,8 @@ const (
 	meaningRest     = 30 * time.Second
 )
 
+const gemmaPrefix = "title: none | text: "
+
 // prefixesOf gives the words that some families of models were trained to find before a text.
 func prefixesOf(model string) (query, text string) {
 	for name := range strings.FieldsFuncSeq(strings.ToLower(model), func(r rune) bool { return strings.ContainsRune("/-_:. ", r) }) {
@@ -30,9 +32,20 @@ func prefixesOf(model string) (query, text string) {
 			return "query: ", "passage: "
 		case "nomic":
 			return "search_query: ", "search_document: "
+		case "embeddinggemma":
+			return "task: search result | query: ", gemmaPrefix
 		}
 	}
 	return "", ""
+}
+
+// storedAs gives the name under which a model's vectors are kept. A store may hold vectors that
+// embeddinggemma made without its prefix, and another name has those made anew.
+func storedAs(model string) string {
+	if _, prefix := prefixesOf(model); prefix == gemmaPrefix {
+		return model + " with prefixes"
+	}
+	return model
 }
 
 // EmbedOrder is one wish for vectors.
@@ -99,7 +112,7 @@ func (l Reader) rank(corpus store.Corpus, q search.Query) ([]search.Match, error
 
 func (l Reader) nearest(model string, corpus store.Corpus, q search.Query) ([]search.Match, error) {
 	rest := &l.library.embedding.restUntil
-	embedded, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (bool, error) { return tx.Embedded(l.room.ID, corpus, model) })
+	embedded, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (bool, error) { return tx.Embedded(l.room.ID, corpus, storedAs(model)) })
 	if !embedded || strings.TrimSpace(q.Text) == "" || time.Now().UnixNano() < rest.Load() {
 		return nil, err
 	}
@@ -117,5 +130,7 @@ func (l Reader) nearest(model string, corpus store.Corpus, q search.Query) ([]se
 		}
 		return nil, err
 	}
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]search.Match, error) { return tx.Nearest(l.room.ID, corpus, model, vectors[0], q) })
+	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]search.Match, error) {
+		return tx.Nearest(l.room.ID, corpus, storedAs(model), vectors[0], q)
+	})
 }
