@@ -9,7 +9,7 @@ import (
 	"crows.example/crows/internal/rules/words"
 )
 
-// Panel is what a conspiracy has to decide on.
+// Panel is the answers and stalls that a conspiracy's verdict is made from.
 type Panel struct {
 	Answers []*record.Entry // each crow's latest, in the order of invitation
 	Stalls  []*record.Entry // of the crows whose last turn stalled

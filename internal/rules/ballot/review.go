@@ -14,8 +14,8 @@ var (
 	condition  = regexp.MustCompile(`(?i)approved?,? (?:only )?(?:if|once|after|pending|provided|assuming|subject to)\b`)
 )
 
-// Review gives what a review's last REVIEW line says, read like a vote. Anything but a plain
-// approval asks for a revision, and a label within a sentence cannot overrule one that starts a line.
+// Review gives what a review's last REVIEW label says. Anything but a plain approval asks for a
+// revision. So does the last label that starts a line, even if a sentence after it approves.
 func Review(text string) record.Judgement {
 	for _, at := range slices.Backward(reviewLine.FindAllStringIndex(text, -1)) {
 		if at[0] == 0 || text[at[0]-1] == '\n' {

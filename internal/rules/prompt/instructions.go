@@ -103,12 +103,12 @@ func (s Speaker) Answering(request record.Message, turn record.Turn) Instruction
 	}
 }
 
-func (s Speaker) answerSystem(request record.Message, mute bool) string {
+func (s Speaker) answerSystem(request record.Message, noHeader bool) string {
 	kind := kindRule
 	if request.Mode == record.Conspiracy {
 		kind = lensKindRule
 	}
-	if mute { // a small model can stop after its header, each time
+	if noHeader { // a small model can stop after its header, each time
 		kind = ""
 	}
 	others := slices.DeleteFunc(s.Cast.Members(), func(m record.Crow) bool { return m.Name == s.Name })

@@ -14,7 +14,7 @@ import (
 
 var lookalike = regexp.MustCompile(`(?i)<\s*/?\s*(?:message|attachment|answer|passage)\b(-\d+)?`)
 
-// lookalikes is the endings that tags cannot have, since some text has them.
+// lookalikes is the suffixes, such as -2, that some text's tags have, so that real tags cannot.
 type lookalikes map[string]bool
 
 func (taken lookalikes) note(text string) {
@@ -26,7 +26,7 @@ func (taken lookalikes) note(text string) {
 	}
 }
 
-// free gives an ending that is not taken: this one, if it can.
+// free gives this suffix, or the first numbered one that is not taken.
 func (taken lookalikes) free(suffix string) string {
 	for n := 2; taken[suffix]; n++ {
 		suffix = "-" + strconv.Itoa(n)

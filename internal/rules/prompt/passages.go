@@ -113,7 +113,7 @@ func (s *Sheet) showPassages(c *chat) {
 	}
 }
 
-// citeRule warns of the citations in messages that keep their own numbers.
+// citeRule tells how to cite. If the history has marks that were not renumbered, it warns of those too.
 func (s *Sheet) citeRule() string {
 	renumbered := s.citing()
 	for entry := range s.all() {

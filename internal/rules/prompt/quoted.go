@@ -32,9 +32,8 @@ func (c *composer) addQuoted() error {
 	return nil
 }
 
-// quoteThread adds what fits of a thread. The message replied to has the first claim on the room,
-// then the one that has the attachments; in the thread that is replied to directly, the turn
-// cannot do without these two.
+// quoteThread adds what fits of a thread: first the message replied to, then the person's, then the rest,
+// newest first. With direct, the reply is to this very thread, and the first two are at least mentioned.
 func (c *composer) quoteThread(t record.Thread, target *record.Entry, direct bool) {
 	candidates := []*record.Entry{target, t.Root()}
 	for i := range slices.Backward(t.Entries) {

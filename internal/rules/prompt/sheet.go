@@ -14,7 +14,7 @@ import (
 type Log interface {
 	// Sight gives what the turn sees.
 	Sight() record.Sight
-	// Renames gives the nest's.
+	// Renames gives the nest's crows' changes of name.
 	Renames() record.Renames
 	// Entries gives those of the seqs that exist, in seq order.
 	Entries(seqs ...int64) ([]record.Entry, error)
@@ -41,9 +41,9 @@ type Sheet struct {
 	entries  map[int64]*record.Entry // those that the layout lists
 	history  []*record.Entry
 	files    map[int64][]record.File
-	steps    []record.ToolStep // of its turn, also those after it
+	steps    []record.ToolStep // all of its turn's, including any that came after this call
 	passages map[record.PassageName]record.Passage
-	suffix   string // of its tags
+	suffix   string // that its tags end in; see chooseSuffix
 }
 
 func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {

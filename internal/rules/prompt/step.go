@@ -57,7 +57,7 @@ func (s *Sheet) filesShown(entry *record.Entry, files []record.File) (shown []re
 	}
 }
 
-// requestFileTokens gives what the sheet shows of the person's files weighs.
+// requestFileTokens gives the tokens of the person's files, as far as the sheet shows them.
 func (c *composer) requestFileTokens() int {
 	root := c.Thread.Root()
 	switch _, names := c.filesShown(root, nil); {

@@ -89,8 +89,8 @@ func (c *composer) addHistory() error {
 	return c.addRecalled(recallTokens)
 }
 
-// add takes the next older message, if it fits. A giant is only mentioned, so that it does not
-// shut out everything before it.
+// add takes the next older message, if it fits. A very long one is only mentioned, so that it
+// does not shut out everything before it.
 func (w *window) add(entry weighed, room int) {
 	if w.full {
 		return

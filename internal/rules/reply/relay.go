@@ -96,8 +96,8 @@ func RelayLine(crow any, task string) string {
 	return "RELAY " + strings.TrimSpace(line.String())
 }
 
-// relayLitter is what is left of a relay's decoration once the relay is cut out.
-var relayLitter = regexp.MustCompile("(?m)^(?:```+|~~~+)[a-z]*\\s*\x00[\\s\x00]*(?:```+|~~~+)|[*_`]*\x00[*_`]*")
+// emptyDecoration is a fence or emphasis around a NUL, which stands where a relay was cut out.
+var emptyDecoration = regexp.MustCompile("(?m)^(?:```+|~~~+)[a-z]*\\s*\x00[\\s\x00]*(?:```+|~~~+)|[*_`]*\x00[*_`]*")
 
 // Around gives what a reply says besides its relays.
 func Around(body string) string {
@@ -116,7 +116,7 @@ func Around(body string) string {
 	if !found { // the whole reply was a bare relay
 		return ""
 	}
-	return strings.TrimSpace(relayLitter.ReplaceAllString(around.String()+body, ""))
+	return strings.TrimSpace(emptyDecoration.ReplaceAllString(around.String()+body, ""))
 }
 
 // BareName drops what models put around a name.

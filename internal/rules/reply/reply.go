@@ -37,7 +37,8 @@ var (
 
 // Read reads what a crow's model wrote. The body is empty if it said nothing.
 func Read(raw, name string) (kind record.Kind, body string) {
-	kind, body = cutHeader(dropPreamble(raw, name))
+	_, body = cutPreamble(raw, name)
+	kind, body = cutHeader(body)
 	body = strings.TrimRightFunc(body[len(blankLines.FindString(body)):], unicode.IsSpace)
 	if words.Blank(body) {
 		return kind, ""
@@ -45,13 +46,16 @@ func Read(raw, name string) (kind record.Kind, body string) {
 	return kind, body
 }
 
-// dropPreamble drops a reply's reasoning and a label with the crow's own name, in any order.
-func dropPreamble(text, name string) string {
-	_, rest := cutPreamble(text, name)
-	return rest
+// Thoughts gives the reasoning that a reply has in tags before its answer, as far as it is written.
+func Thoughts(raw, name string) string {
+	thoughts, _ := cutPreamble(raw, name)
+	for i, thought := range thoughts {
+		thoughts[i] = strings.TrimSpace(thought)
+	}
+	return words.Paragraphs(thoughts...)
 }
 
-// cutPreamble also gives each block of that reasoning.
+// cutPreamble takes off a reply's blocks of reasoning and a label with the crow's own name, in any order.
 func cutPreamble(text, name string) (thoughts []string, rest string) {
 	text = dropLabel(strings.TrimPrefix(text, "\uFEFF"), name)
 	if !strings.Contains(text, "<") {

@@ -28,7 +28,7 @@ var (
 // of gives the text to show for the reply so far. It holds back whatever may yet turn out to be
 // one of the things that are never shown.
 func (p *Preview) of(raw string) string {
-	if p.undecided(dropPreamble(raw, p.Name)) {
+	if _, text := cutPreamble(raw, p.Name); p.undecided(text) {
 		return ""
 	}
 	kind, body := Read(raw, p.Name)
@@ -83,17 +83,17 @@ type Stream struct {
 	answer, thought outlet
 }
 
-// outlet is one text as watchers hold it.
+// outlet sends watchers the changes to one text: the answer, or the reasoning.
 type outlet struct {
 	send  func(text string, reset bool)
 	shown string
-	dirty bool // watchers may hold text from another call
+	stale bool // watchers may hold text from another call
 }
 
-// NewStream gives a stream that shows what p allows, or nothing if p is nil. With dirty, its first
-// delta replaces whatever watchers hold; its first reasoning always does.
-func NewStream(p *Preview, dirty bool, send, sendReasoning func(text string, reset bool)) *Stream {
-	return &Stream{preview: p, answer: outlet{send: send, dirty: dirty}, thought: outlet{send: sendReasoning, dirty: true}}
+// NewStream gives a stream that shows what p allows, or nothing if p is nil. With stale, watchers may
+// hold an earlier call's answer, so the first delta replaces it. The first reasoning always does.
+func NewStream(p *Preview, stale bool, send, sendReasoning func(text string, reset bool)) *Stream {
+	return &Stream{preview: p, answer: outlet{send: send, stale: stale}, thought: outlet{send: sendReasoning, stale: true}}
 }
 
 // deltaGrowth keeps streaming linear. Each delta reads the reply from its start, so a long one is
@@ -139,10 +139,10 @@ func (o *outlet) show(text string) {
 	if text == o.shown {
 		return
 	}
-	if more, ok := strings.CutPrefix(text, o.shown); ok && !o.dirty {
+	if more, ok := strings.CutPrefix(text, o.shown); ok && !o.stale {
 		o.send(more, false)
 	} else {
 		o.send(text, true)
 	}
-	o.shown, o.dirty = text, false
+	o.shown, o.stale = text, false
 }

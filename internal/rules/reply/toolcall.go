@@ -21,8 +21,8 @@ var (
 	parameter = regexp.MustCompile(`(?s)<parameter=([\w.-]+)>\s*(.*?)\s*</parameter>`)
 )
 
-// ToolCalls gives the calls that a reply holds in place of an answer: those behind a template's
-// mark outside code, or JSON that has the reply's first lines to itself and names a tool that was offered.
+// ToolCalls gives the calls that a reply holds in place of an answer. A call is marked as a chat template
+// marks it, outside code; or the reply starts with lines of JSON that name only tools that were offered.
 func ToolCalls(body string, offered []string) []ToolCall {
 	whole := strings.TrimSpace(body)
 	if m := fenced.FindStringSubmatch(whole); m != nil && !strings.Contains(m[1], "```") {

@@ -6,8 +6,7 @@ import (
 	"crows.example/crows/internal/rules/record"
 )
 
-// Standing gives the turn whose message is a direct request's answer by now, or nil. Claims and
-// stalls answer nothing.
+// Standing gives the newest turn that answered a direct request, or nil. A claim or a stall is no answer.
 func Standing(t record.Thread, request *record.Entry) *record.Turn {
 	if request.Mode != record.Direct {
 		return nil
@@ -20,7 +19,7 @@ func Standing(t record.Thread, request *record.Entry) *record.Turn {
 	return nil
 }
 
-// Again gives a new turn with a closed one's request and crow, after all the tries of its purpose.
+// Again gives a new turn for a closed one's request and crow, with the first Retry number that is free.
 func Again(t record.Thread, closed record.Turn, purpose record.Purpose, choice record.Choice) record.Turn {
 	again := record.Turn{Request: closed.Request, Crow: closed.Crow, Purpose: purpose, Work: record.Work{Choice: choice}}
 	for slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, again) }) {

@@ -111,7 +111,7 @@ func unanimous(request *record.Entry, answers []*record.Entry) bool {
 	return len(tally) == 1 && len(tally[0].Crows) == len(request.Asked)
 }
 
-// Ready reports whether a held turn is one for a worker, and nothing has to be answered before it.
+// Ready reports whether a held turn can go to a worker: it needs a model, and waits for no other turn.
 func Ready(t record.Thread, turn record.Turn) bool {
 	if turn.Purpose == record.ToConfirm || turn.Purpose == record.ToClose {
 		return false
@@ -151,11 +151,8 @@ func stage(t record.Thread, turn record.Turn) int {
 func Retries(t record.Thread) []record.Turn {
 	var retries []record.Turn
 	for _, turn := range t.Turns {
-		if !t.Stalled(turn) || t.Root().Erased || t.Root().Until != 0 || t.Entry(turn.Request).Erased {
-			continue
-		}
-		retry := record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Step: turn.Step, Item: turn.Item, Round: turn.Round, Retry: turn.Retry + 1}
-		if !slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, retry) || overtakes(t, other, turn) }) {
+		if awaitsRetry(t, turn) && !t.Root().Erased && t.Root().Until == 0 && !t.Entry(turn.Request).Erased {
+			retry := nextTry(turn)
 			// Rankings that could be read were paid for, and need not be asked for again.
 			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r record.Ranking) bool { return r.Order == nil })
 			retry.Work.Choice = turn.Work.Choice
@@ -165,9 +162,24 @@ func Retries(t record.Thread) []record.Turn {
 	return retries
 }
 
-// overtakes reports whether a direct request was put to its crow again after a turn.
-func overtakes(t record.Thread, later, turn record.Turn) bool {
-	return later.N > turn.N && later.Request == turn.Request && t.Entry(turn.Request).Mode == record.Direct
+// Unretried gives the first turn that has stalled and has had no other try.
+func Unretried(t record.Thread) (record.Turn, bool) {
+	if i := slices.IndexFunc(t.Turns, func(turn record.Turn) bool { return awaitsRetry(t, turn) }); i >= 0 {
+		return t.Turns[i], true
+	}
+	return record.Turn{}, false
+}
+
+// awaitsRetry reports whether a turn has stalled, and no later one takes its place. For a direct
+// request any later turn does, such as one that asks another model.
+func awaitsRetry(t record.Thread, turn record.Turn) bool {
+	return t.Stalled(turn) && !slices.ContainsFunc(t.Turns, func(later record.Turn) bool {
+		return sameDebt(later, nextTry(turn)) || later.N > turn.N && later.Request == turn.Request && t.Entry(turn.Request).Mode == record.Direct
+	})
+}
+
+func nextTry(turn record.Turn) record.Turn {
+	return record.Turn{Request: turn.Request, Crow: turn.Crow, Purpose: turn.Purpose, Step: turn.Step, Item: turn.Item, Round: turn.Round, Retry: turn.Retry + 1}
 }
 
 func sameDebt(a, b record.Turn) bool {

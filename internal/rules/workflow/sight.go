@@ -7,13 +7,12 @@ import (
 	"crows.example/crows/internal/rules/record"
 )
 
-// Sees gives the messages of the run that one of its turns is shown: the last drafts of the steps
-// that it comes after, then its own piece's last draft, with what was said of that and what a
-// person has asked for before.
+// Sees gives the run's messages that a turn is shown: the last drafts of the steps that it comes after,
+// its own last draft with the objections to that, and every change that a person has asked for.
 func (r Run) Sees(turn record.Turn) (seen []*record.Entry) {
 	step := r.Step(turn.Step)
 	for _, id := range step.After {
-		if id != step.Each { // of which it sees its own item alone
+		if id != step.Each { // of that step's list, it sees only its own item
 			seen = append(seen, r.drafts(id)...)
 		}
 	}

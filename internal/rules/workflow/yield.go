@@ -16,16 +16,16 @@ func Yield(steps []record.Step, replies []record.Message) (parts []record.Messag
 	last, outcome := Last(steps), Ending(replies).Outcome
 	for _, step := range steps {
 		for _, draft := range Results(replies, step.ID) {
-			word := draft
+			verdict := draft // the last message about it
 			for _, m := range replies {
 				if m.Step == draft.Step && m.Item == draft.Item {
-					word = m
+					verdict = m
 				}
 			}
 			switch unapproved := outcome[step.ID] == record.StepUnapproved; {
-			case unapproved && word.Review == record.Revise:
-				parts = append(parts, draft, word)
-			case unapproved && word.Confirmation == record.Reject, slices.Contains(last, step.ID):
+			case unapproved && verdict.Review == record.Revise:
+				parts = append(parts, draft, verdict)
+			case unapproved && verdict.Confirmation == record.Reject, slices.Contains(last, step.ID):
 				parts = append(parts, draft)
 			}
 		}
@@ -52,7 +52,7 @@ func Unapproved(closing record.Message) (ids []string) {
 	return ids
 }
 
-// Stalls gives the stalls that a run ended on: each piece's that was not made up for, or else its ending.
+// Stalls gives the stalls of a run's steps that no retry has made up for, or else its ending if that is one.
 func Stalls(replies []record.Message) (stalls []record.Message) {
 	for _, m := range replies {
 		stalls = slices.DeleteFunc(stalls, func(earlier record.Message) bool { return earlier.Step == m.Step && earlier.Item == m.Item })
