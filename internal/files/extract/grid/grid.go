@@ -101,7 +101,10 @@ func Read(rows iter.Seq2[int, []Cell]) iter.Seq[Row] {
 				}
 			}
 		}
-		for len(f.ahead) > 0 && yield(f.next()) {
+		for len(f.ahead) > 0 {
+			if !yield(f.next()) {
+				return
+			}
 		}
 	}
 }

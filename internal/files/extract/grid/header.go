@@ -137,12 +137,14 @@ func skipTitles(rows []Row) (top int) {
 		case row.isMarked():
 			return i
 		case i == 0:
-		case widens && above == 1 && leavesCorner(rows[i-1], row):
+		case widens && lacksOnlyCorner(rows[i-1], row) && (above > 1 || contrast(rows[i:]) <= 0) && !standsOut(rows[i:]):
 			top = i - 1
 		case widens && above == 1:
 			top = i
-		case len(below) == 0 || width < above || !widens && !rows[top].isLabelled() || row.isLabelled() || row.hasValues():
-		case widens && (width >= 2*above || rows[i-1].isLabelled() || standsOut(rows[i:])), contrast(rows[i:]) > 0 && (widens || len(below) >= i):
+		case len(below) == 0 || width < above || row.isLabelled() || row.hasValues(): // no header to prefer
+		case widens && (width >= 2*above || rows[i-1].isLabelled() || isRemark(rows[i-1].Cells[0].Text) || standsOut(rows[i:])):
+			top = i
+		case (widens || rows[top].isLabelled() && len(below) >= i) && contrast(rows[i:]) > 0:
 			top = i
 		}
 		above = max(above, width)
@@ -150,9 +152,10 @@ func skipTitles(rows []Row) (top int) {
 	return top
 }
 
-// leavesCorner reports whether a row of one cell names the second of two columns.
-func leavesCorner(names, row Row) bool {
-	return len(row.Cells) == 2 && !row.afterGap && !names.hasWideCell() && names.Cells[0].First == row.Cells[1].First
+// lacksOnlyCorner reports whether names has a name of its own for each of a row's cells but the first.
+func lacksOnlyCorner(names, row Row) bool {
+	return !row.afterGap && !names.hasWideCell() && (len(names.Cells) < 2 || names.Cells[0].Text != names.Cells[1].Text) &&
+		slices.EqualFunc(names.Cells, row.Cells[1:], func(name, cell Cell) bool { return name.First == cell.First })
 }
 
 // hasHeader reports whether the first row names the columns, and whether that is in doubt.
@@ -227,8 +230,8 @@ func isLowerTier(top, upper, row Row) bool {
 	return !row.hasValues() && (under == "" || under == Label(corner.Text) || !slices.ContainsFunc(upper.Cells, func(c Cell) bool { return !c.isWide() }))
 }
 
-// isUpperTier tells a row of groups from a title: it is merged over some of the columns, or the names
-// under it are repeated or missing without it.
+// isUpperTier tells a row of groups from a title: it is merged or repeated over some of the columns, or
+// the names under it are repeated or missing without it.
 func isUpperTier(row Row, tiers []Row) bool {
 	if tiers[0].afterGap || row.isLabelled() || row.hasValues() || len(row.Cells) == 1 && row.Cells[0].First <= tiers[0].Cells[0].First {
 		return false
@@ -237,7 +240,8 @@ func isUpperTier(row Row, tiers []Row) bool {
 	for _, column := range table.Columns {
 		seen[column.full] = true
 	}
-	return row.hasWideCell() || len(seen) < len(table.Columns) || slices.ContainsFunc(row.Cells, func(c Cell) bool { return table.Index(c.First) < 0 })
+	repeats := len(row.Cells) > 1 && row.Cells[0].Text == row.Cells[1].Text
+	return row.hasWideCell() || repeats || len(seen) < len(table.Columns) || slices.ContainsFunc(row.Cells, func(c Cell) bool { return table.Index(c.First) < 0 })
 }
 
 // isUnits reports whether the first row has only short words, each above an amount.

@@ -115,7 +115,8 @@ func (r Row) isLabelled() bool {
 	}
 	label, value := r.Cells[0], r.Cells[1]
 	endsInColon := func(c Cell) bool { return strings.HasSuffix(c.Text, ":") || strings.HasSuffix(c.Text, "：") }
-	return label.Emphasis == Marked || len(r.Cells) == 2 && label.Emphasis == Bold || endsInColon(label) && !endsInColon(value)
+	alternates := label.Emphasis == Bold && value.Emphasis == Plain && (len(r.Cells) == 2 || r.Cells[2].Emphasis == Bold)
+	return label.Emphasis == Marked || alternates || endsInColon(label) && !endsInColon(value)
 }
 
 // countsUp reports whether a row numbers the columns after its first, as the days of a month.

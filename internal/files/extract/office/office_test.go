@@ -6,9 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
 
 	"crows.example/crows/internal/files/extract/outline"
 )
@@ -178,6 +182,34 @@ func TestRefusals(t *testing.T) {
 	if _, err := read(ctx, docx(clause(0))); !errors.Is(err, context.Canceled) {
 		t.Errorf("a caller that gave up: got %v", err)
 	}
+}
+
+// A fuzzer seldom makes well-formed XML, so this nests the cases' own tags at random.
+func TestAnyNestingOfTagsIsRead(t *testing.T) {
+	var all strings.Builder
+	for _, c := range cases {
+		all.WriteString(c.xml)
+	}
+	tags := regexp.MustCompile(`<(\w+)([^>]*?)/?>`).FindAllStringSubmatch(all.String(), -1)
+	var element func(t *rapid.T, depth int) string
+	element = func(t *rapid.T, depth int) string {
+		tag, inner := rapid.SampledFrom(tags).Draw(t, "tag"), rapid.SampledFrom([]string{"", "1", "Rye ", "\uf0fe"}).Draw(t, "text")
+		for range rapid.IntRange(0, depth).Draw(t, "children") {
+			inner += element(t, depth-1)
+		}
+		return "<" + tag[1] + tag[2] + ">" + inner + "</" + tag[1] + ">"
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		xml := element(t, 4) + element(t, 4)
+		for _, data := range [][]byte{
+			docx("<p>" + xml + "</p><tbl><tr><tc>" + xml + "</tc></tr></tbl><oMath>" + xml + "</oMath>"),
+			xlsx(`<row><c t="inlineStr"><is>` + xml + "</is></c></row>" + xml), pptx(shape("<p>" + xml + "</p>")), pptx("<sld><spTree>" + xml + "</spTree></sld>"),
+		} {
+			if text, _ := read(t.Context(), data); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+				t.Fatalf("got %q", text)
+			}
+		}
+	})
 }
 
 func FuzzRead(f *testing.F) {
