@@ -50,7 +50,7 @@ func DefaultGuardrails() Guardrails {
 		MaxHops:             3,
 		MaxRounds:           3,
 		MaxSteps:            50,
-		MaxCallsPerWorkflow: 200,
+		MaxCallsPerWorkflow: 500,
 		ContextTokens:       16_000,
 		MaxReplyTokens:      4096,
 		MaxBacklog:          10_000,

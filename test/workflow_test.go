@@ -45,12 +45,16 @@ func TestAStepSeesItsInputsWholeAndNoOthers(t *testing.T) {
 		message := r.send(post)
 		synctest.Wait()
 		equal(t, "calls at once", len(r.brain.heard()), 2)
-		r.send(crows.Post{Body: "steer-left", Kind: crows.Say, RefersTo: message.ID})
+		equal(t, "a plain reply", r.send(crows.Post{Body: "steer-left", RefersTo: message.ID}).Kind, crows.Say)
+		for body, asked := range map[string][]string{"no": {}, "@Soot why?": {"Soot"}, "and you, @Quill?": {"Quill"}} {
+			equal(t, body, must(r.View().Posts.Plan(r.ctx, "n", crows.Post{Body: body, RefersTo: message.ID})).Asked, asked)
+		}
 		r.say("idle-talk")
 		close(gate)
 		thread := r.wait(message)
 		equal(t, "replies", sortedShape(thread), "Hugin deliver, Hugin deliver, Munin deliver, Quill deliver, Soot deliver")
 		equal(t, "outcomes", outcomes(thread), "draft done, end done, facts done, risks done")
+		equal(t, "a reply afterwards", must(r.View().Posts.Plan(r.ctx, "n", crows.Post{RefersTo: thread.Results()[0].ID})).Asked, []string{"Hugin"})
 		calls := r.brain.heard("Hugin")
 		holds(t, calls[0].prompt, "the-job", "the-brief", "task-of-draft", "the-facts", "RELAY", "steer-left", "!idle-talk", "!task-of-facts")
 		holds(t, calls[1].prompt, `step="draft">`+"\nthe-draft", "steer-left", "!the-facts")
@@ -119,7 +123,7 @@ func TestAReviewThatIsCutOffApprovesNothing(t *testing.T) {
 }
 
 func TestEachItemAndEachFile(t *testing.T) {
-	r := newRig(t, three, oneSlot, func(g *crows.Guardrails) { g.MaxSteps = 4 })
+	r := newRig(t, three, oneSlot, func(g *crows.Guardrails) { g.MaxCallsPerWorkflow = 4 })
 	r.brain.script("Munin", "1. quince\n2. medlar\n3. damson")
 	r.brain.script("Hugin", "jam")
 	r.brain.script("Soot", "sum")
@@ -128,7 +132,7 @@ func TestEachItemAndEachFile(t *testing.T) {
 	}
 	thread := r.run(job(step("list", "Munin"), each("list"), step("sum", "Soot", "jam")))
 	equal(t, "too many items", []any{lastReply(thread).Stall, outcomes(thread)}, []any{crows.StallBudget, "jam stalled, list done, sum skipped"})
-	r.limits.MaxSteps = 5
+	r.limits.MaxCallsPerWorkflow = 5
 	r.restart()
 	thread = r.retry(thread.Message)
 	equal(t, "with more room", outcomes(thread), "jam done, list done, sum done")
@@ -220,8 +224,8 @@ func TestAnErasedListsItemIsNotSentAgainAfterAToolStep(t *testing.T) {
 		synctest.Wait()
 		must(r.Erase(r.ctx, "n", r.log()[1].ID))
 		check(r.Approve(r.ctx, must(r.Approvals(r.ctx))[0].ID, true))
-		equal(t, "outcomes", outcomes(r.wait(message)), "each done, list done")
-		holds(t, r.brain.last().prompt, "!"+marker)
+		equal(t, "outcomes", outcomes(r.wait(message)), "each stalled, list done")
+		equal(t, "calls", len(r.brain.heard("Hugin")), 1)
 	})
 }
 
@@ -246,4 +250,46 @@ func TestAWorkflowIsBoundedWhenItIsPosted(t *testing.T) {
 	post := job(step("a", "Hugin"))
 	post.Attachments = notes(strings.Repeat("diff --git a b\n", 1001))
 	equal(t, "a diff of very many files", codeOf(r.Post(r.ctx, "n", post)), crows.CodeTooLarge)
+}
+
+func TestEveryStepIsToldTheInputsAndAMistypedOneIsRefused(t *testing.T) {
+	r := newRig(t, three)
+	r.answers(three, "REVIEW: approve")
+	post := job(with(step("a", "Hugin"), func(s *crows.Step) { s.Reviewer = "Soot" }))
+	post.Inputs = map[string]string{"topic": "sourdough"}
+	r.run(post)
+	for _, call := range r.brain.heard() {
+		holds(t, call.prompt, "topic: sourdough")
+	}
+	for _, typo := range []string{"{topc}", "{Topic}", "{ topic }", "{topci}", "{topics}"} {
+		post.Steps[0].Task = "On " + typo
+		_, posted := r.Post(r.ctx, "n", post)
+		_, saved := r.View().Catalog.PutWorkflow(r.ctx, record.Workflow{Name: "w", Inputs: map[string]*string{"topic": nil}, Steps: post.Steps})
+		for _, err := range []error{posted, saved} {
+			holds(t, fmt.Sprint(err), `step "a"`, typo, "did you mean {topic}?")
+		}
+	}
+	post.Steps[0].Task = `Keep {type}, {x}, {"topic"} and {topic: 1}.`
+	equal(t, "other braces", r.send(post).Steps[0].Task, post.Steps[0].Task)
+}
+
+func TestNothingBuildsOnAnErasedDraft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, gate := newRig(t, three), make(chan struct{})
+		r.brain.script("Munin", "the-draft")
+		r.brain.script("Soot", gated(gate, "done"))
+		message := r.send(job(step("a", "Munin"), step("b", "Soot"), step("c", "Hugin", "a", "b"), with(step("d", "Munin"), func(s *crows.Step) { s.Confirm = true })))
+		synctest.Wait()
+		for _, draft := range r.log()[1:] {
+			must(r.Erase(r.ctx, "n", draft.ID))
+		}
+		close(gate)
+		equal(t, "confirming", crows.CodeOf(r.Approve(r.ctx, must(r.Approvals(r.ctx))[0].ID, true)), crows.CodeConflict)
+		check(r.Decide(r.ctx, must(r.Approvals(r.ctx))[0].ID, crows.Decision{Note: "again"}))
+		synctest.Wait()
+		check(r.Approve(r.ctx, must(r.Approvals(r.ctx))[0].ID, true))
+		thread := r.wait(message)
+		equal(t, "outcomes", outcomes(thread), "a done, b done, c stalled, d done")
+		holds(t, lastReply(thread).Body, "erased", "!Retry")
+	})
 }

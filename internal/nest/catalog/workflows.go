@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,7 +77,9 @@ func (v View) CheckWorkflow(w record.Workflow) (record.Workflow, error) {
 	if err := valid.SettingSize("a workflow", len(whole)); err != nil {
 		return w, err
 	}
-	w.Steps, err = workflow.Check(w.Steps, v.Limits().MaxSteps)
+	if w.Steps, err = workflow.Check(w.Steps, v.Limits().MaxSteps); err == nil {
+		err = workflow.CheckPlaceholders(w.Steps, slices.Sorted(maps.Keys(w.Inputs)))
+	}
 	return w, WorkflowRefusal(err)
 }
 

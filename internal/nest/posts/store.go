@@ -72,7 +72,7 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 			return thread.Thread{}, err
 		}
 	}
-	if err := e.Advance(turns.Opens(e.Thread, e.Root(), nil, e.Limits.MaxSteps)); err != nil {
+	if err := e.Advance(turns.Opens(e.Thread, e.Root(), nil, e.Limits.MaxCallsPerWorkflow)); err != nil {
 		return thread.Thread{}, err
 	}
 	return thread.Of(e.Thread), nil

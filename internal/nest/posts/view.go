@@ -84,8 +84,7 @@ func plannedCalls(g record.Limits, request record.Message) (least, most int) {
 	calls := crows * max(request.Rounds, 1)
 	switch {
 	case len(request.Steps) > 0:
-		least, most = workflow.Calls(request.Steps, g.MaxSteps)
-		return min(least, g.MaxCallsPerWorkflow), min(most, g.MaxCallsPerWorkflow)
+		return workflow.Calls(request.Steps, g.MaxCallsPerWorkflow)
 	case request.Mode == record.AsWorkflow:
 		return 2, g.MaxCallsPerWorkflow
 	case request.To == record.Quill:

@@ -34,11 +34,15 @@ func (r Router) Route(tx store.Tx, room *record.Room, post record.Post, prose st
 	if err := CheckShape(post); err != nil {
 		return record.Message{}, err
 	}
+	steers, err := inRunningWorkflow(tx, room, target)
+	if err != nil {
+		return record.Message{}, err
+	}
 	var m record.Message
 	if post.IsWorkflow() {
 		m, err = routeWorkflow(r.Limits(), tx, c, post)
 	} else {
-		m, err = r.address(c, post, prose, repliesTo)
+		m, err = r.address(c, post, prose, repliesTo, steers)
 	}
 	if err == nil && m.Mode != record.Conspiracy && (post.Invited != nil || post.Rounds != nil || post.Verdict != "" || len(post.Choices) > 0) {
 		err = refusal.New(refusal.Invalid, "invited, rounds, verdict and choices belong to a conspiracy, and this is none; leave them out, or ask with the mode conspiracy and no steps")
@@ -57,8 +61,9 @@ func CheckShape(post record.Post) error {
 	return nil
 }
 
-// address holds the rules of routing. The first that fits decides.
-func (r Router) address(c record.Cast, post record.Post, prose, repliesTo string) (record.Message, error) {
+// address holds the rules of routing. The first that fits decides. With steers, the post replies to a
+// workflow that is running.
+func (r Router) address(c record.Cast, post record.Post, prose, repliesTo string, steers bool) (record.Message, error) {
 	crows := append([]string{record.Quill}, c.Room.Members...)
 	found := mention.Find(prose, slices.Concat(crows, c.Room.People, []string{record.Owner, "all", "everyone"}))
 	mentioned := slices.DeleteFunc(slices.Clone(found.Names), valid.MeansEveryone)
@@ -91,6 +96,8 @@ func (r Router) address(c record.Cast, post record.Post, prose, repliesTo string
 			}
 		}
 		return request, nil
+	case steers && !slices.Contains(mentioned, record.Quill):
+		return record.Message{Kind: record.Say, Notes: []string{steerNote}}, nil
 	case isReply:
 		return RequestOf(replied), nil
 	case c.Room.Quiet || slices.ContainsFunc(mentioned, func(name string) bool { return name != record.Quill }):

@@ -1,6 +1,9 @@
 package route
 
 import (
+	"maps"
+	"slices"
+
 	"crows.example/crows/internal/nest/catalog"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
@@ -33,6 +36,9 @@ func routeWorkflow(g record.Limits, tx store.Tx, c record.Cast, post record.Post
 	case post.Mode == record.AsWorkflow:
 		return m, refusal.New(refusal.Invalid, "the nest %s has no members to do the steps; add some crows to it", c.Room.Name)
 	}
+	if err := workflow.CheckPlaceholders(post.Steps, slices.Sorted(maps.Keys(m.Inputs))); err != nil {
+		return m, catalog.WorkflowRefusal(err)
+	}
 	steps, fits := workflow.Fill(post.Steps, m.Inputs, g.MaxBodyBytes)
 	if !fits {
 		return m, refusal.New(refusal.TooLarge, "the steps' tasks have more than MaxBodyBytes (%d) together, with their inputs; attach long texts as files", g.MaxBodyBytes)
@@ -41,4 +47,17 @@ func routeWorkflow(g record.Limits, tx store.Tx, c record.Cast, post record.Post
 	m.Steps, err = workflow.Prepare(steps, workflow.Setting{Members: c.Members(), Files: len(post.Attachments), MaxSteps: g.MaxSteps})
 	m.Asked = workflow.Crows(m.Steps)
 	return m, catalog.WorkflowRefusal(err)
+}
+
+const steerNote = "This steers the running workflow, from its next turn on. To ask a crow instead, mention it."
+
+// inRunningWorkflow reports whether a message, which may be nil, belongs to a workflow that has not ended.
+func inRunningWorkflow(tx store.Tx, room *record.Room, m *record.Entry) (bool, error) {
+	if m == nil {
+		return false, nil
+	}
+	owed, err := tx.Turns(room.ID, m.Root)
+	return slices.ContainsFunc(owed, func(turn record.Turn) bool {
+		return turn.State != record.Closed && (turn.Purpose == record.ToPlan || turn.Purpose == record.ToClose)
+	}), err
 }

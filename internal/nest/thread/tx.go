@@ -8,6 +8,7 @@ import (
 
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
@@ -72,10 +73,13 @@ func (e *Tx) Log(entry record.Entry, files []record.File) error {
 
 // Answer ends turn n in a message, and opens the turns that follow from it.
 func (e *Tx) Answer(n int, entry record.Entry, files ...record.File) error {
+	if turn := e.Turns[n]; entry.Confirmation == record.Approve && workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(turn).Erased {
+		return refusal.New(refusal.Conflict, "the draft has been erased, so it cannot be confirmed; send it back with a note to have another, or leave it unapproved")
+	}
 	if err := e.End(n, entry, files...); err != nil {
 		return err
 	}
-	return e.Advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n], e.Limits.MaxSteps))
+	return e.Advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n], e.Limits.MaxCallsPerWorkflow))
 }
 
 // End closes turn n and stores its one message. Closing comes first: the store refuses it to all
@@ -179,7 +183,7 @@ func (e *Tx) Advance(owed []record.Turn) error {
 		}
 	}
 	if n, due := turns.Closing(e.Thread); due {
-		if err := e.End(n, record.Spoken(workflow.Of(e.Thread, e.Entry(e.Turns[n].Request)).Closing(e.Limits.MaxSteps))); err != nil {
+		if err := e.End(n, record.Spoken(workflow.Of(e.Thread, e.Entry(e.Turns[n].Request)).Closing(e.Limits.MaxCallsPerWorkflow))); err != nil {
 			return err
 		}
 	}
@@ -231,7 +235,7 @@ func (e *Tx) SaveTurn(turn *record.Turn) error {
 // fund promises a turn its next model call, if the thread has one left.
 func (e *Tx) fund(turn *record.Turn) {
 	limit, _ := e.Limits.CallCap(e.Thread)
-	turn.Funded = turn.Funded || turns.CallsCommitted(e.Thread) < limit
+	turn.Funded = turn.Funded || e.CallsCommitted() < limit
 }
 
 // Decide ends a verdict's turn. A verdict that stood is replaced.
@@ -251,6 +255,6 @@ func (e *Tx) reopen(owed []record.Turn) error {
 	if err != nil {
 		return err
 	}
-	owed[0].Calls = max(len(calls)-turns.CallsCommitted(e.Thread), 0)
+	owed[0].Calls = max(len(calls)-e.CallsCommitted(), 0)
 	return e.Advance(owed)
 }

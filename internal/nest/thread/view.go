@@ -45,8 +45,8 @@ func (v View) Retry(ctx context.Context, nest, id string) (Thread, error) {
 		if err := v.Keeper.Admit(v.Who, e.Store, len(retries)); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(retries, func(t record.Turn) bool { return t.Purpose == record.ToClose }); i >= 0 { // MaxSteps may have been raised for a step that had too many items
-			retries = append(retries, workflow.Of(e.Thread, e.Entry(retries[i].Request)).Opens(e.Limits.MaxSteps)...)
+		if i := slices.IndexFunc(retries, func(t record.Turn) bool { return t.Purpose == record.ToClose }); i >= 0 { // MaxCallsPerWorkflow may have been raised for a step that had too many items
+			retries = append(retries, workflow.Of(e.Thread, e.Entry(retries[i].Request)).Opens(e.Limits.MaxCallsPerWorkflow)...)
 		}
 		return e.reopen(retries)
 	})

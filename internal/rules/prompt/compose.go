@@ -8,7 +8,6 @@ import (
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/rules/workflow"
 )
 
 // Size is how many tokens a model takes.
@@ -70,9 +69,6 @@ func Compose(log Log, in Input) (*Sheet, error) {
 	if last := work.Layout; last != nil && last.Space <= space && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
 		same := *last
 		same.Steps, same.Renames = len(work.Steps), in.Renames
-		if same.Item != "" { // its list may have been erased
-			same.Item = workflow.Of(in.Thread, in.Thread.Entry(in.Turn.Request)).Item(in.Turn)
-		}
 		return Reload(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, same)
 	}
 	if in.ToolTrouble != nil {

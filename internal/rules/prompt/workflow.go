@@ -2,6 +2,8 @@ package prompt
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,6 +62,7 @@ const (
 	draftRule  = `You are doing one step of a larger job. Do that step's task, in full, and nothing else. Reply with only the work itself: others will use it as it stands.`
 	reviewRule = `You are reviewing one step of a larger job. You do not redo the work.`
 
+	inputsClosing = "The request comes with these inputs:"
 	taskClosing   = "Your task, for the request above:\n%s"
 	itemClosing   = "You work only on the item above."
 	partClosing   = "You work only on the file above. Do not repeat it."
@@ -87,11 +90,11 @@ func (s Speaker) Planning(request record.Message, unsound string) Instructions {
 }
 
 // Working has a crow write a step's draft, or review one.
-func (s Speaker) Working(step record.Step, turn record.Turn) Instructions {
+func (s Speaker) Working(step record.Step, turn record.Turn, inputs map[string]string) Instructions {
+	closings := []string{inputsText(step, inputs)}
 	if turn.Purpose == record.ToReview {
-		return Instructions{Preface: Preface{System: s.system(s.limits(), reviewRule)}, closing: fmt.Sprintf(reviewClosing, step.Task)}
+		return Instructions{Preface: Preface{System: s.system(s.limits(), reviewRule)}, closing: words.Paragraphs(closings[0], fmt.Sprintf(reviewClosing, step.Task))}
 	}
-	var closings []string
 	if step.Each == workflow.EachAttachment {
 		closings = append(closings, partClosing)
 	} else if step.Each != "" {
@@ -105,4 +108,19 @@ func (s Speaker) Working(step record.Step, turn record.Turn) Instructions {
 		closings = append(closings, reviseClosing)
 	}
 	return Instructions{Preface: Preface{System: s.system(s.limits(), draftRule)}, closing: words.Paragraphs(closings...)}
+}
+
+// inputsText tells a step the run's inputs. A long one that stands in its task is not given twice.
+func inputsText(step record.Step, inputs map[string]string) string {
+	const long = 200
+	var lines string
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		if value := inputs[name]; !words.Blank(value) && (len(value) < long || !strings.Contains(step.Task, value)) {
+			lines += "\n- " + name + ": " + words.Storable(value)
+		}
+	}
+	if lines == "" {
+		return ""
+	}
+	return inputsClosing + lines
 }

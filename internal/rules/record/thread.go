@@ -36,3 +36,15 @@ func (t Thread) Answered(turn Turn) bool { return turn.State == Closed && !t.Sta
 
 // BySeq orders entries as the log does.
 func BySeq(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) }
+
+// CallsCommitted counts the thread's model calls: those recorded, and those promised to an open
+// turn. Promising a call in the commit before it keeps MaxCallsPerThread exact among turns that run
+// at once, on any number of servers, at no extra write.
+func (t Thread) CallsCommitted() (n int) {
+	for i := range t.Turns {
+		if n += t.Turns[i].Calls; t.Turns[i].Funded {
+			n++
+		}
+	}
+	return n
+}

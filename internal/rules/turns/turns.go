@@ -14,19 +14,19 @@ import (
 
 // Opens gives the turns that a message opens. closed is the turn that ended in it, or nil for a
 // person's message.
-func Opens(t record.Thread, message *record.Entry, closed *record.Turn, maxSteps int) []record.Turn {
+func Opens(t record.Thread, message *record.Entry, closed *record.Turn, maxCalls int) []record.Turn {
 	if message.Kind == record.Request {
 		if closed != nil && t.Room.Hidden != nil && t.Room.Hidden.RouteOnly {
 			return nil
 		}
-		return firstTurns(t, message, maxSteps)
+		return firstTurns(t, message, maxCalls)
 	}
 	if closed == nil {
 		return nil
 	}
 	switch request := t.Entry(closed.Request); {
 	case closed.Step != "":
-		return workflow.Of(t, request).Opens(maxSteps)
+		return workflow.Of(t, request).Opens(maxCalls)
 	case closed.Purpose != record.ToAnswer:
 		return nil
 	case request.Mode == record.Conspiracy:
@@ -40,10 +40,10 @@ func Opens(t record.Thread, message *record.Entry, closed *record.Turn, maxSteps
 
 // firstTurns gives the turns that a request opens. A workflow owes its closing from the start, so
 // that cancelling and retrying treat that like any other turn, and no workflow can end without one.
-func firstTurns(t record.Thread, request *record.Entry, maxSteps int) []record.Turn {
+func firstTurns(t record.Thread, request *record.Entry, maxCalls int) []record.Turn {
 	switch {
 	case len(request.Steps) > 0:
-		return append(workflow.Of(t, request).Opens(maxSteps), record.Turn{Request: request.Seq, Crow: record.Quill, Purpose: record.ToClose})
+		return append(workflow.Of(t, request).Opens(maxCalls), record.Turn{Request: request.Seq, Crow: record.Quill, Purpose: record.ToClose})
 	case request.Mode == record.AsWorkflow:
 		return []record.Turn{{Request: request.Seq, Crow: record.Quill, Purpose: record.ToPlan}}
 	case request.Rounds > 1:
@@ -184,19 +184,6 @@ func nextTry(turn record.Turn) record.Turn {
 
 func sameDebt(a, b record.Turn) bool {
 	return a.Request == b.Request && a.Step == b.Step && a.Item == b.Item && a.Crow == b.Crow && a.Purpose == b.Purpose && a.Round == b.Round && a.Retry == b.Retry
-}
-
-// CallsCommitted counts the thread's model calls: those recorded, and those promised to an open
-// turn. Promising a call in the commit before it keeps MaxCallsPerThread exact among turns that run
-// at once, on any number of servers, at no extra write.
-func CallsCommitted(t record.Thread) (n int) {
-	for _, turn := range t.Turns {
-		n += turn.Calls
-		if turn.Funded {
-			n++
-		}
-	}
-	return n
 }
 
 // Relays counts the requests that crows made.

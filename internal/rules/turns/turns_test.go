@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { want.Seeded(m) }
 
-const maxSteps = 20
+const maxCalls = 20
 
 var crows = []string{"Hugin", "Munin", "Soot"}
 
@@ -24,7 +24,7 @@ type machine struct{ record.Thread }
 func start(request record.Message) *machine {
 	request.Kind, request.Seq = record.Request, 1
 	m := &machine{record.Thread{Room: &record.Room{}, Entries: []record.Entry{{Message: request, Root: 1}}}}
-	m.add(Opens(m.Thread, m.Root(), nil, maxSteps))
+	m.add(Opens(m.Thread, m.Root(), nil, maxCalls))
 	return m
 }
 
@@ -50,12 +50,12 @@ func (m *machine) due() (due []record.Turn) {
 
 func (m *machine) end(turn record.Turn, said record.Message) {
 	if turn.Purpose == record.ToClose {
-		said = workflow.Of(m.Thread, m.Root()).Closing(maxSteps)
+		said = workflow.Of(m.Thread, m.Root()).Closing(maxCalls)
 	}
 	said.Seq, said.Author, said.Round, said.Step, said.Item = int64(len(m.Entries)+1), turn.Crow, turn.Round, turn.Step, turn.Item
 	m.Entries = append(m.Entries, record.Entry{Message: said, Root: 1})
 	m.Turns[turn.N].State, m.Turns[turn.N].Answer = record.Closed, said.Seq
-	m.add(Opens(m.Thread, m.Entry(said.Seq), new(m.Turns[turn.N]), maxSteps))
+	m.add(Opens(m.Thread, m.Entry(said.Seq), new(m.Turns[turn.N]), maxCalls))
 }
 
 // play ends the turns that are due, first to last, and names each in the order in which it ended.

@@ -11,7 +11,7 @@ import (
 )
 
 // Closing writes the message that ends a run which has nothing open. It needs no model.
-func (r Run) Closing(maxSteps int) record.Message {
+func (r Run) Closing(maxCalls int) record.Message {
 	m := record.Message{Kind: record.Deliver, Outcome: make(map[string]record.Outcome, len(r.steps))}
 	byOutcome := map[record.Outcome][]string{}
 	advice := "Mend what the steps report, then retry: it goes on from there."
@@ -20,8 +20,8 @@ func (r Run) Closing(maxSteps int) record.Message {
 		switch {
 		case r.due(step): // only the number of its items can have kept it from starting
 			outcome, code = record.StepStalled, record.StallBudget
-			advice = fmt.Sprintf("The step %s has %d items, and MaxSteps (%d) leaves room for %d. Raise it and retry, or ask for less at once.",
-				step.ID, r.count(step), maxSteps, r.spare(maxSteps)+1)
+			advice = fmt.Sprintf("The step %s has %d items, and MaxCallsPerWorkflow (%d) leaves room for %d. Raise it and retry, or ask for less at once.",
+				step.ID, r.count(step), maxCalls, r.room(maxCalls)/leastCalls(step)+1)
 		case outcome == "":
 			outcome = record.StepSkipped
 		}
@@ -37,7 +37,10 @@ func (r Run) Closing(maxSteps int) record.Message {
 		}
 	}
 	list := strings.Join(lines, "\n")
+	lacksInput := func(step record.Step) bool { return m.Outcome[step.ID] == record.StepStalled && r.lacksInput(step) }
 	switch {
+	case slices.ContainsFunc(r.request.Steps, lacksInput):
+		m.Kind, m.Body = record.Say, words.Paragraphs("The workflow cannot finish, since a draft that it needs was erased. Start it anew.", list)
 	case m.Stall == record.StallCancelled:
 		m.Kind, m.Body = record.Say, words.Paragraphs("The workflow was stopped. Retry to go on from there.", list)
 	case m.Stall != "":

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -54,6 +57,39 @@ func Values(w record.Workflow, given map[string]string) (map[string]string, erro
 }
 
 var placeholder = regexp.MustCompile(`\{[^{}\n]+\}`)
+
+// CheckPlaceholders refuses a {name} in a task or a file that is no input, but nearly one. Any other
+// braces are the text's own, as in code. An error is a *Fault.
+func CheckPlaceholders(steps []record.Step, inputs []string) error {
+	for i, step := range steps {
+		for _, in := range [][2]string{{"task", step.Task}, {"file", step.File}} {
+			for _, written := range placeholder.FindAllString(in[1], -1) {
+				name := written[1 : len(written)-1]
+				if nearest := words.Nearest(inputs, name); !slices.Contains(inputs, name) && isTypo(name, nearest) {
+					return fault(steps, i, in[0], "has %s in its %s, which is no input; did you mean {%s}?", written, in[0], nearest)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+var (
+	nameLike   = regexp.MustCompile(`^[\pL\pM\pN_ -]{1,64}$`)
+	separators = strings.NewReplacer(" ", "", "_", "", "-", "")
+)
+
+// isTypo reports whether a name is an input's but for case, separators and a slip: one in four letters,
+// two at most, or a swap.
+func isTypo(written, input string) bool {
+	if input == "" || !nameLike.MatchString(written) {
+		return false
+	}
+	a, b := separators.Replace(words.Key(written)), separators.Replace(words.Key(input))
+	edits, slips := levenshtein.ComputeDistance(a, b), min(utf8.RuneCountInString(b)/4, 2)
+	swapped := edits == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
+	return edits <= slips || swapped && slips > 0
+}
 
 // Fill gives a copy of some steps with each {name} of their tasks and files replaced, once. It
 // reports whether their text then has at most maxBytes, and stops replacing once it has not.

@@ -85,20 +85,28 @@ func Crows(steps []record.Step) (names []string) {
 }
 
 // Calls gives the least and the most model calls that some steps take when nothing fails and nobody
-// sends a draft back. A step for each item has one at least, and at most what maxSteps leaves.
-func Calls(steps []record.Step, maxSteps int) (least, most int) {
-	dearestItem := 0
+// sends a draft back. A step for each item has one at least, and at most what maxCalls leaves.
+func Calls(steps []record.Step, maxCalls int) (least, most int) {
 	for _, step := range steps {
-		once, atMost := 1, 1
-		if step.Reviewer != "" {
-			once, atMost = 2, 2*(1+revisions(step))
-		}
-		least, most = least+once, most+atMost
-		if step.Each != "" {
-			dearestItem = max(dearestItem, atMost)
+		least += leastCalls(step)
+		switch {
+		case step.Each != "":
+			most += maxCalls
+		case step.Reviewer != "":
+			most += 2 * (1 + revisions(step))
+		default:
+			most++
 		}
 	}
-	return least, most + dearestItem*(maxSteps-len(steps))
+	return min(least, maxCalls), min(most, maxCalls)
+}
+
+// leastCalls gives the calls of a step, or of one of its items, whose first draft is good.
+func leastCalls(step record.Step) int {
+	if step.Reviewer != "" {
+		return 2
+	}
+	return 1
 }
 
 // Outline puts steps into words, for whoever reads only a message's body.

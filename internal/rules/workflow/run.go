@@ -41,9 +41,10 @@ func Of(t record.Thread, request *record.Entry) Run {
 // Step gives one of the run's steps.
 func (r Run) Step(id string) record.Step { return *r.steps[id] }
 
-// Opens gives the turns that are due and do not exist yet.
-func (r Run) Opens(maxSteps int) (due []record.Turn) {
-	spare := r.spare(maxSteps)
+// Opens gives the turns that are due and do not exist yet. A step for each opens all of its items, or
+// none if maxCalls leaves no room for them.
+func (r Run) Opens(maxCalls int) (due []record.Turn) {
+	room := r.room(maxCalls)
 	for _, step := range r.request.Steps {
 		for _, p := range r.pieces[step.ID] {
 			if next, _ := r.next(step, p); next != nil {
@@ -56,8 +57,8 @@ func (r Run) Opens(maxSteps int) (due []record.Turn) {
 		first := record.Turn{Request: r.request.Seq, Step: step.ID, Crow: step.Crow, Purpose: record.ToDraft, Round: 1}
 		if step.Each == "" {
 			due = append(due, first)
-		} else if items := r.count(step); items-1 <= spare {
-			spare -= items - 1
+		} else if items := r.count(step); (items-1)*leastCalls(step) <= room {
+			room -= (items - 1) * leastCalls(step)
 			for first.Item = 1; first.Item <= items; first.Item++ {
 				due = append(due, first)
 			}
@@ -66,13 +67,15 @@ func (r Run) Opens(maxSteps int) (due []record.Turn) {
 	return due
 }
 
-// spare gives how many more items the run may have. Each counts as a step.
-func (r Run) spare(maxSteps int) int {
-	spare := maxSteps - len(r.request.Steps)
-	for _, pieces := range r.pieces {
-		spare -= len(pieces) - 1
+// room gives the calls that are left once each step that has not started has had those of one item.
+func (r Run) room(maxCalls int) int {
+	room := maxCalls - r.thread.CallsCommitted()
+	for _, step := range r.request.Steps {
+		if r.pieces[step.ID] == nil {
+			room -= leastCalls(step)
+		}
 	}
-	return max(spare, 0)
+	return max(room, 0)
 }
 
 // due reports whether a step has not started, though all that it waits for is done.

@@ -9,21 +9,21 @@ import (
 )
 
 // played runs some steps to their end. say answers each turn, by its step and purpose, and any other delivers a list of three.
-func played(maxSteps int, say map[string]record.Message, steps ...record.Step) (order []string, closing record.Message) {
+func played(maxCalls int, say map[string]record.Message, steps ...record.Step) (order []string, closing record.Message) {
 	t := record.Thread{Entries: []record.Entry{{Message: record.Message{Seq: 1, Steps: steps}}}}
-	for due := Of(t, t.Root()).Opens(maxSteps); due != nil; due = Of(t, t.Root()).Opens(maxSteps) {
+	for due := Of(t, t.Root()).Opens(maxCalls); due != nil; due = Of(t, t.Root()).Opens(maxCalls) {
 		for _, turn := range due {
 			said, scripted := say[turn.Step+" "+string(turn.Purpose)]
 			if !scripted {
 				said = record.Message{Kind: record.Deliver, Body: "- a\n- b\n- c"}
 			}
 			said.Seq = int64(len(t.Entries) + 1)
-			turn.State, turn.Answer = record.Closed, said.Seq
+			turn.State, turn.Answer, turn.Calls = record.Closed, said.Seq, 1
 			t.Entries, t.Turns = append(t.Entries, record.Entry{Message: said}), append(t.Turns, turn)
 			order = append(order, Label(turn.Step, turn.Item)+" "+string(turn.Purpose))
 		}
 	}
-	return order, Of(t, t.Root()).Closing(maxSteps)
+	return order, Of(t, t.Root()).Closing(maxCalls)
 }
 
 func TestAReviewerSendsADraftBackOnlySoOften(t *testing.T) {

@@ -29,6 +29,17 @@ func (r Run) Sees(turn record.Turn) (seen []*record.Entry) {
 	return seen
 }
 
+// Lacks reports whether a turn needs a draft that has been erased.
+func (r Run) Lacks(turn record.Turn) bool {
+	return turn.Purpose == record.ToReview && r.Draft(turn).Erased || r.lacksInput(r.Step(turn.Step))
+}
+
+func (r Run) lacksInput(step record.Step) bool {
+	return slices.ContainsFunc(Needs(step), func(id string) bool {
+		return slices.ContainsFunc(r.drafts(id), func(draft *record.Entry) bool { return draft.Erased })
+	})
+}
+
 // Draft gives the last draft of a turn's own piece, or nil.
 func (r Run) Draft(turn record.Turn) *record.Entry { return r.lastDraft(r.piece(turn)) }
 

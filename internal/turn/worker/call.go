@@ -154,6 +154,9 @@ func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stre
 
 // compose makes the sheet of the turn's next call.
 func (w *Worker) compose(ctx context.Context, spec CallSpec, tools []brain.Tool) (*prompt.Sheet, error) {
+	if err := w.checkInputs(); err != nil {
+		return nil, err
+	}
 	speaker := w.Speaker(spec.Crow, spec.mode, w.Cast)
 	if last := w.Turn.Work.Layout; last != nil {
 		speaker.Day = last.Day

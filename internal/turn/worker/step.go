@@ -51,7 +51,7 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 // RespondStep is a crow's turn in a workflow: a draft or a review, and no claim or relay.
 func (w *Worker) RespondStep(ctx context.Context) error {
 	step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
-	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Working(step, w.Turn) })
+	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Working(step, w.Turn, w.Request().Inputs) })
 	if err != nil {
 		return err
 	}
@@ -82,4 +82,15 @@ func (w *Worker) RespondStep(ctx context.Context) error {
 		}
 		return e.Answer(turn.N, said, files...)
 	})
+}
+
+// checkInputs stalls a step's turn that needs an erased draft.
+func (w *Worker) checkInputs() error {
+	if w.Turn.Step == "" {
+		return nil
+	}
+	if workflow.Of(w.Thread, w.Request()).Lacks(w.Turn) {
+		return stall.New(record.StallCancelled, "I cannot do this step, since a draft that it needs was erased. Start the workflow anew.")
+	}
+	return nil
 }

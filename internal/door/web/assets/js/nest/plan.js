@@ -26,8 +26,8 @@ export function planLine(room, draft) {
 }
 
 /** @param {Plan} plan */
-function describe({ mode, asked = [], steps, calls, max_calls: most, capped_by: setting }) {
-  if (!asked.length) return "No crow will answer. Mention one with @.";
+function describe({ mode, asked = [], steps, calls, max_calls: most, capped_by: setting, notes }) {
+  if (!asked.length) return notes?.[0] ?? "No crow will answer. Mention one with @.";
   let how = asked[0] === QUILL ? "answers, or hands it on" : "answers";
   if (asked.length > 1) how = mode === "conspiracy" ? "answer at once" : "answer in turn";
   if (mode === "workflow") how = steps ? count(steps.length, "step") : "plans the steps";
