@@ -106,7 +106,7 @@ func TestCarriedPassagesGetOneNumberEach(t *testing.T) {
 		return record.Source{N: n, Passage: record.PassageName{Version: 1, N: passage}}
 	}
 	answer := func(body string, sources ...record.Source) *record.Entry {
-		return &record.Entry{Message: record.Message{Body: body}, Annex: record.Annex{Sources: sources}}
+		return &record.Entry{Message: record.Message{Body: body}, ForPrompts: record.ForPrompts{Sources: sources}}
 	}
 	a, b := answer("a [1]", source(1, 7)), answer("b [1, 2] [3] `x[1]` [9]", source(1, 8), source(2, 7), source(3, 9))
 	carried := Carry(nil, []*record.Entry{a, b})

@@ -67,7 +67,7 @@ func (s *Sheet) citing() (entries []*record.Entry) {
 
 // item gives a step's item as a message, with only the sources that it cites itself.
 func (s *Sheet) item() *record.Entry {
-	item := &record.Entry{Message: record.Message{Body: s.Layout.Item}, Annex: record.Annex{Sources: s.Layout.ItemSources}}
+	item := &record.Entry{Message: record.Message{Body: s.Layout.Item}, ForPrompts: record.ForPrompts{Sources: s.Layout.ItemSources}}
 	cite.Prune(item)
 	return item
 }

@@ -99,7 +99,7 @@ type ToolOutcome struct {
 // Entry is a message with what only the rules need to know of it.
 type Entry struct {
 	Message
-	Annex
+	ForPrompts
 
 	Root       int64  // the seq of the person's message that began its thread
 	History    bool   // later turns may see it
@@ -108,8 +108,8 @@ type Entry struct {
 	Digest     string // of the post that Key came with
 }
 
-// Annex is what later prompts need of a message, beyond what people see of it.
-type Annex struct {
+// ForPrompts is what later prompts need of a message, beyond what people see of it.
+type ForPrompts struct {
 	Until       int64   `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
 	First       int64   `json:"first,omitempty"`        // of one that replaces another: the seq of its first version
 	Follows     int64   `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
@@ -188,9 +188,9 @@ func (e *Entry) Blank() {
 			Kind: e.Kind, Mode: e.Mode, To: e.To, Asked: e.Asked, Rounds: e.Rounds, Verdict: e.Verdict,
 			Stall: e.Stall, Round: e.Round, Step: e.Step, Item: e.Item, Review: e.Review, Confirmation: e.Confirmation,
 		},
-		Annex: Annex{Until: e.Until, First: e.First, Follows: e.Follows, Steers: e.Steers},
-		Root:  e.Root,
-		Key:   e.Key,
+		ForPrompts: ForPrompts{Until: e.Until, First: e.First, Follows: e.Follows, Steers: e.Steers},
+		Root:       e.Root,
+		Key:        e.Key,
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 // entryDoc is the JSON of what an entry has no column for.
 type entryDoc struct {
 	*record.Message
-	*record.Annex
+	*record.ForPrompts
 
 	Root       int64  `json:"root,omitempty"`
 	FileTokens int    `json:"file_tokens,omitempty"`
@@ -49,7 +49,7 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 		if err := row.Scan(&key, &at, &e.History, &e.Pinned, &postKey, &text, &body); err != nil {
 			return err
 		}
-		doc = entryDoc{Message: &e.Message, Annex: &e.Annex}
+		doc = entryDoc{Message: &e.Message, ForPrompts: &e.ForPrompts}
 		err := json.Unmarshal(text, &doc)
 		_, e.Seq = Split(key)
 		e.ID, e.Nest, e.Body, e.CreatedAt = record.MessageID(room.ID, e.Seq), room.Name, string(body), time.UnixMicro(at).UTC()
@@ -60,7 +60,7 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 
 // putEntry runs a statement whose arguments are the columns of selectEntries, and then more.
 func (tx Tx) putEntry(query string, room *record.Room, e record.Entry, more ...any) error {
-	doc, err := encode(entryDoc{Message: &e.Message, Annex: &e.Annex, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
+	doc, err := encode(entryDoc{Message: &e.Message, ForPrompts: &e.ForPrompts, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
 	if err != nil {
 		return err
 	}
