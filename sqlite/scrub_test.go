@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -147,6 +148,47 @@ func TestVacuumGivesWayToWrites(t *testing.T) {
 		synctest.Wait()
 		f.Say(room, "hazel")
 	})
+}
+
+// TestRebuildingLosesNothing interrupts it at each point where it looks at its context.
+func TestRebuildingLosesNothing(t *testing.T) {
+	f, s := newStore(t)
+	room, other := f.Room("n"), f.Another()
+	f.Say(room, strings.Repeat("hazel ", 500_000))
+	attempt := func(ctx context.Context) error {
+		return withConn(s.path, nil, func(c *conn) error {
+			return s.writer.between(t.Context(), func(witness *conn) error { return rebuild(ctx, s.path, c, witness) })
+		})
+	}
+	said := 0
+	f.Is(attempt(watchful{t.Context(), func() {
+		if said == 0 {
+			said++
+			other.Say(room, "from another process")
+		}
+	}}), errLocked)
+	want, stopped := f.Contents(), 0
+	f.Equal(len(want.Entries), 2)
+	for ; attempt(&endsAfter{t.Context(), stopped}) != nil; stopped++ {
+		f.Equal([]any{f.Contents(), exists(copyPath(s.path)), stopped < 9}, []any{want, false, true})
+	}
+	f.Equal([]any{f.Contents(), stopped >= 2}, []any{want, true})
+	other.Say(room, "later")
+	checkIntegrity(f)
+}
+
+// endsAfter is a context that has ended once it has been asked a number of times.
+type endsAfter struct {
+	context.Context
+
+	times int
+}
+
+func (e *endsAfter) Err() error {
+	if e.times--; e.times < 0 {
+		return context.Canceled
+	}
+	return nil
 }
 
 // TestStartFinishesWhatACrashCutShort crashes after each step.

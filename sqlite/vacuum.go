@@ -4,15 +4,18 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+	"os"
 	"time"
+
+	"modernc.org/sqlite"
 
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/turn/wait"
 )
 
 const (
-	// The store is idle after a second without a Write, and one more for each idleBytes in use. The end
-	// of a VACUUM cannot be interrupted and grows with the file, so a larger one waits for a longer lull.
+	// The store is idle after a second without a Write, and one more for each idleBytes in use. A larger
+	// file takes longer to rebuild, and a Write undoes that work, so it waits for a longer lull.
 	idleBytes = 8 << 20
 	// vacuumRetry is the pause after a VACUUM that failed, most likely for want of space. A new erasure ends it.
 	vacuumRetry = time.Hour
@@ -21,8 +24,7 @@ const (
 // shrinkable lets a file give up its free pages. It takes effect in a new file, or through a VACUUM.
 const shrinkable = "auto_vacuum(INCREMENTAL)"
 
-// vacuumPragmas keep the new copy out of memory, and leave the checkpoint until Writes can go on.
-var vacuumPragmas = []string{shrinkable, "synchronous(FULL)", "secure_delete(ON)", "temp_store(FILE)", "wal_autocheckpoint(0)"}
+func copyPath(path string) string { return path + ".vacuum" }
 
 // vacuumWhenIdle rebuilds the file after erasures, which also gives their space back to the disk.
 func (s *db) vacuumWhenIdle(ctx context.Context) {
@@ -30,6 +32,7 @@ func (s *db) vacuumWhenIdle(ctx context.Context) {
 		failedOn int64 // erasures
 		failedAt time.Time
 	)
+	os.Remove(copyPath(s.path)) // a crash may have left it
 	for wait.For(ctx, time.Second) == nil {
 		erasures, _ := sqlstore.Value[int64](s.readers, `SELECT erasures FROM scrub`) // a failure counts as none, for a second
 		if erasures == 0 || erasures == failedOn && time.Since(failedAt) < vacuumRetry {
@@ -68,9 +71,10 @@ func (s *db) vacuum(ctx context.Context, erasures int64, lull time.Duration) err
 		return idle.Err()
 	}
 	defer func() { _ = s.writer.emptyLog(ctx) }() // a VACUUM that failed may have filled it too
-	return withConn(s.path, vacuumPragmas, func(c *conn) error {
-		err := s.writer.between(idle, func(*conn) error {
-			if _, err := c.raw.(driver.ExecerContext).ExecContext(idle, `VACUUM`, nil); err != nil {
+	// The checkpoint is left until Writes can go on.
+	return withConn(s.path, []string{shrinkable, "wal_autocheckpoint(0)"}, func(c *conn) error {
+		err := s.writer.between(idle, func(witness *conn) error {
+			if err := rebuild(idle, s.path, c, witness); err != nil {
 				return explain(err)
 			}
 			return c.Exec(`UPDATE scrub SET erasures = erasures - $1`, erasures)
@@ -80,6 +84,53 @@ func (s *db) vacuum(ctx context.Context, erasures int64, lull time.Duration) err
 		}
 		return c.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
 	})
+}
+
+// rebuild does what VACUUM does, in two halves: it writes a clean copy, and then has SQLite restore
+// that over the store in one transaction. Unlike VACUUM, it can be stopped in the second half too.
+// The witness is another connection, which tells whether any process has committed since the copy.
+func rebuild(ctx context.Context, path string, c, witness *conn) error {
+	before, err := sqlstore.Value[int64](witness, `PRAGMA data_version`)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(copyPath(path))
+	if err := errors.Join(create(copyPath(path)), c.Exec(`PRAGMA synchronous = OFF`)); err != nil { // the copy need not outlive a crash
+		return err
+	}
+	_, err = c.raw.(driver.ExecerContext).ExecContext(ctx, `VACUUM INTO $1`, []driver.NamedValue{{Ordinal: 1, Value: copyPath(path)}})
+	if err := errors.Join(err, c.Exec(`PRAGMA synchronous = FULL`)); err != nil {
+		return err
+	}
+	restore, err := c.raw.(interface {
+		NewRestore(string) (*sqlite.Backup, error)
+	}).NewRestore(addressAs("ro", copyPath(path), nil))
+	if err != nil {
+		return err
+	}
+	more, err := restore.Step(1) // which takes the lock for writing
+	if err == nil {
+		var now int64
+		if now, err = sqlstore.Value[int64](witness, `PRAGMA data_version`); err == nil && now != before {
+			err = errLocked
+		}
+	}
+	for more && err == nil {
+		syncLog(path)
+		if err = ctx.Err(); err == nil {
+			more, err = restore.Step(512)
+		}
+	}
+	return errors.Join(err, restore.Finish()) // which rolls back, unless the last step has committed
+}
+
+// syncLog sends the log to the disk as it grows, or a Write might wait while one commit sends it all.
+// SQLite holds no lock on that file which closing it could drop.
+func syncLog(path string) {
+	if log, err := os.OpenFile(path+"-wal", os.O_WRONLY, 0); err == nil {
+		_ = log.Sync() // the commit syncs it too
+		log.Close()
+	}
 }
 
 // untilNextWrite gives a context that the next Write cancels. It is cancelled already if there was a
