@@ -30,7 +30,7 @@ func (t *characters) read(count int) ([]layout.Char, error) {
 	chars, err := t.unplaced(count)
 	for i := 0; i < len(chars) && err == nil; {
 		n := 1
-		for isPlainLetter(chars[i].Rune) && i+n < len(chars) && isPlainLetter(chars[i+n].Rune) {
+		for isPlain(chars[i].Rune) && i+n < len(chars) && isPlain(chars[i+n].Rune) {
 			n++
 		}
 		err = t.placeWord(chars[i:i+n], i)
@@ -47,7 +47,7 @@ func (t *characters) read(count int) ([]layout.Char, error) {
 	return slices.DeleteFunc(chars, unseen), err
 }
 
-func isPlainLetter(r rune) bool { return r < firstComplexRune && unicode.IsLetter(r) }
+func isPlain(r rune) bool { return r < firstComplexRune && (unicode.IsLetter(r) || r == '_') }
 
 // unplaced gives the characters without their places.
 func (t *characters) unplaced(count int) ([]layout.Char, error) {
@@ -127,6 +127,11 @@ func (t *characters) place(c *layout.Char, index int) error {
 	origin, err := t.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: t.page, Index: index})
 	if err != nil {
 		return err
+	}
+	if origin.Y == t.last.Y && t.last.Angle == 0 && math.Abs(c.Top-t.last.Top) < t.last.Size/4 {
+		c.X, c.Y, c.Size = origin.X, origin.Y, t.last.Size
+		t.last = *c
+		return nil
 	}
 	font, err := t.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: t.page, Index: index})
 	if err != nil {

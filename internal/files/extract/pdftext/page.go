@@ -1,6 +1,8 @@
 package pdftext
 
 import (
+	"slices"
+
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -48,12 +50,14 @@ func (d *document) text(index int, reader *layout.Reader) (text string, err erro
 		}
 		if found.tooMany() {
 			text = "\n[this page has too many drawings to tell whether any text is struck out]"
-		} else {
-			drawn.Spaces = found.spaces
 		}
 		chars := characters{Pdfium: d.Pdfium, page: loaded.TextPage, rules: drawn.Rules}
 		if drawn.Chars, err = chars.read(count.Count); err != nil {
 			return "", err
+		}
+		// Some programs draw no spaces at all. Those that draw a letter at a time draw each space so too.
+		if 4*len(found.texts) > count.Count || slices.ContainsFunc(drawn.Chars, func(c layout.Char) bool { return c.Rune == ' ' && !c.Inferred }) {
+			drawn.Spaces = found.spaces
 		}
 	}
 	text = reader.Text(drawn) + text

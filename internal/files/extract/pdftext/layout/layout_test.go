@@ -104,6 +104,14 @@ func TestPagesReadAsTheyAreSeen(t *testing.T) {
 			byLine("vans which serve the\nnorthern   and   the\nsouthern   hills  in\nturn."), "vans which serve the\nnorthern and the\nsouthern hills in\nturn.",
 		},
 
+		"justified text in a cell": {
+			byLine("Rye      Rests in the cold\n         room.").draw(17, 1, em, "Then").draw(24, 1, em, "it").draw(9, 2, em, "is baked.").draw(0, 3, em, "Oat      Is soaked."),
+			"Rye | Rests in the cold room. Then it is baked.\nOat | Is soaked.",
+		},
+		"words that are no names": {
+			byLine("Flag   Import   all   bits\nOn              12"), "Flag | Import | all | bits\nOn | | 12",
+		},
+
 		"real hyphens":  {byLine("Order AB-\n1200 was re-\nsigned, not resigned"), "Order AB-1200 was re-signed, not resigned"},
 		"minus, behind": {byLine("45.00-\n12.00"), "45.00-\n12.00"},
 		"broken words": {

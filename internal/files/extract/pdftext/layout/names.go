@@ -3,6 +3,7 @@ package layout
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // mostHeads is how many records at a table's top may hold its names.
@@ -66,7 +67,7 @@ func (t *table) namesDownTo(head int) []string {
 func (t *table) head() int {
 	head := -1
 	for i, r := range t.records[:min(len(t.records)-1, mostHeads)] {
-		if slices.ContainsFunc(r, func(c cell) bool { text := c.text(); return isAmount(text) || strings.ContainsAny(text, ":[") }) {
+		if !r.couldBeNames() {
 			break
 		}
 		if r.filled() >= 2 && (head < 0 || r.filled() > t.records[head].filled()) {
@@ -79,6 +80,24 @@ func (t *table) head() int {
 		return -1
 	}
 	return head
+}
+
+// couldBeNames is false for a record that holds an amount, a label, an entry or parts of a sentence.
+func (r record) couldBeNames() bool {
+	const mostWords = 6
+	lower, upper := 0, 0
+	for _, c := range r {
+		text := c.text()
+		if isAmount(text) || strings.HasPrefix(text, "[") || strings.Contains(text, ":") || strings.Count(text, " ") >= mostWords {
+			return false
+		}
+		if unicode.IsLower(firstRune(text)) {
+			lower++
+		} else if unicode.IsUpper(firstRune(text)) {
+			upper++
+		}
+	}
+	return upper == 0 || lower < max(upper, 2)
 }
 
 // closeUp joins a column that has only a name to the nameless one beside it, as when names are set

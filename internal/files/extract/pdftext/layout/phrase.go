@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"unicode"
 )
 
 const (
@@ -89,10 +88,14 @@ func phrasesOf(glyphs []glyph, page Page, t turn, rules rules) (phrases []*phras
 		rows = rowsOf(asDrawn(glyphs))
 	}
 	drawsSpaces := mostSpacesAreDrawn(glyphs)
+	for i := range rows {
+		rows[i].phrases = joinNeighbours(rows[i].phrases)
+	}
+	joinStretched(rows)
 	for _, r := range rows {
 		walls := rules.walls(r)
 		var cells []*phrase
-		for _, p := range joinNeighbours(r.phrases) {
+		for _, p := range r.phrases {
 			if slices.ContainsFunc(p.glyphs, glyph.rightToLeft) {
 				sortAsSeen(p.glyphs)
 				cells = append(cells, p.cut(walls, false)...)
@@ -104,7 +107,7 @@ func phrasesOf(glyphs []glyph, page Page, t turn, rules rules) (phrases []*phras
 		for _, p := range cells {
 			p.text, p.glyphs = p.spell(), nil
 		}
-		cells = withCurrencySigns(cells)
+		cells = withCurrencySigns(slices.DeleteFunc(cells, isLeader))
 		giveRoom(cells, walls)
 		phrases = append(phrases, cells...)
 	}
@@ -113,24 +116,18 @@ func phrasesOf(glyphs []glyph, page Page, t turn, rules rules) (phrases []*phras
 
 // asDrawn follows the order of drawing, so that texts which lie over one another stay apart.
 func asDrawn(glyphs []glyph) (phrases []*phrase) {
-	lastSpace := 0.0
 	for i, g := range glyphs {
 		if i > 0 {
 			p, before := phrases[len(phrases)-1], glyphs[i-1]
 			em, gap := max(p.size, g.size), before.gapTo(g.extent)
-			// A justified line stretches its spaces alike. Type of one width is never justified.
-			stretched := g.spaceDrawn && math.Abs(g.width()-before.width()) > em/100 && gap < 1.5*em &&
-				(unicode.IsLower(firstRune(g.text)) || math.Abs(gap-lastSpace) < em/10 && !g.isDigit())
-			onwards := g.left > before.left-0.3*em && (gap < cellGap*em || stretched)
+			onwards := g.left > before.left-0.3*em && gap < cellGap*em
 			if sameLine(p.base, p.size, g.base, g.size) && (onwards || g.rightToLeft() && gap < 0.3*em) {
-				if g.spaced = g.spaced || g.order > before.order+1 && gap > wordGap*em; g.spaced {
-					lastSpace = gap
-				}
+				g.spaced = g.spaced || g.order > before.order+1 && gap > wordGap*em
 				p.add(g)
 				continue
 			}
 		}
-		phrases, lastSpace = append(phrases, newPhrase(g)), 0
+		phrases = append(phrases, newPhrase(g))
 	}
 	return phrases
 }
@@ -153,70 +150,33 @@ func joinNeighbours(phrases []*phrase) []*phrase {
 	return joined
 }
 
-func mostSpacesAreDrawn(glyphs []glyph) bool {
-	lead := 0
-	for i := 1; i < len(glyphs); i++ {
-		if g := glyphs[i]; g.spaceDrawn {
-			lead++
-		} else if g.spaced && math.Abs(g.left-glyphs[i-1].right) < cellGap*g.size {
-			lead--
-		}
-	}
-	return lead > 0
-}
-
-// cut parts a phrase where the cells of a tight table meet: at a rule or, on a page whose spaces
-// are drawn, at a gap that holds none.
-func (p *phrase) cut(walls []float64, drawsSpaces bool) (cells []*phrase) {
-	from := 0
-	for i := 1; i < len(p.glyphs); i++ {
-		before, g := p.glyphs[i-1], &p.glyphs[i]
-		gap := (g.left - before.right) / p.size
-		g.spaced = g.spaced || gap > 0.45 && g.isDigit() && before.isDigit()
-		wall, _ := slices.BinarySearch(walls, before.middle())
-		ruled := gap > 0 && wall < len(walls) && walls[wall] < g.middle()
-		bare := drawsSpaces && g.spaced && !g.spaceDrawn && min(g.size, before.size) > 0.9*p.size
-		if bare && g.isClustered() && firstRune(g.text)>>7 == firstRune(before.text)>>7 {
-			g.spaced, bare = false, false // within one script, whose block has 128 characters
-		}
-		spacedOut := (i == 1 || before.spaced) && (i+1 == len(p.glyphs) || p.glyphs[i+1].spaced) // as in a  T I T L E
-		if ruled || bare && gap > 0.2 && !spacedOut {
-			cells, from = append(cells, newPhrase(p.glyphs[from:i]...)), i
-		}
-	}
-	if from == 0 {
-		return []*phrase{p}
-	}
-	return append(cells, newPhrase(p.glyphs[from:]...))
-}
-
-// isClustered holds for the scripts of India and its neighbours, in which a box may cover only a part of its syllable.
-func (g glyph) isClustered() bool {
-	r := firstRune(g.text)
-	return r >= 0x900 && r < 0x10A0 && !unicode.IsDigit(r)
-}
-
-// withCurrencySigns gives an amount the sign that accountants set at the far side of its cell.
-func withCurrencySigns(cells []*phrase) (joined []*phrase) {
-	for _, p := range cells {
-		if n := len(joined) - 1; n >= 0 && (joined[n].text == "$" || joined[n].text == "£") && isAmount(p.text) {
-			p.text, joined = joined[n].text+p.text, joined[:n]
-		}
-		joined = append(joined, p)
-	}
-	return joined
-}
-
-// giveRoom notes the walls of each cell that is alone between two.
-func giveRoom(cells []*phrase, walls []float64) {
-	for i, p := range cells {
-		next, _ := slices.BinarySearch(walls, p.middle())
-		if next == 0 || next == len(walls) {
-			continue
-		}
-		room := extent{walls[next-1] + 1, walls[next] - 1}
-		if (i == 0 || !cells[i-1].overlaps(room)) && (i == len(cells)-1 || !cells[i+1].overlaps(room)) {
-			p.room = room
+// joinStretched joins the parts of a line that was justified in a narrow column. They are drawn in
+// a row, and together reach exactly as far as a whole line near them.
+func joinStretched(rows []row) {
+	const widestColumn, reach = 30, 3 // the reach is in rows
+	for at := range rows {
+		r := &rows[at]
+		for from := 0; from < len(r.phrases)-1 && len(r.phrases) <= mostColumns; from++ {
+			p, end := r.phrases[from], from
+			for to := from + 1; to < len(r.phrases) && r.phrases[to].right-p.left < widestColumn*p.size; to++ {
+				before, next := r.phrases[to-1], r.phrases[to]
+				if next.left-before.right > widestSpace*p.size || next.first-before.last > 3 || next.first < before.last {
+					break
+				}
+				fills := func(line *phrase) bool {
+					return max(math.Abs(line.left-p.left), math.Abs(line.right-next.right)) < p.size/8 && math.Abs(line.base-p.base) < 1.5*p.size
+				}
+				if !next.glyphs[0].isDigit() && slices.ContainsFunc(rows[max(at-reach, 0):min(at+reach, len(rows))], func(near row) bool {
+					return len(near.phrases) <= mostColumns && slices.ContainsFunc(near.phrases, fills)
+				}) {
+					end = to
+				}
+			}
+			for _, next := range r.phrases[from+1 : end+1] {
+				next.glyphs[0].spaced, next.glyphs[0].spaceDrawn = true, true
+				p.add(next.glyphs...)
+			}
+			r.phrases = slices.Delete(r.phrases, from+1, end+1)
 		}
 	}
 }

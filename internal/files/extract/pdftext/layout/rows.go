@@ -16,7 +16,8 @@ const bar = " | "
 const widestSpace = 4
 
 var (
-	bullet = regexp.MustCompile(`^([^\pL\pN]|o|\^?\d{1,3}[.)]|\^\d+|\[\d{1,3}\]|\(?[a-zA-Z][.)]|\(?[ivx]{2,4}[.)])$`)
+	// bullet matches what may stand before an item of a list, a footnote or a heading.
+	bullet = regexp.MustCompile(`^([^\pL\pN]|o|\d{1,3}(\.\d{1,3})*[.)]?|\^\d+[.)]?|\[\d{1,3}\]|\(?[a-zA-Z][.)]|\(?[ivx]{2,4}[.)])$`)
 	year   = regexp.MustCompile(`^(19|20)\d\d$`)
 )
 

@@ -160,7 +160,7 @@ func runsOver(above []row, r row, rules rules) bool {
 		return false
 	}
 	cell := slices.MaxFunc(phrasesIn(above), func(a, b *phrase) int { return cmp.Compare(a.last, b.last) })
-	return cell.overlaps(p.extent) && cell.width() > 6*cell.size && !isAmount(cell.text) && !isAmount(p.text) && goesOn(cell.text, p.text)
+	return cell.overlaps(p.extent) && cell.width() > 6*cell.size && !isAmount(cell.text) && !isAmount(p.text) && (p.isFramed() || goesOn(cell.text, p.text))
 }
 
 func isOneRecord(whole record, rows []row, rules rules, drawnByRecord bool) bool {
