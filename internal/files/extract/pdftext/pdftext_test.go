@@ -138,7 +138,13 @@ func TestAnEndlessPageCostsOnlyItself(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", "")
 	t.Setenv("HOME", "")
 	r := newReader(interpreted, time.Hour)
-	r.pageTime = func(time.Duration) time.Duration { return 2 * time.Second }
+	page := 0
+	r.pageTime = func(limit time.Duration) time.Duration {
+		if page++; page == 2 {
+			return 50 * time.Millisecond
+		}
+		return limit
+	}
 	got, _, err := r.read(t.Context(), "", pdfOf("", says("Rye"), endless, says("Oat")), time.Hour)
 	if want := []string{"Rye", unreadable, "Oat"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)

@@ -36,7 +36,7 @@ func gutters(phrases []*phrase) []float64 {
 		shared[math.Round(p.left/2)*2-3]++
 		shared[math.Round(p.right/2)*2+3]++
 	}
-	maps.DeleteFunc(shared, func(x float64, count int) bool { return count < 2 })
+	maps.DeleteFunc(shared, func(_ float64, count int) bool { return count < 2 })
 	places := slices.SortedFunc(maps.Keys(shared), func(a, b float64) int { return cmp.Or(shared[b]-shared[a], cmp.Compare(a, b)) })
 	return places[:min(len(places), mostGutters)]
 }
@@ -73,7 +73,7 @@ func phrasesIn(rows []row) (phrases []*phrase) {
 }
 
 // bands yields the runs of rows that could be columns on either side of x. A run ends at text or a
-// rule that crosses x, at a page's head or foot, and where one block was drawn and another begun.
+// rule that crosses x, and where a block starts.
 func (w *writer) bands(rows []row, x float64) iter.Seq2[int, int] {
 	crosses := func(p *phrase) bool { return p.left < x && x < p.right }
 	return func(yield func(from, to int) bool) {
@@ -85,25 +85,32 @@ func (w *writer) bands(rows []row, x float64) iter.Seq2[int, int] {
 			run, from := rows[start:end], 0
 			fresh := drawnAfresh(run)
 			for i := 1; i <= len(run); i++ {
-				if i < len(run) {
-					drop := run[i-1].dropTo(run[i])
-					margin := (i == 1 || i == len(run)-1) && drop > 2.5
-					spaced := drop > 1.7 && (i < 2 || drop > 1.2*run[i-2].dropTo(run[i-1])) && (i > 1 || len(run) < 3 || drop > 1.2*run[1].dropTo(run[2]))
-					if !margin && !(fresh[i] && (spaced || !fresh[i-1])) && !w.rules.separate(run[i-1], run[i], x) {
-						continue
+				if i == len(run) || startsBlock(run, fresh, i) || w.rules.separate(run[i-1], run[i], x) {
+					if !yield(start+from, start+i) {
+						return
 					}
+					from = i
 				}
-				if !yield(start+from, start+i) {
-					return
-				}
-				from = i
 			}
 			start = end
 		}
 	}
 }
 
-// drawnAfresh tells for each row whether all above it was drawn before it and all below it.
+// startsBlock reports whether a row follows a page's head, is its foot, or was drawn afresh after
+// a gap or after lines that were drawn together.
+func startsBlock(rows []row, fresh []bool, i int) bool {
+	drop, usual := rows[i-1].dropTo(rows[i]), 0.0
+	if i > 1 {
+		usual = rows[i-2].dropTo(rows[i-1])
+	} else if len(rows) > 2 {
+		usual = rows[1].dropTo(rows[2])
+	}
+	headOrFoot := (i == 1 || i == len(rows)-1) && drop > 2.5
+	return headOrFoot || fresh[i] && (drop > max(1.7, 1.2*usual) || !fresh[i-1])
+}
+
+// drawnAfresh tells for each row whether everything above it was drawn before it and the rows below.
 func drawnAfresh(rows []row) []bool {
 	earliest, fresh := make([]int, len(rows)+1), make([]bool, len(rows))
 	earliest[len(rows)] = math.MaxInt
