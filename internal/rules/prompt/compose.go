@@ -78,7 +78,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		closing = words.Paragraphs(closing, broodClosing)
 	}
 	c := &composer{Input: in, log: log, Sheet: newSheet(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, record.Layout{
-		Nameless: in.Instructions.nameless, NoImages: work.NoImages, Closing: closing, Steps: len(work.Steps),
+		Nameless: in.Instructions.nameless, NoImages: work.NoImages, Closing: closing, Steps: len(work.Steps), ToolsMissing: in.ToolTrouble != nil,
 		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)

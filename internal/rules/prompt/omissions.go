@@ -9,7 +9,7 @@ import (
 )
 
 // Omissions tells a person what a prompt lacked of the things that they would take it to have had:
-// pins, the thread itself and what it replies to. It names no file, since erasing would miss that.
+// pins, the thread, what it replies to, and tools. It names no file, since erasing would miss that.
 func Omissions(l record.Layout) (notes []string) {
 	const fix = " Raise the model's context, or ask with less."
 	among := func(seqs []int64, lists ...[]int64) string {
@@ -29,6 +29,9 @@ func Omissions(l record.Layout) (notes []string) {
 	}
 	if cut := among(l.NoBody, l.Thread, l.Quoted); cut != "" {
 		notes = append(notes, "Message "+cut+" did not fit whole, and was abridged in the prompt."+fix)
+	}
+	if l.ToolsMissing {
+		notes = append(notes, "Some of this crow's tools were not available, so it answered without them. The server's log says why.")
 	}
 	return notes
 }

@@ -18,6 +18,8 @@ type Layout struct {
 	Renames  int     `json:"renames,omitempty"` // how many of the room's its names follow
 	Steps    int     `json:"steps,omitempty"`   // how many of the turn's tool steps followed
 
+	ToolsMissing bool `json:"tools_missing,omitempty"` // some of the crow's tools could not be offered
+
 	Passages    Sources `json:"passages,omitempty"`     // of the nest's documents, best first
 	Carried     Sources `json:"carried,omitempty"`      // not shown, but cited by messages that are
 	ItemSources Sources `json:"item_sources,omitempty"` // what the marks in Item stand for
