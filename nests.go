@@ -2,6 +2,9 @@ package crows
 
 import (
 	"context"
+	"io"
+
+	"crows.example/crows/internal/store"
 )
 
 // Messages gives a page of a nest's log, oldest first, and whether there is more in its direction.
@@ -11,7 +14,12 @@ func (f *Flock) Messages(ctx context.Context, nest string, page Page) (messages 
 
 // Attachment gives a message's n-th file, from 0.
 func (f *Flock) Attachment(ctx context.Context, nest, id string, n int) (Attachment, []byte, error) {
-	return f.view.Log.Attachment(ctx, nest, id, n)
+	file, pieces, err := f.view.Log.OpenAttachment(ctx, nest, id, n)
+	if err != nil {
+		return file, nil, err
+	}
+	data, err := io.ReadAll(pieces)
+	return file, data, store.Explain(err)
 }
 
 // Pin puts a message into every later prompt of its nest, or takes it out again.

@@ -49,6 +49,7 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 	server := &http.Server{
 		Handler:           listing.admit(o.Token, site.Handler),
 		ReadHeaderTimeout: 10 * time.Second,
+		MaxHeaderBytes:    64 << 10, // they are read before anyone is known
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}

@@ -7,13 +7,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 )
@@ -29,29 +28,25 @@ func New(view *house.View) http.Handler {
 			problem.Write(w, problem.New(problem.MethodNotAllowed, "a hook does not take %s; use POST", r.Method))
 			return
 		}
-		c := call{w: w, r: r, limit: int64(view.Limits().MaxAttachmentBytes)}
+		most := view.Limits().MaxAttachmentBytes
+		c := call{r, inflight.Limit{Bytes: int64(most), TooLarge: problem.New(crows.CodeTooLarge, "a hook takes %d bytes (MaxAttachmentBytes); send less, or raise it", most)}}
 		id, err := view.Unattended.CallHook(r.Context(), strings.Trim(strings.TrimPrefix(r.URL.Path, "/hooks"), "/"), c.key(), c.admit)
-		switch {
-		case err == nil:
-			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(http.StatusAccepted)
-			_ = json.NewEncoder(w).Encode(map[string]string{"msg_id": id}) // the caller may be gone
-		case r.ContentLength != 0 && !c.read:
-			(&problem.Limit{Problem: problem.Of(err)}).Refuse(w, r, problem.Write)
-		default:
+		if err != nil {
 			problem.Write(w, err)
+			return
 		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusAccepted)
+		_ = json.NewEncoder(w).Encode(map[string]string{"msg_id": id}) // the caller may be gone
 	})
 }
 
 type call struct {
-	w     http.ResponseWriter
 	r     *http.Request
-	limit int64
-	read  bool // the body has been, to its end
+	limit inflight.Limit
 }
 
-func (c *call) key() string {
+func (c call) key() string {
 	if key := c.r.Header.Get("Idempotency-Key"); key != "" {
 		return key
 	}
@@ -59,14 +54,14 @@ func (c *call) key() string {
 }
 
 // admit reads no body for a caller who has neither the secret nor a signature.
-func (c *call) admit(secret string) ([]crows.Upload, error) {
+func (c call) admit(secret string) ([]crows.Upload, error) {
 	scheme, token, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
 	bears := strings.EqualFold(scheme, "Bearer") && hmac.Equal([]byte(strings.TrimSpace(token)), []byte(secret))
 	signature := c.r.Header.Get("X-Hub-Signature-256")
 	if !bears && signature == "" {
 		return nil, errNotAdmitted
 	}
-	body, err := c.body()
+	body, err := c.limit.Read(c.r)
 	if err != nil {
 		return nil, err
 	}
@@ -78,27 +73,8 @@ func (c *call) admit(secret string) ([]crows.Upload, error) {
 	return c.attachment(body), nil
 }
 
-func (c *call) body() ([]byte, error) {
-	tooLarge := problem.New(crows.CodeTooLarge, "a hook takes %d bytes (MaxAttachmentBytes); send less, or raise it", c.limit)
-	if c.r.ContentLength > c.limit {
-		return nil, tooLarge
-	}
-	conn := http.NewResponseController(c.w)
-	_ = conn.SetReadDeadline(time.Now().Add(problem.BodyTimeout)) // a handler called in its own process has no connection
-	body, err := io.ReadAll(io.LimitReader(c.r.Body, c.limit+1))
-	switch {
-	case err != nil:
-		return nil, problem.New(problem.Unreadable, "the request's body was cut short, or took too long; send it again")
-	case int64(len(body)) > c.limit:
-		return nil, tooLarge
-	}
-	c.read = true
-	_ = conn.SetReadDeadline(time.Time{})
-	return body, nil
-}
-
 // attachment gives a body as a file, and an empty one as none.
-func (c *call) attachment(body []byte) []crows.Upload {
+func (c call) attachment(body []byte) []crows.Upload {
 	// GitHub's default is a form with the JSON in one field. curl calls any body a form.
 	if field, ok := bytes.CutPrefix(body, []byte("payload=")); ok && c.r.Header.Get("X-GitHub-Delivery") != "" {
 		if text, err := url.QueryUnescape(string(field)); err == nil {

@@ -15,15 +15,13 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/record"
 )
 
-const (
-	root     = "/api/v1"
-	limitKey = "limit" // in an operation's metadata
-)
+const root = "/api/v1"
 
 // Options are what the API needs. Only Flock must be set.
 type Options struct {
@@ -108,8 +106,8 @@ type op struct {
 	// flock, which hides a nest from strangers before it forbids anything.
 	owner bool
 	// limit bounds its body, if that is not a post's.
-	limit func(record.Limits) *problem.Limit
-	// raw describes a 200 that is not JSON.
+	limit func(record.Limits) inflight.Limit
+	// raw describes a 200 that is not JSON, and is sent piece by piece.
 	raw *huma.Response
 }
 
@@ -125,7 +123,7 @@ type (
 
 // serve adds a route that answers with a body.
 func serve[In, Out any](a *api, o op, handle handler[In, Out]) {
-	huma.Register(a.huma, a.operation(o), func(ctx context.Context, in *In) (*reply[Out], error) {
+	huma.Register(a.huma, o.operation(), func(ctx context.Context, in *In) (*reply[Out], error) {
 		out, err := handle(ctx, auth.View(ctx), in)
 		if err != nil {
 			return nil, a.refusal(o, err)
@@ -136,7 +134,7 @@ func serve[In, Out any](a *api, o op, handle handler[In, Out]) {
 
 // serveEmpty adds a route that answers with 204.
 func serveEmpty[In any](a *api, o op, handle func(context.Context, *house.View, *In) error) {
-	huma.Register(a.huma, a.operation(o), func(ctx context.Context, in *In) (*none, error) {
+	huma.Register(a.huma, o.operation(), func(ctx context.Context, in *In) (*none, error) {
 		if err := handle(ctx, auth.View(ctx), in); err != nil {
 			return nil, a.refusal(o, err)
 		}
@@ -144,23 +142,16 @@ func serveEmpty[In any](a *api, o op, handle func(context.Context, *house.View, 
 	})
 }
 
-func (a *api) operation(o op) huma.Operation {
+func (o op) operation() huma.Operation {
 	method, path, _ := strings.Cut(o.route, " ")
-	limit := func() *problem.Limit {
-		if o.limit != nil {
-			return o.limit(a.Flock.View().Limits())
-		}
-		return problem.PostLimit(a.Flock.View().Limits())
-	}
 	operation := huma.Operation{
 		OperationID:     o.id,
 		Method:          method,
 		Path:            root + path,
 		Summary:         o.summary,
 		DefaultStatus:   o.status,
-		MaxBodyBytes:    -1, // it follows the guardrails, so it is applied below
-		Metadata:        map[string]any{limitKey: limit},
-		BodyReadTimeout: problem.BodyTimeout,
+		MaxBodyBytes:    -1, // admit has read the body by then
+		BodyReadTimeout: -1,
 	}
 	if o.raw != nil {
 		operation.Responses = map[string]*huma.Response{"200": o.raw}
@@ -170,22 +161,45 @@ func (a *api) operation(o op) huma.Operation {
 	}
 	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
-		switch limit := limit(); {
-		case o.owner && auth.View(r.Context()).Who != crows.Owner:
-			problem.Write(w, problem.OwnerOnly)
-		case r.ContentLength > limit.Bytes:
-			limit.Refuse(w, r, problem.Write)
-		default:
-			// A body is JSON whatever it is labelled: curl -d calls it a form.
-			r.Header.Del("Content-Type")
-			if body := ctx.Operation().RequestBody; body != nil && body.Content["application/json"] != nil {
-				r.Body = limit.JSON(w, r)
-			}
-			r.Body = http.MaxBytesReader(nil, r.Body, limit.Bytes)
-			next(ctx)
+		if err := o.admit(r, ctx.Operation().RequestBody != nil); err != nil {
+			problem.Write(w, err)
+			return
 		}
+		next(ctx)
 	}}
 	return operation
+}
+
+// admit checks who is calling, reads the body, and waits for room for the reply.
+func (o op) admit(r *http.Request, takesBody bool) error {
+	view := auth.View(r.Context())
+	switch {
+	case o.owner && view.Who != crows.Owner:
+		return problem.OwnerOnly
+	case !takesBody:
+		return inflight.Expect(r.Context(), o.replyBytes(r))
+	case o.limit == nil:
+		o.limit = inflight.PostLimit
+	}
+	body, err := o.limit(view.Limits()).Read(r)
+	if err != nil {
+		return err
+	}
+	r.Body = inflight.Replay(body)
+	r.Header.Del("Content-Type") // a body is JSON whatever it is labelled: curl -d calls it a form
+	return inflight.Expect(r.Context(), 0)
+}
+
+// replyBytes gives the room that a request without a body needs for its reply.
+func (o op) replyBytes(r *http.Request) int64 {
+	switch {
+	case o.raw != nil:
+		return inflight.PieceBytes
+	case r.Method == http.MethodDelete:
+		return 0
+	default:
+		return inflight.PageBytes
+	}
 }
 
 // refusal gives err as a problem, and logs those that the owner must hear of.

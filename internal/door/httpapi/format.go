@@ -107,20 +107,13 @@ func reword(err error) error {
 
 // badRequest words huma's refusal of a request that never reached its handler.
 func badRequest(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {
-	if p, ok := errors.AsType[*problem.Problem](errors.Join(errs...)); ok {
-		return p
-	}
-	switch status {
-	case http.StatusRequestEntityTooLarge:
-		return ctx.Operation().Metadata[limitKey].(func() *problem.Limit)().Problem
-	case http.StatusUnprocessableEntity:
+	if status == http.StatusUnprocessableEntity {
 		return problem.New(crows.CodeInvalid, "%s; send what %s takes, as %s/openapi.json describes it", faults(errs), ctx.Operation().OperationID, root)
-	default:
-		if len(errs) > 0 {
-			message = detailOf(errs[len(errs)-1]).Message
-		}
-		return problem.New(problem.Unreadable, "the request's body cannot be read (%s); send one JSON object", message)
 	}
+	if len(errs) > 0 {
+		message = detailOf(errs[len(errs)-1]).Message
+	}
+	return problem.New(problem.Unreadable, "the request's body cannot be read (%s); send one JSON object", message)
 }
 
 // faults lists the first few, each with its place and never with the value, which may be a key.

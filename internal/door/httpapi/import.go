@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/files/personafile"
 	"crows.example/crows/internal/nest/house"
@@ -16,10 +17,11 @@ func (a *api) importRoutes() {
 }
 
 // importLimit leaves room for base64, which adds a third.
-func importLimit(record.Limits) *problem.Limit {
-	return &problem.Limit{
-		Bytes:   personafile.MaxRequestBytes * 3 / 2,
-		Problem: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
+func importLimit(record.Limits) inflight.Limit {
+	return inflight.Limit{
+		Bytes:    personafile.MaxRequestBytes * 3 / 2,
+		JSON:     true,
+		TooLarge: problem.New(crows.CodeTooLarge, "the files are over %d MiB together; import them in several goes", personafile.MaxRequestBytes>>20),
 	}
 }
 

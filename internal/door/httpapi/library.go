@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/report"
@@ -31,8 +32,8 @@ func (a *api) libraryRoutes() {
 	}
 }
 
-func documentLimit(g record.Limits) *problem.Limit {
-	return &problem.Limit{Bytes: int64(g.MaxDocumentBytes), Problem: problem.New(crows.CodeTooLarge,
+func documentLimit(g record.Limits) inflight.Limit {
+	return inflight.Limit{Bytes: int64(g.MaxDocumentBytes), TooLarge: problem.New(crows.CodeTooLarge,
 		"a document may have %d bytes (MaxDocumentBytes); split it, or raise that guardrail", g.MaxDocumentBytes)}
 }
 
@@ -64,8 +65,8 @@ func putDocument(ctx context.Context, view *house.View, in *struct {
 }
 
 func getDocument(ctx context.Context, view *house.View, in *atDocument) (writer, error) {
-	doc, data, err := view.Library.Document(ctx, in.Nest, in.Path)
-	return download(path.Base(doc.Path), doc.Type, data), err
+	doc, data, err := view.Library.OpenDocument(ctx, in.Nest, in.Path)
+	return download(path.Base(doc.Path), doc.Type, doc.Size, data), err
 }
 
 func deleteDocument(ctx context.Context, view *house.View, in *atDocument) error {

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"io"
 	"mime"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/nest/house"
 )
 
@@ -73,18 +75,19 @@ func getAttachment(ctx context.Context, view *house.View, in *struct {
 	ID   string `path:"id"`
 	N    int    `path:"n" doc:"Its place among the message's attachments, from 0."`
 }) (writer, error) {
-	file, data, err := view.Log.Attachment(ctx, in.Nest, in.ID, in.N)
-	return download(file.Name, file.Type, data), err
+	file, data, err := view.Log.OpenAttachment(ctx, in.Nest, in.ID, in.N)
+	return download(file.Name, file.Type, file.Size, data), err
 }
 
-func download(name, mediaType string, data []byte) writer {
+func download(name, mediaType string, size int, data io.Reader) writer {
 	return func(ctx huma.Context) {
 		ctx.SetHeader("Content-Type", harmlessType(mediaType))
-		ctx.SetHeader("Content-Length", strconv.Itoa(len(data)))
+		ctx.SetHeader("Content-Length", strconv.Itoa(size))
 		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		ctx.SetHeader("Content-Security-Policy", "sandbox; default-src 'none'")
 		ctx.SetHeader("Cross-Origin-Resource-Policy", "same-origin")
-		_, _ = ctx.BodyWriter().Write(data) // the client may be gone
+		inflight.Streaming(ctx.Context())
+		_, _ = io.Copy(ctx.BodyWriter(), data) // if the file goes meanwhile, Content-Length tells the client
 	}
 }
 

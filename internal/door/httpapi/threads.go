@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/rules/record"
@@ -70,6 +71,7 @@ func settle(ctx context.Context, view *house.View, nest string, thread crows.Thr
 	if thread.Settled || limit.Duration == 0 {
 		return thread, nil
 	}
+	inflight.Pause(ctx)
 	ctx, cancel := context.WithTimeout(ctx, limit.Duration)
 	defer cancel()
 	return view.Watch.Wait(ctx, nest, thread.Message.ID)

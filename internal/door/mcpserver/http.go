@@ -1,17 +1,16 @@
 package mcpserver
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"io"
 	"net/http"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 )
 
@@ -46,8 +45,12 @@ func requestOf(ctx context.Context) context.Context { return ctx.Value(requestKe
 
 func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	view := auth.View(r.Context())
-	body, ok := problem.PostLimit(view.Limits()).Read(w, r, problem.Write)
-	if !ok {
+	body, err := inflight.PostLimit(view.Limits()).Read(r)
+	if err == nil {
+		err = inflight.Expect(r.Context(), 0) // a caller who leaves their replies unread gets no more
+	}
+	if err != nil {
+		problem.Write(w, err)
 		return
 	}
 	var message struct {
@@ -75,7 +78,7 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("X-Accel-Buffering", "no")
 	r = r.WithContext(context.WithValue(r.Context(), requestKey{}, request))
-	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.Body = inflight.Replay(body)
 	d.inner.ServeHTTP(w, r)
 }
 

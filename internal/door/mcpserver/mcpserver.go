@@ -9,7 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/nest/catalog"
 	"crows.example/crows/internal/rules/jsonsize"
 	"crows.example/crows/internal/rules/record"
@@ -50,7 +50,7 @@ const instructions = `Crows is a team of AI personas, kept in rooms called nests
 // Serve speaks to one client until its input or ctx ends. Either cancels the threads in flight.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
 	server := newServer(version, reach, func(context.Context) context.Context { return ctx })
-	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(jsonsize.Reader(in, problem.MaxValues)), Writer: leftOpen{out}})
+	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(jsonsize.Reader(in, inflight.MaxValues)), Writer: leftOpen{out}})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 )
@@ -45,9 +46,9 @@ func only(method string, handle func(http.ResponseWriter, *http.Request) error) 
 }
 
 func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
-	body, ok := problem.PostLimit(a.owner.Limits()).Read(w, r, WriteError)
-	if !ok {
-		return nil
+	body, err := inflight.PostLimit(a.owner.Limits()).Read(r)
+	if err != nil {
+		return err
 	}
 	request, err := parse(body)
 	if err != nil {

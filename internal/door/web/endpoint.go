@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 )
@@ -14,9 +15,14 @@ import (
 type endpoint func(w http.ResponseWriter, r *http.Request, view *house.View) error
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if refusal := auth.Refusal(r.Context()); refusal != nil {
-		problem.Write(w, refusal)
-	} else if err := e(w, r, auth.View(r.Context())); err != nil {
+	err := auth.Refusal(r.Context())
+	if err == nil {
+		err = inflight.Expect(r.Context(), inflight.PageBytes)
+	}
+	if err == nil {
+		err = e(w, r, auth.View(r.Context()))
+	}
+	if err != nil {
 		problem.Write(w, err)
 	}
 }

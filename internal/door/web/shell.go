@@ -64,9 +64,13 @@ func serveNotFound(w http.ResponseWriter, r *http.Request) {
 	screen{Show: "not-found"}.write(w, r, http.StatusNotFound)
 }
 
+// maxSignInBytes is ample for a link. Anyone may send this form, so it is kept too small to need counting.
+const maxSignInBytes = 8 << 10
+
 // signIn trades the form's or the link's token for the cookie, and sends the browser to the same
 // address without it.
 func signIn(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxSignInBytes)
 	token := r.FormValue("token")
 	// People are given a link, so that is what they paste.
 	if link, err := url.Parse(strings.TrimSpace(token)); err == nil && link.IsAbs() && link.Query().Has("token") {

@@ -4,6 +4,7 @@ package messages
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/rules/record"
@@ -70,15 +71,17 @@ func (v View) Messages(ctx context.Context, nest string, page Page) (messages []
 	return record.MessagesOf(entries), more, err
 }
 
-// Attachment gives a message's n-th file, from 0.
-func (v View) Attachment(ctx context.Context, nest, id string, n int) (record.Attachment, []byte, error) {
-	file, err := access.AtMessage(ctx, v.Viewer, v.Store.Read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (record.File, error) {
+// OpenAttachment gives a message's n-th file, from 0, with a reader of its bytes, which holds one
+// piece of them at a time.
+func (v View) OpenAttachment(ctx context.Context, nest, id string, n int) (file record.Attachment, data io.Reader, err error) {
+	file, err = access.AtMessage(ctx, v.Viewer, v.Store.Read, nest, id, func(_ store.Tx, room *record.Room, entry *record.Entry) (record.Attachment, error) {
 		if n < 0 || n >= len(entry.Attachments) {
-			return record.File{}, refusal.New(refusal.NotFound, "the message has %d attachments, numbered from 0, so there is no number %d", len(entry.Attachments), n)
+			return record.Attachment{}, refusal.New(refusal.NotFound, "the message has %d attachments, numbered from 0, so there is no number %d", len(entry.Attachments), n)
 		}
-		return tx.File(room, entry.Seq, n)
+		data = v.Store.OpenAttachment(ctx, room.ID, entry.Seq, n, entry.Attachments[n].Size)
+		return entry.Attachments[n], nil
 	})
-	return file.Attachment, file.Data, err
+	return file, data, err
 }
 
 // Pins gives a nest's pinned messages.

@@ -165,14 +165,17 @@ func (s *Subscription) handle(ctx context.Context, n *store.News) (event Event, 
 		case n.Subject == store.Changed:
 			return tx.Entries(room, n.Seq)
 		case n.Subject == store.Logged: // no further, or a message would overtake its own deltas
-			return tx.Scan(room, store.Span{After: s.cursor, Before: n.Seq + 1, Limit: catchUpPage})
+			return tx.Scan(room, store.Span{After: s.cursor, Before: n.Seq + 1, Limit: catchUpPage, MaxBytes: catchUpBytes})
 		default:
-			return tx.Scan(room, store.Span{After: s.cursor, Limit: catchUpPage})
+			return tx.Scan(room, store.Span{After: s.cursor, Limit: catchUpPage, MaxBytes: catchUpBytes})
 		}
 	})
 	if n.Subject == store.Changed && len(entries) > 0 {
 		return Event{Changed: &entries[0].Message}, true, nil
 	}
 	s.unread = entries
-	return Event{}, len(entries) < catchUpPage, err
+	return Event{}, len(entries) < catchUpPage && record.SizeOf(entries) <= catchUpBytes, err
 }
+
+// catchUpBytes ends a page of long messages early, since a reader that is stuck keeps it in memory.
+const catchUpBytes = 256 << 10

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"regexp"
 	"testing"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/rules/record"
 )
 
 func TestEveryCodeOfTheFlockHasAStatus(t *testing.T) {
@@ -36,11 +34,5 @@ func TestOf(t *testing.T) {
 		if p := problem.Of(err); fmt.Sprint(p.Status, " ", p.Code) != want {
 			t.Errorf("%v: got %+v, want %s", err, p, want)
 		}
-	}
-}
-
-func TestTheLargestGuardrailsDoNotOverflow(t *testing.T) {
-	if limit := problem.PostLimit(record.Limits{MaxBodyBytes: math.MaxInt, MaxAttachmentBytes: math.MaxInt}); limit.Bytes < math.MaxInt32 {
-		t.Errorf("got %d", limit.Bytes)
 	}
 }

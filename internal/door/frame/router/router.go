@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
+	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 )
@@ -38,7 +40,7 @@ type Door struct {
 type site struct {
 	gate    *auth.Gate
 	origins *http.CrossOriginProtection
-	uploads uploads
+	budget  inflight.Budget
 	prefix  string // the public URL's path, with no final slash
 
 	api, openAI, mcp, metrics Door
@@ -104,7 +106,8 @@ func (s *site) route(w http.ResponseWriter, r *http.Request) {
 	case "metrics":
 		s.enter(s.metrics, w, r)
 	case "hooks":
-		s.hooks.ServeHTTP(w, r)
+		// Whoever calls is not known yet, so each hook has a share, under a name that no person can have.
+		s.budget.Serve(path.Clean(r.URL.Path), s.hooks, w, r)
 	case "healthz":
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set("Cache-Control", "no-store")
@@ -115,7 +118,7 @@ func (s *site) route(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		r, _ = s.gate.Admit(r) // the page has its own answer to auth.Refusal
-		s.page.ServeHTTP(w, r)
+		s.budget.Serve(caller(r), s.page, w, r)
 	}
 }
 
@@ -123,18 +126,22 @@ var errCrossOrigin = problem.New(problem.CrossOrigin, "a page of another site se
 
 func (s *site) enter(d Door, w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	if s.origins.Check(r) != nil {
-		d.Refuse(w, errCrossOrigin)
-		return
+	var err error = errCrossOrigin
+	if s.origins.Check(r) == nil {
+		r, err = s.gate.Admit(r)
 	}
-	r, err := s.gate.Admit(r)
 	if err != nil {
-		d.Refuse(w, err)
-		return
+		d.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { d.Refuse(w, err) })
 	}
-	done := s.uploads.pace(r, auth.View(r.Context()).Who)
-	defer done()
-	d.ServeHTTP(w, r)
+	s.budget.Serve(caller(r), d, w, r)
+}
+
+// caller gives the name of whoever is signed in. All others have one share of the budget, as "".
+func caller(r *http.Request) string {
+	if view := auth.View(r.Context()); view != nil {
+		return view.Who
+	}
+	return ""
 }
 
 func forOwner(next http.Handler) http.Handler {

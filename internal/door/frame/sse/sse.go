@@ -4,18 +4,14 @@ package sse
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"sync"
 	"time"
 )
 
-const (
-	// Pulse is how often a stream must write, if only a comment, for proxies to keep it open.
-	Pulse = 15 * time.Second
-	// patience is how long a reader may take over one write. It outlasts Pulse, because on HTTP/2
-	// a deadline also ends a stream that is not writing.
-	patience = 2 * Pulse
-)
+// Pulse is how often a stream must write, if only a comment, for proxies to keep it open.
+const Pulse = 15 * time.Second
 
 // Stream is a response that holds events. After an error, its reader is gone or stuck.
 type Stream struct {
@@ -38,7 +34,7 @@ func (s Stream) Comment(line string) error { return s.sendText(": " + line) }
 func (s Stream) Line(line string) error { return s.sendText("data: " + line) }
 
 func (s Stream) sendText(line string) error {
-	if err := s.write([]byte(line + "\n\n")); err != nil {
+	if _, err := io.WriteString(s.w, line+"\n\n"); err != nil {
 		return err
 	}
 	return s.Flush()
@@ -69,7 +65,8 @@ func (s Stream) Queue(name, id string, data any) error {
 		return err
 	}
 	frame.WriteByte('\n')
-	return s.write(frame.Bytes())
+	_, err := s.w.Write(frame.Bytes())
+	return err
 }
 
 // frames saves a busy nest from making a buffer for each event and each of its readers.
@@ -77,9 +74,3 @@ var frames = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Flush sends what has been queued.
 func (s Stream) Flush() error { return s.conn.Flush() }
-
-func (s Stream) write(frame []byte) error {
-	_ = s.conn.SetWriteDeadline(time.Now().Add(patience)) // a handler called in its own process has no connection
-	_, err := s.w.Write(frame)
-	return err
-}
