@@ -29,6 +29,7 @@ type question struct {
 	files      fileFlag
 	out        string
 	needsInput bool // --require-input
+	gated      bool // by --expect, which must not pass on input that came out empty
 	resumed    bool // --continue
 	post       crows.Post
 }

@@ -30,15 +30,15 @@ func (a *app) conspireCommand() *cobra.Command {
 first, then those whose strengths fit. Piped input is read as by ask.
 
 ` + exitCodesHelp + `
-It is 3 when the choice of --expect did not win outright, or fell short of --quorum.`,
+It is 3 when the choice of --expect did not win outright, or fell short of --quorum. With --expect, an
+empty file, or an empty pipe and no --file, is wrong usage.`,
 		Example: `  crows conspire "Should we rewrite the billing system?"
   crows conspire --verdict merge --rounds 2 --file plan.md "What is missing?"
-  git diff | crows conspire --fresh --require-input --choices approve,reject --expect approve --quorum majority "Safe to merge?"`,
+  git diff | crows conspire --fresh --choices approve,reject --expect approve "Safe to merge?"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := q.settle(cmd.Flags().Changed); err != nil {
 				return err
 			}
-			a.warnOfOpenGate(&q)
 			thread, err := a.ask(cmd.Context(), &q.question, args)
 			if err != nil || q.expect == "" {
 				return err
@@ -53,7 +53,7 @@ It is 3 when the choice of --expect did not win outright, or fell short of --quo
 	flags.IntVar(&q.rounds, "rounds", 1, "rounds of debate; after each, the crows see each other's answers")
 	flags.StringArrayVar(&q.choices, "choices", nil, "the only `answers` that count in a vote, with commas between")
 	flags.StringVar(&q.expect, "expect", "", "exit 3 unless this `answer` wins the vote outright")
-	flags.StringVar(&q.quorum, "quorum", "", "the `votes` that --expect needs: a number, or majority or all of the invited")
+	flags.StringVar(&q.quorum, "quorum", "majority", "the `votes` that --expect needs: a number, or majority or all of the invited")
 	completeFlag(cmd, "quorum", cobra.FixedCompletions([]string{"majority", "all"}, cobra.ShellCompDirectiveNoFileComp))
 	completeFlag(cmd, "verdict", cobra.FixedCompletions(verdicts, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -61,7 +61,7 @@ It is 3 when the choice of --expect did not win outright, or fell short of --quo
 
 // settle checks the flags against each other, before any model is paid, and puts them in the post.
 func (q *conspiracy) settle(given func(flag string) bool) error {
-	q.post.Mode = crows.Conspiracy
+	q.post.Mode, q.gated = crows.Conspiracy, given("expect")
 	for _, typed := range q.choices {
 		q.post.Choices = append(q.post.Choices, ballot.SplitChoices(typed)...)
 	}
@@ -102,15 +102,5 @@ func (q *conspiracy) settle(given func(flag string) bool) error {
 		return misuse("--quorum %s could never be met by %s; invite more", q.quorum, count(q.invited, "crow"))
 	default:
 		return nil
-	}
-}
-
-// warnOfOpenGate names the ways in which --expect could pass on next to nothing.
-func (a *app) warnOfOpenGate(q *conspiracy) {
-	if q.expect != "" && q.quorum == "" {
-		a.log.Printf("Warning: one vote passes --expect if the other crows abstain; add --quorum majority.\n")
-	}
-	if q.expect != "" && !q.needsInput {
-		a.log.Printf("Warning: --expect can pass on empty input, such as a diff that failed; add --require-input.\n")
 	}
 }

@@ -29,8 +29,8 @@ func (a *app) gather(ctx context.Context, q *question, paths []string, text stri
 		if err != nil {
 			return err
 		}
-		if q.needsInput && isBlank(data) {
-			return misuse("%s is empty, and --require-input is set; check what wrote it", path)
+		if (q.needsInput || q.gated) && isBlank(data) {
+			return misuse("%s is empty, so there is nothing to judge; check what wrote it", path)
 		}
 		q.post.Attachments = append(q.post.Attachments, crows.Upload{Name: filepath.Base(path), Data: data})
 	}
@@ -48,6 +48,8 @@ func (a *app) gather(ctx context.Context, q *question, paths []string, text stri
 		return misuse("the input is empty, and --require-input is set; pipe some in, or give a --file")
 	case piped == nil && q.needsInput && a.hasPipe(): // a file of rules must not stand in for a diff that failed
 		return misuse("the piped input is empty, and --require-input is set; if the files are all the input, add </dev/null")
+	case piped == nil && q.gated && a.hasPipe() && len(paths) == 0:
+		return misuse("the piped input is empty, so --expect would pass or fail on nothing; check what wrote it, or if the text is all there is, add </dev/null")
 	case piped == nil && !hasText:
 		return misuse("there is nothing to ask; give the text as an argument, or pipe it in")
 	case !hasText:

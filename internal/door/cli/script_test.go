@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -59,13 +61,13 @@ func TestScripts(t *testing.T) {
 type scriptRun struct {
 	desk
 
-	stdin string
+	stdin io.Reader // nil where nothing is piped
 }
 
 func (s *scriptRun) exits(ts *testscript.TestScript, _ bool, args []string) {
 	stdout, stderr := newOutput(), newOutput()
-	code := cli.Run(s.t.Context(), cli.Process{Args: args[1:], Getenv: ts.Getenv, Stdin: strings.NewReader(s.stdin), Stdout: stdout, Stderr: stderr})
-	s.stdin = ""
+	code := cli.Run(s.t.Context(), cli.Process{Args: args[1:], Getenv: ts.Getenv, Stdin: s.stdin, Stdout: stdout, Stderr: stderr})
+	s.stdin = nil
 	fmt.Fprint(ts.Stdout(), stdout)
 	fmt.Fprint(ts.Stderr(), stderr)
 	if strconv.Itoa(code) != args[0] {
@@ -76,7 +78,7 @@ func (s *scriptRun) exits(ts *testscript.TestScript, _ bool, args []string) {
 func (s *scriptRun) pipe(ts *testscript.TestScript, _ bool, args []string) {
 	data, err := os.ReadFile(ts.MkAbs(args[0]))
 	ts.Check(err)
-	s.stdin = string(data)
+	s.stdin = bytes.NewReader(data)
 }
 
 func (s *scriptRun) reply(ts *testscript.TestScript, _ bool, args []string) {
