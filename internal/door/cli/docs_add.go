@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -56,9 +59,13 @@ type stocker struct {
 	limit int // bytes of one document
 	known map[string]crows.Document
 	taken map[string]string // by path: the file that this run has put there
+	moved map[move]int      // how many unchanged files
 
 	added, replaced, unchanged, removed, failed int
 }
+
+// move is from the folder that a document was synced from to the one that has it now.
+type move struct{ from, to string }
 
 func (s *stocker) stock(ctx context.Context, args []string) error {
 	me, err := s.client.Me(ctx)
@@ -69,7 +76,7 @@ func (s *stocker) stock(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	s.limit, s.known, s.taken = me.Limits.MaxDocumentBytes, map[string]crows.Document{}, map[string]string{}
+	s.limit, s.known, s.taken, s.moved = me.Limits.MaxDocumentBytes, map[string]crows.Document{}, map[string]string{}, map[move]int{}
 	for _, doc := range docs {
 		s.known[doc.Path] = doc
 	}
@@ -82,8 +89,11 @@ func (s *stocker) stock(ctx context.Context, args []string) error {
 			return fmt.Errorf("%w; %d of %s are done, and the same command goes on from there", err, i, count(len(files), "file"))
 		}
 	}
+	renamed := s.renames(docs, me.Name)
 	for _, doc := range docs {
-		left := func(l folders.Listing) bool { return l.Folder != "" && l.Folder == doc.Folder && l.Lacks(doc.Path) }
+		left := func(l folders.Listing) bool {
+			return l.Folder != "" && l.Folder == cmp.Or(renamed[doc.Folder], doc.Folder) && l.Lacks(doc.Path)
+		}
 		if !s.syncing || s.taken[doc.Path] != "" || !slices.ContainsFunc(listings, left) {
 			continue
 		}
@@ -94,6 +104,20 @@ func (s *stocker) stock(ctx context.Context, args []string) error {
 		s.log.Printf("Removed %s\n", screen.Line(doc.Path))
 	}
 	return s.sumUp()
+}
+
+// renames gives the new names of folders by their old ones. A folder counts as renamed if it is gone,
+// only this person synced it, and at least half of its documents have turned up unchanged in another.
+func (s *stocker) renames(docs []crows.Document, me string) map[string]string {
+	renamed := map[string]string{}
+	for m, found := range s.moved {
+		had := slices.DeleteFunc(slices.Clone(docs), func(doc crows.Document) bool { return doc.Folder != m.from })
+		shared := slices.ContainsFunc(had, func(doc crows.Document) bool { return doc.AddedBy != me })
+		if _, err := os.Lstat(m.from); errors.Is(err, fs.ErrNotExist) && !shared && 2*found >= len(had) {
+			renamed[m.from] = m.to
+		}
+	}
+	return renamed
 }
 
 // list gives the files that the arguments stand for, and says what cannot be listed.
@@ -132,7 +156,11 @@ func (s *stocker) put(ctx context.Context, file folders.File) error {
 		return nil
 	}
 	old, had := s.known[file.Path]
-	if sum := sha256.Sum256(data); old.SHA256 == hex.EncodeToString(sum[:]) {
+	sum := sha256.Sum256(data)
+	same := old.SHA256 == hex.EncodeToString(sum[:])
+	// A synced file belongs to the folder that synced it last, so that a renamed folder keeps its files.
+	moved := same && s.syncing && old.Folder != "" && file.Folder != "" && old.Folder != file.Folder
+	if same && !moved {
 		s.unchanged++
 		return nil
 	}
@@ -146,6 +174,9 @@ func (s *stocker) put(ctx context.Context, file folders.File) error {
 		s.fail(err)
 	case err != nil:
 		return err
+	case moved:
+		s.unchanged++
+		s.moved[move{old.Folder, file.Folder}]++
 	case !had:
 		s.added++
 		s.log.Printf("Added %s\n", screen.Line(file.Path))
