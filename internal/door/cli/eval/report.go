@@ -224,22 +224,14 @@ func (r *Report) score(arm string) (Score, bool) {
 
 // addDifferences compares the arms with each other, and then a plain conspiracy with a plain ask.
 func (r *Report) addDifferences() {
+	var pairs [][2]Score
 	compare := func(arm, against string) bool {
 		a, hasA := r.score(arm)
 		b, hasB := r.score(against)
-		if !hasA || !hasB {
-			return false
+		if hasA && hasB {
+			pairs = append(pairs, [2]Score{a, b})
 		}
-		d := Difference{Arm: arm, Against: against, Difference: difference(a.scores, b.scores)}
-		for i := range a.scores {
-			if a.scores[i] > b.scores[i] {
-				d.Better++
-			} else if a.scores[i] < b.scores[i] {
-				d.Worse++
-			}
-		}
-		r.Differences = append(r.Differences, d)
-		return true
+		return hasA && hasB
 	}
 	for i, arm := range Arms {
 		for _, against := range Arms[:i] {
@@ -248,6 +240,18 @@ func (r *Report) addDifferences() {
 	}
 	if !compare(lensesOnce, crowOnce) {
 		compare(string(Lenses), crowOnce)
+	}
+	for _, pair := range pairs {
+		a, b := pair[0], pair[1]
+		d := Difference{Arm: a.Arm, Against: b.Arm, Difference: difference(a.scores, b.scores, len(pairs))}
+		for i := range a.scores {
+			if a.scores[i] > b.scores[i] {
+				d.Better++
+			} else if a.scores[i] < b.scores[i] {
+				d.Worse++
+			}
+		}
+		r.Differences = append(r.Differences, d)
 	}
 }
 
@@ -270,6 +274,6 @@ func (r *Report) addContributions(done []answered) {
 	for _, crow := range r.Crows {
 		alone := scoresOf(func(v vote) bool { return v.Crow == crow })
 		without := scoresOf(func(v vote) bool { return v.Crow != crow })
-		r.Contributions = append(r.Contributions, Contribution{crow, accuracy(alone), accuracy(without), difference(whole.scores, without)})
+		r.Contributions = append(r.Contributions, Contribution{crow, accuracy(alone), accuracy(without), difference(whole.scores, without, len(r.Crows))})
 	}
 }

@@ -126,7 +126,7 @@ func (r Report) differences() Section {
 		s.Rows = append(s.Rows, []string{r.label(d.Arm) + " vs " + r.label(d.Against), points(d.Difference.Value), span(d.Difference),
 			strconv.Itoa(d.Better), strconv.Itoa(d.Worse), verdict})
 	}
-	s.Notes = []string{"Clear: the interval leaves out 0. Between equal arms, about one comparison in 20 is clear by chance."}
+	s.Notes = []string{"Clear: the interval leaves out 0. The intervals hold together: between equal arms, at most one report in 20 shows a clear difference."}
 	return s
 }
 

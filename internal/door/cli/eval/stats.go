@@ -31,8 +31,9 @@ func accuracy(scores []float64) Estimate {
 
 // difference gives the mean of a[i] - b[i], with Bonett and Price's interval for paired
 // proportions: Wald's, after adding one win to each side. Without those two, a few questions on
-// which the arms happen to agree would give an interval of no width.
-func difference(a, b []float64) Estimate {
+// which the arms happen to agree would give an interval of no width. It is one of a table's
+// comparisons, and is widened by Bonferroni's rule so that all of them hold together.
+func difference(a, b []float64, comparisons int) Estimate {
 	var sum, squares float64
 	for i := range a {
 		d := a[i] - b[i]
@@ -41,6 +42,7 @@ func difference(a, b []float64) Estimate {
 	}
 	n := float64(len(a)) + 2
 	centre := sum / n
-	half := z * math.Sqrt(((squares+2)/n-centre*centre)/n)
+	quantile := math.Sqrt2 * math.Erfinv(1-0.05/float64(comparisons))
+	half := quantile * math.Sqrt(((squares+2)/n-centre*centre)/n)
 	return Estimate{sum / float64(len(a)), max(-1, centre-half), min(1, centre+half)}
 }

@@ -33,10 +33,10 @@ func TestAccuracyIsWilsons(t *testing.T) {
 }
 
 func TestAFewQuestionsSettleNothing(t *testing.T) {
-	if got := difference(scores(5, 0), scores(5, 0)); !near(got, Estimate{0, -0.3960, 0.3960}) {
+	if got := difference(scores(5, 0), scores(5, 0), 1); !near(got, Estimate{0, -0.3960, 0.3960}) {
 		t.Errorf("five agreements gave %v", got)
 	}
-	if got := difference(scores(3, 0), scores(0, 3)); got.clear() {
+	if got := difference(scores(3, 0), scores(0, 3), 1); got.clear() {
 		t.Errorf("three wins gave %v", got)
 	}
 }
@@ -57,13 +57,36 @@ func TestIntervalsHoldTheTruthNineteenTimesInTwenty(t *testing.T) {
 			if accuracy(a).holds(trueAccuracy) {
 				accuracies++
 			}
-			if difference(a, b).holds(trueDifference) {
+			if difference(a, b, 1).holds(trueDifference) {
 				differences++
 			}
 		}
 		if min(accuracies, differences)/runs < 0.935 || max(accuracies, differences)/runs > 0.99 {
 			t.Errorf("of %d runs of %d questions, %v accuracies and %v differences held the truth", runs, n, accuracies, differences)
 		}
+	}
+}
+
+func TestEqualArmsAreSeldomCalledDifferent(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	const runs = 1000
+	fooled := 0
+	for range runs {
+		var r Report
+		for _, arm := range Arms {
+			score := Score{Arm: string(arm)}
+			for range 100 {
+				score.scores = append(score.scores, float64(random.IntN(2)))
+			}
+			r.Scores = append(r.Scores, score)
+		}
+		r.addDifferences()
+		if slices.ContainsFunc(r.Differences, func(d Difference) bool { return d.Difference.clear() }) {
+			fooled++
+		}
+	}
+	if t.Log(fooled, "of", runs); fooled > runs*6/100 {
+		t.Error("too many reports found a clear difference between equal arms")
 	}
 }
 
