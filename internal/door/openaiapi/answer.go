@@ -7,6 +7,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/rules/cite"
 )
 
 // answer is a thread as one completion.
@@ -26,7 +27,7 @@ func answerOf(result asides.AsideResult, err error) (answer, error) {
 		return answer{}, problem.New(crows.CodeUnavailable, "the thread was cut short before its answer; try again")
 	}
 	in, out := result.Usage.InputTokens, result.Usage.OutputTokens
-	whole := answer{text: last[0].Body, finish: "stop", usage: usage{in, out, in + out}}
+	whole := answer{text: withSources(last[0]), finish: "stop", usage: usage{in, out, in + out}}
 	if result.Message.Mode == crows.AsWorkflow {
 		whole.text, err = runAnswer(result.Thread)
 		return whole, err
@@ -37,7 +38,7 @@ func answerOf(result asides.AsideResult, err error) (answer, error) {
 	if len(last) > 1 {
 		var parts []string
 		for _, message := range last {
-			parts = append(parts, "**"+message.Author+"**", message.Body)
+			parts = append(parts, "**"+message.Author+"**", withSources(message))
 		}
 		whole.text = strings.Join(parts, "\n\n")
 	}
@@ -45,6 +46,14 @@ func answerOf(result asides.AsideResult, err error) (answer, error) {
 		whole.finish = "length"
 	}
 	return whole, nil
+}
+
+// withSources lists what an answer's [1] stands for, and whether its quotation is there.
+func withSources(m crows.Message) string {
+	if len(m.Citations) == 0 {
+		return m.Body
+	}
+	return m.Body + "\n\n" + cite.Lines(m.Citations)
 }
 
 // lastWords gives the verdict, if one was asked for, or else what each crow said last to the

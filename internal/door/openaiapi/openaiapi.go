@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/nest/house"
 )
 
@@ -63,7 +64,9 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 	if err := request.fill(&aside); err != nil {
 		return err
 	}
-	if model.workflow != nil {
+	if aside.Crow == "" && isChore(aside) { // Quill alone does it in one call
+		aside = asides.Aside{Crow: crows.Quill, Instructions: aside.Instructions, Post: crows.Post{Body: aside.Post.Body, Attachments: aside.Post.Attachments}}
+	} else if model.workflow != nil {
 		if err := equip(&aside.Post, *model.workflow, request.Metadata); err != nil {
 			return err
 		}

@@ -46,3 +46,23 @@ func TestAWorkflowFindsItsNestAndItsFile(t *testing.T) {
 	s.Do("PUT workflows/two", `{"inputs":{"a":null,"b":null},"steps":[{"id":"a","task":"{a} {b}"}]}`).Want(200)
 	s.Do(complete, question("workflow:two", false)).Want(400, "a and b", "metadata")
 }
+
+func TestAChatClientsChoreCostsOneCall(t *testing.T) {
+	const chat = "\n### Chat History:\n<chat_history>\nUSER: Ship it?\n</chat_history>"
+	s := scripted(t, nil)
+	calls := func(model, text string, stream bool) int {
+		before := len(s.Brain.Calls())
+		s.Do(complete, fmt.Sprintf(`{"model":%q,"stream":%t,"messages":[{"role":"user","content":%q}]}`, model, stream, text)).Want(200, model)
+		return len(s.Brain.Calls()) - before
+	}
+	for i, model := range []string{"conspiracy:n", "workflow:write", "workflow:review", "nest:n"} {
+		if n := calls(model, "### Task:\nGive this chat a title."+chat, i%2 == 0); n != 1 {
+			t.Errorf("%s: a title took %d calls", model, n)
+		}
+	}
+	for _, question := range []string{"### Task:\nAnswer from these files.\n<context>" + chat + "</context>", "What do you make of this?" + chat} {
+		if n := calls("conspiracy:n", question, false); n != 3 {
+			t.Errorf("%q took %d calls", question, n)
+		}
+	}
+}
