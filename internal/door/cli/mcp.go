@@ -12,8 +12,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the crows as tools to an MCP client, on stdio",
-		Long: `Serve the tools ask, conspire, run_workflow, list_crows, search and search_documents to the MCP
-client that starts this command.
+		Long: `Serve the tools ask, conspire, run_workflow, get_result, list_crows, search and search_documents to
+the MCP client that starts this command.
 
 Each call goes to the running server if there is one. Otherwise this process does the work, holds the
 home only while crows are answering, and denies whatever needs an approval.`,

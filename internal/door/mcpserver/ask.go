@@ -64,7 +64,7 @@ func conspire(ctx context.Context, c call, in conspireInput) (string, error) {
 	})
 }
 
-// converse posts, and gives the settled thread as text. If ctx ends first, the thread is cancelled.
+// converse posts, and gives the result. If the client cancels the call, the thread is cancelled too.
 func (c call) converse(ctx context.Context, nest string, post crows.Post) (string, error) {
 	nest, err := c.chooseNest(ctx, nest)
 	if err != nil {
@@ -76,24 +76,14 @@ func (c call) converse(ctx context.Context, nest string, post crows.Post) (strin
 	if err != nil {
 		return "", err
 	}
-	question := thread.Message
-	if !thread.Settled {
-		thread, err = c.await(ctx, nest, question)
-	}
-	switch {
-	case ctx.Err() != nil:
+	text, err := c.result(ctx, nest, thread)
+	if ctx.Err() != nil && !outOfTime(ctx) {
 		cancelling, done := errand(ctx)
 		defer done()
-		_, err := c.Cancel(cancelling, nest, question.ID)
+		_, err := c.Cancel(cancelling, nest, thread.Message.ID)
 		return "", errors.Join(ctx.Err(), err)
-	case err != nil:
-		return "", err
-	case !thread.Settled:
-		return "", fmt.Errorf("the server is stopping; once it is back, the crows will answer in the nest %s", nest)
-	case question.Mode == crows.AsWorkflow:
-		return runReport(thread)
 	}
-	return transcript(thread)
+	return text, err
 }
 
 func errand(ctx context.Context) (context.Context, context.CancelFunc) {

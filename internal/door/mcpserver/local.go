@@ -36,6 +36,10 @@ func (l local) Post(ctx context.Context, nest string, post crows.Post) (crows.Th
 	return l.view.Posts.Post(ctx, nest, post)
 }
 
+func (l local) Thread(ctx context.Context, nest, id string) (crows.Thread, error) {
+	return l.view.Threads.Thread(ctx, nest, id)
+}
+
 func (l local) Wait(ctx context.Context, nest, id string) (crows.Thread, error) {
 	return l.view.Watch.Wait(ctx, nest, id)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,6 +24,7 @@ type Flock interface {
 	Search(ctx context.Context, query, nest string, limit int) ([]crows.Message, error)
 	Passages(ctx context.Context, nest, query string, limit int) ([]crows.Passage, error)
 	Post(ctx context.Context, nest string, post crows.Post) (crows.Thread, error)
+	Thread(ctx context.Context, nest, id string) (crows.Thread, error)
 	Wait(ctx context.Context, nest, id string) (crows.Thread, error)
 	Cancel(ctx context.Context, nest, id string) (crows.Thread, error)
 	Approve(ctx context.Context, id string, allow bool) error
@@ -45,11 +47,16 @@ type Reach func(ctx context.Context, asks bool) (Visit, error)
 
 const instructions = `Crows is a team of AI personas, kept in rooms called nests. Use conspire for a second opinion: ` +
 	`several crows answer independently. Use ask for one answer, and run_workflow for a job of several steps. ` +
-	`The crows cannot see your files or conversation, so put all that they need in the text.`
+	`The crows cannot see your files or conversation, so put all that they need in the text. ` +
+	`Work that takes a while gives an id in place of its result; call get_result with it until the result comes.`
 
-// Serve speaks to one client until its input or ctx ends. Either cancels the threads in flight.
+// Serve speaks to one client until its input or ctx ends. Either cancels the threads of the calls in flight.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
-	server := newServer(version, reach, func(context.Context) context.Context { return ctx })
+	alive, quit := context.WithCancel(ctx)
+	tools := &toolset{reach: reach, alive: alive}
+	defer tools.background.Wait()
+	defer quit()
+	server := newServer(version, tools, func(context.Context) context.Context { return ctx })
 	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(jsonsize.Reader(in, inflight.MaxValues)), Writer: leftOpen{out}})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
@@ -62,7 +69,7 @@ type leftOpen struct{ io.Writer }
 func (leftOpen) Close() error { return nil }
 
 // newServer takes a function that gives, for a request, a context whose end ends the request too.
-func newServer(version string, reach Reach, until func(context.Context) context.Context) *mcp.Server {
+func newServer(version string, tools *toolset, until func(context.Context) context.Context) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "crows", Title: "Crows", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -79,31 +86,47 @@ func newServer(version string, reach Reach, until func(context.Context) context.
 		}
 	})
 
-	addTool(server, reach, askTool, ask)
-	addTool(server, reach, conspireTool, conspire)
-	addTool(server, reach, runWorkflowTool, runWorkflow)
-	addTool(server, reach, listCrowsTool, listCrows)
-	addTool(server, reach, searchTool, search)
-	addTool(server, reach, searchDocumentsTool, searchDocuments)
+	addTool(server, tools, askTool, ask)
+	addTool(server, tools, conspireTool, conspire)
+	addTool(server, tools, runWorkflowTool, runWorkflow)
+	addTool(server, tools, getResultTool, getResult)
+	addTool(server, tools, listCrowsTool, listCrows)
+	addTool(server, tools, searchTool, search)
+	addTool(server, tools, searchDocumentsTool, searchDocuments)
 	return server
+}
+
+// toolset is what a server's tool calls share.
+type toolset struct {
+	reach Reach
+	// Unattended threads that outlast their calls are followed in the background, until alive ends.
+	alive      context.Context
+	background sync.WaitGroup
 }
 
 // call is one tool call.
 type call struct {
 	Visit
+	*toolset
 	*progress
 }
 
-func addTool[In any](server *mcp.Server, reach Reach, tool mcp.Tool, run func(context.Context, call, In) (string, error)) {
+func addTool[In any](server *mcp.Server, tools *toolset, tool mcp.Tool, run func(context.Context, call, In) (string, error)) {
+	asks := !tool.Annotations.ReadOnlyHint || tool.Name == getResultTool.Name
 	mcp.AddTool(server, &tool, func(ctx context.Context, request *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		progress := startProgress(ctx, request)
 		defer progress.stop()
-		visit, err := reach(ctx, !tool.Annotations.ReadOnlyHint)
+		ctx, cancel := context.WithTimeoutCause(ctx, patience, errOutOfTime)
+		defer cancel()
+		visit, err := tools.reach(ctx, asks)
+		if err != nil && outOfTime(ctx) {
+			err = errOutOfTime
+		}
 		if err != nil {
 			return nil, nil, err
 		}
 		defer visit.Leave()
-		text, err := run(ctx, call{visit, progress}, in)
+		text, err := run(ctx, call{visit, tools, progress}, in)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -1,7 +1,9 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,6 +16,7 @@ const heartbeat = 10 * time.Second
 type progress struct {
 	news chan string
 	done chan struct{}
+	last atomic.Value // the newest message
 }
 
 func startProgress(ctx context.Context, request *mcp.CallToolRequest) *progress {
@@ -43,10 +46,16 @@ func startProgress(ctx context.Context, request *mcp.CallToolRequest) *progress 
 
 // report drops its message rather than wait for a slow client.
 func (p *progress) report(message string) {
+	p.last.Store(message)
 	select {
 	case p.news <- message:
 	default:
 	}
+}
+
+func (p *progress) lastNews() string {
+	last, _ := p.last.Load().(string)
+	return cmp.Or(last, "they are waiting for their turn")
 }
 
 // stop waits for the last notification, since none may follow the result.

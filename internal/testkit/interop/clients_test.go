@@ -42,7 +42,7 @@ stall in a stream: no credit
 }
 
 func TestInteropMCPClients(t *testing.T) {
-	const want = `tools: ask conspire list_crows run_workflow search search_documents
+	const want = `tools: ask conspire get_result list_crows run_workflow search search_documents
 listed: yes
 ask: Walnuts.
 conspire: 2 answers
