@@ -107,7 +107,9 @@ type op struct {
 	owner bool
 	// limit bounds its body, if that is not a post's.
 	limit func(record.Limits) inflight.Limit
-	// raw describes a 200 that is not JSON, and is sent piece by piece.
+	// room is what a request without a body needs for its reply, if that may be large.
+	room int64
+	// raw describes a 200 that is not JSON.
 	raw *huma.Response
 }
 
@@ -177,7 +179,7 @@ func (o op) admit(r *http.Request, takesBody bool) error {
 	case o.owner && view.Who != crows.Owner:
 		return problem.OwnerOnly
 	case !takesBody:
-		return inflight.Expect(r.Context(), o.replyBytes(r))
+		return inflight.Expect(r.Context(), cmp.Or(o.room, inflight.ReplyBytes))
 	case o.limit == nil:
 		o.limit = inflight.PostLimit
 	}
@@ -188,18 +190,6 @@ func (o op) admit(r *http.Request, takesBody bool) error {
 	r.Body = inflight.Replay(body)
 	r.Header.Del("Content-Type") // a body is JSON whatever it is labelled: curl -d calls it a form
 	return inflight.Expect(r.Context(), 0)
-}
-
-// replyBytes gives the room that a request without a body needs for its reply.
-func (o op) replyBytes(r *http.Request) int64 {
-	switch {
-	case o.raw != nil:
-		return inflight.PieceBytes
-	case r.Method == http.MethodDelete:
-		return 0
-	default:
-		return inflight.PageBytes
-	}
 }
 
 // refusal gives err as a problem, and logs those that the owner must hear of.

@@ -15,12 +15,12 @@ import (
 )
 
 func (a *api) messageRoutes() {
-	serve(a, op{id: "listMessages", route: "GET /nests/{nest}/messages", summary: "Get a page of a nest's log, oldest first"}, listMessages)
-	serve(a, op{id: "listPins", route: "GET /nests/{nest}/pins", summary: "List a nest's pinned messages"}, listPins)
+	serve(a, op{id: "listMessages", route: "GET /nests/{nest}/messages", summary: "Get a page of a nest's log, oldest first", room: inflight.PageBytes}, listMessages)
+	serve(a, op{id: "listPins", route: "GET /nests/{nest}/pins", summary: "List a nest's pinned messages", room: inflight.PageBytes}, listPins)
 	serve(a, op{id: "pinMessage", route: "PUT /nests/{nest}/messages/{id}/pin", summary: "Keep a message in every prompt"}, setPin(true))
 	serve(a, op{id: "unpinMessage", route: "DELETE /nests/{nest}/messages/{id}/pin", summary: "Unpin a message"}, setPin(false))
 	serve(a, op{id: "eraseMessage", route: "DELETE /nests/{nest}/messages/{id}", summary: "Erase a message's text and files"}, eraseMessage)
-	serve(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word"}, search)
+	serve(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word", room: inflight.PageBytes}, search)
 	serve(a, op{id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes", raw: anyBytes()}, getAttachment)
 }
 
@@ -86,8 +86,7 @@ func download(name, mediaType string, size int, data io.Reader) writer {
 		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		ctx.SetHeader("Content-Security-Policy", "sandbox; default-src 'none'")
 		ctx.SetHeader("Cross-Origin-Resource-Policy", "same-origin")
-		inflight.Streaming(ctx.Context())
-		_, _ = io.Copy(ctx.BodyWriter(), data) // if the file goes meanwhile, Content-Length tells the client
+		inflight.Download(ctx.Context(), data)
 	}
 }
 

@@ -16,12 +16,12 @@ import (
 func (a *api) threadRoutes() {
 	serve(a, op{id: "postMessage", route: "POST /nests/{nest}/messages", summary: "Post a message, and get its thread", status: http.StatusCreated}, postMessage)
 	serve(a, op{id: "planMessage", route: "POST /nests/{nest}/plan", summary: "Learn who would answer a post; nothing is stored"}, planMessage)
-	serve(a, op{id: "getThread", route: "GET /nests/{nest}/messages/{id}", summary: "Get the thread that a message is part of"}, onThread(thread.View.Thread))
-	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread"}, onThread(thread.View.Cancel))
-	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try"}, onThread(thread.View.Retry))
+	serve(a, op{id: "getThread", route: "GET /nests/{nest}/messages/{id}", summary: "Get the thread that a message is part of", room: inflight.PageBytes}, onThread(thread.View.Thread))
+	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread", room: inflight.PageBytes}, onThread(thread.View.Cancel))
+	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try", room: inflight.PageBytes}, onThread(thread.View.Retry))
 	serve(a, op{id: "askAgain", route: "POST /nests/{nest}/messages/{id}/again", summary: "Ask for an answer again, also of another model"}, askAgain)
 	serve(a, op{id: "getReasoning", route: "GET /nests/{nest}/messages/{id}/reasoning", summary: "Get what a model thought on its way to a message"}, getReasoning)
-	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls"}, getTrace)
+	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls", room: inflight.PageBytes}, getTrace)
 }
 
 func postMessage(ctx context.Context, view *house.View, in *struct {

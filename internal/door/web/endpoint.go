@@ -15,14 +15,11 @@ import (
 type endpoint func(w http.ResponseWriter, r *http.Request, view *house.View) error
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := auth.Refusal(r.Context())
-	if err == nil {
-		err = inflight.Expect(r.Context(), inflight.PageBytes)
-	}
-	if err == nil {
-		err = e(w, r, auth.View(r.Context()))
-	}
-	if err != nil {
+	if refusal := auth.Refusal(r.Context()); refusal != nil {
+		problem.Write(w, refusal)
+	} else if err := inflight.Expect(r.Context(), inflight.PageBytes); err != nil {
+		problem.Write(w, err)
+	} else if err := e(w, r, auth.View(r.Context())); err != nil {
 		problem.Write(w, err)
 	}
 }

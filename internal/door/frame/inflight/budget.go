@@ -10,11 +10,12 @@ import (
 
 // The budget counts bytes as they are sent. Working on them takes about three times as many.
 const (
-	// total lets one caller use both shares while another sends the largest body.
-	total = bodyShare + replyShare + 2*bodyShare
-	// One caller's bodies and replies have a share each, so that uploading does not keep them from reading.
-	bodyShare  = 50 << 20
-	replyShare = 24 << 20
+	// Each caller has three shares, so that uploading or downloading does not keep them from reading.
+	bodyShare     = 50 << 20
+	replyShare    = 24 << 20
+	downloadShare = 8 << 20
+	// total lets one caller use all of theirs while another sends the largest body.
+	total = bodyShare + replyShare + downloadShare + 2*heaviest
 )
 
 // Budget is the room for bytes in flight. Nobody gets more than their share, nor more than half of
@@ -25,7 +26,7 @@ type Budget struct {
 	waiting []*claim // in the order of their turns
 }
 
-// account is one caller's bodies, or their replies.
+// account is one of a caller's shares.
 type account struct {
 	who   string
 	share int64

@@ -16,9 +16,11 @@ const (
 	// A body or a write of up to lightBytes costs no more than its connection does, and is not counted.
 	lightBytes = 16 << 10
 
-	// PageBytes is about the most that a page of messages holds, and PieceBytes what a download holds.
-	PageBytes  = 4 << 20
-	PieceBytes = 256 << 10
+	// ReplyBytes is the room for an ordinary reply. PageBytes is for a page of messages, with its JSON.
+	ReplyBytes = 1 << 20
+	PageBytes  = 8 << 20
+	// downloadBytes is what a download holds of its file at a time, at most.
+	downloadBytes = 1 << 20
 
 	// patience is how long a request may wait for room, and then how long its body may take to arrive.
 	patience = 2 * time.Minute
@@ -39,9 +41,8 @@ type exchange struct {
 	unread bool // a large body may still be arriving
 	cutOff bool // it was refused meanwhile
 
-	writing  sync.Mutex
-	reply    claim
-	streamed int64 // what the reply holds between writes
+	writing sync.Mutex
+	reply   claim
 }
 
 type exchangeKey struct{}
@@ -70,16 +71,23 @@ func (b *Budget) Serve(who string, h http.Handler, w http.ResponseWriter, r *htt
 
 // Expect waits for room for a reply that is yet to be made. The room is held until the first write.
 func Expect(ctx context.Context, size int64) error {
-	e := exchangeOf(ctx)
-	e.reply.resize(0)
-	return wait(ctx, &e.reply, size)
+	return wait(ctx, &exchangeOf(ctx).reply, size)
 }
 
 // Pause gives back the room that Expect took, for a request that will now wait for the crows.
 func Pause(ctx context.Context) { exchangeOf(ctx).reply.resize(0) }
 
-// Streaming notes that the reply holds a piece in memory for as long as it is being sent.
-func Streaming(ctx context.Context) { exchangeOf(ctx).streamed = PieceBytes }
+// Download sends the headers at once, and a file piece by piece once there is room. If it cannot send
+// all of it, the client learns that from the Content-Length.
+func Download(ctx context.Context, file io.Reader) {
+	e := exchangeOf(ctx)
+	e.reply.resize(0)
+	room := claim{budget: e.reply.budget, account: account{e.reply.account.who, downloadShare}}
+	defer room.resize(0)
+	if e.conn.Flush() == nil && wait(ctx, &room, downloadBytes) == nil {
+		_, _ = io.Copy(e, file)
+	}
+}
 
 func wait(ctx context.Context, c *claim, size int64) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -102,12 +110,10 @@ func (e *exchange) WriteHeader(status int) {
 func (e *exchange) Write(data []byte) (written int, err error) {
 	e.writing.Lock()
 	defer e.writing.Unlock()
-	held := e.streamed
+	defer e.reply.resize(0)
 	if len(data) > lightBytes {
-		held += int64(len(data))
+		e.reply.resize(int64(len(data)))
 	}
-	e.reply.resize(held)
-	defer e.reply.resize(e.streamed)
 	for part := range slices.Chunk(data, writeBytes) {
 		_ = e.conn.SetWriteDeadline(time.Now().Add(writeTime))
 		n, err := e.ResponseWriter.Write(part)

@@ -90,6 +90,8 @@ type stuckWriter struct {
 	until context.Context
 }
 
+func (stuckWriter) Flush() {}
+
 func (w stuckWriter) Write([]byte) (int, error) {
 	<-w.until.Done()
 	return 0, w.until.Err()
@@ -111,6 +113,23 @@ func TestUnreadRepliesHoldUpOnlyTheirReader(t *testing.T) {
 		hangUp()
 		synctest.Wait()
 		c.want("bo", "bo", "ada")
+	})
+}
+
+func TestUnreadDownloadsTakeTurnsAndLeaveRoomToRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &crowd{t: t}
+		for range 20 {
+			file := strings.NewReader("walnuts")
+			go c.Serve("ada", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { Download(r.Context(), file) }),
+				stuckWriter{httptest.NewRecorder(), t.Context()}, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
+		}
+		synctest.Wait()
+		c.read("ada")
+		c.want("ada")
+		if c.held[account{"ada", downloadShare}] != downloadShare || len(c.waiting) != 20-downloadShare/downloadBytes {
+			t.Errorf("%d wait, beside %v", len(c.waiting), c.held)
+		}
 	})
 }
 
