@@ -55,6 +55,7 @@ func (en *engine) jobKinds(notifier unattended.Notifier) map[string]jobs.Kind {
 		}},
 	}
 	if !en.plugs.Brief {
+		kinds[library.RereadJob] = jobs.Kind{Run: en.Library.Reread}
 		kinds[unattended.TickJob] = jobs.Kind{Run: func(ctx context.Context, job store.Job) error {
 			en.beforeTurn()
 			return unattended.Ticker{Store: en.Store, Poster: en.house.Poster}.Tick(ctx, job)
@@ -89,6 +90,11 @@ func (en *engine) start() error {
 	}
 	if err := en.embedAll(); err != nil {
 		return err
+	}
+	if !en.plugs.Brief {
+		if err := en.Library.RereadAll(); err != nil { // such as on a full disk, which must not keep it from starting
+			en.Log.Warn("documents are not read again until the next start", "error", err)
+		}
 	}
 	return en.Store.Start(en.Alive, store.Host{
 		Alone:   func() error { return closer.Sweep(en.Alive, 0) },

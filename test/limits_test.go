@@ -57,6 +57,7 @@ func TestAReplyIsBounded(t *testing.T) {
 	r.brain.script("Hugin", using(slices.Repeat([]string{"read"}, 2000)...), "done")
 	equal(t, "replies", shape(r.run(crows.Post{Body: "@Hugin go", Fresh: true})), "Hugin deliver")
 	equal(t, "tool calls", len(book.ran), 32)
+	holds(t, r.brain.last().text(), "This call and all after it in your reply were not run")
 }
 
 func TestClosingGivesReservationsBack(t *testing.T) {

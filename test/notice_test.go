@@ -21,6 +21,7 @@ import (
 // mailbox takes the notices for "good". Any other of its addresses hangs.
 type mailbox struct {
 	others []string
+	gone   bool
 
 	mu      sync.Mutex
 	down    bool
@@ -40,6 +41,9 @@ func (m *mailbox) Notify(ctx context.Context, address string, n unattended.Notic
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tries = append(m.tries, time.Now())
+	if m.gone {
+		return unattended.ErrAddressGone
+	}
 	if m.down {
 		return errors.New("it is down")
 	}
@@ -173,5 +177,18 @@ func TestAProcessThatRunsNothingQueuesNotices(t *testing.T) {
 		check(command.Close(r.ctx))
 		pass(time.Second)
 		equal(t, "notices", len(box.taken()), 1)
+	})
+}
+
+func TestAnAddressThatIsGoneIsTriedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box := &mailbox{gone: true}
+		r := newRig(t, "Hugin", crows.WithNotifier(box))
+		r.brain.script("Hugin", "yes")
+		r.ask("@Hugin one")
+		pass(20 * time.Minute)
+		equal(t, "shown as given up", must(r.View().Unattended.UnsentNotices(r.ctx))[0].GivenUp, true)
+		r.downUntil("2000-01-10 00:00:00")
+		equal(t, "notices and tries", []int{len(must(r.View().Unattended.UnsentNotices(r.ctx))), len(box.tries)}, []int{0, 1})
 	})
 }

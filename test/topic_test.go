@@ -166,7 +166,8 @@ func TestWhoMayDeleteATopic(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "Hugin")
 		r.brain.script("Hugin", gated(nil, ""))
-		ada, own, shared := r.person("ada"), r.topic(""), r.topic("")
+		ada := r.person("ada")
+		own, shared := must(ada.CreateTopic(r.ctx, "n", crows.NewTopic{})).ID, must(ada.CreateTopic(r.ctx, "n", crows.NewTopic{})).ID
 		running := must(ada.Post(r.ctx, "n", crows.Post{Topic: own, Body: "@Hugin go"})).Message
 		must(ada.Post(r.ctx, "n", crows.Post{Topic: shared, Body: "x", Kind: crows.Say}))
 		r.send(crows.Post{Topic: shared, Body: "y", Kind: crows.Say})

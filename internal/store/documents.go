@@ -16,6 +16,8 @@ type Documents interface {
 	CountDocuments(room int64) (int, error)
 	// Document gives one, or ErrNotFound.
 	Document(room int64, path string) (record.Document, error)
+	// SaveDocument replaces the record of a document by one with the same path, version, size and passages.
+	SaveDocument(room int64, doc record.Document) error
 	// DocumentData gives a document's bytes, or ErrNotFound if that version is gone.
 	DocumentData(room int64, doc record.Document) ([]byte, error)
 	// DocumentPassages gives at most limit of a document's passages in order, from its n-th on.

@@ -22,6 +22,8 @@ type Turns interface {
 	Turns(room, root int64) ([]record.Turn, error)
 	// Unclosed gives the Held and Open turns of a room, or with room 0 of all, in key order.
 	Unclosed(room int64) ([]record.Turn, error)
+	// Parked gives those of all rooms that wait for an approval, in key order.
+	Parked() ([]record.Turn, error)
 	// Backlog counts the Held and Open turns. In a Write, concurrent callers cannot together add
 	// turns past limit unnoticed.
 	Backlog(limit int) (int, error)

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/rules/record"
 )
 
 // wiki is a server over HTTP that wants a key, and forgets its sessions at a restart.
@@ -85,6 +88,9 @@ func TestALostOrOversizedAnswerIsNotAskedForAgain(t *testing.T) {
 	f := reaching(t, w.URL, peerKey)
 	_, err := f.Run(t.Context(), "wiki/look", []byte(`{"times": 0}`))
 	wantError(t, err, "whether the tool ran is unknown")
+	if !errors.Is(err, record.ErrOutcomeUnknown) {
+		t.Errorf("%v is not marked as an unknown outcome", err)
+	}
 	_, err = f.Run(t.Context(), "wiki/look", []byte(`{"times": 6000000}`))
 	wantError(t, err, "more than 16 MiB")
 	if got := f.must("wiki/look", `{"times": 1}`); got != "caw" || w.calls.Load() != 3 {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/rules/record"
 )
 
 const (
@@ -85,7 +87,7 @@ func (s *server) call(ctx context.Context, tool string, arguments json.RawMessag
 		cause = fmt.Sprintf("it gave no answer in %s, its timeout in crows.yaml", timeout)
 	}
 	s.box.log.Warn("tool call failed", "server", s.name, "tool", tool, "cause", cause)
-	return nil, fmt.Errorf("the tool server %s failed (%s), so whether the tool ran is unknown; it is restarted when next needed", s.name, cause)
+	return nil, fmt.Errorf("the tool server %s failed (%s), so %w; it is restarted when next needed", s.name, cause, record.ErrOutcomeUnknown)
 }
 
 // acquire gives a working link, which the caller must release, and its tools. A link that broke

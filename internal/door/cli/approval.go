@@ -49,7 +49,11 @@ func wish(s *screen.Screen, approval crows.Approval) screen.Styled {
 		indent = "  "
 	}
 	arguments, _ := screen.JSON(approval.Arguments, indent) // what was read from JSON can be written as JSON
-	return screen.Sprintf("%s (in %s) wants to run %s with %s", s.Name(approval.Crow), approval.Nest, s.Bold(toolOf(approval)), arguments)
+	call := screen.Sprintf("%s (in %s) wants to run %s with %s", s.Name(approval.Crow), approval.Nest, s.Bold(toolOf(approval)), arguments)
+	if approval.Warning != "" {
+		return screen.Sprintf("%s\n%s", call, approval.Warning)
+	}
+	return call
 }
 
 func outcome(s *screen.Screen, approval crows.Approval, d crows.Decision) screen.Styled {

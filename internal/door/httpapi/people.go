@@ -25,6 +25,7 @@ func (a *api) getMe(ctx context.Context, view *house.View, _ *none) (wire.Me, er
 	g := view.Limits()
 	me := wire.Me{
 		Name:     view.Who,
+		AddedAt:  view.Since,
 		Owner:    view.Who == crows.Owner,
 		Version:  a.Version,
 		HasModel: a.Connector != nil && len(a.Connector.List().Providers) > 0,
@@ -43,6 +44,7 @@ func (a *api) getMe(ctx context.Context, view *house.View, _ *none) (wire.Me, er
 	}
 	unsent, _ := view.Unattended.UnsentNotices(ctx) // a person gets none, and a store that fails must not hide the rest
 	me.FailedNotices = len(slices.DeleteFunc(unsent, func(n unattended.UnsentNotice) bool { return n.Failures == 0 }))
+	me.Approvals, _ = view.Approvals.IDs(ctx) // likewise
 	return me, nil
 }
 

@@ -9,6 +9,8 @@ interface Me {
   has_model: boolean;
   dry_run: boolean;
   settings_problem?: string;
+  added_at?: string;
+  approvals?: string[];
   limits: { max_body_bytes: number; max_attachment_bytes: number; max_document_bytes: number; murder_size: number; max_conspiracy: number; max_rounds: number };
 }
 
@@ -39,7 +41,7 @@ interface Topic {
 
 interface ToolOutcome {
   tool: string;
-  state: "ran" | "failed" | "denied";
+  state: "ran" | "failed" | "denied" | "unknown";
   allowed?: boolean;
 }
 
@@ -205,6 +207,7 @@ interface Approval {
   /** As indented JSON. */
   arguments: string;
   aside?: boolean;
+  warning?: string;
   /** Set where what waits is a workflow step's draft, which is its text. */
   step?: string;
   draft?: string;

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
@@ -20,12 +21,17 @@ type Viewer struct {
 	Store  store.Store
 	Limits func() record.Limits
 	Who    string
+	// Since is when they were added, and zero for the owner. What is older and bears their name is a removed person's.
+	Since time.Time
 	// Holder checks that their token or session is still good. It is nil for the program that holds the flock.
 	Holder Credentials
 }
 
-// Credentials gives the name of whoever holds a token or a session, or says why nobody does.
-type Credentials func(store.Tx) (string, error)
+// Credentials gives whoever holds a token or a session, or says why nobody does.
+type Credentials func(store.Tx) (store.Person, error)
+
+// Is reports whether a name, as it was used at some time, stood for the viewer.
+func (v *Viewer) Is(name string, at time.Time) bool { return name == v.Who && !at.Before(v.Since) }
 
 // OwnerOnly refuses a deed, such as "delete a nest", to all but the owner.
 func (v *Viewer) OwnerOnly(deed string) error {
@@ -37,10 +43,18 @@ func (v *Viewer) OwnerOnly(deed string) error {
 
 // AuthorOnly lets a person act on their own messages, and the owner on all.
 func (v *Viewer) AuthorOnly(entry *record.Entry, deed string) error {
-	if v.Who != record.Owner && (entry.Author != v.Who || entry.ByCrow()) {
-		return refusal.New(refusal.Forbidden, "this is %s's, and only its author or the owner may %s", entry.Author, deed)
+	if v.Who != record.Owner && (!v.Is(entry.Author, entry.CreatedAt) || entry.ByCrow()) {
+		return refusal.New(refusal.Forbidden, "this is %s's, and only its author or the owner may %s", Other(entry.Author, v.Who), deed)
 	}
 	return nil
+}
+
+// Other names an author to someone else, who may have the same name.
+func Other(author, reader string) string {
+	if author == reader {
+		return "an earlier " + author
+	}
+	return author
 }
 
 // Sees reports whether a room is one of the viewer's nests.

@@ -4,10 +4,8 @@ package approvals
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"crows.example/crows/internal/nest/access"
@@ -17,7 +15,6 @@ import (
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 )
 
@@ -28,88 +25,11 @@ type View struct {
 	Threads *thread.Keeper
 }
 
-// Approval waits for a person's word: a tool call for the owner's, or a workflow's draft, which has
-// a Step, for theirs or that of whoever posted.
-type Approval struct {
-	ID        string         `json:"id"`
-	Nest      string         `json:"nest"`
-	Thread    string         `json:"thread"`
-	Crow      string         `json:"crow"`
-	Server    string         `json:"server"`
-	Tool      string         `json:"tool"`
-	Arguments map[string]any `json:"arguments"`
-	// Aside is set where the thread is in a hidden nest, and so cannot be opened.
-	Aside bool `json:"aside,omitempty"`
-
-	Step  string `json:"step,omitempty"`
-	Item  int    `json:"item,omitempty"`
-	Draft string `json:"draft,omitempty"` // the ID of its message
-	Text  string `json:"text,omitempty"`  // and its body
-}
-
 // Decision is a person's word on an approval.
 type Decision struct {
 	Allow bool `json:"allow"`
 	// Note sends a draft that is not allowed back to its crow. Without one, its step is unapproved.
 	Note string `json:"note,omitempty"`
-}
-
-// Approvals gives what waits for the caller.
-func (v View) Approvals(ctx context.Context) ([]Approval, error) {
-	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) ([]Approval, error) {
-		owed, err := tx.Unclosed(0)
-		if err != nil {
-			return nil, err
-		}
-		approvals := []Approval{}
-		for _, turn := range slices.DeleteFunc(owed, func(t record.Turn) bool { return !t.Parked }) {
-			t, err := tx.Thread(turn.Room, turn.Root)
-			if errors.Is(err, store.ErrNotFound) || err == nil && !v.decides(t, turn) {
-				continue
-			}
-			if err != nil {
-				return nil, err
-			}
-			more, err := Of(t, t.Turns[turn.N])
-			if err != nil {
-				return nil, err
-			}
-			approvals = append(approvals, more...)
-		}
-		return approvals, nil
-	})
-}
-
-// decides reports whether the caller may decide what a turn waits for.
-func (v View) decides(t record.Thread, turn record.Turn) bool {
-	return v.Who == record.Owner || turn.Purpose == record.ToConfirm && t.Root().Author == v.Who && (v.Sees(t.Room) || t.Room.Hidden != nil)
-}
-
-// Of gives what a turn waits for, if it still does.
-func Of(t record.Thread, turn record.Turn) (approvals []Approval, err error) {
-	a := Approval{ID: turn.ApprovalID(0), Nest: t.Room.Account(), Thread: t.Root().ID, Crow: t.Room.Renames.Turn(turn).Crow, Aside: t.Room.Hidden != nil}
-	switch {
-	case !turn.Parked: // no longer
-		return nil, nil
-	case turn.Purpose == record.ToConfirm:
-		draft := workflow.Of(t, t.Entry(turn.Request)).Draft(turn)
-		a.Crow, a.Step, a.Item, a.Draft, a.Text, a.Arguments = draft.Author, turn.Step, turn.Item, draft.ID, draft.Body, map[string]any{}
-		return []Approval{a}, nil
-	}
-	for i, use := range turn.Work.LastUses() {
-		if use.State != record.Asking {
-			continue
-		}
-		a.ID, a.Arguments = turn.ApprovalID(i), nil
-		a.Server, a.Tool, _ = strings.Cut(use.Tool, "/")
-		decoder := json.NewDecoder(strings.NewReader(use.Arguments))
-		decoder.UseNumber() // the owner approves the very digits that the tool will get
-		if err := decoder.Decode(&a.Arguments); err != nil {
-			return nil, err
-		}
-		approvals = append(approvals, a)
-	}
-	return approvals, nil
 }
 
 // Decide lets a waiting tool call run or tells the model that it may not; or it confirms a draft,

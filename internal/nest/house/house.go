@@ -3,6 +3,7 @@ package house
 
 import (
 	"context"
+	"time"
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/nest/approvals"
@@ -33,6 +34,7 @@ type House struct {
 // View is all of Crows as one person sees it. Each part checks their rights itself.
 type View struct {
 	Who    string
+	Since  time.Time
 	Limits func() record.Limits
 
 	Approvals  approvals.View
@@ -57,7 +59,7 @@ func (h *House) View(viewer *access.Viewer) *View {
 	w := h.Workers
 	watching := watch.View{Viewer: viewer, Hub: h.Hub, Alive: w.Alive}
 	return &View{
-		Who: viewer.Who, Limits: viewer.Limits, house: h,
+		Who: viewer.Who, Since: viewer.Since, Limits: viewer.Limits, house: h,
 
 		Approvals:  approvals.View{Viewer: viewer, Threads: w.Threads},
 		Asides:     asides.View{Viewer: viewer, Poster: h.Poster, Watch: watching, Closer: h.AsideCloser()},

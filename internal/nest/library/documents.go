@@ -46,11 +46,16 @@ type View struct {
 
 const maxPathBytes = 1024
 
+// MaxDocuments is how many documents a nest may have.
+const MaxDocuments = 50_000
+
 // PutDocument adds a file to a nest's documents, or replaces the one that has its name, which is a
 // path such as hr/leave.md. Once it returns, the next question finds it. folder names the synced
 // folder that it comes from, or is "".
 func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, folder string) (record.Document, error) {
-	room, err := v.RoomNamed(ctx, nest)
+	room, err := access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (*record.Room, error) {
+		return room, checkCount(tx, room, file.Name)
+	})
 	if err != nil {
 		return record.Document{}, err
 	}
@@ -67,6 +72,9 @@ func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, 
 		if err := v.stillAllowed(room)(tx); err != nil {
 			return err
 		}
+		if err := checkCount(tx, room, in.Path); err != nil { // others may have added some meanwhile
+			return err
+		}
 		return v.Library.queueEmbedding(tx, room.ID)
 	}
 	doc, err := v.Store.PutDocument(ctx, in)
@@ -74,6 +82,18 @@ func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, 
 		return record.Document{}, access.ErrNestGone
 	}
 	return doc, store.Explain(err)
+}
+
+// checkCount refuses a new path in a nest that is full.
+func checkCount(tx store.Tx, room *record.Room, path string) error {
+	count, err := tx.CountDocuments(room.ID)
+	if err != nil || count < MaxDocuments {
+		return err
+	}
+	if _, err := tx.Document(room.ID, documentPath(path)); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return refusal.New(refusal.TooLarge, "the nest %s has %d documents, the most that a nest may have; delete some, or add this one to another nest", room.Name, count)
 }
 
 func (v View) readDocument(ctx context.Context, file record.Upload, folder string) (in store.NewDocument, err error) {
@@ -86,19 +106,26 @@ func (v View) readDocument(ctx context.Context, file record.Upload, folder strin
 	case len(file.Data) > limit:
 		return in, refusal.New(refusal.TooLarge, "%s has %d bytes, and MaxDocumentBytes is %d; split it, or raise that guardrail", path, len(file.Data), limit)
 	}
-	mediaType, passages, err := extract.Passages(plug.WithPerson(ctx, v.Who), path, file.Data, v.Library.PDF)
+	in.Document = record.Document{Path: path, SHA256: record.Digest(file.Data), Folder: words.Storable(folder), AddedBy: v.Who, AddedAt: time.Now().UTC().Truncate(time.Microsecond)}
+	in.Data = file.Data
+	err = v.Library.cut(plug.WithPerson(ctx, v.Who), &in)
 	if ctx.Err() != nil {
 		return in, ctx.Err()
 	}
 	if err != nil {
 		return in, refusal.New(refusal.BadAttachment, "cannot read %s: %v", path, err)
 	}
-	in.Document = record.Document{Path: path, Type: mediaType, SHA256: record.Digest(file.Data), Folder: words.Storable(folder), AddedBy: v.Who, AddedAt: time.Now().UTC().Truncate(time.Microsecond)}
-	in.Data, in.Cut = file.Data, make([]record.Passage, len(passages))
+	return in, nil
+}
+
+// cut reads a document's bytes into passages.
+func (b *Library) cut(ctx context.Context, in *store.NewDocument) error {
+	mediaType, passages, err := extract.Passages(ctx, in.Path, in.Data, b.PDF)
+	in.Type, in.Reader, in.Cut = mediaType, extract.Edition, make([]record.Passage, len(passages))
 	for i, p := range passages {
 		in.Cut[i] = record.Passage{At: words.Storable(p.At), Text: words.Storable(p.Text)}
 	}
-	return in, nil
+	return err
 }
 
 // documentPath makes one path of the two ways in which file systems write accents.

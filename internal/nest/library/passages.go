@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"crows.example/crows/internal/nest/messages"
@@ -128,19 +127,27 @@ func (l Reader) SearchDocuments(query string) (record.ToolOutput, error) {
 	return record.ToolOutput{Text: fmt.Sprintf("Passages found: %d.", len(found)), Passages: found}, err
 }
 
-// ReadDocument is the tool read_document.
+// ReadDocument is the tool read_document. It loads only the passages that it gives.
 func (l Reader) ReadDocument(path, at string) (record.ToolOutput, error) {
-	all, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) {
+	var (
+		out     record.ToolOutput
+		problem error // for the model, and no failure of the store
+	)
+	err := l.library.Store.Read(l.ctx, func(tx store.Tx) error {
 		doc, err := tx.Document(l.room.ID, documentPath(words.Storable(path)))
 		if errors.Is(err, store.ErrNotFound) {
-			return nil, refusal.New(refusal.NotFound, "there is no document %q; use a path that search_documents gives", words.Brief(path))
+			return refusal.New(refusal.NotFound, "there is no document %q; use a path that search_documents gives", words.Brief(path))
 		} else if err != nil {
-			return nil, err
+			return err
 		}
-		return tx.DocumentPassages(l.room.ID, doc, 1, math.MaxInt32)
+		out, problem = grant.Text{
+			Count: doc.Passages,
+			From:  func(n, limit int) ([]record.Passage, error) { return tx.DocumentPassages(l.room.ID, doc, n, limit) },
+			Where: func(fits func(string) bool, limit int) ([]record.Passage, error) {
+				return tx.PassagesAt(l.room.ID, doc, fits, limit)
+			},
+		}.Read(at)
+		return nil
 	})
-	if err != nil {
-		return record.ToolOutput{}, err
-	}
-	return grant.Read(all, at)
+	return out, cmp.Or(store.Explain(err), problem)
 }

@@ -93,7 +93,7 @@ func (v View) mentionsIn(tx store.Tx, room *record.Room, unread []Unread) ([]int
 	names := slices.Concat(room.Members, room.People, []string{record.Owner, record.Quill})
 	for _, e := range entries {
 		isUnread := slices.ContainsFunc(unread, func(u Unread) bool { return u.Topic == e.Topic && e.Seq > u.After })
-		if isUnread && !e.ByCrow() && e.Author != v.Who && slices.Contains(mention.Find(mention.Prose(e.Body), names).Names, v.Who) {
+		if isUnread && !e.ByCrow() && !e.CreatedAt.Before(v.Since) && e.Author != v.Who && slices.Contains(mention.Find(mention.Prose(e.Body), names).Names, v.Who) {
 			seqs = append(seqs, e.Seq)
 		}
 	}

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/words"
 )
 
 // JSON is the default format.
@@ -40,55 +40,58 @@ func whole(n unattended.Notice, link string) (http.Header, []byte) {
 	}{n, link})
 }
 
-// Slack reads mentions and links between < and >, so escaping them leaves only text.
-var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
 func slack(n unattended.Notice, link string) (http.Header, []byte) {
-	text := chat(n, link, slackCharacters, func(r rune) int { return utf8.RuneCountInString(slackEscaper.Replace(string(r))) })
-	return asJSON(map[string]any{"text": slackEscaper.Replace(text), "link_names": false, "unfurl_links": false, "unfurl_media": false})
+	text := chat(n, link, slackMarkup, slackCharacters, utf8.RuneCountInString)
+	return asJSON(map[string]any{"text": text, "link_names": false, "unfurl_links": false, "unfurl_media": false})
 }
 
 func discord(n unattended.Notice, link string) (http.Header, []byte) {
 	const suppressEmbeds = 1 << 2 // or Discord would fetch any address that a model wrote
-	return asJSON(map[string]any{
-		"content": chat(n, link, discordUnits, utf16.RuneLen), "allowed_mentions": map[string][]string{"parse": {}}, "flags": suppressEmbeds,
-	})
+	text := chat(n, link, discordMarkup, discordUnits, func(text string) int { return len(utf16.Encode([]rune(text))) })
+	return asJSON(map[string]any{"content": text, "allowed_mentions": map[string][]string{"parse": {}}, "flags": suppressEmbeds})
 }
 
 func ntfy(n unattended.Notice, link string) (http.Header, []byte) {
-	title, text := summary(n)
+	title, parts := summary(n)
 	return http.Header{
 		"Content-Type": {"text/plain; charset=utf-8"}, "Title": {mime.BEncoding.Encode("UTF-8", title)}, "Click": {link},
-	}, []byte(clip(text, ntfyBytes, utf8.RuneLen))
+	}, []byte(fit(parts, ntfyBytes, func(text string) int { return len(text) }, noMarkup.parts))
 }
 
 // Mattermost and others take Slack's format, and ping for a bare @name.
 var atName = regexp.MustCompile(`(\B|_)@([\pL\pN_&!])`)
 
 // chat gives a notice as one text that is within a limit and mentions nobody, and ends in its link.
-func chat(n unattended.Notice, link string, limit int, weigh func(rune) int) string {
-	title, text := summary(n)
-	text = atName.ReplaceAllString(title+"\n\n"+text, "$1@\u200b$2")
-	end := "\n\n" + link
-	for _, r := range end {
-		limit -= weigh(r)
-	}
-	return clip(text, limit, weigh) + end
+func chat(n unattended.Notice, link string, m markup, limit int, weigh func(string) int) string {
+	title, parts := summary(n)
+	return fit(parts, limit, weigh, func(parts []part) string {
+		return words.Paragraphs(atName.ReplaceAllString(words.Paragraphs(m.escape(title), m.parts(parts)), "$1@\u200b$2"), m.escape(link))
+	})
 }
 
-// clip cuts a text whose characters weigh more than limit, and marks the cut.
-func clip(text string, limit int, weigh func(rune) int) string {
-	cut := 0
-	for i, r := range text {
-		if limit >= weigh('…') {
-			cut = i
+// fit writes as much of some parts as keeps within a limit. It cuts their Markdown and not what is
+// written, so that no link or block of code is left open.
+func fit(parts []part, limit int, weigh func(string) int, write func([]part) string) string {
+	for room := limit; ; {
+		text := write(firstOf(parts, room))
+		if weigh(text) <= limit || room <= 0 {
+			return text
 		}
-		limit -= weigh(r)
-		if limit < 0 {
-			return text[:cut] + "…"
-		}
+		room = room * limit / weigh(text)
 	}
-	return text
+}
+
+// firstOf gives the first characters of some parts, and marks the cut.
+func firstOf(parts []part, room int) (kept []part) {
+	for _, p := range parts {
+		room -= utf8.RuneCountInString(p.label)
+		text := []rune(p.markdown)
+		if len(text) > room {
+			return append(kept, part{p.label, string(text[:max(room, 0)]) + "…"})
+		}
+		kept, room = append(kept, p), room-len(text)
+	}
+	return kept
 }
 
 func asJSON(value any) (http.Header, []byte) {

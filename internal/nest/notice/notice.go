@@ -110,6 +110,10 @@ func (a Address) Send(ctx context.Context, n unattended.Notice, link string) err
 	if err != nil {
 		return a.unreachable(err)
 	}
+	if query := request.URL.Query(); a.Format == "discord" { // or it answers 204 to a message that it then fails to save
+		query.Set("wait", "true")
+		request.URL.RawQuery = query.Encode()
+	}
 	request.Header = header
 	header.Set("User-Agent", "Crows")
 	a.sign(header, n.ID, body)
@@ -122,6 +126,9 @@ func (a Address) Send(ctx context.Context, n unattended.Notice, link string) err
 		return nil
 	}
 	err = refused(response.StatusCode)
+	if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone {
+		return fmt.Errorf("%w; %w", err, unattended.ErrAddressGone)
+	}
 	if wait, _ := strconv.ParseFloat(response.Header.Get("Retry-After"), 64); wait >= 1 {
 		return jobs.After(time.Duration(min(wait, longestRetryAfter.Seconds())*float64(time.Second)), err)
 	}

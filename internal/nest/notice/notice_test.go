@@ -2,12 +2,14 @@ package notice
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,6 +73,38 @@ func TestChatFormatsMentionNobodyAndKeepToTheirLimits(t *testing.T) {
 	}
 }
 
+func plain(n unattended.Notice) string {
+	title, parts := summary(n)
+	return title + "\n" + noMarkup.parts(parts)
+}
+
+func TestEachChatGetsItsOwnMarkup(t *testing.T) {
+	const text = "## The **plan**\n\n**Ship** *it*, ~~not~~ `a<b` 2\\*3 [here](https://a.example/?b&c), [all](!channel).\n\n" +
+		"3. one\n   - [x] two\n\n| a | b |\n|---|---|\n| 1 | |\n\n> said\n\n```go\nx **y**"
+	const rest = "\n\n3. one\n    • ☑ two\n\na | b\n1 | \n\n"
+	for wanted, m := range map[string]markup{
+		"Hugin:\n*The plan*\n\n*Ship* _it_, ~not~ `a&lt;b` 2*3 <https://a.example/?b&amp;c|here>, all (!channel)." + rest + "> said\n\n```\nx **y**\n```":  slackMarkup,
+		"Hugin:\n**The plan**\n\n**Ship** _it_, ~~not~~ `a<b` 2\\*3 here (https://a.example/?b&c), all (!channel)." + rest + "> said\n\n```\nx **y**\n```": discordMarkup,
+		"Hugin:\nThe plan\n\nShip it, ~~not~~ a<b 2*3 here (https://a.example/?b&c), all (!channel)." + rest + "> said\n\nx **y**":                         noMarkup,
+	} {
+		want.Equal(t, "written", m.parts([]part{quote("Hugin", text)}), wanted)
+	}
+	_, cut := slack(answered("```\n"+strings.Repeat("code\n", 9000)+"```"), "link")
+	want.Holds(t, string(cut), "…\\n```\\n\\nlink")
+}
+
+func TestDiscordIsAskedToConfirmAndAGoneAddressSaysSo(t *testing.T) {
+	for status, gone := range map[int]bool{404: true, 410: true, 400: false, 503: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			want.Equal(t, "query", r.URL.RawQuery, "thread_id=7&wait=true")
+			w.WriteHeader(status)
+		}))
+		err := Address{URL: server.URL + "/?thread_id=7", Format: "discord"}.Send(t.Context(), answered("hi"), "")
+		want.Equal(t, fmt.Sprint("gone after ", status), errors.Is(err, unattended.ErrAddressGone), gone)
+		server.Close()
+	}
+}
+
 func TestASummaryTellsWhatMatters(t *testing.T) {
 	n := answered("")
 	n.Thread.Message.Steps = []crows.Step{{ID: "draft"}}
@@ -79,17 +113,23 @@ func TestASummaryTellsWhatMatters(t *testing.T) {
 		{Author: "Soot", Kind: crows.Deliver, Step: "draft", Round: 1, Review: crows.Revise, Body: "No."},
 		{Author: "Quill", Body: "The closing.", Outcome: map[string]crows.Outcome{"draft": crows.StepUnapproved}},
 	}
-	_, text := summary(n)
-	want.Equal(t, "workflow", text, "owner: @Hugin go\n\nStep draft: unapproved.\n\nHugin: The draft.")
+	want.Equal(t, "workflow", plain(n), "Not approved in 巢 <1>: news\nowner: @Hugin go\n\nStep draft: unapproved.\n\nSoot on draft: No.\n\nHugin: The draft.")
+	n.Thread.Replies[0].Body = strings.Repeat("A long draft. ", 9000)
+	_, cut := discord(n, "")
+	want.Holds(t, string(cut), "Soot on draft: No.")
+	n.Thread.Replies = slices.Insert(n.Thread.Replies, 2, crows.Message{Author: "Soot", Kind: crows.Deliver, Step: "draft", Round: 2, Review: crows.Approve})
+	n.Thread.Replies[3].Outcome["draft"] = crows.StepDone
+	want.Holds(t, plain(n), "Done in", "!No.")
+
+	n.Type, n.Thread.Replies = unattended.OnStalled, []crows.Message{{Author: "Hugin", Stall: crows.StallCancelled, Body: "Stopped by owner."}}
+	want.Holds(t, plain(n), "Stopped in", "!Stalled")
 
 	n.Type, n.Thread.Replies = unattended.OnStalled, []crows.Message{{Author: "Hugin", Stall: crows.StallTimeout, Body: "Too slow."}, {Author: "Soot", Body: "Yes."}}
-	_, text = summary(n)
-	want.Holds(t, text, "Hugin: Too slow.")
+	want.Holds(t, plain(n), "Stalled in", "Hugin: Too slow.")
 
 	n.Type, n.Thread.Message.Asked = unattended.OnSettled, []string{"Hugin", "Soot"}
 	n.Thread.Replies = append(n.Thread.Replies, crows.Message{Author: "Hugin", Body: "No."})
-	_, text = summary(n)
-	want.Holds(t, text, "Soot: Yes.\n\nHugin: No.", "!Too slow.")
+	want.Holds(t, plain(n), "Soot: Yes.\n\nHugin: No.", "!Too slow.")
 }
 
 func TestAddressesAreChosenByNestAndOccasion(t *testing.T) {

@@ -5,55 +5,92 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
-const (
-	requestLength = 200
-	// answerLength is more than any service takes, and saves working on a long text.
-	answerLength = 5000
-)
+const requestLength = 200
 
 // Test is the type of a notice that only tries an address. It has no nest.
 const Test unattended.Occasion = "test"
 
-var headings = map[unattended.Occasion]string{unattended.OnSettled: "Done in ", unattended.OnStalled: "Stalled in ", unattended.OnApproval: "Waiting for approval in ", Test: "A test"}
+// part is one paragraph of a notice: plain words, and then what a person or a model wrote.
+type part struct{ label, markdown string }
 
 // summary gives a notice in words: what was asked, and what came of it.
-func summary(n unattended.Notice) (title, text string) {
+func summary(n unattended.Notice) (title string, parts []part) {
 	request := n.Thread.Message
-	title = headings[n.Type] + n.Nest
+	title = heading(n) + n.Nest
 	if source := cmp.Or(request.Schedule, request.Hook); source != "" {
 		title += ": " + source
 	}
-	parts := []string{n.Note, quote(request.Author, words.OneLine(words.Clip(request.Body, requestLength)))}
+	parts = []part{{label: n.Note}, quote(request.Author, words.OneLine(words.Clip(request.Body, requestLength)))}
 	for _, a := range n.Approvals {
 		if a.Step == "" {
-			parts = append(parts, fmt.Sprintf("%s wants to use %s/%s.", a.Crow, a.Server, a.Tool))
+			parts = append(parts, part{label: fmt.Sprintf("%s wants to use %s/%s. %s", a.Crow, a.Server, a.Tool, a.Warning)})
 		} else {
 			parts = append(parts, quote(a.Crow+"'s draft of "+a.Step, a.Text))
 		}
 	}
-	if n.Type != unattended.OnApproval {
+	if n.Type != unattended.OnApproval && len(n.Thread.Replies) > 0 {
 		parts = append(parts, outcome(n)...)
 	}
-	return title, words.Paragraphs(parts...)
+	return title, parts
 }
 
-// outcome gives the steps that are not done, and then the stall, the results, the verdict or the answers.
-func outcome(n unattended.Notice) (parts []string) {
-	replies := n.Thread.Replies
-	if len(replies) == 0 {
-		return nil
+func heading(n unattended.Notice) string {
+	var last record.Message
+	var stall record.Stall
+	for _, last = range n.Thread.Replies {
+		stall = cmp.Or(last.Stall, stall)
 	}
+	switch {
+	case n.Type == Test:
+		return "A test"
+	case n.Type == unattended.OnApproval:
+		return "Waiting for approval in "
+	case n.Type == unattended.OnStalled && stall == record.StallCancelled:
+		return "Stopped in "
+	case n.Type == unattended.OnStalled:
+		return "Stalled in "
+	case slices.Contains(slices.Collect(maps.Values(last.Outcome)), record.StepUnapproved) || len(objections(n.Thread.Replies)) > 0:
+		return "Not approved in "
+	default:
+		return "Done in "
+	}
+}
+
+// objections gives the last word on each draft of an unapproved step that a reviewer or a person has
+// turned down. Where the closing message is erased, any step may be such a one.
+func objections(replies []record.Message) (last []record.Message) {
+	for _, m := range replies {
+		word := cmp.Or(m.Review, m.Confirmation)
+		if how := replies[len(replies)-1].Outcome[m.Step]; word == "" || how != "" && how != record.StepUnapproved {
+			continue
+		}
+		last = slices.DeleteFunc(last, func(earlier record.Message) bool { return earlier.Step == m.Step && earlier.Item == m.Item })
+		if word != record.Approve {
+			last = append(last, m)
+		}
+	}
+	return last
+}
+
+// outcome gives the steps that are not done and what was said against them, which a cut must not take,
+// and then the stall, the results, the verdict or the answers.
+func outcome(n unattended.Notice) (parts []part) {
+	replies := n.Thread.Replies
 	last := replies[len(replies)-1]
 	for _, step := range slices.Sorted(maps.Keys(last.Outcome)) {
 		if how := last.Outcome[step]; how != record.StepDone {
-			parts = append(parts, fmt.Sprintf("Step %s: %s.", step, how))
+			parts = append(parts, part{label: fmt.Sprintf("Step %s: %s.", step, how)})
 		}
+	}
+	for _, m := range objections(replies) {
+		parts = append(parts, quote(m.Author+" on "+m.Step, m.Body))
 	}
 	shown := []record.Message{last}
 	request := n.Thread.Message
@@ -73,11 +110,9 @@ func outcome(n unattended.Notice) (parts []string) {
 		shown = slices.DeleteFunc(slices.Clone(replies), func(m record.Message) bool { return m.Stall != "" || m.Round != last.Round })
 	}
 	for _, m := range shown {
-		parts = append(parts, quote(m.Author, m.Body))
+		parts = append(parts, part{label: strings.Join(m.Notes, " ")}, quote(m.Author, m.Body))
 	}
 	return parts
 }
 
-func quote(author, text string) string {
-	return author + ": " + cmp.Or(words.Clip(text, answerLength), "(erased)")
-}
+func quote(author, text string) part { return part{author + ":", cmp.Or(text, "(erased)")} }

@@ -34,16 +34,16 @@ type Person struct {
 // them, where they may read, post and pin, and cancel, retry or erase what is their own.
 func (v View) SignIn(ctx context.Context, token string) (*access.Viewer, error) {
 	hash := record.Digest([]byte(token))
-	return v.viewOf(ctx, func(tx store.Tx) (string, error) {
+	return v.viewOf(ctx, func(tx store.Tx) (none store.Person, err error) {
 		people, err := tx.People()
 		if err != nil {
-			return "", err
+			return none, err
 		}
 		i := slices.IndexFunc(people, func(p store.Person) bool { return p.TokenHash == hash })
 		if i < 0 {
-			return "", refusal.New(refusal.Unauthorized, "this token is not valid; ask the owner for a new sign-in link")
+			return none, refusal.New(refusal.Unauthorized, "this token is not valid; ask the owner for a new sign-in link")
 		}
-		return people[i].Name, nil
+		return people[i], nil
 	})
 }
 
@@ -109,7 +109,7 @@ func (v View) ReplaceToken(ctx context.Context, name string) (token string, err 
 }
 
 // RemovePerson revokes a person's token, takes them out of every nest, cancels their threads and
-// ends their subscriptions. Their messages stay.
+// ends their subscriptions. Their messages stay, and are not those of a person who is given the name later.
 func (v View) RemovePerson(ctx context.Context, name string) error {
 	return v.EditCatalog(ctx, "remove a person", func(tx store.Tx) error {
 		name, err := catalog.FindPersonName(tx, name, refusal.NotFound)

@@ -38,31 +38,31 @@ func proof(secret, tokenHash string) string { return record.Digest([]byte(secret
 // ResumeSession gives the holder of a session. A flock does not know the
 // owner's token, so it is given the present one.
 func (v View) ResumeSession(ctx context.Context, secret, ownerToken string) (*access.Viewer, error) {
-	holder := func(tx store.Tx) (string, error) { return holderOf(tx, secret, ownerToken) }
+	holder := func(tx store.Tx) (store.Person, error) { return holderOf(tx, secret, ownerToken) }
 	return v.viewOf(ctx, holder)
 }
 
-func holderOf(tx store.Tx, secret, ownerToken string) (string, error) {
+func holderOf(tx store.Tx, secret, ownerToken string) (none store.Person, err error) {
 	session, err := tx.Session(record.Digest([]byte(secret)))
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return "", errSignedOut
+		return none, errSignedOut
 	case err != nil:
-		return "", err
+		return none, err
 	}
 	people := []store.Person{{Name: record.Owner, TokenHash: record.Digest([]byte(ownerToken))}}
 	if session.Person != record.Owner {
 		if people, err = tx.People(); err != nil {
-			return "", err
+			return none, err
 		}
 	}
-	proves := func(p store.Person) bool {
+	i := slices.IndexFunc(people, func(p store.Person) bool {
 		return p.Name == session.Person && proof(secret, p.TokenHash) == session.Proof
+	})
+	if i < 0 || record.Now().After(session.ExpiresAt) {
+		return none, errSignedOut
 	}
-	if record.Now().After(session.ExpiresAt) || !slices.ContainsFunc(people, proves) {
-		return "", errSignedOut
-	}
-	return session.Person, nil
+	return people[i], nil
 }
 
 // EndSession ends a session, if there is one, and its subscriptions, on every server of the store.
@@ -82,9 +82,9 @@ func (v View) EndSession(ctx context.Context, secret string) error {
 
 // viewOf keeps the credentials, so that what the view waits for or watches ends with them.
 func (v View) viewOf(ctx context.Context, holder access.Credentials) (*access.Viewer, error) {
-	who, err := store.Transact(ctx, v.Store.Read, holder)
+	person, err := store.Transact(ctx, v.Store.Read, holder)
 	if err != nil {
 		return nil, err
 	}
-	return &access.Viewer{Store: v.Store, Limits: v.Limits, Who: who, Holder: holder}, nil
+	return &access.Viewer{Store: v.Store, Limits: v.Limits, Who: person.Name, Since: person.AddedAt, Holder: holder}, nil
 }

@@ -5,6 +5,7 @@ package posts
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/nest/route"
@@ -37,7 +38,8 @@ type Prepared struct {
 	record.Post
 
 	Author string
-	Prose  string // Body without the places where a mention does not count
+	Since  time.Time // as in access.Viewer
+	Prose  string    // Body without the places where a mention does not count
 	Files  []record.File
 	// The name of whichever posts it for the owner.
 	Schedule, Hook string

@@ -1,6 +1,7 @@
 package posts
 
 import (
+	"cmp"
 	"errors"
 
 	"crows.example/crows/internal/nest/access"
@@ -14,7 +15,7 @@ import (
 
 // Check gives the fields that say who would answer a post, or how it would be refused. It stores nothing.
 func (p *Poster) Check(tx store.Tx, room *record.Room, d Prepared) (record.Message, error) {
-	at, err := place(tx, room, d.Author, &d.Post)
+	at, err := place(tx, room, d.viewer(), &d.Post)
 	if err != nil {
 		return record.Message{}, err
 	}
@@ -28,7 +29,7 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 			return first, err
 		}
 	}
-	at, err := place(tx, room, d.Author, &d.Post)
+	at, err := place(tx, room, d.viewer(), &d.Post)
 	if err != nil {
 		return thread.Thread{}, err
 	}
@@ -84,6 +85,10 @@ func repeated(tx store.Tx, room *record.Room, d Prepared) (thread.Thread, error)
 	if err != nil {
 		return thread.Thread{}, err
 	}
+	if first.CreatedAt.Before(d.Since) { // a removed person's, who needs the key no more
+		first.Key = ""
+		return thread.Thread{}, cmp.Or(tx.SaveEntry(room, first), store.ErrNotFound)
+	}
 	if first.Digest != d.digest && !first.Erased {
 		return thread.Thread{}, refusal.New(refusal.Conflict, "this idempotency key was used for another message; send a new key with each new message")
 	}
@@ -107,6 +112,8 @@ func noteSteer(tx store.Tx, room *record.Room, target *record.Entry, say record.
 	return tx.SaveEntry(room, root)
 }
 
+func (d Prepared) viewer() *access.Viewer { return &access.Viewer{Who: d.Author, Since: d.Since} }
+
 // placement is what a post points at. Each may be nil.
 type placement struct {
 	topic    *record.StoredTopic
@@ -114,7 +121,7 @@ type placement struct {
 	replaced *record.Entry
 }
 
-func place(tx store.Tx, room *record.Room, author string, post *record.Post) (at placement, err error) {
+func place(tx store.Tx, room *record.Room, author *access.Viewer, post *record.Post) (at placement, err error) {
 	if at.replaced, err = edited(tx, room, author, post); err != nil {
 		return at, err
 	}
@@ -131,7 +138,7 @@ func place(tx store.Tx, room *record.Room, author string, post *record.Post) (at
 
 // edited gives the newest version of the message that a post replaces, or nil. The post takes on
 // that one's place: its topic, what it replies to, and whether it is fresh.
-func edited(tx store.Tx, room *record.Room, author string, post *record.Post) (*record.Entry, error) {
+func edited(tx store.Tx, room *record.Room, author *access.Viewer, post *record.Post) (*record.Entry, error) {
 	if post.Replaces == "" {
 		return nil, nil
 	}
@@ -139,8 +146,8 @@ func edited(tx store.Tx, room *record.Room, author string, post *record.Post) (*
 	switch {
 	case err != nil:
 		return nil, err
-	case old.Author != author || old.ByCrow():
-		return nil, refusal.New(refusal.Forbidden, "this message is %s's, and only its author may edit it", old.Author)
+	case !author.Is(old.Author, old.CreatedAt) || old.ByCrow():
+		return nil, refusal.New(refusal.Forbidden, "this message is %s's, and only its author may edit it", access.Other(old.Author, author.Who))
 	case old.Root != old.Seq:
 		return nil, refusal.New(refusal.Invalid, "a word on a draft cannot be edited; say what has changed in a new message")
 	case post.Topic != "" && record.TopicOf(post.Topic) != old.Topic:

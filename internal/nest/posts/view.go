@@ -29,6 +29,7 @@ func (v View) Post(ctx context.Context, nest string, post record.Post) (thread.T
 	if err != nil {
 		return thread.Thread{}, err
 	}
+	prepared.Since = v.Since
 	var w *hub.Waiter
 	defer func() { v.Watch.Hub.Dismiss(w) }()
 	posted, err := access.InRoom(ctx, v.Viewer, v.Store.Write, nest, func(tx store.Tx, room *record.Room) (thread.Thread, error) {
@@ -70,7 +71,7 @@ func (v View) Plan(ctx context.Context, nest string, post record.Post) (Plan, er
 	if err := CheckSize(v.Limits(), post); err != nil {
 		return Plan{}, err
 	}
-	d := Prepared{Post: post, Author: v.Who, Prose: mention.Prose(post.Body)}
+	d := Prepared{Post: post, Author: v.Who, Since: v.Since, Prose: mention.Prose(post.Body)}
 	return access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
 		m, err := v.Poster.Check(tx, room, d)
 		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes, Steps: m.Steps}

@@ -46,7 +46,7 @@ type TracedMessage struct {
 	Images  int    `json:"images,omitempty"`
 }
 
-// ToolStep is a tool call with its outcome. Its state is asking, allowed, running or done.
+// ToolStep is a tool call with its outcome. Its state is asking, allowed, running, done or unknown.
 type ToolStep struct {
 	Tool      string `json:"tool"`
 	Arguments string `json:"arguments"`
@@ -119,7 +119,11 @@ func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, e
 	}
 	if next := facts.Layout.Steps; facts.Error == "" && next < len(turn.Work.Steps) {
 		for _, use := range turn.Work.Steps[next].Uses {
-			traced.Tools = append(traced.Tools, ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), sheet.Result(use), use.Failed})
+			step := ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), sheet.Result(use), use.Failed}
+			if use.Unknown || turn.State == record.Closed && use.MayHaveRun() {
+				step.State, step.Failed = "unknown", false
+			}
+			traced.Tools = append(traced.Tools, step)
 		}
 	}
 	return traced, nil

@@ -96,6 +96,7 @@ func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
 	}
 	turn.Work.Files = nil
 	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
+	noteUnknown(&entry.Message)
 	if err := e.Store.SaveTurn(*turn); err != nil {
 		return err
 	}
@@ -120,25 +121,6 @@ func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
 	}
 	e.Store.Announce(done)
 	return nil
-}
-
-// toolOutcomes says what became of a turn's tool calls. One that never got its result is left out.
-func toolOutcomes(work record.Work) (outcomes []record.ToolOutcome) {
-	for _, step := range work.Steps {
-		for _, use := range step.Uses {
-			outcome := record.ToolOutcome{Tool: cmp.Or(use.Tool, words.Brief(use.Name)), State: "ran", Allowed: use.Decided && !use.Denied}
-			switch {
-			case use.State == record.Asking, use.State == record.Allowed:
-				continue
-			case use.Denied:
-				outcome.State = "denied"
-			case use.Failed, use.State == record.Running:
-				outcome.State = "failed"
-			}
-			outcomes = append(outcomes, outcome)
-		}
-	}
-	return outcomes
 }
 
 // Advance adds turns, and sets going every turn that no longer has to wait for another. It closes

@@ -3,7 +3,6 @@ package topics
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"crows.example/crows/internal/nest/thread"
@@ -22,13 +21,14 @@ const (
 )
 
 // DeleteTopic stops a topic's threads and erases all of its messages. Only the owner may, if others
-// wrote in it. Its branches stay, and no longer see it. Once it has begun, the erasing goes on
+// began it or wrote in it. Its branches stay, and no longer see it. Once it has begun, the erasing goes on
 // whatever becomes of ctx, and after a restart.
 func (v View) DeleteTopic(ctx context.Context, nest, id string) error {
 	var roomID int64
 	_, err := atTopic(ctx, v, v.Store.Write, nest, id, func(tx store.Tx, room *record.Room, stored *record.StoredTopic) error {
-		if slices.ContainsFunc(stored.Writers, func(writer string) bool { return writer != v.Who }) {
-			if err := v.OwnerOnly("delete a topic that others wrote in"); err != nil {
+		// A topic of an old store may not list who began it, and is then nobody's while it is empty.
+		if len(stored.Writers) != 1 || !v.Is(stored.Writers[0], stored.CreatedAt) {
+			if err := v.OwnerOnly("delete a topic that others began or wrote in"); err != nil {
 				return err
 			}
 		}

@@ -23,6 +23,9 @@ type View struct {
 	Threads *thread.Keeper
 }
 
+// MaxTopics is how many topics a nest may have.
+const MaxTopics = 10_000
+
 const (
 	maxTitle       = 200 // characters
 	takenTitle     = 60  // characters of a title that is taken from a message
@@ -63,7 +66,12 @@ func (v View) CreateTopic(ctx context.Context, nest string, topic NewTopic) (rec
 		return record.Topic{}, err
 	}
 	return access.InRoom(ctx, v.Viewer, v.Store.Write, nest, func(tx store.Tx, room *record.Room) (_ record.Topic, err error) {
-		stored := record.StoredTopic{Topic: record.Topic{Title: title, From: topic.From, CreatedAt: record.Now()}, MadeAt: room.LastSeq}
+		if count, err := tx.CountTopics(room.ID); err != nil {
+			return record.Topic{}, err
+		} else if count >= MaxTopics {
+			return record.Topic{}, refusal.New(refusal.TooLarge, "the nest %s has %d topics, the most that a nest may have; delete some, or go on in another nest", room.Name, count)
+		}
+		stored := record.StoredTopic{Topic: record.Topic{Title: title, From: topic.From, CreatedAt: record.Now()}, MadeAt: room.LastSeq, Writers: []string{v.Who}}
 		if topic.From != "" {
 			if stored.Base, err = branch(tx, room, topic.From); err != nil {
 				return record.Topic{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -37,12 +38,15 @@ type Notice struct {
 	Note      string               `json:"note,omitempty"`      // such as that its schedule has paused itself
 }
 
+// ErrAddressGone is in the error of an address which says that it does not exist.
+var ErrAddressGone = errors.New("this notice is not tried again")
+
 // Notifier sends notices. It is safe for concurrent use.
 type Notifier interface {
 	// Addresses names those who want such a notice. It runs inside a commit, so it must not block.
 	// The names are stored and shown.
 	Addresses(nest string, on Occasion) []string
-	// Notify sends a notice. If it fails, it is called again for a day, and its error is shown.
+	// Notify sends a notice. If it fails, its error is shown, and but for ErrAddressGone it is called again for a day.
 	Notify(ctx context.Context, address string, n Notice) error
 }
 
@@ -132,7 +136,7 @@ type Sender struct {
 	slots sync.Map // of an address to a channel, with room for each of noticesAtOnce
 }
 
-// Send makes one try. After a day of failures it leaves the notice to be seen, and when the
+// Send makes one try. After a day of failures, or if the address is gone, it leaves the notice to be seen, and when the
 // time for that is over, it ends it.
 func (p *Sender) Send(ctx context.Context, job store.Job) error {
 	var queued queuedNotice
@@ -152,14 +156,14 @@ func (p *Sender) Send(ctx context.Context, job store.Job) error {
 		return store.UnlessGone(err)
 	}
 	err = p.Notifier.Notify(ctx, queued.Address, n)
-	if err != nil && job.Failures > 0 && time.Since(job.FailingSince) >= noticeTries {
+	if errors.Is(err, ErrAddressGone) || err != nil && job.Failures > 0 && time.Since(job.FailingSince) >= noticeTries {
 		return jobs.After(noticeKept, err)
 	}
 	return err
 }
 
 func givenUp(job store.Job) bool {
-	return job.Failures > 0 && job.Due.Sub(job.FailingSince) > noticeKept
+	return job.Failures > 0 && job.Due.Sub(job.FailingSince) >= noticeKept
 }
 
 func (q queuedNotice) notice(tx store.Tx, job store.Job) (Notice, error) {

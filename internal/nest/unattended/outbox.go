@@ -24,7 +24,7 @@ type UnsentNotice struct {
 	Failures int       `json:"failures"`
 	Error    string    `json:"error,omitempty"` // the last one
 	NextTry  time.Time `json:"next_try,omitzero"`
-	GivenUp  bool      `json:"given_up,omitempty"` // after a day; it is listed for a week more
+	GivenUp  bool      `json:"given_up,omitempty"` // after a day, a 404 or a 410; it is listed for a week more
 }
 
 // UnsentNotices gives the notices that are on their way or have failed, newest first.

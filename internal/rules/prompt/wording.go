@@ -161,6 +161,7 @@ const (
 	BadArgumentResult = "The arguments were not a JSON object, so the tool was not run."
 	WithdrawnResult   = "This tool is no longer available to you, so it was not run. Answer without it."
 	LostResult        = "The outcome is unknown: the server stopped while this call was running, and it may or may not have taken effect. It was not run again."
+	TooManyResult     = "This call and all after it in your reply were not run, since it had more than %d. Make those that you still need again."
 	fewerResult       = "(Only the first %d of these %d fit.)"
 	emptyResult       = "(The tool gave no output.)"
 	cutResult         = "\n(Cut here: the result has %d bytes, more than fits. Ask for a smaller part.)"

@@ -38,6 +38,15 @@ func (tx Tx) Document(room int64, path string) (record.Document, error) {
 	return *doc, nil
 }
 
+// SaveDocument implements store.Documents.
+func (tx Tx) SaveDocument(room int64, doc record.Document) error {
+	text, err := encode(doc)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE documents SET doc = $2 WHERE id = $1`, KeyOf(room, doc.Version), text)
+}
+
 // DocumentData implements store.Documents.
 func (tx Tx) DocumentData(room int64, doc record.Document) ([]byte, error) {
 	data, numbers := make([]byte, 0, doc.Size), numbersOf(doc)

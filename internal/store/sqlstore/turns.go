@@ -69,6 +69,11 @@ func (tx Tx) Unclosed(room int64) ([]record.Turn, error) {
 		ORDER BY thread, n`, low, high)
 }
 
+// Parked implements store.Turns.
+func (tx Tx) Parked() ([]record.Turn, error) {
+	return All(tx, ReadTurn, selectTurns+`WHERE parked = TRUE AND (thread, n) IN (SELECT thread, n FROM turns WHERE state < 2) ORDER BY thread, n`)
+}
+
 // backlogMargin is more turns than all Writes that are open at one moment add together. Further
 // than this from the limit, posts to different rooms need not wait for each other.
 const backlogMargin = 2000

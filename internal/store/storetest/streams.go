@@ -73,6 +73,11 @@ func counts(f *Fixture) {
 		f.Put(a, path)
 	}
 	f.Delete(a, "z")
+	x := func(tx store.Tx) (record.Document, error) { return tx.Document(a.ID, "x") }
+	saved := Get(f, x)
+	saved.Reader = 7
+	f.Write(func(tx store.Tx) error { return tx.SaveDocument(a.ID, saved) })
+	f.Equal(Get(f, x), saved)
 	f.Write(func(tx store.Tx) error {
 		gone := &record.StoredTopic{}
 		err := errors.Join(tx.PutTopic(b.ID, &record.StoredTopic{}), tx.PutTopic(b.ID, gone))

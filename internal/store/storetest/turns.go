@@ -38,11 +38,13 @@ func turns(f *Fixture) {
 		return Get(f, func(tx store.Tx) ([]record.Turn, error) { return tx.Unclosed(room) })
 	}
 	f.Equal(unclosed(room.ID), []record.Turn{open, held})
+	f.Equal(Get(f, store.Tx.Parked), []record.Turn{open})
 
 	open.State, open.Answer = record.Closed, 2
 	f.Must(f.Save(open))
 	f.Is(f.Save(open), store.ErrStale)
 	f.Equal(Get(f, func(tx store.Tx) ([]record.Turn, error) { return tx.Turns(room.ID, 1) }), []record.Turn{open, held})
+	f.Equal(len(Get(f, store.Tx.Parked)), 0)
 	f.Equal(unclosed(0), []record.Turn{held, elsewhere})
 	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.Backlog(10_000) }), 2)
 }

@@ -38,7 +38,7 @@ func TestReadFindsAPlace(t *testing.T) {
 		"": {1, 2, 3, 4, 5}, "Page 1": {1, 2}, "12": {3}, "pages 2-12": {3}, "line 45": {4}, "fathers": {5}, "lines 58-60": {4, 5}, "passage 4": {4, 5},
 		"Leave > Fathers, line 61": {5}, "Fathers, lines 50-61": {5}, "page 2": nil, "passage 9": nil, "mothers": nil,
 	} {
-		out, err := Read(all, at)
+		out, err := TextOf(all).Read(at)
 		var got []int
 		for _, p := range out.Passages {
 			got = append(got, p.N)

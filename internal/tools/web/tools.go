@@ -39,7 +39,7 @@ func (c *Client) fetchPage(ctx context.Context, arguments []string) (record.Tool
 	for i, p := range page.Passages {
 		all[i] = record.Passage{Path: page.URL, At: p.At, Text: p.Text, N: i + 1}
 	}
-	return grant.Read(all, arguments[1])
+	return grant.TextOf(all).Read(arguments[1])
 }
 
 func (c *Client) searchWeb(ctx context.Context, arguments []string) (record.ToolOutput, error) {

@@ -50,8 +50,8 @@ func CutOff(r *brain.Reply, maxTokens int) {
 	r.Reasoning, r.ToolCalls = prompt.FirstTokens(r.Reasoning, tolerance*maxTokens), r.ToolCalls[:min(len(r.ToolCalls), MaxToolCalls)]
 }
 
-// MaxToolCalls is how many of one reply's calls count. The model can make the others again.
-const MaxToolCalls = 32
+// MaxToolCalls is where a reply's calls are cut off. The last is not run, but tells the model so.
+const MaxToolCalls = 128
 
 // Rehearsal is an error that ends a turn in a dry run: the crow answers with its prompt.
 type Rehearsal struct{ text string }

@@ -11,6 +11,7 @@ import (
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/tools/grant"
 	"crows.example/crows/internal/turn/call"
@@ -64,8 +65,12 @@ func (w *Worker) takeStep(r Reply, box toolbox) error {
 	if json.Valid(r.Opaque) {
 		step.Opaque = r.Opaque
 	}
-	for i, call := range r.ToolCalls {
-		use := box.plan(call)
+	most, inDoubt := callsAtOnce(r.layout), turns.ToolsInDoubt(w.Thread, w.Turn)
+	for i, call := range r.ToolCalls[:min(len(r.ToolCalls), most+1)] {
+		use := box.plan(call, inDoubt)
+		if i == most {
+			use.State, use.Failed, use.Result = record.Done, true, fmt.Sprintf(prompt.TooManyResult, most)
+		}
 		if use.ID == "" || slices.ContainsFunc(step.Uses, func(u record.ToolUse) bool { return u.ID == use.ID }) {
 			use.ID = fmt.Sprintf("call_%d_%d", len(w.Turn.Work.Steps), i)
 		}
@@ -76,8 +81,15 @@ func (w *Worker) takeStep(r Reply, box toolbox) error {
 	})
 }
 
-// plan decides what becomes of a tool call. Only a tool that was offered can ever run.
-func (b toolbox) plan(call brain.ToolCall) record.ToolUse {
+// callsAtOnce gives how many calls of one reply are run: as many as leave room for their results.
+func callsAtOnce(layout record.Layout) int {
+	const least, tokensEach = 32, 100
+	return min(max(layout.StepRoom/tokensEach, least), call.MaxToolCalls-1)
+}
+
+// plan decides what becomes of a tool call. Only a tool that was offered can ever run, and one that
+// is in doubt waits for the owner, unless it is built in and so safe to repeat.
+func (b toolbox) plan(call brain.ToolCall, inDoubt []string) record.ToolUse {
 	use := record.ToolUse{ID: words.Storable(call.ID), Name: words.Storable(cmp.Or(call.Name, "unnamed")), Arguments: "{}", State: record.Done, Failed: true}
 	var object map[string]json.RawMessage
 	sound := words.Blank(call.Arguments) || json.Unmarshal([]byte(call.Arguments), &object) == nil
@@ -93,7 +105,7 @@ func (b toolbox) plan(call brain.ToolCall) record.ToolUse {
 	switch {
 	case !sound:
 		use.Result = prompt.BadArgumentResult
-	case b.tools[i].AutoApprove:
+	case b.tools[i].AutoApprove && (b.tools[i].Server.BuiltIn || !slices.Contains(inDoubt, use.Tool)):
 		use.State, use.Failed = record.Allowed, false
 	default:
 		use.State, use.Failed = record.Asking, false

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +33,7 @@ func (w *Worker) runTools(ctx context.Context) error {
 		case record.Allowed:
 			err = w.runTool(ctx, i)
 		default: // it was running when its worker died
-			err = w.failUse(i, prompt.LostResult)
+			err = w.finishUse(i, record.ToolOutput{Text: prompt.LostResult}, record.ErrOutcomeUnknown, w.Turn.Work.Files)
 		}
 		if err != nil {
 			return err
@@ -50,7 +51,7 @@ func (w *Worker) runTool(ctx context.Context, i int) error {
 		return err
 	}
 	if tool == nil {
-		return w.failUse(i, prompt.WithdrawnResult)
+		return w.failUse(i, errors.New(prompt.WithdrawnResult))
 	}
 	if err := w.save(func(work *record.Work) { work.LastUses()[i].State = record.Running }); err != nil {
 		return err
@@ -68,11 +69,11 @@ func (w *Worker) runTool(ctx context.Context, i int) error {
 	}
 	switch {
 	case err == nil:
-		return w.finishUse(i, storable(out, tool.Server), false, files)
+		return w.finishUse(i, storable(out, tool.Server), nil, files)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	default:
-		return w.failUse(i, err.Error())
+		return w.failUse(i, err)
 	}
 }
 
@@ -104,18 +105,18 @@ func storable(out record.ToolOutput, from grant.Server) record.ToolOutput {
 	return out
 }
 
-func (w *Worker) failUse(i int, why string) error {
-	return w.finishUse(i, record.ToolOutput{Text: words.Storable(why)}, true, w.Turn.Work.Files)
+func (w *Worker) failUse(i int, why error) error {
+	return w.finishUse(i, record.ToolOutput{Text: words.Storable(why.Error())}, why, w.Turn.Work.Files)
 }
 
 // finishUse stores a tool's output, and all the files that the turn has saved by now.
-func (w *Worker) finishUse(i int, out record.ToolOutput, failed bool, files []record.File) error {
+func (w *Worker) finishUse(i int, out record.ToolOutput, failure error, files []record.File) error {
 	crow, _ := w.OwnCrow()
 	size := w.Settings().SizeFor(crow)
 	return w.save(func(work *record.Work) {
 		use := &work.LastUses()[i]
 		prompt.FitOutput(use, out, *work, size)
-		use.State, use.Failed, work.Files = record.Done, failed, files
+		use.State, use.Failed, use.Unknown, work.Files = record.Done, failure != nil, errors.Is(failure, record.ErrOutcomeUnknown), files
 	})
 }
 

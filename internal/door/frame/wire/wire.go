@@ -2,6 +2,8 @@
 // flock's own types.
 package wire
 
+import "time"
+
 // Me is the caller, and what a client must know of the server.
 type Me struct {
 	Name     string `json:"name"`
@@ -13,6 +15,9 @@ type Me struct {
 
 	SettingsProblem string `json:"settings_problem,omitempty" doc:"For the owner: the mistake in crows.yaml, for which the settings stay as they were."`
 	FailedNotices   int    `json:"failed_notices,omitempty" doc:"For the owner: how many of GET /notices have failed."`
+
+	AddedAt   time.Time `json:"added_at,omitzero" doc:"For a person. What is older and bears their name is a removed person's."`
+	Approvals []string  `json:"approvals,omitempty" doc:"The IDs of what GET /approvals would list, which are cheaper to poll."`
 }
 
 // Limits are the guardrails that a post or a document can run into.

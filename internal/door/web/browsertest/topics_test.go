@@ -196,5 +196,33 @@ func TestAPersonsTopic(t *testing.T) {
 	b.click("Rename or delete this topic")
 	b.click("Delete topic")
 	b.click("Delete")
-	b.see(".problem", "Only the owner may delete a topic that others wrote in")
+	b.see(".problem", "Only the owner may delete a topic that others began or wrote in")
+}
+
+func TestNothingOfAnothersIsTakenForOnesOwn(t *testing.T) {
+	s := startSite(t)
+	add := func() string {
+		token, err := s.flock.AddPerson(t.Context(), "ada")
+		must(t, err)
+		_, err = s.flock.UpdateNest(t.Context(), "general", crows.NestPatch{People: &[]string{"ada"}})
+		must(t, err)
+		return token
+	}
+	b := s.stranger().signIn("/nests/general", add())
+	b.send("@Hugin the first")
+	b.seqs(1, 2)
+	must(t, s.flock.RemovePerson(t.Context(), "ada"))
+	_, err := s.flock.CreateTopic(t.Context(), "general", crows.NewTopic{})
+	must(t, err)
+
+	b = s.stranger().signIn("/nests/general", add())
+	b.see("article .author", "ada")
+	b.check("!control('Edit') && !control('Erase') && !control('Again')")
+	b.click("New topic")
+	b.until("location.search === '?topic=t2'")
+	for _, request := range s.takeRequests() {
+		if strings.Contains(request, "approvals") {
+			t.Errorf("with nothing waiting, the page asked for %s", request)
+		}
+	}
 }

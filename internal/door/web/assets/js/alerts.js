@@ -6,7 +6,7 @@ import { iconButton, toast } from "./lib/controls.js";
 import { excerpt } from "./lib/format.js";
 import { recall, remember, whenChanged } from "./lib/storage.js";
 import { go } from "./router.js";
-import { readUpTo, session, watch } from "./session.js";
+import { isMine, readUpTo, session, watch } from "./session.js";
 
 /** Of a nest's threads that have moved between two polls, the newest so many are looked at. */
 const THREADS = 5;
@@ -78,8 +78,10 @@ async function tellOfThreads(nest, after, last) {
     /** @type {{message: Message, replies: Message[], settled: boolean, retryable?: boolean}} */
     const { message, replies, settled, retryable } = await api("GET", `${nestRoute(nest)}/messages/${id}`);
     const end = replies[replies.length - 1];
-    if (!settled || message.author !== session.me.name || end.seq > last || end.seq <= readUpTo(nest, end.topic ?? "")) continue;
-    tell(end.msg_id, `${retryable ? "Stalled" : "Done"} in ${message.nest}: ${excerpt(message.body, 60)}`, `${end.author}: ${end.body}`, permalink(message.nest, id));
+    if (!settled || !isMine(message) || end.seq > last || end.seq <= readUpTo(nest, end.topic ?? "")) continue;
+    const unapproved = Object.values(end.outcome ?? {}).includes("unapproved");
+    const heading = retryable ? (end.stall === "cancelled" ? "Stopped" : "Stalled") : unapproved ? "Not approved" : "Done";
+    tell(end.msg_id, `${heading} in ${message.nest}: ${excerpt(message.body, 60)}`, `${end.author}: ${end.body}`, permalink(message.nest, id));
   }
 }
 

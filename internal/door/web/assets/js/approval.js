@@ -27,6 +27,7 @@ export function approvalCard(approval, answered) {
     "div",
     { class: "approval", role: "group", "aria-label": `Approve ${step ?? tool}` },
     h("p", null, icon("tool"), h("span", null, question)),
+    approval.warning && h("p", "note", icon("warning"), approval.warning),
     h("pre", { tabindex: 0 }, revealed(text)),
     h("div", "buttons", button("primary small", "Allow", answer(true)), button("small", "Deny", answer(false))),
   ));
@@ -68,6 +69,7 @@ export function steadied(card) {
 export function toolNote({ tool, state, allowed }) {
   const name = h("code", null, tool);
   if (state === "denied") return h("p", "note", icon("close"), "Denied ", name);
+  if (state === "unknown") return h("p", "note", icon("warning"), "Called ", name, ", with an unknown outcome");
   return h("p", "note", icon(state === "failed" ? "warning" : "check"), allowed ? "Allowed " : "Used ", name, state === "failed" && ", which failed");
 }
 

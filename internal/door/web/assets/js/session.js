@@ -52,19 +52,33 @@ export function connected(way, works) {
 let asked = 0;
 let answered = 0;
 
+/**
+ * Asks for the approvals only if some wait, and they or the names that they show have changed.
+ * @param {Me} me
+ * @param {Nest[]} nests
+ * @param {AbortSignal} signal
+ * @returns {Promise<Approval[]>}
+ */
+async function approvalsOf({ approvals: ids }, nests, signal) {
+  if (!ids) return [];
+  const names = (/** @type {Nest[]} */ all) => JSON.stringify(all.map(({ name, members }) => [name, members]));
+  const known = ids.join() === session.approvals.map(({ id }) => id).join() && names(nests) === names(session.nests);
+  return known ? session.approvals : (await rendered("approvals", signal)).approvals;
+}
+
 /** Reads the session again. */
 export async function refresh() {
   const turn = ++asked;
   const signal = AbortSignal.timeout(POLL_PATIENCE_MS);
   const [me, { nests }, { marks }] = await Promise.all(["me", "nests", "marks"].map((route) => api("GET", route, null, { signal })));
-  const { approvals } = await rendered("approvals", signal);
+  const approvals = await approvalsOf(me, nests, signal);
   const { open } = session;
   const topics = open && nests.some((/** @type {Nest} */ nest) => nest.id === open.nest) ? await topicsOf(open.nest, signal) : [];
   if (turn < answered) return;
   answered = turn;
   if (open === session.open) session.topics = topics;
   // Another tab has signed in as someone else.
-  if (session.me.name && session.me.name !== me.name) location.reload();
+  if (session.me.name && (session.me.name !== me.name || session.me.added_at !== me.added_at)) location.reload();
   Object.assign(session, { me, nests, approvals, marks: new Map(marks.map((/** @type {Mark} */ mark) => [mark.nest, mark])) });
   for (const { nest, topic, seq } of readHere.values()) if (seq > (unreadThere(nest, topic)?.after ?? seq)) sendMark(nest, topic);
   connected("poll", true);
@@ -162,7 +176,13 @@ export const topicsOf = async (nest, signal) => (await api("GET", `${nestRoute(n
 export const lastNest = () => session.nests.find(({ id }) => id === recall("nest", 0));
 
 /**
- * Gives an author's name as this reader should see it.
- * @param {string} author
+ * Whether the reader wrote it, and not a removed person who had the same name.
+ * @param {{author: string, created_at: string}} message
  */
-export const called = (author) => (author === session.me.name ? "You" : author);
+export const isMine = ({ author, created_at: at }) => author === session.me.name && !(Date.parse(at) < Date.parse(session.me.added_at ?? ""));
+
+/**
+ * Gives an author's name as this reader should see it.
+ * @param {{author: string, created_at: string}} message
+ */
+export const called = (message) => (isMine(message) ? "You" : message.author);

@@ -13,8 +13,12 @@ const LISTED = 8;
 /** @param {Topic} topic */
 export const titleOf = ({ title, from, last_seq: last }) => title || (last ? "Untitled" : `New ${from ? "branch" : "topic"}`);
 
+/** @type {Set<string>} The topics that this tab has begun. */
+const begun = new Set();
+
 /**
- * Opens a new topic, or a branch. One like it that was never written in will do.
+ * Opens a new topic, or a branch. One like it that was begun here and never written in will do: another
+ * may be one that someone is about to write in.
  * @param {Nest} nest
  * @param {string} [from] The id of the message that a branch leaves from.
  */
@@ -22,7 +26,8 @@ export async function newTopic(nest, from) {
   const route = `${nestRoute(nest.id)}/topics`;
   /** @type {Topic[]} */
   const topics = (await api("GET", route)).topics;
-  const { id } = topics.find((topic) => !topic.title && !topic.last_seq && topic.from === from) ?? (await api("POST", route, { from }));
+  const { id } = topics.find((topic) => begun.has(topic.id) && !topic.title && !topic.last_seq && topic.from === from) ?? (await api("POST", route, { from }));
+  begun.add(id);
   await refresh();
   await go(nestAddress(nest, id));
 }

@@ -100,7 +100,7 @@ function row(nest, doc, removed) {
       asking.addEventListener("close", removed);
     });
   };
-  const facts = `${bytes(doc.size)} · ${count(doc.passages, "passage")} · ${called(doc.added_by)}, ${day(doc.added_at)}`;
+  const facts = `${bytes(doc.size)} · ${count(doc.passages, "passage")} · ${called({ author: doc.added_by, created_at: doc.added_at })}, ${day(doc.added_at)}`;
   return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], () => openDocument(nest.id, doc.path)), iconButton("erase", `Delete ${doc.path}`, remove));
 }
 

@@ -173,7 +173,7 @@ export class Composer {
     }
     place(this.#replying, this.#repliesTo && [
       icon("reply"),
-      h("span", "clip", "Replying to ", original ? [h("b", null, called(original.author)), " ", gist(original, 120)] : "an earlier message"),
+      h("span", "clip", "Replying to ", original ? [h("b", null, called(original)), " ", gist(original, 120)] : "an earlier message"),
       iconButton("close", "Cancel the reply", () => this.replyTo()),
     ]);
   }

@@ -8,7 +8,7 @@ import { h } from "../lib/dom.js";
 import { bytes, clock } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { crowAvatar, personAvatar, tint } from "../lib/who.js";
-import { called, session } from "../session.js";
+import { called, isMine, session } from "../session.js";
 import { newTopic } from "../topics.js";
 import { gist, prose } from "./prose.js";
 import { versionSwitch } from "./versions.js";
@@ -45,7 +45,7 @@ export function article(room, message, look, ...content) {
     h(
       "div",
       "byline",
-      h("bdi", "author", called(author)),
+      h("bdi", "author", called(message)),
       h("a", { class: "when", href: permalink(message.nest, message.msg_id), tabindex: -1 },
         h("time", { datetime: time, title: new Date(time).toLocaleString() }, clock(time))),
       message.pinned && h("span", "tag pinned", icon("pin"), "Pinned"),
@@ -108,7 +108,7 @@ function attachment({ name, type, size }, href) {
  */
 export const quotation = (reply, original) =>
   h("a", { class: "quotation", href: permalink(reply.nest, reply.refers_to ?? "") }, icon("reply"),
-    h("span", "clip", original ? [h("b", null, called(original.author)), " ", gist(original, 120)] : "An earlier message"));
+    h("span", "clip", original ? [h("b", null, called(original)), " ", gist(original, 120)] : "An earlier message"));
 
 /**
  * The one visible step from an answer to a follow-up. The styles show it in the newest thread.
@@ -142,20 +142,20 @@ function actions(room, message) {
   const { log } = room;
   const root = log.messages.get(message.thread ?? message.msg_id);
   const answersDirectly = message.kind === "deliver" && log.messages.get(message.refers_to ?? "")?.mode === "direct";
-  const mayAskAgain = answersDirectly && root && !root.erased && !log.replacement(root) && (me.owner || root.author === me.name);
+  const mayAskAgain = answersDirectly && root && !root.erased && !log.replacement(root) && (me.owner || isMine(root));
 
   const buttons = [
     !message.erased && [
       iconButton("reply", "Reply", () => room.replyTo(message)),
       iconButton("copy", "Copy text", () => copy(message.body, "Text")),
       iconButton("pin", message.pinned ? "Unpin" : "Pin", pin),
-      message === root && message.author === me.name && iconButton("edit", "Edit", async () => (await import("../screens/edit.js")).editMessage(room, message)),
+      message === root && isMine(message) && iconButton("edit", "Edit", async () => (await import("../screens/edit.js")).editMessage(room, message)),
       mayAskAgain && iconButton("retry", "Again", async () => (await import("../screens/again.js")).askAgain(room, message)),
       iconButton("branch", "Branch from here", () => newTopic(room.nest, message.msg_id)),
     ],
     iconButton("link", "Copy link", () => copy(link, "Link")),
     isCrows(message) && iconButton("trace", "Trace", async () => (await import("../screens/trace.js")).openTrace(message)),
-    !message.erased && (me.owner || message.author === me.name) && iconButton("erase", "Erase", erase),
+    !message.erased && (me.owner || isMine(message)) && iconButton("erase", "Erase", erase),
   ];
   const bar = h("div", "actions", buttons);
   // They join the Tab order only while their message has the focus; see keys.js.

@@ -7,7 +7,7 @@ import { button } from "../lib/controls.js";
 import { h, Parts, place } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { crowChip } from "../lib/who.js";
-import { called, session } from "../session.js";
+import { called, isMine, session } from "../session.js";
 import { conspiracy } from "./conspiracy.js";
 import { article, body, followUp, quotation } from "./message.js";
 import { reasoning } from "./reasoning.js";
@@ -34,7 +34,7 @@ export class ThreadView {
     this.room = room;
     this.thread = thread;
     /** Whether this reader may stop and retry it. */
-    this.mine = session.me.owner || thread.root.author === session.me.name;
+    this.mine = session.me.owner || isMine(thread.root);
   }
 
   draw() {
@@ -146,7 +146,7 @@ export class ThreadView {
       const route = h(
         "p",
         "route",
-        h("span", "chip", h("bdi", null, called(this.thread.root.author))),
+        h("span", "chip", h("bdi", null, called(this.thread.root))),
         from.map((crow) => [arrow(), crowChip(crow)]),
         arrow(),
         relay.asked?.map(crowChip),

@@ -31,7 +31,7 @@ export function opening({ log, nest }, { from }) {
       "fork",
       h("p", "more", "The crows remember the conversation up to here:"),
       h("a", { class: "quotation", href: permalink(nest.name, from) }, icon("branch"),
-        h("span", "clip", original ? [h("b", null, called(original.author)), " ", gist(original, 160)] : "An earlier message")),
+        h("span", "clip", original ? [h("b", null, called(original)), " ", gist(original, 160)] : "An earlier message")),
     );
   }
   if (log.messages.size) return h("p", "more", "This is the beginning of the topic.");

@@ -74,7 +74,7 @@ export function result(message, words) {
   return h(
     "a",
     { class: "result", href: permalink(message.nest, message.msg_id) },
-    h("span", "source", h("b", null, called(message.author)), " in ", h("bdi", null, message.nest), ` · ${day(message.created_at)}`),
+    h("span", "source", h("b", null, called(message)), " in ", h("bdi", null, message.nest), ` · ${day(message.created_at)}`),
     h("span", { dir: "auto" }, text.split(match).map((piece, i) => (i % 2 ? h("mark", null, piece) : piece))),
   );
 }

@@ -46,7 +46,7 @@ function traced(call, open) {
     verbatim("Reasoning", call.reasoning),
     call.tools?.map(({ tool, arguments: sent, result, failed, state }) => [
       verbatim(`Tool ${tool}`, sent),
-      verbatim(failed ? "It failed" : "Its result", result || state),
+      verbatim(state === "unknown" ? "Its outcome is unknown" : failed ? "It failed" : "Its result", result || state),
     ]),
     verbatim("System prompt", call.system),
     call.messages.map(({ role, content, images }) => verbatim(`Sent as ${role}${images ? `, with ${count(images, "image")}` : ""}`, content)),
