@@ -21,6 +21,8 @@ type Query struct {
 	Within []Prefix // none: the whole index
 	Also   []int64  // single texts beside those
 	Limit  int
+	// Wants, if set, reports whether the query is for any of the texts in a range.
+	Wants func(Range) bool
 }
 
 // Prefix is the texts of one scope below a number.
@@ -31,9 +33,11 @@ type Prefix struct {
 
 // Takes reports whether a text is among those that the query is for.
 func (q Query) Takes(n, scope int64) bool {
-	return len(q.Within) == 0 || slices.Contains(q.Also, n) ||
-		slices.ContainsFunc(q.Within, func(s Prefix) bool { return s.Scope == scope && n < s.Before })
+	return q.wants(n, n+1) && (len(q.Within) == 0 || slices.Contains(q.Also, n) ||
+		slices.ContainsFunc(q.Within, func(s Prefix) bool { return s.Scope == scope && n < s.Before }))
 }
+
+func (q Query) wants(low, high int64) bool { return q.Wants == nil || q.Wants(Range{low, high}) }
 
 // End gives a number that none of those texts reaches.
 func (q Query) End() int64 {
@@ -141,7 +145,7 @@ func (s Index) likely(q Query, asked *question, postings []posting) ([]Text, err
 	if err != nil {
 		return nil, err
 	}
-	postings = slices.DeleteFunc(postings, func(p posting) bool { return !filter.takesAnyOf(p.segment) })
+	postings = slices.DeleteFunc(postings, func(p posting) bool { return !filter.takesAnyOf(p.segment) || !q.wants(p.segment.Low, p.segment.High) })
 	order, read := make([]int, len(asked.terms)), make([]bool, len(asked.terms))
 	for i, place := range asked.byWorth() {
 		order[place] = i
@@ -170,7 +174,7 @@ func (s Index) likely(q Query, asked *question, postings []posting) ([]Text, err
 	}
 	top := newTop(q.Limit + spare)
 	for _, score := range scores {
-		if m := (Match{N: int64(score.n), Score: float64(score.sum)}); top.takes(m) && !s.isStale(m.N) && filter.takes(m.N) {
+		if m := (Match{N: int64(score.n), Score: float64(score.sum)}); top.takes(m) && !s.isStale(m.N) && q.wants(m.N, m.N+1) && filter.takes(m.N) {
 			top.add(m)
 		}
 	}

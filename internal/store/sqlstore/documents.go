@@ -113,9 +113,11 @@ func (tx Tx) PassagesAt(room int64, doc record.Document, fits func(at string) bo
 // Passages implements store.Documents.
 func (tx Tx) Passages(room int64, numbers ...int64) ([]record.Passage, error) {
 	found, err := among(tx, readPassage, selectPassages+`p.id`, room, numbers)
-	slices.SortFunc(found, func(a, b record.Passage) int {
-		return cmp.Compare(slices.Index(numbers, a.Name().Number()), slices.Index(numbers, b.Name().Number()))
-	})
+	order := make(map[int64]int, len(numbers))
+	for i, n := range slices.Backward(numbers) {
+		order[n] = i
+	}
+	slices.SortFunc(found, func(a, b record.Passage) int { return cmp.Compare(order[a.Name().Number()], order[b.Name().Number()]) })
 	return found, err
 }
 

@@ -1,0 +1,62 @@
+package library
+
+import (
+	"errors"
+	"slices"
+
+	"crows.example/crows/internal/rules/paths"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/store"
+)
+
+// maxPatterns is how many paths and globs one post may list.
+const maxPatterns = 100
+
+// NamedDocuments gives the documents that a post's Documents match and those that its text names, in
+// that order.
+func NamedDocuments(tx store.Tx, room int64, patterns []string, text string) ([]record.Document, error) {
+	if len(patterns) == 0 && !paths.MayName(text) {
+		return nil, nil
+	}
+	all, _, err := tx.DocumentPaths(room, 0)
+	if err != nil {
+		return nil, err
+	}
+	named := paths.Named(all, patterns, text)
+	var docs []record.Document
+	for _, path := range named {
+		switch doc, err := tx.Document(room, path); {
+		case err == nil:
+			docs = append(docs, doc)
+		case !errors.Is(err, store.ErrNotFound):
+			return nil, err
+		}
+	}
+	return docs, nil
+}
+
+// CheckPatterns refuses a post's Documents unless each matches a document, since its crow would answer
+// without what the person takes it to have read.
+func CheckPatterns(tx store.Tx, room *record.Room, patterns []string) error {
+	switch {
+	case len(patterns) == 0:
+		return nil
+	case len(patterns) > maxPatterns || slices.ContainsFunc(patterns, func(p string) bool { return len(p) > maxPathBytes }):
+		return refusal.New(refusal.TooLarge, "documents takes at most %d paths of %d bytes each; name a folder, or use a glob such as legal/*", maxPatterns, maxPathBytes)
+	}
+	all, _, err := tx.DocumentPaths(room.ID, 0)
+	if err != nil {
+		return err
+	}
+	if len(all) == 0 {
+		return refusal.New(refusal.Invalid, "the nest %s has no documents to name; add them first, or attach the files", room.Name)
+	}
+	for _, pattern := range patterns {
+		if len(paths.Match(all, pattern)) == 0 {
+			return refusal.New(refusal.Invalid, "no document of the nest %s matches %q; did you mean %s?", room.Name, words.Brief(pattern), paths.Nearest(all, pattern))
+		}
+	}
+	return nil
+}
