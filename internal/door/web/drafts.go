@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/web/markdown"
+	"crows.example/crows/internal/files/markdown"
 )
 
 // drafts holds the answers that one reader is watching being written. However many deltas come,

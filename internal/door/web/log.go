@@ -8,7 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
-	"crows.example/crows/internal/door/web/markdown"
+	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/ballot"
 )

@@ -15,7 +15,7 @@ func Rows(text string) iter.Seq[[]string] {
 		if hint, rest, _ := strings.Cut(text, "\n"); len(hint) == len("sep=;") && strings.HasPrefix(hint, "sep=") {
 			text = rest
 		}
-		for cells := range rows(text, usualSeparator(text)) {
+		for cells := range rows(text, Separator(text)) {
 			if !yield(cells) {
 				return
 			}
@@ -47,9 +47,9 @@ func rows(text string, separator rune) iter.Seq[[]string] {
 	}
 }
 
-// usualSeparator is the one that cuts the most of the first rows into the same number of cells.
+// Separator is the one that cuts the most of the first rows into the same number of cells.
 // The comma loses a tie, being the likeliest to stand inside a cell.
-func usualSeparator(text string) rune {
+func Separator(text string) rune {
 	best, bestRows, bestWidth := ',', 0, 0
 	for _, separator := range separators {
 		widths, n := map[int]int{}, 0

@@ -5,8 +5,10 @@ package markdown
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"strings"
 
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
@@ -39,18 +41,33 @@ func HTML(source string) string {
 // reader can be sent just those that changed. It leaves code plain, which is many times quicker.
 func Draft(source string) []string { return blocks(drafted, source) }
 
+// Tree is a text as the page reads it. Files are made from it too, so that they say what the page shows.
+type Tree struct {
+	Root   ast.Node
+	Source []byte // what its segments point into
+}
+
+// Parse reads a text.
+func Parse(source string) Tree {
+	src := []byte(mend(source))
+	document := chat.Parse(src)
+	keepFinalBackslashes(document, src)
+	return Tree{document, src}
+}
+
+// WriteHTML renders the tree, with its code left plain.
+func (t Tree) WriteHTML(w io.Writer) error { return drafted.Render(w, t.Source, t.Root) }
+
 func blocks(r renderer.Renderer, source string) []string {
 	var (
-		src    = []byte(mend(source))
+		tree   = Parse(source)
 		out    bytes.Buffer
 		writer = bufio.NewWriter(&out) // or each block would get one of its own
 		blocks = []string{}
 	)
-	document := chat.Parse(src)
-	keepFinalBackslashes(document, src)
-	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := tree.Root.FirstChild(); node != nil; node = node.NextSibling() {
 		out.Reset()
-		_ = r.Render(writer, src, node) // only the writer can fail, and a buffer does not
+		_ = r.Render(writer, tree.Source, node) // only the writer can fail, and a buffer does not
 		if block := bytes.TrimSpace(out.Bytes()); len(block) > 0 {
 			blocks = append(blocks, string(block))
 		}

@@ -57,9 +57,9 @@ func (maths) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	}
 	block.Advance(len(whole))
 	if mathML, ok := typeset(tex, display); ok {
-		return markup(mathML)
+		return Markup(mathML, whole)
 	}
-	return markup("<code>" + html.EscapeString(whole) + "</code>")
+	return Markup("<code>"+html.EscapeString(whole)+"</code>", whole)
 }
 
 var (

@@ -138,12 +138,13 @@ func (cellBreaks) Parse(parent ast.Node, block text.Reader, _ parser.Context) as
 		return nil
 	}
 	block.Advance(len(tag))
-	return markup("<br>")
+	return Markup("<br>", "\n")
 }
 
-// markup gives a node that is written as it is.
-func markup(html string) ast.Node {
+// Markup gives a node whose HTML is written as it is. Where there is no HTML, it is a plain text.
+func Markup(html, plain string) ast.Node {
 	node := ast.NewString([]byte(html))
 	node.SetCode(true)
+	node.SetAttributeString(plainText, plain)
 	return node
 }

@@ -1,0 +1,96 @@
+package markdown
+
+import (
+	"bufio"
+	"html"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	extast "github.com/yuin/goldmark/extension/ast"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/util"
+)
+
+const plainText = "plain" // the attribute in which Markup keeps it
+
+// Address gives where a link or an image leads, or "" if it may lead nowhere.
+func (t Tree) Address(node ast.Node) string {
+	var address []byte
+	switch node := node.(type) {
+	case *ast.Link:
+		address = util.URLEscape(node.Destination, true)
+	case *ast.Image:
+		address = util.URLEscape(node.Destination, true)
+	case *ast.AutoLink:
+		if address = util.URLEscape(node.URL(t.Source), false); node.AutoLinkType == ast.AutoLinkEmail {
+			address = append([]byte("mailto:"), address...)
+		}
+	}
+	if !linkable.Match(address) {
+		return ""
+	}
+	return string(address)
+}
+
+// Around gives the text that a reader sees of a node before its children, and after them.
+func (t Tree) Around(node ast.Node) (before, after string) {
+	switch node := node.(type) {
+	case *ast.Text:
+		switch before = string(node.Value(t.Source)); {
+		case node.Parent().Kind() == ast.KindCodeSpan:
+			before = strings.ReplaceAll(before, "\n", " ")
+		case !node.IsRaw() && strings.ContainsAny(before, `\&`):
+			before = unescaped(before)
+		}
+		if node.SoftLineBreak() || node.HardLineBreak() {
+			after = "\n"
+		}
+	case *ast.String:
+		before = string(node.Value)
+		if plain, ok := node.AttributeString(plainText); ok {
+			before = plain.(string)
+		}
+	case *ast.AutoLink:
+		before = string(node.Label(t.Source))
+	case *ast.Link:
+		if address := t.Address(node); address == "" {
+			return "[", "](" + string(node.Destination) + ")"
+		} else if !node.HasChildren() {
+			before = address
+		}
+	case *ast.Image:
+		if before = "Image"; node.HasChildren() {
+			before += ": "
+		}
+	case *extast.TaskCheckBox:
+		if before = "☐ "; node.IsChecked {
+			before = "☑ "
+		}
+	case *ast.CodeBlock, *ast.FencedCodeBlock:
+		before = strings.TrimSuffix(string(node.Lines().Value(t.Source)), "\n")
+	}
+	return before, after
+}
+
+// unescaped resolves escapes and entities by the writer that does so for the page.
+func unescaped(text string) string {
+	var out strings.Builder
+	w := bufio.NewWriterSize(&out, len(text))
+	goldhtml.DefaultWriter.Write(w, []byte(text))
+	_ = w.Flush() // a builder does not fail
+	return html.UnescapeString(out.String())
+}
+
+// Text gives all that a reader sees of a node, without its formatting.
+func (t Tree) Text(node ast.Node) string {
+	var out strings.Builder
+	_ = ast.Walk(node, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if before, after := t.Around(node); entering {
+			out.WriteString(before)
+		} else {
+			out.WriteString(after)
+		}
+		return ast.WalkContinue, nil
+	})
+	return out.String()
+}

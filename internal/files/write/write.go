@@ -1,0 +1,65 @@
+// Package write makes the file that a name stands for: a Word file or a web page from Markdown, a
+// workbook from tables. A model may have written what it is given, so text stays text in every kind,
+// and the time and memory that a file takes are bounded.
+package write
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/valid"
+)
+
+// Content is what a file is made from.
+type Content struct {
+	Text string          // Markdown, CSV, or the text of any other kind
+	Data json.RawMessage // an answer's fields, which a document or a table has in place of Text
+	Rows [][]string      // a table under its header, which a CSV, TSV or XLSX file has in place of both
+
+	Citations []record.Citation // what its marks stand for
+	Pictures  []record.File     // a document shows each where Text names it, or else at its end
+	Flaws     []record.Flaw     // a document or a workbook lists them
+}
+
+const (
+	textType     = "text/plain" // of HTML too, so that no browser runs one as a page of this site
+	wordType     = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+	workbookType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+	maxText = 16 << 20
+)
+
+// File makes a file by the ending of its name. Its Text is its source: what a model reads of it, and
+// what the next version is made from. An error names the cause and the fix.
+func File(name string, c Content) (record.File, error) {
+	file := record.File{Attachment: record.Attachment{Name: name, Type: textType}, Text: c.Text}
+	err := valid.FileKind(name)
+	switch kind := cite.Kind(name); {
+	case err != nil:
+	case len(c.Text)+len(c.Data) > maxText:
+		err = fmt.Errorf("its text is larger than %s; split it into several files", humanize.IBytes(maxText))
+	case kind == "xlsx":
+		file.Type = workbookType
+		file.Data, file.Text, err = c.workbook()
+	case kind == "csv" || kind == "tsv":
+		file.Text, err = c.separated(kind)
+		file.Data = []byte(file.Text)
+	default:
+		file.Data = []byte(c.Text)
+	}
+	if err != nil {
+		return record.File{}, fmt.Errorf("cannot make %s: %w", name, err)
+	}
+	file.Size = len(file.Data)
+	return file, nil
+}
+
+// plainLines gives a text as people save it without its byte-order mark and carriage returns.
+func plainLines(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+}

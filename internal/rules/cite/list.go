@@ -1,0 +1,84 @@
+package cite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/rules/record"
+)
+
+// Numbered numbers a text's marks from 1 in order of use, and gives their citations under the new
+// numbers. Each number is written by format, such as "[%d]". A number with no citation stays in its
+// brackets, and gets a question mark where it could be taken for one of the new ones.
+func Numbered(text string, citations []record.Citation, format string) (string, []record.Citation) {
+	var used []record.Citation
+	renumbered := map[int]int{}
+	text = rewrite(text, citations, func(n int, c *record.Citation) string {
+		switch {
+		case c == nil && n <= len(citations):
+			return fmt.Sprintf("[%d?]", n)
+		case c == nil:
+			return fmt.Sprintf("[%d]", n)
+		case renumbered[n] == 0:
+			used = append(used, *c)
+			used[len(used)-1].N, renumbered[n] = len(used), len(used)
+		}
+		return fmt.Sprintf(format, renumbered[n])
+	})
+	return text, used
+}
+
+// Placed writes each mark as the path and place that it stands for, for a text that no list follows.
+func Placed(text string, citations []record.Citation) string {
+	if !strings.ContainsAny(text, "[［【") { // as most cells of a table
+		return text
+	}
+	return rewrite(text, citations, func(n int, c *record.Citation) string {
+		if c == nil {
+			return fmt.Sprintf("[%d]", n)
+		}
+		return "[" + Named(*c) + "]"
+	})
+}
+
+// Named gives a citation's Line without its number.
+func Named(c record.Citation) string {
+	_, name, _ := strings.Cut(Line(c), " ")
+	return name
+}
+
+// Listed gives a message's text as it is sent on: numbered from 1, with its sources below it.
+func Listed(text string, citations []record.Citation) string {
+	if text, used := Numbered(text, citations, "[%d]"); used != nil {
+		return strings.TrimRight(text, "\n") + "\n\nSources:\n" + Lines(used)
+	}
+	return text
+}
+
+// mostGrowth is how many bytes rewriting may add to a text. Past it, marks say that they are unknown.
+const mostGrowth = 4 << 20
+
+// rewrite replaces each number of each mark. Its citation is nil if there is none.
+func rewrite(text string, citations []record.Citation, write func(n int, c *record.Citation) string) string {
+	if len(citations) == 0 {
+		return text
+	}
+	var out strings.Builder
+	end := 0
+	for _, m := range everyMark(text) {
+		out.WriteString(strings.TrimSuffix(text[end:m.from], `\`))
+		if end = m.to; out.Len() > end+mostGrowth {
+			out.WriteString("[?]")
+			continue
+		}
+		for _, n := range m.numbers {
+			var cited *record.Citation
+			if i := slices.IndexFunc(citations, func(c record.Citation) bool { return c.N == n }); i >= 0 {
+				cited = &citations[i]
+			}
+			out.WriteString(write(n, cited))
+		}
+	}
+	return out.String() + text[end:]
+}
