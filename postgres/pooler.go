@@ -50,12 +50,12 @@ func demandSessions(config *pgxpool.Config) {
 	}
 }
 
-// behindPooler reports whether there is a pooler, and refuses one that shares sessions: there two
-// connections are served by the same process, or one by several.
-func behindPooler(ctx context.Context, config *pgconn.Config) (bool, error) {
+// behindPooler reports whether there is a pooler. It refuses one that has too few sessions for a server,
+// or that shares them: there two connections are served by the same process, or one by several.
+func behindPooler(ctx context.Context, config *pgxpool.Config) (bool, error) {
 	backends := map[string]bool{}
-	for opened := 1; opened <= 2; opened++ {
-		conn, err := pgconn.ConnectConfig(ctx, config)
+	for opened := 1; opened <= int(config.MaxConns)+ownConnections; opened++ {
+		conn, err := pgconn.ConnectConfig(ctx, &config.ConnConfig.Config)
 		if err != nil {
 			return false, err
 		}
@@ -73,8 +73,8 @@ func behindPooler(ctx context.Context, config *pgconn.Config) (bool, error) {
 	return true, nil
 }
 
-// takeSessions opens all connections of the pools at once. Behind a pooler that has too few, a server
-// thus fails at its start, and not later under load.
+// takeSessions opens all connections of the pools at once. If another server has taken the sessions
+// meanwhile, this one thus fails at its start, and not later under load.
 func takeSessions(ctx context.Context, pools ...*pgxpool.Pool) error {
 	for _, pool := range pools {
 		for range pool.Config().MaxConns {

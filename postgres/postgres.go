@@ -88,7 +88,7 @@ func open(ctx context.Context, url string, timing timing) (*db, error) {
 }
 
 func (s *db) setUp(ctx context.Context, config *pgxpool.Config) error {
-	pooled, err := behindPooler(ctx, &config.ConnConfig.Config)
+	pooled, err := behindPooler(ctx, config)
 	if err != nil {
 		return err
 	}
