@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,11 +42,8 @@ func (t *topicFlag) find(ctx context.Context, c *client.Client, nest string, beg
 	if err != nil {
 		return "", err
 	}
-	if i := slices.IndexFunc(topics, func(topic crows.Topic) bool { return topic.ID == name }); i >= 0 {
-		return name, nil
-	}
-	if i := slices.IndexFunc(topics, func(topic crows.Topic) bool { return words.Same(topic.Title, name) }); i >= 0 {
-		return topics[i].ID, nil // the last used, if several have the title
+	if found := client.TopicsNamed(topics, name); found != nil {
+		return found[0].ID, nil // the last used, if several have the title
 	}
 	if begin && record.TopicNumber(name) == 0 {
 		topic, err := c.CreateTopic(ctx, nest, crows.NewTopic{Title: name})

@@ -30,14 +30,6 @@ func (c *Client) Crow(ctx context.Context, name string) (crows.Crow, error) {
 	return call[crows.Crow](ctx, c, http.MethodGet, route("crows", name), nil)
 }
 
-// PutCrow creates or replaces a crow.
-func (c *Client) PutCrow(ctx context.Context, crow crows.Crow) (crows.Crow, error) {
-	if crow.Strengths == nil {
-		crow.Strengths = []string{}
-	}
-	return call[crows.Crow](ctx, c, http.MethodPut, route("crows", crow.Name), crow)
-}
-
 // CreateCrow makes a crow whose name is free.
 func (c *Client) CreateCrow(ctx context.Context, name string, fields catalog.CrowPatch) (crows.Crow, error) {
 	return call[crows.Crow](ctx, c, http.MethodPost, "/crows", struct {
@@ -49,6 +41,11 @@ func (c *Client) CreateCrow(ctx context.Context, name string, fields catalog.Cro
 // UpdateCrow changes the fields that are set.
 func (c *Client) UpdateCrow(ctx context.Context, name string, patch catalog.CrowPatch) (crows.Crow, error) {
 	return call[crows.Crow](ctx, c, http.MethodPatch, route("crows", name), patch)
+}
+
+// RenameCrow gives a crow a new name.
+func (c *Client) RenameCrow(ctx context.Context, name, newName string) (crows.Crow, error) {
+	return call[crows.Crow](ctx, c, http.MethodPost, route("crows", name, "rename"), map[string]string{"name": newName})
 }
 
 // DeleteCrow removes a crow from every nest. Its messages stay.
@@ -114,11 +111,6 @@ func (c *Client) Usage(ctx context.Context, days int) (report.Usage, error) {
 // Approvals lists the tool calls and drafts that wait for the caller.
 func (c *Client) Approvals(ctx context.Context) ([]crows.Approval, error) {
 	return list[crows.Approval](ctx, c, "/approvals", "approvals")
-}
-
-// Approve is Decide without a note.
-func (c *Client) Approve(ctx context.Context, id string, allow bool) error {
-	return c.Decide(ctx, id, crows.Decision{Allow: allow})
 }
 
 // Decide gives the caller's word on a tool call or a draft.

@@ -88,7 +88,9 @@ func (c *Client) do(ctx context.Context, method, path string, header http.Header
 	if err != nil {
 		return c.lost(ctx, err)
 	}
-	if out != nil && decode(data, out) != nil {
+	if file, ok := out.(*fileBytes); ok {
+		*file = data
+	} else if out != nil && decode(data, out) != nil {
 		return c.stranger(response)
 	}
 	return nil

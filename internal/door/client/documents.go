@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 	"crows.example/crows"
 )
 
-// fileBytes is a request's body that is sent as it is.
+// fileBytes is a body that is sent or received as it is, and not as JSON.
 type fileBytes []byte
 
 // PutDocument adds or replaces a document. folder names the synced folder that it comes from, or is "".
@@ -25,16 +24,7 @@ func (c *Client) Documents(ctx context.Context, nest string) ([]crows.Document, 
 
 // Document gives a document's bytes.
 func (c *Client) Document(ctx context.Context, nest, path string) ([]byte, error) {
-	response, err := c.open(ctx, http.MethodGet, route("nests", nest, "documents", path), nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, c.lost(ctx, err)
-	}
-	return data, nil
+	return call[fileBytes](ctx, c, http.MethodGet, route("nests", nest, "documents", path), nil)
 }
 
 // DeleteDocument removes a document.

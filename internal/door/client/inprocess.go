@@ -7,20 +7,25 @@ import (
 	"time"
 )
 
-// InProcess gives a client of a handler in this process. It speaks real HTTP over pipes in memory,
-// so streams and hanging up work as they do on a port, and none is opened. baseURL is only what the
-// handler takes for its own address. Stop ends every request.
+// InProcess gives a client of a handler in this process. baseURL is only what the handler takes for
+// its own address. Stop ends every request.
 func InProcess(handler http.Handler, baseURL, token string) (c *Client, stop func()) {
+	dial, stop := ServeOverPipes(handler)
+	c = Dialing(baseURL, fixed(token), dial)
+	c.poll = time.Second // no event tells the handler that another process has cancelled a thread
+	return c, stop
+}
+
+// ServeOverPipes speaks real HTTP over pipes in memory, so streams and hanging up work as they do on
+// a port, and none is opened. A pipe has no buffer, so a reader that stops is stuck at once.
+func ServeOverPipes(handler http.Handler) (dial Dialer, stop func()) {
 	closed, cancel := context.WithCancel(context.Background())
 	listener := &pipeListener{conns: make(chan net.Conn), closed: closed.Done(), close: cancel}
 	server := &http.Server{Handler: handler}
 	go server.Serve(listener) //nolint:errcheck // it ends only by Close
-	c = Dialing(baseURL, fixed(token), listener.dial)
-	c.poll = time.Second // no event tells the handler that another process has cancelled a thread
-	return c, func() {
+	return listener.dial, func() {
 		server.Close()
 		listener.Close()
-		c.Close()
 	}
 }
 

@@ -96,6 +96,15 @@ func (c *Client) Pin(ctx context.Context, nest, id string, pinned bool) error {
 	return c.Do(ctx, method, route("nests", nest, "messages", id, "pin"), nil, nil)
 }
 
+// Attachment gives the bytes of a message's file n, outlasting a lost connection.
+func (c *Client) Attachment(ctx context.Context, nest, id string, n int) ([]byte, error) {
+	var data fileBytes
+	err := c.insist(ctx, func() error {
+		return c.Do(ctx, http.MethodGet, route("nests", nest, "messages", id, "attachments", strconv.Itoa(n)), nil, &data)
+	})
+	return data, err
+}
+
 // Pins lists a nest's pinned messages.
 func (c *Client) Pins(ctx context.Context, nest string) ([]crows.Message, error) {
 	return list[crows.Message](ctx, c, route("nests", nest, "pins"), "messages")

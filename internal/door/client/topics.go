@@ -6,6 +6,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Topics lists a nest's topics, the last used first.
@@ -13,14 +14,22 @@ func (c *Client) Topics(ctx context.Context, nest string) ([]crows.Topic, error)
 	return list[crows.Topic](ctx, c, route("nests", nest, "topics"), "topics")
 }
 
+// TopicsNamed gives the topics that a person may mean by a name: the one with that ID, or else those with that title.
+func TopicsNamed(topics []crows.Topic, name string) (found []crows.Topic) {
+	for _, topic := range topics {
+		if topic.ID == words.Key(name) {
+			return []crows.Topic{topic}
+		}
+		if words.Same(topic.Title, name) {
+			found = append(found, topic)
+		}
+	}
+	return found
+}
+
 // CreateTopic begins a topic, or a branch.
 func (c *Client) CreateTopic(ctx context.Context, nest string, topic crows.NewTopic) (crows.Topic, error) {
 	return call[crows.Topic](ctx, c, http.MethodPost, route("nests", nest, "topics"), topic)
-}
-
-// RenameTopic gives a topic a title.
-func (c *Client) RenameTopic(ctx context.Context, nest, id, title string) (crows.Topic, error) {
-	return call[crows.Topic](ctx, c, http.MethodPatch, route("nests", nest, "topics", id), map[string]string{"title": title})
 }
 
 // DeleteTopic erases a topic with all of its messages.
@@ -37,9 +46,4 @@ func (c *Client) Again(ctx context.Context, nest, id string, choice record.Choic
 func (c *Client) Reasoning(ctx context.Context, nest, id string) (string, error) {
 	reply, err := call[struct{ Text string }](ctx, c, http.MethodGet, route("nests", nest, "messages", id, "reasoning"), nil)
 	return reply.Text, err
-}
-
-// RenameCrow gives a crow a new name.
-func (c *Client) RenameCrow(ctx context.Context, name, newName string) (crows.Crow, error) {
-	return call[crows.Crow](ctx, c, http.MethodPost, route("crows", name, "rename"), map[string]string{"name": newName})
 }

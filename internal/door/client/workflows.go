@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"strconv"
 
@@ -29,20 +28,4 @@ func (c *Client) PutWorkflow(ctx context.Context, w record.Workflow, dryRun bool
 // DeleteWorkflow removes a saved workflow. Its runs go on.
 func (c *Client) DeleteWorkflow(ctx context.Context, name string) error {
 	return c.Do(ctx, http.MethodDelete, route("workflows", name), nil, nil)
-}
-
-// Attachment gives the bytes of a message's file n, outlasting a lost connection.
-func (c *Client) Attachment(ctx context.Context, nest, id string, n int) (data []byte, err error) {
-	err = c.insist(ctx, func() error {
-		response, err := c.open(ctx, http.MethodGet, route("nests", nest, "messages", id, "attachments", strconv.Itoa(n)), nil, nil)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if data, err = io.ReadAll(response.Body); err != nil {
-			return c.lost(ctx, err)
-		}
-		return nil
-	})
-	return data, err
 }

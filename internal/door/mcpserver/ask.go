@@ -153,7 +153,7 @@ func (c call) watch(ctx context.Context, thread string, event crows.Event) error
 			break
 		}
 		c.report(turn.Crow + " is denied " + turn.Detail + ", since no server is running to approve it")
-		_ = c.Approve(ctx, turn.Approval, false) // it fails where the approval has been decided
+		_ = c.Decide(ctx, turn.Approval, crows.Decision{}) // it fails where the approval has been decided
 	}
 	return nil
 }

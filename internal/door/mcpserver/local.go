@@ -48,8 +48,8 @@ func (l local) Cancel(ctx context.Context, nest, id string) (crows.Thread, error
 	return l.view.Threads.Cancel(ctx, nest, id)
 }
 
-func (l local) Approve(ctx context.Context, id string, allow bool) error {
-	return l.view.Approvals.Decide(ctx, id, crows.Decision{Allow: allow})
+func (l local) Decide(ctx context.Context, id string, d crows.Decision) error {
+	return l.view.Approvals.Decide(ctx, id, d)
 }
 
 func (l local) Follow(ctx context.Context, nest string, after int64, watch func(crows.Event) error) error {

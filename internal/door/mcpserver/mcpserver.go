@@ -27,7 +27,7 @@ type Flock interface {
 	Thread(ctx context.Context, nest, id string) (crows.Thread, error)
 	Wait(ctx context.Context, nest, id string) (crows.Thread, error)
 	Cancel(ctx context.Context, nest, id string) (crows.Thread, error)
-	Approve(ctx context.Context, id string, allow bool) error
+	Decide(ctx context.Context, id string, d crows.Decision) error
 	// Follow gives a nest's events after a seq to watch, until ctx ends or either fails.
 	Follow(ctx context.Context, nest string, after int64, watch func(crows.Event) error) error
 }

@@ -74,7 +74,7 @@ func (c call) watchStep(ctx context.Context, turn crows.TurnStatus) bool {
 	switch confirming := turn.Purpose == "confirm" && turn.State == crows.TurnApproval; {
 	case confirming && c.Unattended:
 		c.report(step + "the draft stays unapproved, since no server is running to confirm it")
-		_ = c.Approve(ctx, turn.Approval, false) // it fails where it has been decided
+		_ = c.Decide(ctx, turn.Approval, crows.Decision{}) // it fails where it has been decided
 	case confirming:
 		c.report(step + "the draft waits to be confirmed, on the page or with crows approve")
 	case turn.Purpose != "" && turn.State == crows.TurnThinking:

@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -123,19 +124,18 @@ func findTopic(topics []crows.Topic, name string) (crows.Topic, error) {
 	if key == "" || key == crows.MainLog {
 		return crows.Topic{}, nil
 	}
-	for _, fits := range []func(crows.Topic) bool{
-		func(t crows.Topic) bool { return t.ID == key },
-		func(t crows.Topic) bool { return words.Key(t.Title) == key },
-		func(t crows.Topic) bool { return strings.Contains(words.Key(t.Title), key) },
-	} {
-		switch found := slices.DeleteFunc(slices.Clone(topics), func(t crows.Topic) bool { return !fits(t) }); {
-		case len(found) == 1:
-			return found[0], nil
-		case len(found) > 1:
-			return crows.Topic{}, fmt.Errorf("%d topics fit %q; give an ID, such as %s", len(found), name, found[0].ID)
-		}
+	found := client.TopicsNamed(topics, name)
+	if found == nil {
+		found = slices.DeleteFunc(slices.Clone(topics), func(t crows.Topic) bool { return !strings.Contains(words.Key(t.Title), key) })
 	}
-	return crows.Topic{}, fmt.Errorf("there is no topic %q; in the chat, /topic lists them and /new begins one", name)
+	switch len(found) {
+	case 0:
+		return crows.Topic{}, fmt.Errorf("there is no topic %q; in the chat, /topic lists them and /new begins one", name)
+	case 1:
+		return found[0], nil
+	default:
+		return crows.Topic{}, fmt.Errorf("%d topics fit %q; give an ID, such as %s", len(found), name, found[0].ID)
+	}
 }
 
 func (c *chat) enter(ctx context.Context, r *room) {
