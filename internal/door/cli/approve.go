@@ -31,10 +31,7 @@ Where no server is running, the command stays until the crow has answered.`,
 			}
 			return a.review(cmd.Context(), asJSON)
 		},
-		ValidArgsFunction: a.completeNames(1, func(ctx context.Context, c *client.Client) ([]string, error) {
-			approvals, err := c.Approvals(ctx)
-			return each(approvals, func(p crows.Approval) string { return p.ID }), err
-		}),
+		ValidArgsFunction: a.completeNames(1, namesOf((*client.Client).Approvals, func(p crows.Approval) string { return p.ID })),
 	}
 	cmd.Flags().BoolVar(&deny, "deny", false, "deny the call, which the crow is told; or leave the draft unapproved")
 	cmd.Flags().StringVar(&note, "note", "", "send the draft back to its crow with this `text`")

@@ -57,7 +57,7 @@ func (b *board) started(id string) {
 	b.steps = slices.DeleteFunc(b.steps, func(step crows.Step) bool { return step.ID == id })
 }
 
-func (b *board) update(status crows.TurnStatus) {
+func (b *board) Update(status crows.TurnStatus) {
 	b.started(status.Step)
 	i := b.index(status.ID)
 	switch {
@@ -83,7 +83,7 @@ func (b *board) update(status crows.TurnStatus) {
 	}
 }
 
-func (b *board) extend(delta crows.Delta) {
+func (b *board) Extend(delta crows.Delta) {
 	if i := b.index(delta.Turn); i >= 0 && b.live {
 		turn := b.turns[i]
 		if delta.Reset {
@@ -127,11 +127,11 @@ func (b *board) draw() {
 		return
 	}
 	width, height := b.log.Size()
-	b.log.Status(b.rows(width, max(1, min(boardRows, height-2)))...)
+	b.log.Status(b.Rows(width, max(1, min(boardRows, height-2)))...)
 }
 
-// rows gives at most room rows. Those that are wider than width are for the caller to cut.
-func (b *board) rows(width, room int) (rows []screen.Styled) {
+// Rows gives at most room rows. Those that are wider than width are for the caller to cut.
+func (b *board) Rows(width, room int) (rows []screen.Styled) {
 	for _, turn := range b.turns {
 		mark, state := "·", activity(turn.TurnStatus)
 		if turn.State == crows.TurnThinking || turn.State == crows.TurnTool {

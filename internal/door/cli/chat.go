@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +46,7 @@ func (a *app) chatHost(c *client.Client) chat.Host {
 		Client: c, Local: a.local,
 		Keys: a.Stdin.(*os.File), Term: a.Getenv("TERM"), Screen: a.out,
 
-		NewBoard: func() chat.Board { return chatBoard{&board{log: a.out, live: true}} },
+		NewBoard: func() chat.Board { return &board{log: a.out, live: true} },
 		Print:    func(s *screen.Screen, m, vote crows.Message) { printMessage(s, "", m, vote) },
 		Wish:     wish,
 		Outcome:  outcome,
@@ -59,23 +58,7 @@ func (a *app) chatHost(c *client.Client) chat.Host {
 			}
 			room := attachmentRoom(me.Limits.MaxAttachmentBytes)
 			room.used = used
-			var files []crows.Upload
-			for _, path := range matching(pattern) {
-				data, err := room.readFile(ctx, path)
-				if err != nil {
-					return nil, err
-				}
-				files = append(files, crows.Upload{Name: filepath.Base(path), Data: data})
-			}
-			return files, nil
+			return room.readUploads(ctx, matching(pattern))
 		},
 	}
 }
-
-type chatBoard struct{ *board }
-
-func (b chatBoard) Update(status crows.TurnStatus) { b.update(status) }
-
-func (b chatBoard) Extend(delta crows.Delta) { b.extend(delta) }
-
-func (b chatBoard) Rows(width, room int) []screen.Styled { return b.rows(width, room) }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -131,8 +132,8 @@ func Run(ctx context.Context, p Process) int {
 func (a *app) later(f func()) { a.cleanups = append(a.cleanups, f) }
 
 func (a *app) cleanUp() {
-	for i := len(a.cleanups) - 1; i >= 0; i-- {
-		a.cleanups[i]()
+	for _, f := range slices.Backward(a.cleanups) {
+		f()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 )
 
@@ -79,8 +80,45 @@ func listCommand[T any](a *app, short string, list func(*client.Client, context.
 	return cmd
 }
 
-func yesFlag(cmd *cobra.Command, yes *bool) {
-	cmd.Flags().BoolVarP(yes, "yes", "y", false, "do not ask first")
+// showCommand makes a command print the one thing that get gives for its argument, or with --json its JSON.
+func showCommand[T any](a *app, cmd *cobra.Command, get getter[T], show func(context.Context, *client.Client, T) error) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, "print it as JSON")
+	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+		item, err := get(c, ctx, strings.Join(args, ""))
+		if err != nil {
+			return err
+		} else if *asJSON {
+			return a.out.PrintJSON(item, "  ")
+		}
+		return show(ctx, c, item)
+	})
+	return cmd
+}
+
+// getter gives a thing by its name. It has the shape of the client's methods.
+type getter[T any] = func(c *client.Client, ctx context.Context, name string) (T, error)
+
+// deleteCommand makes a command delete the thing that its argument names, once the person is sure.
+// describe gives its name as it is stored, and says what is lost with it.
+func deleteCommand[T any](a *app, cmd *cobra.Command, get getter[T], remove func(*client.Client, context.Context, string) error, describe func(T) (name, lost string)) *cobra.Command {
+	yes := yesFlag(cmd)
+	cmd.Args = takes(1, 1)
+	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+		item, err := get(c, ctx, args[0])
+		if err != nil {
+			return err
+		}
+		name, lost := describe(item)
+		if err := a.makeSure(ctx, *yes, screen.Sprintf("Delete %s and its %s for good?", a.log.Bold(name), lost)); err != nil {
+			return err
+		}
+		return a.done(remove(c, ctx, name), "Deleted %s and its %s.", a.out.Bold(name), lost)
+	})
+	return cmd
+}
+
+func yesFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().BoolP("yes", "y", false, "do not ask first")
 }
 
 // done says what was done, unless err says that it was not.

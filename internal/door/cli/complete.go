@@ -11,25 +11,25 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/nest/people"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
 // lister gives names to complete.
 type lister func(context.Context, *client.Client) ([]string, error)
 
-func nestNames(ctx context.Context, c *client.Client) ([]string, error) {
-	nests, err := c.Nests(ctx)
-	return each(nests, func(n crows.Nest) string { return n.Name }), err
-}
+var (
+	nestNames     = namesOf((*client.Client).Nests, func(n crows.Nest) string { return n.Name })
+	crowNames     = namesOf((*client.Client).Crows, func(c crows.Crow) string { return c.Name })
+	personNames   = namesOf((*client.Client).People, func(p people.Person) string { return p.Name })
+	workflowNames = namesOf((*client.Client).Workflows, func(w record.Workflow) string { return w.Name })
+)
 
-func crowNames(ctx context.Context, c *client.Client) ([]string, error) {
-	all, err := c.Crows(ctx)
-	return each(all, func(c crows.Crow) string { return c.Name }), err
-}
-
-func personNames(ctx context.Context, c *client.Client) ([]string, error) {
-	all, err := c.People(ctx)
-	return each(all, func(p people.Person) string { return p.Name }), err
+func namesOf[T any](list func(*client.Client, context.Context) ([]T, error), name func(T) string) lister {
+	return func(ctx context.Context, c *client.Client) ([]string, error) {
+		all, err := list(c, ctx)
+		return each(all, name), err
+	}
 }
 
 func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {

@@ -33,34 +33,20 @@ func modelOf(crow crows.Crow) string {
 }
 
 func (a *app) crowShowCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "show CROW",
-		Short: "Show a crow's prompt and settings",
-		Args:  takes(1, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			crow, err := c.Crow(ctx, args[0])
-			if err != nil {
-				return err
-			} else if asJSON {
-				return a.out.PrintJSON(crow, "  ")
-			}
-			printField(a.out, "crow", a.out.Name(crow.Name))
-			printField(a.out, "lens", joined(crow.Lens))
-			printField(a.out, "strengths", joined(crow.Strengths...))
-			printField(a.out, "model", joined(modelOf(crow)))
-			if crow.Temperature != nil {
-				printField(a.out, "temperature", screen.Sprintf("%v", *crow.Temperature))
-			}
-			printField(a.out, "effort", joined(crow.Effort))
-			printField(a.out, "tools", joined(crow.Tools...))
-			a.out.Printf("\n%s\n", strings.TrimRight(crow.Prompt, "\n"))
-			return nil
-		}),
-		ValidArgsFunction: a.completeNames(1, crowNames),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the crow as JSON")
-	return cmd
+	cmd := &cobra.Command{Use: "show CROW", Short: "Show a crow's prompt and settings", Args: takes(1, 1), ValidArgsFunction: a.completeNames(1, crowNames)}
+	return showCommand(a, cmd, (*client.Client).Crow, func(_ context.Context, _ *client.Client, crow crows.Crow) error {
+		printField(a.out, "crow", a.out.Name(crow.Name))
+		printField(a.out, "lens", joined(crow.Lens))
+		printField(a.out, "strengths", joined(crow.Strengths...))
+		printField(a.out, "model", joined(modelOf(crow)))
+		if crow.Temperature != nil {
+			printField(a.out, "temperature", screen.Sprintf("%v", *crow.Temperature))
+		}
+		printField(a.out, "effort", joined(crow.Effort))
+		printField(a.out, "tools", joined(crow.Tools...))
+		a.out.Printf("\n%s\n", strings.TrimRight(crow.Prompt, "\n"))
+		return nil
+	})
 }
 
 // crowForm is the flags of set.
@@ -156,23 +142,6 @@ func (a *app) crowRenameCommand() *cobra.Command {
 }
 
 func (a *app) crowDeleteCommand() *cobra.Command {
-	var yes bool
-	cmd := &cobra.Command{
-		Use:   "delete CROW",
-		Short: "Delete a crow; its messages stay",
-		Args:  takes(1, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			crow, err := c.Crow(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			if err := a.makeSure(ctx, yes, screen.Sprintf("Delete %s and its prompt for good?", a.log.Name(crow.Name))); err != nil {
-				return err
-			}
-			return a.done(c.DeleteCrow(ctx, crow.Name), "Deleted %s.", a.out.Name(crow.Name))
-		}),
-		ValidArgsFunction: a.completeNames(1, crowNames),
-	}
-	yesFlag(cmd, &yes)
-	return cmd
+	cmd := &cobra.Command{Use: "delete CROW", Short: "Delete a crow; its messages stay", ValidArgsFunction: a.completeNames(1, crowNames)}
+	return deleteCommand(a, cmd, (*client.Client).Crow, (*client.Client).DeleteCrow, func(crow crows.Crow) (string, string) { return crow.Name, "prompt" })
 }

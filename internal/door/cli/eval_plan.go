@@ -66,14 +66,14 @@ func (a *app) planEval(ctx context.Context, c *client.Client, f evalFlags, file 
 func evalMembers(ctx context.Context, c *client.Client, f evalFlags, nest crows.Nest, debate bool) ([]string, error) {
 	var members []string
 	for _, name := range f.crows {
-		at := slices.IndexFunc(nest.Members, func(member string) bool { return words.Same(member, strings.TrimSpace(name)) })
-		if at < 0 {
+		member, ok := words.Find(nest.Members, strings.TrimSpace(name))
+		if !ok {
 			return nil, fmt.Errorf("%q is not a member of %s; choose among %s", name, nest.Name, strings.Join(nest.Members, ", "))
 		}
-		if slices.Contains(members, nest.Members[at]) {
-			return nil, misuse("--crows names %s twice", nest.Members[at])
+		if slices.Contains(members, member) {
+			return nil, misuse("--crows names %s twice", member)
 		}
-		members = append(members, nest.Members[at])
+		members = append(members, member)
 	}
 	if members == nil {
 		members = nest.Members

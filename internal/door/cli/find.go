@@ -43,6 +43,11 @@ func (a *app) findNest(ctx context.Context, c *client.Client, name string) (crow
 	return nest, fmt.Errorf("there is no nest %q; choose one of %s", name, known)
 }
 
+// nestNamed is findNest as a getter.
+func (a *app) nestNamed(c *client.Client, ctx context.Context, name string) (crows.Nest, error) { //nolint:revive // as a method's would be
+	return a.findNest(ctx, c, name)
+}
+
 // findMessage gives the message with this number, as the log shows it, or this msg_id.
 func findMessage(ctx context.Context, c *client.Client, nest, which string) (crows.Message, error) {
 	var candidates []crows.Message

@@ -121,9 +121,9 @@ func (f *follower) take(ctx context.Context, event crows.Event) {
 	case event.Message != nil && event.Message.Thread == id:
 		f.show(*event.Message)
 	case event.Delta != nil && event.Delta.Thread == id:
-		f.board.extend(*event.Delta)
+		f.board.Extend(*event.Delta)
 	case event.Turn != nil && event.Turn.Thread == id:
-		f.board.update(*event.Turn)
+		f.board.Update(*event.Turn)
 		f.approvals.update(ctx, *event.Turn)
 	}
 }

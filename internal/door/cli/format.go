@@ -26,7 +26,7 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 		heading += s.Bad(" (no majority)")
 	}
 	facts := append([]string{m.CreatedAt.Local().Format(timeLayout)}, labels(m)...)
-	s.Printf("%s %s  %s\n", s.Faint(fmt.Sprintf("[%s%d]", place, m.Seq)), heading, s.Faint(strings.Join(facts, ", ")))
+	s.Printf("%s %s  %s\n", s.Faint("["+strings.TrimSpace(fmt.Sprintf("%s %d", place, m.Seq))+"]"), heading, s.Faint(strings.Join(facts, ", ")))
 	// The indent keeps a message's text from passing for another's heading.
 	if planned := m.Steps != nil && m.Author == crows.Quill; m.Body != "" && !planned { // a plan's text only repeats its steps
 		s.Printf("%s\n", s.Markdown(m.Body, "    "))

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/folders"
 	"crows.example/crows/internal/files/extract/textfile"
 )
 
@@ -24,15 +24,13 @@ func (a *app) gather(ctx context.Context, q *question, paths []string, text stri
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		data, err := files.readFile(ctx, path)
-		if err != nil {
-			return err
+	if q.post.Attachments, err = files.readUploads(ctx, paths); err != nil {
+		return err
+	}
+	for i, file := range q.post.Attachments {
+		if (q.needsInput || q.gated) && isBlank(file.Data) {
+			return misuse("%s is empty, so there is nothing to go on; check what wrote it", paths[i])
 		}
-		if (q.needsInput || q.gated) && isBlank(data) {
-			return misuse("%s is empty, so there is nothing to judge; check what wrote it", path)
-		}
-		q.post.Attachments = append(q.post.Attachments, crows.Upload{Name: filepath.Base(path), Data: data})
 	}
 
 	hasText := strings.TrimSpace(text) != ""
@@ -117,6 +115,17 @@ func attachmentRoom(limit int) *allowance {
 	return &allowance{limit: limit, advice: "a message's attachments together (MaxAttachmentBytes); send less, or raise CROWS_MAX_ATTACHMENT_BYTES"}
 }
 
+func (room *allowance) readUploads(ctx context.Context, paths []string) (uploads []crows.Upload, err error) {
+	for _, path := range paths {
+		data, err := room.readFile(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		uploads = append(uploads, crows.Upload{Name: filepath.Base(path), Data: data})
+	}
+	return uploads, nil
+}
+
 func (room *allowance) readFile(ctx context.Context, path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder; name a file in it", path)
@@ -140,11 +149,8 @@ func (room *allowance) read(ctx context.Context, name string, open func() (io.Re
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case err := <-done:
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s (%w); check its name, and that you may read it", name, err)
+			return nil, folders.Unreadable(name, err)
 		}
 	}
 	if room.used += len(data); room.used > room.limit {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,9 +62,13 @@ func (k *keptPost) change(ctx context.Context, a *app, post crows.Post, text []s
 		return post, misuse("there is nothing to post; give the text after the name, or a --workflow")
 	}
 	if len(k.files) > 0 {
-		post.Attachments, err = a.readUploads(ctx, k.files)
+		_, room, err := a.allowances(ctx)
+		if err == nil {
+			post.Attachments, err = room.readUploads(ctx, k.files)
+		}
+		return post, err
 	}
-	return post, err
+	return post, nil
 }
 
 func (a *app) readPost(ctx context.Context, path string) (post crows.Post, err error) {
@@ -79,16 +82,6 @@ func (a *app) readPost(ctx context.Context, path string) (post crows.Post, err e
 		return post, fmt.Errorf(`%s is not a post (%w); write one such as {"body": "@all Any news?", "verdict": "merge"}`, path, err)
 	}
 	return post, nil
-}
-
-func (a *app) readUploads(ctx context.Context, paths []string) (uploads []crows.Upload, err error) {
-	_, room, err := a.allowances(ctx)
-	for i := 0; i < len(paths) && err == nil; i++ {
-		upload := crows.Upload{Name: filepath.Base(paths[i])}
-		upload.Data, err = room.readFile(ctx, paths[i])
-		uploads = append(uploads, upload)
-	}
-	return uploads, err
 }
 
 func describePost(post crows.Post, width int) string {
@@ -125,10 +118,7 @@ func groupInNest[T any](a *app, name, short string, flag *string, list func(*cli
 	for _, cmd := range commands {
 		a.nestFlag(cmd, flag)
 		if strings.Contains(cmd.Use, "NAME") {
-			cmd.ValidArgsFunction = a.completeNames(1, func(ctx context.Context, c *client.Client) ([]string, error) {
-				all, err := list(c, ctx)
-				return each(all, nameOf), err
-			})
+			cmd.ValidArgsFunction = a.completeNames(1, namesOf(list, nameOf))
 		}
 	}
 	return group(name, short, commands...)

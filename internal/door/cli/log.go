@@ -97,14 +97,10 @@ func (a *app) messagePrinter(asJSON bool, where func(crows.Message) string) func
 		if m.Verdict == crows.Vote {
 			votes[m.ID] = crows.Message{ID: m.ID, Verdict: m.Verdict, Asked: m.Asked}
 		}
-		switch {
-		case asJSON:
+		if asJSON {
 			return a.out.PrintJSON(m, "")
-		case where(m) != "":
-			printMessage(a.out, where(m)+" ", m, votes[m.RefersTo])
-		default:
-			printMessage(a.out, "", m, votes[m.RefersTo])
 		}
+		printMessage(a.out, where(m), m, votes[m.RefersTo])
 		return a.out.Err()
 	}
 }

@@ -45,14 +45,14 @@ func (a *app) unpinCommand() *cobra.Command {
 }
 
 func (a *app) eraseCommand() *cobra.Command {
-	var yes bool
+	var yes *bool
 	cmd := a.messageCommand("erase", "Erase a message's text and attachments for good", toEdit, func(ctx context.Context, c *client.Client, m crows.Message) error {
-		if err := a.makeSure(ctx, yes, screen.Sprintf("%s: %s\nErase it for good?", a.log.Name(m.Author), excerpt(m.Body, 200))); err != nil {
+		if err := a.makeSure(ctx, *yes, screen.Sprintf("%s: %s\nErase it for good?", a.log.Name(m.Author), excerpt(m.Body, 200))); err != nil {
 			return err
 		}
 		return a.done(c.Erase(ctx, m.Nest, m.ID), "Erased message %d of %s.", m.Seq, m.Nest)
 	})
-	yesFlag(cmd, &yes)
+	yes = yesFlag(cmd)
 	return cmd
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,32 +28,18 @@ func (a *app) nestListCommand() *cobra.Command {
 }
 
 func (a *app) nestShowCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "show [NEST]",
-		Short: "Show a nest's members, settings, brief and pins",
-		Args:  takes(0, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			nest, err := a.findNest(ctx, c, strings.Join(args, ""))
-			if err != nil {
-				return err
-			} else if asJSON {
-				return a.out.PrintJSON(nest, "  ")
-			}
-			pins, err := c.Pins(ctx, nest.Name)
-			if err != nil {
-				return err
-			}
-			a.printNest(nest)
-			for _, pin := range pins {
-				printField(a.out, "pinned", screen.Sprintf("[%d] %s: %s", pin.Seq, a.out.Name(pin.Author), excerpt(pin.Body, 60)))
-			}
-			return nil
-		}),
-		ValidArgsFunction: a.completeNames(1, nestNames),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the nest as JSON")
-	return cmd
+	cmd := &cobra.Command{Use: "show [NEST]", Short: "Show a nest's members, settings, brief and pins", Args: takes(0, 1), ValidArgsFunction: a.completeNames(1, nestNames)}
+	return showCommand(a, cmd, a.nestNamed, func(ctx context.Context, c *client.Client, nest crows.Nest) error {
+		pins, err := c.Pins(ctx, nest.Name)
+		if err != nil {
+			return err
+		}
+		a.printNest(nest)
+		for _, pin := range pins {
+			printField(a.out, "pinned", screen.Sprintf("[%d] %s: %s", pin.Seq, a.out.Name(pin.Author), excerpt(pin.Body, 60)))
+		}
+		return nil
+	})
 }
 
 func (a *app) printNest(nest crows.Nest) {
@@ -203,24 +188,8 @@ func (a *app) nestEditCommand() *cobra.Command {
 }
 
 func (a *app) nestDeleteCommand() *cobra.Command {
-	var yes bool
-	cmd := &cobra.Command{
-		Use:   "delete NEST",
-		Short: "Delete a nest and its messages",
-		Args:  takes(1, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			nest, err := a.findNest(ctx, c, args[0])
-			if err != nil {
-				return err
-			}
-			what := screen.Sprintf("%s and its %s", nest.Name, count(int(nest.LastSeq), "message"))
-			if err := a.makeSure(ctx, yes, "Delete "+what+" for good?"); err != nil {
-				return err
-			}
-			return a.done(c.DeleteNest(ctx, nest.Name), "Deleted %s.", what)
-		}),
-		ValidArgsFunction: a.completeNames(1, nestNames),
-	}
-	yesFlag(cmd, &yes)
-	return cmd
+	cmd := &cobra.Command{Use: "delete NEST", Short: "Delete a nest and its messages", ValidArgsFunction: a.completeNames(1, nestNames)}
+	return deleteCommand(a, cmd, a.nestNamed, (*client.Client).DeleteNest, func(nest crows.Nest) (string, string) {
+		return nest.Name, count(int(nest.LastSeq), "message")
+	})
 }

@@ -26,32 +26,18 @@ func (a *app) workflowCommand() *cobra.Command {
 	return group("workflow", "List, save and delete workflows", list, a.workflowShowCommand(), a.workflowSetCommand(), a.workflowDeleteCommand())
 }
 
-func workflowNames(ctx context.Context, c *client.Client) ([]string, error) {
-	all, err := c.Workflows(ctx)
-	return each(all, func(w record.Workflow) string { return w.Name }), err
-}
-
 func (a *app) workflowShowCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "show WORKFLOW",
-		Short:   "Print a workflow as a file that set and run read",
-		Example: "  crows workflow show write > mine.yaml",
-		Args:    takes(1, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			w, err := c.Workflow(ctx, args[0])
-			if err != nil {
-				return err
-			} else if asJSON {
-				return a.out.PrintJSON(w, "  ")
-			}
-			a.out.Printf("%s", string(flowfile.Write(w)))
-			return nil
-		}),
+		Use:               "show WORKFLOW",
+		Short:             "Print a workflow as a file that set and run read",
+		Example:           "  crows workflow show write > mine.yaml",
+		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeNames(1, workflowNames),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the workflow as JSON")
-	return cmd
+	return showCommand(a, cmd, (*client.Client).Workflow, func(_ context.Context, _ *client.Client, w record.Workflow) error {
+		a.out.Printf("%s", string(flowfile.Write(w)))
+		return nil
+	})
 }
 
 func (a *app) workflowSetCommand() *cobra.Command {
@@ -99,25 +85,8 @@ input. Without WORKFLOW, it has the name that the file gives it.`,
 }
 
 func (a *app) workflowDeleteCommand() *cobra.Command {
-	var yes bool
-	cmd := &cobra.Command{
-		Use:   "delete WORKFLOW",
-		Short: "Delete a workflow; its runs stay",
-		Args:  takes(1, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			w, err := c.Workflow(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			if err := a.makeSure(ctx, yes, screen.Sprintf("Delete %s and its steps for good?", a.log.Bold(w.Name))); err != nil {
-				return err
-			}
-			return a.done(c.DeleteWorkflow(ctx, w.Name), "Deleted %s.", a.out.Bold(w.Name))
-		}),
-		ValidArgsFunction: a.completeNames(1, workflowNames),
-	}
-	yesFlag(cmd, &yes)
-	return cmd
+	cmd := &cobra.Command{Use: "delete WORKFLOW", Short: "Delete a workflow; its runs stay", ValidArgsFunction: a.completeNames(1, workflowNames)}
+	return deleteCommand(a, cmd, (*client.Client).Workflow, (*client.Client).DeleteWorkflow, func(w record.Workflow) (string, string) { return w.Name, "steps" })
 }
 
 func (a *app) exportWorkflowsCommand() *cobra.Command {
