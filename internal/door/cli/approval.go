@@ -12,9 +12,9 @@ const confirmPrompt = "Confirm it? [y, n, or a note that sends it back] "
 
 func (a *app) askAbout(approval crows.Approval) {
 	if approval.Step == "" {
-		a.prompt(wish(a.log, approval) + "\nAllow it?")
+		a.prompt(describeApproval(a.log, approval) + "\nAllow it?")
 	} else {
-		a.log.Printf("%s\n"+confirmPrompt, wish(a.log, approval))
+		a.log.Printf("%s\n"+confirmPrompt, describeApproval(a.log, approval))
 	}
 }
 
@@ -38,9 +38,9 @@ func (a *app) awaitDecision(ctx context.Context, approval crows.Approval) (crows
 	}
 }
 
-// wish describes a tool call with all of its arguments, or a whole draft:
+// describeApproval gives a tool call with all of its arguments, or a whole draft:
 // nobody should allow what they cannot see.
-func wish(s *screen.Screen, approval crows.Approval) screen.Styled {
+func describeApproval(s *screen.Screen, approval crows.Approval) screen.Styled {
 	if approval.Step != "" {
 		return screen.Sprintf("%s%s (in %s) has a draft to confirm:\n%s", stepTag(s, approval.Step, approval.Item), s.Name(approval.Crow), approval.Nest, s.Markdown(approval.Text, "    "))
 	}

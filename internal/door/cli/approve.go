@@ -56,7 +56,7 @@ func (a *app) review(ctx context.Context, asJSON bool) error {
 		return nil
 	case !screen.IsTerminal(a.Stdin) || !screen.IsTerminal(a.Stdout) || a.keyboard() == nil:
 		for _, approval := range approvals {
-			a.out.Printf("%s  %s\n", approval.ID, wish(a.out, approval))
+			a.out.Printf("%s  %s\n", approval.ID, describeApproval(a.out, approval))
 		}
 		return nil
 	}

@@ -59,7 +59,7 @@ func (p *approver) deny(ctx context.Context, approval crows.Approval) {
 	if approval.Step != "" {
 		p.log.Printf("%sThe draft needs confirming, and there is no terminal to ask on.\n", stepTag(p.log, approval.Step, approval.Item))
 	} else {
-		p.log.Printf("%s\nThere is no terminal to ask on; list the tool under auto_approve in crows.yaml to allow it.\n", wish(p.log, approval))
+		p.log.Printf("%s\nThere is no terminal to ask on; list the tool under auto_approve in crows.yaml to allow it.\n", describeApproval(p.log, approval))
 	}
 	p.send(ctx, approval, crows.Decision{})
 }

@@ -17,7 +17,7 @@ import (
 const (
 	framePeriod = 100 * time.Millisecond
 	boardRows   = 12
-	draftKept   = 4 << 10 // of each answer's end; more never fits the board
+	tailBytes   = 4 << 10 // of each answer's end; more never fits the board
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -36,7 +36,7 @@ type openTurn struct {
 	crows.TurnStatus
 
 	since time.Time
-	draft string
+	tail  string // the end of what it has written
 }
 
 // newBoard redraws only if the answers go to the terminal too. A program further down a pipe writes
@@ -87,11 +87,11 @@ func (b *board) Extend(delta crows.Delta) {
 	if i := b.index(delta.Turn); i >= 0 && b.live {
 		turn := b.turns[i]
 		if delta.Reset {
-			turn.draft = ""
+			turn.tail = ""
 		}
-		turn.draft += delta.Text
-		if len(turn.draft) > 2*draftKept {
-			turn.draft = strings.ToValidUTF8(turn.draft[len(turn.draft)-draftKept:], "")
+		turn.tail += delta.Text
+		if len(turn.tail) > 2*tailBytes {
+			turn.tail = strings.ToValidUTF8(turn.tail[len(turn.tail)-tailBytes:], "")
 		}
 	}
 }
@@ -141,7 +141,7 @@ func (b *board) Rows(width, room int) (rows []screen.Styled) {
 			state += " " + taken.Truncate(time.Second).String()
 		}
 		rows = append(rows, screen.Sprintf("%s %s%s %s", mark, stepTag(b.log, turn.Step, turn.Item), b.log.Name(turn.Crow), b.log.Faint(state)))
-		for _, line := range lastLines(turn.draft, width-4, (room-min(len(b.steps), room/2))/len(b.turns)-1) {
+		for _, line := range lastLines(turn.tail, width-4, (room-min(len(b.steps), room/2))/len(b.turns)-1) {
 			rows = append(rows, screen.Sprintf("  %s", b.log.Faint(line)))
 		}
 	}

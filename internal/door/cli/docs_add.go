@@ -31,7 +31,7 @@ func (a *app) docsAddCommand() *cobra.Command {
 		Example: "  crows docs add handbook.pdf wiki",
 		Args:    takes(1, -1),
 	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-		return (&stocker{app: a, client: c, nest: nest}).stock(ctx, args)
+		return (&docsRun{app: a, client: c, nest: nest}).run(ctx, args)
 	})
 }
 
@@ -44,12 +44,12 @@ func (a *app) docsSyncCommand() *cobra.Command {
 		Example: "  crows docs sync --nest support ~/wiki",
 		Args:    takes(1, -1),
 	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-		return (&stocker{app: a, client: c, nest: nest, syncing: true}).stock(ctx, args)
+		return (&docsRun{app: a, client: c, nest: nest, syncing: true}).run(ctx, args)
 	})
 }
 
-// stocker is one run of add or sync.
-type stocker struct {
+// docsRun is one run of add or sync.
+type docsRun struct {
 	*app
 
 	client  *client.Client
@@ -67,7 +67,7 @@ type stocker struct {
 // move is from the folder that a document was synced from to the one that has it now.
 type move struct{ from, to string }
 
-func (s *stocker) stock(ctx context.Context, args []string) error {
+func (s *docsRun) run(ctx context.Context, args []string) error {
 	me, err := s.client.Me(ctx)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (s *stocker) stock(ctx context.Context, args []string) error {
 
 // renames gives the new names of folders by their old ones. A folder counts as renamed if it is gone,
 // only this person synced it, and at least half of its documents have turned up unchanged in another.
-func (s *stocker) renames(docs []crows.Document, me string) map[string]string {
+func (s *docsRun) renames(docs []crows.Document, me string) map[string]string {
 	renamed := map[string]string{}
 	for m, found := range s.moved {
 		had := slices.DeleteFunc(slices.Clone(docs), func(doc crows.Document) bool { return doc.Folder != m.from })
@@ -121,7 +121,7 @@ func (s *stocker) renames(docs []crows.Document, me string) map[string]string {
 }
 
 // list gives the files that the arguments stand for, and says what cannot be listed.
-func (s *stocker) list(args []string) (listings []folders.Listing, files []folders.File) {
+func (s *docsRun) list(args []string) (listings []folders.Listing, files []folders.File) {
 	for _, arg := range args {
 		for _, path := range matching(arg) {
 			listing := folders.List(path)
@@ -138,7 +138,7 @@ func (s *stocker) list(args []string) (listings []folders.Listing, files []folde
 }
 
 // put adds a file unless the nest has it. It gives only an error that every other file would meet too.
-func (s *stocker) put(ctx context.Context, file folders.File) error {
+func (s *docsRun) put(ctx context.Context, file folders.File) error {
 	if other := s.taken[file.Path]; other != "" {
 		if other != file.Source {
 			s.fail(fmt.Errorf("%s would take the place of %s; name the folder that holds both", file.Source, other))
@@ -190,12 +190,12 @@ func (s *stocker) put(ctx context.Context, file folders.File) error {
 	return nil
 }
 
-func (s *stocker) fail(err error) {
+func (s *docsRun) fail(err error) {
 	s.failed++
 	s.log.Printf("%s\n", s.log.Bad("crows: "+screen.Line(err.Error())))
 }
 
-func (s *stocker) sumUp() error {
+func (s *docsRun) sumUp() error {
 	s.log.Printf("") // takes the progress away
 	summary := fmt.Sprintf("%d added, %d replaced, %d unchanged", s.added, s.replaced, s.unchanged)
 	if s.syncing {

@@ -31,7 +31,7 @@ func (a *app) hookCommand() *cobra.Command {
 
 func (a *app) hookSetCommand(nest *string) *cobra.Command {
 	var (
-		kept   keptPost
+		kept   savedPost
 		asJSON bool
 	)
 	cmd := &cobra.Command{

@@ -15,8 +15,8 @@ import (
 	"crows.example/crows/internal/door/client"
 )
 
-// keptPost is the flags that make the post of a schedule or a hook.
-type keptPost struct {
+// savedPost is the flags that make the post of a schedule or a hook.
+type savedPost struct {
 	flags *pflag.FlagSet
 
 	workflow, whole string
@@ -24,7 +24,7 @@ type keptPost struct {
 	fresh           bool
 }
 
-func (k *keptPost) addFlags(cmd *cobra.Command) {
+func (k *savedPost) addFlags(cmd *cobra.Command) {
 	k.flags = cmd.Flags()
 	k.flags.StringVarP(&k.workflow, "workflow", "w", "", "run the saved workflow of this `name`")
 	k.flags.StringArrayVar(&k.inputs, "set", nil, "give the workflow an input, as `name=value`; may be repeated")
@@ -34,7 +34,7 @@ func (k *keptPost) addFlags(cmd *cobra.Command) {
 }
 
 // change gives a post with what the text and the flags say in place of what it had.
-func (k *keptPost) change(ctx context.Context, a *app, post crows.Post, text []string) (_ crows.Post, err error) {
+func (k *savedPost) change(ctx context.Context, a *app, post crows.Post, text []string) (_ crows.Post, err error) {
 	if k.flags.Changed("post") {
 		if post, err = a.readPost(ctx, k.whole); err != nil {
 			return post, err

@@ -49,7 +49,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 	var (
 		given  unattended.Schedule
-		post   keptPost
+		post   savedPost
 		asJSON bool
 	)
 	cmd := &cobra.Command{

@@ -26,9 +26,10 @@ func newSchemas() huma.Registry {
 	return schemas
 }
 
-// fullNames are for the types whose names say too little outside their packages.
+// fullNames are for the types that have another name in the document.
 var fullNames = map[string]string{
-	"Form": "ProviderForm", "Listing": "ProviderList",
+	"UnsentPost": "Draft", // as generated clients know it
+	"Form":       "ProviderForm", "Listing": "ProviderList",
 	"File": "PersonaFile", "Report": "ImportReport", "Imported": "ImportedCrow", "Failure": "ImportFailure",
 }
 

@@ -34,17 +34,17 @@ func postMessage(ctx context.Context, view *house.View, in *struct {
 	return view.Posts.Post(ctx, in.Nest, in.Body)
 }
 
-// draft is a post that may have no text yet.
-type draft crows.Post
+// unsentPost is a post that may have no text yet.
+type unsentPost crows.Post
 
-func (draft) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+func (unsentPost) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	s.Required, s.Properties["kind"] = nil, postedKinds()
 	return s
 }
 
 func planMessage(ctx context.Context, view *house.View, in *struct {
 	Nest string `path:"nest"`
-	Body draft
+	Body unsentPost
 }) (crows.Plan, error) {
 	return view.Posts.Plan(ctx, in.Nest, crows.Post(in.Body))
 }

@@ -25,13 +25,13 @@ var errRewritten = refusal(http.StatusBadGateway, "answer_changed",
 // stream runs an aside and sends its answer as it is written. It fails only if it has sent nothing.
 func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.Aside) error {
 	ctx, cancel := context.WithCancel(ctx)
-	draft := &draft{grown: wait.NewSignal(), author: a.streamable(ctx, aside.Crow)}
+	soFar := &liveText{grown: wait.NewSignal(), author: a.streamable(ctx, aside.Crow)}
 	aside.Watch = func(event crows.Event) {
 		switch relay := event.Message; {
 		case event.Delta != nil:
-			draft.add(event.Delta)
+			soFar.add(event.Delta)
 		case relay != nil && relay.Author == crows.Quill && relay.Kind == crows.Request && !m.handoffs:
-			draft.follow(a.streamable(ctx, relay.To))
+			soFar.follow(a.streamable(ctx, relay.To))
 		}
 	}
 	var whole answer
@@ -47,8 +47,8 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.As
 	defer pulse.Stop()
 	for out.gone == nil {
 		select {
-		case <-draft.grown:
-			out.catchUp(draft.read())
+		case <-soFar.grown:
+			out.catchUp(soFar.read())
 		case <-pulse.C:
 			out.keepAlive()
 			pulse.Reset(sse.Pulse)
@@ -69,9 +69,9 @@ func (a *api) streamable(ctx context.Context, name string) string {
 	return crow.Name
 }
 
-// draft is the text so far of the turn that will be the answer. It stands between the flock and
+// liveText is the text so far of the turn that will be the answer. It stands between the flock and
 // the client, so that a slow client holds nothing up.
-type draft struct {
+type liveText struct {
 	grown wait.Signal
 
 	mu     sync.Mutex
@@ -80,31 +80,31 @@ type draft struct {
 	text   strings.Builder
 }
 
-func (d *draft) follow(author string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.author = author
+func (t *liveText) follow(author string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.author = author
 }
 
-func (d *draft) add(delta *crows.Delta) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if delta.Crow != d.author {
+func (t *liveText) add(delta *crows.Delta) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if delta.Crow != t.author {
 		return
 	}
-	if delta.Reset || delta.Turn != d.turn {
-		d.turn = delta.Turn
-		d.text.Reset()
+	if delta.Reset || delta.Turn != t.turn {
+		t.turn = delta.Turn
+		t.text.Reset()
 	}
-	d.text.WriteString(delta.Text)
-	d.grown.Raise()
+	t.text.WriteString(delta.Text)
+	t.grown.Raise()
 }
 
 // read leaves out the space at the end, which the stored answer may not have.
-func (d *draft) read() string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return strings.TrimRightFunc(d.text.String(), unicode.IsSpace)
+func (t *liveText) read() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimRightFunc(t.text.String(), unicode.IsSpace)
 }
 
 // chunker writes a completion's chunks.

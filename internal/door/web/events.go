@@ -14,7 +14,7 @@ import (
 const settleTime = 250 * time.Millisecond
 
 // serveEvents streams a nest from ?after=SEQ. It differs from the API's stream in that messages
-// carry HTML, deltas become drafts, and the script can see that the stream is alive.
+// carry HTML, deltas become patches of HTML, and the script can see that the stream is alive.
 func serveEvents(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	after, err := seqParameter(r, "after", crows.FromNow)
 	if err != nil {
@@ -54,9 +54,9 @@ func listen(ctx context.Context, subscription *crows.Subscription) <-chan crows.
 
 // stream is one reader's connection.
 type stream struct {
-	out    sse.Stream
-	drafts drafts
-	due    <-chan time.Time // when drafts are next sent; nil while none has changed
+	out  sse.Stream
+	live liveAnswers
+	due  <-chan time.Time // when patches are next sent; nil while no answer has changed
 }
 
 func (s *stream) run(events <-chan crows.Event) {
@@ -72,9 +72,9 @@ func (s *stream) run(events <-chan crows.Event) {
 			}
 			s.relay(event)
 		case <-s.due:
-			s.sendDrafts()
+			s.sendPatches()
 		case <-ready:
-			s.sendDrafts()
+			s.sendPatches()
 			s.send("ready", struct{}{})
 		case <-ping:
 			s.send("ping", struct{}{})
@@ -90,21 +90,21 @@ func (s *stream) relay(event crows.Event) {
 		s.send("changed", show(*event.Changed))
 	case event.Turn != nil:
 		if event.Turn.State == crows.TurnDone {
-			s.drafts.drop(event.Turn.ID)
+			s.live.drop(event.Turn.ID)
 		}
 		s.send("turn", event.Turn)
 	case event.Reasoning != nil:
 		s.send("reasoning", event.Reasoning)
 	case event.Delta != nil:
-		if wait := s.drafts.add(*event.Delta); s.due == nil {
+		if wait := s.live.add(*event.Delta); s.due == nil {
 			s.due = time.After(wait)
 		}
 	}
 }
 
-func (s *stream) sendDrafts() {
+func (s *stream) sendPatches() {
 	s.due = nil
-	for _, patch := range s.drafts.patches() {
+	for _, patch := range s.live.patches() {
 		s.send("draft", patch)
 	}
 }

@@ -28,8 +28,8 @@ func show(m crows.Message) shown {
 	return shown{Message: m, HTML: markdown.HTML(m.Body), PartialHTML: markdown.HTML(m.Partial), VoteKey: ballot.Key(m.Vote)}
 }
 
-// stretch is a topic's or the main log's messages from seq Low to High, and what restOfThreads adds.
-type stretch struct {
+// logPage is a topic's or the main log's messages from seq Low to High, and what restOfThreads adds.
+type logPage struct {
 	Messages []shown `json:"messages"`
 	Low      int64   `json:"low"`
 	High     int64   `json:"high"`
@@ -52,7 +52,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	if err != nil {
 		return err
 	}
-	page := stretch{Messages: []shown{}, Low: max(after, 0) + 1, High: min(upto, nest.LastSeq), Latest: nest.LastSeq}
+	page := logPage{Messages: []shown{}, Low: max(after, 0) + 1, High: min(upto, nest.LastSeq), Latest: nest.LastSeq}
 	wanted := crows.Page{Topic: cmp.Or(r.URL.Query().Get("topic"), crows.MainLog), Before: new(page.High + 1), Limit: pageSize}
 	if after >= 0 {
 		wanted.After = &after

@@ -10,27 +10,24 @@ import (
 // ErrTooMany is a Reader's error once a document is past its limit.
 var ErrTooMany = errors.New("the JSON has too many values")
 
-// Limit follows one JSON document, or several in a row, and is passed once any has more than Most
+// limit follows one JSON document, or several in a row, and is passed once any has more than most
 // items and fields in all. Whether they are well formed is left to the decoder.
-type Limit struct {
-	Most int
+type limit struct {
+	most int
 
 	values, depth     int
 	inString, escaped bool
 }
 
-// Takes reports whether the next piece of the text is still within the limit.
-func (l *Limit) Takes(data []byte) bool { return l.scan(data) == len(data) }
-
 // Fits reports whether a whole text is within a limit.
-func Fits(data []byte, most int) bool { return (&Limit{Most: most}).Takes(data) }
+func Fits(data []byte, most int) bool { return (&limit{most: most}).scan(data) == len(data) }
 
 // Reader reads until a limit is passed, and then fails.
-func Reader(r io.Reader, most int) io.Reader { return &reader{r, Limit{Most: most}} }
+func Reader(r io.Reader, most int) io.Reader { return &reader{r, limit{most: most}} }
 
 type reader struct {
 	source io.Reader
-	limit  Limit
+	limit  limit
 }
 
 func (r *reader) Read(p []byte) (int, error) {
@@ -42,8 +39,8 @@ func (r *reader) Read(p []byte) (int, error) {
 }
 
 // scan gives how much of data is within the limit.
-func (l *Limit) scan(data []byte) int {
-	if l.values > l.Most {
+func (l *limit) scan(data []byte) int {
+	if l.values > l.most {
 		return 0
 	}
 	for i, c := range data {
@@ -67,7 +64,7 @@ func (l *Limit) scan(data []byte) int {
 				l.values = 0
 			}
 		}
-		if l.values > l.Most {
+		if l.values > l.most {
 			return i
 		}
 	}

@@ -34,10 +34,10 @@ type Host struct {
 
 	NewBoard func() Board
 	// Print writes a message and an empty line. vote is the request of the vote that it belongs to.
-	Print    func(s *screen.Screen, m, vote crows.Message)
-	Wish     func(*screen.Screen, crows.Approval) screen.Styled
-	Outcome  func(*screen.Screen, crows.Approval, crows.Decision) screen.Styled
-	FindNest func(ctx context.Context, name string) (crows.Nest, error)
+	Print            func(s *screen.Screen, m, vote crows.Message)
+	DescribeApproval func(*screen.Screen, crows.Approval) screen.Styled
+	Outcome          func(*screen.Screen, crows.Approval, crows.Decision) screen.Styled
+	FindNest         func(ctx context.Context, name string) (crows.Nest, error)
 	// ReadFiles reads the files that a pattern names, for a message that has used some bytes already.
 	ReadFiles func(ctx context.Context, pattern string, used int) ([]crows.Upload, error)
 }
@@ -63,7 +63,7 @@ type chat struct {
 
 	editor   editor
 	outbox   outbox
-	draft    draft
+	next     nextPost
 	room     *room
 	question question
 	unfolded atomic.Bool // reasoning is shown unasked
@@ -156,7 +156,7 @@ func (c *chat) input(ctx context.Context, event uv.Event) {
 			c.interrupt()
 		case key == "ctrl+d" && c.editor.text == "":
 			c.leave()
-		case key == "esc" && c.draft.edits != nil:
+		case key == "esc" && c.next.edits != nil:
 			c.discard()
 		case event.Text == "":
 			c.editor.press(key)
@@ -178,7 +178,7 @@ func (c *chat) submit() {
 		c.editor.set("")
 		return
 	}
-	c.editor.shelve()
+	c.editor.putAway()
 	c.outbox.add(text, c.read(text))
 }
 
@@ -187,7 +187,7 @@ func (c *chat) interrupt() {
 	switch {
 	case c.outbox.stuck(c.room.lost != nil):
 		c.outbox.abort()
-	case c.outbox.busy() || c.room.answering(c.me.Name) || c.editor.text == "" && c.draft.empty():
+	case c.outbox.busy() || c.room.answering(c.me.Name) || c.editor.text == "" && c.next.empty():
 		c.outbox.add("", c.stop)
 	default:
 		c.discard()
@@ -196,8 +196,8 @@ func (c *chat) interrupt() {
 
 // discard empties the editor, whose text Up brings back, and drops the files and the edit.
 func (c *chat) discard() {
-	c.editor.shelve()
-	c.draft = draft{}
+	c.editor.putAway()
+	c.next = nextPost{}
 }
 
 // leave ends the chat once what was sent has gone, unless that would mean waiting for a lost server.

@@ -57,10 +57,10 @@ func (c *chat) state() (rows []screen.Styled) {
 		rows = append(rows, c.out.Bold(c.question.text()))
 	}
 	facts := []string{c.room.title()}
-	if c.draft.edits != nil {
-		facts = append(facts, fmt.Sprintf("editing message %d (Esc gives up)", c.draft.edits.Seq))
+	if c.next.edits != nil {
+		facts = append(facts, fmt.Sprintf("editing message %d (Esc gives up)", c.next.edits.Seq))
 	}
-	for _, file := range c.draft.files {
+	for _, file := range c.next.files {
 		facts = append(facts, "with "+file.Name)
 	}
 	if c.room.answering(c.me.Name) {

@@ -33,8 +33,8 @@ func (e *editor) replace(from, to int, text string) {
 	e.text, e.cursor = e.text[:from]+text+e.text[to:], from+len(text)
 }
 
-// shelve moves the text into the history.
-func (e *editor) shelve() {
+// putAway moves the text into the history.
+func (e *editor) putAway() {
 	if e.back > 0 && e.unsent != "" {
 		e.history = append(e.history, e.unsent)
 	}

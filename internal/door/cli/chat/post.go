@@ -16,8 +16,8 @@ import (
 	"crows.example/crows/internal/rules/record"
 )
 
-// draft is what goes with the next message.
-type draft struct {
+// nextPost is what goes with the next message.
+type nextPost struct {
 	files []crows.Upload
 	edits *crows.Message
 	// tried is the last post that failed. It may have been stored all the same, so the very same
@@ -25,24 +25,24 @@ type draft struct {
 	tried crows.Post
 }
 
-func (d draft) empty() bool { return d.files == nil && d.edits == nil }
+func (p nextPost) empty() bool { return p.files == nil && p.edits == nil }
 
 func (c *chat) post(post crows.Post, text string) trip {
 	r := c.room
-	if old := c.draft.edits; old != nil {
+	if old := c.next.edits; old != nil {
 		if post.Mode == "" {
 			post = askedLike(*old, text)
 		}
 		post.Replaces = old.ID
 	}
-	post.Body, post.Topic, post.Attachments, post.Key = text, r.topic, c.draft.files, c.draft.tried.Key
-	if !reflect.DeepEqual(post, c.draft.tried) {
+	post.Body, post.Topic, post.Attachments, post.Key = text, r.topic, c.next.files, c.next.tried.Key
+	if !reflect.DeepEqual(post, c.next.tried) {
 		post.Key = rand.Text()
 	}
-	c.draft.tried = post
+	c.next.tried = post
 	return func(ctx context.Context) (change, error) {
 		thread, err := c.Client.Post(ctx, r.nest, post)
-		return func() { c.draft, r.started = draft{}, thread.Message.ID }, err
+		return func() { c.next, r.started = nextPost{}, thread.Message.ID }, err
 	}
 }
 
@@ -83,12 +83,12 @@ func (c *chat) runWorkflow(_ context.Context, argument string) trip {
 
 func (c *chat) attach(_ context.Context, path string) trip {
 	used := 0
-	for _, file := range c.draft.files {
+	for _, file := range c.next.files {
 		used += len(file.Data)
 	}
 	return func(ctx context.Context) (change, error) {
 		files, err := c.ReadFiles(ctx, pathOf(path), used)
-		return func() { c.draft.files = append(c.draft.files, files...) }, err
+		return func() { c.next.files = append(c.next.files, files...) }, err
 	}
 }
 
@@ -112,12 +112,12 @@ func (c *chat) edit(_ context.Context, number string) trip {
 			files = append(files, crows.Upload{Name: file.Name, Data: data})
 		}
 		return func() {
-			c.editor.shelve()
+			c.editor.putAway()
 			c.editor.set(m.Body)
-			if c.draft.edits == nil { // what was attached for the next message goes with this one
-				files = append(files, c.draft.files...)
+			if c.next.edits == nil { // what was attached for the next message goes with this one
+				files = append(files, c.next.files...)
 			}
-			c.draft = draft{edits: &m, files: files}
+			c.next = nextPost{edits: &m, files: files}
 		}, nil
 	}
 }

@@ -62,7 +62,7 @@ func (c *chat) await(approval crows.Approval, turn string) {
 func (c *chat) askNext() {
 	c.question.frames = 0
 	if len(c.question.queue) > 0 {
-		c.out.Printf("%s\n\n", c.Wish(c.out, c.question.queue[0].Approval))
+		c.out.Printf("%s\n\n", c.DescribeApproval(c.out, c.question.queue[0].Approval))
 	}
 }
 

@@ -143,8 +143,8 @@ func (c *chat) enter(ctx context.Context, r *room) {
 		c.room.leave()
 	}
 	c.room, c.question.queue = r, nil
-	if c.draft.edits != nil {
-		c.draft = draft{}
+	if c.next.edits != nil {
+		c.next = nextPost{}
 	}
 	r.forgetTurns(c.NewBoard())
 	c.out.Printf("%s  %s\n\n", c.out.Bold("── "+screen.Line(r.title())), c.out.Faint(screen.Line(strings.Join(r.mentions, " "))))

@@ -212,3 +212,6 @@ func colourOf(name string) ansi.IndexedColor {
 	}
 	return palette[wish]
 }
+
+// Into gives a screen that styles and measures as s does, but writes to w. What w gathers is Styled.
+func (s *Screen) Into(w io.Writer) *Screen { return &Screen{w: w, size: s.size} }

@@ -2,7 +2,11 @@
 // flock's own types.
 package wire
 
-import "time"
+import (
+	"time"
+
+	"crows.example/crows/internal/nest/unattended"
+)
 
 // Me is the caller, and what a client must know of the server.
 type Me struct {
@@ -35,4 +39,11 @@ type NewPerson struct {
 	Name  string `json:"name"`
 	Token string `json:"token"`
 	Link  string `json:"link" doc:"Opening it signs a browser in."`
+}
+
+// AddressedHook is a hook with the address at which programs call it.
+type AddressedHook struct {
+	unattended.Hook
+
+	URL string `json:"url" doc:"POST to it with the secret as a bearer token, or signed in X-Hub-Signature-256. That gives 202 and a msg_id."`
 }

@@ -5,7 +5,7 @@ import { api, nestRoute, newKey, Problem, reason } from "./lib/api.js";
 import { toast } from "./lib/controls.js";
 import { upload } from "./lib/files.js";
 import { list } from "./lib/format.js";
-import { recallAll, remember, shelve, unshelve, whenChanged } from "./lib/storage.js";
+import { recallAll, remember, rememberFiles, recallFiles, whenChanged } from "./lib/storage.js";
 import { connected, session, watch } from "./session.js";
 
 /** How long a reply is waited for: a while, and longer for each byte of the files. */
@@ -60,7 +60,7 @@ export function startOutbox() {
  */
 export function send(nest, after, post, files) {
   const letter = { key: newKey(), nest, after, at: Date.now(), post, files: files.map((file) => file.name) };
-  shelve(placeOf(letter.key), files);
+  rememberFiles(placeOf(letter.key), files);
   retry(letter);
 }
 
@@ -71,13 +71,13 @@ export function retry(letter) {
 }
 
 /** @param {Letter} letter */
-export const filesOf = async (letter) => (letter.files.length ? unshelve(placeOf(letter.key)) : []);
+export const filesOf = async (letter) => (letter.files.length ? recallFiles(placeOf(letter.key)) : []);
 
 /** @param {Letter} letter */
 export function discard(letter) {
   letters.delete(letter.key);
   remember(placeOf(letter.key), null);
-  shelve(placeOf(letter.key), []);
+  rememberFiles(placeOf(letter.key), []);
   outbox.dispatchEvent(new Event("change"));
 }
 

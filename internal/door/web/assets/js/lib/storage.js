@@ -55,19 +55,19 @@ export function whenChanged(hear, signal) {
 
 export async function forgetAll() {
   for (const key of keys()) remember(key, null);
-  await onShelf((shelf) => shelf.clear());
+  await onFileStore((store) => store.clear());
 }
 
-/** @type {Map<string, File[]>} What this tab has shelved, for a browser that keeps nothing. */
+/** @type {Map<string, File[]>} What this tab has stored, for a browser that keeps nothing. */
 const atHand = new Map();
 /** @type {Promise<IDBDatabase> | undefined} */
 let database;
 
 /**
  * Files go in IndexedDB, since localStorage holds only a little text.
- * @param {(shelf: IDBObjectStore) => IDBRequest} use
+ * @param {(store: IDBObjectStore) => IDBRequest} use
  */
-async function onShelf(use) {
+async function onFileStore(use) {
   /** @type {(request: IDBRequest) => Promise<any>} */
   const result = (request) => new Promise((ok, fail) => Object.assign(request, { onsuccess: () => ok(request.result), onerror: fail }));
   try {
@@ -86,14 +86,14 @@ async function onShelf(use) {
  * @param {string} key
  * @param {File[]} files None forgets them.
  */
-export function shelve(key, files) {
+export function rememberFiles(key, files) {
   if (files.length) atHand.set(key, [...files]);
   else atHand.delete(key);
-  return onShelf((shelf) => (files.length ? shelf.put(files, key) : shelf.delete(key)));
+  return onFileStore((store) => (files.length ? store.put(files, key) : store.delete(key)));
 }
 
 /**
  * @param {string} key
  * @returns {Promise<File[]>}
  */
-export const unshelve = async (key) => (await onShelf((shelf) => shelf.get(key))) ?? atHand.get(key) ?? [];
+export const recallFiles = async (key) => (await onFileStore((store) => store.get(key))) ?? atHand.get(key) ?? [];

@@ -1,25 +1,20 @@
 // What is being written in a nest. All of a browser's tabs show the same draft, so none can
 // overwrite words that it has not shown.
 
-import { recall, remember, shelve, unshelve, whenChanged } from "../lib/storage.js";
+import { recall, remember, rememberFiles, recallFiles, whenChanged } from "../lib/storage.js";
 import { session } from "../session.js";
 
 export class Draft {
   #key;
-  /** @type {{post: Post, files: string[]}} The files are named once they are on the shelf. */
+  /** @type {{post: Post, files: string[]}} The files are named once they are stored. */
   #kept = { post: { body: "" }, files: [] };
 
   /**
    * @param {Nest} nest
    * @param {string} topic Each has its own.
    */
-  constructor({ id, name }, topic) {
+  constructor({ id }, topic) {
     this.#key = `draft:${session.me.name}:@${id}${topic}`;
-    if (topic) return;
-    // The first release kept drafts under their nest's name.
-    const named = `draft:${session.me.name}:${name}`;
-    remember(this.#key, recall(this.#key, null) ?? recall(named, null));
-    remember(named, null);
   }
 
   /**
@@ -33,7 +28,7 @@ export class Draft {
       const before = String(this.#kept.files);
       const { post, files } = (this.#kept = recall(this.#key, { post: { body: "" }, files: [] }));
       onpost(post);
-      if (String(files) !== before) onfiles(files.length ? await unshelve(this.#key) : [], files);
+      if (String(files) !== before) onfiles(files.length ? await recallFiles(this.#key) : [], files);
     };
     whenChanged((key) => key === this.#key && read(), signal);
     addEventListener("pageshow", (event) => event.persisted && read(), { signal });
@@ -49,7 +44,7 @@ export class Draft {
   /** @param {File[]} files */
   async keepFiles(files) {
     const names = files.map((file) => file.name);
-    await shelve(this.#key, files);
+    await rememberFiles(this.#key, files);
     this.#kept.files = names;
     this.keep(this.#kept.post);
   }
