@@ -21,6 +21,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/catalog"
 	"crows.example/crows/internal/store/storetest"
 	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/modeltest"
@@ -137,7 +138,7 @@ func (s *soak) setUp() {
 		s.nodes = append(s.nodes, n)
 	}
 	for _, crow := range []string{crows.Quill, "Hugin"} {
-		_, err := s.nodes[0].PutCrow(s.Context(), crows.Crow{Name: crow, Prompt: "Help.", Model: modeltest.Model(crow)})
+		_, err := s.nodes[0].UpdateCrow(s.Context(), crow, catalog.CrowPatch{Prompt: new("Help."), Model: new(modeltest.Model(crow))})
 		s.Must(err)
 	}
 	for _, nest := range append([]string{tickNest, workNest}, soakNests...) {

@@ -12,8 +12,8 @@ import (
 	"crows.example/crows/internal/door/frame/sse"
 )
 
-func TestADraftSendsOnlyTheBlocksThatChanged(t *testing.T) {
-	var ds drafts
+func TestALiveAnswerSendsOnlyTheBlocksThatChanged(t *testing.T) {
+	var ds liveAnswers
 	for _, step := range []struct {
 		delta crows.Delta
 		want  patch

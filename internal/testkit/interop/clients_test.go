@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"net/http"
 	"os"
 	"runtime"
 	"strings"
@@ -27,7 +28,7 @@ stall in a stream: no credit
 		t.Run(script, func(t *testing.T) {
 			h := newHome(t, object{})
 			address, c := h.serve()
-			_, err := c.PutCrow(t.Context(), crows.Crow{Name: "Broke", Prompt: "You fail.", Model: modeltest.Model("Broke")})
+			err := c.Do(t.Context(), http.MethodPut, "/crows/Broke", crows.Crow{Name: "Broke", Prompt: "You fail.", Strengths: []string{}, Model: modeltest.Model("Broke")}, nil)
 			check(t, err)
 			h.model.Script(modeltest.Anyone, modeltest.Reply{Text: "They agree."})
 			h.model.Script("Hugin", modeltest.Reply{Text: "KIND: deliver\nBlack wings, bright ideas."})

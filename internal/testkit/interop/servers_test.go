@@ -30,7 +30,7 @@ func (h *home) use(c *client.Client, tool string, arguments object, allow bool) 
 		case event.Message != nil:
 			return answered
 		case event.Turn != nil && event.Turn.State == crows.TurnApproval:
-			_ = c.Approve(ctx, event.Turn.Approval, allow) // a state may be told twice
+			_ = c.Decide(ctx, event.Turn.Approval, crows.Decision{Allow: allow}) // a state may be told twice
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,7 +74,7 @@ func (h *home) serve(tools ...string) (address string, c *client.Client) {
 	address = listen(h.t, h.env, crowsbin.Path(h.t), "serve")
 	c = client.New(address, token)
 	h.t.Cleanup(c.Close)
-	_, err := c.PutCrow(h.t.Context(), crows.Crow{Name: "Hugin", Prompt: "You look.", Model: modeltest.Model("Hugin"), Tools: tools})
+	err := c.Do(h.t.Context(), http.MethodPut, "/crows/Hugin", crows.Crow{Name: "Hugin", Prompt: "You look.", Strengths: []string{}, Model: modeltest.Model("Hugin"), Tools: tools}, nil)
 	check(h.t, err)
 	return address, c
 }
