@@ -49,6 +49,17 @@ func File(name string, c Content) (record.File, error) {
 	case kind == "csv" || kind == "tsv":
 		file.Text, err = c.separated(kind)
 		file.Data = []byte(file.Text)
+	case kind == "docx":
+		file.Type, file.Text = wordType, c.markdown()
+		file.Data, err = c.document(name, file.Text).word()
+	case kind == "html" || kind == "htm":
+		file.Text = c.markdown()
+		file.Data, err = c.page(name, file.Text)
+	case kind == "md" || kind == "markdown":
+		file.Text = c.markdown()
+		file.Data = []byte(c.listed(file.Text))
+	case kind == "txt":
+		file.Data = []byte(cite.Listed(c.Text, c.Citations))
 	default:
 		file.Data = []byte(c.Text)
 	}
