@@ -11,7 +11,7 @@ import { refresh, session, unread } from "./session.js";
 const LISTED = 8;
 
 /** @param {Topic} topic */
-export const titleOf = ({ title, from, last_seq: last }) => title || (last ? "Untitled" : `New ${from ? "branch" : "topic"}`);
+export const titleOf = ({ title, from, last_seq: last }) => title || (last ? "Untitled" : `Empty ${from ? "branch" : "topic"}`);
 
 /** @type {Set<string>} The topics that this tab has begun. */
 const begun = new Set();
