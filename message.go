@@ -3,6 +3,7 @@ package crows
 import (
 	"crows.example/crows/internal/nest/posts"
 	"crows.example/crows/internal/nest/thread"
+	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/record"
 )
 
@@ -22,6 +23,10 @@ type (
 	Attachment = record.Attachment
 	// Citation is a passage that an answer names as [n].
 	Citation = record.Citation
+	// Fields is the shape that an answer's Data must have. In JSON it is an object.
+	Fields = fields.Fields
+	// Flaw is one thing that code has found wrong with an answer.
+	Flaw = record.Flaw
 	// Votes is one row of a vote's count.
 	Votes = record.Votes
 	// Step is one step of a workflow.
@@ -84,7 +89,8 @@ const (
 	StepDone       = record.StepDone
 	StepUnapproved = record.StepUnapproved
 	StepStalled    = record.StepStalled
-	StepSkipped    = record.StepSkipped // it comes after one that is not done
+	StepUnneeded   = record.StepUnneeded // its condition does not hold, which is no failure
+	StepSkipped    = record.StepSkipped  // it comes after one that is not done
 )
 
 // The reasons for a stall.

@@ -38,7 +38,7 @@ func (w responder) respondQuill(ctx context.Context) error {
 	if relays, ok := reply.Relays(r.Body); ok {
 		return w.relay(relays, "")
 	}
-	return w.Settle(record.Spoken(r.Message(Deliver)))
+	return w.Settle(r.Checked(r.Message(Deliver)))
 }
 
 // relay ends a turn in a request to other crows. The commit that stores it opens their turns, and

@@ -33,8 +33,9 @@ func (w responder) respond(ctx context.Context) error {
 // respondToRequest is the must-respond loop: the crow thinks, and uses tools, until it has an answer.
 func (w responder) respondToRequest(ctx context.Context) error {
 	request := w.Cast.Room.Renames.Entry(w.Request()).Message
+	request.Fields = w.Thread.Root().Fields // also where Quill has relayed it
 	mayClaim := w.Turn.Purpose == record.ToAnswer
-	mayRelay := mayClaim && w.Cast.Room.HandsOff(request.Mode)
+	mayRelay := mayClaim && w.Cast.Room.HandsOff(request.Mode) && request.Fields == nil
 	shown := reply.Preview{Relays: mayRelay, HideClaim: mayClaim && request.Mode != Conspiracy}
 	r, err := w.Work(ctx, shown, func(s prompt.Speaker) prompt.Instructions { return s.Answering(request, w.Turn) })
 	if err != nil {
@@ -50,5 +51,5 @@ func (w responder) respondToRequest(ctx context.Context) error {
 	if request.Verdict == Vote {
 		answer.Vote = words.Storable(ballot.Cast(r.Body, request.Choices))
 	}
-	return w.Settle(r.Cited(answer))
+	return w.Settle(r.Checked(answer))
 }

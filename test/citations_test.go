@@ -74,7 +74,7 @@ func TestPassagesInPrompts(t *testing.T) {
 		r := stocked(t)
 		r.fill(2)
 		r.brain.script("Quill", relayToHugin)
-		r.brain.script("Hugin", "It \"lasts sixteen weeks\" [1], see [77] and `row[2]`.", `It "lasts two years" [1].`)
+		r.brain.script("Hugin", "It \"lasts sixteen weeks\" [1], see `row[2]`.", `It "lasts two years" [1].`)
 		thread := r.ask(aboutLeave)
 		equal(t, "citations", cited(lastReply(thread)), "1 hr/leave.txt found")
 		holds(t, r.brain.heard("Quill")[0].text(), "!"+leave)

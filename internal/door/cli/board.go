@@ -29,7 +29,8 @@ type board struct {
 	live   bool
 	paused bool // a question is on the screen
 	turns  []*openTurn
-	steps  []crows.Step // of a workflow, that have not started
+	all    []crows.Step // of a workflow
+	steps  []crows.Step // those that have not started
 }
 
 type openTurn struct {
@@ -49,7 +50,7 @@ func (b *board) index(id string) int {
 
 // learn keeps track of the steps that are yet to start.
 func (b *board) learn(m crows.Message) {
-	b.steps = append(b.steps, m.Steps...)
+	b.all, b.steps = append(b.all, m.Steps...), append(b.steps, m.Steps...)
 	b.started(m.Step)
 }
 
@@ -146,7 +147,7 @@ func (b *board) Rows(width, room int) (rows []screen.Styled) {
 		}
 	}
 	for _, step := range b.steps {
-		if needs := workflow.Needs(step); len(needs) > 0 {
+		if needs := workflow.Needs(b.all, step); len(needs) > 0 {
 			rows = append(rows, b.log.Faint(screen.Line(fmt.Sprintf("○ [%s] %s comes after %s", step.ID, step.Crow, words.List(needs)))))
 		}
 	}

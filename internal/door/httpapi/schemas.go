@@ -18,6 +18,7 @@ func newSchemas() huma.Registry {
 	describeAs[crows.Stall, stallSchema](schemas)
 	describeAs[crows.Activity, activitySchema](schemas)
 	describeAs[crows.Role, roleSchema](schemas)
+	describeAs[crows.Fields, fieldsSchema](schemas)
 	describeAs[[]byte, bytesSchema](schemas)
 
 	post := schemas.Schema(reflect.TypeFor[crows.Post](), false, "")
@@ -50,6 +51,7 @@ type (
 	stallSchema    struct{}
 	activitySchema struct{}
 	roleSchema     struct{}
+	fieldsSchema   struct{}
 	bytesSchema    struct{}
 )
 
@@ -77,6 +79,10 @@ func (activitySchema) Schema(huma.Registry) *huma.Schema {
 }
 
 func (roleSchema) Schema(huma.Registry) *huma.Schema { return oneOf(crows.User, crows.Assistant) }
+
+func (fieldsSchema) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true, Description: "Each name with text, number, boolean, list, a list of allowed words, or a JSON Schema."}
+}
 
 // Schema avoids contentEncoding, which huma checks with a regular expression over megabytes.
 func (bytesSchema) Schema(huma.Registry) *huma.Schema {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crows.example/crows"
@@ -22,7 +24,14 @@ var runWorkflowTool = mcp.Tool{
 	Description: "Have the crows do a job of several steps, reviewing each other, and wait for its result. Name a saved workflow: " +
 		"write, review (give the diff in files), decide, or another that list_crows shows. Or give steps; with neither, Quill plans them.",
 	Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+	InputSchema: runWorkflowSchema,
 }
+
+// runWorkflowSchema says what reflection cannot tell: a step's fields are an object. The type is
+// fixed, so it has no error.
+var runWorkflowSchema, _ = jsonschema.For[runWorkflowInput](&jsonschema.ForOptions{
+	TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[crows.Fields](): {Type: "object"}},
+})
 
 type runWorkflowInput struct {
 	Workflow string            `json:"workflow,omitempty" jsonschema:"the name of a saved workflow"`

@@ -26,6 +26,7 @@ var errRewritten = refusal(http.StatusBadGateway, "answer_changed",
 func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.Aside) error {
 	ctx, cancel := context.WithCancel(ctx)
 	soFar := &liveText{grown: wait.NewSignal(), author: a.streamable(ctx, aside.Crow)}
+	aside.Streamed = true
 	aside.Watch = func(event crows.Event) {
 		switch relay := event.Message; {
 		case event.Delta != nil:

@@ -128,6 +128,8 @@ interface Step {
   crow?: string;
   after?: string[];
   each?: string;
+  when?: Record<string, unknown>;
+  fields?: Record<string, unknown>;
   reviewer?: string;
   revisions?: number;
   confirm?: boolean;

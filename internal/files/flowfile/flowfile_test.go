@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"crows.example/crows/internal/files/flowfile"
+	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/record"
 )
 
@@ -159,7 +160,8 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		id := fmt.Sprint(strings.TrimSpace(text()), i)
 		w := record.Workflow{Name: "w", Description: text(), Inputs: map[string]*string{text() + "a": new(text()), "empty": new(""), "<<": nil}, Steps: []record.Step{
 			{ID: id, Crow: text(), Task: text(), File: text(), Confirm: true, Revisions: new(0)},
-			{ID: "b", Task: text(), After: []string{id}, Each: id, Reviewer: text()},
+			{ID: "b", Task: text(), After: []string{id}, Each: id, Reviewer: text(), When: map[string]any{id + ".n": []any{text(), true, 3}}},
+			{ID: "c", Task: "x", Fields: fields.Fields{{Name: "z", Spec: `"text"`}, {Name: "a, b", Spec: `["yes","1"]`}, {Name: "n", Spec: `{"type":"integer","minimum":1}`}}},
 		}}
 		if written := string(flowfile.Write(w)); !reflect.DeepEqual(read(t, written).Workflow, w) {
 			t.Fatalf("it reads back changed:\n%s", written)

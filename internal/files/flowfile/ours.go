@@ -1,6 +1,7 @@
 package flowfile
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
 	"crows.example/crows/internal/files/extract/yamlfile"
@@ -78,16 +80,40 @@ func (r *reader) steps(list *yaml.Node) (steps []record.Step) {
 			continue
 		}
 		f := r.form(fmt.Sprint("step ", i+1), node)
-		step := record.Step{ID: f.text("id")}
-		if step.ID != "" {
-			f.subject = fmt.Sprintf("step %q", words.Brief(step.ID))
+		var step record.Step
+		for key, into := range step.Keys() {
+			if f.read(key, into); step.ID != "" {
+				f.subject = fmt.Sprintf("step %q", words.Brief(step.ID))
+			}
 		}
-		step.Crow, step.Task, step.After, step.Each = f.text("crow"), f.text("task"), f.list("after"), f.text("each")
-		step.Reviewer, step.Revisions, step.Confirm, step.File = f.text("reviewer"), f.number("revisions"), f.flag("confirm"), f.text("file")
 		f.refuseRest()
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// read takes a field in the way that the type of its value asks for.
+func (f *form) read(name string, into any) {
+	switch into := into.(type) {
+	case *string:
+		*into = f.text(name)
+	case *[]string:
+		*into = f.list(name)
+	case *bool:
+		*into = f.flag(name)
+	case **int:
+		*into = f.number(name)
+	default:
+		switch value := f.take(name); {
+		case value == nil:
+		case value.Kind != yaml.MappingNode:
+			f.fail(value, "%s needs names with their values as its %s; write them as {name: value}", f.subject, name)
+		default:
+			if err := value.Decode(into); err != nil {
+				f.fail(value, "%s has a %s that cannot be read: %s", f.subject, name, words.OneLine(err.Error()))
+			}
+		}
+	}
 }
 
 // Write gives a workflow as YAML.
@@ -114,28 +140,45 @@ func Write(w record.Workflow) []byte {
 	for _, step := range w.Steps {
 		const in = "    "
 		set("  - ", "id", step.ID)
-		set(in, "crow", step.Crow)
-		if len(step.After) > 0 {
-			ids := make([]string, len(step.After))
-			for i, id := range step.After {
-				if ids[i] = line(id); strings.ContainsAny(id, ",[]{}:?") {
-					ids[i] = strconv.Quote(id)
-				}
+		encoded, _ := json.Marshal(step) // it has been stored as JSON
+		gjson.ParseBytes(encoded).ForEach(func(key, value gjson.Result) bool {
+			switch {
+			case key.Str == "id" || key.Str == "task": // the first and the last
+			case value.Type == gjson.String:
+				set(in, key.Str, value.Str)
+			default:
+				fmt.Fprintf(&out, "%s%s: %s\n", in, key.Str, flow(value))
 			}
-			fmt.Fprintf(&out, "%safter: [%s]\n", in, strings.Join(ids, ", "))
-		}
-		set(in, "each", step.Each)
-		set(in, "reviewer", step.Reviewer)
-		if step.Revisions != nil {
-			fmt.Fprintf(&out, "%srevisions: %d\n", in, *step.Revisions)
-		}
-		if step.Confirm {
-			out.WriteString(in + "confirm: true\n")
-		}
-		set(in, "file", step.File)
+			return true
+		})
 		set(in, "task", step.Task)
 	}
 	return []byte(out.String())
+}
+
+// flow writes JSON on one line, without the quotes that YAML can do without.
+func flow(value gjson.Result) string {
+	var items []string
+	value.ForEach(func(key, item gjson.Result) bool {
+		if value.IsObject() {
+			items = append(items, flow(key)+": "+flow(item))
+		} else if value.IsArray() {
+			items = append(items, flow(item))
+		}
+		return true
+	})
+	switch {
+	case value.IsArray():
+		return "[" + strings.Join(items, ", ") + "]"
+	case value.IsObject():
+		return "{" + strings.Join(items, ", ") + "}"
+	case value.Type != gjson.String:
+		return value.Raw
+	case strings.ContainsAny(value.Str, ",[]{}:?"):
+		return strconv.Quote(value.Str)
+	default:
+		return line(value.Str)
+	}
 }
 
 // line writes a value on one line, in quotes unless it reads back without. Go's escapes are all YAML's too.

@@ -50,6 +50,8 @@ type Aside struct {
 	// RouteOnly posts Quill's relay, and has nobody answer it.
 	RouteOnly bool `json:"route_only,omitempty"`
 
+	// Streamed says that Watch passes text on for good, so a flawed reply does not go back to its crow.
+	Streamed bool `json:"-"`
 	// Watch, if set, gets the thread's events, on the caller's goroutine.
 	Watch func(watch.Event) `json:"-"`
 }

@@ -18,7 +18,7 @@ func (v View) asideRoom(tx store.Tx, a Aside) (*record.Room, error) {
 	if err := valid.SettingSize("an aside's instructions", len(a.Instructions)); err != nil {
 		return nil, err
 	}
-	room := &record.Room{Hidden: &record.Hidden{Account: asideAccount, RouteOnly: a.RouteOnly, MadeAt: record.Now()}}
+	room := &record.Room{Hidden: &record.Hidden{Account: asideAccount, RouteOnly: a.RouteOnly, Streamed: a.Streamed, MadeAt: record.Now()}}
 	var err error
 	switch {
 	case a.Nest != "" && a.Crow == "" && a.Samples == 0:

@@ -25,11 +25,12 @@ type TracedCall struct {
 	LeftOut  *LeftOut          `json:"left_out,omitempty"`
 	Passages []record.Citation `json:"passages,omitempty"` // that were found for the request, and still exist
 
-	Reply     string     `json:"reply"` // as the model wrote it
-	Reasoning string     `json:"reasoning,omitempty"`
-	Tools     []ToolStep `json:"tools,omitempty"` // that the reply asked for
-	Error     string     `json:"error,omitempty"`
-	Answer    string     `json:"answer,omitempty"` // the ID of the message that its turn ended in
+	Reply     string        `json:"reply"` // as the model wrote it
+	Reasoning string        `json:"reasoning,omitempty"`
+	Tools     []ToolStep    `json:"tools,omitempty"` // that the reply asked for
+	Flaws     []record.Flaw `json:"flaws,omitempty"` // for which it went back
+	Error     string        `json:"error,omitempty"`
+	Answer    string        `json:"answer,omitempty"` // the ID of the message that its turn ended in
 
 	InputTokens  int64     `json:"input_tokens"`
 	OutputTokens int64     `json:"output_tokens"`
@@ -118,6 +119,7 @@ func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, e
 		}
 	}
 	if next := facts.Layout.Steps; facts.Error == "" && next < len(turn.Work.Steps) {
+		traced.Flaws = turn.Work.Steps[next].Flaws
 		for _, use := range turn.Work.Steps[next].Uses {
 			step := ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), sheet.Result(use), use.Failed}
 			if use.Unknown || turn.State == record.Closed && use.MayHaveRun() {

@@ -47,7 +47,20 @@ func (r Router) Route(tx store.Tx, room *record.Room, post record.Post, prose st
 	if err == nil && m.Mode != record.Conspiracy && (post.Invited != nil || post.Rounds != nil || post.Verdict != "" || len(post.Choices) > 0) {
 		err = refusal.New(refusal.Invalid, "invited, rounds, verdict and choices belong to a conspiracy, and this is none; leave them out, or ask with the mode conspiracy and no steps")
 	}
+	if m.Fields = post.Fields; err == nil && m.Fields != nil {
+		err = checkFields(m)
+	}
 	return m, err
+}
+
+func checkFields(m record.Message) error {
+	if m.Mode != record.Direct {
+		return refusal.New(refusal.Invalid, "fields belong to a request to one crow, or to a workflow's step; ask one crow, move them to a step, or leave them out")
+	}
+	if err := m.Fields.Check(); err != nil {
+		return refusal.New(refusal.Invalid, "%v", err)
+	}
+	return nil
 }
 
 // CheckShape refuses a kind or a mode that people cannot post.

@@ -88,7 +88,7 @@ func (e *Tx) dropCopies(reply *record.Entry, request record.Message) error {
 	case quotes:
 		reply.Blank()
 		return e.rewrite(reply)
-	case reply.Stall != "" && reply.ToolResults != "": // its tool calls were made from the request, and came to nothing
+	case reply.Stall != "": // what its turn had written and called was made from the request, and came to nothing
 		reply.Partial, reply.ToolResults = "", ""
 		return e.rewrite(reply)
 	case reply.Partial != "" || reply.Step != "" && reply.Attachments != nil: // a file is named by its step, inputs and all

@@ -26,6 +26,9 @@ func Chat(sheet *Sheet, steps []record.ToolStep) []brain.ChatTurn {
 		if !words.Blank(step.Text) {
 			asked.Parts = []brain.Part{{Text: step.Text}}
 		}
+		if step.Flaws != nil {
+			told.Parts = []brain.Part{{Text: sentBack(step.Flaws)}}
+		}
 		for _, use := range step.Uses {
 			asked.ToolCalls = append(asked.ToolCalls, brain.ToolCall{ID: use.ID, Name: use.Name, Arguments: use.Arguments})
 			told.ToolResults = append(told.ToolResults, brain.ToolResult{ID: use.ID, Text: CutResult(sheet.Result(use), sheet.Layout.ResultCap), Failed: use.Failed})

@@ -96,8 +96,11 @@ func (s Speaker) Answering(request record.Message, turn record.Turn) Instruction
 	if request.Verdict == record.Vote {
 		closings = append(closings, ballot.Rule(request.Choices))
 	}
+	if request.Fields != nil {
+		closings = append(closings, request.Fields.Instruction())
+	}
 	return Instructions{
-		Preface:  Preface{System: s.answerSystem(request, turn.Work.NoHeader)},
+		Preface:  Preface{System: s.answerSystem(request, turn.Work.NoHeader || request.Fields != nil)},
 		nameless: request.Mode == record.Conspiracy,
 		closing:  words.Paragraphs(closings...),
 	}
@@ -115,7 +118,7 @@ func (s Speaker) answerSystem(request record.Message, noHeader bool) string {
 	switch {
 	case s.Prompt == "": // an aside's sample of the bare model
 		return words.Paragraphs(sampleSystem, briefText(s.Cast.Room.Brief), todayRule(s.Day))
-	case s.Cast.Room.HandsOff(request.Mode) && len(others) > 0:
+	case s.Cast.Room.HandsOff(request.Mode) && len(others) > 0 && request.Fields == nil:
 		return s.system(s.limits(), kind, handoffRule, s.roster(others, request.Body))
 	default:
 		return s.system(s.limits(), kind)

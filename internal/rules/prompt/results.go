@@ -33,7 +33,7 @@ func CutResult(result string, tokens int) string {
 // StepTokens gives what tool steps weigh in a prompt, with each result cut to resultCap.
 func StepTokens(steps []record.ToolStep, resultCap int) (n int) {
 	for _, step := range steps {
-		n += 2*roleTokens + Tokens(step.Text)
+		n += 2*roleTokens + Tokens(step.Text) + Tokens(sentBack(step.Flaws))
 		for _, use := range step.Uses {
 			n += 2*LabelTokens + Tokens(use.Name) + Tokens(use.Arguments) + resultTokens(use, resultCap)
 		}

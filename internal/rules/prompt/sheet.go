@@ -37,6 +37,7 @@ type Sheet struct {
 	Layout record.Layout
 
 	crow     string
+	reviews  bool // its turn is a review
 	sight    record.Sight
 	entries  map[int64]*record.Entry // those that the layout lists
 	history  []*record.Entry
@@ -48,7 +49,7 @@ type Sheet struct {
 
 func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {
 	return &Sheet{
-		Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), steps: turn.Work.Steps,
+		Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), steps: turn.Work.Steps, reviews: turn.Purpose == record.ToReview,
 		entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}, passages: map[record.PassageName]record.Passage{},
 	}
 }

@@ -82,6 +82,9 @@ func (s *Sheet) stepAttributes(entry *record.Entry) string {
 	if name := s.partName(entry); name != "" {
 		attributes += ` file="` + html.EscapeString(name) + `"`
 	}
+	if entry.Flaws != nil {
+		attributes += ` flaws="` + html.EscapeString(flawsText(entry.Flaws, " ")) + `"`
+	}
 	if entry.Review != "" || entry.Confirmation != "" {
 		attributes += ` is="notes on a draft"`
 	}

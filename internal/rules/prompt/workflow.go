@@ -21,6 +21,8 @@ const planRule = `You plan jobs for the crows, and do none of the work. Reply wi
 - Add "reviewer" with a crow's name where another crow should check a step until it is good.
 - Add "each" with an earlier step's id to run a step once for each item of the list that that one writes.
 - Add "file" with a file's name where the person wants a file.
+- Only where the work forks: give the step that decides "fields", such as {"kind":["bug","question"]}, and each branch a "when" with that step's id, such as {"sort.kind":"bug"}.
+- Use no other keys.
 
 The messages from "example" only show how; they are not part of the conversation.`
 
@@ -100,10 +102,13 @@ func (s Speaker) Working(step record.Step, turn record.Turn, inputs map[string]s
 	} else if step.Each != "" {
 		closings = append(closings, itemClosing)
 	}
-	if step.File != "" {
+	if step.File != "" && step.Fields == nil {
 		closings = append(closings, fmt.Sprintf(fileClosing, step.File))
 	}
 	closings = append(closings, fmt.Sprintf(taskClosing, step.Task)) // near the end, where a small model heeds it
+	if step.Fields != nil {
+		closings = append(closings, step.Fields.Instruction())
+	}
 	if turn.Round > 1 {
 		closings = append(closings, reviseClosing)
 	}

@@ -3,10 +3,13 @@
 package record
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"crows.example/crows/internal/rules/fields"
 )
 
 // Kind says what a message asks of others.
@@ -52,6 +55,9 @@ type Message struct {
 	Replaces     string             `json:"replaces,omitempty"`     // the ID of the message that it takes the place of
 	Tools        []ToolOutcome      `json:"tools,omitempty"`        // the tool calls of its turn
 	Citations    []Citation         `json:"citations,omitempty"`    // the passages that it names as [n]
+	Fields       fields.Fields      `json:"fields,omitzero"`        // what the data of its answer must hold
+	Data         json.RawMessage    `json:"data,omitempty"`         // the fields that it was asked for, as an object
+	Flaws        []Flaw             `json:"flaws,omitempty"`        // what code has found wrong with it
 	Notes        []string           `json:"notes,omitempty"`        // what Crows has to tell of it, such as that an input was abridged
 	Workflow     string             `json:"workflow,omitempty"`     // the saved one that it runs
 	Inputs       map[string]string  `json:"inputs,omitempty"`       // as they stand in its steps
@@ -121,7 +127,7 @@ type ForPrompts struct {
 
 // Size gives the bytes of a message's text.
 func (m *Message) Size() int {
-	size := len(m.Body) + len(m.Partial)
+	size := len(m.Body) + len(m.Partial) + len(m.Data)
 	for _, step := range m.Steps {
 		size += len(step.Task)
 	}

@@ -51,6 +51,7 @@ type Hidden struct {
 	Lender    int64     `json:"lender,omitempty"`     // the room whose crows it borrows
 	Guests    []Crow    `json:"guests,omitempty"`     // crows that exist in this room alone
 	RouteOnly bool      `json:"route_only,omitempty"` // Quill's relays open no turn
+	Streamed  bool      `json:"streamed,omitempty"`   // text that was shown cannot be taken back
 	MadeAt    time.Time `json:"made_at"`
 }
 

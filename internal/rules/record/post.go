@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"time"
+
+	"crows.example/crows/internal/rules/fields"
 )
 
 // Post is a person's message. Only Body is needed.
@@ -26,6 +28,9 @@ type Post struct {
 	Steps    []Step            `json:"steps,omitempty"`
 	Workflow string            `json:"workflow,omitempty"`
 	Inputs   map[string]string `json:"inputs,omitempty"`
+
+	// Fields, on a direct request, asks for an answer that has these as its Data.
+	Fields fields.Fields `json:"fields,omitzero"`
 
 	// Topic is the ID of one of the nest's topics. Without one, the post goes to the main log.
 	Topic string `json:"topic,omitempty"`

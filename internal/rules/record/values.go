@@ -27,6 +27,7 @@ const (
 	StepUnapproved Outcome = "unapproved"
 	StepStalled    Outcome = "stalled"
 	StepSkipped    Outcome = "skipped"
+	StepUnneeded   Outcome = "unneeded"
 
 	StallUnknownCrow Stall = "unknown_crow"
 	StallBadRelay    Stall = "bad_relay"

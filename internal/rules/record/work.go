@@ -42,11 +42,13 @@ func (c Choice) For(crow Crow) Crow {
 	return crow
 }
 
-// ToolStep is a reply that asked for tools.
+// ToolStep is a reply that the model is asked again after: one that called tools, or one that went
+// back with its flaws.
 type ToolStep struct {
 	Text   string          `json:"text,omitempty"`
 	Opaque json.RawMessage `json:"opaque,omitempty"`
 	Uses   []ToolUse       `json:"uses"`
+	Flaws  []Flaw          `json:"flaws,omitempty"`
 }
 
 // UseState is where a tool call stands.

@@ -17,7 +17,12 @@ func TestPlansAsModelsWriteThem(t *testing.T) {
 		got, err := Plan(body)
 		want.Equal(t, body, []any{got, err}, []any{[]record.Step{{ID: "a", Crow: "Hugin", Task: "x"}, {ID: "2", Task: "y", After: []string{"a"}, Confirm: true, Revisions: new(1)}}, nil})
 	}
-	for body, reason := range map[string]string{"I would ask Hugin.": "no PLAN", `PLAN {"steps":[{"id":"a"`: "not sound JSON"} {
+	for body, reason := range map[string]string{
+		"I would ask Hugin.": "no PLAN", `PLAN {"steps":[{"id":"a"`: "not sound JSON",
+		`PLAN [{"id":"a","task":"x","depends_on":["b"]}]`:            `step "a" has the unknown key "depends_on"; use only id, crow, task, after`,
+		`PLAN {"steps":[{"id":"a","task":"x"}],"edges":[["a","b"]]}`: `unknown key "edges"`,
+		`PLAN [{"id":"a","task":"x","when":"b is bug"}]`:             `step "a" has "b is bug" as its "when"`,
+	} {
 		_, err := Plan(body)
 		want.Holds(t, fmt.Sprint(err), reason)
 	}

@@ -63,12 +63,12 @@ func Check(steps []record.Step, maxSteps int) ([]record.Step, error) {
 		ids = append(ids, step.ID)
 	}
 	for i := range steps {
-		if err := link(steps, i, ids); err != nil {
+		if err := link(steps, i); err != nil {
 			return nil, err
 		}
 	}
 	if circle := findCircle(steps); circle != nil {
-		return nil, fault(steps, slices.Index(ids, circle[0]), "after", "waits for itself (%s); take one of these out of after", strings.Join(circle, " → "))
+		return nil, fault(steps, slices.Index(ids, circle[0]), "after", "waits for itself (%s); take one of these out of after, each or when", strings.Join(circle, " → "))
 	}
 	return steps, nil
 }
@@ -92,6 +92,9 @@ func checkStep(steps []record.Step, i int, earlier []string) error {
 	case step.File != "" && !SafePath(step.File):
 		return fault(steps, i, "file", "has the file %q; use a relative path with / and no .., such as out/post.md", words.Clip(step.File, maxFileBytes))
 	}
+	if err := step.Fields.Check(); err != nil {
+		return fault(steps, i, "fields", "has unsound fields: %v", err)
+	}
 	return nil
 }
 
@@ -103,50 +106,11 @@ func SafePath(name string) bool {
 		!strings.ContainsAny(name, `\:`) && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
-// link spells the ids that a step names as their own steps do.
-func link(steps []record.Step, i int, ids []string) error {
-	step := &steps[i]
-	find := func(field, written string) (string, error) {
-		if id, ok := words.Find(ids, strings.TrimSpace(written)); ok {
-			return id, nil
-		}
-		others := slices.Delete(slices.Clone(ids), i, i+1)
-		if len(others) == 0 {
-			return "", fault(steps, i, field, "has %q in %s, and there is no other step; leave it out", words.Brief(written), field)
-		}
-		return "", fault(steps, i, field, "has %q in %s, which is no step; did you mean %q?", words.Brief(written), field, words.Nearest(others, written))
-	}
-	var after []string
-	for _, written := range step.After {
-		id, err := find("after", written)
-		if err != nil {
-			return err
-		}
-		after = words.AppendNew(after, id)
-	}
-	step.After = after
-	var err error
-	if words.Same(step.Each, EachAttachment) {
-		step.Each = EachAttachment
-	} else if step.Each != "" {
-		step.Each, err = find("each", step.Each)
-	}
-	return err
-}
-
-// Needs gives the ids of the steps that a step waits for.
-func Needs(step record.Step) []string {
-	if step.Each == "" || step.Each == EachAttachment {
-		return step.After
-	}
-	return words.AppendNew(slices.Clone(step.After), step.Each)
-}
-
 // findCircle gives steps that wait for each other, the first again at the end, or nil.
 func findCircle(steps []record.Step) []string {
 	needs, cleared := map[string][]string{}, map[string]bool{}
 	for _, step := range steps {
-		needs[step.ID] = Needs(step)
+		needs[step.ID] = Needs(steps, step)
 	}
 	var follow func(path, next []string) []string
 	follow = func(path, next []string) []string {
@@ -170,22 +134,6 @@ func findCircle(steps []record.Step) []string {
 		}
 	}
 	return nil
-}
-
-// Last gives the ids of the steps that no other waits for. Their drafts are the workflow's result.
-func Last(steps []record.Step) (ids []string) {
-	needed := map[string]bool{}
-	for _, step := range steps {
-		for _, id := range Needs(step) {
-			needed[id] = true
-		}
-	}
-	for _, step := range steps {
-		if !needed[step.ID] {
-			ids = append(ids, step.ID)
-		}
-	}
-	return ids
 }
 
 // ForEachAttachment reports whether any of the steps runs for each file.

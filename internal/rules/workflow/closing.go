@@ -16,13 +16,15 @@ func (r Run) Closing(maxCalls int) record.Message {
 	byOutcome := map[record.Outcome][]string{}
 	advice := "Mend what the steps report, then retry: it goes on from there."
 	for _, step := range r.request.Steps {
-		outcome, code := r.outcome(step.ID), r.stallOf(step.ID)
-		switch {
-		case r.due(step): // only the number of its items can have kept it from starting
+		outcome, code := record.Outcome(r.state(step.ID)), r.stallOf(step.ID)
+		switch r.state(step.ID) {
+		case Stopped:
+			outcome = record.StepStalled
+		case Due: // only the number of its items can have kept it from starting
 			outcome, code = record.StepStalled, record.StallBudget
 			advice = fmt.Sprintf("The step %s has %d items, and MaxCallsPerWorkflow (%d) leaves room for %d. Raise it and retry, or ask for less at once.",
 				step.ID, r.count(step), maxCalls, r.room(maxCalls)/leastCalls(step)+1)
-		case outcome == "":
+		case Waiting, Running:
 			outcome = record.StepSkipped
 		}
 		if m.Stall == "" || code == record.StallCancelled {
@@ -31,7 +33,7 @@ func (r Run) Closing(maxCalls int) record.Message {
 		m.Outcome[step.ID], byOutcome[outcome] = outcome, append(byOutcome[outcome], step.ID)
 	}
 	var lines []string
-	for _, outcome := range []record.Outcome{record.StepDone, record.StepUnapproved, record.StepStalled, record.StepSkipped} {
+	for _, outcome := range []record.Outcome{record.StepDone, record.StepUnapproved, record.StepStalled, record.StepSkipped, record.StepUnneeded} {
 		if ids := byOutcome[outcome]; ids != nil {
 			lines = append(lines, "- "+string(outcome)+": "+words.List(ids))
 		}

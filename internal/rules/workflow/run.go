@@ -3,6 +3,7 @@ package workflow
 import (
 	"slices"
 
+	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/record"
 )
 
@@ -14,13 +15,35 @@ type Run struct {
 	// pieces has, by step, the turns of each of its items, oldest first. A step that does not run
 	// for each has one; a step that has not started has none.
 	pieces map[string][]piece
+	states map[string]State // of the steps that have been looked at
 }
 
 type piece []*record.Turn
 
+// State is how far a step, or one of its items, has come. Where it has ended, that is its record.Outcome.
+type State string
+
+// The states.
+const (
+	Waiting State = "waiting" // for other steps
+	Due     State = "due"     // it waits for none, and has not started
+	Running State = "running"
+	Asking  State = "asking"  // it waits for a person's word
+	Stopped State = "stopped" // it has stalled by a cancel
+
+	Done        = State(record.StepDone)
+	NotApproved = State(record.StepUnapproved)
+	Stalled     = State(record.StepStalled)
+	Skipped     = State(record.StepSkipped)
+	Unneeded    = State(record.StepUnneeded)
+)
+
+// A step is as far as the worst of its pieces.
+var bestToWorst = []State{Done, NotApproved, Stopped, Stalled, Running, Asking}
+
 // Of reads the run of a request that has steps.
 func Of(t record.Thread, request *record.Entry) Run {
-	r := Run{thread: t, request: request, steps: make(map[string]*record.Step, len(request.Steps)), pieces: map[string][]piece{}}
+	r := Run{thread: t, request: request, steps: make(map[string]*record.Step, len(request.Steps)), pieces: map[string][]piece{}, states: map[string]State{}}
 	for i := range request.Steps {
 		r.steps[request.Steps[i].ID] = &request.Steps[i]
 	}
@@ -51,7 +74,7 @@ func (r Run) Opens(maxCalls int) (due []record.Turn) {
 				due = append(due, *next)
 			}
 		}
-		if !r.due(step) {
+		if r.state(step.ID) != Due {
 			continue
 		}
 		first := record.Turn{Request: r.request.Seq, Step: step.ID, Crow: step.Crow, Purpose: record.ToDraft, Round: 1}
@@ -67,20 +90,15 @@ func (r Run) Opens(maxCalls int) (due []record.Turn) {
 	return due
 }
 
-// room gives the calls that are left once each step that has not started has had those of one item.
+// room gives the calls that are left once each step that may yet start has had those of one item.
 func (r Run) room(maxCalls int) int {
 	room := maxCalls - r.thread.CallsCommitted()
 	for _, step := range r.request.Steps {
-		if r.pieces[step.ID] == nil {
+		if state := r.state(step.ID); state == Waiting || state == Due {
 			room -= leastCalls(step)
 		}
 	}
 	return max(room, 0)
-}
-
-// due reports whether a step has not started, though all that it waits for is done.
-func (r Run) due(step record.Step) bool {
-	return r.pieces[step.ID] == nil && !slices.ContainsFunc(Needs(step), func(id string) bool { return r.outcome(id) != record.StepDone })
 }
 
 func (r Run) count(step record.Step) int {
@@ -90,20 +108,25 @@ func (r Run) count(step record.Step) int {
 	return len(r.items(step))
 }
 
-// next gives the turn that a piece is due, or else how it has ended, or neither while it is running.
-func (r Run) next(step record.Step, p piece) (*record.Turn, record.Outcome) {
+// next gives how far a piece has come, and the turn that it is due, if any.
+func (r Run) next(step record.Step, p piece) (*record.Turn, State) {
 	last := p[len(p)-1]
-	if last.State != record.Closed {
-		return nil, ""
+	switch {
+	case last.Parked:
+		return nil, Asking
+	case last.State != record.Closed:
+		return nil, Running
 	}
-	then := func(crow string, purpose record.Purpose, round int) (*record.Turn, record.Outcome) {
-		return &record.Turn{Request: last.Request, Step: last.Step, Item: last.Item, Crow: crow, Purpose: purpose, Round: round}, ""
+	then := func(crow string, purpose record.Purpose, round int) (*record.Turn, State) {
+		return &record.Turn{Request: last.Request, Step: last.Step, Item: last.Item, Crow: crow, Purpose: purpose, Round: round}, Running
 	}
 	switch said := r.thread.Entry(last.Answer); {
+	case said.Stall == record.StallCancelled:
+		return nil, Stopped
 	case said.Stall != "":
-		return nil, record.StepStalled
-	case said.Confirmation == record.Reject, said.Review == record.Revise && r.sentBack(p) > revisions(step):
-		return nil, record.StepUnapproved
+		return nil, Stalled
+	case r.flawed(p), said.Confirmation == record.Reject, said.Review == record.Revise && r.sentBack(p) > revisions(step):
+		return nil, NotApproved
 	case said.Confirmation == record.Revise, said.Review == record.Revise:
 		return then(step.Crow, record.ToDraft, last.Round+1)
 	case last.Purpose == record.ToDraft && step.Reviewer != "":
@@ -111,8 +134,14 @@ func (r Run) next(step record.Step, p piece) (*record.Turn, record.Outcome) {
 	case last.Purpose != record.ToConfirm && step.Confirm:
 		return then(record.Quill, record.ToConfirm, last.Round)
 	default:
-		return nil, record.StepDone
+		return nil, Done
 	}
+}
+
+// flawed reports whether a piece has ended in a draft that code found fault with.
+func (r Run) flawed(p piece) bool {
+	last := p[len(p)-1]
+	return last.Purpose == record.ToDraft && last.State == record.Closed && r.thread.Entry(last.Answer).Flaws != nil
 }
 
 // sentBack counts how often the reviewer has asked for a revision since a person last did.
@@ -128,17 +157,75 @@ func (r Run) sentBack(p piece) (n int) {
 	return n
 }
 
-// outcome gives how a step has ended: as the worst of its pieces. It is "" until it has.
-func (r Run) outcome(id string) (worst record.Outcome) {
-	order := []record.Outcome{record.StepDone, record.StepUnapproved, record.StepStalled}
+// state gives how far a step has come.
+func (r Run) state(id string) State {
+	state, known := r.states[id]
+	if known {
+		return state
+	}
+	if r.pieces[id] == nil {
+		state = r.beforeStart(r.Step(id))
+	}
 	for _, p := range r.pieces[id] {
-		_, outcome := r.next(*r.steps[id], p)
-		if outcome == "" {
-			return ""
-		}
-		if slices.Index(order, outcome) > slices.Index(order, worst) {
-			worst = outcome
+		if _, own := r.next(r.Step(id), p); slices.Index(bestToWorst, own) > slices.Index(bestToWorst, state) {
+			state = own
 		}
 	}
-	return worst
+	r.states[id] = state
+	return state
+}
+
+// beforeStart gives the state of a step that has no turn.
+func (r Run) beforeStart(step record.Step) State {
+	if r.unneeded(step) {
+		return Unneeded
+	}
+	state := Due
+	for _, id := range Needs(r.request.Steps, step) {
+		switch other := r.state(id); {
+		case other == Unneeded || r.passes(id):
+		case slices.Contains([]State{Waiting, Due, Running, Asking}, other):
+			state = Waiting
+		default:
+			return Skipped
+		}
+	}
+	if state == Due && step.Each != "" && r.count(step) == 0 { // its list is empty
+		return Done
+	}
+	return state
+}
+
+// passes reports whether later steps may build on a step: it is done, but for items that are flawed.
+func (r Run) passes(id string) bool {
+	step, state := r.Step(id), r.state(id)
+	if state != NotApproved || step.Each == "" {
+		return state == Done
+	}
+	return !slices.ContainsFunc(r.pieces[id], func(p piece) bool {
+		_, own := r.next(step, p)
+		return own != Done && !r.flawed(p)
+	})
+}
+
+// unneeded reports whether a step lies on a branch that was not taken. A condition on an erased draft
+// cannot be told, so there the step starts, and stalls.
+func (r Run) unneeded(step record.Step) bool {
+	for key, values := range step.When {
+		other, field := locate(r.request.Steps, key)
+		switch r.state(other.ID) {
+		case Unneeded:
+			return true
+		case Done:
+			draft := r.drafts(other.ID)[0]
+			has := func(value string) bool { return slices.ContainsFunc(fields.Texts(draft.Data, field), sameValue(value)) }
+			if !draft.Erased && !slices.ContainsFunc(wanted(values), has) {
+				return true
+			}
+		}
+	}
+	if source, _ := lister(r.request.Steps, step); source != nil {
+		return r.state(source.ID) == Unneeded
+	}
+	return len(step.After) > 0 && !slices.ContainsFunc(step.After, func(id string) bool { return r.state(id) != Unneeded })
 }

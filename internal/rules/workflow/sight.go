@@ -11,10 +11,8 @@ import (
 // its own last draft with the objections to that, and every change that a person has asked for.
 func (r Run) Sees(turn record.Turn) (seen []*record.Entry) {
 	step := r.Step(turn.Step)
-	for _, id := range step.After {
-		if id != step.Each { // of that step's list, it sees only its own item
-			seen = append(seen, r.drafts(id)...)
-		}
+	for _, id := range inputs(r.request.Steps, step) {
+		seen = append(seen, r.drafts(id)...)
 	}
 	own := r.piece(turn)
 	draft := r.lastDraft(own)
@@ -35,7 +33,7 @@ func (r Run) Lacks(turn record.Turn) bool {
 }
 
 func (r Run) lacksInput(step record.Step) bool {
-	return slices.ContainsFunc(Needs(step), func(id string) bool {
+	return slices.ContainsFunc(Needs(r.request.Steps, step), func(id string) bool {
 		return slices.ContainsFunc(r.drafts(id), func(draft *record.Entry) bool { return draft.Erased })
 	})
 }
@@ -60,8 +58,9 @@ func (r Run) Item(turn record.Turn) string {
 // ItemSources gives what the draft that listed a turn's item cites.
 func (r Run) ItemSources(turn record.Turn) record.Sources {
 	n := turn.Item
-	for _, draft := range r.drafts(r.Step(turn.Step).Each) {
-		n -= len(ListItems(draft.Body))
+	source, field := lister(r.request.Steps, r.Step(turn.Step))
+	for _, draft := range r.drafts(source.ID) {
+		n -= len(listOf(draft, field))
 		if n <= 0 {
 			return draft.Sources
 		}
@@ -72,8 +71,9 @@ func (r Run) ItemSources(turn record.Turn) record.Sources {
 const erasedItem = "(erased)"
 
 func (r Run) items(step record.Step) (items []string) {
-	for _, draft := range r.drafts(step.Each) {
-		items = append(items, ListItems(draft.Body)...)
+	source, field := lister(r.request.Steps, step)
+	for _, draft := range r.drafts(source.ID) {
+		items = append(items, listOf(draft, field)...)
 	}
 	return items
 }

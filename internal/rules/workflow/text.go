@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -18,17 +21,81 @@ var (
 	outline     = regexp.MustCompile(`(?ms)^(?:1[.)] .*^[-+*•] .*^|#+ 1[.)] .*^#+ )2[.)] `)
 	outlineMark = regexp.MustCompile(`^( {0,3})(?:#+ )?\d{1,9}[.)](?:[ \t]+|$)`)
 	ruleRow     = regexp.MustCompile(`^ {0,3}(?:[-*_][ \t]*){3,}$`)
+
+	// Such as "**1. Rye**", "### **1. Rye**" or "## Option 1: Rye"; and a line that is all bold.
+	numberedTitle = regexp.MustCompile(`(?m)^(?:(?:#+ )?\*\*(?:\pL+ )?|#+ \pL+ )\d{1,4}(?:[.:)][ *]|\*\*| [-–—] )`)
+	boldTitle     = regexp.MustCompile(`(?m)^\*\*[^*\n]+\*\*:?[ \t\r]*$`)
 )
 
-// ListItems gives the top-level items of the Markdown list in an answer, each with all that is
-// indented under it. With no list, the answer is the one item.
+// listOf gives the items of a draft's field, or else of its text. An erased draft has one, which is blank.
+func listOf(draft *record.Entry, field string) []string {
+	if field == "" || draft.Erased {
+		return ListItems(draft.Body)
+	}
+	return fields.Texts(draft.Data, field)
+}
+
+// ListItems gives the top-level items of the list in an answer, be that JSON, Markdown or a row of
+// titles. With no list, the answer is the one item.
+func ListItems(answer string) []string {
+	list := markdown.Unfenced(answer)
+	if items, ok := jsonItems(list); ok {
+		return items
+	}
+	for _, items := range [][]string{underTitles(list, numberedTitle), markedItems(list), underTitles(list, boldTitle), arrayAmidProse(list)} {
+		if len(items) > 0 {
+			return items
+		}
+	}
+	return []string{answer}
+}
+
+// jsonItems reads an array, or an object that has just one. An item that is no text stays JSON.
+func jsonItems(text string) (items []string, ok bool) {
+	if !gjson.Valid(text) {
+		return nil, false
+	}
+	value := gjson.Parse(text)
+	arrays := []gjson.Result{value}
+	if value.IsObject() {
+		arrays = value.Get("@values").Array()
+	}
+	if arrays = slices.DeleteFunc(arrays, func(v gjson.Result) bool { return !v.IsArray() }); len(arrays) != 1 {
+		return nil, false
+	}
+	for _, item := range arrays[0].Array() {
+		items = append(items, item.String())
+	}
+	return items, true
+}
+
+var array = regexp.MustCompile(`(?s)\[\s*["{].*["}]\s*\]`)
+
+func arrayAmidProse(text string) []string {
+	items, _ := jsonItems(array.FindString(text))
+	return items
+}
+
+// underTitles gives each title with all that stands under it, if there are several.
+func underTitles(text string, title *regexp.Regexp) (items []string) {
+	starts := title.FindAllStringIndex(markdown.HideCode(text), -1)
+	if len(starts) < 2 {
+		return nil
+	}
+	for i, start := range append(starts[1:], []int{len(text)}) {
+		items = append(items, strings.TrimSpace(text[starts[i][0]:start[0]]))
+	}
+	return items
+}
+
+// markedItems gives the items of a Markdown list, each with all that is indented under it.
 //
 // It goes by lines and not by Markdown's rules, since models indent a sub-point by two spaces under
 // "1.", and put paragraphs or a fence around their list.
-func ListItems(answer string) (items []string) {
+func markedItems(list string) (items []string) {
 	inItem, underHeading, afterBlank, indent := false, false, false, -1
 	at, codeEnd := 0, 0
-	list, marks := markdown.Unfenced(answer), itemMark
+	marks := itemMark
 	if outline.MatchString(list) {
 		marks = outlineMark
 	}
@@ -58,20 +125,16 @@ func ListItems(answer string) (items []string) {
 	for i, item := range items {
 		items[i] = strings.TrimSpace(item)
 	}
-	items = slices.DeleteFunc(items, words.Blank)
-	if len(items) == 0 {
-		return []string{answer}
-	}
-	return items
+	return slices.DeleteFunc(items, words.Blank)
 }
 
 // FileOf gives the attachment that a draft carries, for a step that has a file.
-func FileOf(step record.Step, item int, draft string) record.File {
+func FileOf(step record.Step, item int, content string) record.File {
 	name := path.Clean(step.File)
 	if item > 0 {
 		ending := path.Ext(name)
 		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ending), item, ending)
 	}
-	data := []byte(markdown.Unfenced(draft))
+	data := []byte(content)
 	return record.File{Attachment: record.Attachment{Name: name, Type: "text/plain", Size: len(data)}, Data: data}
 }

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/testkit/want"
 )
@@ -16,16 +17,25 @@ func TestMain(m *testing.M) { want.Seeded(m) }
 
 func TestWhatIsUnsoundNamesTheStepAndTheFix(t *testing.T) {
 	type steps = []record.Step
+	sorted := func(each string, when map[string]any) steps {
+		return steps{{ID: "sort", Task: "x", Fields: fields.Fields{{Name: "kind", Spec: `["bug","idea"]`}}}, {ID: "b", Task: "x", Each: each, When: when}}
+	}
 	for says, unsound := range map[string]steps{
-		`step "b" waits for itself (b → c → b)`:                                       {{ID: "a", Task: "x", After: []string{"b"}}, {ID: "b", Task: "x", Each: "c"}, {ID: "c", Task: "x", After: []string{"B"}}},
-		`step "b" has "fact" in after, which is no step; did you mean "facts"?`:       {{ID: "facts", Task: "x"}, {ID: "b", Task: "x", After: []string{"fact"}}},
-		`step "A" has the id of an earlier step`:                                      {{ID: "a", Task: "x"}, {ID: "A", Task: "x"}},
-		`step 1 has no id`:                                                            {{Task: "x"}},
-		`step "a" has no task`:                                                        {{ID: "a", Task: " "}},
-		`step "a" has -1 revisions`:                                                   {{ID: "a", Task: "x", Revisions: new(-1)}},
-		`has the reviewer Hugn, who is not a member of the nest; did you mean Hugin?`: {{ID: "a", Task: "x", Reviewer: "Hugn"}},
-		"MaxSteps is 3":                                                               slices.Repeat(steps{{ID: "a", Task: "x"}}, 4),
-		"needs steps":                                                                 nil,
+		`step "b" waits for sort.kind to be "bugs", which it never is; use one of bug, idea`: sorted("", map[string]any{"sort.kind": []any{"Idea", "bugs"}}),
+		`step "b" needs a field of sort in when, and "knd" is none; did you mean sort.kind?`: sorted("", map[string]any{"sort.knd": "bug"}),
+		`step "b" has "srt.kind" in when, which is no step; did you mean "sort"?`:            sorted("", map[string]any{"srt.kind": "bug"}),
+		`step "b" has no value for "sort.kind" in when`:                                      sorted("", map[string]any{"sort.kind": map[string]any{"not": "bug"}}),
+		`step "b" has "sort.kind" in each, which is no list`:                                 sorted("sort.kind", nil),
+		`step "a" has unsound fields: the field "n" is "int", which is no kind`:              {{ID: "a", Task: "x", Fields: fields.Fields{{Name: "n", Spec: `"int"`}}}},
+		`step "b" waits for itself (b → c → b)`:                                              {{ID: "a", Task: "x", After: []string{"b"}}, {ID: "b", Task: "x", Each: "c"}, {ID: "c", Task: "x", After: []string{"B"}}},
+		`step "b" has "fact" in after, which is no step; did you mean "facts"?`:              {{ID: "facts", Task: "x"}, {ID: "b", Task: "x", After: []string{"fact"}}},
+		`step "A" has the id of an earlier step`:                                             {{ID: "a", Task: "x"}, {ID: "A", Task: "x"}},
+		`step 1 has no id`:                                                                   {{Task: "x"}},
+		`step "a" has no task`:                                                               {{ID: "a", Task: " "}},
+		`step "a" has -1 revisions`:                                                          {{ID: "a", Task: "x", Revisions: new(-1)}},
+		`has the reviewer Hugn, who is not a member of the nest; did you mean Hugin?`:        {{ID: "a", Task: "x", Reviewer: "Hugn"}},
+		"MaxSteps is 3": slices.Repeat(steps{{ID: "a", Task: "x"}}, 4),
+		"needs steps":   nil,
 	} {
 		_, err := Prepare(unsound, Setting{Members: []record.Crow{{Name: "Hugin"}}, MaxSteps: 3})
 		want.Holds(t, fmt.Sprint(err), says)
@@ -68,8 +78,16 @@ func TestListsAsModelsWriteThem(t *testing.T) {
 		"- a\n  ```\n- in code\n  ```\n- b":                              {"a\n  ```\n- in code\n  ```", "b"},
 		"**Bold** and no list\n-5 degrees":                               {"**Bold** and no list\n-5 degrees"},
 		"":                                                               {""},
-		"1. A\n- pro\n\n- con\n2. B\n- pro\n\nThat is all.":              {"A\n- pro\n\n- con", "B\n- pro"},
-		"# Ways\n### 1. A\n\nCheap.\n### 2. B\n- pro\n### Sum\nA.":       {"A\n\nCheap.", "B\n- pro"},
+		"```json\n[\"a\", {\"b\": 1}]\n```":                              {"a", `{"b": 1}`},
+		`{"why": "x", "all": ["a", "b"]}`:                                {"a", "b"},
+		"Here:\n```json\n[\"a\", \"b\"]\n```\nEnjoy.":                    {"a", "b"},
+		"[]":            nil,
+		"It is so [1].": {"It is so [1]."},
+		"Two:\n\n**1. A**\n- pro\n\n**2. B**\n- con":               {"**1. A**\n- pro", "**2. B**\n- con"},
+		"## Option 1: A\n- pro\n## Option 2: B":                    {"## Option 1: A\n- pro", "## Option 2: B"},
+		"**A**\nCheap.\n\n**B**\nDear.":                            {"**A**\nCheap.", "**B**\nDear."},
+		"1. A\n- pro\n\n- con\n2. B\n- pro\n\nThat is all.":        {"A\n- pro\n\n- con", "B\n- pro"},
+		"# Ways\n### 1. A\n\nCheap.\n### 2. B\n- pro\n### Sum\nA.": {"A\n\nCheap.", "B\n- pro"},
 	} {
 		want.Equal(t, answer, ListItems(answer), items)
 	}

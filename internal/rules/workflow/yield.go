@@ -13,7 +13,7 @@ import (
 // Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
 // draft that ended unapproved, followed by the review that says why.
 func Yield(steps []record.Step, replies []record.Message) (parts []record.Message) {
-	last, outcome := Last(steps), Ending(replies).Outcome
+	last, outcome := Last(steps, replies), Ending(replies).Outcome
 	for _, step := range steps {
 		for _, draft := range Results(replies, step.ID) {
 			verdict := draft // the last message about it
@@ -25,12 +25,30 @@ func Yield(steps []record.Step, replies []record.Message) (parts []record.Messag
 			switch unapproved := outcome[step.ID] == record.StepUnapproved; {
 			case unapproved && verdict.Review == record.Revise:
 				parts = append(parts, draft, verdict)
-			case unapproved && verdict.Confirmation == record.Reject, slices.Contains(last, step.ID):
+			case unapproved && verdict.Confirmation == record.Reject, draft.Flaws != nil, slices.Contains(last, step.ID):
 				parts = append(parts, draft)
 			}
 		}
 	}
 	return parts
+}
+
+// Last gives the ids of the steps that no other waits for, branches that were not taken aside. Their
+// drafts are the workflow's result.
+func Last(steps []record.Step, replies []record.Message) (ids []string) {
+	outcome, needed := Ending(replies).Outcome, map[string]bool{}
+	taken := slices.DeleteFunc(slices.Clone(steps), func(step record.Step) bool { return outcome[step.ID] == record.StepUnneeded })
+	for _, step := range taken {
+		for _, id := range Needs(steps, step) {
+			needed[id] = true
+		}
+	}
+	for _, step := range taken {
+		if !needed[step.ID] {
+			ids = append(ids, step.ID)
+		}
+	}
+	return ids
 }
 
 // Ending gives the last of a settled run's replies: its closing message, or the stall of its plan.

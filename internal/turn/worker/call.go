@@ -5,24 +5,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"crows.example/crows/internal/rules/brain"
-	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/call"
 )
 
-// Work calls the turn's crow, and runs the tools that it asks for, until it gives a reply with none.
+// Work calls the turn's crow until it has a reply to store. The crow is called again after the tools
+// that it asks for have run, and after a flawed reply has gone back to it.
 func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (Reply, error) {
 	relevant, err := w.findRelevant(ctx)
 	if err != nil {
 		return Reply{}, err
 	}
+	var flawed *Reply // the last that went back, which is better than none
 	for {
 		if err := w.runTools(ctx); err != nil {
 			return Reply{}, err
@@ -34,11 +38,19 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 		shown.Name = crow.Name
 		tools := w.offerTools(ctx, crow)
 		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, relevant: relevant, tools: tools, takesTools: true, Shown: &shown})
-		if err != nil || len(r.ToolCalls) == 0 {
-			return r, err
+		again := true
+		switch {
+		case flawed != nil && cannotAskAgain(err):
+			return *flawed, nil
+		case err != nil:
+		case len(r.ToolCalls) > 0:
+			err = w.takeStep(r, tools)
+		default:
+			again, err = w.sendBack(&r, shown)
+			flawed = &r
 		}
-		if err := w.takeStep(r, tools); err != nil {
-			return Reply{}, err
+		if err != nil || !again {
+			return r, err
 		}
 	}
 }
@@ -62,8 +74,10 @@ type Reply struct {
 
 	Kind   record.Kind
 	Body   string
-	layout record.Layout // of the prompt that it answers
-	given  cite.Given    // the passages that it may cite
+	layout record.Layout   // of the prompt that it answers
+	basis  inspect.Turn    // what it was given, and what it owes
+	found  *inspect.Result // in Body, once that has been inspected
+	stream *reply.Stream
 }
 
 // Message makes a message of the reply, with what its reader should know of how it came about.
@@ -77,12 +91,13 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 	spec.renames = len(w.Cast.Room.Renames)
 	for {
 		stream := w.newStream(spec.Shown)
-		result, given, err := w.callOnce(ctx, spec, stream)
+		result, sheet, err := w.callOnce(ctx, spec, stream)
 		if err != nil {
 			return Reply{}, err
 		}
 		w.unsaved.shown = words.Storable(stream.Shown())
-		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, given: given}
+		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), stream: stream}
+		r.basis.Fields, r.basis.File = w.owed()
 		r.Kind, r.Body = reply.Read(r.Text, spec.Crow.Name)
 		if result.Err == nil && len(r.ToolCalls) == 0 {
 			spec.tools.readWritten(&r)
@@ -101,8 +116,8 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 	}
 }
 
-// callOnce makes one call for the turn, and also gives the passages that its prompt had.
-func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stream) (*call.Result, cite.Given, error) {
+// callOnce makes one call for the turn, and also gives its prompt.
+func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stream) (*call.Result, *prompt.Sheet, error) {
 	provider, err := w.Settings().ProviderFor(spec.Crow)
 	if err != nil {
 		return nil, nil, err
@@ -135,7 +150,7 @@ func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stre
 			return brain.Call{
 				Crow: spec.Crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: prompt.Chat(sheet, w.Turn.Work.Steps),
 				MaxTokens: provider.ReplyTokens(), FallbackTokens: provider.MaxReplyTokens,
-				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: tools,
+				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: tools, Schema: w.schema(),
 				Stream: stream.Write, StreamReasoning: stream.WriteReasoning,
 			}, nil
 		},
@@ -149,7 +164,7 @@ func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stre
 		TurnKey: turn.TurnKey, Epoch: w.Epoch, Number: w.Turn.Calls, System: sheet.Encode(), Facts: result.Facts,
 		Output: store.CallOutput{Reply: words.Storable(result.Reply.Text), Reasoning: words.Storable(result.Reply.Reasoning)},
 	}}
-	return result, sheet.Given(), nil
+	return result, sheet, nil
 }
 
 // compose makes the sheet of the turn's next call.
@@ -175,13 +190,6 @@ func (w *Worker) compose(ctx context.Context, spec CallSpec, tools []brain.Tool)
 	return sheet, err
 }
 
-// Cited makes an entry of a message that was written from the reply, with its citations checked.
-func (r Reply) Cited(message record.Message) record.Entry {
-	entry := record.Spoken(message)
-	entry.Citations, entry.Sources = r.given.Check(message.Body)
-	return entry
-}
-
 // newStream sends what may be shown of a reply, and its reasoning, to the nest's watchers.
 func (w *Worker) newStream(shown *reply.Preview) *reply.Stream {
 	room, status := w.Turn.Room, w.Named().Status(record.TurnThinking)
@@ -194,10 +202,16 @@ func (w *Worker) newStream(shown *reply.Preview) *reply.Stream {
 
 // findRelevant searches the nest's documents for a turn. It runs before the turn waits for a slot, as
 // a search by meaning needs one of its own, and keeps only names, as a document may go meanwhile.
-func (w *Worker) findRelevant(ctx context.Context) (names []record.PassageName, err error) {
+func (w *Worker) findRelevant(ctx context.Context) ([]record.PassageName, error) {
+	var cited, names []record.PassageName
+	if w.Turn.Purpose == record.ToReview { // it checks the draft against what that cites
+		for _, source := range workflow.Of(w.Thread, w.Request()).Draft(w.Turn).Sources {
+			cited = append(cited, source.Passage)
+		}
+	}
 	borrows := w.Thread.Room.Hidden != nil && w.Thread.Room.Hidden.Lender != 0
 	if !w.hasDocuments && !borrows || w.Turn.Work.Layout != nil { // after a tool step it keeps those that it had
-		return nil, nil
+		return cited, nil
 	}
 	log, err := w.Library.TurnReader(ctx, w.Thread, w.Turn, w.Named().Crow)
 	if err != nil {
@@ -208,5 +222,5 @@ func (w *Worker) findRelevant(ctx context.Context) (names []record.PassageName, 
 	for ; len(rounds) > 0 && len(names) == 0 && err == nil; rounds = rounds[1:] {
 		names, err = log.Lender().BestOf(rounds[0])
 	}
-	return names, err
+	return append(cited, slices.DeleteFunc(names, func(name record.PassageName) bool { return slices.Contains(cited, name) })...), err
 }

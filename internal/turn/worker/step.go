@@ -55,7 +55,7 @@ func (w *Worker) RespondStep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	said := r.Cited(r.Message(record.Deliver))
+	said := r.Checked(r.Message(record.Deliver))
 	if w.Turn.Purpose == record.ToReview {
 		said.Review, said.History = ballot.Review(r.Body), false
 		if r.Truncated { // its last line is missing
@@ -72,7 +72,7 @@ func (w *Worker) RespondStep(ctx context.Context) error {
 	}
 	var files []record.File
 	if step.File != "" {
-		files = append(files, workflow.FileOf(step, w.Turn.Item, words.Storable(r.Body)))
+		files = append(files, workflow.FileOf(step, w.Turn.Item, r.found.File))
 	}
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
 		if turn.Round > 1 {

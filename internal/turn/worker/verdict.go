@@ -73,7 +73,7 @@ func (w *Worker) weigh(ctx context.Context, p ballot.Panel) (func(record.Thread,
 			shown[i] = cite.Renumber(t.Entry(answer.Seq), r.layout.Carried)
 		}
 		body := words.Paragraphs(ballot.Sign(r.Body, shown), rankNote, now.UnreadNote(r.layout), now.StallNote())
-		return r.Cited(record.Message{Kind: record.Deliver, Body: body, Ranking: scores, Truncated: r.Truncated})
+		return r.Checked(record.Message{Kind: record.Deliver, Body: body, Ranking: scores, Truncated: r.Truncated})
 	}, err
 }
 

@@ -8,8 +8,16 @@ const MOST = { stages: 5, abreast: 6 };
 /** A step's width, where the gap between two stages is 1. The styles have the same ratio. */
 const WIDTH = 5;
 
-/** @param {Step} step */
-export const needs = ({ after = [], each }) => [...new Set(each && each !== "attachments" ? [...after, each] : after)];
+/**
+ * Gives the ids of the steps that one waits for. `each` and `when` may add a field to an id, and `each` may name no step.
+ * @param {Step} step
+ * @param {Step[]} steps
+ */
+export function needs({ id: own, after = [], each, when = {} }, steps) {
+  const named = [each, ...Object.keys(when)].flatMap((name) =>
+    (steps.find(({ id }) => id === name && id !== own) ?? steps.find(({ id }) => name?.startsWith(`${id}.`)))?.id ?? []);
+  return [...new Set([...after, ...named])];
+}
 
 /**
  * Groups steps so that each waits only for earlier groups. Those in a circle, or after a step that
@@ -20,7 +28,7 @@ export function stages(steps) {
   const groups = [];
   const placed = new Set();
   for (let left = steps; left.length; ) {
-    const ready = left.filter((step) => needs(step).every((id) => placed.has(id)));
+    const ready = left.filter((step) => needs(step, steps).every((id) => placed.has(id)));
     const group = ready.length ? ready : left;
     for (const { id } of group) placed.add(id);
     groups.push(group);
@@ -49,7 +57,7 @@ export function map(parts, steps, node, done = () => false) {
   const drawn = groups.length > 1 && groups.length <= MOST.stages && rows <= MOST.abreast;
   // A step is two rows high, so that a shorter stage can stand in the middle.
   const spots = groups.flatMap((group, x) => group.map((step, n) => ({ step, x, y: rows - group.length + 2 * n + 1 })));
-  const edges = spots.flatMap((to) => spots.filter((from) => from.x < to.x && needs(to.step).includes(from.step.id)).map((from) => ({ from, to })));
+  const edges = spots.flatMap((to) => spots.filter((from) => from.x < to.x && needs(to.step, steps).includes(from.step.id)).map((from) => ({ from, to })));
   const lines = drawn ? edges.map(({ from, to }) => ({ d: line(from, to, 2 * rows), done: done(from.step.id) })) : [];
   const box = `0 0 ${groups.length * (WIDTH + 1) - 1} ${2 * rows}`;
   return parts.box(

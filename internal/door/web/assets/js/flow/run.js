@@ -44,7 +44,7 @@ export function readRun(request, replies, turns) {
     else if (closing?.outcome?.[step.id] === "stalled") state = "stalled"; // it had too many items to start
     progress.set(step.id, { step, pieces, state });
   }
-  const needed = new Set(steps.flatMap(needs));
+  const needed = new Set(steps.flatMap((step) => needs(step, steps)));
   const lastSteps = closing && request.steps ? [...progress.values()].filter(({ step }) => !needed.has(step.id)) : [];
   return { request, steps, progress, closing, results: lastSteps.flatMap(newestDrafts) };
 }

@@ -62,7 +62,7 @@ function statusOf({ run, thread }, { step, state, pieces }) {
   const drafts = pieces.at(0)?.said.filter(isDraft).length ?? 0;
   switch (state) {
     case "waiting": {
-      const awaited = needs(step).filter((id) => run.progress.get(id)?.state !== "done");
+      const awaited = needs(step, run.steps).filter((id) => run.progress.get(id)?.state !== "done");
       return awaited.length ? `Waits for ${list(awaited)}` : "About to start";
     }
     case "asking":

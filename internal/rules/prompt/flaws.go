@@ -1,0 +1,58 @@
+package prompt
+
+import (
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/rules/inspect"
+	"crows.example/crows/internal/rules/record"
+)
+
+const (
+	sentBackNote    = "Code has checked your reply, and found this wrong with it:"
+	sentBackClosing = "Write the whole reply again, with that mended. It takes the place of the last one, so do not mention that one or this check."
+)
+
+// sentBack tells a crow why its reply was not taken, or gives "" if there are no flaws.
+func sentBack(flaws []record.Flaw) string {
+	if len(flaws) == 0 {
+		return ""
+	}
+	return sentBackNote + "\n- " + flawsText(flaws, "\n- ") + "\n\n" + sentBackClosing
+}
+
+func flawsText(flaws []record.Flaw, between string) string {
+	details := make([]string, len(flaws))
+	for i, flaw := range flaws {
+		details[i] = flaw.Detail
+	}
+	return strings.Join(details, between)
+}
+
+// ForInspection gives what a reply to the sheet may cite, quote and copy.
+func (s *Sheet) ForInspection() inspect.Turn {
+	turn := inspect.Turn{Sources: s.Given()}
+	if len(turn.Sources) == 0 {
+		return turn
+	}
+	turn.Person = []string{s.Layout.Closing}
+	for entry := range s.all() {
+		// A review quotes the draft that it is about, and a verdict the answers.
+		judged := slices.Contains(s.Layout.Judged, entry.Seq) || s.reviews && entry.Step == s.Layout.Step
+		if !entry.ByCrow() || entry.Kind == record.Request || judged {
+			turn.Person = append(turn.Person, entry.Body)
+		}
+		for _, file := range s.files[entry.Seq] {
+			turn.Material = append(turn.Material, file.Text)
+		}
+	}
+	if len(s.Layout.ItemSources) == 0 { // or its brackets are marks
+		turn.Material = append(turn.Material, s.Layout.Item)
+	}
+	for _, step := range s.steps {
+		for _, use := range step.Uses {
+			turn.Material = append(turn.Material, use.Result)
+		}
+	}
+	return turn
+}
