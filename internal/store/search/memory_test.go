@@ -42,8 +42,8 @@ func yieldAll(texts []Text) iter.Seq2[Text, error] {
 	}
 }
 
-// shelve indexes texts, so many to a segment.
-func shelve(texts []Text, each int) Index {
+// indexOf indexes texts, so many to a segment.
+func indexOf(texts []Text, each int) Index {
 	m := &memory{blocks: map[int64][]byte{}, texts: map[int64]Text{}}
 	s := Index{Source: m}
 	for some := range slices.Chunk(texts, each) {

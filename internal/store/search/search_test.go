@@ -43,7 +43,7 @@ func TestRankNeedsNoLanguage(t *testing.T) {
 	for _, c := range cases {
 		bodies = append(bodies, c[0])
 	}
-	s := shelve(numbered(bodies...), 5)
+	s := indexOf(numbered(bodies...), 5)
 	for i, c := range cases {
 		if found := rank(t, s, c[1]); len(found) == 0 || found[0].N != int64(i+1) || found[0].Fit == Slight {
 			t.Errorf("%q finds %v, not %q", c[1], found, c[0])
@@ -54,7 +54,7 @@ func TestRankNeedsNoLanguage(t *testing.T) {
 func TestNothingBearsOnAnotherSubject(t *testing.T) {
 	leave := "Parental leave lasts sixteen weeks, and is paid by the company."
 	for _, bodies := range [][]string{{leave}, append(slices.Repeat([]string{"The oven is cleaned on Mondays."}, 20), leave)} {
-		s := shelve(numbered(bodies...), 100)
+		s := indexOf(numbered(bodies...), 100)
 		for query, bears := range map[string]bool{
 			"How long is parental leave?": true, "leave": true, "When is the oven cleaned?": len(bodies) > 1,
 			"I am writing to you because my sister expects a child in spring and wonders about parental leave.": true,
@@ -71,7 +71,7 @@ func TestCommonWordsCostNoMoreOnALargerShelf(t *testing.T) {
 	read := func(size int) int {
 		bodies := slices.Repeat([]string{"some ordinary words"}, size)
 		bodies[7] += " and a walnut"
-		s := shelve(numbered(bodies...), 5000)
+		s := indexOf(numbered(bodies...), 5000)
 		if found := rank(t, s, "ordinary words for walnuts"); found[0].N != 8 {
 			t.Errorf("among %d texts it finds %v", size, found)
 		}
@@ -88,7 +88,7 @@ func TestSuspectsHoldEveryTextWithTheNeedles(t *testing.T) {
 		texts := numbered(rapid.SliceOfN(text, 1, 80).Draw(t, "texts")...)
 		from := []rune(rapid.SampledFrom(texts).Draw(t, "from").Body)
 		query := string(from[:rapid.IntRange(0, len(from)).Draw(t, "cut")])
-		s, needles := shelve(texts, 100), NeedlesOf(query)
+		s, needles := indexOf(texts, 100), NeedlesOf(query)
 		suspects, err := s.Suspects(s.Segments[0], needles)
 		for _, text := range texts {
 			if needles.In(text.Body) && !slices.Contains(suspects, text.N) || err != nil {
@@ -128,7 +128,7 @@ func TestAHeavyRangeBecomesSeveralSegments(t *testing.T) {
 		}
 		bodies = append(bodies, body.String()+strings.ReplaceAll(body.String(), " ", ""))
 	}
-	s := shelve(numbered(bodies...), 300)
+	s := indexOf(numbered(bodies...), 300)
 	if found := rank(t, s, string([]rune{0x4E00 + 299, 0x6000})); len(s.Segments) < 2 || s.End() != 301 || found[0].N != 300 {
 		t.Errorf("%d segments up to %d find %v", len(s.Segments), s.End(), found)
 	}
@@ -162,7 +162,7 @@ func TestFusingFavoursWhatBothFind(t *testing.T) {
 func TestALargeSegmentStandsForTheOthersOnlyInCommonTerms(t *testing.T) {
 	bodies := slices.Repeat([]string{"some ordinary words"}, 2*fairSample+500)
 	bodies[3], bodies[len(bodies)-1] = "ordinary hazels", "ordinary walnuts"
-	found := rank(t, shelve(numbered(bodies...), fairSample), "some words on ordinary hazels and walnuts")
+	found := rank(t, indexOf(numbered(bodies...), fairSample), "some words on ordinary hazels and walnuts")
 	if !slices.Equal(slices.Sorted(slices.Values(Numbers(found[:2]))), []int64{4, int64(len(bodies))}) {
 		t.Errorf("got %v", found)
 	}
