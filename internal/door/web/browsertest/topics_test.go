@@ -219,7 +219,7 @@ func TestNothingOfAnothersIsTakenForOnesOwn(t *testing.T) {
 	b.see("article .author", "ada")
 	b.check("!control('Edit') && !control('Erase') && !control('Again')")
 	b.click("New topic")
-	b.until("location.search === '?topic=t2'")
+	b.until("new URLSearchParams(location.search).get('topic') === 't2'")
 	for _, request := range s.takeRequests() {
 		if strings.Contains(request, "approvals") {
 			t.Errorf("with nothing waiting, the page asked for %s", request)
