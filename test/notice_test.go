@@ -22,6 +22,7 @@ import (
 type mailbox struct {
 	others []string
 	gone   bool
+	nest   string // the only one that it wants, unless it is empty
 
 	mu      sync.Mutex
 	down    bool
@@ -29,7 +30,10 @@ type mailbox struct {
 	notices []unattended.Notice
 }
 
-func (m *mailbox) Addresses(string, unattended.Occasion) []string {
+func (m *mailbox) Addresses(nest string, _ unattended.Occasion) []string {
+	if m.nest != "" && m.nest != nest {
+		return nil
+	}
 	return append(slices.Clip(m.others), "good")
 }
 
@@ -190,5 +194,19 @@ func TestAnAddressThatIsGoneIsTriedOnce(t *testing.T) {
 		equal(t, "shown as given up", must(r.View().Unattended.UnsentNotices(r.ctx))[0].GivenUp, true)
 		r.downUntil("2000-01-10 00:00:00")
 		equal(t, "notices and tries", []int{len(must(r.View().Unattended.UnsentNotices(r.ctx))), len(box.tries)}, []int{0, 1})
+	})
+}
+
+func TestNoticesFollowARenamedNest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box := &mailbox{nest: "n"}
+		r := newRig(t, "Hugin", crows.WithNotifier(box))
+		r.brain.script("Hugin", "yes")
+		must(r.UpdateNest(r.ctx, "n", crows.NestPatch{Name: new("renamed")}))
+		must(r.Post(r.ctx, "renamed", crows.Post{Body: "@Hugin one"}))
+		equal(t, "notices", len(box.taken()), 1)
+		r.nest("n")
+		must(r.Post(r.ctx, "renamed", crows.Post{Body: "@Hugin two"}))
+		equal(t, "notices, once another nest has the name", len(box.taken()), 1)
 	})
 }

@@ -66,7 +66,11 @@ func (v View) CreateNest(ctx context.Context, nest record.Nest) (record.Nest, er
 // a person who is taken out.
 func (v View) UpdateNest(ctx context.Context, name string, patch NestPatch) (nest record.Nest, err error) {
 	err = v.editNest(ctx, name, "change a nest", func(tx store.Tx, room *record.Room) error {
+		before := room.Name
 		patch.apply(&room.Nest)
+		if room.Name != before {
+			room.FormerNames = words.AppendNew(room.FormerNames, before)
+		}
 		store.AnnounceAccess(tx)
 		err := putNest(tx, room)
 		nest = nestOf(room)

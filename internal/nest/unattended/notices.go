@@ -13,6 +13,7 @@ import (
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/turns"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/jobs"
 )
@@ -99,7 +100,11 @@ func (l Listener) notify(e *thread.Tx, n queuedNotice) error {
 		return nil
 	}
 	n.At, n.Root, n.Upto = record.Now(), e.Root().Seq, e.Room.LastSeq
-	for _, address := range l.Notifier.Addresses(e.Room.Name, n.Type) {
+	addresses, err := l.addresses(e, n.Type)
+	if err != nil {
+		return err
+	}
+	for _, address := range addresses {
 		n.Address = address
 		data, err := json.Marshal(n)
 		if err != nil {
@@ -111,6 +116,24 @@ func (l Listener) notify(e *thread.Tx, n queuedNotice) error {
 		}
 	}
 	return nil
+}
+
+// addresses gives those that want a nest's notices, also by a former name that no other nest has taken.
+func (l Listener) addresses(e *thread.Tx, on Occasion) ([]string, error) {
+	addresses := l.Notifier.Addresses(e.Room.Name, on)
+	if len(e.Room.FormerNames) == 0 {
+		return addresses, nil
+	}
+	rooms, err := e.Store.Rooms()
+	for _, name := range e.Room.FormerNames {
+		if slices.ContainsFunc(rooms, func(room record.Room) bool { return words.Same(room.Name, name) }) {
+			continue
+		}
+		for _, address := range l.Notifier.Addresses(name, on) {
+			addresses = words.AppendNew(addresses, address)
+		}
+	}
+	return addresses, err
 }
 
 // standingStall gives the first of a thread's stalls that has not been retried, or "".

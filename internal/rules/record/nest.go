@@ -43,6 +43,8 @@ type Room struct {
 
 	Hidden  *Hidden // nil for a nest that people see
 	Renames Renames
+	// FormerNames are those that the nest itself has had, by which the settings may still know it.
+	FormerNames []string
 }
 
 // Hidden marks a temporary room. It is in no list that people see, and is not indexed for search.

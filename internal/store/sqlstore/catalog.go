@@ -116,8 +116,9 @@ const selectRooms = `SELECT id, doc, coalesce((
 type roomDoc struct {
 	record.Nest
 
-	Hidden  *record.Hidden `json:"hidden,omitempty"`
-	Renames record.Renames `json:"renames,omitempty"`
+	Hidden      *record.Hidden `json:"hidden,omitempty"`
+	Renames     record.Renames `json:"renames,omitempty"`
+	FormerNames []string       `json:"former_names,omitempty"`
 }
 
 func readRoom(row Row, room *record.Room) error {
@@ -131,7 +132,7 @@ func readRoom(row Row, room *record.Room) error {
 	}
 	err := json.Unmarshal(text, &doc)
 	doc.ID = room.ID
-	room.Nest, room.Hidden, room.Renames = doc.Nest, doc.Hidden, doc.Renames
+	room.Nest, room.Hidden, room.Renames, room.FormerNames = doc.Nest, doc.Hidden, doc.Renames, doc.FormerNames
 	_, room.LastSeq = Split(last)
 	return err
 }
@@ -158,7 +159,7 @@ func (tx Tx) RoomByID(id int64) (*record.Room, error) {
 
 // PutRoom implements store.Catalog.
 func (tx Tx) PutRoom(room *record.Room) error {
-	doc, err := encode(roomDoc{room.Nest, room.Hidden, room.Renames})
+	doc, err := encode(roomDoc{room.Nest, room.Hidden, room.Renames, room.FormerNames})
 	if err != nil {
 		return err
 	}
