@@ -144,3 +144,11 @@ func TestStoredDocumentsAreReadAgainOnce(t *testing.T) {
 		equal(t, "after another start", restart(), now)
 	})
 }
+
+func TestADocumentThatOnlyChangesFolderKeepsItsVersion(t *testing.T) {
+	r, file := newRig(t, three), crows.Upload{Name: "nuts.txt", Data: []byte("Walnuts keep.")}
+	first := must(r.PutDocument(r.ctx, "n", file, "/shed"))
+	must(r.PutDocument(r.ctx, "n", file, "/barn"))
+	now := must(r.View().Library.Documents(r.ctx, "n"))[0]
+	equal(t, "version and folder", []any{now.Version, now.Folder}, []any{first.Version, "/barn"})
+}

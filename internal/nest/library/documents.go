@@ -65,8 +65,8 @@ func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, 
 	}
 	// The same bytes stay the same version, so that what cites them still can.
 	old, err := store.Transact(ctx, v.Store.Read, func(tx store.Tx) (record.Document, error) { return tx.Document(room.ID, in.Path) })
-	if err == nil && old.SHA256 == in.SHA256 && old.Folder == in.Folder {
-		return old, nil
+	if err == nil && old.SHA256 == in.SHA256 {
+		return v.setFolder(ctx, nest, old, in.Folder)
 	}
 	in.Room, in.Allow = room.ID, func(tx store.Tx) error {
 		if err := v.stillAllowed(room)(tx); err != nil {
@@ -94,6 +94,23 @@ func checkCount(tx store.Tx, room *record.Room, path string) error {
 		return err
 	}
 	return refusal.New(refusal.TooLarge, "the nest %s has %d documents, the most that a nest may have; delete some, or add this one to another nest", room.Name, count)
+}
+
+// setFolder notes which synced folder a document now comes from.
+func (v View) setFolder(ctx context.Context, nest string, doc record.Document, folder string) (record.Document, error) {
+	if doc.Folder == folder {
+		return doc, nil
+	}
+	return access.InRoom(ctx, v.Viewer, v.Store.Write, nest, func(tx store.Tx, room *record.Room) (record.Document, error) {
+		stored, err := stillStored(tx, room.ID, doc)
+		if errors.Is(err, store.ErrNotFound) {
+			return doc, nil // it has been replaced or deleted since, and that stands
+		} else if err != nil {
+			return doc, err
+		}
+		stored.Folder = folder
+		return stored, tx.SaveDocument(room.ID, stored)
+	})
 }
 
 func (v View) readDocument(ctx context.Context, file record.Upload, folder string) (in store.NewDocument, err error) {
@@ -137,15 +154,6 @@ func (v View) Documents(ctx context.Context, nest string) ([]record.Document, er
 		docs, err := tx.Documents(room.ID)
 		return append([]record.Document{}, docs...), err
 	})
-}
-
-// Document gives a document with its bytes.
-func (v View) Document(ctx context.Context, nest, path string) (doc record.Document, data []byte, err error) {
-	doc, err = atDocument(ctx, v, nest, path, func(tx store.Tx, room *record.Room, doc record.Document) (_ record.Document, err error) {
-		data, err = tx.DocumentData(room.ID, doc)
-		return doc, err
-	})
-	return doc, data, err
 }
 
 // DeleteDocument removes a document. Its text leaves search, traces, later prompts and the store's files.
