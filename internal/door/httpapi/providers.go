@@ -107,7 +107,7 @@ func (a *api) removeProvider(ctx context.Context, view *house.View, in *named) e
 	return a.Connector.Save(change, a.Flock.Configure)
 }
 
-func (a *api) saveProvider(_ context.Context, view *house.View, in *withForm) error {
+func (a *api) saveProvider(_ context.Context, _ *house.View, in *withForm) error {
 	in.Body.Default = true
 	return a.Connector.Save(config.SaveProvider(in.Body), a.Flock.Configure)
 }
@@ -116,6 +116,6 @@ func (a *api) getLimits(context.Context, *house.View, *none) (config.LimitListin
 	return a.Connector.Limits(), nil
 }
 
-func (a *api) setLimits(_ context.Context, view *house.View, in *struct{ Body config.LimitPatch }) error {
+func (a *api) setLimits(_ context.Context, _ *house.View, in *struct{ Body config.LimitPatch }) error {
 	return a.Connector.Save(config.SetLimits(in.Body), a.Flock.Configure)
 }

@@ -44,7 +44,7 @@ func newSite(t *testing.T) *site {
 	s := &site{t: t, thinking: make(chan struct{}, 8), proceed: make(chan struct{})}
 	store := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "crows.db")))
 	s.Flock = must(crows.New(store, crows.BrainFunc(s.think), crows.DefaultGuardrails(), crows.WithTools("notes", oneTool)))
-	server := httptest.NewServer(router.New(router.Options{Owner: s.Flock.View(), Token: ownerToken, MCP: Handler("test")}))
+	server := httptest.NewServer(router.New(router.Options{Owner: s.View(), Token: ownerToken, MCP: Handler("test")}))
 	s.url = server.URL + "/mcp"
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -119,7 +119,7 @@ func (s *site) overStdio() (peer, io.Closer) {
 	go func() {
 		defer out.Close()
 		served <- Serve(context.Background(), "test", in, out, func(context.Context, bool) (Visit, error) {
-			return Visit{Flock: local{s.Flock.View()}, Unattended: true, Leave: func() {}}, nil
+			return Visit{Flock: local{s.View()}, Unattended: true, Leave: func() {}}, nil
 		})
 	}()
 	s.t.Cleanup(func() {

@@ -44,7 +44,7 @@ func start(t *testing.T, variables env) *observe.Observer {
 func work(t *testing.T, observer *observe.Observer) {
 	t.Helper()
 	s := sitetest.New(t, func(s *sitetest.Setup) { s.Plugs.Observer = observer })
-	s.Must(s.Flock.Configure(crows.Settings{Guardrails: s.Flock.Guardrails(), Providers: []crows.Provider{crows.Provider{Name: "local", Model: "tiny", Brain: s.Brain}}}))
+	s.Must(s.Flock.Configure(crows.Settings{Guardrails: s.Flock.Guardrails(), Providers: []crows.Provider{{Name: "local", Model: "tiny", Brain: s.Brain}}}))
 	s.Brain.Script("Quill", sitetest.Says(`RELAY {"crow":"Hugin","task":"crack the walnuts"}`))
 	s.Brain.Script("Hugin", sitetest.Says("The walnuts are cracked."))
 	s.Brain.Script("Munin", func(context.Context, crows.Call) (crows.Reply, error) {

@@ -16,9 +16,10 @@ const (
 	// A body or a write of up to lightBytes costs no more than its connection does, and is not counted.
 	lightBytes = 16 << 10
 
-	// ReplyBytes is the room for an ordinary reply. PageBytes is for a page of messages, with its JSON.
+	// ReplyBytes is the room for an ordinary reply.
 	ReplyBytes = 1 << 20
-	PageBytes  = 8 << 20
+	// PageBytes is the room for a page of messages, with its JSON.
+	PageBytes = 8 << 20
 	// downloadBytes is what a download holds of its file at a time, at most.
 	downloadBytes = 1 << 20
 

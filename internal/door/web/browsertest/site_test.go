@@ -80,7 +80,7 @@ func (s *site) start() *site {
 	must(s.t, err)
 	s.flock = opened.Flock
 	if s.env["CROWS_MODEL"] != "" {
-		must(s.t, s.flock.Configure(crows.Settings{Guardrails: s.flock.Guardrails(), Providers: []crows.Provider{crows.Provider{Brain: s.brain, Model: "scripted"}}}))
+		must(s.t, s.flock.Configure(crows.Settings{Guardrails: s.flock.Guardrails(), Providers: []crows.Provider{{Brain: s.brain, Model: "scripted"}}}))
 	}
 	listener, err := net.Listen("tcp", s.addr)
 	must(s.t, err)
