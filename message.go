@@ -21,6 +21,8 @@ type (
 	Message = record.Message
 	// Attachment describes a file that came with a message.
 	Attachment = record.Attachment
+	// Coverage says how much of a nest's documents an answer's crow was given.
+	Coverage = record.Coverage
 	// Citation is a passage that an answer names as [n].
 	Citation = record.Citation
 	// Fields is the shape that an answer's Data must have. In JSON it is an object.

@@ -218,12 +218,12 @@ func TestCitationsTravel(t *testing.T) {
 	})
 	bubble(t, "to a step that gets one item of a list", func(t *testing.T) {
 		r := setUp(t)
-		r.brain.script("Munin", calling("read_document", "path", "nuts.txt"), "- "+nuts+"1]")
+		r.brain.script("Munin", calling("read_document", "path", "hr/leave.txt"), calling("read_document", "path", "nuts.txt"), "- "+nuts+"2]")
 		r.brain.script("Soot", citing(nuts))
 		thread := r.run(crows.Post{Body: "qqq", Steps: []crows.Step{
 			{ID: "a", Crow: "Munin", Task: "zzz"}, {ID: "b", Crow: "Soot", Task: "Say when ovens get cleaned.", Each: "a"},
 		}})
-		holds(t, r.brain.last().prompt, `path="ovens/`, "!"+nuts+"1]")
+		holds(t, r.brain.last().prompt, `path="ovens/`, nuts+"1]", "!"+nuts+"2]")
 		equal(t, "citations", paths(thread.Replies[1]), map[string]string{"nuts.txt": "found"})
 	})
 }

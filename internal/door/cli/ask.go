@@ -91,6 +91,7 @@ func (a *app) postFlags(cmd *cobra.Command, q *question) {
 	q.topic.add(cmd, "post in the topic with this `title` or id; a new title begins one")
 	q.files.flags = cmd.Flags()
 	cmd.Flags().VarP(&q.files, "file", "f", "attach a `file`, or several as in docs/*.md; may be repeated")
+	cmd.Flags().StringArrayVar(&q.post.Documents, "doc", nil, "give the crows this document of the nest whole, by its `path` or a glob such as 'legal/*'; may be repeated")
 	cmd.Flags().StringVarP(&q.out, "out", "o", "", "write the answers' files beneath this `folder`")
 	cmd.Flags().BoolVar(&q.needsInput, "require-input", false, "exit 2 if the piped input or a file is empty, or there is neither")
 	cmd.Flags().BoolVar(&q.post.Fresh, "fresh", false, "see no history, and stay out of later prompts")

@@ -125,13 +125,20 @@ func printSources(s *screen.Screen, m crows.Message, indent string) {
 	}
 }
 
-// printCited writes an answer with its sources. The warning reaches a person who pipes the answer on.
+func printCoverage(s *screen.Screen, m crows.Message, indent string) {
+	if m.Coverage != nil {
+		s.Printf("%s%s\n", indent, s.Faint(m.Coverage.String()))
+	}
+}
+
+// printCited writes an answer with its sources. The coverage and the warning reach a person who pipes the answer on.
 func (a *app) printCited(m crows.Message) {
 	a.out.Printf("%s\n", a.out.Markdown(m.Body, ""))
 	if len(m.Citations) > 0 {
 		a.out.Printf("\n")
 		printSources(a.out, m, "")
 	}
+	printCoverage(a.log, m, "")
 	for _, c := range m.Citations {
 		if c.Quote == record.QuoteMissing && !a.out.Rich() {
 			a.log.Printf("%s\n", a.log.Bad(screen.Line(fmt.Sprintf("Warning: what %s quotes before [%d] is missing from that passage of %s.", m.Author, c.N, c.Path))))

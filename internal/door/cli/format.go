@@ -36,6 +36,7 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 	}
 	printSteps(s, m.Steps)
 	printSources(s, m, "    ")
+	printCoverage(s, m, "    ")
 	for _, file := range m.Attachments {
 		s.Printf("    %s\n", s.Faint(attachmentLabel(file)))
 	}

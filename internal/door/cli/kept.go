@@ -44,7 +44,7 @@ func (k *savedPost) change(ctx context.Context, a *app, post crows.Post, text []
 		if post.Body == post.Workflow { // it had no text of its own
 			post.Body = ""
 		}
-		post = crows.Post{Workflow: k.workflow, Body: post.Body, Topic: post.Topic, RefersTo: post.RefersTo, Fresh: post.Fresh, Attachments: post.Attachments}
+		post = crows.Post{Workflow: k.workflow, Body: post.Body, Topic: post.Topic, RefersTo: post.RefersTo, Fresh: post.Fresh, Attachments: post.Attachments, Documents: post.Documents}
 	}
 	if k.flags.Changed("fresh") {
 		post.Fresh = k.fresh

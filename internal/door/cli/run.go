@@ -58,7 +58,7 @@ confirming is asked about on the terminal, and stays unapproved where there is n
 	flags.StringArrayVar(&j.set, "set", nil, "give an input its value, as `name=value`; may be repeated")
 	flags.BoolVar(&j.plan, "plan", false, "have Quill plan the steps for TEXT")
 	flags.BoolVar(&j.resume, "resume", false, "go on with your newest run in the nest, or the one whose message number is given")
-	for _, flag := range []string{"plan", "set", "file", "fresh", "require-input"} {
+	for _, flag := range []string{"plan", "set", "file", "doc", "fresh", "require-input"} {
 		cmd.MarkFlagsMutuallyExclusive("resume", flag)
 	}
 	cmd.MarkFlagsMutuallyExclusive("plan", "set")

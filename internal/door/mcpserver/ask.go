@@ -31,13 +31,14 @@ var askTool = mcp.Tool{
 }
 
 type askInput struct {
-	Text  string `json:"text" jsonschema:"the request, with all the context that it needs"`
-	Nest  string `json:"nest,omitempty" jsonschema:"the nest to ask in; by default general, or the only one"`
-	Fresh bool   `json:"fresh,omitempty" jsonschema:"true: the crows see none of the nest's history, and later turns do not see this"`
+	Text      string   `json:"text" jsonschema:"the request, with all the context that it needs"`
+	Nest      string   `json:"nest,omitempty" jsonschema:"the nest to ask in; by default general, or the only one"`
+	Documents []string `json:"documents,omitempty" jsonschema:"paths or globs of the nest's documents that the crows get whole"`
+	Fresh     bool     `json:"fresh,omitempty" jsonschema:"true: the crows see none of the nest's history, and later turns do not see this"`
 }
 
 func ask(ctx context.Context, c call, in askInput) (string, error) {
-	return c.converse(ctx, in.Nest, crows.Post{Body: in.Text, Fresh: in.Fresh})
+	return c.converse(ctx, in.Nest, crows.Post{Body: in.Text, Documents: in.Documents, Fresh: in.Fresh})
 }
 
 var conspireTool = mcp.Tool{
@@ -59,7 +60,7 @@ type conspireInput struct {
 
 func conspire(ctx context.Context, c call, in conspireInput) (string, error) {
 	return c.converse(ctx, in.Nest, crows.Post{
-		Body: in.Text, Fresh: in.Fresh, Mode: crows.Conspiracy,
+		Body: in.Text, Documents: in.Documents, Fresh: in.Fresh, Mode: crows.Conspiracy,
 		Invited: in.Invited, Verdict: in.Verdict, Rounds: in.Rounds, Choices: in.Choices,
 	})
 }
@@ -169,6 +170,9 @@ func transcript(thread crows.Thread) (string, error) {
 	for _, m := range thread.Replies {
 		answered = answered || m.Kind == crows.Deliver || m.Kind == crows.Claim
 		parts = append(parts, words.Paragraphs("## "+heading(m), m.Body, cite.Lines(m.Citations)))
+		if m.Coverage != nil {
+			parts = append(parts, m.Coverage.String())
+		}
 		parts = append(parts, notes(m)...)
 	}
 	if question.CappedBy != "" {

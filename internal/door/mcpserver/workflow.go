@@ -34,13 +34,14 @@ var runWorkflowSchema, _ = jsonschema.For[runWorkflowInput](&jsonschema.ForOptio
 })
 
 type runWorkflowInput struct {
-	Workflow string            `json:"workflow,omitempty" jsonschema:"the name of a saved workflow"`
-	Text     string            `json:"text,omitempty" jsonschema:"the request, which every step sees"`
-	Inputs   map[string]string `json:"inputs,omitempty" jsonschema:"the values of the workflow's inputs"`
-	Files    []textFile        `json:"files,omitempty" jsonschema:"texts to attach, such as a diff"`
-	Steps    []crows.Step      `json:"steps,omitempty" jsonschema:"steps of your own, each with an id and a task; after lists the ids whose results it needs"`
-	Nest     string            `json:"nest,omitempty" jsonschema:"the nest whose crows do it; by default general, or the only one"`
-	Fresh    bool              `json:"fresh,omitempty" jsonschema:"true: the crows see none of the nest's history, and later turns do not see this"`
+	Workflow  string            `json:"workflow,omitempty" jsonschema:"the name of a saved workflow"`
+	Text      string            `json:"text,omitempty" jsonschema:"the request, which every step sees"`
+	Inputs    map[string]string `json:"inputs,omitempty" jsonschema:"the values of the workflow's inputs"`
+	Files     []textFile        `json:"files,omitempty" jsonschema:"texts to attach, such as a diff"`
+	Steps     []crows.Step      `json:"steps,omitempty" jsonschema:"steps of your own, each with an id and a task; after lists the ids whose results it needs"`
+	Nest      string            `json:"nest,omitempty" jsonschema:"the nest whose crows do it; by default general, or the only one"`
+	Documents []string          `json:"documents,omitempty" jsonschema:"paths or globs of the nest's documents that the crows get whole"`
+	Fresh     bool              `json:"fresh,omitempty" jsonschema:"true: the crows see none of the nest's history, and later turns do not see this"`
 }
 
 type textFile struct {
@@ -51,7 +52,7 @@ type textFile struct {
 func runWorkflow(ctx context.Context, c call, in runWorkflowInput) (string, error) {
 	post := crows.Post{
 		Mode: crows.AsWorkflow, Body: cmp.Or(strings.TrimSpace(in.Text), in.Workflow),
-		Workflow: in.Workflow, Inputs: in.Inputs, Steps: in.Steps, Fresh: in.Fresh,
+		Workflow: in.Workflow, Inputs: in.Inputs, Steps: in.Steps, Documents: in.Documents, Fresh: in.Fresh,
 	}
 	if post.Body == "" {
 		return "", errors.New("set workflow to a saved one's name, or say in text what the job is")

@@ -13,6 +13,7 @@ import (
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/frame/sse"
 	"crows.example/crows/internal/nest/asides"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/turn/wait"
 )
 
@@ -31,6 +32,8 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.As
 		switch relay := event.Message; {
 		case event.Delta != nil:
 			soFar.add(event.Delta)
+		case event.Turn != nil:
+			soFar.hear(event.Turn)
 		case relay != nil && relay.Author == crows.Quill && relay.Kind == crows.Request && !m.handoffs:
 			soFar.follow(a.streamable(ctx, relay.To))
 		}
@@ -54,6 +57,7 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.As
 			out.keepAlive()
 			pulse.Reset(sse.Pulse)
 		case <-done:
+			whole.text = soFar.said + whole.text
 			return out.end(whole, err)
 		}
 	}
@@ -61,7 +65,8 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.As
 }
 
 // streamable gives a crow's name, or "" if its first words often come to nothing: Quill may go on
-// to relay, and a crow with tools to use one. Sent text cannot be taken back, so theirs is held.
+// to relay, and a crow that was granted tools to use one. Sent text cannot be taken back, so theirs
+// is held.
 func (a *api) streamable(ctx context.Context, name string) string {
 	crow, err := a.owner.Catalog.Crow(ctx, name)
 	if err != nil || crow.Name == crows.Quill || len(crow.Tools) > 0 {
@@ -79,6 +84,8 @@ type liveText struct {
 	author string // nobody while it is empty
 	turn   string
 	text   strings.Builder
+	// What a crow says before it uses a tool has been sent, so it stays in front of the answer.
+	withdrawn, said string
 }
 
 func (t *liveText) follow(author string) {
@@ -94,6 +101,9 @@ func (t *liveText) add(delta *crows.Delta) {
 		return
 	}
 	if delta.Reset || delta.Turn != t.turn {
+		if t.withdrawn = ""; delta.Turn == t.turn {
+			t.withdrawn = strings.TrimSpace(t.text.String())
+		}
 		t.turn = delta.Turn
 		t.text.Reset()
 	}
@@ -101,11 +111,24 @@ func (t *liveText) add(delta *crows.Delta) {
 	t.grown.Raise()
 }
 
+// hear learns why text was withdrawn: for tools, or because its call failed, when the next starts over.
+func (t *liveText) hear(status *record.TurnStatus) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case status.ID != t.turn || t.withdrawn == "":
+	case status.State == record.TurnRetrying:
+		t.withdrawn = ""
+	case status.State == record.TurnTool, status.State == record.TurnThinking:
+		t.said, t.withdrawn = t.said+t.withdrawn+"\n\n", ""
+	}
+}
+
 // read leaves out the space at the end, which the stored answer may not have.
 func (t *liveText) read() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimRightFunc(t.text.String(), unicode.IsSpace)
+	return strings.TrimRightFunc(t.said+t.text.String(), unicode.IsSpace)
 }
 
 // chunker writes a completion's chunks.

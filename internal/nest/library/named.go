@@ -24,9 +24,12 @@ func NamedDocuments(tx store.Tx, room int64, patterns []string, text string) ([]
 	if err != nil {
 		return nil, err
 	}
-	named := paths.Named(all, patterns, text)
-	var docs []record.Document
-	for _, path := range named {
+	return documentsAt(tx, room, paths.Named(all, patterns, text))
+}
+
+// documentsAt gives the documents of those of some paths that have one.
+func documentsAt(tx store.Tx, room int64, paths []string) (docs []record.Document, _ error) {
+	for _, path := range paths {
 		switch doc, err := tx.Document(room, path); {
 		case err == nil:
 			docs = append(docs, doc)

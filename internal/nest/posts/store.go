@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/nest/library"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/nest/topics"
 	"crows.example/crows/internal/rules/record"
@@ -19,7 +20,17 @@ func (p *Poster) Check(tx store.Tx, room *record.Room, d Prepared) (record.Messa
 	if err != nil {
 		return record.Message{}, err
 	}
-	return p.Route(tx, room, d.Post, d.Prose, at.target)
+	return p.route(tx, room, d, at.target)
+}
+
+// route gives the fields that say who must answer a post, and from which documents.
+func (p *Poster) route(tx store.Tx, room *record.Room, d Prepared, target *record.Entry) (record.Message, error) {
+	if err := library.CheckPatterns(tx, room, d.Documents); err != nil {
+		return record.Message{}, err
+	}
+	message, err := p.Route(tx, room, d.Post, d.Prose, target)
+	message.Documents = d.Documents
+	return message, err
 }
 
 // Store adds a post to a locked room, with the turns that it opens.
@@ -34,7 +45,7 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 		return thread.Thread{}, err
 	}
 	target := at.target
-	message, err := p.Route(tx, room, d.Post, d.Prose, target)
+	message, err := p.route(tx, room, d, target)
 	if err != nil {
 		return thread.Thread{}, err
 	}

@@ -8,13 +8,13 @@ import (
 // List writes sorted paths a line each, within a budget that weigh counts in. Where they pass it, it
 // gives folders with their counts, as deep as fits, and at the last says how many are left out.
 func List(all []string, budget int, weigh func(string) int) (list string, whole bool) {
-	if list, whole = fitting(all, budget, weigh); whole {
+	if list, whole = Cut(all, budget, weigh); whole {
 		return list, true
 	}
-	list, fits := fitting(folded(all, 1), budget, weigh)
+	list, fits := Cut(folded(all, 1), budget, weigh)
 	for depth := 2; fits; depth++ { // at some depth nothing is folded, and that did not fit
 		var deeper string
-		if deeper, fits = fitting(folded(all, depth), budget, weigh); fits {
+		if deeper, fits = Cut(folded(all, depth), budget, weigh); fits {
 			list = deeper
 		}
 	}
@@ -52,7 +52,8 @@ func folderOf(path string, depth int) string {
 	return path[:end]
 }
 
-func fitting(lines []string, budget int, weigh func(string) int) (list string, all bool) {
+// Cut writes as many lines as a budget holds, and says how many are left out.
+func Cut(lines []string, budget int, weigh func(string) int) (list string, all bool) {
 	for i, line := range lines {
 		if budget -= weigh(line) + 1; budget < 0 {
 			return strings.Join(append(lines[:i:i], fmt.Sprintf("(and %d more)", len(lines)-i)), "\n"), false

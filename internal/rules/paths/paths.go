@@ -45,6 +45,15 @@ func Match(all []string, pattern string) []string {
 	return where(all, func(p string) bool { return strings.HasSuffix("/"+p, "/"+key) || err == nil && glob.MatchString(p) })
 }
 
+// Like gives the paths that a pattern matches, or else those that hold it. For "" it gives all.
+func Like(all []string, pattern string) []string {
+	if matched := Match(all, pattern); len(matched) > 0 {
+		return matched
+	}
+	key := words.Key(tidy(pattern))
+	return where(all, func(p string) bool { return strings.Contains(p, key) })
+}
+
 var wildcards = strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `[^/]`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`)
 
 // tidy reads a path as people and models write it.

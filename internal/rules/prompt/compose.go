@@ -30,10 +30,10 @@ type Input struct {
 	Thread       record.Thread
 	Turn         record.Turn
 	Pins         []record.Entry
-	Relevant     []record.PassageName // the passages that bear on the request, best first
-	Renames      int                  // how many of the nest's the speaker's name follows
-	ToolTokens   int                  // of the tools that are offered
-	ToolTrouble  error                // why some are missing
+	Material     Material
+	Renames      int   // how many of the nest's the speaker's name follows
+	ToolTokens   int   // of the tools that are offered
+	ToolTrouble  error // why some are missing
 }
 
 // TooLong is the error of a turn that does not fit even without history.
@@ -47,7 +47,7 @@ func (e *TooLong) Error() string { return fmt.Sprintf("the prompt needs %d token
 
 // composer decides what of a nest goes into one prompt. In order of claim on the context: the
 // instructions, the turn's own thread and the pins, which must fit; the thread that it replies to;
-// the documents' passages; the newest history; and older messages that are recalled.
+// the list of documents, those that are named, and excerpts; the newest history; and older messages that are recalled.
 type composer struct {
 	*Sheet
 	Input
@@ -82,7 +82,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
-	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addPassages, c.addHistory} {
+	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addList, c.addPassages, c.addHistory} {
 		if err := add(); err != nil {
 			return nil, err
 		}
@@ -103,6 +103,19 @@ func (c *composer) spare() int {
 		spare = max(spare, min(size.Prompt()/4-c.spent, c.left))
 	}
 	return spare
+}
+
+// besideTools gives what is spare once room is kept for tools' results: half, or a quarter for a crow
+// that has only the tools that all get, which it seldom uses.
+func (c *composer) besideTools() int {
+	switch {
+	case c.ToolTokens == 0:
+		return c.spare()
+	case len(c.Speaker.Tools) == 0:
+		return c.spare() * 3 / 4
+	default:
+		return c.spare() / 2
+	}
 }
 
 // spend pays for something out of spare.

@@ -41,6 +41,10 @@ func (*nest) Renames() record.Renames { return nil }
 
 func (*nest) Recall(string, int64) ([]record.Entry, error) { return nil, nil }
 
+func (*nest) Paths(int64) ([]string, int64, error) { return nil, 0, nil }
+
+func (*nest) Places(int64) ([]string, error) { return nil, nil }
+
 func (n *nest) Entries(seqs ...int64) ([]record.Entry, error) {
 	return slices.DeleteFunc(slices.Clone(n.entries), func(e record.Entry) bool { return !slices.Contains(seqs, e.Seq) }), nil
 }
@@ -64,7 +68,7 @@ func (n *nest) compose(size Size) (*Sheet, error) {
 		Thread: record.Thread{Room: &record.Room{}, Entries: n.entries[len(n.entries)-1:]}, Turn: n.turn(),
 	}
 	for _, p := range n.passages {
-		in.Relevant = append(in.Relevant, p.Name())
+		in.Material.Relevant = append(in.Material.Relevant, p.Name())
 	}
 	return Compose(n, in)
 }

@@ -53,6 +53,7 @@ type Speaker struct {
 	Persona string // what it is told about itself
 	Cast    record.Cast
 	Size    Size
+	Offered bool   // it has tools for this call
 	Day     string // today, as YYYY-MM-DD
 }
 
@@ -60,12 +61,16 @@ func (s Speaker) system(rules ...string) string {
 	return words.Paragraphs(s.Persona, briefText(s.Cast.Room.Brief), todayRule(s.Day), labelRule, words.Paragraphs(rules...))
 }
 
-// limits tells a crow without tools what it cannot do.
+// limits tells a crow that was granted no tools what it cannot do.
 func (s Speaker) limits() string {
-	if len(s.Tools) > 0 {
+	switch {
+	case len(s.Tools) > 0:
 		return ""
+	case s.Offered:
+		return fewToolsRule
+	default:
+		return noToolsRule
 	}
-	return noToolsRule
 }
 
 func (s Speaker) roster(crows []record.Crow, request string) string {

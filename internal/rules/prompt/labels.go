@@ -12,7 +12,7 @@ import (
 // Nobody's text is changed to keep it from passing for a label. The labels change instead: where any
 // text on a sheet looks like one, the real ones get a number that no text has.
 
-var lookalike = regexp.MustCompile(`(?i)<\s*/?\s*(?:message|attachment|answer|passage)\b(-\d+)?`)
+var lookalike = regexp.MustCompile(`(?i)<\s*/?\s*(?:message|attachment|answer|passage|documents)\b(-\d+)?`)
 
 // lookalikes is the suffixes, such as -2, that some text's tags have, so that real tags cannot.
 type lookalikes map[string]bool
@@ -41,6 +41,10 @@ func (s *Sheet) chooseSuffix() {
 	for _, source := range s.Layout.Passages {
 		note(s.passages[source.Passage].Text)
 	}
+	for _, outline := range s.outlines {
+		note(outline)
+	}
+	note(s.lists[s.Layout.Listing].text)
 	note(s.Layout.Item)
 	note(s.Layout.Closing)
 	for entry := range s.all() {

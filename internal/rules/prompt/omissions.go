@@ -8,9 +8,9 @@ import (
 	"crows.example/crows/internal/rules/words"
 )
 
-// Omissions tells a person what a prompt lacked of the things that they would take it to have had:
-// pins, the thread, what it replies to, and tools. It names no file, since erasing would miss that.
-func Omissions(l record.Layout) (notes []string) {
+// omissions says what a prompt lacked of pins, the thread, what it replies to, and tools.
+// It names no file, since erasing would miss that.
+func omissions(l record.Layout) (notes []string) {
 	const fix = " Raise the model's context, or ask with less."
 	among := func(seqs []int64, lists ...[]int64) string {
 		var numbers []string

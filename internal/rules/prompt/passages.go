@@ -14,45 +14,65 @@ import (
 // passageShare is the fraction of the context that passages take at most.
 const passageShare = 4
 
-// addPassages adds the best passages that fit, and numbers what the thread's answers have cited
-// beside them. After a tool step every passage keeps its number, even one that no longer fits.
+// citeTokens is what it takes to say how to cite, beyond each passage's own number.
+var citeTokens = Tokens(oldNumbersRule) + Tokens(citeRule(nil))
+
+// addPassages adds the named documents and the best excerpts that fit, and numbers what the thread's
+// answers have cited beside them. After a tool step every passage keeps its number, even one that no
+// longer fits.
 func (c *composer) addPassages() error {
-	offered, last := c.Relevant, c.Turn.Work.Layout
-	if last != nil {
-		offered = nil
-		for _, source := range last.Passages {
-			offered = append(offered, source.Passage)
-		}
+	whole, unfit, err := c.takeNamed()
+	if err == nil {
+		err = c.addOutlines(unfit)
 	}
-	found, err := c.log.Named(offered...)
 	if err != nil {
 		return err
 	}
-	room := c.spare()
-	if c.ToolTokens > 0 {
-		room /= 2
-	}
-	room = min(room, c.Speaker.Size.Context/passageShare) >> c.Turn.Work.Overflows
-	spent := Tokens(passagesNote) + Tokens(oldNumbersRule) + Tokens(citeRule(nil))
-	for _, p := range found {
-		if cost := passageTokens(p); spent+cost <= room {
-			spent += cost
-			n := len(c.Layout.Passages) + 1
-			if last != nil {
-				n = last.Passages.Number(p.Name())
-			}
-			c.Layout.Passages = append(c.Layout.Passages, record.Source{N: n, Passage: p.Name()})
+	offered, last := slices.Concat(excerptsOf(unfit, c.Material.InNamed), c.Material.Relevant), c.Turn.Work.Layout
+	var earlier record.Sources
+	if last != nil {
+		after := *last
+		after.Steps = len(c.steps)
+		offered, earlier = nil, after.Sources(c.steps)
+		for _, source := range slices.Concat(last.Passages[last.Named.Passages:], last.Passages[:last.Named.Passages]) {
+			offered = append(offered, source.Passage)
 		}
 	}
-	if len(c.Layout.Passages) > 0 {
-		c.spend(spent)
+	excerpts, err := c.takeExcerpts(offered, whole)
+	next := earlier.Next()
+	for _, p := range slices.Concat(whole, excerpts) {
+		n := earlier.Number(p.Name())
+		if n == 0 {
+			n, next = next, next+1
+		}
+		c.Layout.Passages = append(c.Layout.Passages, record.Source{N: n, Passage: p.Name()})
 	}
 	if last != nil {
 		c.Layout.Carried = slices.DeleteFunc(slices.Concat(last.Passages, last.Carried), func(s record.Source) bool { return slices.Contains(c.Layout.Passages, s) })
 	} else {
 		c.Layout.Carried = cite.Carry(c.Layout.Passages, append(c.citing(), c.item()))
 	}
-	return nil
+	return err
+}
+
+// takeExcerpts gives those of some passages that fit, each once, and none that is shown already.
+func (c *composer) takeExcerpts(offered []record.PassageName, shown []record.Passage) (taken []record.Passage, err error) {
+	seen := map[record.PassageName]bool{}
+	for _, p := range shown {
+		seen[p.Name()] = true
+	}
+	found, err := c.log.Named(offered...)
+	room := min(c.besideTools(), c.Speaker.Size.Context/passageShare) >> c.Turn.Work.Overflows
+	spent := Tokens(passagesNote) + citeTokens
+	for _, p := range found {
+		if cost := passageTokens(p); spent+cost <= room && !seen[p.Name()] {
+			taken, spent, seen[p.Name()] = append(taken, p), spent+cost, true
+		}
+	}
+	if len(taken) > 0 {
+		c.spend(spent)
+	}
+	return taken, err
 }
 
 // citing gives the messages whose citations the turn can take over, oldest first.
@@ -83,7 +103,15 @@ func (s *Sheet) readPassages(log Log) error {
 	for _, source := range (record.Layout{Passages: numbered, Steps: len(s.steps)}).Sources(s.steps) {
 		names = append(names, source.Passage)
 	}
-	found, err := log.Named(names...)
+	for use := range record.Uses(s.steps) {
+		for _, find := range use.Finds {
+			names = append(names, find.First...)
+		}
+	}
+	for _, version := range s.Layout.Named.Outlined {
+		names = append(names, record.PassageName{Version: version, N: 1})
+	}
+	found, err := log.Named(append(names, s.sequels()...)...)
 	for _, p := range found {
 		s.passages[p.Name()] = p
 	}
@@ -105,12 +133,17 @@ func passageTokens(p record.Passage) int {
 	return 2*LabelTokens + Tokens(html.EscapeString(p.Path+p.At)) + Tokens(p.Text)
 }
 
-// showPassages writes out the passages that were found for the request.
+// showPassages writes out the documents that the request names, and the excerpts that were found for it.
 func (s *Sheet) showPassages(c *chat) {
-	if len(s.Layout.Passages) > 0 {
-		c.tell(passagesNote)
-		c.tell(s.labelPassages(s.Layout.Passages, s.suffix))
+	show := func(note string, sources record.Sources) {
+		if len(sources) > 0 {
+			c.tell(note)
+			c.tell(s.labelPassages(sources, s.suffix))
+		}
 	}
+	show(wholeNote, s.Layout.Passages[:s.Layout.Named.Passages])
+	s.showOutlines(c)
+	show(passagesNote, s.Layout.Passages[s.Layout.Named.Passages:])
 }
 
 // citeRule tells how to cite. If the history has marks that were not renumbered, it warns of those too.
@@ -137,29 +170,46 @@ func (s *Sheet) labelPassages(sources record.Sources, suffix string) string {
 	return strings.Join(texts, "\n")
 }
 
-// Result writes out a tool's result with its passages. Their labels are chosen for it alone, since
-// what stands before a tool step must not change.
+// Result writes out a tool's result with its documents and passages. Their labels are chosen for it
+// alone, since what stands before a tool step must not change.
 func (s *Sheet) Result(use record.ToolUse) string {
-	if len(use.Sources) == 0 {
+	documents := s.documentsOf(use)
+	if len(use.Sources) == 0 && documents == "" {
 		return use.Result
 	}
 	taken := lookalikes{}
 	taken.note(use.Result)
+	taken.note(documents)
 	for _, source := range use.Sources {
 		taken.note(s.passages[source.Passage].Text)
 	}
-	suffix, rule := taken.free(s.suffix), ""
+	suffix, parts := taken.free(s.suffix), []string{use.Result}
 	if suffix != s.suffix {
-		rule = fmt.Sprintf(resultLabelRule, suffix)
+		parts = []string{fmt.Sprintf(resultLabelRule, suffix), use.Result}
 	}
-	return words.Paragraphs(rule, use.Result, s.labelPassages(use.Sources, suffix), citeRule(use.Sources))
+	if documents != "" {
+		parts = append(parts, tagged("documents"+suffix, "", documents))
+	}
+	if use.Listing.Tokens > 0 && !s.lists[use.Listing].whole {
+		parts = append(parts, narrowerResult)
+	}
+	if len(use.Sources) > 0 {
+		parts = append(parts, s.labelPassages(use.Sources, suffix), citeRule(use.Sources))
+	}
+	return words.Paragraphs(parts...)
 }
 
-// FitOutput makes a tool's output the result of a use in a turn's newest step: its text, and as many
-// of its passages as its share of the room holds, but at least one.
+// FitOutput makes a tool's output the result of a use in a turn's newest step: its text, its documents,
+// and as many of its passages as its share of the room holds, but at least one.
 func FitOutput(use *record.ToolUse, out record.ToolOutput, work record.Work, size Size) {
+	const commonPathTokens = 24 // a list is not written yet, and is taken to weigh so much for each
 	share := resultShare(work, size)
 	use.Result = CutResult(out.Text, share)
+	if out.Listing.Count > 0 {
+		use.Listing = out.Listing
+		use.Listing.Tokens = min(share, (out.Listing.Count+commonPathTokens)*commonPathTokens)
+		use.SourceTokens = use.Listing.Tokens + stubTokens
+	}
 	if len(out.Passages) == 0 {
 		if words.Blank(use.Result) {
 			use.Result = emptyResult
@@ -173,10 +223,17 @@ func FitOutput(use *record.ToolUse, out record.ToolOutput, work record.Work, siz
 	layout.Steps = len(work.Steps)
 	numbered := layout.Sources(work.Steps)
 	use.Sources, use.Outside, use.SourceTokens = nil, nil, Tokens(citeRule(nil))+2*stubTokens
+	samples := len(out.Finds) > 0
+	if samples {
+		fitFinds(use, out, share-Tokens(use.Result)-use.SourceTokens)
+		out.Passages = out.Passages[:min(len(out.Passages), findSamples)]
+	}
 	for i, p := range out.Passages {
 		cost := passageTokens(p)
-		if i > 0 && Tokens(use.Result)+use.SourceTokens+cost > share {
-			use.Result = words.Paragraphs(use.Result, fmt.Sprintf(fewerResult, i, len(out.Passages)))
+		if (i > 0 || samples) && Tokens(use.Result)+use.SourceTokens+cost > share {
+			if !samples {
+				use.Result = words.Paragraphs(use.Result, fmt.Sprintf(fewerResult, i, len(out.Passages)))
+			}
 			return
 		}
 		source := record.Source{N: numbered.Number(p.Name()), Passage: p.Name()}

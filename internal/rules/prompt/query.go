@@ -20,19 +20,40 @@ const (
 	maxFollowUps = 3   // in a row that keep a subject
 )
 
-// Queries gives what a turn's passages are searched by, the likeliest first. Each later round is for
-// when those before it find nothing, as for the follow-up to a follow-up.
-func Queries(log Log, t record.Thread, turn record.Turn) (rounds [][]string, err error) {
+// Wish is what a turn asks of the nest's documents.
+type Wish struct {
+	Patterns []string // of the documents that its post lists
+	Text     string   // in which others may be named
+	// Rounds is what its passages are searched by, the likeliest first. Each later round is for when those
+	// before it find nothing, as for the follow-up to a follow-up.
+	Rounds [][]string
+}
+
+// WishOf gives a turn's wish. After a tool step it asks for no search, as it keeps the excerpts that it had.
+func WishOf(log Log, t record.Thread, turn record.Turn) (wish Wish, err error) {
 	root, request := t.Root(), t.Entry(turn.Request)
-	asked := subject(root, recallText)
-	var queries []string
+	asked, task, item := subject(root, recallText), "", ""
+	wish.Patterns, wish.Text = root.Documents, root.Body
 	switch {
 	case turn.Step != "":
 		run := workflow.Of(t, request)
-		queries = append(queries, words.Clip(run.Step(turn.Step).Task, recallText), words.Clip(run.Item(turn), recallText))
+		task, item = run.Step(turn.Step).Task, run.Item(turn)
+		wish.Text = words.Paragraphs(item, task, root.Body)
 	case request.Seq != root.Seq && request.Body != root.Body: // a relay's task
-		asked = words.Paragraphs(asked, subject(request, recallText))
+		asked, wish.Text = words.Paragraphs(asked, subject(request, recallText)), words.Paragraphs(root.Body, request.Body)
 	}
+	switch task = words.Clip(task, recallText); {
+	case turn.Work.Layout != nil:
+	case item != "": // what all items share must not crowd out what this one needs
+		wish.Rounds = [][]string{{words.Clip(item, recallText), words.Paragraphs(task, asked)}}
+	default:
+		wish.Rounds, err = roundsOf(log, t, task, asked)
+	}
+	return wish, err
+}
+
+func roundsOf(log Log, t record.Thread, task, asked string) (rounds [][]string, err error) {
+	root, queries := t.Root(), []string{task}
 	followed, question, err := followedBy(log, t.Room.ID, root)
 	switch {
 	case followed == "":

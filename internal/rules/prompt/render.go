@@ -30,6 +30,7 @@ func (s *Sheet) Pieces() []Piece {
 		c.tell(s.tagged("message", ` from="example"`, ex.Says))
 		c.own(ex.Reply)
 	}
+	s.showList(&c)
 	s.recount(&c, pinsNote, s.Layout.Pins)
 	switch {
 	case s.Layout.Cut:
@@ -152,7 +153,7 @@ func (s *Sheet) label(c *chat, entry *record.Entry) {
 	case s.Layout.Nameless && !s.own(entry):
 		author = s.nameless(entry)
 	}
-	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to+s.stepAttributes(entry), s.body(entry)))
+	c.tell(s.tagged("message", ` from="`+html.EscapeString(author)+`"`+to+documentsAttribute(entry)+s.stepAttributes(entry), s.body(entry)))
 	s.showFiles(c, entry)
 }
 

@@ -28,6 +28,10 @@ type Log interface {
 	Recall(text string, before int64) ([]record.Entry, error)
 	// Named gives those of some passages that still exist, in order.
 	Named(names ...record.PassageName) ([]record.Passage, error)
+	// Paths gives the paths of the documents up to a version, or with 0 of all, and their highest version.
+	Paths(upTo int64) (paths []string, newest int64, err error)
+	// Places gives the At of each passage of a document's version, or none if that is gone.
+	Places(version int64) ([]string, error)
 }
 
 // Sheet is all that goes into a prompt. A call and its trace write out the same sheet, which is how
@@ -44,13 +48,16 @@ type Sheet struct {
 	files    map[int64][]record.File
 	steps    []record.ToolStep // all of its turn's, including any that came after this call
 	passages map[record.PassageName]record.Passage
-	suffix   string // that its tags end in; see chooseSuffix
+	lists    map[record.Listing]list
+	outlines []string // of Layout.Named.Outlined
+	suffix   string   // that its tags end in; see chooseSuffix
 }
 
 func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {
 	return &Sheet{
 		Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), steps: turn.Work.Steps, reviews: turn.Purpose == record.ToReview,
 		entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}, passages: map[record.PassageName]record.Passage{},
+		lists: map[record.Listing]list{},
 	}
 }
 
@@ -112,14 +119,19 @@ func (s *Sheet) finish(log Log) error {
 		}
 		s.files[entry.Seq], _ = s.filesShown(entry, files)
 	}
-	if err := s.readPassages(log); err != nil {
-		return err
+	for _, read := range []func(Log) error{s.readPassages, s.readLists, s.readOutlines} {
+		if err := read(log); err != nil {
+			return err
+		}
 	}
 	s.rename(log.Renames()[:s.Layout.Renames])
 	slices.SortStableFunc(s.history, func(a, b *record.Entry) int { return cmp.Compare(placeOf(a), placeOf(b)) })
 	s.chooseSuffix()
 	return nil
 }
+
+// ShowsFiles reports whether any message is shown with its files.
+func (s *Sheet) ShowsFiles() bool { return len(s.files) > 0 }
 
 // placeOf keeps an answer that was asked for again beside its question, whatever was said since.
 func placeOf(entry *record.Entry) int64 {

@@ -64,7 +64,7 @@ const stubTokens = 2 * LabelTokens
 
 // bodyTokens gives what a message weighs on the sheet, without its files.
 func (s *Sheet) bodyTokens(entry *record.Entry) int {
-	n := LabelTokens + Tokens(entry.Author) + Tokens(s.stepAttributes(entry)) + Tokens(entry.Body)
+	n := LabelTokens + Tokens(entry.Author) + Tokens(documentsAttribute(entry)+s.stepAttributes(entry)) + Tokens(entry.Body)
 	if s.own(entry) && entry.ToolResults != "" {
 		n += stubTokens + Tokens(entry.ToolResults)
 	}

@@ -32,18 +32,14 @@ type window struct {
 	full    bool // an older message did not fit
 }
 
-// addHistory adds the newest history that fits, and recalls from what that leaves out. A crow with
-// tools keeps half of the room for their results.
+// addHistory adds the newest history that fits, and recalls from what that leaves out.
 func (c *composer) addHistory() error {
 	if c.Thread.Root().Fresh || len(c.Layout.Judged) > 0 {
 		return nil
 	}
 	var read []weighed
 	var w window
-	room, recallTokens := c.spare(), 0
-	if c.ToolTokens > 0 {
-		room /= 2
-	}
+	room, recallTokens := c.besideTools(), 0
 	for before := c.Layout.To; before > 1 && !w.full; {
 		page, err := c.log.History(0, before, historyPage)
 		if err != nil {

@@ -1,6 +1,9 @@
 package record
 
-import "fmt"
+import (
+	"fmt"
+	"iter"
+)
 
 // Coverage says how much of a nest's documents an answer's crow was given, tools' results included.
 type Coverage struct {
@@ -29,6 +32,19 @@ type Named struct {
 	Unfit         int     `json:"unfit,omitempty"`          // how many documents did not fit whole
 	Outlined      []int64 `json:"outlined,omitempty"`       // the versions of the first of those
 	OutlineTokens int     `json:"outline_tokens,omitempty"` // that each of their outlines may take
+}
+
+// Uses yields the tool calls of some steps.
+func Uses(steps []ToolStep) iter.Seq[ToolUse] {
+	return func(yield func(ToolUse) bool) {
+		for _, step := range steps {
+			for _, use := range step.Uses {
+				if !yield(use) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Find is a document that holds some words. Like a Source, it has nothing of the document.

@@ -44,6 +44,7 @@ type Message struct {
 	Thread       string             `json:"thread,omitempty"`    // the ID of the person's message that caused it
 	Body         string             `json:"body"`
 	Attachments  []Attachment       `json:"attachments,omitempty"`
+	Documents    []string           `json:"documents,omitempty"`    // the paths and globs that its post listed
 	Stall        Stall              `json:"stall,omitempty"`        // why there is no answer
 	Partial      string             `json:"partial,omitempty"`      // of a cancelled stall: what had been written
 	Model        string             `json:"model,omitempty"`        // that its crow asked
@@ -55,6 +56,7 @@ type Message struct {
 	Replaces     string             `json:"replaces,omitempty"`     // the ID of the message that it takes the place of
 	Tools        []ToolOutcome      `json:"tools,omitempty"`        // the tool calls of its turn
 	Citations    []Citation         `json:"citations,omitempty"`    // the passages that it names as [n]
+	Coverage     *Coverage          `json:"coverage,omitempty"`     // how much of the nest's documents its crow was given
 	Fields       fields.Fields      `json:"fields,omitzero"`        // what the data of its answer must hold
 	Data         json.RawMessage    `json:"data,omitempty"`         // the fields that it was asked for, as an object
 	Flaws        []Flaw             `json:"flaws,omitempty"`        // what code has found wrong with it
@@ -134,8 +136,8 @@ func (m *Message) Size() int {
 	for name, value := range m.Inputs {
 		size += len(name) + len(value)
 	}
-	for _, choice := range m.Choices {
-		size += len(choice)
+	for _, text := range slices.Concat(m.Choices, m.Documents) {
+		size += len(text)
 	}
 	return size
 }

@@ -42,6 +42,8 @@ type Post struct {
 	// Fresh keeps history out of the thread, and the thread out of history.
 	Fresh       bool     `json:"fresh,omitempty"`
 	Attachments []Upload `json:"attachments,omitempty"`
+	// Documents lists paths or globs of the nest's documents, which the crows get whole.
+	Documents []string `json:"documents,omitempty"`
 
 	// Key makes posting safe to repeat: the same post with the same key gives the first thread.
 	Key string `json:"-"`

@@ -36,4 +36,8 @@ type ToolOutput struct {
 	Passages []Passage
 	// Files become attachments of the answer, by name.
 	Files map[string][]byte
+
+	// The nest's documents, by reference. Only built-in tools give these.
+	Listing Listing
+	Finds   []Find
 }

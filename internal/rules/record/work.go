@@ -10,6 +10,7 @@ type Work struct {
 	Failures     int        `json:"failures,omitempty"`  // failed calls since the last good one
 	Overflows    int        `json:"overflows,omitempty"` // each halves the history
 	NoImages     bool       `json:"blind,omitempty"`     // the model turned down images
+	NoTools      bool       `json:"no_tools,omitempty"`  // the model turned down tools
 	NoHeader     bool       `json:"mute,omitempty"`      // a reply was empty, so it is not asked for a header
 	OnlyReasoned bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
 	PlanFault    string     `json:"unsound,omitempty"`   // why a plan went back to Quill
@@ -75,9 +76,11 @@ type ToolUse struct {
 	Denied    bool     `json:"denied,omitempty"`
 	Unknown   bool     `json:"unknown,omitempty"` // it was cut off while it ran
 
-	// The passages that follow the result. Only those from outside the nest are kept with their text.
+	// The passages and documents that follow the result. Only those from outside the nest are kept with their text.
 	Sources      Sources   `json:"sources,omitempty"`
 	Outside      []Passage `json:"outside,omitempty"`
+	Listing      Listing   `json:"listing,omitzero"`
+	Finds        []Find    `json:"finds,omitempty"`
 	SourceTokens int       `json:"source_tokens,omitempty"` // what they weigh in a prompt
 }
 

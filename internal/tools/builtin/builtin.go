@@ -9,6 +9,27 @@ import (
 	"crows.example/crows/internal/tools/grant"
 )
 
+// Situation is what decides the tools that a crow gets with no set-up.
+type Situation struct {
+	Documents bool // its nest has some
+	Files     bool // its prompt shows one
+	// Attaches says that files which it saves would reach the person who asked, as its own answer's.
+	Attaches bool
+}
+
+// Unasked gives the servers that every crow but Quill is offered in a situation.
+func Unasked(in Situation) (servers []string) {
+	for name, offered := range map[string]bool{
+		"documents": in.Documents,
+		"files":     in.Attaches && (in.Documents || in.Files),
+	} {
+		if offered {
+			servers = append(servers, name)
+		}
+	}
+	return servers
+}
+
 // Servers gives the tool servers that every flock has, for a turn in a room. None needs an approval,
 // since they reach only what the room's people can.
 func Servers(lib *library.Library, room *record.Room, person string) map[string]grant.Server {
@@ -23,16 +44,24 @@ func Servers(lib *library.Library, room *record.Room, person string) map[string]
 	}
 	return map[string]grant.Server{
 		"documents": server(
-			grant.Simple("search_documents", "Search this room's documents. Gives passages that you can cite, best first.",
+			grant.Simple("search_documents", "Search this room's documents on a subject. Gives the best few passages, which you can cite.",
 				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
 					return documents(ctx).SearchDocuments(arguments[0])
 				}, grant.Argument{Name: "query", Description: "The words to look for."}),
+			grant.Simple("find_text", "Find every document that holds some exact words, with counts and places.",
+				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
+					return documents(ctx).FindText(arguments[0])
+				}, grant.Argument{Name: "text", Description: "A word or a phrase, in any case."}),
+			grant.Simple("list_documents", "List the paths of this room's documents.",
+				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
+					return documents(ctx).ListDocuments(arguments[0])
+				}, grant.Argument{Name: "match", Description: "A folder, a glob such as *.pdf, or part of a name. By default, all.", Optional: true}),
 			grant.Simple("read_document", "Read part of one of this room's documents, as passages that you can cite.",
 				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
 					return documents(ctx).ReadDocument(arguments[0], arguments[1])
-				}, grant.Argument{Name: "path", Description: "Its path, as its passages give it."}, grant.At)),
+				}, grant.Argument{Name: "path", Description: "Its path, or its file's name."}, grant.At)),
 		"files": server(
-			grant.Simple("save_file", "Attach a text file to your answer. Saving under the same name replaces it.", saveFile,
+			grant.Simple("save_file", "Attach a text file to your answer, where a file is asked for. Saving under the same name replaces it.", saveFile,
 				grant.Argument{Name: "name", Description: "Its name, such as plan.md."}, grant.Argument{Name: "content", Description: "All of its text."})),
 	}
 }

@@ -3,9 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"crows.example/crows/internal/rules/brain"
 	"crows.example/crows/internal/rules/inspect"
@@ -14,7 +12,6 @@ import (
 	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/call"
 )
@@ -22,7 +19,7 @@ import (
 // Work calls the turn's crow until it has a reply to store. The crow is called again after the tools
 // that it asks for have run, and after a flawed reply has gone back to it.
 func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (Reply, error) {
-	relevant, err := w.findRelevant(ctx)
+	material, err := w.gather(ctx)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -36,15 +33,15 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 			return Reply{}, err
 		}
 		shown.Name = crow.Name
-		tools := w.offerTools(ctx, crow)
-		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, relevant: relevant, tools: tools, takesTools: true, Shown: &shown})
+		tools := w.offerTools(ctx, crow, w.situation(material.Listed, len(w.Thread.Root().Attachments) > 0))
+		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, material: w.withCited(material), tools: tools, takesTools: true, Shown: &shown})
 		again := true
 		switch {
 		case flawed != nil && cannotAskAgain(err):
 			return *flawed, nil
 		case err != nil:
 		case len(r.ToolCalls) > 0:
-			err = w.takeStep(r, tools)
+			err = w.takeStep(r)
 		default:
 			again, err = w.sendBack(&r, shown)
 			flawed = &r
@@ -61,7 +58,7 @@ type CallSpec struct {
 	mode record.Mode // that its persona is for
 	// Instruct is called for each call, on the worker as it then stands.
 	Instruct   func(prompt.Speaker) prompt.Instructions
-	relevant   []record.PassageName
+	material   prompt.Material
 	tools      toolbox
 	takesTools bool           // a reply that only calls tools is a good one
 	Shown      *reply.Preview // nil: the reply is not streamed to watchers
@@ -72,17 +69,20 @@ type CallSpec struct {
 type Reply struct {
 	brain.Reply
 
-	Kind   record.Kind
-	Body   string
-	layout record.Layout   // of the prompt that it answers
-	basis  inspect.Turn    // what it was given, and what it owes
-	found  *inspect.Result // in Body, once that has been inspected
-	stream *reply.Stream
+	Kind     record.Kind
+	Body     string
+	layout   record.Layout   // of the prompt that it answers
+	basis    inspect.Turn    // what it was given, and what it owes
+	found    *inspect.Result // in Body, once that has been inspected
+	stream   *reply.Stream
+	tools    toolbox  // that it was offered
+	notes    []string // on what its prompt lacked
+	coverage *record.Coverage
 }
 
 // Message makes a message of the reply, with what its reader should know of how it came about.
 func (r Reply) Message(kind record.Kind) record.Message {
-	return record.Message{Kind: kind, Body: r.Body, Truncated: r.Truncated, Notes: prompt.Omissions(r.layout)}
+	return record.Message{Kind: kind, Body: r.Body, Truncated: r.Truncated, Notes: r.notes, Coverage: r.coverage}
 }
 
 // CallUntilGood calls a model until it has a good reply or a stall. Each failed call is committed
@@ -91,12 +91,12 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 	spec.renames = len(w.Cast.Room.Renames)
 	for {
 		stream := w.newStream(spec.Shown)
-		result, sheet, err := w.callOnce(ctx, spec, stream)
+		result, sheet, err := w.callOnce(ctx, &spec, stream)
 		if err != nil {
 			return Reply{}, err
 		}
 		w.unsaved.shown = words.Storable(stream.Shown())
-		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), stream: stream}
+		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
 		r.basis.Fields, r.basis.File = w.owed()
 		r.Kind, r.Body = reply.Read(r.Text, spec.Crow.Name)
 		if result.Err == nil && len(r.ToolCalls) == 0 {
@@ -117,7 +117,7 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 }
 
 // callOnce makes one call for the turn, and also gives its prompt.
-func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stream) (*call.Result, *prompt.Sheet, error) {
+func (w *Worker) callOnce(ctx context.Context, spec *CallSpec, stream *reply.Stream) (*call.Result, *prompt.Sheet, error) {
 	provider, err := w.Settings().ProviderFor(spec.Crow)
 	if err != nil {
 		return nil, nil, err
@@ -142,15 +142,14 @@ func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stre
 					return none, err
 				}
 			}
-			tools := Offered(spec.tools.tools)
-			if sheet, err = w.compose(ctx, spec, tools); err != nil {
+			if sheet, err = w.composeWithTools(ctx, spec); err != nil {
 				return none, err
 			}
 			w.report(record.TurnThinking, "")
 			return brain.Call{
 				Crow: spec.Crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: prompt.Chat(sheet, w.Turn.Work.Steps),
 				MaxTokens: provider.ReplyTokens(), FallbackTokens: provider.MaxReplyTokens,
-				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: tools, Schema: w.schema(),
+				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: Offered(spec.tools.tools), Schema: w.schema(),
 				Stream: stream.Write, StreamReasoning: stream.WriteReasoning,
 			}, nil
 		},
@@ -168,11 +167,14 @@ func (w *Worker) callOnce(ctx context.Context, spec CallSpec, stream *reply.Stre
 }
 
 // compose makes the sheet of the turn's next call.
-func (w *Worker) compose(ctx context.Context, spec CallSpec, tools []brain.Tool) (*prompt.Sheet, error) {
+func (w *Worker) compose(ctx context.Context, spec CallSpec) (*prompt.Sheet, error) {
 	if err := w.checkInputs(); err != nil {
 		return nil, err
 	}
 	speaker := w.Speaker(spec.Crow, spec.mode, w.Cast)
+	if speaker.Offered = len(spec.tools.tools) > 0; w.Turn.Work.NoTools {
+		speaker.Tools = nil
+	}
 	if last := w.Turn.Work.Layout; last != nil {
 		speaker.Day = last.Day
 	}
@@ -180,14 +182,10 @@ func (w *Worker) compose(ctx context.Context, spec CallSpec, tools []brain.Tool)
 	if err != nil {
 		return nil, err
 	}
-	sheet, err := prompt.Compose(log, prompt.Input{
+	return prompt.Compose(log, prompt.Input{
 		Speaker: speaker, Instructions: spec.Instruct(speaker), Thread: w.Thread, Turn: w.Turn, Pins: w.pins, Renames: spec.renames,
-		Relevant: spec.relevant, ToolTokens: prompt.ToolTokens(tools), ToolTrouble: spec.tools.trouble,
+		Material: spec.material, ToolTokens: prompt.ToolTokens(Offered(spec.tools.tools)), ToolTrouble: spec.tools.trouble,
 	})
-	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
-		return nil, w.tooLong(spec.Crow, long)
-	}
-	return sheet, err
 }
 
 // newStream sends what may be shown of a reply, and its reasoning, to the nest's watchers.
@@ -198,29 +196,4 @@ func (w *Worker) newStream(shown *reply.Preview) *reply.Stream {
 	}, func(text string, reset bool) {
 		w.Store.Broadcast(store.News{Subject: store.Streamed, Room: room, Reasoning: status.Delta(words.Storable(text), reset)})
 	})
-}
-
-// findRelevant searches the nest's documents for a turn. It runs before the turn waits for a slot, as
-// a search by meaning needs one of its own, and keeps only names, as a document may go meanwhile.
-func (w *Worker) findRelevant(ctx context.Context) ([]record.PassageName, error) {
-	var cited, names []record.PassageName
-	if w.Turn.Purpose == record.ToReview { // it checks the draft against what that cites
-		for _, source := range workflow.Of(w.Thread, w.Request()).Draft(w.Turn).Sources {
-			cited = append(cited, source.Passage)
-		}
-	}
-	borrows := w.Thread.Room.Hidden != nil && w.Thread.Room.Hidden.Lender != 0
-	if !w.hasDocuments && !borrows || w.Turn.Work.Layout != nil { // after a tool step it keeps those that it had
-		return cited, nil
-	}
-	log, err := w.Library.TurnReader(ctx, w.Thread, w.Turn, w.Named().Crow)
-	if err != nil {
-		return nil, err
-	}
-	rounds, err := prompt.Queries(log, w.Thread, w.Turn)
-	w.outdated = true
-	for ; len(rounds) > 0 && len(names) == 0 && err == nil; rounds = rounds[1:] {
-		names, err = log.Lender().BestOf(rounds[0])
-	}
-	return append(cited, slices.DeleteFunc(names, func(name record.PassageName) bool { return slices.Contains(cited, name) })...), err
 }

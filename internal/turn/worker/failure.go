@@ -55,6 +55,8 @@ func (w *Worker) afterFailure(ctx context.Context, spec CallSpec, failure error,
 		switch fault.Kind {
 		case brain.FaultNoImages:
 			work.NoImages, work.Layout = true, nil
+		case brain.FaultNoTools: // which costs it no attempt
+			work.NoTools, work.Layout, work.Failures = true, nil, failures-1
 		case brain.FaultOverflow:
 			work.Overflows, work.Layout = work.Overflows+1, nil
 		}
@@ -77,9 +79,11 @@ func (w *Worker) giveUp(crow record.Crow, fault *brain.Fault, failures int, r Re
 	switch {
 	case fault.Kind == brain.FaultRefused:
 		return stall.New(record.StallRefused, "My model declined: "+stall.Sentence(fault.Message)+" "+cmp.Or(fault.Advice, "Word the request differently, or ask a crow on another model."))
-	case fault.Kind == brain.FaultFinal, fault.Kind == brain.FaultNoImages && work.NoImages:
+	case fault.Kind == brain.FaultFinal, fault.Kind == brain.FaultNoImages && work.NoImages, fault.Kind == brain.FaultNoTools && work.NoTools:
 		return stall.New(record.StallModelError, "My model failed: "+call.Explain(fault))
-	case fault.Kind == brain.FaultOverflow && r.layout.From == r.layout.To && (len(work.Steps) == 0 || spent):
+	case fault.Kind == brain.FaultNoTools:
+		return nil
+	case fault.Kind == brain.FaultOverflow && r.layout.From == r.layout.To && (len(work.Steps) == 0 && r.layout.Named.Passages == 0 || spent):
 		return stall.New(record.StallTooLong, "The request is too long for my model even without history: "+stall.Sentence(fault.Message)+
 			" Shorten it, and set "+contextSetting+" to the model's real limit.")
 	case fault == errEmpty && r.Truncated && (spent || work.OnlyReasoned || work.Layout != nil): // the next prompt would be the same

@@ -25,7 +25,7 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 		if len(w.Cast.Members()) == 0 {
 			return stall.New(record.StallBadPlan, "This nest has no members left to do the steps. Add some crows to it, then retry.")
 		}
-		r, err := w.CallUntilGood(ctx, CallSpec{Crow: quill, Instruct: func(s prompt.Speaker) prompt.Instructions {
+		r, err := w.CallUntilGood(ctx, CallSpec{Crow: quill, material: prompt.Material{Listed: w.hasDocuments || w.Thread.Room.Hidden != nil}, Instruct: func(s prompt.Speaker) prompt.Instructions {
 			return s.Planning(w.Request().Message, w.Turn.Work.PlanFault)
 		}})
 		if err != nil {

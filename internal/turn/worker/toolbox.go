@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/turns"
 	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/tools/builtin"
 	"crows.example/crows/internal/tools/grant"
 	"crows.example/crows/internal/turn/call"
 )
@@ -20,19 +22,60 @@ import (
 // toolbox is the tools that a crow is offered for one call.
 type toolbox struct {
 	tools   []grant.Tool
-	trouble error // why some are missing
+	trouble error             // why some are missing
+	in      builtin.Situation // that it was filled for
 }
 
-func (w *Worker) offerTools(ctx context.Context, crow record.Crow) (box toolbox) {
-	if len(crow.Tools) == 0 {
-		return box
+// situation gives what decides the tools that the turn's crow gets with no set-up. An aside's caller
+// gets no files, and a workflow's files are its steps' to name.
+func (w *Worker) situation(documents, files bool) builtin.Situation {
+	return builtin.Situation{Documents: documents, Files: files, Attaches: w.Turn.Step == "" && w.Thread.Room.Hidden == nil}
+}
+
+var errTakesNoTools = errors.New("its model takes none")
+
+// offerTools gives a crow the tools that it was granted, and those that all get. A server that has taken
+// the name of a built-in one must be granted like any other.
+func (w *Worker) offerTools(ctx context.Context, crow record.Crow, in builtin.Situation) toolbox {
+	box, unasked := toolbox{in: in}, builtin.Unasked(in)
+	switch {
+	case w.Turn.Work.NoTools && len(crow.Tools) > 0:
+		box.trouble = errTakesNoTools
+	case !w.Turn.Work.NoTools && len(crow.Tools)+len(unasked) > 0:
+		servers := w.ToolServers(w.Thread.Room, w.Thread.Root().Author)
+		unasked = slices.DeleteFunc(unasked, func(name string) bool { return !servers[name].BuiltIn })
+		box.tools, box.trouble = grant.Offer(ctx, servers, slices.Concat(crow.Tools, unasked))
+		w.outdated = w.outdated || len(crow.Tools) > 0 // starting a tool server is a wait
 	}
-	box.tools, box.trouble = grant.Offer(ctx, w.ToolServers(w.Thread.Room, w.Thread.Root().Author), crow.Tools)
-	w.outdated = true // starting a tool server is a wait
 	if box.trouble != nil && ctx.Err() == nil {
 		w.Log.Warn("a crow is missing tools", "crow", crow.Name, "error", box.trouble)
 	}
 	return box
+}
+
+// composeWithTools makes the sheet of the turn's next call, and settles its tools: more if the sheet turns
+// out to show a file, and only the granted ones if the request does not fit beside the others.
+func (w *Worker) composeWithTools(ctx context.Context, spec *CallSpec) (*prompt.Sheet, error) {
+	with := func(in builtin.Situation) (*prompt.Sheet, error) {
+		spec.tools = w.offerTools(ctx, spec.Crow, in)
+		return w.compose(ctx, *spec)
+	}
+	in := spec.tools.in
+	if w.Turn.Work.NoTools && len(spec.tools.tools) > 0 {
+		spec.tools = w.offerTools(ctx, spec.Crow, in)
+	}
+	sheet, err := w.compose(ctx, *spec)
+	in.Files = in.Files || err == nil && spec.takesTools && sheet.ShowsFiles()
+	if len(builtin.Unasked(in)) > len(builtin.Unasked(spec.tools.in)) && spec.tools.trouble == nil { // a server that is down would be waited for again
+		sheet, err = with(in)
+	}
+	if long, ok := errors.AsType[*prompt.TooLong](err); ok && long.ByTools && len(w.Turn.Work.Steps) == 0 && builtin.Unasked(in) != nil {
+		sheet, err = with(builtin.Situation{})
+	}
+	if long, ok := errors.AsType[*prompt.TooLong](err); ok {
+		return nil, w.tooLong(spec.Crow, long)
+	}
+	return sheet, err
 }
 
 // Offered gives tools as a model is told of them.
@@ -60,14 +103,14 @@ func (b toolbox) readWritten(r *Reply) {
 }
 
 // takeStep stores a reply that asks for tools, before any of them runs.
-func (w *Worker) takeStep(r Reply, box toolbox) error {
+func (w *Worker) takeStep(r Reply) error {
 	step := record.ToolStep{Text: words.Storable(r.Text)}
 	if json.Valid(r.Opaque) {
 		step.Opaque = r.Opaque
 	}
 	most, inDoubt := callsAtOnce(r.layout), turns.ToolsInDoubt(w.Thread, w.Turn)
 	for i, call := range r.ToolCalls[:min(len(r.ToolCalls), most+1)] {
-		use := box.plan(call, inDoubt)
+		use := r.tools.plan(call, inDoubt)
 		if i == most {
 			use.State, use.Failed, use.Result = record.Done, true, fmt.Sprintf(prompt.TooManyResult, most)
 		}

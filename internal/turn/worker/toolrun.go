@@ -86,7 +86,7 @@ func (w *Worker) stillGranted(ctx context.Context, id string) (*grant.Tool, erro
 	if err != nil {
 		return nil, err
 	}
-	box := w.offerTools(ctx, crow)
+	box := w.offerTools(ctx, crow, w.situation(true, true)) // only a tool that was offered is asked for
 	if i := slices.IndexFunc(box.tools, func(t grant.Tool) bool { return t.ID == id }); i >= 0 {
 		return &box.tools[i], context.Cause(ctx)
 	}
@@ -98,6 +98,7 @@ func (w *Worker) stillGranted(ctx context.Context, id string) (*grant.Tool, erro
 func storable(out record.ToolOutput, from grant.Server) record.ToolOutput {
 	out.Text, out.Passages = words.Storable(out.Text), slices.Clone(out.Passages)
 	if !from.BuiltIn {
+		out.Listing, out.Finds = record.Listing{}, nil
 		for i, p := range out.Passages {
 			out.Passages[i] = record.Outside(record.Passage{Path: words.Storable(p.Path), At: words.Storable(p.At), Text: words.Storable(p.Text)})
 		}

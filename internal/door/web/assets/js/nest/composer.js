@@ -139,7 +139,8 @@ export class Composer {
 
   /** @returns {Post} */
   #post() {
-    return { body: this.box.value, refers_to: this.#repliesTo, ...this.#options.get(), ...this.#workflow.get() };
+    const body = this.box.value;
+    return { body, documents: this.#completion.documents.in(body), refers_to: this.#repliesTo, ...this.#options.get(), ...this.#workflow.get() };
   }
 
   /** Gives the post to plan with. A step for each file needs files, but not what is in them. */
@@ -157,6 +158,7 @@ export class Composer {
   /** @param {Post} post */
   #fill(post) {
     this.box.value = post.body;
+    this.#completion.documents.keep(post.documents);
     this.#repliesTo = post.refers_to;
     this.#options.set(post);
     this.#workflow.set(post);

@@ -1,6 +1,6 @@
 // One stored message.
 
-import { markCitations, sources } from "../documents/citations.js";
+import { coverage, markCitations, sources } from "../documents/citations.js";
 import { api, messageRoute, permalink } from "../lib/api.js";
 import { button, copy, iconButton } from "../lib/controls.js";
 import { confirmThen, dialog } from "../lib/dialog.js";
@@ -74,6 +74,7 @@ export function body(room, message) {
   return [
     long && !message.thread ? folded(text) : text,
     sources(message),
+    coverage(message),
     message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
     message.notes?.map((note) => h("p", "note", icon("warning"), note)),
     message.attachments && h("div", "files", attachments(message)),

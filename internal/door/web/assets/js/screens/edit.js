@@ -19,7 +19,8 @@ export function editMessage(room, old) {
 
   async function save() {
     const attachments = await Promise.all(files.flatMap(({ name, kept }, n) => (kept.checked ? fetchFile(old, name, n).then(upload) : [])));
-    const post = { ...addressOf(old, box.value), body: box.value, replaces: old.msg_id, attachments };
+    const documents = old.documents?.filter((path) => box.value.includes(`#${path}`) || !old.body.includes(`#${path}`));
+    const post = { ...addressOf(old, box.value), body: box.value, documents, replaces: old.msg_id, attachments };
     await api("POST", `${nestRoute(room.id)}/messages`, post, { headers: { "Idempotency-Key": key } });
     editing.close();
     room.showNewest(old);
