@@ -20,6 +20,7 @@ func (a *api) threadRoutes() {
 	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread", room: inflight.PageBytes}, onThread(thread.View.Cancel))
 	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try", room: inflight.PageBytes}, onThread(thread.View.Retry))
 	serve(a, op{id: "askAgain", route: "POST /nests/{nest}/messages/{id}/again", summary: "Ask for an answer again, also of another model"}, askAgain)
+	serve(a, op{id: "reviseDraft", route: "POST /nests/{nest}/messages/{id}/revise", summary: "Have a settled workflow's draft written again, with a note"}, reviseDraft)
 	serve(a, op{id: "getReasoning", route: "GET /nests/{nest}/messages/{id}/reasoning", summary: "Get what a model thought on its way to a message"}, getReasoning)
 	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls", room: inflight.PageBytes}, getTrace)
 }
@@ -84,6 +85,23 @@ func askAgain(ctx context.Context, view *house.View, in *struct {
 	Body *record.Choice
 }) (crows.Thread, error) {
 	thread, err := view.Threads.Again(ctx, in.Nest, in.ID, orZero(in.Body))
+	if err != nil {
+		return crows.Thread{}, err
+	}
+	return settle(ctx, view, in.Nest, thread, in.Wait)
+}
+
+type revision struct {
+	Note string `json:"note" doc:"What is to change."`
+}
+
+func reviseDraft(ctx context.Context, view *house.View, in *struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	Wait wait   `query:"wait"`
+	Body revision
+}) (crows.Thread, error) {
+	thread, err := view.Threads.Revise(ctx, in.Nest, in.ID, in.Body.Note)
 	if err != nil {
 		return crows.Thread{}, err
 	}

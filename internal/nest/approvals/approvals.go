@@ -80,17 +80,10 @@ func decideUse(e *thread.Tx, turn record.Turn, use *record.ToolUse, allow bool) 
 	return e.Store.SaveTurn(turn)
 }
 
-// confirm ends a turn in a person's word, who has then written in its topic.
+// confirm ends a turn in a person's word.
 func confirm(e *thread.Tx, turn record.Turn, word record.Entry) error {
-	if topic := e.Root().Topic; topic != "" {
-		stored, err := access.FindTopic(e.Store, e.Room, topic, refusal.NotFound)
-		if err != nil {
-			return err
-		}
-		stored.Writers = words.AppendNew(stored.Writers, word.Author)
-		if err := e.Store.PutTopic(e.Room.ID, stored); err != nil {
-			return err
-		}
+	if err := e.NoteWriter(word.Author); err != nil {
+		return err
 	}
 	return e.Answer(turn.N, word)
 }

@@ -81,13 +81,21 @@ func fit(parts []part, limit int, weigh func(string) int, write func([]part) str
 	}
 }
 
-// firstOf gives the first characters of some parts, and marks the cut.
+// firstOf gives the first characters of some parts, and marks the cut. A text that is cut keeps its first sources.
 func firstOf(parts []part, room int) (kept []part) {
-	for _, p := range parts {
+	for i, p := range parts {
+		if p.sources {
+			p.label = words.Clip(p.label, max(room, 1))
+		}
 		room -= utf8.RuneCountInString(p.label)
 		text := []rune(p.markdown)
 		if len(text) > room {
-			return append(kept, part{p.label, string(text[:max(room, 0)]) + "…"})
+			var sources part
+			if i+1 < len(parts) && parts[i+1].sources && room > 2 {
+				sources.label = words.Clip(parts[i+1].label, room/3)
+			}
+			p.markdown = string(text[:max(room-utf8.RuneCountInString(sources.label), 0)]) + "…"
+			return append(kept, p, sources)
 		}
 		kept, room = append(kept, p), room-len(text)
 	}

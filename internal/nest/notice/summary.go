@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
@@ -18,7 +19,10 @@ const requestLength = 200
 const Test unattended.Occasion = "test"
 
 // part is one paragraph of a notice: plain words, and then what a person or a model wrote.
-type part struct{ label, markdown string }
+type part struct {
+	label, markdown string
+	sources         bool // its label lists those of the part before it
+}
 
 // summary gives a notice in words: what was asked, and what came of it.
 func summary(n unattended.Notice) (title string, parts []part) {
@@ -90,7 +94,7 @@ func outcome(n unattended.Notice) (parts []part) {
 		}
 	}
 	for _, m := range objections(replies) {
-		parts = append(parts, quote(m.Author+" on "+m.Step, m.Body))
+		parts = append(parts, quote(m.Author+" on "+m.Step, cite.Placed(m.Body, m.Citations)))
 	}
 	shown := []record.Message{last}
 	request := n.Thread.Message
@@ -110,9 +114,12 @@ func outcome(n unattended.Notice) (parts []part) {
 		shown = slices.DeleteFunc(slices.Clone(replies), func(m record.Message) bool { return m.Stall != "" || m.Round != last.Round })
 	}
 	for _, m := range shown {
-		parts = append(parts, part{label: strings.Join(m.Notes, " ")}, quote(m.Author, m.Body))
+		text, sources := cite.Numbered(m.Body, m.Citations, "[%d]")
+		parts = append(parts, part{label: strings.Join(m.Notes, " ")}, quote(m.Author, text), part{label: cite.Lines(sources), sources: true})
 	}
 	return parts
 }
 
-func quote(author, text string) part { return part{author + ":", cmp.Or(text, "(erased)")} }
+func quote(author, text string) part {
+	return part{label: author + ":", markdown: cmp.Or(text, "(erased)")}
+}

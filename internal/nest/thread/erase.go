@@ -89,7 +89,7 @@ func (e *Tx) dropCopies(reply *record.Entry, request record.Message) error {
 		reply.Blank()
 		return e.rewrite(reply)
 	case reply.Stall != "": // what its turn had written and called was made from the request, and came to nothing
-		reply.Partial, reply.ToolResults = "", ""
+		reply.Partial, reply.ToolResults, reply.Attachments, reply.FileTokens = "", "", nil, 0
 		return e.rewrite(reply)
 	case reply.Partial != "" || reply.Step != "" && reply.Attachments != nil: // a file is named by its step, inputs and all
 		reply.Partial, reply.Attachments, reply.FileTokens = "", nil, 0

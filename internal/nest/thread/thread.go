@@ -33,7 +33,7 @@ func (t Thread) Steps() []record.Step {
 
 // Results gives the newest drafts of the workflow's last steps: those that no other waits for.
 func (t Thread) Results() []record.Message {
-	return workflow.Results(t.Replies, workflow.Last(t.Steps(), t.Replies)...)
+	return workflow.Results(workflow.Current(t.Steps(), t.Replies), workflow.Last(t.Steps(), t.Replies)...)
 }
 
 // Read gives the thread that began at seq root.

@@ -90,11 +90,10 @@ func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
 	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
 	entry.Model, entry.Reasoned = turn.Work.Model, turn.Work.Reasoned
 	turn.Work.Layout, turn.Work.PlanFault, turn.Work.Model, turn.Work.Reasoned = nil, "", "", false
-	if entry.Stall == "" {
-		saved := slices.DeleteFunc(slices.Clone(turn.Work.Files), func(f record.File) bool { return len(files) > 0 && f.Name == files[0].Name })
-		files = slices.Concat(files, saved) // a step's own file comes first
-	}
-	turn.Work.Files = nil
+	saved := slices.DeleteFunc(slices.Clone(turn.Work.Files), func(saved record.File) bool {
+		return slices.ContainsFunc(files, func(given record.File) bool { return given.Name == saved.Name })
+	})
+	files, turn.Work.Files = slices.Concat(files, saved), nil // a step's own file comes first
 	entry.Tools, entry.ToolResults = toolOutcomes(turn.Work), prompt.ToolRecord(turn.Work.Steps)
 	noteUnknown(&entry.Message)
 	if err := e.Store.SaveTurn(*turn); err != nil {
@@ -128,10 +127,7 @@ func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
 func (e *Tx) Advance(owed []record.Turn) error {
 	stored := len(e.Turns)
 	for _, turn := range owed {
-		turn.TurnKey = record.TurnKey{Room: e.Room.ID, Root: e.Root().Seq, N: len(e.Turns)}
-		turn.State, turn.OpenedAt, turn.Person = record.Held, record.Now(), e.Root().Author
-		turn.Parked = turn.Purpose == record.ToConfirm
-		e.Turns = append(e.Turns, turn)
+		e.hold(turn)
 	}
 	for n := range e.Turns {
 		turn := &e.Turns[n]
@@ -165,7 +161,7 @@ func (e *Tx) Advance(owed []record.Turn) error {
 		}
 	}
 	if n, due := turns.Closing(e.Thread); due {
-		if err := e.End(n, record.Spoken(workflow.Of(e.Thread, e.Entry(e.Turns[n].Request)).Closing(e.Limits.MaxCallsPerWorkflow))); err != nil {
+		if err := e.closeRun(n); err != nil {
 			return err
 		}
 	}
@@ -179,8 +175,32 @@ func (e *Tx) Advance(owed []record.Turn) error {
 	return e.keeper.Listener.Settled(e)
 }
 
-// Retire takes a message out of later prompts, as the next one to be logged takes its place.
+// hold adds a turn to the thread, not yet to the store.
+func (e *Tx) hold(turn record.Turn) record.Turn {
+	turn.TurnKey = record.TurnKey{Room: e.Room.ID, Root: e.Root().Seq, N: len(e.Turns)}
+	turn.State, turn.OpenedAt, turn.Person = record.Held, record.Now(), e.Root().Author
+	turn.Parked = turn.Purpose == record.ToConfirm
+	e.Turns = append(e.Turns, turn)
+	return turn
+}
+
+// closeRun ends turn n in its workflow's closing message.
+func (e *Tx) closeRun(n int) error {
+	run := workflow.Of(e.Thread, e.Entry(e.Turns[n].Request))
+	closing := record.Spoken(run.Closing(e.Limits.MaxCallsPerWorkflow))
+	if old := run.Replaced(); old != nil {
+		if err := e.Replace(old, &closing); err != nil {
+			return err
+		}
+	}
+	return e.End(n, closing)
+}
+
+// Retire takes a message, if there is one, out of later prompts, as the next one to be logged takes its place.
 func (e *Tx) Retire(entry *record.Entry) error {
+	if entry == nil {
+		return nil
+	}
 	entry.Until = e.Room.LastSeq + 1
 	if entry.Pinned {
 		entry.Pinned = false

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/fit"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -20,7 +21,7 @@ const planRule = `You plan jobs for the crows, and do none of the work. Reply wi
 - "after" has the ids of the earlier steps that a step builds on. Steps that need none run at once.
 - Add "reviewer" with a crow's name where another crow should check a step until it is good.
 - Add "each" with an earlier step's id to run a step once for each item of the list that that one writes.
-- Add "file" with a file's name where the person wants a file.
+- Add "file" with a file's name where the person wants a file. Its ending is the kind that they asked for: .docx for Word, and also in place of PDF or slides; .xlsx for Excel; .html; .csv; or else .md.
 - Only where the work forks: give the step that decides "fields", such as {"kind":["bug","question"]}, and each branch a "when" with that step's id, such as {"sort.kind":"bug"}.
 - Use no other keys.
 
@@ -50,9 +51,9 @@ func planExamples(members []record.Crow) []Example {
 			step("list", "", "List the facts that are asked for.", ""),
 			step("result", `"list"`, "Write about this item.", `,"each":"list"`),
 		)},
-		{"a letter to our tenants about the new heating, saved as a file", plan(
+		{"a letter to our tenants about the new heating, as a Word file", plan(
 			step("facts", "", "Gather the facts that the readers need.", ""),
-			step("result", `"facts"`, "Write the text that is asked for.", `,"reviewer":`+best("review critique")+`,"file":"result.md"`),
+			step("result", `"facts"`, "Write the text that is asked for.", `,"reviewer":`+best("review critique")+`,"file":"result.docx"`),
 		)},
 	}
 }
@@ -79,6 +80,11 @@ Check the draft against the task and the request. If the task says when to appro
 	fileNamesNote = "(The request has these files, which other steps read: %s)"
 )
 
+// madeFrom says what to write for a kind of file that code makes.
+var madeFrom = map[string]string{"docx": fromMarkdown, "html": fromMarkdown, "htm": fromMarkdown, "xlsx": " Write a Markdown table for each sheet, with values and no formulas: code makes the workbook."}
+
+const fromMarkdown = " Write Markdown: code makes the file from it."
+
 // Planning has Quill turn a request into steps. unsound says why its last plan went back, if one did.
 func (s Speaker) Planning(request record.Message, unsound string) Instructions {
 	members, filesRule, closing := s.Cast.Members(), "", planClosing
@@ -103,7 +109,7 @@ func (s Speaker) Working(step record.Step, turn record.Turn, inputs map[string]s
 		closings = append(closings, itemClosing)
 	}
 	if step.File != "" && step.Fields == nil {
-		closings = append(closings, fmt.Sprintf(fileClosing, step.File))
+		closings = append(closings, fmt.Sprintf(fileClosing, step.File)+madeFrom[cite.Kind(step.File)])
 	}
 	closings = append(closings, fmt.Sprintf(taskClosing, step.Task)) // near the end, where a small model heeds it
 	if step.Fields != nil {

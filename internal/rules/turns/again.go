@@ -19,11 +19,15 @@ func Standing(t record.Thread, request *record.Entry) *record.Turn {
 	return nil
 }
 
-// Again gives a new turn for a closed one's request and crow, with the first Retry number that is free.
+// Again gives a new turn for a closed one's request and crow.
 func Again(t record.Thread, closed record.Turn, purpose record.Purpose, choice record.Choice) record.Turn {
-	again := record.Turn{Request: closed.Request, Crow: closed.Crow, Purpose: purpose, Work: record.Work{Choice: choice}}
-	for slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, again) }) {
-		again.Retry++
+	return Another(t, record.Turn{Request: closed.Request, Crow: closed.Crow, Purpose: purpose, Work: record.Work{Choice: choice}})
+}
+
+// Another gives a turn the first Retry number that is free.
+func Another(t record.Thread, turn record.Turn) record.Turn {
+	for slices.ContainsFunc(t.Turns, func(other record.Turn) bool { return sameDebt(other, turn) }) {
+		turn.Retry++
 	}
-	return again
+	return turn
 }

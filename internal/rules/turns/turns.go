@@ -173,7 +173,10 @@ func Unretried(t record.Thread) (record.Turn, bool) {
 // awaitsRetry reports whether a turn has stalled, and no later one takes its place. For a direct
 // request any later turn does, such as one that asks another model.
 func awaitsRetry(t record.Thread, turn record.Turn) bool {
-	return t.Stalled(turn) && !slices.ContainsFunc(t.Turns, func(later record.Turn) bool {
+	if request := t.Entry(turn.Request); !t.Stalled(turn) || turn.Step != "" && !request.Erased && workflow.Of(t, request).Overtaken(turn) {
+		return false
+	}
+	return !slices.ContainsFunc(t.Turns, func(later record.Turn) bool {
 		return sameDebt(later, nextTry(turn)) || later.N > turn.N && later.Request == turn.Request && t.Entry(turn.Request).Mode == record.Direct
 	})
 }

@@ -6,18 +6,18 @@ import "crows.example/crows/internal/rules/record"
 // run in any nest; each task uses the words of the strength that it calls for.
 func BuiltIn() []record.Workflow {
 	return []record.Workflow{
-		{Name: "decide", BuiltIn: true, Description: "Lay out the options, weigh each on its own, and recommend one.", Steps: []record.Step{
+		{Name: "decide", BuiltIn: true, Description: "Lay out the options, weigh each on its own, and recommend one.", Inputs: map[string]*string{"file": new("decision.md")}, Steps: []record.Step{
 			{ID: "options", Task: optionsTask},
 			{ID: "weigh", Task: weighTask, Each: "options"},
-			{ID: "recommend", Task: recommendTask, After: []string{"options", "weigh"}, Reviewer: AnyReviewer, File: "decision.md"},
+			{ID: "recommend", Task: recommendTask, After: []string{"options", "weigh"}, Reviewer: AnyReviewer, File: "{file}"},
 		}},
 		{Name: "review", BuiltIn: true, Description: "Review a diff file by file, and give one verdict that can fail a CI job.", Steps: []record.Step{
 			{ID: "findings", Task: findingsTask, Each: EachAttachment},
 			{ID: "verdict", Task: verdictTask, After: []string{"findings"}, Reviewer: AnyReviewer, Revisions: new(0), File: "review.md"},
 		}},
-		{Name: "write", BuiltIn: true, Description: "Research a subject, draft the text, and revise it until a reviewer approves.", Steps: []record.Step{
+		{Name: "write", BuiltIn: true, Description: "Research a subject, draft the text, and revise it until a reviewer approves.", Inputs: map[string]*string{"file": new("draft.md")}, Steps: []record.Step{
 			{ID: "research", Task: researchTask},
-			{ID: "draft", Task: draftTask, After: []string{"research"}, Reviewer: AnyReviewer, File: "draft.md"},
+			{ID: "draft", Task: draftTask, After: []string{"research"}, Reviewer: AnyReviewer, File: "{file}"},
 		}},
 	}
 }

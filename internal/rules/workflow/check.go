@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -91,6 +92,9 @@ func checkStep(steps []record.Step, i int, earlier []string) error {
 		return fault(steps, i, "revisions", "has %d revisions; allow 0 to %d", *step.Revisions, maxRevisions)
 	case step.File != "" && !SafePath(step.File):
 		return fault(steps, i, "file", "has the file %q; use a relative path with / and no .., such as out/post.md", words.Clip(step.File, maxFileBytes))
+	}
+	if err := valid.FileKind(step.File); err != nil {
+		return fault(steps, i, "file", "has the file %q, and %v", step.File, err)
 	}
 	if err := step.Fields.Check(); err != nil {
 		return fault(steps, i, "fields", "has unsound fields: %v", err)

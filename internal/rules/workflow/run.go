@@ -15,7 +15,9 @@ type Run struct {
 	// pieces has, by step, the turns of each of its items, oldest first. A step that does not run
 	// for each has one; a step that has not started has none.
 	pieces map[string][]piece
-	states map[string]State // of the steps that have been looked at
+	// outdated has the pieces that a step had before a step that it waits for was revised.
+	outdated map[string][]piece
+	states   map[string]State // of the steps that have been looked at
 }
 
 type piece []*record.Turn
@@ -43,7 +45,7 @@ var bestToWorst = []State{Done, NotApproved, Stopped, Stalled, Running, Asking}
 
 // Of reads the run of a request that has steps.
 func Of(t record.Thread, request *record.Entry) Run {
-	r := Run{thread: t, request: request, steps: make(map[string]*record.Step, len(request.Steps)), pieces: map[string][]piece{}, states: map[string]State{}}
+	r := Run{thread: t, request: request, steps: make(map[string]*record.Step, len(request.Steps)), pieces: map[string][]piece{}, outdated: map[string][]piece{}, states: map[string]State{}}
 	for i := range request.Steps {
 		r.steps[request.Steps[i].ID] = &request.Steps[i]
 	}
@@ -57,6 +59,7 @@ func Of(t record.Thread, request *record.Entry) Run {
 			r.pieces[turn.Step] = append(r.pieces[turn.Step], nil)
 		}
 		r.pieces[turn.Step][place] = append(r.pieces[turn.Step][place], turn)
+		r.outdate(turn)
 	}
 	return r
 }
@@ -77,7 +80,7 @@ func (r Run) Opens(maxCalls int) (due []record.Turn) {
 		if r.state(step.ID) != Due {
 			continue
 		}
-		first := record.Turn{Request: r.request.Seq, Step: step.ID, Crow: step.Crow, Purpose: record.ToDraft, Round: 1}
+		first := record.Turn{Request: r.request.Seq, Step: step.ID, Crow: step.Crow, Purpose: record.ToDraft, Round: nextRound(r.outdated[step.ID]...)}
 		if step.Each == "" {
 			due = append(due, first)
 		} else if items := r.count(step); (items-1)*leastCalls(step) <= room {
@@ -128,7 +131,7 @@ func (r Run) next(step record.Step, p piece) (*record.Turn, State) {
 	case r.flawed(p), said.Confirmation == record.Reject, said.Review == record.Revise && r.sentBack(p) > revisions(step):
 		return nil, NotApproved
 	case said.Confirmation == record.Revise, said.Review == record.Revise:
-		return then(step.Crow, record.ToDraft, last.Round+1)
+		return then(step.Crow, record.ToDraft, nextRound(p))
 	case last.Purpose == record.ToDraft && step.Reviewer != "":
 		return then(step.Reviewer, record.ToReview, last.Round)
 	case last.Purpose != record.ToConfirm && step.Confirm:

@@ -15,12 +15,19 @@ func (r Run) Sees(turn record.Turn) (seen []*record.Entry) {
 		seen = append(seen, r.drafts(id)...)
 	}
 	own := r.piece(turn)
-	draft := r.lastDraft(own)
+	draft := r.base(own)
+	if step.Each == "" && r.outdatedPiece(turn) == nil { // an item may be another by now
+		for _, earlier := range slices.Concat(r.outdated[step.ID]...) {
+			if r.isNote(earlier) {
+				seen = append(seen, r.thread.Entry(earlier.Answer))
+			}
+		}
+	}
 	for _, earlier := range own {
 		if !r.thread.Answered(*earlier) {
 			continue
 		}
-		if said := r.thread.Entry(earlier.Answer); said.Seq >= draft.Seq && said.Review != record.Approve || said.Confirmation == record.Revise {
+		if said := r.thread.Entry(earlier.Answer); said.Round == draft.Round && cmp.Or(said.Review, said.Confirmation) != record.Approve || said.Confirmation == record.Revise {
 			seen = append(seen, said)
 		}
 	}
@@ -49,7 +56,7 @@ func (r Run) Item(turn record.Turn) string {
 	}
 	// Erasing a list leaves no telling which item was whose.
 	items := r.items(step)
-	if len(items) != len(r.pieces[step.ID]) {
+	if len(items) != len(r.pieces[step.ID]) || r.outdatedPiece(turn) != nil {
 		return erasedItem
 	}
 	return cmp.Or(items[turn.Item-1], erasedItem)
@@ -78,7 +85,12 @@ func (r Run) items(step record.Step) (items []string) {
 	return items
 }
 
-func (r Run) piece(turn record.Turn) piece { return r.pieces[turn.Step][max(turn.Item, 1)-1] }
+func (r Run) piece(turn record.Turn) piece {
+	if p := r.outdatedPiece(turn); p != nil {
+		return p
+	}
+	return r.pieces[turn.Step][max(turn.Item, 1)-1]
+}
 
 // drafts gives the last draft of each of a step's pieces, in the items' order.
 func (r Run) drafts(id string) (drafts []*record.Entry) {

@@ -13,6 +13,7 @@ import (
 // Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
 // draft that ended unapproved, followed by the review that says why.
 func Yield(steps []record.Step, replies []record.Message) (parts []record.Message) {
+	replies = Current(steps, replies)
 	last, outcome := Last(steps, replies), Ending(replies).Outcome
 	for _, step := range steps {
 		for _, draft := range Results(replies, step.ID) {
