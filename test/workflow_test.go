@@ -293,3 +293,22 @@ func TestNothingBuildsOnAnErasedDraft(t *testing.T) {
 		holds(t, lastReply(thread).Body, "erased", "!Retry")
 	})
 }
+
+func TestProgressSaysHowFarEachStepAndItemHasCome(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, three)
+		r.brain.script("Munin", "1. **quince**\n2. medlar")
+		r.brain.script("Hugin", gated(nil, ""))
+		message := r.send(job(stepsOf(`[{"id":"list","crow":"Munin","task":"x"},{"id":"ask","crow":"Munin","task":"x","confirm":true},
+			{"id":"jam","crow":"Hugin","task":"x","each":"list"},{"id":"sum","crow":"Soot","task":"x","after":["jam"]}]`)...))
+		progress := func() string {
+			synctest.Wait()
+			return fmt.Sprint(must(r.View().Threads.Progress(r.ctx, "n", message.ID)).Steps)
+		}
+		equal(t, "running", progress(), "[{list done [{0  done}]} {ask asking [{0  asking}]} {jam running [{1 quince running} {2 medlar running}]} {sum waiting []}]")
+		must(r.Cancel(r.ctx, "n", message.ID))
+		equal(t, "stopped", progress(), "[{list done [{0  done}]} {ask stopped [{0  stopped}]} {jam stopped [{1 quince stopped} {2 medlar stopped}]} {sum skipped []}]")
+		must(r.Erase(r.ctx, "n", message.ID))
+		equal(t, "erased", progress(), "[{1 done [{0  done}]} {2 stopped [{0  stopped}]} {3 stopped [{1  stopped} {2  stopped}]}]")
+	})
+}

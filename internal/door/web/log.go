@@ -11,6 +11,7 @@ import (
 	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 const pageSize = 50
@@ -22,6 +23,8 @@ type shown struct {
 	HTML        string `json:"html"`
 	PartialHTML string `json:"partial_html,omitempty"`
 	VoteKey     string `json:"vote_key,omitempty"` // equal for votes that count as the same
+
+	Progress *workflow.Progress `json:"progress,omitempty"` // of the workflow that it began, where it is not sent as an event
 }
 
 func show(m crows.Message) shown {
@@ -34,6 +37,21 @@ type logPage struct {
 	Low      int64   `json:"low"`
 	High     int64   `json:"high"`
 	Latest   int64   `json:"latest"` // the nest's newest seq
+}
+
+// showAll is show for messages that are read, and adds each workflow's progress.
+func showAll(r *http.Request, view *house.View, messages []crows.Message) ([]shown, error) {
+	all := make([]shown, len(messages))
+	for i, m := range messages {
+		if all[i] = show(m); m.Mode == crows.AsWorkflow && m.Thread == "" {
+			progress, err := view.Threads.Progress(r.Context(), r.PathValue("nest"), m.ID)
+			if err != nil {
+				return nil, err
+			}
+			all[i].Progress = &progress
+		}
+	}
+	return all, nil
 }
 
 // serveLog gives one page of the main log or of a ?topic: the one that ends at ?upto=SEQ or starts
@@ -52,7 +70,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	if err != nil {
 		return err
 	}
-	page := logPage{Messages: []shown{}, Low: max(after, 0) + 1, High: min(upto, nest.LastSeq), Latest: nest.LastSeq}
+	page := logPage{Low: max(after, 0) + 1, High: min(upto, nest.LastSeq), Latest: nest.LastSeq}
 	wanted := crows.Page{Topic: cmp.Or(r.URL.Query().Get("topic"), crows.MainLog), Before: new(page.High + 1), Limit: pageSize}
 	if after >= 0 {
 		wanted.After = &after
@@ -70,8 +88,8 @@ func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	if err != nil {
 		return err
 	}
-	for _, m := range append(outside, messages...) {
-		page.Messages = append(page.Messages, show(m))
+	if page.Messages, err = showAll(r, view, append(outside, messages...)); err != nil {
+		return err
 	}
 	return reply(w, page)
 }
@@ -108,11 +126,19 @@ func serveThread(w http.ResponseWriter, r *http.Request, view *house.View) error
 	if err != nil {
 		return err
 	}
-	var messages []shown
-	for _, m := range whole(thread) {
-		messages = append(messages, show(m))
+	messages, err := showAll(r, view, whole(thread))
+	if err != nil {
+		return err
 	}
 	return reply(w, map[string]any{"messages": messages})
+}
+
+func serveProgress(w http.ResponseWriter, r *http.Request, view *house.View) error {
+	progress, err := view.Threads.Progress(r.Context(), r.PathValue("nest"), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return reply(w, progress)
 }
 
 func whole(thread crows.Thread) []crows.Message {

@@ -73,7 +73,17 @@ interface Citation {
   quote?: "found" | "abridged" | "missing";
 }
 
+type StepState = "waiting" | "running" | "asking" | "done" | "unapproved" | "stopped" | "stalled" | "skipped" | "unneeded";
+
+/** How far a workflow has come, as the server has worked it out. */
+interface RunProgress {
+  steps: { id: string; state: StepState; pieces?: { item?: number; name?: string; state: StepState }[] }[];
+  closing?: string;
+  results?: string[];
+}
+
 interface Message {
+  progress?: RunProgress;
   citations?: Citation[];
   msg_id: string;
   seq: number;
@@ -197,6 +207,8 @@ interface Plan {
   calls: number;
   max_calls: number;
   capped_by?: string;
+  items?: number;
+  notes?: string[];
 }
 
 interface Approval {

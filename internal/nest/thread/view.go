@@ -28,6 +28,14 @@ func (v View) Thread(ctx context.Context, nest, id string) (Thread, error) {
 	})
 }
 
+// Progress gives how far the workflow that a message belongs to has come.
+func (v View) Progress(ctx context.Context, nest, id string) (workflow.Progress, error) {
+	return access.AtMessage(ctx, v.Viewer, v.Store.Read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (workflow.Progress, error) {
+		t, err := tx.Thread(room.ID, entry.Root)
+		return workflow.ProgressOf(t), err
+	})
+}
+
 // Cancel stops a thread: its calls are hung up, and every crow that still owes an answer stalls
 // with cancelled.
 func (v View) Cancel(ctx context.Context, nest, id string) (Thread, error) {

@@ -126,7 +126,7 @@ func TestTourOfStartingAWorkflow(t *testing.T) {
 	b.click("Conspiracy")
 	b.click("Workflow")
 	b.check("!control('Conspiracy').checked")
-	b.see(".plan", "plans the steps · 2 to 200 calls")
+	b.see(".plan", "plans the steps · 2 to 500 calls")
 	b.send("Price our loaves")
 	b.step("price", "1 of 2 items done")
 	b.see(".step .round", "Spelt")

@@ -6,19 +6,18 @@ import { count, excerpt, list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { crowAvatar, tint } from "../lib/who.js";
 import { article, body } from "../nest/message.js";
-import { prose } from "../nest/prose.js";
 import { stall } from "../nest/stall.js";
 import { activity } from "../nest/turn.js";
 import { changes } from "./changes.js";
 import { needs } from "./graph.js";
-import { isDraft, newestDrafts } from "./run.js";
+import { isDraft } from "./run.js";
 import { confirmCard } from "./say.js";
 
 /** @import {IconName} from "../lib/icons.js" */
-/** @import {Piece, Progress, State} from "./run.js" */
+/** @import {Piece, Progress} from "./run.js" */
 /** @import {RunView} from "./view.js" */
 
-/** @type {Partial<Record<State, IconName>>} */
+/** @type {Partial<Record<StepState, IconName>>} */
 const marks = { done: "check", unapproved: "close", stalled: "warning", stopped: "stop", asking: "people" };
 const judgements = {
   review: { approve: "Approves", revise: "Asks for changes" },
@@ -62,7 +61,7 @@ function statusOf({ run, thread }, { step, state, pieces }) {
   const drafts = pieces.at(0)?.said.filter(isDraft).length ?? 0;
   switch (state) {
     case "waiting": {
-      const awaited = needs(step, run.steps).filter((id) => run.progress.get(id)?.state !== "done");
+      const awaited = needs(step, run.steps).filter((id) => run.progress.get(id)?.state !== "done" && run.progress.get(id)?.state !== "unneeded");
       return awaited.length ? `Waits for ${list(awaited)}` : "About to start";
     }
     case "asking":
@@ -75,7 +74,7 @@ function statusOf({ run, thread }, { step, state, pieces }) {
       if (step.each) return `${step.crow} · ${count(pieces.length, "item")}`;
       return drafts > 1 ? `${step.crow} · ${drafts} drafts` : `${step.crow} · done`;
     default:
-      return { unapproved: "Not approved", stalled: "Stalled", stopped: "Stopped", skipped: "Skipped" }[state];
+      return { unapproved: "Not approved", stalled: "Stalled", stopped: "Stopped", skipped: "Skipped", unneeded: "Not needed" }[state];
   }
 }
 
@@ -95,7 +94,7 @@ export function stepPanel(view, progress) {
     { class: "step tinted", ...tint(step.crow ?? ""), role: "group", "aria-label": `Step ${step.id}`, onpointerup },
     parts.get(`${key} heading`, step, () => heading(step, key)),
     parts.box(`${key} pieces`, "pieces", pieces.filter((piece) => !waiting.includes(piece)).map((piece) => {
-      const name = piece.item > 0 && itemName(view, progress, piece.item);
+      const name = piece.item > 0 && (piece.name ?? `of ${pieces.length}`);
       return [
         name && parts.get(`${key} item ${piece.item}`, name, () => h("p", "round", h("b", null, piece.item), h("bdi", "clip", name))),
         pieceOf(view, `${key} ${piece.item}`, piece),
@@ -126,26 +125,6 @@ function heading({ id, task, crow, after, each, reviewer, confirm, file }, key) 
     h("p", null, h("bdi", "author", id), " ", h("small", null, terms.filter(Boolean).join(" · "))),
     task && h("p", { class: "task", dir: "auto", title: task }, excerpt(task, 240)),
   );
-}
-
-/** @type {WeakMap<Message, string[]>} */
-const listed = new WeakMap();
-
-/**
- * Only the server knows how it cut a list or a diff, so an item is named where the counts agree.
- * @param {RunView} view
- * @param {Progress} progress
- * @param {number} item
- */
-function itemName({ run, thread }, { step, pieces }, item) {
-  const source = run.progress.get(step.each ?? "");
-  const [draft] = source ? newestDrafts(source) : [];
-  if (draft && !listed.has(draft)) {
-    const items = [...prose(draft.html ?? "").children].filter((block) => block.matches("ul, ol")).flatMap((block) => [...block.children]);
-    listed.set(draft, items.map((one) => excerpt(one.textContent, 120)));
-  }
-  const names = source ? !draft?.erased && listed.get(draft) : thread.thread.root.attachments?.map(({ name }) => name);
-  return names && names.length === pieces.length ? names[item - 1] : `of ${pieces.length}`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // A workflow in the log: its result once it has one, a map of its steps, and those that are open.
 
-import { api, messageRoute, path } from "../lib/api.js";
+import { api, messageRoute, nestRoute, path, rendered } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h, Parts } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -23,18 +23,22 @@ export class RunView {
   #folds = new Map();
   /** The fold to bring into view, once it is drawn. */
   #opened = "";
+  /** How the thread stood when its progress was last asked for, and whether that answer is still to come. */
+  #asked = { at: "", pending: false };
 
   /** @param {ThreadView} thread */
   constructor(thread) {
     this.thread = thread;
     this.room = thread.room;
-    this.run = this.#read();
+    this.run = readRun(thread.thread, thread.turns);
+    if (this.run.closing && this.run.closing === thread.thread.replies.at(-1) && !thread.turns.length) this.#asked.at = this.#standing();
     const target = thread.thread.replies.find((reply) => reply.msg_id === this.linked);
     if (target?.step && !this.run.results.includes(target)) this.hold(`step ${target.step}`);
   }
 
   draw() {
-    this.run = this.#read();
+    this.run = readRun(this.thread.thread, this.thread.turns);
+    void this.#follow();
     const { parts, thread, run } = this;
     const { root, replies } = thread.thread;
     const planned = run.request !== root;
@@ -111,9 +115,29 @@ export class RunView {
     this.#opened = "";
   }
 
-  #read() {
+  /** Gives a text that changes whenever the run's progress may have. */
+  #standing() {
     const { thread: { root, replies }, turns } = this.thread;
-    return readRun(replies.find((reply) => reply.kind === "request") ?? root, replies, turns);
+    return [replies.length, turns.length, turns.filter(({ state }) => state === "approval").length, [root, ...replies].filter(({ erased }) => erased).length].join();
+  }
+
+  /** Asks for the run's progress if that may have changed: one request at a time, and the longer the run, the more seldom. */
+  async #follow() {
+    const { room, thread: { thread: { root, replies }, element } } = this;
+    const at = this.#standing();
+    if (this.#asked.pending || this.#asked.at === at) return;
+    this.#asked = { at, pending: true };
+    let pause = replies.length;
+    try {
+      root.progress = await rendered(nestRoute(room.id) + path`/threads/${root.msg_id}/progress`);
+      room.log.onchange(root.msg_id);
+    } catch {
+      [this.#asked.at, pause] = ["", 2000];
+    }
+    setTimeout(() => {
+      this.#asked.pending = false;
+      if (element.isConnected) void this.#follow();
+    }, pause);
   }
 
   #summary() {
@@ -124,7 +148,8 @@ export class RunView {
     const tally = `${done} of ${count(steps.length, "step")} done`;
     if (!closing) return tally;
     if (closing.stall) return `${closing.stall === "cancelled" ? "Stopped" : "Stalled"} with ${tally}`;
-    return done === steps.length ? `Finished in ${count(done, "step")}` : `Ended with ${tally}; not all was approved`;
+    const unneeded = [...progress.values()].filter(({ state }) => state === "unneeded").length;
+    return done + unneeded === steps.length ? `Finished in ${count(done, "step")}` : `Ended with ${tally}; not all was approved`;
   }
 
   /** Gives why it could not finish, and what it has made. */

@@ -168,7 +168,7 @@ export class Log {
     if (!held) return;
     if (message.erased) Object.assign(held, { erased: true, body: "", html: "", tools: message.tools, vote: message.vote, tally: message.tally, steps: undefined, workflow: undefined });
     // A workflow's files go when its request is erased.
-    Object.assign(held, { pinned: message.pinned, reasoned: message.reasoned, attachments: message.erased ? undefined : message.attachments });
+    Object.assign(held, { step: message.step, pinned: message.pinned, reasoned: message.reasoned, attachments: message.erased ? undefined : message.attachments });
     if (message.erased || message.partial_html) held.partial_html = message.erased ? "" : message.partial_html;
     this.#requote(held.msg_id);
     this.onchange(held.thread ?? held.msg_id);
