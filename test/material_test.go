@@ -124,6 +124,21 @@ func TestANamedDocumentGivesWayWhenTheModelHasLessRoom(t *testing.T) {
 	want.Holds(t, r.brain.heard()[0].prompt, "each whole")
 }
 
+func TestARowIsFoundAmongOtherNumbers(t *testing.T) {
+	for _, key := range []string{"Ticket", "ID"} {
+		r, table := newRig(t, "Hugin"), key+",Customer,Minutes\n"
+		for i := range 2000 {
+			table += fmt.Sprintf("%d,c%xq,%d\n", i, i*7919, 40+i%11)
+		}
+		must(r.addDocument("tickets.csv", table))
+		r.brain.script("Hugin", "That one.")
+		r.askFresh("@Hugin Who is the customer on ticket 45?")
+		_, first, _ := strings.Cut(r.brain.last().prompt, `number="[1]"`)
+		first, _, _ = strings.Cut(first, "</passage>")
+		want.Holds(t, first, key+": 45 |")
+	}
+}
+
 func TestAnItemLeadsTheSearch(t *testing.T) {
 	r := bakery(t)
 	r.brain.script("Hugin", "- How long is parental leave?", "Done.")

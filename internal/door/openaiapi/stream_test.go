@@ -56,6 +56,20 @@ func TestTextLeavesBeforeTheAnswerIsWhole(t *testing.T) {
 	}
 }
 
+func TestToolsWithoutSetUpLeaveAStreamWhole(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		looks := slowly(func(_ context.Context, call crows.Call) (crows.Reply, error) {
+			call.Stream("KIND: deliver\nLet me look.")
+			return crows.Reply{Text: "Let me look.", ToolCalls: []crows.ToolCall{{Name: "list_documents"}}}, nil
+		})
+		s := scripted(t, script{"Quill": {sitetest.Says(relay)}, "Hugin": {looks, says("There is one.")}})
+		s.Do("PUT nests/n/documents/a.md", "Rye.").Want(200)
+		if text, last := drain(t, s.Do(complete, question("nest:n", true)).Events()); text != "Let me look.\n\nThere is one." || last != "[DONE]" {
+			t.Errorf("it sent %q, and last %s", text, last)
+		}
+	})
+}
+
 func TestAStreamsChunks(t *testing.T) {
 	s := sitetest.New(t)
 	text := s.Do(complete, `{"model":"crow:Hugin","stream":true,"stream_options":{"include_usage":true},"messages":[{"role":"user","content":"hi"}]}`).Want(200).Text()

@@ -86,9 +86,20 @@ func (s Index) Rank(q Query, tail []Text) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
+	var strengths map[int64]float64
+	if len(q.Within) == 0 { // messages are no tables
+		var more []Text
+		if more, strengths, err = s.labelledTexts(q); err != nil {
+			return nil, err
+		}
+		likely = append(slices.DeleteFunc(likely, func(text Text) bool { return strengths[text.N] > 0 }), more...)
+	}
 	var matches []Match
 	for _, t := range append(tallies, asked.tally(likely)...) {
 		if m := asked.score(t); m.Score > 0 && q.Takes(t.n, t.scope) {
+			if strength := strengths[t.n]; strength > 0 { // the pair counts as a short word that no other text has
+				m.Score, m.Fit = m.Score+strength*asked.rarity(1), Relevant
+			}
 			matches = append(matches, m)
 		}
 	}

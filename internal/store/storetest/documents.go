@@ -64,6 +64,20 @@ func documents(f *Fixture) {
 	f.Equal(Get(f, func(tx store.Tx) ([]record.Passage, error) { return tx.DocumentPassages(a.ID, old, 2, 9) }),
 		[]record.Passage{{Path: "x/y", At: "top", Text: "Hazels rot.", Version: old.Version, N: 2}})
 
+	paths := func(room *record.Room, upTo int64) string {
+		return Get(f, func(tx store.Tx) (string, error) {
+			paths, newest, err := tx.DocumentPaths(room.ID, upTo)
+			return fmt.Sprint(paths, newest), err
+		})
+	}
+	f.Equal(paths(a, 0), fmt.Sprint("[e x/y] ", empty.Version))
+	f.Equal(paths(a, old.Version), fmt.Sprint("[x/y] ", old.Version))
+	f.Equal(paths(f.Room("c"), 0), "[] 0")
+	f.Equal(Get(f, func(tx store.Tx) ([]string, error) { return tx.Places(a.ID, old.Version) }), []string{"top", "top"})
+	suspects, failure := f.Store.MayHold(f.Context(), a.ID, "keep. Hazels")
+	f.Must(failure)
+	f.Equal(suspects, []int64{old.Version + 1, old.Version + 2})
+
 	refused, no := NewDocument(a, "x/y", "Walnuts fly."), errors.New("no")
 	refused.Allow = func(store.Tx) error { return no }
 	_, err := f.Store.PutDocument(f.Context(), refused)

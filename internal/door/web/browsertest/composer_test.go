@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
@@ -32,6 +33,43 @@ func TestCompletionAndThePlan(t *testing.T) {
 	b.see("article", "Soot has answered")
 	if got := s.log("general")[0].Body; got != "write to crow@h\nthanks @Soot" {
 		t.Errorf("it posted %q", got)
+	}
+}
+
+func TestAHashNamesADocument(t *testing.T) {
+	s, axe := startSite(t), axeSource(t)
+	for _, path := range []string{"LICENCE", "hr/leave.md", "legal/contracts of 2025/Mutual non-disclosure agreement with the mill, signed.txt"} {
+		_, err := s.flock.PutDocument(t.Context(), "general", crows.Upload{Name: path, Data: []byte("So it is agreed.")}, "")
+		must(t, err)
+	}
+	b := s.open("/nests/general")
+	b.write("@Hugin read #")
+	b.see("[role=listbox]", "leave.md")
+	b.inspect(axe, "naming")
+	b.write("lic")
+	b.until("all('[role=option]').length === 1")
+	b.press("Enter")
+	b.write("and #lea")
+	b.press("Tab")
+	b.check("box().value === '@Hugin read #LICENCE and #hr/leave.md '")
+	b.fill("Message", "@Hugin read #LICENCE and ")
+
+	b.resize(360, 740)
+	_, err := chromedp.Call(b.ctx, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
+	must(t, err)
+	b.write("#mill")
+	b.until("all('[role=option]').length === 1")
+	spot := eval[[]float64](b, "[rect(all('[role=option]')[0])].flatMap(({x, y}) => [x + 20, y + 10])")
+	for _, touch := range []input.DispatchTouchEventParams{{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: spot[0], Y: spot[1]}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}}} {
+		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, touch)
+		must(t, err)
+	}
+	b.until("box().value.endsWith('signed.txt ') && document.activeElement === box()")
+	b.click("Send")
+	b.see(".coverage", "2 read whole, 0 in part, 1 not read")
+	b.photograph("coverage")
+	if named := s.log("general")[0].Documents; len(named) != 2 || named[0] != "LICENCE" {
+		t.Errorf("it named %q", named)
 	}
 }
 
