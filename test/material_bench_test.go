@@ -4,7 +4,6 @@ package test
 
 import (
 	"fmt"
-	"go/build"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -38,7 +37,7 @@ func processorTime(b *testing.B, body func()) {
 // BenchmarkFindText looks through 100,000 passages of Go's own source, beside grep over the same files.
 func BenchmarkFindText(b *testing.B) {
 	r, folder, left := newRig(b), b.TempDir(), 100_000
-	source := os.DirFS(build.Default.GOROOT)
+	source := os.DirFS(strings.TrimSpace(string(must(exec.CommandContext(r.ctx, "go", "env", "GOROOT").Output()))))
 	check(fs.WalkDir(source, "src", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && left > 0 && strings.HasSuffix(path, ".go") && !strings.Contains(path, "testdata") && must(entry.Info()).Size() < 600<<10 {
 			data := must(fs.ReadFile(source, path))
