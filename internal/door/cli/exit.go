@@ -14,7 +14,7 @@ import (
 const (
 	exitFailed     = 1 // a stall or a failure
 	exitUsage      = 2
-	exitUnexpected = 3 // the choice of --expect did not win outright, or fell short of --quorum; or a step ended unapproved
+	exitUnexpected = 3 // the choice of --expect did not win outright, or fell short of --quorum; a step ended unapproved; or an answer has flaws
 )
 
 // report says why a command failed, and gives its exit code.

@@ -95,6 +95,7 @@ func (a *app) exportMessage(m crows.Message) error {
 		a.out.Printf("\n%s\n", blockQuote(m.Body))
 	}
 	a.exportList(each(m.Citations, cite.Line))
+	a.exportList(each(m.Flaws, func(flaw crows.Flaw) string { return "Flaw: " + flaw.Detail }))
 	return a.out.Err()
 }
 

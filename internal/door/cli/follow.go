@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +23,7 @@ type follower struct {
 	client    *client.Client
 	root      crows.Message
 	json      bool
+	format    string // of a review's findings
 	board     *board
 	approvals *approver
 
@@ -28,13 +31,19 @@ type follower struct {
 	mode    crows.Mode // of the newest request
 	answers int        // printed so far
 	stalled bool
+	flawed  map[string]bool // by crow: its newest answer is
 }
 
 // follow prints the replies that a thread gains until it is settled, and cancels it if ctx ends
 // first. It fails if one of them is a stall.
 func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, json bool) (crows.Thread, error) {
+	return a.followAs(ctx, c, known, json, "")
+}
+
+// followAs is follow for a run whose findings may be wanted in a format.
+func (a *app) followAs(ctx context.Context, c *client.Client, known crows.Thread, json bool, format string) (crows.Thread, error) {
 	root := known.Message
-	f := &follower{app: a, client: c, root: root, json: json, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
+	f := &follower{app: a, client: c, root: root, json: json, format: format, flawed: map[string]bool{}, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
 	f.approvals = &approver{app: a, client: c, board: f.board}
 	f.board.learn(root)
 	for _, reply := range known.Replies {
@@ -66,6 +75,8 @@ func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, 
 	switch {
 	case root.Mode == crows.AsWorkflow:
 		return thread, f.finishRun(ctx, thread)
+	case !f.stalled && slices.Contains(slices.Collect(maps.Values(f.flawed)), true):
+		return thread, exit{code: exitUnexpected}
 	case !f.stalled:
 		return thread, nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -189,6 +200,10 @@ func (f *follower) show(m crows.Message) {
 		f.log.Printf("%s takes it on: %s\n", f.log.Name(m.Author), f.log.Faint(excerpt(m.Body, 200)))
 	case !f.json:
 		f.printAnswer(m)
+	}
+	f.flawed[m.Author] = m.Flaws != nil
+	for _, flaw := range m.Flaws {
+		f.log.Printf("%s%s %s\n", stepTag(f.log, m.Step, m.Item), f.log.Bad("Flaw in "+screen.Line(m.Author)+"'s answer:"), screen.Line(flaw.Detail))
 	}
 	f.printNotes("Note on "+screen.Line(m.Author)+"'s message", m)
 	if m.Truncated {

@@ -8,6 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
@@ -34,12 +35,16 @@ func (f *follower) showProgress(m crows.Message) {
 
 // finishRun prints what a settled workflow has to show, and fails unless every step is done.
 func (f *follower) finishRun(ctx context.Context, thread crows.Thread) error {
-	if !f.json {
+	ending := workflow.Ending(thread.Replies)
+	if f.format != "" {
+		if err := f.printFindings(f.format, ending); err != nil {
+			return err
+		}
+	} else if !f.json {
 		f.printYield(workflow.Yield(thread.Steps(), thread.Replies))
 	}
-	ending := workflow.Ending(thread.Replies)
 	unapproved := workflow.Unapproved(ending)
-	switch {
+	switch report := review.ReportOf(ending); {
 	case ending.Stall != "":
 		if ending.Outcome != nil {
 			f.log.Printf("%s\n", strings.ReplaceAll(ending.Body, "\n\n", "\n"))
@@ -51,6 +56,8 @@ func (f *follower) finishRun(ctx context.Context, thread crows.Thread) error {
 			return context.Cause(ctx)
 		}
 		return errReported
+	case unapproved != nil && report != nil && !report.Passes():
+		return exit{exitUnexpected, errors.New(report.Verdict())}
 	case unapproved != nil:
 		return exit{exitUnexpected, fmt.Errorf("%s ended unapproved", words.List(unapproved))}
 	default:

@@ -37,6 +37,9 @@ func printMessage(s *screen.Screen, place string, m, vote crows.Message) {
 	printSteps(s, m.Steps)
 	printSources(s, m, "    ")
 	printCoverage(s, m, "    ")
+	for _, flaw := range m.Flaws {
+		s.Printf("    %s %s\n", s.Bad("flaw:"), screen.Line(flaw.Detail))
+	}
 	for _, file := range m.Attachments {
 		s.Printf("    %s\n", s.Faint(attachmentLabel(file)))
 	}

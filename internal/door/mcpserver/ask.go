@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
@@ -169,7 +169,7 @@ func transcript(thread crows.Thread) (string, error) {
 	answered := false
 	for _, m := range thread.Replies {
 		answered = answered || m.Kind == crows.Deliver || m.Kind == crows.Claim
-		parts = append(parts, words.Paragraphs("## "+heading(m), m.Body, cite.Lines(m.Citations)))
+		parts = append(parts, words.Paragraphs("## "+heading(m), inspect.Told(m)))
 		if m.Coverage != nil {
 			parts = append(parts, m.Coverage.String())
 		}

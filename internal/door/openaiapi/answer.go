@@ -1,13 +1,15 @@
 package openaiapi
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/asides"
-	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/inspect"
+	"crows.example/crows/internal/rules/markdown"
 )
 
 // answer is a thread as one completion.
@@ -15,6 +17,7 @@ type answer struct {
 	text   string
 	finish string
 	usage  usage
+	flaws  []crows.Flaw
 }
 
 // answerOf takes the results of Flock.Aside.
@@ -35,7 +38,13 @@ func answerOf(result asides.AsideResult, err error) (answer, error) {
 	if !slices.ContainsFunc(last, func(m crows.Message) bool { return m.Stall == "" }) {
 		return answer{}, stalled(last[0])
 	}
-	if len(last) > 1 {
+	for _, message := range last {
+		whole.flaws = append(whole.flaws, message.Flaws...)
+	}
+	// A client that wants fields can read only one object, however many crows Quill has asked.
+	if i := slices.IndexFunc(last, func(m crows.Message) bool { return m.Data != nil }); i >= 0 {
+		whole.text = string(last[i].Data)
+	} else if len(last) > 1 {
 		var parts []string
 		for _, message := range last {
 			parts = append(parts, "**"+message.Author+"**", withSources(message))
@@ -48,12 +57,12 @@ func answerOf(result asides.AsideResult, err error) (answer, error) {
 	return whole, nil
 }
 
-// withSources lists what an answer's [1] stands for, and whether its quotation is there.
+// withSources lists what an answer's [1] stands for, and its flaws. JSON stays bare, so that it can be parsed.
 func withSources(m crows.Message) string {
-	if len(m.Citations) == 0 {
+	if inside := strings.TrimSpace(markdown.Unfenced(m.Body)); json.Valid([]byte(inside)) && strings.ContainsAny(inside[:1], "{[") {
 		return m.Body
 	}
-	return m.Body + "\n\n" + cite.Lines(m.Citations)
+	return inspect.Told(m)
 }
 
 // lastWords gives the verdict, if one was asked for, or else what each crow said last to the

@@ -71,6 +71,9 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
+	if err := request.ResponseFormat.ask(&aside); err != nil {
+		return err
+	}
 	head := completion{ID: "chatcmpl-" + rand.Text(), Created: time.Now().Unix(), Model: model.ID}
 	if request.Stream {
 		out := &chunker{w: w, head: head, withUsage: request.StreamOptions.IncludeUsage}
@@ -80,7 +83,7 @@ func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	head.Object, head.Usage = "chat.completion", &answer.usage
+	head.Object, head.Usage, head.Flaws = "chat.completion", &answer.usage, answer.flaws
 	head.Choices = []choice{{Message: &speech{Role: crows.Assistant, Content: &answer.text}, FinishReason: &answer.finish}}
 	writeJSON(w, head)
 	return nil
@@ -99,6 +102,8 @@ type completion struct {
 	Model   string   `json:"model"`
 	Choices []choice `json:"choices"`
 	Usage   *usage   `json:"usage,omitempty"`
+
+	Flaws []crows.Flaw `json:"flaws,omitempty"` // an addition to the protocol, since nothing is appended to JSON
 }
 
 type choice struct {

@@ -22,10 +22,11 @@ type chatRequest struct {
 		Role    string  `json:"role"`
 		Content content `json:"content"`
 	} `json:"messages"`
-	Metadata      any  `json:"metadata"` // a workflow's inputs, among whatever else the client keeps there
-	N             int  `json:"n"`
-	Stream        bool `json:"stream"`
-	StreamOptions struct {
+	ResponseFormat responseFormat `json:"response_format"`
+	Metadata       any            `json:"metadata"` // a workflow's inputs, among whatever else the client keeps there
+	N              int            `json:"n"`
+	Stream         bool           `json:"stream"`
+	StreamOptions  struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
 }

@@ -27,9 +27,12 @@ var errRewritten = refusal(http.StatusBadGateway, "answer_changed",
 func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.Aside) error {
 	ctx, cancel := context.WithCancel(ctx)
 	soFar := &liveText{grown: wait.NewSignal(), author: a.streamable(ctx, aside.Crow)}
-	aside.Streamed = true
+	// An answer that is held, as fields are until they have been read, can still go back to its crow.
+	relayed := (aside.Crow == "" || aside.Crow == crows.Quill) && !m.handoffs && aside.Post.Mode == "" && aside.Post.Workflow == ""
+	aside.Streamed = aside.Post.Fields == nil && (soFar.author != "" || relayed)
 	aside.Watch = func(event crows.Event) {
 		switch relay := event.Message; {
+		case !aside.Streamed:
 		case event.Delta != nil:
 			soFar.add(event.Delta)
 		case event.Turn != nil:
@@ -170,6 +173,7 @@ func (c *chunker) end(whole answer, err error) error {
 		return nil
 	}
 	c.open()
+	c.head.Flaws = whole.flaws
 	c.send(choice{Delta: &speech{}, FinishReason: &whole.finish})
 	if c.withUsage {
 		c.head.Usage = &whole.usage

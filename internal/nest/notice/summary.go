@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 const requestLength = 200
@@ -62,9 +64,22 @@ func heading(n unattended.Notice) string {
 		return "Stalled in "
 	case slices.Contains(slices.Collect(maps.Values(last.Outcome)), record.StepUnapproved) || len(objections(n.Thread.Replies)) > 0:
 		return "Not approved in "
+	case len(flawed(n.Thread)) > 0:
+		return "Flawed in "
 	default:
 		return "Done in "
 	}
+}
+
+// flawed gives the answers with flaws for which no later one stands.
+func flawed(t thread.Thread) (last []record.Message) {
+	for _, m := range workflow.Current(t.Steps(), t.Replies) {
+		last = slices.DeleteFunc(last, func(o record.Message) bool { return o.Author == m.Author && o.Step == m.Step && o.Item == m.Item })
+		if m.Flaws != nil {
+			last = append(last, m)
+		}
+	}
+	return last
 }
 
 // objections gives the last word on each draft of an unapproved step that a reviewer or a person has
@@ -95,6 +110,9 @@ func outcome(n unattended.Notice) (parts []part) {
 	}
 	for _, m := range objections(replies) {
 		parts = append(parts, quote(m.Author+" on "+m.Step, cite.Placed(m.Body, m.Citations)))
+	}
+	for _, m := range flawed(n.Thread) {
+		parts = append(parts, part{label: "Flaws in " + m.Author + "'s answer: " + record.FlawsText(m.Flaws, " ")})
 	}
 	shown := []record.Message{last}
 	request := n.Thread.Message

@@ -65,7 +65,10 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 			return thread.Thread{}, err
 		}
 	}
-	entry.Root, entry.Topic, entry.Parts = room.LastSeq+1, record.TopicOf(d.Topic), d.parts
+	entry.Root, entry.Topic = room.LastSeq+1, record.TopicOf(d.Topic)
+	if entry.Parts, err = p.partsFor(tx, room, message.Steps, d); err != nil {
+		return thread.Thread{}, err
+	}
 	if target != nil {
 		entry.Follows = target.Follows
 		if target.Fresh {

@@ -2,6 +2,8 @@ package posts
 
 import (
 	"context"
+	"slices"
+	"unicode/utf8"
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/nest/thread"
@@ -11,6 +13,7 @@ import (
 	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/hub"
+	"crows.example/crows/internal/turn/plug"
 )
 
 // View is posting as one person.
@@ -72,20 +75,27 @@ func (v View) Plan(ctx context.Context, nest string, post record.Post) (Plan, er
 		return Plan{}, err
 	}
 	d := Prepared{Post: post, Author: v.Who, Since: v.Since, Prose: mention.Prose(post.Body)}
+	if post.IsWorkflow() { // a review's calls depend on its files; one that cannot be read is refused when it is posted
+		d.Files, _ = v.Poster.ReadFiles(plug.WithPerson(ctx, v.Who), slices.DeleteFunc(slices.Clone(post.Attachments), func(u record.Upload) bool { return !utf8.Valid(u.Data) || len(u.Data) == 0 }))
+	}
 	return access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
 		m, err := v.Poster.Check(tx, room, d)
+		var parts []record.Part
+		if err == nil {
+			parts, err = v.Poster.partsFor(tx, room, m.Steps, d)
+		}
 		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes, Steps: m.Steps}
-		plan.Calls, plan.MaxCalls = plannedCalls(v.Limits(), m)
+		plan.Calls, plan.MaxCalls = plannedCalls(v.Limits(), m, len(parts)+len(post.Attachments)-len(d.Files))
 		return plan, err
 	})
 }
 
-func plannedCalls(g record.Limits, request record.Message) (least, most int) {
+func plannedCalls(g record.Limits, request record.Message, parts int) (least, most int) {
 	crows := len(request.Asked)
 	calls := crows * max(request.Rounds, 1)
 	switch {
 	case len(request.Steps) > 0:
-		return workflow.Calls(request.Steps, g.MaxCallsPerWorkflow)
+		return workflow.Calls(request.Steps, parts, g.MaxCallsPerWorkflow)
 	case request.Mode == record.AsWorkflow:
 		return 2, g.MaxCallsPerWorkflow
 	case request.To == record.Quill:

@@ -31,9 +31,11 @@ func (t Thread) Steps() []record.Step {
 	return t.Message.Steps
 }
 
-// Results gives the newest drafts of the workflow's last steps: those that no other waits for.
+// Results gives the newest drafts of the workflow's last steps: those that no other waits for. A
+// review of code gives its report.
 func (t Thread) Results() []record.Message {
-	return workflow.Results(workflow.Current(t.Steps(), t.Replies), workflow.Last(t.Steps(), t.Replies)...)
+	drafts := workflow.Results(workflow.Current(t.Steps(), t.Replies), workflow.Last(t.Steps(), t.Replies)...)
+	return workflow.WithReport(t.Steps(), t.Replies, drafts)
 }
 
 // Read gives the thread that began at seq root.

@@ -188,12 +188,20 @@ func (e *Tx) hold(turn record.Turn) record.Turn {
 func (e *Tx) closeRun(n int) error {
 	run := workflow.Of(e.Thread, e.Entry(e.Turns[n].Request))
 	closing := record.Spoken(run.Closing(e.Limits.MaxCallsPerWorkflow))
+	var made []record.File
+	if closing.Stall == "" && workflow.ReviewsCode(e.Entry(e.Turns[n].Request).Steps) {
+		files, err := e.Store.Readings(e.Room, e.Root().Seq)
+		if err != nil {
+			return err
+		}
+		made = append(made, run.Reviewed(&closing.Message, files))
+	}
 	if old := run.Replaced(); old != nil {
 		if err := e.Replace(old, &closing); err != nil {
 			return err
 		}
 	}
-	return e.End(n, closing)
+	return e.End(n, closing, made...)
 }
 
 // Retire takes a message, if there is one, out of later prompts, as the next one to be logged takes its place.

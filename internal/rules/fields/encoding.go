@@ -23,7 +23,9 @@ func (fs *Fields) UnmarshalJSON(data []byte) error {
 	if !written.IsObject() && written.Type != gjson.Null {
 		return errNoObject
 	}
-	*fs = nil
+	if *fs = nil; written.IsObject() {
+		*fs = Fields{} // which asks for any object
+	}
 	for name, spec := range members(written) {
 		*fs = append(*fs, Field{name, spec.Raw})
 	}

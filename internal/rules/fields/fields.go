@@ -38,6 +38,8 @@ var kinds = map[string]struct{ schema, wants string }{
 	"number":  {`{"type":"number"}`, "a number"},
 	"boolean": {`{"type":"boolean"}`, "true or false"},
 	"list":    {`{"type":"array","items":{"type":"string"}}`, "a list of texts"},
+
+	"findings": {findingsSchema, findingsWanted},
 }
 
 // Check says what is unsound, with the field's name and the fix. The other methods are for fields
@@ -147,6 +149,9 @@ func Texts(data json.RawMessage, name string) (texts []string) {
 
 // Instruction tells a crow the fields.
 func (fs Fields) Instruction() string {
+	if len(fs) == 0 {
+		return "Answer with one JSON object and nothing else."
+	}
 	lines := []string{"Answer with one JSON object and nothing else. It has all of these keys, in this order:"}
 	for _, f := range fs {
 		lines = append(lines, "- "+quote(f.Name)+": "+f.wants())

@@ -103,9 +103,11 @@ func (s Speaker) Working(step record.Step, turn record.Turn, inputs map[string]s
 	if turn.Purpose == record.ToReview {
 		return Instructions{Preface: Preface{System: s.system(s.limits(), reviewRule)}, closing: words.Paragraphs(closings[0], fmt.Sprintf(reviewClosing, step.Task))}
 	}
-	if step.Each == workflow.EachAttachment {
+	switch {
+	case workflow.FindingsField(step) != "": // its part says what it is
+	case step.Each == workflow.EachAttachment:
 		closings = append(closings, partClosing)
-	} else if step.Each != "" {
+	case step.Each != "":
 		closings = append(closings, itemClosing)
 	}
 	if step.File != "" && step.Fields == nil {

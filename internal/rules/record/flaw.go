@@ -1,5 +1,7 @@
 package record
 
+import "strings"
+
 // Flaw is one thing that code has found wrong with an answer.
 type Flaw struct {
 	Kind   string `json:"kind"`   // source, quote, fields or file
@@ -13,3 +15,20 @@ const (
 	FlawFields = "fields" // the answer lacks what its fields ask for
 	FlawFile   = "file"   // its file is not sound for its kind
 )
+
+// FlawsText joins the details of some flaws.
+func FlawsText(flaws []Flaw, between string) string {
+	details := make([]string, len(flaws))
+	for i, flaw := range flaws {
+		details[i] = flaw.Detail
+	}
+	return strings.Join(details, between)
+}
+
+// FlawsNote tells a message's reader its flaws, in Markdown. It is "" if there are none.
+func (m *Message) FlawsNote() string {
+	if len(m.Flaws) == 0 {
+		return ""
+	}
+	return "Crows found flaws in this answer:\n- " + FlawsText(m.Flaws, "\n- ")
+}

@@ -15,6 +15,9 @@ func MadeFrom(t record.Thread, seq int64) []int64 {
 		entry := &t.Entries[i]
 		passesOn := func(seq int64) bool {
 			source := t.Entry(seq)
+			if entry.Data != nil && source.Data != nil { // a report repeats its findings and judgements
+				return true
+			}
 			return entry.RefersTo == source.ID && (entry.Author == record.Quill || strings.Contains(entry.Body, source.Body))
 		}
 		if entry.Seq > seq && (entry.Kind == record.Request || entry.Outcome != nil) && !entry.Erased && slices.ContainsFunc(seqs, passesOn) {

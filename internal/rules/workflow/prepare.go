@@ -31,9 +31,10 @@ func Prepare(steps []record.Step, in Setting) ([]record.Step, error) {
 		if step.Each == EachAttachment && in.Files == 0 {
 			return nil, fault(steps, i, "each", "runs for each attachment, and there is none; attach files or a diff")
 		}
-		if step.Crow == "" {
-			step.Crow = fit.Order(in.Members, step.Task, nil)[0].Name
+		if finder := finderOf(steps, *step); step.Crow == "" && finder != nil {
+			step.Crow = reviewerFor(record.Step{Task: step.Task, Crow: crowOf(*finder, in.Members)}, in.Members)
 		}
+		step.Crow = crowOf(*step, in.Members)
 		if step.Crow, err = member(steps, i, "crow", step.Crow, in.Members); err != nil {
 			return nil, err
 		}
@@ -48,6 +49,13 @@ func Prepare(steps []record.Step, in Setting) ([]record.Step, error) {
 		}
 	}
 	return steps, nil
+}
+
+func crowOf(step record.Step, members []record.Crow) string {
+	if step.Crow == "" {
+		return fit.Order(members, step.Task, nil)[0].Name
+	}
+	return step.Crow
 }
 
 func member(steps []record.Step, i int, field, written string, members []record.Crow) (string, error) {
@@ -66,7 +74,7 @@ func member(steps []record.Step, i int, field, written string, members []record.
 // reviewerFor gives the other member that fits best, or the author if it is alone.
 func reviewerFor(step record.Step, members []record.Crow) string {
 	for _, crow := range fit.Order(members, step.Task+" review critique", nil) {
-		if crow.Name != step.Crow {
+		if !words.Same(crow.Name, step.Crow) {
 			return crow.Name
 		}
 	}
@@ -85,11 +93,19 @@ func Crows(steps []record.Step) (names []string) {
 }
 
 // Calls gives the least and the most model calls that some steps take when nothing fails and nobody
-// sends a draft back. A step for each item has one at least, and at most what maxCalls leaves.
-func Calls(steps []record.Step, maxCalls int) (least, most int) {
+// sends a draft back. A step for each item has one at least, and at most what maxCalls leaves. A review has
+// a call for each of its parts, and one for each serious finding, of which there may be none.
+func Calls(steps []record.Step, parts, maxCalls int) (least, most int) {
 	for _, step := range steps {
-		least += leastCalls(step)
+		items := 1
+		if FindingsField(step) != "" {
+			items = parts
+		} else if finderOf(steps, step) != nil {
+			items = 0
+		}
+		least += items * leastCalls(step)
 		switch {
+		case parts == 0 && items == 0:
 		case step.Each != "":
 			most += maxCalls
 		case step.Reviewer != "":

@@ -64,6 +64,9 @@ func (r Run) Item(turn record.Turn) string {
 
 // ItemSources gives what the draft that listed a turn's item cites.
 func (r Run) ItemSources(turn record.Turn) record.Sources {
+	if part := r.JudgedPart(turn); part > 0 {
+		return r.lastDraft(r.pieces[finderOf(r.request.Steps, r.Step(turn.Step)).ID][part-1]).Sources
+	}
 	n := turn.Item
 	source, field := lister(r.request.Steps, r.Step(turn.Step))
 	for _, draft := range r.drafts(source.ID) {
@@ -78,6 +81,10 @@ func (r Run) ItemSources(turn record.Turn) record.Sources {
 const erasedItem = "(erased)"
 
 func (r Run) items(step record.Step) (items []string) {
+	if finder := finderOf(r.request.Steps, step); finder != nil {
+		items, _ = r.claims(finder)
+		return items
+	}
 	source, field := lister(r.request.Steps, step)
 	for _, draft := range r.drafts(source.ID) {
 		items = append(items, listOf(draft, field)...)

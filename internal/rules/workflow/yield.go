@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/record"
-	"crows.example/crows/internal/rules/words"
 )
 
 // Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
@@ -31,7 +30,7 @@ func Yield(steps []record.Step, replies []record.Message) (parts []record.Messag
 			}
 		}
 	}
-	return parts
+	return WithReport(steps, replies, parts)
 }
 
 // Last gives the ids of the steps that no other waits for, branches that were not taken aside. Their
@@ -89,12 +88,12 @@ func Stalls(replies []record.Message) (stalls []record.Message) {
 func Report(steps []record.Step, replies []record.Message) string {
 	parts, ending := Yield(steps, replies), Ending(replies)
 	passed := ending.Stall == "" && Unapproved(ending) == nil
-	if passed && len(parts) == 1 {
-		return words.Paragraphs(parts[0].Body, cite.Lines(parts[0].Citations))
+	if len(parts) == 1 && (passed || parts[0].ID == ending.ID) {
+		return inspect.Told(parts[0])
 	}
 	var texts []string
 	for _, m := range parts {
-		texts = append(texts, "## "+Heading(m), words.Paragraphs(m.Body, cite.Lines(m.Citations)))
+		texts = append(texts, "## "+Heading(m), inspect.Told(m))
 	}
 	if passed {
 		return strings.Join(texts, "\n\n")
@@ -111,13 +110,17 @@ func Label(step string, item int) string {
 }
 
 // Heading says in a line whose a step's message is, and what it does.
-func Heading(m record.Message) string { return Label(m.Step, m.Item) + ": " + m.Author + " " + Deed(m) }
+func Heading(m record.Message) string {
+	return strings.TrimPrefix(Label(m.Step, m.Item)+": ", ": ") + m.Author + " " + Deed(m)
+}
 
 // Deed says what the author of a step's message did.
 func Deed(m record.Message) string {
 	switch {
 	case m.Stall != "":
 		return fmt.Sprintf("stalled (%s)", m.Stall)
+	case m.Outcome != nil:
+		return "reports"
 	case m.Review == record.Approve:
 		return "approved it"
 	case m.Review == record.Revise:

@@ -1,0 +1,12 @@
+package inspect
+
+import (
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
+)
+
+// Told gives an answer as one text, for a door that has no other place for its sources and its flaws.
+func Told(m record.Message) string {
+	return words.Paragraphs(m.Body, cite.Lines(m.Citations), m.FlawsNote())
+}
