@@ -10,6 +10,7 @@ import (
 	"crows.example/crows/internal/nest/library"
 	"crows.example/crows/internal/nest/posts"
 	"crows.example/crows/internal/nest/route"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/record"
@@ -92,7 +93,7 @@ func (f *Flock) build(notifier unattended.Notifier) *house.House {
 		Model: func() string { return f.settings.Load().Embedder().Model },
 	}
 	return &house.House{Hub: watchers, Poster: poster, Workers: &worker.Shared{
-		Life: f.life, Store: f.store, Log: f.log, Settings: f.settings.Load, Budget: f.budget, Threads: threads, Library: documents,
+		Life: f.life, Store: f.store, Log: f.log, Settings: f.settings.Load, Budget: f.budget, Threads: threads, Library: documents, Tables: tables.NewKeeper(f.store),
 		Tools: f.plugs.Tools, Ask: f.ask, Persona: Prompt, ReadFiles: poster.ReadFiles,
 	}}
 }

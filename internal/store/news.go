@@ -15,6 +15,7 @@ const (
 	Progress                    // Status is a turn's new state
 	Streamed                    // Delta is more of an answer, or Reasoning more of the way to it
 	Missed                      // news may have been lost: everyone should look again
+	Removed                     // the room's document of version Seq was replaced or deleted
 )
 
 // News tells every process on a store that something happened. It carries no stored text

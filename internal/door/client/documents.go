@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/tables"
 )
 
 // fileBytes is a body that is sent or received as it is, and not as JSON.
@@ -39,4 +40,9 @@ func (c *Client) Passages(ctx context.Context, nest, query string, limit int) ([
 		params.Set("limit", strconv.Itoa(limit))
 	}
 	return list[crows.Passage](ctx, c, route("nests", nest, "passages")+"?"+params.Encode(), "passages")
+}
+
+// Query runs one SELECT on the tables among a nest's documents.
+func (c *Client) Query(ctx context.Context, nest, sql string) (tables.Result, error) {
+	return call[tables.Result](ctx, c, http.MethodPost, route("nests", nest, "query"), map[string]string{"sql": sql})
 }

@@ -14,19 +14,21 @@ import (
 )
 
 func (a *api) libraryRoutes() {
-	const document, passages = "/nests/{nest}/documents/{path...}", "/nests/{nest}/passages/{path...}"
+	const document, passages, tables = "/nests/{nest}/documents/{path...}", "/nests/{nest}/passages/{path...}", "/nests/{nest}/tables/{path...}"
 	serve(a, op{id: "listDocuments", route: "GET /nests/{nest}/documents", summary: "List a nest's documents", room: inflight.PageBytes}, listDocuments)
 	serve(a, op{id: "putDocument", route: "PUT " + document, summary: "Add or replace a document", limit: documentLimit}, putDocument)
 	serve(a, op{id: "getDocument", route: "GET " + document, summary: "Get a document's bytes", raw: anyBytes()}, getDocument)
 	serveEmpty(a, op{id: "deleteDocument", route: "DELETE " + document, summary: "Delete a document"}, deleteDocument)
 	serve(a, op{id: "searchPassages", route: "GET /nests/{nest}/passages", summary: "Find passages of a nest's documents, best first"}, searchPassages)
 	serve(a, op{id: "listPassages", route: "GET " + passages, summary: "Get a document's passages in order", room: inflight.PageBytes}, listPassages)
+	serve(a, op{id: "listTables", route: "GET " + tables, summary: "Describe the tables of a CSV, TSV or XLSX document", room: inflight.PageBytes}, listTables)
+	serve(a, op{id: "queryTables", route: "POST /nests/{nest}/query", summary: "Run one SELECT on the tables among a nest's documents"}, queryTables)
 	serve(a, op{id: "getCitation", route: "GET /nests/{nest}/messages/{id}/citations/{n}", summary: "Get the passage that a message cites as [n]"}, getCitation)
 
 	// An empty file is a document too, and OpenAPI has no mark for a parameter that takes slashes.
 	paths := a.huma.OpenAPI().Paths
 	paths[root+document].Put.RequestBody.Required = false
-	for _, route := range []string{root + document, root + passages} {
+	for _, route := range []string{root + document, root + passages, root + tables} {
 		paths[strings.Replace(route, "...", "", 1)] = paths[route]
 		delete(paths, route)
 	}

@@ -14,6 +14,7 @@ import (
 	"crows.example/crows/internal/nest/people"
 	"crows.example/crows/internal/nest/posts"
 	"crows.example/crows/internal/nest/report"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/nest/topics"
 	"crows.example/crows/internal/nest/trial"
@@ -45,6 +46,7 @@ type View struct {
 	People     people.View
 	Posts      posts.View
 	Reports    report.View
+	Tables     tables.View
 	Threads    thread.View
 	Topics     topics.View
 	Trials     trial.View
@@ -69,6 +71,7 @@ func (h *House) View(viewer *access.Viewer) *View {
 		People:     people.View{Viewer: viewer, Threads: w.Threads},
 		Posts:      posts.View{Viewer: viewer, Poster: h.Poster, Watch: watching},
 		Reports:    report.View{Viewer: viewer, Library: w.Library},
+		Tables:     tables.View{Viewer: viewer, Keeper: w.Tables},
 		Threads:    thread.View{Viewer: viewer, Keeper: w.Threads, HasProvider: h.hasProvider},
 		Topics:     topics.View{Viewer: viewer, Threads: w.Threads},
 		Trials:     trial.View{Viewer: viewer, Workers: w},

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/nest/library"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
@@ -30,6 +31,7 @@ type Shared struct {
 	Budget   call.Budget
 	Threads  *thread.Keeper
 	Library  *library.Library
+	Tables   *tables.Keeper
 	Tools    plug.Tools // may be nil
 
 	// Ask makes one model call within the guardrails.

@@ -1,0 +1,65 @@
+package chart
+
+import (
+	"bytes"
+	"image/png"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestBarsStandInProportionAndLabelsStayText(t *testing.T) {
+	c, err := New("Bar", "売上 <script>", []string{"Region", "Sum"}, [][]any{{"北", int64(10)}, {"الجنوب", 5.0}, {"none", nil}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	svg := string(c.SVG())
+	if !strings.Contains(svg, "売上 &lt;script&gt;") || !strings.Contains(svg, ">الجنوب<") {
+		t.Error(svg)
+	}
+	if want := "売上 <script>: a bar chart, with Region across. Sum: 10 at 北; 5 at الجنوب."; c.Alt() != want {
+		t.Error(c.Alt())
+	}
+	data, _ := PNG([]byte(svg))
+	picture, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	heightAt := func(x int) (n int) {
+		for y := range picture.Bounds().Dy() {
+			if picture.At(x*pixels, y) == paint(colours[0]).At(0, 0) {
+				n++
+			}
+		}
+		return (n + 1) / pixels
+	}
+	if first, second := heightAt(83), heightAt(187); first != plotHeight || second != plotHeight/2 {
+		t.Errorf("the bars are %d and %d high", first, second)
+	}
+}
+
+func TestASecondColumnOfTextsNamesTheSeries(t *testing.T) {
+	c, err := New(Line, "T", []string{"Month", "Region", "Sum"}, [][]any{{"2026-01", "N", 1.0}, {"2026-01", "S", 2.0}, {"2026-02", "S", 3.0}})
+	if want := "T: a line chart, with Month across. N: 1 at 2026-01. S: 2 at 2026-01; 3 at 2026-02."; err != nil || c.Alt() != want {
+		t.Error(c.Alt(), err)
+	}
+}
+
+func TestAnyResultIsDrawnOrRefused(t *testing.T) {
+	value := rapid.OneOf(rapid.Float64().AsAny(), rapid.Int64Range(-3, 3).AsAny(), rapid.Just[any](nil))
+	across := rapid.OneOf(value, rapid.String().AsAny(), rapid.Just[any]("2026-01-05"))
+	rapid.Check(t, func(t *rapid.T) {
+		var rows [][]any
+		for range rapid.IntRange(0, 4).Draw(t, "rows") {
+			rows = append(rows, []any{across.Draw(t, "across"), value.Draw(t, "value")})
+		}
+		c, err := New(rapid.SampledFrom([]string{Bar, Line, Scatter}).Draw(t, "kind"), rapid.String().Draw(t, "title"), []string{"x", "y"}, rows)
+		if err != nil {
+			return
+		}
+		if svg := c.SVG(); len(svg) > 10_000 || bytes.Contains(svg, []byte("NaN ")) || bytes.Contains(svg, []byte(`"NaN`)) || bytes.Contains(svg, []byte("+Inf")) {
+			t.Fatalf("%s", svg)
+		}
+	})
+}
