@@ -117,7 +117,7 @@ func (en *engine) hear(n store.News) {
 	case n.SettledThread != nil:
 		en.plugs.Observer.ThreadSettled(*n.SettledThread)
 	}
-	en.Tables.Hear(n)
+	en.Library.Tables.Hear(n)
 	en.house.Hub.Hear(n)
 }
 

@@ -89,11 +89,11 @@ func (f *Flock) build(notifier unattended.Notifier) *house.House {
 	}
 	poster := &posts.Poster{Router: route.Router{Limits: f.limits, Conspire: conspire}, Threads: threads, PDF: f.plugs.PDF}
 	documents := &library.Library{
-		Store: f.store, PDF: f.plugs.PDF, Log: f.log, Open: f.life.Open, Vectors: f.embed,
+		Store: f.store, Tables: tables.NewKeeper(f.store), PDF: f.plugs.PDF, Log: f.log, Open: f.life.Open, Vectors: f.embed,
 		Model: func() string { return f.settings.Load().Embedder().Model },
 	}
 	return &house.House{Hub: watchers, Poster: poster, Workers: &worker.Shared{
-		Life: f.life, Store: f.store, Log: f.log, Settings: f.settings.Load, Budget: f.budget, Threads: threads, Library: documents, Tables: tables.NewKeeper(f.store),
+		Life: f.life, Store: f.store, Log: f.log, Settings: f.settings.Load, Budget: f.budget, Threads: threads, Library: documents,
 		Tools: f.plugs.Tools, Ask: f.ask, Persona: Prompt, ReadFiles: poster.ReadFiles,
 	}}
 }

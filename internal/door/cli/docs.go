@@ -19,7 +19,7 @@ import (
 
 func (a *app) docsCommand() *cobra.Command {
 	return group("docs", "Keep the documents that a nest's crows answer from",
-		a.docsAddCommand(), a.docsSyncCommand(), a.docsListCommand(), a.docsRemoveCommand(), a.docsSearchCommand())
+		a.docsAddCommand(), a.docsSyncCommand(), a.docsListCommand(), a.docsRemoveCommand(), a.docsSearchCommand(), a.docsQueryCommand())
 }
 
 // onDocuments gives a command --nest, and has it run in that nest.

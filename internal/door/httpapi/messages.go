@@ -12,6 +12,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/record"
 )
 
 func (a *api) messageRoutes() {
@@ -90,10 +91,11 @@ func download(name, mediaType string, size int, data io.Reader) writer {
 	}
 }
 
-// harmlessType gives a type that no browser runs or loads as a script: HTML and SVG are text here.
+// harmlessType gives a type that no browser runs or loads as a script: HTML is text here, and so
+// is any SVG but a chart that code has drawn.
 func harmlessType(stored string) string {
 	switch name, _, _ := strings.Cut(stored, ";"); name {
-	case "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf":
+	case "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf", record.ChartType:
 		return name
 	default:
 		return "text/plain; charset=utf-8"

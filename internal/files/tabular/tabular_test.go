@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"crows.example/crows/internal/files/write"
+	"crows.example/crows/internal/files/extract/grid"
 )
 
 // dump writes a table's rows, with quotes around its texts.
@@ -108,11 +108,18 @@ func TestWhatIsNoDataIsLeftOutAndTold(t *testing.T) {
 }
 
 func TestAWorkbooksNumbersHaveNoLocale(t *testing.T) {
-	file, err := write.File("t.xlsx", write.Content{Rows: [][]string{{"R", "N", "Code"}, {"a", "1.25", "00123"}, {"b", "2.5", "00124"}, {"Total", "3.75", ""}}})
-	if err != nil {
-		t.Fatal(err)
+	text, number := grid.Cell{Text: "1.234"}, grid.Cell{Text: "1,2", Exact: "1.234"}
+	for cell, want := range map[grid.Cell]string{
+		text: "1.234", number: exact + "1.234", {Text: "00123", Exact: "123"}: "00123", {Text: "3/4/26", Exact: "2026-03-04"}: "2026-03-04",
+		{Text: "5", Exact: "5", Repeated: true}: "", {Text: "2026", Exact: "2026", Repeated: true}: exact + "2026", {Text: "North", Repeated: true}: "North",
+	} {
+		if got := textOf(cell, 1); got != want {
+			t.Errorf("%+v is %q; want %q", cell, got, want)
+		}
 	}
-	check(t, file.Name, file.Data, "'a',1.25,'00123' 'b',2.5,'00124'", "row 4")
+	if n, ok := readNumber(textOf(number, 1)); !ok || n.with(',') != 1.234 {
+		t.Errorf("it is %+v", n)
+	}
 }
 
 func TestAnAmountReadsTheSameInEveryLocale(t *testing.T) {

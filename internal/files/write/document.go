@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
 	_ "image/jpeg" // the kinds of picture that both Word and a browser show
@@ -17,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
 
+	"crows.example/crows/internal/files/chart"
 	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
@@ -104,6 +106,7 @@ type document struct {
 
 type picture struct {
 	data          []byte
+	svg           []byte // of a chart, for which data is only a stand-in
 	format, alt   string
 	width, height int
 }
@@ -146,15 +149,23 @@ func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.
 
 // show has a node stand for a picture, if the file is one.
 func (d document) show(node *ast.Image, file record.File) bool {
+	var svg []byte
+	if file.Type == record.ChartType {
+		svg = chart.ForPaper(file.Data)
+		file.Data, _ = chart.PNG(svg) // what is no picture is not shown
+	}
 	size, format, err := image.DecodeConfig(bytes.NewReader(file.Data))
 	if err != nil || format != "png" && format != "jpeg" || size.Width*size.Height == 0 {
 		return false
 	}
-	alt := stem(file.Name)
-	if node.HasChildren() {
+	if svg != nil {
+		size.Width, size.Height = size.Width/2, size.Height/2 // its stand-in has twice the dots
+	}
+	alt := cmp.Or(file.Alt, stem(file.Name))
+	if node.HasChildren() && file.Alt == "" {
 		alt = strings.TrimPrefix(d.Text(node), "Image: ")
 	}
-	d.pictures[node] = picture{file.Data, format, markPattern.ReplaceAllString(alt, ""), size.Width, size.Height}
+	d.pictures[node] = picture{file.Data, svg, format, markPattern.ReplaceAllString(alt, ""), size.Width, size.Height}
 	return true
 }
 

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"crows.example/crows/internal/files/chart"
 	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/testkit/hostile"
@@ -28,7 +29,7 @@ const report = "# Leave in 2026\n\nIt is **sixteen weeks** [12], at *full pay* [
 	"![Weeks by office](chart.png) ![far](https://example.com/x.png)\n\n> A quotation that stands apart.\n\n```go\nfunc main() {\n\tleave(16)\n}\n```\n\n---\n\n" +
 	"## الإجازة\n\nمدة الإجازة **ستة عشر** أسبوعًا (حسب ISO 9001) في مكتب Ghent [12].\n\n- البند الأول\n- البند الثاني\n\n| المكتب | الأسابيع |\n|---|---|\n| غنت | 16 |\n\nThe word שלום עולם means peace.\n"
 
-func chart() []record.File {
+func pngFile() []record.File {
 	picture := image.NewRGBA(image.Rect(0, 0, 900, 240))
 	for i, height := range []int{80, 220, 140} {
 		draw.Draw(picture, image.Rect(60+280*i, 240-height, 260+280*i, 240), image.NewUniform(color.RGBA{40, 90, 160, 255}), image.Point{}, draw.Src)
@@ -39,7 +40,7 @@ func chart() []record.File {
 }
 
 func TestSourcesGoAlongNumberedFromOne(t *testing.T) {
-	c := Content{Text: report, Citations: leave, Pictures: chart(), Flaws: []record.Flaw{{Detail: "The quotation “<b>” is not in [12]."}}}
+	c := Content{Text: report, Citations: leave, Pictures: pngFile(), Flaws: []record.Flaw{{Detail: "The quotation “<b>” is not in [12]."}}}
 	has(t, string(made(t, "a.md", c).Data), "weeks** [1], at *full pay* [2][1]", "[1?]", "- [1] hr/leave.md, Parental\n- [2] hr/pay.md\n", `“\<b>” is not in \[hr/leave.md`)
 	has(t, string(made(t, "a.html", c).Data), `weeks</strong><sup><a href="#source-1">[1]`, `id="source-2">[2] <bdi>hr/pay.md`, "2*3*4", `<td align="right">16`,
 		`<img alt="Weeks by office" src="data:image/png`, `<p dir="rtl">`, "“&lt;b&gt;” is not in", "!<script", `!src="http`, "!⁅")
@@ -187,7 +188,7 @@ func TestLibreOfficeOpensEveryKind(t *testing.T) {
 	kinds := []string{"docx", "xlsx", "html"}
 	for _, kind := range kinds {
 		name := filepath.Join(dir, kind+"."+kind)
-		if err := os.WriteFile(name, made(t, name, Content{Text: report, Citations: leave, Pictures: chart()}).Data, 0o600); err != nil {
+		if err := os.WriteFile(name, made(t, name, Content{Text: report, Citations: leave, Pictures: pngFile()}).Data, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		args = append(args, name)
@@ -198,4 +199,16 @@ func TestLibreOfficeOpensEveryKind(t *testing.T) {
 			t.Errorf("%s: %v %v\n%s", kind, err, missing, out)
 		}
 	}
+}
+
+func TestAChartGoesIntoADocumentWithItsWords(t *testing.T) {
+	drawn, err := chart.New(chart.Bar, "売上", []string{"Region", "Sum"}, [][]any{{"North", 1.0}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := Content{Text: "See it.", Pictures: []record.File{{Attachment: record.Attachment{Name: "c.svg", Type: record.ChartType, Alt: drawn.Alt()}, Data: drawn.SVG()}}}
+	has(t, string(made(t, "a.html", c).Data), `Sum: 1 at North." src="data:image/svg+xml;`)
+	word := parts(t, made(t, "a.docx", c))
+	has(t, word["word/document.xml"], "svgBlip", "1 at North")
+	has(t, word["word/media/image2.svg"], "売上", "!prefers-color-scheme")
 }

@@ -51,6 +51,9 @@ func (c Content) page(name, text string) ([]byte, error) {
 		}
 	}
 	for node, p := range d.pictures {
+		if p.svg != nil {
+			p.data, p.format = p.svg, "svg+xml"
+		}
 		tag := fmt.Sprintf(`<img alt="%s" src="data:image/%s;base64,%s">`, html.EscapeString(p.alt), p.format, base64.StdEncoding.EncodeToString(p.data))
 		node.Parent().ReplaceChild(node.Parent(), node, markdown.Markup(tag, ""))
 	}

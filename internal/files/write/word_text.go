@@ -147,7 +147,9 @@ func (w *wordFile) run(text string, f format, rightToLeft bool) {
 	w.printf(`</w:t></w:r>`)
 }
 
-func mediaName(i int, p picture) string { return fmt.Sprintf("media/image%d.%s", i+1, p.format) }
+func mediaName(i int, p picture) string {
+	return fmt.Sprintf("media/image%d.%s", i+1, strings.TrimSuffix(p.format, "+xml"))
+}
 
 // drawing shows a picture at 96 dots an inch, or as large as the page lets it be.
 func (w *wordFile) drawing(p picture) {
@@ -155,5 +157,11 @@ func (w *wordFile) drawing(p picture) {
 	scale := min(perDot, textWidth*perTwip/p.width, textHeight*perTwip/p.height)
 	id := w.link("image", mediaName(len(w.shown), p))
 	w.shown = append(w.shown, p)
-	w.printf(look("drawing.xml"), id, p.width*scale, p.height*scale, escaped(p.alt))
+	better := ""
+	if svg := (picture{data: p.svg, format: "svg+xml"}); p.svg != nil {
+		better = fmt.Sprintf(`<a:extLst><a:ext uri="{96DAC541-7B7A-43D3-8B79-37D633B846F1}"><svg:svgBlip xmlns:svg="http://schemas.microsoft.com/office/drawing/2016/SVG/main" r:embed="rId%d"/></a:ext></a:extLst>`,
+			w.link("image", mediaName(len(w.shown), svg)))
+		w.shown = append(w.shown, svg)
+	}
+	w.printf(look("drawing.xml"), id, p.width*scale, p.height*scale, escaped(p.alt), better)
 }

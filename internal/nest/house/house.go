@@ -71,7 +71,7 @@ func (h *House) View(viewer *access.Viewer) *View {
 		People:     people.View{Viewer: viewer, Threads: w.Threads},
 		Posts:      posts.View{Viewer: viewer, Poster: h.Poster, Watch: watching},
 		Reports:    report.View{Viewer: viewer, Library: w.Library},
-		Tables:     tables.View{Viewer: viewer, Keeper: w.Tables},
+		Tables:     tables.View{Viewer: viewer, Keeper: w.Library.Tables},
 		Threads:    thread.View{Viewer: viewer, Keeper: w.Threads, HasProvider: h.hasProvider},
 		Topics:     topics.View{Viewer: viewer, Threads: w.Threads},
 		Trials:     trial.View{Viewer: viewer, Workers: w},

@@ -15,6 +15,7 @@ import (
 
 	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/words"
@@ -24,9 +25,10 @@ import (
 
 // Library is what all who read a store's documents share.
 type Library struct {
-	Store store.Store
-	PDF   plug.PDF
-	Log   *slog.Logger
+	Store  store.Store
+	Tables *tables.Keeper
+	PDF    plug.PDF
+	Log    *slog.Logger
 	// Open ends when the flock starts to close.
 	Open context.Context
 	// Model names the embedding model, or gives "".

@@ -80,6 +80,10 @@ func (l Reader) Named(names ...record.PassageName) (found []record.Passage, err 
 	for _, name := range names {
 		if p, exists := byName[name]; exists {
 			found = append(found, p)
+		} else if a, exists, err := l.Result(name); err != nil {
+			return nil, err
+		} else if exists {
+			found = append(found, a.Passage())
 		}
 	}
 	return found, err

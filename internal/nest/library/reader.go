@@ -21,6 +21,7 @@ type Reader struct {
 	crow    string
 	sight   record.Sight
 	outside []record.Passage // that tools have brought into the turn's thread
+	queries []record.Query   // that they have run there
 }
 
 // Reader gives a nest's documents, as a person searches them.
@@ -31,7 +32,7 @@ func (b *Library) Reader(ctx context.Context, room *record.Room, person string) 
 // ThreadReader also has the passages that tools have brought into a thread.
 func (b *Library) ThreadReader(ctx context.Context, t record.Thread) Reader {
 	l := b.Reader(ctx, t.Room, t.Root().Author)
-	l.outside = t.OutsidePassages()
+	l.outside, l.queries = t.OutsidePassages(), t.Queries()
 	return l
 }
 

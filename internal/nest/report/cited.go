@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/nest/access"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
@@ -16,7 +17,8 @@ type CitedPassage struct {
 	record.Passage
 	cite.Shown
 
-	Outside bool `json:"outside,omitempty"` // a tool brought it from outside the nest's documents
+	Outside bool           `json:"outside,omitempty"` // a tool brought it from outside the nest's documents
+	Result  *tables.Result `json:"result,omitempty"`  // of its query
 }
 
 // Cited gives the passage that a message cites as [n], unless its document has been replaced or deleted.
@@ -33,12 +35,17 @@ func (v View) Cited(ctx context.Context, nest, id string, n int) (CitedPassage, 
 	if i < 0 {
 		return CitedPassage{}, refusal.New(refusal.NotFound, "the message cites nothing as [%d]; use a number from its citations", n)
 	}
-	found, err := v.Library.ThreadReader(ctx, t).Named(answer.Sources[i].Passage)
+	log := v.Library.ThreadReader(ctx, t)
+	if a, isResult, err := log.Result(answer.Sources[i].Passage); isResult || err != nil {
+		p := a.Passage()
+		return CitedPassage{Passage: p, Shown: cite.Show(answer.Message, n, p.Text), Result: &a.Result}, err
+	}
+	found, err := log.Named(answer.Sources[i].Passage)
 	if err != nil {
 		return CitedPassage{}, err
 	}
 	if len(found) == 0 {
 		return CitedPassage{}, refusal.New(refusal.NotFound, "the source of [%d] has been replaced or deleted since this answer; ask again to have it answered from what is there now", n)
 	}
-	return CitedPassage{found[0], cite.Show(answer.Message, n, found[0].Text), found[0].Name().IsOutside()}, nil
+	return CitedPassage{Passage: found[0], Shown: cite.Show(answer.Message, n, found[0].Text), Outside: found[0].Name().IsOutside()}, nil
 }

@@ -118,7 +118,7 @@ func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, e
 			traced.Passages = append(traced.Passages, record.Citation{N: source.N, Path: p.Path, At: p.At})
 		}
 	}
-	if next := facts.Layout.Steps; facts.Error == "" && next < len(turn.Work.Steps) {
+	if next := facts.Layout.Steps; facts.Error == "" && next < len(turn.Work.Steps) && turn.Work.Steps[next].Prompted == prompt.AsksForQuery(preface) {
 		traced.Flaws = turn.Work.Steps[next].Flaws
 		for _, use := range turn.Work.Steps[next].Uses {
 			step := ToolStep{cmp.Or(use.Tool, use.Name), use.Arguments, string(use.State), sheet.Result(use), use.Failed}

@@ -104,6 +104,6 @@ func (v View) OfferedTools(ctx context.Context, grants ...string) ([]brain.Tool,
 	if err := v.OwnerOnly("start tool servers"); err != nil {
 		return nil, err
 	}
-	tools, err := grant.Offer(ctx, v.Workers.ToolServers(nil, v.Who), grants)
+	tools, err := grant.Offer(ctx, v.Workers.ToolServers(nil, v.Who, record.Tables{}), grants)
 	return worker.Offered(tools), err
 }

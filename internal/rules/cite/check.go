@@ -18,6 +18,9 @@ type Given map[int]record.Passage
 type Context struct {
 	Person   []string // what people wrote to it, which it may quote without a source
 	Material []string // other texts that it may copy brackets from, such as files and tools' results
+	// The figures of the request, and the counts of the tables' rows, need no source.
+	Request []string
+	Counts  []int
 }
 
 // Reading is what an answer cites and quotes.
@@ -26,6 +29,7 @@ type Reading struct {
 	Sources   record.Sources    // what they stand for
 	Unknown   []Unknown
 	Missing   []Missing
+	Unfounded []Unfounded
 }
 
 // Unknown is a mark that names sources which were not given.
@@ -55,12 +59,14 @@ func (g Given) Read(texts []string, context Context) Reading {
 	}
 	c := checker{given: g, context: context, quotes: map[int]string{}, wordings: map[string]*wording{}, reported: map[string]bool{}}
 	for _, text := range texts {
-		for _, s := range sentencesOf(text, func(m mark) bool { return !c.copied(text, m) && !c.isInterval(text, m) }) {
+		sentences := sentencesOf(text, func(m mark) bool { return !c.copied(text, m) && !c.isInterval(text, m) })
+		for _, s := range sentences {
 			c.sentence(text, s)
 		}
+		c.figures(text, sentences)
 	}
 	for _, n := range slices.Sorted(maps.Keys(c.quotes)) {
-		c.Citations = append(c.Citations, record.Citation{N: n, Path: g[n].Path, At: g[n].At, Quote: c.quotes[n]})
+		c.Citations = append(c.Citations, record.Citation{N: n, Path: g[n].Path, At: g[n].At, Quote: c.quotes[n], Query: g[n].Query})
 		c.Sources = append(c.Sources, record.Source{N: n, Passage: g[n].Name()})
 	}
 	return c.Reading
@@ -75,6 +81,8 @@ type checker struct {
 	wordings map[string]*wording // by their texts
 	reported map[string]bool     // the marks and quotations in Unknown and Missing
 	brackets map[string]bool     // those of the material, and those of the sources again with the bytes before them
+	results  map[int]amounts     // of the sources that are results
+	asked    amounts             // of the context
 }
 
 // sameBytes is how much text before a bracket shows that both were copied from a source.
@@ -120,14 +128,11 @@ func (c *checker) unknown(m mark) []int {
 }
 
 func (c *checker) sentence(text string, s sentence) {
-	var cited []int
+	cited := c.citedBy([]sentence{s})
+	for _, n := range cited {
+		c.note(n, "")
+	}
 	for _, m := range s.marks {
-		for _, n := range m.numbers {
-			if _, given := c.given[n]; given && !slices.Contains(cited, n) {
-				cited = append(cited, n)
-				c.note(n, "")
-			}
-		}
 		if unknown := c.unknown(m); len(unknown) > 0 && c.isNew(text[m.from:m.to]) {
 			c.Unknown = append(c.Unknown, Unknown{text[m.from:m.to], unknown})
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Place says where a passage is, for a person.
@@ -18,6 +19,9 @@ func Place(path, at string) string {
 // Line says what a citation stands for, and warns of a missing or abridged quotation.
 func Line(c record.Citation) string {
 	line := fmt.Sprintf("[%d] %s", c.N, Place(c.Path, c.At))
+	if c.Query != "" {
+		line += ": " + words.OneLine(c.Query)
+	}
 	switch c.Quote {
 	case record.QuoteMissing:
 		return line + " (warning: the quotation is missing from this passage)"

@@ -22,8 +22,11 @@ type Turn struct {
 	// Material is the text of its attachments, its item and its tools' results. Brackets that stand
 	// there are no marks, so it must not hold the labels of sources or the marks of earlier answers.
 	Material []string
-	Fields   fields.Fields // nil asks for none; empty asks for any JSON object
-	File     string        // the name of the file that the reply is a draft of
+	// The figures of the request, and the counts of the tables' rows, need no source.
+	Request []string
+	Counts  []int
+	Fields  fields.Fields // nil asks for none; empty asks for any JSON object
+	File    string        // the name of the file that the reply is a draft of
 }
 
 // Result is what is stored with a reply.
@@ -67,10 +70,11 @@ func Reply(body string, turn Turn) (r Result) {
 		r.add(record.FlawFile, problems)
 	}
 
-	reading := turn.Sources.Read(texts, cite.Context{Person: turn.Person, Material: turn.Material})
+	reading := turn.Sources.Read(texts, cite.Context{Person: turn.Person, Material: turn.Material, Request: turn.Request, Counts: turn.Counts})
 	r.Citations, r.Sources = reading.Citations, reading.Sources
 	r.add(record.FlawSource, each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
 	r.add(record.FlawQuote, each(reading.Missing, missingQuotation))
+	r.add(record.FlawFigure, each(reading.Unfounded, unfoundedFigure))
 	return r
 }
 
@@ -105,6 +109,10 @@ func missingQuotation(m cite.Missing) string {
 		return fmt.Sprintf("%s, but in [%d]. Cite that for it.", what, m.Elsewhere)
 	}
 	return what + ". Copy the source's exact words, or say it without quoting."
+}
+
+func unfoundedFigure(u cite.Unfounded) string {
+	return fmt.Sprintf("The figure %s is not in %s. Copy it from the result, or work it out with a query.", words.Brief(u.Figure), marks(slices.Sorted(slices.Values(u.Cited))))
 }
 
 // marks writes sorted numbers as "[1] to [4] and [7]".

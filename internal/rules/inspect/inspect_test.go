@@ -85,7 +85,7 @@ func TestWithoutSourcesNoBracketIsAMark(t *testing.T) {
 func TestBracketsFromTheMaterialAreNoMarks(t *testing.T) {
 	turn := Turn{Sources: cite.Given{1: {Text: "Rye was grown in Anatolia.[2] It spread north."}, 2: {Text: "Oats."}}, Material: []string{"worker [812] died"}}
 	got := Reply(`"Rye was grown in Anatolia.[2] It spread" [1], says worker [812].`, turn)
-	want.Equal(t, "result", fmt.Sprint(got.Flaws, got.Citations), "[] [{1   found}]")
+	want.Equal(t, "result", fmt.Sprint(got.Flaws, got.Citations), "[] [{1   found }]")
 }
 
 func TestManyFlawsAreCounted(t *testing.T) {

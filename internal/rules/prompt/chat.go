@@ -30,6 +30,11 @@ func Chat(sheet *Sheet, steps []record.ToolStep) []brain.ChatTurn {
 			told.Parts = []brain.Part{{Text: sentBack(step.Flaws)}}
 		}
 		for _, use := range step.Uses {
+			if step.Prompted && sheet.Layout.Space == 0 { // a model that takes no tools takes no calls of one
+				asked.Parts = []brain.Part{{Text: use.Arguments}}
+				told.Parts = []brain.Part{{Text: words.Paragraphs(promptedNote, CutResult(sheet.Result(use), sheet.Layout.ResultCap))}}
+				continue
+			}
 			asked.ToolCalls = append(asked.ToolCalls, brain.ToolCall{ID: use.ID, Name: use.Name, Arguments: use.Arguments})
 			told.ToolResults = append(told.ToolResults, brain.ToolResult{ID: use.ID, Text: CutResult(sheet.Result(use), sheet.Layout.ResultCap), Failed: use.Failed})
 		}

@@ -64,6 +64,9 @@ const (
 // Compose makes the sheet of one call, or gives a *TooLong. After a tool step it makes the same sheet
 // as long as the steps fit beside it, since providers bind a model's reasoning to all before it.
 func Compose(log Log, in Input) (*Sheet, error) {
+	if in.Instructions.forQuery.Any() { // it stands apart from the turn's other calls
+		in.Turn.Work.Layout, in.Turn.Work.Steps = nil, nil
+	}
 	work, closing := in.Turn.Work, in.Instructions.closing
 	space := in.Speaker.Size.Most() - in.Instructions.tokens() - in.ToolTokens // it shrinks if the crow or its model is changed
 	if last := work.Layout; last != nil && last.Space <= space && StepTokens(work.Steps, last.ResultCap) <= last.StepRoom {
@@ -82,7 +85,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
-	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addList, c.addPassages, c.addHistory} {
+	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addList, c.addTables, c.addPassages, c.addHistory, c.addTables} {
 		if err := add(); err != nil {
 			return nil, err
 		}
@@ -135,15 +138,21 @@ func (c *composer) addRequired() error {
 	for _, entry := range c.entries {
 		need += c.bodyTokens(entry)
 	}
+	var required []*record.Entry
 	if root := c.Thread.Root(); len(c.Layout.Judged) > 0 || c.Turn.Purpose == record.ToPlan {
 		optional = append(optional, root)
 	} else {
-		need += c.requestFileTokens()
+		need, required = need+c.requestFileTokens(), append(required, root)
 	}
 	for _, seq := range slices.Concat(c.Layout.Thread[min(1, len(c.Layout.Thread)):], c.Layout.Steers) {
-		need += c.entries[seq].FileTokens
+		need, required = need+c.entries[seq].FileTokens, append(required, c.entries[seq])
 	}
 	room := c.Speaker.Size.Most()
+	saved, err := c.shrinkTables(need+min(StepTokens(c.Turn.Work.Steps, 0), room/2)-room, required)
+	if err != nil {
+		return err
+	}
+	need -= saved
 	c.Layout.ResultCap = resultCap(c.Turn.Work, (room-need)*2/3)
 	need += StepTokens(c.Turn.Work.Steps, c.Layout.ResultCap)
 	need -= c.abridge(need - room)

@@ -43,6 +43,8 @@ func (*nest) Recall(string, int64) ([]record.Entry, error) { return nil, nil }
 
 func (*nest) Paths(int64) ([]string, int64, error) { return nil, 0, nil }
 
+func (*nest) Tables(record.TableLayout) (record.TablesTold, error) { return record.TablesTold{}, nil }
+
 func (*nest) Places(int64) ([]string, error) { return nil, nil }
 
 func (n *nest) Entries(seqs ...int64) ([]record.Entry, error) {

@@ -35,12 +35,15 @@ func (s *Sheet) ForInspection() inspect.Turn {
 	if len(turn.Sources) == 0 {
 		return turn
 	}
-	turn.Person = []string{s.Layout.Closing}
+	turn.Person, turn.Request, turn.Counts = []string{s.Layout.Closing}, []string{s.Layout.Closing, s.Layout.Item}, s.tables.Rows
 	for entry := range s.all() {
 		// A review quotes the draft that it is about, and a verdict the answers.
 		judged := slices.Contains(s.Layout.Judged, entry.Seq) || s.reviews && entry.Step == s.Layout.Step
 		if !entry.ByCrow() || entry.Kind == record.Request || judged {
 			turn.Person = append(turn.Person, entry.Body)
+		}
+		if (!entry.ByCrow() || entry.Kind == record.Request) && slices.Contains(slices.Concat(s.Layout.Thread, s.Layout.Steers), entry.Seq) {
+			turn.Request = append(turn.Request, entry.Body)
 		}
 		for _, file := range s.files[entry.Seq] {
 			turn.Material = append(turn.Material, file.Text)

@@ -20,6 +20,7 @@ type Instructions struct {
 	judged   []*record.Entry // answers to show under letters; a judge gets no history
 	nameless bool            // other crows are not named
 	closing  string
+	forQuery record.TableLayout // the tables of a call that asks for a query alone
 }
 
 // Preface is the part of a prompt that holds no message. Calls share it, and the store keeps it once.

@@ -45,6 +45,7 @@ func (s *Sheet) chooseSuffix() {
 		note(outline)
 	}
 	note(s.lists[s.Layout.Listing].text)
+	note(s.tables.Text)
 	note(s.Layout.Item)
 	note(s.Layout.Closing)
 	for entry := range s.all() {

@@ -39,6 +39,9 @@ func (c *composer) addList() error {
 	frame := Tokens(listedInPart) + stubTokens
 	room := min(c.Speaker.Size.Context/listShare, c.spare()/4) >> c.Turn.Work.Overflows
 	all, newest, err := c.log.Paths(0)
+	if slices.ContainsFunc(all, record.IsTable) {
+		c.Layout.Tables.Below = newest + 1
+	}
 	if c.Layout.Listing = (record.Listing{Count: len(all), Newest: newest}); err != nil || len(all) == 0 || room <= 0 || frame+room > c.spare() {
 		return err
 	}
@@ -98,6 +101,7 @@ func (c *composer) takeNamed() (whole []record.Passage, unfit []record.Document,
 		switch {
 		case err != nil:
 			return nil, nil, err
+		case cost > room && record.IsTable(doc.Path) && c.Layout.Tables.Tokens > 0: // a query reaches all of it
 		case cost > room && doc.Passages > 0:
 			unfit, c.Layout.Named.Unfit = append(unfit, doc), c.Layout.Named.Unfit+1
 		default:

@@ -163,7 +163,9 @@ func (s *Sheet) labelPassages(sources record.Sources, suffix string) string {
 		attributes, text := fmt.Sprintf(` number="[%d]"`, source.N), deletedNote
 		if p, exists := s.passages[source.Passage]; exists {
 			attributes += ` path="` + html.EscapeString(p.Path) + `" at="` + html.EscapeString(p.At) + `"`
-			text = p.Text
+			if text = p.Text; s.isSample(source) {
+				attributes += sampleAttribute
+			}
 		}
 		texts[i] = tagged("passage"+suffix, attributes, text)
 	}
@@ -242,7 +244,7 @@ func FitOutput(use *record.ToolUse, out record.ToolOutput, work record.Work, siz
 			numbered = append(numbered, source)
 		}
 		use.Sources, use.SourceTokens = append(use.Sources, source), use.SourceTokens+cost
-		if p.Name().IsOutside() {
+		if use.Query = out.Query; p.Name().IsOutside() && out.Query == nil {
 			use.Outside = append(use.Outside, p)
 		}
 	}

@@ -45,6 +45,7 @@ func (s *Sheet) Pieces() []Piece {
 		c[len(c)-1].Stable = true
 	}
 	s.recall(&c)
+	s.showTables(&c)
 	s.showPassages(&c)
 	for _, seq := range s.Layout.Quoted {
 		s.speak(&c, s.entries[seq])
@@ -163,12 +164,18 @@ func (s *Sheet) showFiles(c *chat, entry *record.Entry) {
 	}
 	if slices.Contains(s.Layout.NoFiles, entry.Seq) {
 		for _, file := range entry.Attachments {
-			c.tell(fmt.Sprintf(noFileNote, file.Name))
+			note := noFileNote
+			if s.isToldOf(entry.Seq, file.Name) {
+				note = tableFileNote
+			}
+			c.tell(fmt.Sprintf(note, file.Name))
 		}
 		return
 	}
 	for _, file := range s.files[entry.Seq] {
 		switch {
+		case s.isToldOf(entry.Seq, file.Name):
+			c.tell(fmt.Sprintf(tableFileNote, file.Name))
 		case !file.IsImage():
 			c.tell(s.tagged("attachment", ` name="`+html.EscapeString(file.Name)+`"`, file.Text))
 		case file.Picture == nil:

@@ -32,6 +32,8 @@ type Log interface {
 	Paths(upTo int64) (paths []string, newest int64, err error)
 	// Places gives the At of each passage of a document's version, or none if that is gone.
 	Places(version int64) ([]string, error)
+	// Tables tells of those of some tables that still exist.
+	Tables(record.TableLayout) (record.TablesTold, error)
 }
 
 // Sheet is all that goes into a prompt. A call and its trace write out the same sheet, which is how
@@ -50,7 +52,8 @@ type Sheet struct {
 	passages map[record.PassageName]record.Passage
 	lists    map[record.Listing]list
 	outlines []string // of Layout.Named.Outlined
-	suffix   string   // that its tags end in; see chooseSuffix
+	tables   record.TablesTold
+	suffix   string // that its tags end in; see chooseSuffix
 }
 
 func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {
@@ -118,8 +121,13 @@ func (s *Sheet) finish(log Log) error {
 			return err
 		}
 		s.files[entry.Seq], _ = s.filesShown(entry, files)
+		for i, file := range s.files[entry.Seq] {
+			if s.isToldOf(entry.Seq, file.Name) {
+				s.files[entry.Seq][i].Text = ""
+			}
+		}
 	}
-	for _, read := range []func(Log) error{s.readPassages, s.readLists, s.readOutlines} {
+	for _, read := range []func(Log) error{s.readPassages, s.readLists, s.readOutlines, s.readTables} {
 		if err := read(log); err != nil {
 			return err
 		}

@@ -172,6 +172,21 @@ const (
 	someHeadingsNote = "(Some of its %d headings:)"
 )
 
+// Notes on tables.
+const (
+	tablesNote      = "(Tables. Rows shown of one are only a sample: never add them up or guess. A count, sum, mean or largest value needs a query.)"
+	tableFileNote   = "(The attachment %q is too long to show. It is among the tables.)"
+	sampleAttribute = ` is="a sample of rows"`
+	promptedNote    = "(Your query was run:)"
+
+	querySystem  = "You write SQLite queries on the tables that you are shown."
+	queryClosing = `Write one SQLite SELECT whose result answers the last message. Spell tables, columns and values exactly as shown. Use GROUP BY for "each" or "per", and ORDER BY with LIMIT 1 for "which". There are also median(x), stddev(x) and corr(x, y).
+Reply with only {"sql": "SELECT ..."}, or with {"sql": ""} if the message is not about the tables.`
+
+	// FailedQueryResult follows the error of a query that a crow was asked for.
+	FailedQueryResult = "Correct the query and run it, or say that you could not work the answer out. Never guess a figure."
+)
+
 // What a model is told in place of a tool's result.
 const (
 	DeniedResult      = "The owner did not allow this call. Do not try it again; answer without it."

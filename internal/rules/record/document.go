@@ -34,8 +34,9 @@ type Passage struct {
 	Path    string `json:"path"`
 	At      string `json:"at"` // what a person would look up, such as "page 3"
 	Text    string `json:"text"`
-	Version int64  `json:"version"` // of its document
-	N       int    `json:"n"`       // its place there, from 1
+	Version int64  `json:"version"`         // of its document
+	N       int    `json:"n"`               // its place there, from 1
+	Query   string `json:"query,omitempty"` // where it is the result of one
 }
 
 // Name gives the passage's name.

@@ -24,8 +24,9 @@ type Layout struct {
 	Carried     Sources `json:"carried,omitempty"`      // not shown, but cited by messages that are
 	ItemSources Sources `json:"item_sources,omitempty"` // what the marks in Item stand for
 
-	Listing Listing `json:"listing,omitzero"` // of the nest's documents
-	Named   Named   `json:"named,omitzero"`
+	Listing Listing     `json:"listing,omitzero"` // of the nest's documents
+	Named   Named       `json:"named,omitzero"`
+	Tables  TableLayout `json:"tables,omitzero"`
 
 	Step      string  `json:"step,omitempty"`       // of a workflow
 	Item      string  `json:"item,omitempty"`       // of a list, which is all that the turn sees of it

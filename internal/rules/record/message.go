@@ -83,6 +83,7 @@ type Attachment struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
 	Size int    `json:"size"`
+	Alt  string `json:"alt,omitempty"` // what a chart shows, in words
 }
 
 // Votes is one row of a vote's count.
@@ -183,7 +184,7 @@ func SeqOf(room int64, id string) int64 {
 func (e *Entry) ByCrow() bool { return e.Root != e.Seq && e.Confirmation == "" }
 
 // IsImage reports whether a model sees the file, and does not read it.
-func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") }
+func (a Attachment) IsImage() bool { return strings.HasPrefix(a.Type, "image/") && a.Type != ChartType }
 
 // Blank makes the entry an erased one. It keeps only what places it in the log and in its thread, so
 // a field that is not listed here is erased.

@@ -12,6 +12,7 @@ type Citation struct {
 	Path  string `json:"path"` // of a document, or a page's address
 	At    string `json:"at"`
 	Quote string `json:"quote,omitempty"` // found, abridged or missing, where a sentence that cites it quotes
+	Query string `json:"query,omitempty"` // where it is the result of one, on the table at Path
 }
 
 // What a Citation says of its quotation.
@@ -51,7 +52,7 @@ func (s Sources) Next() int {
 // Outside names a passage that no document of the nest has, such as a web page's, by its content.
 // Such a name has a negative version.
 func Outside(p Passage) Passage {
-	sum := sha256.Sum256([]byte(p.Path + "\n" + p.At + "\n" + p.Text))
+	sum := sha256.Sum256([]byte(p.Path + "\n" + p.At + "\n" + p.Text + p.Query))
 	p.Version = -1 - int64(binary.BigEndian.Uint64(sum[:])>>12)
 	return p
 }

@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+// FlawFigure is the kind of flaw of a figure that is in none of its sentence's results.
+const FlawFigure = "figure"
+
+// ChartType is the type of a chart. Only code makes such a file: an SVG file that comes from anybody is text.
+const ChartType = "image/svg+xml"
+
 // IsTable reports whether a file of this name holds tables.
 func IsTable(name string) bool {
 	return slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(path.Ext(name)))
@@ -30,4 +36,35 @@ type Query struct {
 	SQL    string      `json:"sql"`
 	Tables Tables      `json:"tables"`
 	Result PassageName `json:"result"` // as Outside names it, by its content
+}
+
+// TableLayout says what a prompt had of its turn's tables.
+type TableLayout struct {
+	Tables
+
+	First  []int64 `json:"first,omitempty"`  // the versions of the documents that were told of first
+	Tokens int     `json:"tokens,omitempty"` // that telling of them may take
+	Only   []int64 `json:"only,omitempty"`   // the messages whose tables were only told of, and not shown as text
+}
+
+// Any reports whether the turn has a table.
+func (t Tables) Any() bool { return len(t.Attached) > 0 || t.Below > 0 }
+
+// TablesTold is what a crow is told of its tables.
+type TablesTold struct {
+	Text    string
+	Columns []string // of the tables in it
+	Rows    []int    // how many each has
+}
+
+// Queries gives the queries that the thread's tools have run.
+func (t Thread) Queries() (all []Query) {
+	for _, turn := range t.Turns {
+		for use := range Uses(turn.Work.Steps) {
+			if use.Query != nil {
+				all = append(all, *use.Query)
+			}
+		}
+	}
+	return all
 }

@@ -40,4 +40,6 @@ type ToolOutput struct {
 	// The nest's documents, by reference. Only built-in tools give these.
 	Listing Listing
 	Finds   []Find
+	Query   *Query // whose result is its one passage
+	Made    []File // by code, so they are attached as they are
 }

@@ -7,14 +7,15 @@ import (
 
 // Work is what a turn resumes from after a crash. It is empty for a plain turn.
 type Work struct {
-	Failures     int        `json:"failures,omitempty"`  // failed calls since the last good one
-	Overflows    int        `json:"overflows,omitempty"` // each halves the history
-	NoImages     bool       `json:"blind,omitempty"`     // the model turned down images
-	NoTools      bool       `json:"no_tools,omitempty"`  // the model turned down tools
-	NoHeader     bool       `json:"mute,omitempty"`      // a reply was empty, so it is not asked for a header
-	OnlyReasoned bool       `json:"brooded,omitempty"`   // a reply was all reasoning, up to its limit
-	PlanFault    string     `json:"unsound,omitempty"`   // why a plan went back to Quill
-	Steps        []ToolStep `json:"steps,omitempty"`
+	Failures      int        `json:"failures,omitempty"`        // failed calls since the last good one
+	Overflows     int        `json:"overflows,omitempty"`       // each halves the history
+	NoImages      bool       `json:"blind,omitempty"`           // the model turned down images
+	NoTools       bool       `json:"no_tools,omitempty"`        // the model turned down tools
+	NoHeader      bool       `json:"mute,omitempty"`            // a reply was empty, so it is not asked for a header
+	OnlyReasoned  bool       `json:"brooded,omitempty"`         // a reply was all reasoning, up to its limit
+	PlanFault     string     `json:"unsound,omitempty"`         // why a plan went back to Quill
+	AskedForQuery bool       `json:"asked_for_query,omitempty"` // which happens once
+	Steps         []ToolStep `json:"steps,omitempty"`
 	// Layout is of the call that made the newest step. Later calls only append to it while they can.
 	Layout   *Layout   `json:"layout,omitempty"`
 	Rankings []Ranking `json:"rankings,omitempty"`
@@ -50,6 +51,8 @@ type ToolStep struct {
 	Opaque json.RawMessage `json:"opaque,omitempty"`
 	Uses   []ToolUse       `json:"uses"`
 	Flaws  []Flaw          `json:"flaws,omitempty"`
+	// Prompted says that its one call is a query which the crow was asked for.
+	Prompted bool `json:"prompted,omitempty"`
 }
 
 // UseState is where a tool call stands.
@@ -81,6 +84,7 @@ type ToolUse struct {
 	Outside      []Passage `json:"outside,omitempty"`
 	Listing      Listing   `json:"listing,omitzero"`
 	Finds        []Find    `json:"finds,omitempty"`
+	Query        *Query    `json:"query,omitempty"`         // whose result is its source
 	SourceTokens int       `json:"source_tokens,omitempty"` // what they weigh in a prompt
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"crows.example/crows/internal/nest/library"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/tools/grant"
 )
@@ -13,6 +14,7 @@ import (
 type Situation struct {
 	Documents bool // its nest has some
 	Files     bool // its prompt shows one
+	Tables    bool // its turn has one
 	// Attaches says that files which it saves would reach the person who asked, as its own answer's.
 	Attaches bool
 }
@@ -21,7 +23,8 @@ type Situation struct {
 func Unasked(in Situation) (servers []string) {
 	for name, offered := range map[string]bool{
 		"documents": in.Documents,
-		"files":     in.Attaches && (in.Documents || in.Files),
+		"tables":    in.Tables,
+		"files":     in.Attaches && (in.Documents || in.Files || in.Tables),
 	} {
 		if offered {
 			servers = append(servers, name)
@@ -32,7 +35,7 @@ func Unasked(in Situation) (servers []string) {
 
 // Servers gives the tool servers that every flock has, for a turn in a room. None needs an approval,
 // since they reach only what the room's people can.
-func Servers(lib *library.Library, room *record.Room, person string) map[string]grant.Server {
+func Servers(lib *library.Library, room *record.Room, person string, seen record.Tables) map[string]grant.Server {
 	documents := func(ctx context.Context) library.Reader { return lib.Reader(ctx, room, person).Lender() }
 	server := func(tools ...record.RunnableTool) grant.Server {
 		for i := range tools {
@@ -60,6 +63,7 @@ func Servers(lib *library.Library, room *record.Room, person string) map[string]
 				func(ctx context.Context, arguments []string) (record.ToolOutput, error) {
 					return documents(ctx).ReadDocument(arguments[0], arguments[1])
 				}, grant.Argument{Name: "path", Description: "Its path, or its file's name."}, grant.At)),
+		"tables": server(tableTools(func(ctx context.Context) (tables.Set, error) { return lib.Tables.Open(ctx, room, seen) })...),
 		"files": server(
 			grant.Simple("save_file", "Attach a text file to your answer, where a file is asked for. Saving under the same name replaces it.", saveFile,
 				grant.Argument{Name: "name", Description: "Its name, such as plan.md."}, grant.Argument{Name: "content", Description: "All of its text."})),

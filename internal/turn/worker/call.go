@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"crows.example/crows/internal/rules/brain"
@@ -33,7 +34,7 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 			return Reply{}, err
 		}
 		shown.Name = crow.Name
-		tools := w.offerTools(ctx, crow, w.situation(material.Listed, len(w.Thread.Root().Attachments) > 0))
+		tools := w.offerTools(ctx, crow, w.situation(material.Listed, len(w.Thread.Root().Attachments) > 0, w.Turn.Work.Layout != nil && w.Turn.Work.Layout.Tables.Any()))
 		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, material: w.withCited(material), tools: tools, takesTools: true, Shown: &shown})
 		again := true
 		switch {
@@ -42,6 +43,11 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 		case err != nil:
 		case len(r.ToolCalls) > 0:
 			err = w.takeStep(r)
+		case w.wantsQuery(r, shown):
+			if again, err = w.askForQuery(ctx, r, crow); again || err != nil {
+				break
+			}
+			fallthrough
 		default:
 			again, err = w.sendBack(&r, shown)
 			flawed = &r
@@ -59,6 +65,7 @@ type CallSpec struct {
 	// Instruct is called for each call, on the worker as it then stands.
 	Instruct   func(prompt.Speaker) prompt.Instructions
 	material   prompt.Material
+	schema     json.RawMessage // that its reply is to have, in place of the turn's
 	tools      toolbox
 	takesTools bool           // a reply that only calls tools is a good one
 	Shown      *reply.Preview // nil: the reply is not streamed to watchers
@@ -74,6 +81,7 @@ type Reply struct {
 	layout   record.Layout   // of the prompt that it answers
 	basis    inspect.Turn    // what it was given, and what it owes
 	found    *inspect.Result // in Body, once that has been inspected
+	sheet    *prompt.Sheet
 	stream   *reply.Stream
 	tools    toolbox  // that it was offered
 	notes    []string // on what its prompt lacked
@@ -96,7 +104,7 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 			return Reply{}, err
 		}
 		w.unsaved.shown = words.Storable(stream.Shown())
-		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
+		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), sheet: sheet, stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
 		r.basis.Fields, r.basis.File = w.owed()
 		r.Kind, r.Body = reply.Read(r.Text, spec.Crow.Name)
 		if result.Err == nil && len(r.ToolCalls) == 0 {
@@ -149,7 +157,7 @@ func (w *Worker) callOnce(ctx context.Context, spec *CallSpec, stream *reply.Str
 			return brain.Call{
 				Crow: spec.Crow.Name, Model: provider.Model, System: sheet.SystemText(), Chat: prompt.Chat(sheet, w.Turn.Work.Steps),
 				MaxTokens: provider.ReplyTokens(), FallbackTokens: provider.MaxReplyTokens,
-				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: Offered(spec.tools.tools), Schema: w.schema(),
+				Temperature: provider.Temperature, Effort: spec.Crow.Effort, Tools: Offered(spec.tools.tools), Schema: w.schema(*spec),
 				Stream: stream.Write, StreamReasoning: stream.WriteReasoning,
 			}, nil
 		},

@@ -30,11 +30,11 @@ func (w *Worker) owed() (_ fields.Fields, file string) {
 }
 
 // schema gives the structured output that the turn's calls ask for, or nil. Quill has to be free to relay.
-func (w *Worker) schema() json.RawMessage {
-	if wanted, _ := w.owed(); len(wanted) > 0 && w.Turn.Crow != record.Quill {
+func (w *Worker) schema(spec CallSpec) json.RawMessage {
+	if wanted, _ := w.owed(); spec.schema == nil && len(wanted) > 0 && w.Turn.Crow != record.Quill {
 		return wanted.Schema()
 	}
-	return nil
+	return spec.schema
 }
 
 // inspect looks for flaws in a text that was written from the reply.
@@ -66,8 +66,7 @@ func (w *Worker) sendBack(r *Reply, shown reply.Preview) (sent bool, err error) 
 		return false, nil
 	}
 	r.found = new(r.inspect(r.Body))
-	aside := w.Thread.Room.Hidden
-	if r.found.Flaws == nil || r.Truncated || w.returnsLeft() <= 0 || aside != nil && aside.Streamed && r.stream.Shown() != "" {
+	if r.found.Flaws == nil || r.Truncated || w.returnsLeft() <= 0 || w.hasStreamed(*r) {
 		return false, nil
 	}
 	r.stream.Retract()
@@ -75,6 +74,12 @@ func (w *Worker) sendBack(r *Reply, shown reply.Preview) (sent bool, err error) 
 		step := record.ToolStep{Text: words.Storable(r.Body), Flaws: r.found.Flaws}
 		work.Steps, work.Layout, work.Failures = append(work.Steps, step), &r.layout, 0
 	})
+}
+
+// hasStreamed reports whether a reply has reached a caller from whom it cannot be taken back.
+func (w *Worker) hasStreamed(r Reply) bool {
+	aside := w.Thread.Room.Hidden
+	return aside != nil && aside.Streamed && r.stream.Shown() != ""
 }
 
 func (w *Worker) returnsLeft() int {

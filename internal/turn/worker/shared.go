@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"crows.example/crows/internal/nest/library"
-	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
@@ -31,7 +30,6 @@ type Shared struct {
 	Budget   call.Budget
 	Threads  *thread.Keeper
 	Library  *library.Library
-	Tables   *tables.Keeper
 	Tools    plug.Tools // may be nil
 
 	// Ask makes one model call within the guardrails.
@@ -85,8 +83,8 @@ func (s *Shared) Persist(ctx context.Context, fn func() error) error {
 
 // ToolServers gives all that a crow of this room can be granted. Of one name, an MCP server wins
 // over the program's tools, and those over the built-in ones.
-func (s *Shared) ToolServers(room *record.Room, person string) map[string]grant.Server {
-	servers := builtin.Servers(s.Library, room, person)
+func (s *Shared) ToolServers(room *record.Room, person string, tables record.Tables) map[string]grant.Server {
+	servers := builtin.Servers(s.Library, room, person, tables)
 	for name, tools := range s.Settings().Tools {
 		servers[name] = grant.Fixed(tools...)
 	}

@@ -28,8 +28,8 @@ type toolbox struct {
 
 // situation gives what decides the tools that the turn's crow gets with no set-up. An aside's caller
 // gets no files, and a workflow's files are its steps' to name.
-func (w *Worker) situation(documents, files bool) builtin.Situation {
-	return builtin.Situation{Documents: documents, Files: files, Attaches: w.Turn.Step == "" && w.Thread.Room.Hidden == nil}
+func (w *Worker) situation(documents, files, tables bool) builtin.Situation {
+	return builtin.Situation{Documents: documents, Files: files, Tables: tables, Attaches: w.Turn.Step == "" && w.Thread.Room.Hidden == nil}
 }
 
 var errTakesNoTools = errors.New("its model takes none")
@@ -42,7 +42,11 @@ func (w *Worker) offerTools(ctx context.Context, crow record.Crow, in builtin.Si
 	case w.Turn.Work.NoTools && len(crow.Tools) > 0:
 		box.trouble = errTakesNoTools
 	case !w.Turn.Work.NoTools && len(crow.Tools)+len(unasked) > 0:
-		servers := w.ToolServers(w.Thread.Room, w.Thread.Root().Author)
+		var tables record.Tables // a tool runs on those that its call was told of
+		if last := w.Turn.Work.Layout; last != nil {
+			tables = last.Tables.Tables
+		}
+		servers := w.ToolServers(w.Thread.Room, w.Thread.Root().Author, tables)
 		unasked = slices.DeleteFunc(unasked, func(name string) bool { return !servers[name].BuiltIn })
 		box.tools, box.trouble = grant.Offer(ctx, servers, slices.Concat(crow.Tools, unasked))
 		w.outdated = w.outdated || len(crow.Tools) > 0 // starting a tool server is a wait
@@ -66,6 +70,7 @@ func (w *Worker) composeWithTools(ctx context.Context, spec *CallSpec) (*prompt.
 	}
 	sheet, err := w.compose(ctx, *spec)
 	in.Files = in.Files || err == nil && spec.takesTools && sheet.ShowsFiles()
+	in.Tables = in.Tables || err == nil && spec.takesTools && sheet.Layout.Tables.Any()
 	if len(builtin.Unasked(in)) > len(builtin.Unasked(spec.tools.in)) && spec.tools.trouble == nil { // a server that is down would be waited for again
 		sheet, err = with(in)
 	}

@@ -64,12 +64,12 @@ func (w *Worker) runTool(ctx context.Context, i int) error {
 	defer cancel()
 	out, err := tool.Run(ctx, record.ToolInput{Arguments: json.RawMessage(use.Arguments), Nest: w.Thread.Room.Account(), Crow: w.Named().Crow, Person: w.Thread.Root().Author})
 	files := w.Turn.Work.Files
-	if err == nil && len(out.Files) > 0 {
-		files, err = w.readSaved(ctx, out.Files)
+	if out = storable(out, tool.Server); err == nil && len(out.Files)+len(out.Made) > 0 {
+		files, err = w.readSaved(ctx, out)
 	}
 	switch {
 	case err == nil:
-		return w.finishUse(i, storable(out, tool.Server), nil, files)
+		return w.finishUse(i, out, nil, files)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	default:
@@ -86,7 +86,7 @@ func (w *Worker) stillGranted(ctx context.Context, id string) (*grant.Tool, erro
 	if err != nil {
 		return nil, err
 	}
-	box := w.offerTools(ctx, crow, w.situation(true, true)) // only a tool that was offered is asked for
+	box := w.offerTools(ctx, crow, w.situation(true, true, true)) // only a tool that was offered is asked for
 	if i := slices.IndexFunc(box.tools, func(t grant.Tool) bool { return t.ID == id }); i >= 0 {
 		return &box.tools[i], context.Cause(ctx)
 	}
@@ -98,7 +98,7 @@ func (w *Worker) stillGranted(ctx context.Context, id string) (*grant.Tool, erro
 func storable(out record.ToolOutput, from grant.Server) record.ToolOutput {
 	out.Text, out.Passages = words.Storable(out.Text), slices.Clone(out.Passages)
 	if !from.BuiltIn {
-		out.Listing, out.Finds = record.Listing{}, nil
+		out.Listing, out.Finds, out.Query, out.Made = record.Listing{}, nil, nil, nil
 		for i, p := range out.Passages {
 			out.Passages[i] = record.Outside(record.Passage{Path: words.Storable(p.Path), At: words.Storable(p.At), Text: words.Storable(p.Text)})
 		}
@@ -136,16 +136,16 @@ func (w *Worker) awaitApproval(ctx context.Context) error {
 }
 
 // readSaved checks a tool's files as those of a post are, together with the turn's earlier ones.
-func (w *Worker) readSaved(ctx context.Context, given map[string][]byte) ([]record.File, error) {
+func (w *Worker) readSaved(ctx context.Context, out record.ToolOutput) ([]record.File, error) {
 	var uploads []record.Upload
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		uploads = append(uploads, record.Upload{Name: name, Data: given[name]})
+	for _, name := range slices.Sorted(maps.Keys(out.Files)) {
+		uploads = append(uploads, record.Upload{Name: name, Data: out.Files[name]})
 	}
 	files, err := w.ReadFiles(plug.WithPerson(ctx, w.Thread.Root().Author), uploads)
 	if err != nil {
 		return nil, err
 	}
-	all, size := record.MergeFiles(w.Turn.Work.Files, files), 0
+	all, size := record.MergeFiles(w.Turn.Work.Files, append(files, out.Made...)), 0
 	for _, file := range all {
 		size += file.Size
 	}

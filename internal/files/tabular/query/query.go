@@ -12,6 +12,7 @@ import (
 	"math"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,6 +60,23 @@ type Result struct {
 
 // Keep bounds the rows of a result that are kept. The rest are only counted.
 type Keep struct{ Rows, Bytes int }
+
+// Of gives the rows that it keeps of some.
+func (k Keep) Of(rows [][]any) [][]any {
+	n := 0
+	for ; n < min(len(rows), k.Rows) && sizeOf(rows[n]) <= k.Bytes; n++ {
+		k.Bytes -= sizeOf(rows[n])
+	}
+	return slices.Clone(rows[:n])
+}
+
+func sizeOf(row []any) (size int) {
+	for _, value := range row {
+		text, _ := value.(string)
+		size += len(text) + 2
+	}
+	return size
+}
 
 // Run runs a query on tables, which are keyed by their names.
 func Run(ctx context.Context, sql string, tables map[string]*tabular.Table, keep Keep) (Result, error) {
@@ -207,17 +225,15 @@ func (s *session) run(sql string, keep Keep) (r Result, err error) {
 		if r.Total >= keep.Rows || keep.Bytes < 0 {
 			continue
 		}
-		row, size := make([]any, width), 0
+		row := make([]any, width)
 		for i := range row {
 			row[i] = valueOf(tls, sqlite3.Xsqlite3_column_value(tls, statement, int32(i)))
-			text, _ := row[i].(string)
-			size += len(text) + 2
 		}
 		const perValue = 32
-		if !s.take(int64(size + perValue*len(row))) {
+		if !s.take(int64(sizeOf(row) + perValue*len(row))) {
 			return Result{}, errMemory
 		}
-		if keep.Bytes -= size; keep.Bytes >= 0 {
+		if keep.Bytes -= sizeOf(row); keep.Bytes >= 0 {
 			r.Rows = append(r.Rows, row)
 		}
 	}

@@ -5,6 +5,7 @@ import { button } from "../lib/controls.js";
 import { dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { openResult } from "./grid.js";
 import { documentRoute } from "./places.js";
 
 /** @import {Passage} from "./places.js" */
@@ -16,8 +17,9 @@ const [PAGE, BEFORE] = [30, 3];
  * @param {Citation} citation
  */
 export async function openCited(message, { n }) {
-  /** @type {Passage & {parts: string[], missing?: string[], left_out?: string[], outside?: boolean}} */
+  /** @type {Passage & {parts: string[], missing?: string[], left_out?: string[], outside?: boolean, query?: string, result?: import("./grid.js").Result}} */
   const cited = await api("GET", `${messageRoute(message)}/citations/${n}`);
+  if (cited.result) return openResult(cited.path, cited.query ?? "", cited.result);
   const marked = cited.parts.map((part, i) => (i % 2 ? h("mark", null, part) : part));
   /** @type {(words: string) => HTMLElement} */
   const quoted = (words) => h("q", { dir: "auto" }, words);

@@ -12,6 +12,7 @@ import { findNest } from "../nest/nest.js";
 import { go } from "../router.js";
 import { called, session, watch } from "../session.js";
 import { findPassages, summary } from "./found.js";
+import { openTables } from "./grid.js";
 import { documentRoute } from "./places.js";
 import { openDocument } from "./reader.js";
 import { Uploads } from "./uploads.js";
@@ -101,7 +102,8 @@ function row(nest, doc, removed) {
     });
   };
   const facts = `${bytes(doc.size)} · ${count(doc.passages, "passage")} · ${called({ author: doc.added_by, created_at: doc.added_at })}, ${day(doc.added_at)}`;
-  return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], () => openDocument(nest.id, doc.path)), iconButton("erase", `Delete ${doc.path}`, remove));
+  const open = () => (/\.(csv|tsv|xlsx)$/i.test(doc.path) ? openTables : openDocument)(nest.id, doc.path);
+  return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], open), iconButton("erase", `Delete ${doc.path}`, remove));
 }
 
 /**

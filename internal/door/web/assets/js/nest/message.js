@@ -92,12 +92,13 @@ function folded(text) {
 }
 
 /**
- * @param {{name: string, type: string, size: number}} file
+ * @param {{name: string, type: string, size: number, alt?: string}} file
  * @param {string} href
  */
-function attachment({ name, type, size }, href) {
+function attachment({ name, type, size, alt }, href) {
   const download = h("a", { class: "file", href, download: name }, icon("file"), h("bdi", "clip", name), h("small", null, bytes(size)));
   if (!type.startsWith("image/")) return download;
+  if (alt) return h("figure", "chart", h("img", { src: href, alt, loading: "lazy" }), download);
   const enlarge = () => dialog("finder", name, h("img", { class: "whole", src: href, alt: name }), h("div", "files", download));
   return button("picture", h("img", { src: href, alt: name, loading: "lazy" }), enlarge);
 }

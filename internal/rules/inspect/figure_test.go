@@ -1,0 +1,42 @@
+package inspect
+
+import (
+	"strings"
+	"testing"
+
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/record"
+)
+
+func TestAFigureStandsInItsResult(t *testing.T) {
+	turn := Turn{Request: []string{"Which took more than 750?"}, Counts: []int{20000}, Sources: cite.Given{
+		1: {Path: "sales.csv", Query: "SELECT * FROM sales WHERE n > 333", Text: "Region | Sum | Share\nNorth | 1234567.891 | 0.1234\nSouth | -3778 | 45.678"},
+		2: {Path: "notes.md", Text: "Words."},
+	}}
+	for body, want := range map[string]string{
+		"North took $1,234,567.89, or 1.234.568 €, or 1 234 567,9 [1].":               "",
+		"It took 1.2 million, 1,2 Mio., 1235k or 123万 [1].":                           "",
+		"That is 12%, or 12.3 percent; South fell by 3,778, about 3,800, or 46% [1].": "",
+		"Of 20,000 rows, 7 passed 750 and 333 in Q3 2025 [1].":                        "",
+		"On 2026-03-25, March 25, 25 March and the 25th at 14:30 [1].":                "",
+		"11. North [1]\n12. South [1]":                                                "",
+		"It took 999 [1][2]. It took 998. See `997` [1].":                             "",
+		"North took 1,234,576.89 [1].":                                                "1,234,576.89",
+		"It took 1.3 million, 13% or 5% [1].":                                         "1.3 million 13% 5%",
+		"South took 45,678 [1].":                                                      "",
+		"South took 3,000 or $2025 [1].":                                              "3,000 2025",
+		"Sums [1]:\n\n| n | Sum |\n|---|---|\n| 11 | 3,778 |\n| 12 | 4,100 |":         "4,100",
+		"| Region | Sum |\n|---|---|\n| South | 3,779 |\n\nSource: [1]":               "3,779",
+		"| Region | Sum |\n|---|---|\n| 4100 | South [1] |":                           "4100",
+	} {
+		var got []string
+		for _, flaw := range Reply(body, turn).Flaws {
+			if figure, _, _ := strings.Cut(strings.TrimPrefix(flaw.Detail, "The figure "), " is not"); flaw.Kind == record.FlawFigure {
+				got = append(got, figure)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q has the flawed figures %q; want %q", body, got, want)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"crows.example/crows/internal/rules/fields"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/reply"
+	"crows.example/crows/internal/rules/stall"
+	"crows.example/crows/internal/rules/words"
+)
+
+var queryFields = fields.Fields{{Name: "sql", Spec: `"text"`}}
+
+// wantsQuery reports whether a reply should have come from a query, and can still be taken back.
+func (w *Worker) wantsQuery(r Reply, shown reply.Preview) bool {
+	for use := range record.Uses(w.Turn.Work.Steps) {
+		if strings.HasPrefix(use.Tool, "tables/") {
+			return false
+		}
+	}
+	if _, relays := reply.Relays(r.Body); relays && shown.Relays || r.Kind == record.Claim && shown.HideClaim || w.hasStreamed(r) {
+		return false
+	}
+	if w.Turn.Work.AskedForQuery || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
+		return false
+	}
+	return r.sheet.WantsQuery(r.Body, w.Thread.Root().Body, w.Request().Body)
+}
+
+// askForQuery makes up for a small model, which calls no tool of its own accord: it asks the crow for a
+// query alone, and stores that with its result as a tool step. If the crow gives none, its reply stands.
+func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ran bool, err error) {
+	if err := w.save(func(work *record.Work) { work.AskedForQuery, work.Failures = true, 0 }); err != nil {
+		return false, err
+	}
+	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables) }})
+	if _, stalled := errors.AsType[*stall.Error](err); stalled {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	var given struct{ SQL string }
+	arguments := queryFields.Read(asked.Body).Data
+	if found := json.Unmarshal(arguments, &given) == nil; !found || words.Blank(given.SQL) {
+		return false, nil
+	}
+	r.stream.Retract()
+	use := record.ToolUse{ID: fmt.Sprintf("call_%d_0", len(w.Turn.Work.Steps)), Name: "query_tables", Tool: "tables/query_tables", Arguments: words.Storable(string(arguments)), State: record.Done}
+	w.report(record.TurnTool, use.Tool)
+	set, err := w.Library.Tables.Open(ctx, w.Thread.Room, r.layout.Tables.Tables)
+	if err != nil {
+		return false, err
+	}
+	out, failure := set.Source(ctx, given.SQL)
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	if use.Failed = failure != nil; use.Failed {
+		out.Text = words.Paragraphs(failure.Error(), prompt.FailedQueryResult)
+	}
+	return true, w.save(func(work *record.Work) {
+		step := record.ToolStep{Uses: []record.ToolUse{use}, Prompted: true}
+		work.Steps, work.Layout, work.Failures = append(work.Steps, step), new(r.sheet.WithoutSamples()), 0
+		prompt.FitOutput(&work.LastUses()[0], out, *work, w.Settings().SizeFor(crow))
+	})
+}

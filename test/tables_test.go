@@ -1,0 +1,154 @@
+package test
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/files/write"
+	"crows.example/crows/internal/rules/brain"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/testkit/want"
+)
+
+// sales has 3,000 rows, of which North's add up to 2250000.
+func sales() string {
+	var text strings.Builder
+	text.WriteString("Region,Amount,Clerk\n")
+	for i := 1; i <= 3000; i++ {
+		fmt.Fprintf(&text, "%s,%d,zqclerkqz\n", []string{"South", "North"}[i%2], i)
+	}
+	return text.String()
+}
+
+const north = "SELECT sum(Amount), min(Clerk) FROM sales WHERE Region = 'North'"
+
+func salesRig(t testing.TB) *rig {
+	r := newRig(t, "Hugin", smallContext)
+	must(r.addDocument("books/sales.csv", sales()))
+	return r
+}
+
+func (r *rig) query(sql string) string {
+	result, err := r.View().Tables.Query(r.ctx, "n", sql)
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprint(result.Rows)
+}
+
+func TestAPersonQueriesTheDocumentsAsTheyAreNow(t *testing.T) {
+	r := salesRig(t)
+	equal(t, "sum", r.query(north), "[[2250000 zqclerkqz]]")
+	want.Holds(t, r.query(`SELECT "Amuont" FROM Sales`), "no such column", "Region, Amount, Clerk")
+	want.Holds(t, r.query("SELECT * FROM messages"), "no such table: messages. The tables are: sales")
+	result := must(r.View().Tables.Query(r.ctx, "n", "SELECT * FROM sales"))
+	equal(t, "rows", fmt.Sprint(len(result.Rows), result.Total), "200 3000")
+
+	book := must(write.File("b.xlsx", write.Content{Text: "## Heads\n\n|Region|Head|\n|-|-|\n|North|Ada|\n\n## Old ones\n\n|a|b|\n|-|-|\n|x|1|\n"}))
+	must(r.addDocument("2026 Staff.xlsx", string(book.Data)))
+	equal(t, "join", r.query("SELECT Head, count(*) FROM sales JOIN t_2026_staff_heads USING (Region), t_2026_staff_old_ones"), "[[Ada 1500]]")
+
+	must(r.addDocument("books/sales.csv", "Region,Amount,Clerk\nNorth,7,b\nSouth,8,c\n"))
+	equal(t, "replaced", r.query(north), "[[7 b]]")
+	r.nest("other", "Hugin")
+	equal(t, "another nest's", codeOf(r.View().Tables.Query(r.ctx, "other", north)), crows.CodeInvalid)
+	equal(t, "a stranger's", codeOf(r.person("Ada").View().Tables.Query(r.ctx, "other", north)), crows.CodeNotFound)
+}
+
+func TestAResultIsCitedAndGoesWithItsTable(t *testing.T) {
+	attached := []crows.Upload{{Name: "sales.csv", Data: []byte(sales())}}
+	for name, files := range map[string][]crows.Upload{"books/sales.csv": nil, "sales.csv": attached} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "Hugin", smallContext)
+			first := r.send(crows.Post{Body: "Here.", Kind: crows.Say, Attachments: files})
+			if files == nil {
+				must(r.addDocument(name, sales()))
+			}
+			r.brain.script("Hugin", calling("query_tables", "sql", north), "It took 2,520,000 [1].", "It took 2.25 million [1].")
+			answer := lastReply(r.ask("@Hugin how did it go?"))
+			want.Holds(t, r.brain.heard()[0].prompt, "Table sales ("+name+") has 3000 rows.", "Region text ('North', 'South'), Amount integer", "North | 1 | zqclerkqz")
+			want.Holds(t, r.brain.last().prompt, "2250000 | zqclerkqz", "The figure 2,520,000 is not in [1]")
+			equal(t, "citations", fmt.Sprint(answer.Citations, answer.Flaws), fmt.Sprint([]record.Citation{{N: 1, Path: name, At: "query", Query: north}}, " []"))
+
+			r.restart()
+			equal(t, "rows", fmt.Sprint(must(r.View().Reports.Cited(r.ctx, "n", answer.ID, 1)).Result.Rows), "[[2250000 zqclerkqz]]")
+			want.Holds(t, r.traceOf(answer), "2250000 | zqclerkqz")
+			if files == nil {
+				check(r.View().Library.DeleteDocument(r.ctx, "n", name))
+			} else {
+				must(r.View().Threads.Erase(r.ctx, "n", first.ID))
+			}
+			lacks(t, r.traceOf(answer), "2250000", "zqclerkqz")
+			equal(t, "the citation", codeOf(r.View().Reports.Cited(r.ctx, "n", answer.ID, 1)), crows.CodeNotFound)
+			equal(t, "kept in the store's files", r.keeps("2250000 | "), false)
+		})
+	}
+}
+
+func TestAnAttachedTableThatDoesNotFitIsNoStall(t *testing.T) {
+	r := newRig(t, "Hugin", smallContext)
+	r.brain.script("Quill", relayToHugin)
+	chart := calling("draw_chart", "sql", "SELECT Region, sum(Amount) AS Sum FROM sales GROUP BY 1", "kind", "bar", "title", "By region")
+	r.brain.script("Hugin", chart, calling("save_query", "sql", "SELECT *, '=1+1' FROM sales", "name", "../all.csv"), "North took 2250000 [1].")
+	answer := lastReply(r.run(crows.Post{Body: "Look at this.", Attachments: []crows.Upload{{Name: "sales.csv", Data: []byte(sales())}}}))
+	want.Holds(t, r.brain.last().prompt, "It is among the tables", "has 3000 rows")
+	equal(t, "flaws and citations", fmt.Sprint(answer.Flaws, len(answer.Citations)), "[] 1")
+	equal(t, "the chart", answer.Attachments[0].Name+": "+answer.Attachments[0].Alt, "By-region.svg: By region: a bar chart, with Region across. Sum: 2250000 at North; 2251500 at South.")
+	file, data, err := r.View().Log.OpenAttachment(r.ctx, "n", answer.ID, 1)
+	check(err)
+	saved := string(must(io.ReadAll(data)))
+	equal(t, "saved", fmt.Sprint(file.Name, " ", strings.Count(saved, "\n")), "all.csv 3001")
+	lacks(t, saved, ",=1+1")
+}
+
+func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
+	query, noTools := `{"sql": "`+north+`"}`, &crows.Fault{Kind: brain.FaultNoTools, Message: "it takes no tools"}
+	for name, c := range map[string]struct {
+		post   crows.Post
+		script []any
+		want   string
+	}{
+		"an invented figure": {crows.Post{Body: "@Hugin how did North do?"}, []any{"It took 1,653.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"a named column":     {crows.Post{Body: "@Hugin the amount for North?"}, []any{"I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"without tools":      {crows.Post{Body: "@Hugin the amount for North?"}, []any{noTools, "I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"an empty query":     {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", `{"sql": ""}`}, "About 220 degrees."},
+		"a failed call":      {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", &crows.Fault{Kind: brain.FaultFinal}}, "About 220 degrees."},
+		"a failed query":     {crows.Post{Body: "@Hugin the amount?"}, []any{"55.", `{"sql": "SELECT x"}`, "I could not."}, "I could not."},
+		"no new figure":      {crows.Post{Body: "@Hugin is 220 a lot?"}, []any{"220 is less than its 3,000 rows."}, "220 is less than its 3,000 rows."},
+		"a lens":             {conspiracy("@Hugin @Munin the amount?"), []any{"It took 1,653."}, "It took 1,653."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "Hugin", "Munin", smallContext)
+			must(r.addDocument("sales.csv", sales()))
+			r.brain.script("Hugin", c.script...)
+			r.brain.script("Munin", c.want)
+			answer, calls := lastReply(r.run(c.post)), r.brain.heard("Hugin")
+			equal(t, "answer, flaws and calls", fmt.Sprint(answer.Body, answer.Flaws, len(calls)), fmt.Sprint(c.want, "[] ", len(c.script)))
+			if !strings.Contains(c.want, "[1]") {
+				return
+			}
+			asked, last := calls[len(calls)-2], calls[len(calls)-1]
+			want.Holds(t, calls[0].prompt, "a sample of rows")
+			want.Holds(t, asked.prompt+string(asked.Schema), "Table sales", c.post.Body, `"required":["sql"]`)
+			lacks(t, asked.prompt+last.prompt+offered(asked), "a sample of rows", "query_tables")
+			equal(t, "the query", answer.Citations[0].Query, north)
+			equal(t, "calls a tool", last.Chat[1].ToolCalls != nil, name != "without tools")
+		})
+	}
+}
+
+func TestTheTablesThatBearOnARequestAreToldOfFirst(t *testing.T) {
+	r := salesRig(t)
+	for i := range 40 {
+		must(r.addDocument(fmt.Sprintf("a/stock-%d.csv", i), "Item,Count\nflour,3\nsalt,4\n"))
+	}
+	r.brain.script("Hugin", "Well.")
+	for _, request := range []string{"@Hugin look at sales.csv", "@Hugin who is zqclerkqz?"} {
+		answer := r.askFresh(request)
+		want.Holds(t, r.brain.last().prompt, "name=\"tables\">\nTable sales ", "More tables")
+		equal(t, "notes", len(answer.Notes), 0)
+	}
+}
