@@ -61,7 +61,7 @@ func TestAPersonQueriesTheDocumentsAsTheyAreNow(t *testing.T) {
 func TestAResultIsCitedAndGoesWithItsTable(t *testing.T) {
 	attached := []crows.Upload{{Name: "sales.csv", Data: []byte(sales())}}
 	for name, files := range map[string][]crows.Upload{"books/sales.csv": nil, "sales.csv": attached} {
-		t.Run(name, func(t *testing.T) {
+		bubble(t, name, func(t *testing.T) {
 			r := newRig(t, "Hugin", smallContext)
 			first := r.send(crows.Post{Body: "Here.", Kind: crows.Say, Attachments: files})
 			if files == nil {
@@ -131,7 +131,7 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 				return
 			}
 			asked, last := calls[len(calls)-2], calls[len(calls)-1]
-			want.Holds(t, calls[0].prompt, "a sample of rows")
+			equal(t, "found rows", strings.Contains(calls[0].prompt, "a sample of rows"), strings.Contains(c.post.Body, "amount"))
 			want.Holds(t, asked.prompt+string(asked.Schema), "Table sales", c.post.Body, `"required":["sql"]`)
 			lacks(t, asked.prompt+last.prompt+offered(asked), "a sample of rows", "query_tables")
 			equal(t, "the query", answer.Citations[0].Query, north)

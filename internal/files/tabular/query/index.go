@@ -90,21 +90,32 @@ func (s *session) index(key indexKey, rows int) *index {
 	return x
 }
 
-// find gives the rows of a loose index that may equal a value of SQLite's.
-func (x *index) find(sought any) []int32 {
-	var v value
+// looseOf gives a value of SQLite's as a loose index has it. NULL equals nothing.
+func looseOf(sought any) value {
 	switch sought := sought.(type) {
-	case nil:
-		return nil
 	case int64:
-		v.number = float64(sought)
+		return value{number: float64(sought)}
 	case float64:
-		v.number = sought
+		return value{number: sought}
 	case string:
-		v = looseValue(sought)
+		return looseValue(sought)
 	}
+	return value{number: math.NaN()}
+}
+
+func (x *index) find(v value) []int32 {
 	if group, known := x.groups[v]; known {
 		return x.rows[x.spans[group].from:x.spans[group].to]
 	}
 	return nil
+}
+
+// scan gives the rows that an index would find.
+func (k indexKey) scan(v value, rows int) (found []int32) {
+	for row := range rows {
+		if v.text != "" && !k.column.IsNumeric() && k.column.Text(row) == v.text || v.text == "" && k.valueAt(row) == v {
+			found = append(found, int32(row))
+		}
+	}
+	return found
 }

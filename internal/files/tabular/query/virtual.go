@@ -125,16 +125,17 @@ func start(tls *libc.TLS, p uintptr, planned int32, _ uintptr, _ int32, argument
 	if planned == 0 {
 		return sqlite3.SQLITE_OK
 	}
-	col := c.table.Columns[max(planned, -planned)-1]
-	if c.lookups++; planned > 0 && c.lookups == 1 && s.indexes[indexKey{col, true}] == nil {
-		return sqlite3.SQLITE_OK // one look is quicker without an index
+	key := indexKey{c.table.Columns[max(planned, -planned)-1], planned > 0}
+	var sought value
+	if key.loose {
+		sought = looseOf(valueOf(tls, *at[uintptr](arguments)))
 	}
-	x := s.index(indexKey{col, planned > 0}, c.table.Rows)
-	if x == nil {
+	if c.lookups++; key.loose && c.lookups == 1 && s.indexes[key] == nil && s.take(8*int64(c.end)) {
+		c.rows = key.scan(sought, c.end) // one look is quicker without an index
+	} else if x := s.index(key, c.end); x == nil {
 		return sqlite3.SQLITE_NOMEM
-	}
-	if c.rows = x.rows; planned > 0 {
-		c.rows = x.find(valueOf(tls, *at[uintptr](arguments)))
+	} else if c.rows = x.rows; key.loose {
+		c.rows = x.find(sought)
 	}
 	c.end = len(c.rows)
 	return sqlite3.SQLITE_OK
