@@ -133,7 +133,7 @@ func TestARowIsFoundAmongOtherNumbers(t *testing.T) {
 		must(r.addDocument("tickets.csv", table))
 		r.brain.script("Hugin", "That one.")
 		r.askFresh("@Hugin Who is the customer on ticket 45?")
-		_, first, _ := strings.Cut(r.brain.last().prompt, `number="[1]"`)
+		_, first, _ := strings.Cut(r.brain.heard()[0].prompt, `number="[1]"`)
 		first, _, _ = strings.Cut(first, "</passage>")
 		want.Holds(t, first, key+": 45 |")
 	}

@@ -56,6 +56,8 @@ var access = []struct {
 	{route: "GET nests/{nest}/documents/{path}", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/passages", right: inTheNest, owner: 200, query: "?q=walnut"},
 	{route: "GET nests/{nest}/passages/{path}", right: inTheNest, owner: 200},
+	{route: "GET nests/{nest}/tables/{path}", right: inTheNest, owner: 404}, // it is no table
+	{route: "POST nests/{nest}/query", right: inTheNest, owner: 200, body: `{"sql":"SELECT 1"}`},
 	{route: "DELETE nests/{nest}/documents/{path}", right: right{stranger: 404, member: 204}, owner: 404},
 	{route: "POST nests/{nest}/topics", right: inTheNest, owner: 201, body: `{"title":"The walnut plan"}`},
 	{route: "GET nests/{nest}/topics", right: inTheNest, owner: 200},

@@ -61,12 +61,13 @@ func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ra
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
+	layout := r.sheet.WithoutSamples()
 	if use.Failed = failure != nil; use.Failed {
-		out.Text = words.Paragraphs(failure.Error(), prompt.FailedQueryResult)
+		out.Text, layout = words.Paragraphs(failure.Error(), prompt.FailedQueryResult), r.layout
 	}
 	return true, w.save(func(work *record.Work) {
 		step := record.ToolStep{Uses: []record.ToolUse{use}, Prompted: true}
-		work.Steps, work.Layout, work.Failures = append(work.Steps, step), new(r.sheet.WithoutSamples()), 0
+		work.Steps, work.Layout, work.Failures = append(work.Steps, step), &layout, 0
 		prompt.FitOutput(&work.LastUses()[0], out, *work, w.Settings().SizeFor(crow))
 	})
 }
