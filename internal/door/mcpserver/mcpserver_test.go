@@ -60,7 +60,7 @@ func (s *site) think(ctx context.Context, call crows.Call) (crows.Reply, error) 
 	switch text := last.Text(); {
 	case len(last.ToolResults) > 0:
 		return crows.Reply{Text: fmt.Sprint("failed: ", last.ToolResults[0].Failed)}, nil
-	case len(call.Tools) > 0:
+	case len(call.Tools) == 1: // one that was granted, and not those that a nest with documents gives
 		return crows.Reply{ToolCalls: []crows.ToolCall{{Name: call.Tools[0].Name}}}, nil
 	case call.Crow == crows.Quill:
 		return crows.Reply{Text: `RELAY {"crow": "Hugin", "task": "Draft it."}`}, nil
@@ -168,6 +168,7 @@ func TestTools(t *testing.T) {
 		{"ask", object{"text": "A tagline?"}, []string{"## Quill asked Hugin\n\nDraft it.\n\n## Hugin answered\n\nWalnuts."}},
 		{"conspire", object{"text": "Ship?", "invited": 9, "verdict": "vote", "rounds": 2}, []string{"answered in round 1", "## Quill answered", "MurderSize held this conspiracy to 3"}},
 		{"conspire", object{"text": "@Hugin @Munin trip up", "invited": 2, "fresh": true}, []string{"## Hugin answered", "## Munin gave no answer (model_error)"}},
+		{"ask", object{"text": "@Hugin well?", "documents": []string{"*.txt"}, "fresh": true}, []string{"Documents: 1 read whole"}},
 		{"list_crows", nil, []string{"## Nest general", "- Quill", "- Soot: "}},
 		{"search", object{"query": "TAGLINE"}, []string{"## owner in general, ", "A tagline?"}},
 		{"search_documents", object{"query": "walnut"}, []string{"## nuts.txt, line", "Walnuts keep."}},
