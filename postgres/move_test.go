@@ -36,6 +36,7 @@ func TestMoveKeepsEverything(t *testing.T) {
 		return errors.Join(err, tx.Append(room, entry, []record.File{{Data: []byte{0, 1}}, {Text: "notes"}}), tx.AddTurn(turn),
 			tx.PutCrow(record.Crow{Name: "Hugin"}), tx.PutPerson(store.Person{Name: "ada"}), tx.DeleteRoom(deleted.ID),
 			tx.PutSchedule(store.Schedule{Room: room.ID, Name: "巢"}), tx.PutHook(store.Hook{Room: room.ID, Name: "巢", ID: "id"}),
+			tx.PutAbout(record.About{{Text: "walnut", Room: room.ID, Seq: 1}}),
 			tx.AddSpend(store.Spend{Account: store.Account{Day: "2026-12-25"}, Calls: 1, Cost: 2}))
 	})
 	from.Say(room, slices.Repeat([]string{"", "hazel"}, 100)...)

@@ -70,6 +70,7 @@ type Tx interface {
 	Embeddings
 	Workflows
 	Unattended
+	Team
 	Jobs
 	Readers
 	Topics

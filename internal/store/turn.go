@@ -7,6 +7,7 @@ type Snapshot struct {
 	record.Thread
 
 	Crows        map[string]record.Crow
+	About        []record.AboutPart
 	Pins         []record.Entry
 	HasDocuments bool
 }
@@ -16,7 +17,7 @@ type Turns interface {
 	// Thread gives the thread that began at seq root, or ErrNotFound. In a Write it locks what
 	// RoomByID and Turns do.
 	Thread(room, root int64) (record.Thread, error)
-	// Snapshot gives what Thread, Crows and Pins do.
+	// Snapshot gives what Thread, Crows, About and Pins do.
 	Snapshot(room, root int64) (Snapshot, error)
 	// Turns gives a thread's turns by N. In a Write their epochs hold until the end.
 	Turns(room, root int64) ([]record.Turn, error)

@@ -94,6 +94,7 @@ func (n Nest) HandsOff(mode Mode) bool { return n.Handoffs && mode == Direct }
 type Cast struct {
 	Room  *Room
 	Crows map[string]Crow // by the key of each name
+	About About           // read only for prompts
 }
 
 // Crow gives a crow by its name.

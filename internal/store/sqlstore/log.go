@@ -183,6 +183,11 @@ func (tx Tx) Erase(room *record.Room, blank record.Entry) error {
 	if err := tx.Exec(`DELETE FROM files WHERE message = $1`, key); err != nil {
 		return err
 	}
+	if blank.Body != old.Body {
+		if err := tx.forgetRemembered(key, key); err != nil {
+			return err
+		}
+	}
 	if old.Steps != nil { // their ids go too, and stay unique
 		if err := tx.Exec(`UPDATE turns SET step = '#' || n WHERE thread = $1 AND request = $2 AND step <> ''`, thread, old.Seq); err != nil {
 			return err

@@ -38,6 +38,9 @@ func (tx Tx) DeleteRoom(id int64) error {
 	low, high := Bounds(id, 0)
 	if nest {
 		tx.Deleted(id)
+		if err := tx.forgetRemembered(low, high); err != nil {
+			return err
+		}
 		if err := tx.Exec(`DELETE FROM marks WHERE 0 - room IN (SELECT id FROM topics WHERE room = $1)`, id); err != nil {
 			return err
 		}

@@ -31,6 +31,9 @@ func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 	if err := tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high); err != nil {
 		return s, err
 	}
+	if err := tx.Later(appendTo(&s.About, readAboutPart), selectAbout); err != nil {
+		return s, err
+	}
 	err = tx.Query(func(row Row) error { return row.Scan(&version, &s.HasDocuments) },
 		`SELECT (`+selectVersion+`), EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2)`, low, high)
 	if err != nil {

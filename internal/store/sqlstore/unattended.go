@@ -27,6 +27,24 @@ func (tx Tx) DeleteSchedule(room int64, name string) error {
 	return tx.Exec(`DELETE FROM schedules WHERE room = $1 AND name = $2`, room, nameKey(name))
 }
 
+// Seen implements store.Unattended.
+func (tx Tx) Seen(room int64, name string) (map[string]string, error) {
+	seen, err := only(All(tx, ReadDoc[map[string]string], `SELECT seen FROM schedules WHERE room = $1 AND name = $2`, room, nameKey(name)))
+	if err != nil {
+		return nil, err
+	}
+	return *seen, nil
+}
+
+// PutSeen implements store.Unattended.
+func (tx Tx) PutSeen(room int64, name string, digests map[string]string) error {
+	doc, err := encode(digests)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE schedules SET seen = $3 WHERE room = $1 AND name = $2`, room, nameKey(name), doc)
+}
+
 // Hooks implements store.Unattended.
 func (tx Tx) Hooks(room int64) ([]store.Hook, error) {
 	return All(tx, ReadDoc[store.Hook], `SELECT doc FROM hooks WHERE room = $1 ORDER BY name`, room)

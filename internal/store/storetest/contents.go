@@ -14,6 +14,7 @@ type Contents struct {
 	People []store.Person
 	Rooms  []record.Room
 	Spends []store.Spend
+	About  record.About
 	// These go by room, and then by seq.
 	Entries []record.Entry
 	Files   []record.File
@@ -29,7 +30,7 @@ type Contents struct {
 func (f *Fixture) Contents() Contents {
 	f.Helper()
 	all := Contents{
-		Crows: Get(f, store.Tx.Crows), People: Get(f, store.Tx.People), Rooms: Get(f, store.Tx.Rooms),
+		Crows: Get(f, store.Tx.Crows), People: Get(f, store.Tx.People), Rooms: Get(f, store.Tx.Rooms), About: Get(f, store.Tx.About),
 		Spends: Get(f, func(tx store.Tx) ([]store.Spend, error) { return tx.Spends("") }),
 	}
 	for _, room := range all.Rooms {

@@ -28,7 +28,7 @@ func Run(t *testing.T, database Database) {
 		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
 		"News": news, "Dispatch": dispatch, "Restart": restart, "WriteFromOutside": writeFromOutside,
-		"Jobs": jobs, "JobsGo": jobsGo, "JobsOutliveTheirHost": jobsOutliveTheirHost, "SchedulesAndHooks": schedulesAndHooks,
+		"Jobs": jobs, "JobsGo": jobsGo, "JobsOutliveTheirHost": jobsOutliveTheirHost, "SchedulesAndHooks": schedulesAndHooks, "About": about,
 		"Rotation": rotation, "ProviderLimits": providerLimits, "Spacing": spacing, "GivingUp": givingUp,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, database)) })

@@ -134,7 +134,7 @@ func (w *Worker) Load(ctx context.Context) error {
 		return store.ErrStale
 	}
 	if err == nil {
-		w.Turn, w.Thread, w.Cast, w.pins = s.Turns[w.Turn.N], s.Thread, record.Cast{Room: s.Room, Crows: s.Crows}, s.Pins
+		w.Turn, w.Thread, w.Cast, w.pins = s.Turns[w.Turn.N], s.Thread, record.Cast{Room: s.Room, Crows: s.Crows, About: s.About}, s.Pins
 		w.hasDocuments, w.outdated = s.HasDocuments, false
 	}
 	return err
