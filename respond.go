@@ -51,5 +51,5 @@ func (w responder) respondToRequest(ctx context.Context) error {
 	if request.Verdict == Vote {
 		answer.Vote = words.Storable(ballot.Cast(r.Body, request.Choices))
 	}
-	return w.Settle(r.Checked(answer))
+	return w.Settle(r.Checked(answer), w.SavedFiles(r)...)
 }

@@ -157,7 +157,7 @@ func TestToolsWithoutSetUp(t *testing.T) {
 	r.run(crows.Post{Body: "@Hugin look", Attachments: notes("Rye.")})
 	r.brain.script("Hugin", calling("save_file", "name", "a.txt", "content", "Rye."), "Saved.")
 	equal(t, "files", len(lastReply(r.ask("@Hugin save that")).Attachments), 1)
-	equal(t, "with a file in the history", offered(r.brain.last()), "save_file")
+	equal(t, "with a file in the history", offered(r.brain.last()), "edit_file save_file")
 	lacks(t, r.brain.last().system, "no tools")
 
 	r = bakery(t, crows.WithTools("files", crows.RunnableTool{Name: "wipe", Run: func(context.Context, crows.ToolInput) (crows.ToolOutput, error) { return crows.ToolOutput{}, nil }}))

@@ -118,6 +118,9 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 		return thread, why(ctx, err)
 	}
 	thread, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, q.json)
+	if err == nil && q.out != "" && len(savedFiles(thread)) == 0 {
+		err = fmt.Errorf("no file was written to %s, since no answer has one; ask for a file by its name, or use `crows run write --set file=NAME --out %[1]s`", q.out)
+	}
 	return thread, a.handOver(ctx, c, thread, q.out, err)
 }
 

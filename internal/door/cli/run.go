@@ -22,6 +22,8 @@ type job struct {
 
 	set          []string
 	plan, resume bool
+	note         string
+	revises      bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -39,8 +41,10 @@ confirming is asked about on the terminal, and stays unapproved where there is n
   git diff main | crows run review --fresh --require-input
   crows run tasks.yaml --set topic=sourdough
   crows run --plan "Compare three ovens, and recommend one"
-  crows run --resume --out site`,
+  crows run --resume --out site
+  crows run --revise "Half as long" --out site`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			j.revises = cmd.Flags().Changed("revise")
 			ctx, cancel, err := j.limit(cmd.Context())
 			if err != nil {
 				return err
@@ -58,8 +62,9 @@ confirming is asked about on the terminal, and stays unapproved where there is n
 	flags.StringArrayVar(&j.set, "set", nil, "give an input its value, as `name=value`; may be repeated")
 	flags.BoolVar(&j.plan, "plan", false, "have Quill plan the steps for TEXT")
 	flags.BoolVar(&j.resume, "resume", false, "go on with your newest run in the nest, or the one whose message number is given")
+	flags.StringVar(&j.note, "revise", "", "have the last step of your newest run, or the draft whose number is given, written again with this `note`")
 	for _, flag := range []string{"plan", "set", "file", "doc", "fresh", "require-input"} {
-		cmd.MarkFlagsMutuallyExclusive("resume", flag)
+		cmd.MarkFlagsMutuallyExclusive("resume", "revise", flag)
 	}
 	cmd.MarkFlagsMutuallyExclusive("plan", "set")
 	return cmd
@@ -67,7 +72,7 @@ confirming is asked about on the terminal, and stays unapproved where there is n
 
 func (a *app) run(ctx context.Context, j *job, args []string) error {
 	start := a.startRun
-	if j.resume {
+	if j.resume || j.revises {
 		start = a.resumeRun
 	}
 	if err := checkFolder(j.out); err != nil {
@@ -141,7 +146,7 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 // resumeRun takes up a run where it stands: stalled, cut off with its process, or even finished.
 func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.Client, known crows.Thread, err error) {
 	if len(args) > 1 {
-		return nil, known, misuse("--resume takes at most the number of the run's message, since a run keeps its steps and its text")
+		return nil, known, misuse("--resume and --revise take at most the number of a message of the run, since a run keeps its steps and its text; put a note in quotes")
 	}
 	if c, err = a.connect(ctx, toAsk); err != nil {
 		return nil, known, err
@@ -169,6 +174,9 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	case known.Settled && !known.Retryable && workflow.Ending(known.Replies).Erased:
 		return nil, known, fmt.Errorf("the closing message of run %d was erased, and how it ended with it; start it anew", known.Message.Seq)
 	}
+	if j.revises {
+		return c, known, revise(ctx, c, known, m, j.note)
+	}
 	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
 	if known.Retryable {
 		retrying, cancel := outliving(ctx)
@@ -176,6 +184,29 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 		_, err = c.Retry(retrying, nest.Name, m.ID)
 	}
 	return c, known, err
+}
+
+// revise sends a note on the draft that was named, or else on the newest one of the run's last step.
+func revise(ctx context.Context, c *client.Client, run crows.Thread, draft crows.Message, note string) error {
+	steps, replies := run.Steps(), workflow.Current(run.Steps(), run.Replies)
+	for i := len(steps) - 1; i >= 0 && draft.Step == ""; i-- { // a later step may have been skipped
+		if results := run.Results(); len(results) > 0 && results[len(results)-1].Step != steps[i].ID {
+			continue
+		}
+		switch drafts := workflow.Results(replies, steps[i].ID); {
+		case len(drafts) > 1:
+			return fmt.Errorf("the step %s has a draft for each of %d items; name one by its number in `crows log`, as in: crows run --revise NOTE %d", steps[i].ID, len(drafts), drafts[0].Seq)
+		case len(drafts) == 1:
+			draft = drafts[0]
+		}
+	}
+	if draft.Step == "" {
+		return fmt.Errorf("run %d has no draft to revise; go on with `%s`", run.Message.Seq, resumeLine(run.Message))
+	}
+	revising, cancel := outliving(ctx)
+	defer cancel()
+	_, err := c.Revise(revising, draft.Nest, draft.ID, note)
+	return err
 }
 
 func findRun(ctx context.Context, c *client.Client, nest, topic string, args []string) (crows.Message, error) {

@@ -87,6 +87,11 @@ func (c *Client) Retry(ctx context.Context, nest, id string) (crows.Thread, erro
 	return call[crows.Thread](ctx, c, http.MethodPost, route("nests", nest, "messages", id, "retry"), nil)
 }
 
+// Revise has a settled workflow's draft written again, with a note.
+func (c *Client) Revise(ctx context.Context, nest, id, note string) (crows.Thread, error) {
+	return call[crows.Thread](ctx, c, http.MethodPost, route("nests", nest, "messages", id, "revise"), map[string]string{"note": note})
+}
+
 // Pin puts a message in every prompt of its nest, or takes it out.
 func (c *Client) Pin(ctx context.Context, nest, id string, pinned bool) error {
 	method := http.MethodDelete

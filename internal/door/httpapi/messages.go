@@ -11,6 +11,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/inflight"
+	"crows.example/crows/internal/files/write"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/record"
 )
@@ -23,6 +24,7 @@ func (a *api) messageRoutes() {
 	serve(a, op{id: "eraseMessage", route: "DELETE /nests/{nest}/messages/{id}", summary: "Erase a message's text and files"}, eraseMessage)
 	serve(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word", room: inflight.PageBytes}, search)
 	serve(a, op{id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes", raw: anyBytes()}, getAttachment)
+	serve(a, op{id: "getAsFile", route: "GET /nests/{nest}/messages/{id}/as/{kind}", summary: "Get an answer as a file, with its sources", room: inflight.PageBytes, raw: anyBytes()}, getAsFile)
 }
 
 func anyBytes() *huma.Response { return &huma.Response{Content: map[string]*huma.MediaType{"*/*": {}}} }
@@ -95,7 +97,7 @@ func download(name, mediaType string, size int, data io.Reader) writer {
 // is any SVG but a chart that code has drawn.
 func harmlessType(stored string) string {
 	switch name, _, _ := strings.Cut(stored, ";"); name {
-	case "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf", record.ChartType:
+	case "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf", record.ChartType, write.WordType, write.WorkbookType:
 		return name
 	default:
 		return "text/plain; charset=utf-8"

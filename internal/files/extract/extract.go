@@ -47,7 +47,7 @@ type Reader struct {
 // Read makes a stored file of an upload, going by its content; only a mail and a notebook are known by
 // their names. An error's text names the cause and the fix.
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (record.File, error) {
-	file := record.File{Attachment: record.Attachment{Name: safeName(name), Size: len(data)}, Data: data}
+	file := record.File{Attachment: record.Attachment{Name: SafeName(name), Size: len(data)}, Data: data}
 	var err error
 	file.Type, file.Text, err = r.attachment(ctx, file.Name, data)
 	if err == nil && file.IsImage() {

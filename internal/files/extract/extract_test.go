@@ -123,13 +123,13 @@ func TestSafeName(t *testing.T) {
 		"":                                "attachment",
 		strings.Repeat("é", 200) + ".pdf": strings.Repeat("é", 125) + ".pdf",
 	} {
-		if got := safeName(name); got != want {
-			t.Errorf("safeName(%q) = %q, want %q", name, got, want)
+		if got := SafeName(name); got != want {
+			t.Errorf("SafeName(%q) = %q, want %q", name, got, want)
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		got := safeName(string(rapid.SliceOfN(rapid.Byte(), 0, 600).Draw(t, "name")))
-		if got == "" || len(got) > maxNameBytes || !utf8.ValidString(got) || safeName(got) != got ||
+		got := SafeName(string(rapid.SliceOfN(rapid.Byte(), 0, 600).Draw(t, "name")))
+		if got == "" || len(got) > maxNameBytes || !utf8.ValidString(got) || SafeName(got) != got ||
 			strings.ContainsAny(got, `/\`) || strings.ContainsFunc(got, unicode.IsControl) {
 			t.Fatalf("got %q", got)
 		}

@@ -13,9 +13,9 @@ const (
 	maxExtensionBytes = 16
 )
 
-// safeName gives a name that can stand in a header, a prompt, a terminal or a folder: one line,
+// SafeName gives a name that can stand in a header, a prompt, a terminal or a folder: one line,
 // with no path and nothing that reorders text.
-func safeName(name string) string {
+func SafeName(name string) string {
 	name = name[strings.LastIndexAny(name, `/\`)+1:]
 	name = strings.Map(func(r rune) rune {
 		switch {

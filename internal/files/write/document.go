@@ -35,14 +35,7 @@ func (c Content) markdown() string {
 		fmt.Fprintf(&out, "## %s\n\n", literal(name.Str))
 		switch {
 		case isRecords(value):
-			for i, row := range recordRows(value.Array()) {
-				for _, cell := range row {
-					out.WriteString("| " + inCell.Replace(cell) + " ")
-				}
-				if out.WriteString("|\n"); i == 0 {
-					out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
-				}
-			}
+			out.WriteString(markdownTable(recordRows(value.Array()), inCell.Replace))
 		case value.IsArray():
 			for _, item := range value.Array() {
 				out.WriteString("- " + strings.ReplaceAll(item.String(), "\n", "\n  ") + "\n")
@@ -51,6 +44,19 @@ func (c Content) markdown() string {
 			out.WriteString(value.String() + "\n")
 		}
 		out.WriteString("\n")
+	}
+	return out.String()
+}
+
+func markdownTable(rows [][]string, written func(cell string) string) string {
+	var out strings.Builder
+	for i, row := range rows {
+		for _, cell := range row {
+			out.WriteString("| " + written(cell) + " ")
+		}
+		if out.WriteString("|\n"); i == 0 {
+			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
 	}
 	return out.String()
 }
@@ -105,15 +111,21 @@ type document struct {
 }
 
 type picture struct {
-	data          []byte
-	svg           []byte // of a chart, for which data is only a stand-in
-	format, alt   string
-	width, height int
+	data              []byte
+	svg               []byte // of a chart, for which data is only a stand-in
+	name, format, alt string
+	width, height     int
 }
 
 func (c Content) document(name, text string) document {
-	text, used := cite.Numbered(ownBrackets.Replace(plainLines(text)), c.Citations, markFormat)
-	d := document{Tree: markdown.Parse(c.warning() + text), sources: used, pictures: map[ast.Node]picture{}}
+	d, own := document{pictures: map[ast.Node]picture{}}, c.ownHTML(name, text)
+	text, d.sources = cite.Numbered(ownBrackets.Replace(plainLines(cmp.Or(own, text))), c.Citations, markFormat)
+	if own == "" {
+		d.Tree = markdown.Parse(c.warning() + text)
+	} else {
+		d.Tree = markdown.Parse(c.warning())
+		d.Root.AppendChild(d.Root, markdown.Markup(text, ""))
+	}
 	left := slices.Clone(c.Pictures) // each is shown once, which bounds the file's size
 	_ = ast.Walk(d.Root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
@@ -165,7 +177,7 @@ func (d document) show(node *ast.Image, file record.File) bool {
 	if node.HasChildren() && file.Alt == "" {
 		alt = strings.TrimPrefix(d.Text(node), "Image: ")
 	}
-	d.pictures[node] = picture{file.Data, svg, format, markPattern.ReplaceAllString(alt, ""), size.Width, size.Height}
+	d.pictures[node] = picture{file.Data, svg, file.Name, format, markPattern.ReplaceAllString(alt, ""), size.Width, size.Height}
 	return true
 }
 

@@ -1,7 +1,6 @@
 package write
 
 import (
-	"bytes"
 	"encoding/base64"
 	"fmt"
 	"html"
@@ -32,38 +31,7 @@ var (
 	})
 )
 
-// page gives one HTML file that holds all that it shows.
-func (c Content) page(name, text string) ([]byte, error) {
-	var written string // by a model that was asked for a page, and wrote no Markdown
-	if startsAsHTML.MatchString(text) {
-		if written, text = inert().Sanitize(text), ""; c.Citations != nil {
-			written = indentation.ReplaceAllString(written, "") // or its marks would count as code
-		}
-	}
-	d := c.document(name, text)
-	if written != "" {
-		written, d.sources = cite.Numbered(ownBrackets.Replace(written), c.Citations, markFormat)
-	}
-	pageDirection := d.dir(d.Root)
-	for block := d.Root.FirstChild(); block != nil; block = block.NextSibling() {
-		if own := d.dir(block); own != pageDirection {
-			block.SetAttributeString("dir", []byte(own))
-		}
-	}
-	for node, p := range d.pictures {
-		if p.svg != nil {
-			p.data, p.format = p.svg, "svg+xml"
-		}
-		tag := fmt.Sprintf(`<img alt="%s" src="data:image/%s;base64,%s">`, html.EscapeString(p.alt), p.format, base64.StdEncoding.EncodeToString(p.data))
-		node.Parent().ReplaceChild(node.Parent(), node, markdown.Markup(tag, ""))
-	}
-	var body strings.Builder
-	if err := d.WriteHTML(&capped{&body, 4 * maxText}); err != nil {
-		return nil, err
-	}
-
-	var out bytes.Buffer
-	fmt.Fprintf(&out, `<!doctype html>
+const pageStart = `<!doctype html>
 <html dir="%s">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
@@ -71,19 +39,56 @@ func (c Content) page(name, text string) ([]byte, error) {
 <title>%s</title>
 <style>
 %s</style>
-`, pageDirection, html.EscapeString(d.title), look("page.css"))
-	d.cutAtMarks(body.String()+written, func(piece string) { out.WriteString(piece) }, func(n int, _ bool) {
-		fmt.Fprintf(&out, `<sup><a href="#source-%d">[%[1]d]</a></sup>`, n)
+`
+
+// page gives one HTML file that holds all that it shows.
+func (c Content) page(name, text string) ([]byte, error) {
+	d := c.document(name, text)
+	start := fmt.Sprintf(pageStart, d.dir(d.Root), html.EscapeString(d.title), look("page.css"))
+	body, err := d.body(`<sup><a href="#source-%d">[%[1]d]</a></sup>`, func(p picture) string {
+		if p.svg != nil {
+			p.data, p.format = p.svg, "svg+xml"
+		}
+		return `src="data:image/` + p.format + ";base64," + base64.StdEncoding.EncodeToString(p.data) + `"`
 	})
+	return []byte(start + body + "</html>\n"), err
+}
+
+// body gives a document's HTML, with each mark in a format, and each picture by the attribute that finds it.
+func (d document) body(mark string, find func(picture) string) (string, error) {
+	whole := d.dir(d.Root)
+	for block := d.Root.FirstChild(); block != nil; block = block.NextSibling() {
+		if own := d.dir(block); own != whole {
+			block.SetAttributeString("dir", []byte(own))
+		}
+	}
+	for node, p := range d.pictures {
+		node.Parent().ReplaceChild(node.Parent(), node, markdown.Markup(`<img alt="`+html.EscapeString(p.alt)+`" `+find(p)+">", ""))
+	}
+	var marked, out strings.Builder
+	if err := d.WriteHTML(&capped{&marked, 4 * maxText}); err != nil {
+		return "", err
+	}
+	d.cutAtMarks(marked.String(), func(piece string) { out.WriteString(piece) }, func(n int, _ bool) { fmt.Fprintf(&out, mark, n) })
 	if d.sources != nil {
-		out.WriteString(`<section class="sources" dir="ltr"><h2>Sources</h2>` + "\n")
+		out.WriteString(`<section class="listed-sources" dir="ltr"><h2>Sources</h2>` + "\n")
 		for _, source := range d.sources {
 			fmt.Fprintf(&out, `<p id="source-%d">[%[1]d] <bdi>%s</bdi></p>`+"\n", source.N, html.EscapeString(cite.Named(source)))
 		}
 		out.WriteString("</section>\n")
 	}
-	out.WriteString("</html>\n")
-	return out.Bytes(), nil
+	return out.String(), nil
+}
+
+// ownHTML gives what is kept of a page that a model wrote as HTML, or "" if it wrote Markdown.
+func (c Content) ownHTML(name, text string) string {
+	switch {
+	case !strings.HasPrefix(cite.Kind(name), "htm") || !startsAsHTML.MatchString(text):
+		return ""
+	case c.Citations != nil: // an indented mark would count as code
+		text = indentation.ReplaceAllString(text, "")
+	}
+	return inert().Sanitize(text)
 }
 
 func (d document) dir(node ast.Node) string {

@@ -52,7 +52,7 @@ func (d document) word() ([]byte, error) {
 	for _, part := range wordParts {
 		w.linked = append(w.linked, link{officeLinks + "/" + part, part + ".xml"})
 	}
-	w.start("word/document.xml", wordType+".main+xml")
+	w.start("word/document.xml", WordType+".main+xml")
 	w.printf(`<w:document %s><w:body>`, wordSpaces)
 	if w.blocks(d.Root, place{}); w.afterTable || !d.Root.HasChildren() {
 		w.printf(`<w:p/>`)

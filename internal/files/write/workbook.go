@@ -34,14 +34,8 @@ type book struct {
 	formats []string
 }
 
-// workbook gives an XLSX file, and its source.
-func (c Content) workbook() (data []byte, source string, err error) {
-	sheets, source := c.tables(), cmp.Or(string(c.Data), c.Text)
-	if c.Rows != nil {
-		if source, err = (Content{Rows: c.Rows}).separated("csv"); err != nil {
-			return nil, "", err
-		}
-	}
+func (c Content) sheets() []sheet {
+	sheets := c.tables()
 	if sheets == nil {
 		sheets = []sheet{{rows: looseRows(c.Text)}}
 	}
@@ -51,6 +45,17 @@ func (c Content) workbook() (data []byte, source string, err error) {
 			flaws.rows = append(flaws.rows, []string{flaw.Detail})
 		}
 		sheets = append(sheets, flaws)
+	}
+	return sheets
+}
+
+// workbook gives an XLSX file, and its source.
+func (c Content) workbook() (data []byte, source string, err error) {
+	sheets, source := c.sheets(), cmp.Or(string(c.Data), c.Text)
+	if c.Rows != nil {
+		if source, err = (Content{Rows: c.Rows}).separated("csv"); err != nil {
+			return nil, "", err
+		}
 	}
 	if len(sheets) > maxSheets {
 		return nil, "", fmt.Errorf("it has more than %d tables; split it into several files", maxSheets)
@@ -65,7 +70,7 @@ func (c Content) workbook() (data []byte, source string, err error) {
 			return nil, "", err
 		}
 	}
-	b.start("xl/workbook.xml", workbookType+".main+xml")
+	b.start("xl/workbook.xml", WorkbookType+".main+xml")
 	b.printf(`<workbook xmlns="%s" xmlns:r="%s"><bookViews><workbookView/></bookViews><sheets>`, sheetSpace, officeLinks)
 	for i, name := range sheetNames(sheets) {
 		b.printf(`<sheet name="%s" sheetId="%d" r:id="rId%[2]d"/>`, escaped(name), i+1)

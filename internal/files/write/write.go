@@ -26,12 +26,15 @@ type Content struct {
 	Flaws     []record.Flaw     // a document or a workbook lists them
 }
 
+// The types of the files that are no text.
 const (
-	textType     = "text/plain" // of HTML too, so that no browser runs one as a page of this site
-	wordType     = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-	workbookType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	WordType     = officeTypes + "wordprocessingml.document"
+	WorkbookType = officeTypes + "spreadsheetml.sheet"
+)
 
-	maxText = 16 << 20
+const (
+	textType = "text/plain" // of HTML too, so that no browser runs one as a page of this site
+	maxText  = 16 << 20
 )
 
 // File makes a file by the ending of its name. Its Text is its source: what a model reads of it, and
@@ -44,13 +47,16 @@ func File(name string, c Content) (record.File, error) {
 	case len(c.Text)+len(c.Data) > maxText:
 		err = fmt.Errorf("its text is larger than %s; split it into several files", humanize.IBytes(maxText))
 	case kind == "xlsx":
-		file.Type = workbookType
+		file.Type = WorkbookType
 		file.Data, file.Text, err = c.workbook()
 	case kind == "csv" || kind == "tsv":
-		file.Text, err = c.separated(kind)
-		file.Data = []byte(file.Text)
+		var text string
+		text, err = c.separated(kind)
+		if file.Data = []byte(text); c.Rows != nil || c.Data != nil {
+			file.Text = text
+		}
 	case kind == "docx":
-		file.Type, file.Text = wordType, c.markdown()
+		file.Type, file.Text = WordType, c.markdown()
 		file.Data, err = c.document(name, file.Text).word()
 	case kind == "html" || kind == "htm":
 		file.Text = c.markdown()
@@ -66,8 +72,15 @@ func File(name string, c Content) (record.File, error) {
 	if err != nil {
 		return record.File{}, fmt.Errorf("cannot make %s: %w", name, err)
 	}
-	file.Size = len(file.Data)
+	if file.Size = len(file.Data); c.Rows == nil {
+		file.Origin = record.Saved
+	}
 	return file, nil
+}
+
+// ShowsPictures reports whether a file of this name is a document that has its pictures inside it.
+func ShowsPictures(name string) bool {
+	return cite.Kind(name) == "docx" || strings.HasPrefix(cite.Kind(name), "htm")
 }
 
 // plainLines gives a text as people save it without its byte-order mark and carriage returns.

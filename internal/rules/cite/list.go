@@ -48,6 +48,11 @@ func Named(c record.Citation) string {
 	return name
 }
 
+// RenumberText is Renumber for a text that is no message, such as a file's.
+func RenumberText(text string, own, sources record.Sources) string {
+	return Renumber(&record.Entry{Message: record.Message{Body: text}, ForPrompts: record.ForPrompts{Sources: own}}, sources).Body
+}
+
 // Listed gives a message's text as it is sent on: numbered from 1, with its sources below it.
 func Listed(text string, citations []record.Citation) string {
 	if text, used := Numbered(text, citations, "[%d]"); used != nil {

@@ -54,6 +54,8 @@ var (
 	lineStart = regexp.MustCompile(`(?m)^[ \t]+`)
 )
 
+const mendDraft = "Give the whole file again, mended, in one fenced block."
+
 // readFile gives the texts of a file that may cite, and what is wrong with it. Code cites nothing.
 func readFile(name, content string) (texts, problems []string) {
 	var err error
@@ -73,7 +75,7 @@ func readFile(name, content string) (texts, problems []string) {
 		err = checkXML(content)
 	}
 	if err != nil {
-		return nil, []string{fmt.Sprintf("The file %s is not sound: %s. Give the whole file again, mended, in one fenced block.", name, words.Clip(err.Error(), longestShown))}
+		return nil, []string{fmt.Sprintf("The file %s is not sound: %s. "+mendDraft, name, words.Clip(err.Error(), longestShown))}
 	}
 	return texts, nil
 }

@@ -27,6 +27,7 @@ type Turn struct {
 	Counts  []int
 	Fields  fields.Fields // nil asks for none; empty asks for any JSON object
 	File    string        // the name of the file that the reply is a draft of
+	Saved   []record.File // by its tools. Those that its crow wrote are part of the reply.
 }
 
 // Result is what is stored with a reply.
@@ -68,6 +69,15 @@ func Reply(body string, turn Turn) (r Result) {
 		var problems []string
 		texts, problems = readFile(turn.File, r.File)
 		r.add(record.FlawFile, problems)
+	}
+	for _, file := range turn.Saved {
+		if file.Origin != record.Saved {
+			continue
+		}
+		own, problems := readFile(file.Name, file.Text)
+		if texts = append(texts, own...); problems != nil && cite.IsData(cite.Kind(file.Name)) {
+			r.add(record.FlawFile, []string{strings.Replace(problems[0], mendDraft, "Save it again, mended.", 1)})
+		}
 	}
 
 	reading := turn.Sources.Read(texts, cite.Context{Person: turn.Person, Material: turn.Material, Request: turn.Request, Counts: turn.Counts})

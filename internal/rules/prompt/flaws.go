@@ -46,7 +46,9 @@ func (s *Sheet) ForInspection() inspect.Turn {
 			turn.Request = append(turn.Request, entry.Body)
 		}
 		for _, file := range s.files[entry.Seq] {
-			turn.Material = append(turn.Material, file.Text)
+			if file.Origin == "" || entry.Sources == nil { // or its brackets are marks
+				turn.Material = append(turn.Material, file.Text)
+			}
 		}
 	}
 	if len(s.Layout.ItemSources) == 0 { // or its brackets are marks

@@ -176,7 +176,11 @@ func (s *Sheet) showFiles(c *chat, entry *record.Entry) {
 		switch {
 		case s.isToldOf(entry.Seq, file.Name):
 			c.tell(fmt.Sprintf(tableFileNote, file.Name))
+		case file.Origin == record.Drafted:
 		case !file.IsImage():
+			if file.Origin == record.Saved {
+				file.Text = cite.RenumberText(file.Text, entry.Sources, s.Layout.Sources(nil))
+			}
 			c.tell(s.tagged("attachment", ` name="`+html.EscapeString(file.Name)+`"`, file.Text))
 		case file.Picture == nil:
 			c.tell(fmt.Sprintf(badImageNote, file.Name))

@@ -138,8 +138,10 @@ func (s *Sheet) finish(log Log) error {
 	return nil
 }
 
-// ShowsFiles reports whether any message is shown with its files.
-func (s *Sheet) ShowsFiles() bool { return len(s.files) > 0 }
+// ShowsFiles reports whether any message is shown with its files. A draft that is replied to is its file.
+func (s *Sheet) ShowsFiles() bool {
+	return len(s.files) > 0 || slices.ContainsFunc(s.Layout.Quoted, func(seq int64) bool { return s.entries[seq].Step != "" && s.entries[seq].Attachments != nil })
+}
 
 // placeOf keeps an answer that was asked for again beside its question, whatever was said since.
 func placeOf(entry *record.Entry) int64 {

@@ -82,6 +82,9 @@ func (s *Sheet) stepAttributes(entry *record.Entry) string {
 	if name := s.partName(entry); name != "" {
 		attributes += ` file="` + html.EscapeString(name) + `"`
 	}
+	if len(entry.Attachments) > 0 && slices.Contains(s.Layout.Quoted, entry.Seq) {
+		attributes += ` saved_as="` + html.EscapeString(entry.Attachments[0].Name) + `"`
+	}
 	if entry.Flaws != nil {
 		attributes += ` flaws="` + html.EscapeString(flawsText(entry.Flaws, " ")) + `"`
 	}

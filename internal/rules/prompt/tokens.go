@@ -53,7 +53,7 @@ func FileTokens(file record.File) int {
 	if file.IsImage() {
 		return 2*LabelTokens + ImageTokens
 	}
-	if file.Text == "" { // a draft's file, which only repeats its message
+	if file.Text == "" || file.Origin == record.Drafted {
 		return 0
 	}
 	return LabelTokens + Tokens(file.Name) + Tokens(file.Text)

@@ -150,6 +150,7 @@ type File struct {
 	Data    []byte
 	Text    string // what a model reads of it
 	Picture []byte // what a model sees of an image, where that is not Data
+	Origin  Origin `json:",omitempty"`
 }
 
 // MergeFiles gives old and newer files together. A newer one takes the place of one of its name.

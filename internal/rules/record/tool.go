@@ -42,4 +42,5 @@ type ToolOutput struct {
 	Finds   []Find
 	Query   *Query // whose result is its one passage
 	Made    []File // by code, so they are attached as they are
+	Edit    *Edit  // that the turn is to make
 }

@@ -128,13 +128,11 @@ func markedItems(list string) (items []string) {
 	return slices.DeleteFunc(items, words.Blank)
 }
 
-// FileOf gives the attachment that a draft carries, for a step that has a file.
-func FileOf(step record.Step, item int, content string) record.File {
+// FileName gives the name of the attachment that a draft carries, for a step that has a file.
+func FileName(step record.Step, item int) string {
 	name := path.Clean(step.File)
-	if item > 0 {
-		ending := path.Ext(name)
-		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ending), item, ending)
+	if item == 0 {
+		return name
 	}
-	data := []byte(content)
-	return record.File{Attachment: record.Attachment{Name: name, Type: "text/plain", Size: len(data)}, Data: data}
+	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, path.Ext(name)), item, path.Ext(name))
 }

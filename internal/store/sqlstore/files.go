@@ -8,9 +8,16 @@ import (
 
 // A file's column "text" is what a model gets: its Text, or an image's Picture.
 
+// fileDoc points at what the column "doc" has of a file.
+type fileDoc struct {
+	*record.Attachment
+
+	Origin *record.Origin `json:"origin,omitempty"`
+}
+
 func (tx Tx) addFiles(message Key, files []record.File) error {
 	for n, file := range files {
-		doc, err := encode(file.Attachment)
+		doc, err := encode(fileDoc{&file.Attachment, &file.Origin})
 		if err != nil {
 			return err
 		}
@@ -28,7 +35,7 @@ func readFile(row Row, file *record.File) error {
 	if err := row.Scan(&doc, &reading, &file.Data); err != nil {
 		return err
 	}
-	err := json.Unmarshal(doc, &file.Attachment)
+	err := json.Unmarshal(doc, &fileDoc{&file.Attachment, &file.Origin})
 	if file.IsImage() && len(reading) > 0 {
 		file.Picture = reading
 	} else {

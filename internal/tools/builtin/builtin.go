@@ -64,12 +64,6 @@ func Servers(lib *library.Library, room *record.Room, person string, seen record
 					return documents(ctx).ReadDocument(arguments[0], arguments[1])
 				}, grant.Argument{Name: "path", Description: "Its path, or its file's name."}, grant.At)),
 		"tables": server(tableTools(func(ctx context.Context) (tables.Set, error) { return lib.Tables.Open(ctx, room, seen) })...),
-		"files": server(
-			grant.Simple("save_file", "Attach a text file to your answer, where a file is asked for. Saving under the same name replaces it.", saveFile,
-				grant.Argument{Name: "name", Description: "Its name, such as plan.md."}, grant.Argument{Name: "content", Description: "All of its text."})),
+		"files":  server(fileTools()...),
 	}
-}
-
-func saveFile(_ context.Context, arguments []string) (record.ToolOutput, error) {
-	return record.ToolOutput{Text: "Saved. It is attached to your answer, which need not repeat it.", Files: map[string][]byte{arguments[0]: []byte(arguments[1])}}, nil
 }

@@ -24,9 +24,10 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 	if err != nil {
 		return Reply{}, err
 	}
-	var flawed *Reply // the last that went back, which is better than none
+	var flawed *Reply      // the last that went back, which is better than none
+	var basis inspect.Turn // of the last reply
 	for {
-		if err := w.runTools(ctx); err != nil {
+		if err := w.runTools(ctx, basis); err != nil {
 			return Reply{}, err
 		}
 		crow, err := w.OwnCrow()
@@ -42,7 +43,7 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 			return *flawed, nil
 		case err != nil:
 		case len(r.ToolCalls) > 0:
-			err = w.takeStep(r)
+			basis, err = r.basis, w.takeStep(r)
 		case w.wantsQuery(r, shown):
 			if again, err = w.askForQuery(ctx, r, crow); again || err != nil {
 				break
@@ -106,6 +107,7 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 		w.unsaved.shown = words.Storable(stream.Shown())
 		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), sheet: sheet, stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
 		r.basis.Fields, r.basis.File = w.owed()
+		r.basis.Saved = w.Turn.Work.Files
 		r.Kind, r.Body = reply.Read(r.Text, spec.Crow.Name)
 		if result.Err == nil && len(r.ToolCalls) == 0 {
 			spec.tools.readWritten(&r)

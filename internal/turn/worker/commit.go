@@ -22,10 +22,10 @@ type unsavedCall struct {
 }
 
 // Settle ends the turn in its one message.
-func (w *Worker) Settle(entry record.Entry) error {
+func (w *Worker) Settle(entry record.Entry, files ...record.File) error {
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
 		unheard := e.Room.Renames[len(w.Cast.Room.Renames):] // a relay or a plan names crows as the worker knew them
-		return e.Answer(turn.N, *unheard.Entry(&entry))
+		return e.Answer(turn.N, *unheard.Entry(&entry), files...)
 	})
 }
 

@@ -50,8 +50,12 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 
 // RespondStep is a crow's turn in a workflow: a draft or a review, and no claim or relay.
 func (w *Worker) RespondStep(ctx context.Context) error {
-	step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
-	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Working(step, w.Turn, w.Request().Inputs) })
+	run := workflow.Of(w.Thread, w.Request())
+	step, turn := run.Step(w.Turn.Step), w.Turn
+	if run.Draft(turn) == nil { // a step that runs again after another's revision starts afresh
+		turn.Round = 1
+	}
+	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Working(step, turn, w.Request().Inputs) })
 	if err != nil {
 		return err
 	}
@@ -70,13 +74,13 @@ func (w *Worker) RespondStep(ctx context.Context) error {
 		return stall.New(record.StallTooLong, fmt.Sprintf("My draft was cut off at %s (%d), and later steps need the whole of it. Raise that and retry, or ask for less in one step.",
 			replySetting, provider.ReplyTokens()))
 	}
-	var files []record.File
-	if step.File != "" {
-		files = append(files, workflow.FileOf(step, w.Turn.Item, r.found.File))
+	files, err := w.draftFiles(ctx, step, r)
+	if err != nil {
+		return err
 	}
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
-		if turn.Round > 1 {
-			if err := e.Retire(workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(*turn)); err != nil {
+		if last := workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(*turn); last != nil {
+			if err := e.Retire(last); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/nest/posts"
+	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
@@ -18,8 +19,9 @@ import (
 	"crows.example/crows/internal/turn/plug"
 )
 
-// runTools brings each call of the turn's newest step to a result, in order.
-func (w *Worker) runTools(ctx context.Context) error {
+// runTools brings each call of the turn's newest step to a result, in order. basis is what the reply
+// that asked for them was given, unless that was before a restart.
+func (w *Worker) runTools(ctx context.Context, basis inspect.Turn) error {
 	for {
 		uses := w.Turn.Work.LastUses()
 		i := slices.IndexFunc(uses, func(u record.ToolUse) bool { return u.State != record.Done })
@@ -31,7 +33,7 @@ func (w *Worker) runTools(ctx context.Context) error {
 		case record.Asking:
 			err = w.awaitApproval(ctx)
 		case record.Allowed:
-			err = w.runTool(ctx, i)
+			err = w.runTool(ctx, i, basis)
 		default: // it was running when its worker died
 			err = w.finishUse(i, record.ToolOutput{Text: prompt.LostResult}, record.ErrOutcomeUnknown, w.Turn.Work.Files)
 		}
@@ -42,7 +44,7 @@ func (w *Worker) runTools(ctx context.Context) error {
 }
 
 // runTool notes that a tool is running before it runs, so that no later worker runs it again.
-func (w *Worker) runTool(ctx context.Context, i int) error {
+func (w *Worker) runTool(ctx context.Context, i int, basis inspect.Turn) error {
 	if w.Open.Err() != nil {
 		return refusal.ErrClosing
 	}
@@ -64,7 +66,10 @@ func (w *Worker) runTool(ctx context.Context, i int) error {
 	defer cancel()
 	out, err := tool.Run(ctx, record.ToolInput{Arguments: json.RawMessage(use.Arguments), Nest: w.Thread.Room.Account(), Crow: w.Named().Crow, Person: w.Thread.Root().Author})
 	files := w.Turn.Work.Files
-	if out = storable(out, tool.Server); err == nil && len(out.Files)+len(out.Made) > 0 {
+	if out = storable(out, tool.Server); err == nil && out.Edit != nil {
+		out.Made, err = w.writeFile(ctx, *out.Edit, basis)
+	}
+	if err == nil && len(out.Files)+len(out.Made) > 0 {
 		files, err = w.readSaved(ctx, out)
 	}
 	switch {
@@ -98,7 +103,7 @@ func (w *Worker) stillGranted(ctx context.Context, id string) (*grant.Tool, erro
 func storable(out record.ToolOutput, from grant.Server) record.ToolOutput {
 	out.Text, out.Passages = words.Storable(out.Text), slices.Clone(out.Passages)
 	if !from.BuiltIn {
-		out.Listing, out.Finds, out.Query, out.Made = record.Listing{}, nil, nil, nil
+		out.Listing, out.Finds, out.Query, out.Made, out.Edit = record.Listing{}, nil, nil, nil, nil
 		for i, p := range out.Passages {
 			out.Passages[i] = record.Outside(record.Passage{Path: words.Storable(p.Path), At: words.Storable(p.At), Text: words.Storable(p.Text)})
 		}
