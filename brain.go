@@ -47,4 +47,5 @@ const (
 	FaultOverflow = brain.FaultOverflow // try again with half the history
 	FaultRefused  = brain.FaultRefused  // the model declined: stall at once
 	FaultNoImages = brain.FaultNoImages // try again without images
+	FaultNoTools  = brain.FaultNoTools  // try again without tools
 )

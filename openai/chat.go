@@ -155,7 +155,7 @@ func appendTurn(messages []message, turn crows.ChatTurn) []message {
 
 // content is a plain string where it can be, since some servers take nothing else.
 func content(turn crows.ChatTurn) any {
-	if !hasImage(turn) {
+	if !model.HasImage(turn) {
 		return turn.Text()
 	}
 	parts := make([]part, len(turn.Parts))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"slices"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
@@ -40,10 +39,6 @@ func resultText(result crows.ToolResult) string {
 		return "Error: " + text // neither format has a flag for it
 	}
 	return text
-}
-
-func hasImage(turn crows.ChatTurn) bool {
-	return slices.ContainsFunc(turn.Parts, func(p crows.Part) bool { return p.Image != nil })
 }
 
 func dataURL(image crows.Part) string {

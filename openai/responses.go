@@ -112,7 +112,7 @@ func items(turn crows.ChatTurn) (items []item) {
 	for _, result := range turn.ToolResults {
 		items = append(items, item{Type: "function_call_output", CallID: result.ID, Output: resultText(result)})
 	}
-	if hasImage(turn) {
+	if model.HasImage(turn) {
 		items = append(items, item{Type: "message", Role: turn.Role, Content: inputParts(turn)})
 	} else if text := turn.Text(); text != "" {
 		items = append(items, item{Type: "message", Role: turn.Role, Content: text})

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"crows.example/crows/internal/store/sqlstore"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // purgeBatch is about how many bytes one transaction removes. Nobody waits for their locks.
@@ -19,7 +20,7 @@ func (t *tx) Deleted(room int64) { t.deleted = append(t.deleted, room) }
 // on from where it stopped.
 func (s *db) purge(ctx context.Context, rooms []int64) {
 	for _, room := range rooms {
-		_ = sqlstore.InSteps(ctx, func() (done bool, err error) {
+		_ = wait.InSteps(ctx, func() (done bool, err error) {
 			err = s.write(ctx, func(t *tx) (err error) {
 				done, err = sqlstore.Purge(t, room, purgeBatch)
 				return err

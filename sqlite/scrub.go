@@ -23,7 +23,7 @@ func (t *tx) Deleted(room int64) { t.erased, t.deleted = true, append(t.deleted,
 // failure or a crash the next start does it.
 func (s *db) scrub(ctx context.Context, rooms []int64) error {
 	for _, room := range rooms {
-		if err := sqlstore.InSteps(ctx, func() (bool, error) { return s.purgeSome(ctx, room) }); err != nil {
+		if err := wait.InSteps(ctx, func() (bool, error) { return s.purgeSome(ctx, room) }); err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,7 @@ func (s *db) vacuumWhenIdle(ctx context.Context) {
 // shrink gives the file's free pages back to the disk, in small Writes, and reports whether there were
 // any. Unlike VACUUM it needs no room for a copy.
 func (s *db) shrink(ctx context.Context) (shrunk bool) {
-	err := sqlstore.InSteps(ctx, func() (done bool, err error) {
+	err := wait.InSteps(ctx, func() (done bool, err error) {
 		free, err := sqlstore.Value[int](s.readers, `SELECT freelist_count FROM pragma_freelist_count, pragma_auto_vacuum WHERE auto_vacuum > 0`)
 		if free == 0 || err != nil {
 			return true, err

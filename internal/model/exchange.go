@@ -13,6 +13,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model/fault"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -44,16 +45,19 @@ type Exchange struct {
 	shown, shownReasoning redactor
 }
 
+// HasImage reports whether a turn of a chat holds an image.
+func HasImage(turn crows.ChatTurn) bool {
+	return slices.ContainsFunc(turn.Parts, func(part crows.Part) bool { return part.Image != nil })
+}
+
 // begin starts the clock on a call. The caller must end it.
 func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
-	hasImage := func(turn crows.ChatTurn) bool {
-		return slices.ContainsFunc(turn.Parts, func(part crows.Part) bool { return part.Image != nil })
-	}
+
 	secrets := s.secrets()
 	x := &Exchange{
 		Faults: fault.Call{
 			BaseURL: s.BaseURL, MessagesAPI: s.MessagesAPI, ResponsesAPI: s.ResponsesAPI, Secrets: secrets,
-			Model: call.Model, Images: slices.ContainsFunc(call.Chat, hasImage), Tools: len(call.Tools) > 0,
+			Model: call.Model, Images: slices.ContainsFunc(call.Chat, HasImage), Tools: len(call.Tools) > 0,
 		},
 		server:         s,
 		caller:         ctx,
@@ -97,9 +101,7 @@ func (x *Exchange) think(request Request) (crows.Reply, error) {
 func (x *Exchange) send(path string, request any, maxBytes int) (whole []byte, err error) {
 	var encoded bytes.Buffer
 	if request != nil {
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(request); err != nil {
+		if err := words.JSONEncoder(&encoded).Encode(request); err != nil {
 			return nil, err
 		}
 	}

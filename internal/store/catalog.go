@@ -40,3 +40,11 @@ type Catalog interface {
 	PutPerson(Person) error
 	DeletePerson(name string) error
 }
+
+// Workflows holds saved workflows, by words.Key of their names.
+type Workflows interface {
+	// Workflows gives them all, in the order of their keys.
+	Workflows() ([]record.Workflow, error)
+	PutWorkflow(record.Workflow) error
+	DeleteWorkflow(name string) error
+}

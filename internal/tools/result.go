@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // maxResultBytes bounds what is stored with a turn and sent with each of its later steps.
@@ -17,16 +19,9 @@ const maxResultBytes = 256 << 10
 
 // readResult gives a result as the text that a model reads.
 func readResult(result *mcp.CallToolResult) (string, error) {
-	var parts []string
-	for _, content := range result.Content {
-		parts = append(parts, readContent(content))
-	}
+	parts := words.Each(result.Content, readContent)
 	if data := result.StructuredContent; data != nil && !repeats(parts, data) {
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(data) // it was JSON a moment ago
-		parts = append(parts, strings.TrimSpace(text.String()))
+		parts = append(parts, words.JSON(data))
 	}
 	// PostgreSQL stores no NUL.
 	text := strings.ReplaceAll(strings.Join(parts, "\n\n"), "\x00", "\uFFFD")

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 type object = map[string]any
@@ -112,16 +114,10 @@ func (m *simplifier) simplify(given any) any {
 func (m *simplifier) flatten(s object) (properties object, required []string) {
 	properties = object{}
 	maps.Copy(properties, objectAt(s, "properties"))
-	require := func(names ...string) {
-		for _, name := range names {
-			if !slices.Contains(required, name) {
-				required = append(required, name)
-			}
-		}
-	}
+
 	for _, name := range listAt(s, "required") {
 		if name, ok := name.(string); ok {
-			require(name)
+			required = words.AppendNew(required, name)
 		}
 	}
 	parts := listAt(s, "allOf")
@@ -133,11 +129,11 @@ func (m *simplifier) flatten(s object) (properties object, required []string) {
 		more, needed := m.flatten(asSchema(part))
 		maps.Copy(more, properties)
 		properties = more
-		require(needed...)
+		required = words.AppendNew(required, needed...)
 	}
 	more, needed := m.either(slices.Concat(listAt(s, "anyOf"), listAt(s, "oneOf")))
 	maps.Copy(more, properties)
-	require(needed...)
+	required = words.AppendNew(required, needed...)
 	return more, required
 }
 

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Client is safe for concurrent use.
@@ -110,9 +111,7 @@ func (c *Client) open(ctx context.Context, method, path string, header http.Head
 	if file, ok := in.(fileBytes); ok {
 		body, mediaType = *bytes.NewBuffer(file), "application/octet-stream"
 	} else if in != nil {
-		encoder := json.NewEncoder(&body)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(in); err != nil {
+		if err := words.JSONEncoder(&body).Encode(in); err != nil {
 			return nil, err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/rules/words"
 )
 
 // huma takes these settings only as variables of its own.
@@ -33,9 +34,7 @@ func init() {
 var jsonFormat = huma.Format{
 	Marshal: func(w io.Writer, v any) error {
 		fillLists(reflect.ValueOf(&v).Elem())
-		encoder := json.NewEncoder(forgiving{w})
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(v)
+		return words.JSONEncoder(forgiving{w}).Encode(v)
 	},
 	Unmarshal: func(data []byte, v any) error {
 		// encoding/json would silently replace what it cannot read.

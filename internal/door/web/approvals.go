@@ -1,12 +1,12 @@
 package web
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/words"
 )
 
 // shownApproval is an approval with what the page cannot work out for itself.
@@ -25,8 +25,7 @@ func serveApprovals(w http.ResponseWriter, r *http.Request, view *house.View) er
 	list := []shownApproval{}
 	for _, a := range approvals {
 		var arguments strings.Builder
-		encoder := json.NewEncoder(&arguments)
-		encoder.SetEscapeHTML(false)
+		encoder := words.JSONEncoder(&arguments)
 		encoder.SetIndent("", "  ")
 		if err := encoder.Encode(a.Arguments); err != nil {
 			return err

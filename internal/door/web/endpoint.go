@@ -1,13 +1,13 @@
 package web
 
 import (
-	"encoding/json"
 	"net/http"
 
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/words"
 )
 
 // endpoint serves a signed-in caller with their view of the flock. It returns an error only if it
@@ -26,8 +26,6 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func reply(w http.ResponseWriter, body any) error {
 	w.Header().Set("Content-Type", "application/json")
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false) // half of what is sent is HTML
-	_ = encoder.Encode(body)     // it can fail only if the reader has gone
+	_ = words.JSONEncoder(w).Encode(body) // it can fail only if the reader has gone
 	return nil
 }

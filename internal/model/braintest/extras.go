@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Refusing gives a brain whose server answers 400 with a complaint to any request that holds these
@@ -64,10 +65,7 @@ func (d Dialect) sendsEffort(t *testing.T) {
 		call := Ask("Well?")
 		call.Model, call.Effort = c.model, c.effort
 		Answer(t, brain, call)
-		var sent []string
-		for _, body := range requests() {
-			sent = append(sent, gjson.Get(body, d.EffortPath).Str)
-		}
+		sent := words.Each(requests(), func(body string) string { return gjson.Get(body, d.EffortPath).Str })
 		if fmt.Sprint(sent) != c.sent {
 			t.Errorf("%+v: sent the efforts %q", c, sent)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/rules/brain"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -74,7 +74,7 @@ func (d Dialect) reportsNoTools(t *testing.T) {
 		_, err := d.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, `{"error":{"message":`+Quote(complaint)+`}}`, status)
 		}).Think(t.Context(), call)
-		WantFault(t, err, brain.FaultNoTools, strings.TrimSuffix(complaint, "."))
+		WantFault(t, err, crows.FaultNoTools, strings.TrimSuffix(complaint, "."))
 	}
 }
 
@@ -95,10 +95,7 @@ func (d Dialect) lowersRefusedLimit(t *testing.T) {
 		for range 2 {
 			_, _ = brain.Think(t.Context(), call) // the requests show how it went
 		}
-		var sent []string
-		for _, body := range requests() {
-			sent = append(sent, gjson.Get(body, "[max_tokens,max_output_tokens].0").Raw)
-		}
+		sent := words.Each(requests(), func(body string) string { return gjson.Get(body, "[max_tokens,max_output_tokens].0").Raw })
 		if got := strings.Join(sent, " "); got != want {
 			t.Errorf("%s: sent the limits %s, want %s", complaint, got, want)
 		}

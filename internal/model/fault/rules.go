@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/rules/brain"
 )
 
 // rule sorts the errors that have one of its statuses or one of its phrases, and meet its condition.
@@ -13,7 +12,7 @@ type rule struct {
 	statuses []int
 	phrases  []string // in lower case, anywhere in the body
 	when     func(Call, report) bool
-	kind     crows.FaultKind
+	kind     crows.FaultKind // FaultFinal unless it is set
 	advice   string
 }
 
@@ -52,13 +51,11 @@ var rules = []rule{
 		statuses: []int{402},
 		phrases: []string{"insufficient_quota", "credit_balance_exhausted", "_spend_limit_exceeded", "organization_usage_limit_exceeded",
 			"_spend_limit_reached", "billing_hard_limit_reached", "credit balance is too low", "specified api usage limits"},
-		kind:   crows.FaultFinal,
 		advice: "Add credit or raise the spending limit at the provider.",
 	},
 	{
 		phrases: []string{"perday", "models-per-day"},
 		when:    func(_ Call, r report) bool { return r.status == 429 },
-		kind:    crows.FaultFinal,
 		advice:  "The provider's daily quota is used up; wait for tomorrow, raise it, or use another model.",
 	},
 	{
@@ -76,13 +73,11 @@ var rules = []rule{
 	{
 		statuses: []int{401},
 		when:     func(c Call, _ report) bool { return len(c.Secrets) == 0 },
-		kind:     crows.FaultFinal,
 		advice:   "This server wants a key; give one when you connect the model, or set CROWS_API_KEY.",
 	},
 	{
 		statuses: []int{401},
 		phrases:  []string{"invalid_api_key", "api_key_invalid", "api key not valid", "valid api key", "api key expired"},
-		kind:     crows.FaultFinal,
 		advice:   "The provider does not accept the API key; check that it is whole, still valid and meant for this provider.",
 	},
 	{
@@ -115,24 +110,20 @@ var rules = []rule{
 	},
 	{
 		phrases: []string{"data_residency_mismatch"},
-		kind:    crows.FaultFinal,
 		advice:  "Set the base URL to the provider's address for your project's region.",
 	},
 	{
 		phrases: []string{"invalid_function_parameters", "invalid schema for function", "array schema missing items", "input_schema", "'tools': array too long"},
 		when:    cannotPass,
-		kind:    crows.FaultFinal,
 		advice:  "The provider refuses one of this crow's tools, or their number; give the crow only those that it needs, as server/tool.",
 	},
 	{
 		phrases: []string{"function tools with reasoning_effort", "only supported in v1/responses"},
-		kind:    crows.FaultFinal,
 		advice:  "Set api to responses for this provider in crows.yaml.",
 	},
 	{
 		phrases: []string{"anthropic-workspace-id"},
 		when:    cannotPass,
-		kind:    crows.FaultFinal,
 		advice:  "Set anthropic-workspace-id under headers for this provider in crows.yaml.",
 	},
 	{
@@ -140,7 +131,7 @@ var rules = []rule{
 			"tools is not supported", "tools are not supported", "'tools' is not supported", "tool calling is not supported", "`tool calling` is not supported",
 			"unsupported param: tools", "argument supplied: tools", "requires --jinja", "enable-auto-tool-choice"},
 		when:   func(c Call, _ report) bool { return c.Tools },
-		kind:   brain.FaultNoTools,
+		kind:   crows.FaultNoTools,
 		advice: "Use a model and a server that take tools, or remove this crow's tools.",
 	},
 	{
@@ -151,75 +142,62 @@ var rules = []rule{
 	},
 	{
 		phrases: []string{"invalid json schema", "json schema conversion failed"},
-		kind:    crows.FaultFinal,
 		advice:  "The server cannot use the schema of a tool or of the reply; make it simpler.",
 	},
 	{
 		phrases: []string{"not support embedding"},
-		kind:    crows.FaultFinal,
 		advice:  EmbeddingAdvice,
 	},
 	{
 		phrases: []string{"use 'max_completion_tokens'"},
 		when:    cannotPass,
-		kind:    crows.FaultFinal,
 		advice:  "Set max_tokens_field to max_completion_tokens for this provider in crows.yaml.",
 	},
 	{
 		phrases: []string{"max_tokens", "max_completion_tokens"},
 		when:    cannotPass,
-		kind:    crows.FaultFinal,
 		advice:  "Lower max_reply_tokens, or change max_tokens_field, for this provider in crows.yaml.",
 	},
 	{
 		phrases: []string{"max_output_tokens"},
 		when:    cannotPass,
-		kind:    crows.FaultFinal,
 		advice:  "Lower max_reply_tokens for this provider in crows.yaml.",
 	},
 	{
 		phrases: []string{"temperature"},
 		when:    cannotPass,
-		kind:    crows.FaultFinal,
 		advice:  "Remove the temperature from this crow's settings.",
 	},
 	{
 		phrases: []string{"roles must alternate", "system role not supported"},
-		kind:    crows.FaultFinal,
 		advice:  "This model's chat template takes no system prompt; give the server a template that does, or use another model.",
 	},
 	{
 		phrases: []string{"model"},
 		when:    func(c Call, r report) bool { return c.Model == "" && !c.Listing && cannotPass(c, r) },
-		kind:    crows.FaultFinal,
 		advice:  "No model is named; set CROWS_MODEL, or model in crows.yaml.",
 	},
 	{
 		phrases: []string{"deploymentnotfound"},
-		kind:    crows.FaultFinal,
 		advice:  "Azure has no deployment {model}; set the model to your deployment's name.",
 	},
 	{
 		when:   unknownModel,
-		kind:   crows.FaultFinal,
 		advice: "The provider has no model {model} for you; check the name against its list, and on a local server pull or load it first.",
 	},
 	{
 		statuses: []int{404, 405, 501},
 		phrases:  []string{"operationnotsupported", "not supported with the responses api"},
 		when:     func(c Call, _ report) bool { return c.ResponsesAPI },
-		kind:     crows.FaultFinal,
 		advice:   "If the server or the model has no Responses API, set api to chat for this provider in crows.yaml. {address}",
 	},
 	{
 		statuses: []int{404, 405},
 		phrases:  []string{"unexpected endpoint or method"},
-		kind:     crows.FaultFinal,
 		advice:   "{address}",
 	},
 	{
 		statuses: []int{403},
-		kind:     crows.FaultFinal,
 		advice:   "Check that the key may use this model, from this place.",
 	},
 	{

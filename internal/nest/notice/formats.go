@@ -1,8 +1,6 @@
 package notice
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 	"mime"
 	"net/http"
@@ -103,9 +101,5 @@ func firstOf(parts []part, room int) (kept []part) {
 }
 
 func asJSON(value any) (http.Header, []byte) {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // all of it has been JSON before
-	return http.Header{"Content-Type": {"application/json"}}, bytes.TrimSpace(body.Bytes())
+	return http.Header{"Content-Type": {"application/json"}}, []byte(words.JSON(value))
 }

@@ -38,8 +38,7 @@ func proof(secret, tokenHash string) string { return record.Digest([]byte(secret
 // ResumeSession gives the holder of a session. A flock does not know the
 // owner's token, so it is given the present one.
 func (v View) ResumeSession(ctx context.Context, secret, ownerToken string) (*access.Viewer, error) {
-	holder := func(tx store.Tx) (store.Person, error) { return holderOf(tx, secret, ownerToken) }
-	return v.viewOf(ctx, holder)
+	return v.viewOf(ctx, func(tx store.Tx) (store.Person, error) { return holderOf(tx, secret, ownerToken) })
 }
 
 func holderOf(tx store.Tx, secret, ownerToken string) (none store.Person, err error) {
@@ -67,17 +66,14 @@ func holderOf(tx store.Tx, secret, ownerToken string) (none store.Person, err er
 
 // EndSession ends a session, if there is one, and its subscriptions, on every server of the store.
 func (v View) EndSession(ctx context.Context, secret string) error {
-	_, err := store.Transact(ctx, v.Store.Write, func(tx store.Tx) (none struct{}, err error) {
+	return store.Explain(v.Store.Write(ctx, func(tx store.Tx) error {
 		hash := record.Digest([]byte(secret))
-		if _, err := tx.Session(hash); errors.Is(err, store.ErrNotFound) {
-			return none, nil
-		} else if err != nil {
-			return none, err
+		if _, err := tx.Session(hash); err != nil {
+			return store.UnlessGone(err)
 		}
 		store.AnnounceAccess(tx)
-		return none, tx.DeleteSession(hash)
-	})
-	return err
+		return tx.DeleteSession(hash)
+	}))
 }
 
 // viewOf keeps the credentials, so that what the view waits for or watches ends with them.

@@ -26,7 +26,7 @@ const (
 func (v View) DeleteTopic(ctx context.Context, nest, id string) error {
 	var roomID int64
 	_, err := atTopic(ctx, v, v.Store.Write, nest, id, func(tx store.Tx, room *record.Room, stored *record.StoredTopic) error {
-		// A topic of an old store may not list who began it, and is then nobody's while it is empty.
+		// A topic that an earlier release made may list no writer, and then only the owner may delete it.
 		if len(stored.Writers) != 1 || !v.Is(stored.Writers[0], stored.CreatedAt) {
 			if err := v.OwnerOnly("delete a topic that others began or wrote in"); err != nil {
 				return err
@@ -47,34 +47,28 @@ func (v View) DeleteTopic(ctx context.Context, nest, id string) error {
 	return nil
 }
 
-// Erase erases a deleted topic in small commits. After each it rests for as long as that took,
-// so that others have the nest for at least half of the time.
+// Erase erases a deleted topic in small commits, between which others have the nest.
 func Erase(ctx context.Context, s store.Store, threads *thread.Keeper, who string, roomID int64, id string) error {
-	for after := int64(0); ; {
-		began := time.Now()
-		var page []record.Entry
-		err := s.Write(ctx, func(tx store.Tx) error {
-			page = nil
+	var after int64
+	return wait.InSteps(ctx, func() (done bool, err error) {
+		page, err := store.Transact(ctx, s.Write, func(tx store.Tx) (page []record.Entry, err error) {
 			room, err := tx.RoomByID(roomID)
 			if err == nil {
 				page, err = tx.Scan(room, store.Span{Topic: id, After: after, Limit: eraseBatch, MaxBytes: store.MaxPageBytes})
 			}
 			switch {
-			case err != nil && !errors.Is(err, store.ErrNotFound):
-				return err
+			case store.UnlessGone(err) != nil:
+				return nil, err
 			case len(page) == 0:
-				return errors.Join(tx.RemoveTopic(id), tx.DropJob(store.JobKey{Kind: EraseJob, Name: id}))
+				return nil, errors.Join(tx.RemoveTopic(id), tx.DropJob(store.JobKey{Kind: EraseJob, Name: id}))
 			}
-			return eraseThreads(tx, threads, who, roomID, page)
+			return page, eraseThreads(tx, threads, who, roomID, page)
 		})
-		if err != nil || len(page) == 0 {
-			return store.Explain(err)
+		if len(page) > 0 {
+			after = page[len(page)-1].Seq
 		}
-		after = page[len(page)-1].Seq
-		if err := wait.For(ctx, time.Since(began)); err != nil {
-			return err
-		}
-	}
+		return len(page) == 0, err
+	})
 }
 
 // eraseThreads erases the whole of each thread that begins among some messages.

@@ -19,7 +19,7 @@ type Brain interface {
 }
 
 // BrainFunc makes a Brain of a function.
-type BrainFunc func(ctx context.Context, call Call) (Reply, error)
+type BrainFunc func(ctx context.Context, call Call) (Reply, error) //nolint:revive // users know it as crows.BrainFunc, and their compiler shows this name
 
 // Think calls f.
 func (f BrainFunc) Think(ctx context.Context, call Call) (Reply, error) { return f(ctx, call) }

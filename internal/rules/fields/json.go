@@ -1,7 +1,6 @@
 package fields
 
 import (
-	"encoding/json"
 	"iter"
 	"strings"
 
@@ -22,11 +21,7 @@ func (o object) String() string { return "{" + strings.Join(o, ",") + "}" }
 func array(items []string) string { return "[" + strings.Join(items, ",") + "]" }
 
 func quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(words.Storable(text)) // a text always encodes
-	return strings.TrimSpace(quoted.String())
+	return words.JSON(words.Storable(text))
 }
 
 func quoteAll(texts []string) (quoted []string) {

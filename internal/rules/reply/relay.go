@@ -87,9 +87,7 @@ func readRelay(text string) (r Relay, length int, named bool) {
 // RelayLine writes a relay the way that models are asked to.
 func RelayLine(crow any, task string) string {
 	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct { // names and text always encode
+	_ = words.JSONEncoder(&line).Encode(struct { // names and text always encode
 		Crow any    `json:"crow"`
 		Task string `json:"task"`
 	}{crow, task})

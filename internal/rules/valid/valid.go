@@ -2,7 +2,6 @@
 package valid
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -77,9 +76,7 @@ func ResolveNames(names []string, resolve func(string) (string, error)) ([]strin
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(resolved, name) {
-			resolved = append(resolved, name)
-		}
+		resolved = words.AppendNew(resolved, name)
 	}
 	return resolved, nil
 }

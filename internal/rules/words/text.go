@@ -1,6 +1,8 @@
 package words
 
 import (
+	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 )
@@ -52,4 +54,27 @@ func AppendNew(list []string, items ...string) []string {
 		}
 	}
 	return list
+}
+
+// Each gives a text for each item, such as its name.
+func Each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}
+
+// JSONEncoder gives an encoder that leaves <, > and & as they are, since people and models read its output.
+func JSONEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// JSON writes a value on one line, as JSONEncoder does. The value must be one that JSON can hold.
+func JSON(value any) string {
+	var text strings.Builder
+	_ = JSONEncoder(&text).Encode(value)
+	return strings.TrimSpace(text.String())
 }

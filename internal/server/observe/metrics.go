@@ -12,7 +12,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/turn/plug"
 )
 
@@ -80,16 +79,7 @@ func (m *metrics) countCall(call plug.Call) {
 	m.waits.Observe(call.Waited.Seconds())
 }
 
-func (m *metrics) countTurn(turn record.EndedTurn) {
-	m.turns.WithLabelValues(turn.Outcome).Inc()
-	m.turnTimes.Observe(turn.End.Sub(turn.Start).Seconds())
-}
-
-func (m *metrics) countThread(thread record.SettledThread) {
-	m.threadTimes.WithLabelValues(thread.Mode).Observe(thread.End.Sub(thread.Start).Seconds())
-}
-
-// Metrics gives the handler for /metrics, which checks nobody's rights. openTurns is Flock.Backlog.
+// Metrics gives the handler for /metrics, which checks nobody's rights. openTurns is thread.View.Backlog.
 func (o *Observer) Metrics(openTurns func(context.Context) (int, error)) http.Handler {
 	stored := prometheus.NewRegistry()
 	stored.MustRegister(backlog(openTurns))

@@ -62,7 +62,8 @@ func (o *Observer) CallEnded(call plug.Call) {
 
 // TurnEnded records a turn.
 func (o *Observer) TurnEnded(turn record.EndedTurn) {
-	o.metrics.countTurn(turn)
+	o.metrics.turns.WithLabelValues(turn.Outcome).Inc()
+	o.metrics.turnTimes.Observe(turn.End.Sub(turn.Start).Seconds())
 	if o.spans != nil {
 		o.spans.add(o.service.turnSpan(turn))
 	}
@@ -70,7 +71,7 @@ func (o *Observer) TurnEnded(turn record.EndedTurn) {
 
 // ThreadSettled records a thread.
 func (o *Observer) ThreadSettled(thread record.SettledThread) {
-	o.metrics.countThread(thread)
+	o.metrics.threadTimes.WithLabelValues(thread.Mode).Observe(thread.End.Sub(thread.Start).Seconds())
 	if o.spans != nil {
 		o.spans.add(o.service.threadSpan(thread))
 	}

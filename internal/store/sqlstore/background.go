@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync"
 	"time"
-
-	"crows.example/crows/internal/turn/wait"
 )
 
 // Background runs work that belongs to the store, not to a caller, and so lasts until Close.
@@ -61,18 +59,4 @@ func (b *Background) Close() {
 	b.end()
 	b.mu.Unlock()
 	b.running.Wait()
-}
-
-// InSteps repeats step until it is done or fails. After each it rests for as long as that took, so
-// that others have the database for at least half of the time.
-func InSteps(ctx context.Context, step func() (done bool, err error)) error {
-	for {
-		began := time.Now()
-		if done, err := step(); done || err != nil {
-			return err
-		}
-		if err := wait.For(ctx, time.Since(began)); err != nil {
-			return err
-		}
-	}
 }

@@ -158,16 +158,13 @@ func (tx Tx) RoomByID(id int64) (*record.Room, error) {
 }
 
 // PutRoom implements store.Catalog.
-func (tx Tx) PutRoom(room *record.Room) error {
-	doc, err := encode(roomDoc{room.Nest, room.Hidden, room.Renames, room.FormerNames})
-	if err != nil {
-		return err
-	}
+func (tx Tx) PutRoom(room *record.Room) (err error) {
+	doc := roomDoc{room.Nest, room.Hidden, room.Renames, room.FormerNames}
 	name, hidden := nameKey(room.Name), room.Hidden != nil
 	if room.ID != 0 {
-		return tx.Exec(`UPDATE rooms SET name = $1, hidden = $2, doc = $3 WHERE id = $4`, name, hidden, doc, room.ID)
+		return tx.put(doc, `UPDATE rooms SET name = $2, hidden = $3, doc = $4 WHERE id = $1`, room.ID, name, hidden)
 	}
-	if err := tx.Exec(`INSERT INTO rooms (name, hidden, doc) VALUES ($1, $2, $3)`, name, hidden, doc); err != nil {
+	if err := tx.put(doc, `INSERT INTO rooms (name, hidden, doc) VALUES ($1, $2, $3)`, name, hidden); err != nil {
 		return err
 	}
 	room.ID, err = Value[int64](tx, `SELECT id FROM rooms WHERE name = $1`, name)
@@ -181,12 +178,7 @@ func (tx Tx) People() ([]store.Person, error) {
 
 // PutPerson implements store.Catalog.
 func (tx Tx) PutPerson(person store.Person) error {
-	doc, err := encode(person)
-	if err != nil {
-		return err
-	}
-	return tx.Exec(`INSERT INTO people (name, doc) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET doc = excluded.doc`,
-		nameKey(person.Name), doc)
+	return tx.put(person, `INSERT INTO people (name, doc) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET doc = excluded.doc`, nameKey(person.Name))
 }
 
 // DeletePerson implements store.Catalog.
@@ -197,4 +189,19 @@ func (tx Tx) DeletePerson(name string) error {
 		}
 	}
 	return tx.Exec(`DELETE FROM people WHERE name = $1`, nameKey(name))
+}
+
+// Workflows implements store.Workflows.
+func (tx Tx) Workflows() ([]record.Workflow, error) {
+	return All(tx, ReadDoc[record.Workflow], `SELECT doc FROM workflows ORDER BY name`)
+}
+
+// PutWorkflow implements store.Workflows.
+func (tx Tx) PutWorkflow(w record.Workflow) error {
+	return tx.put(w, `INSERT INTO workflows (name, doc) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET doc = excluded.doc`, nameKey(w.Name))
+}
+
+// DeleteWorkflow implements store.Workflows.
+func (tx Tx) DeleteWorkflow(name string) error {
+	return tx.Exec(`DELETE FROM workflows WHERE name = $1`, nameKey(name))
 }

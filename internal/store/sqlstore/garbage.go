@@ -62,7 +62,7 @@ func (l *Library) sweep(ctx context.Context, room int64) error {
 	if err != nil || first == 0 {
 		return err
 	}
-	return InSteps(ctx, func() (done bool, err error) {
+	return wait.InSteps(ctx, func() (done bool, err error) {
 		err = l.write(ctx, room, func(tx Tx) (err error) {
 			done, err = tx.sweepSome(room)
 			return err

@@ -9,14 +9,11 @@ import (
 
 // QueueJob implements store.Jobs.
 func (tx Tx) QueueJob(job store.Job) error {
-	doc, err := encode(job)
-	if err != nil {
-		return err
-	}
+
 	job.Version = rand.Int64N(1 << 62) // a count would start again after a job has ended
-	err = tx.Exec(`INSERT INTO jobs (kind, name, version, room, doc) VALUES ($1, $2, $3, $4, $5)
+	err := tx.put(job, `INSERT INTO jobs (kind, name, version, room, doc) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (kind, name) DO UPDATE SET version = excluded.version, room = excluded.room, doc = excluded.doc`,
-		job.Kind, job.Name, job.Version, job.Room, doc)
+		job.Kind, job.Name, job.Version, job.Room)
 	if err != nil {
 		return err
 	}

@@ -82,12 +82,8 @@ func (l *Library) putDocument(ctx context.Context, in store.NewDocument) (record
 			return err
 		}
 		tx.Changed(in.Room)
-		text, err := encode(doc)
-		if err != nil {
-			return err
-		}
-		return tx.Exec(`INSERT INTO documents (id, path, doc, last) VALUES ($1, $2, $3, $4)`,
-			KeyOf(in.Room, doc.Version), []byte(doc.Path), text, doc.Version+int64(doc.Passages))
+		return tx.put(doc, `INSERT INTO documents (id, path, last, doc) VALUES ($1, $2, $3, $4)`,
+			KeyOf(in.Room, doc.Version), []byte(doc.Path), doc.Version+int64(doc.Passages))
 	})
 	if err != nil {
 		return record.Document{}, err

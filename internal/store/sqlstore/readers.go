@@ -4,13 +4,10 @@ import "crows.example/crows/internal/store"
 
 // AddSession implements store.Readers.
 func (tx Tx) AddSession(session store.Session, keep int) error {
-	doc, err := encode(session)
-	if err != nil {
-		return err
-	}
+
 	person := nameKey(session.Person)
-	err = tx.Exec(`INSERT INTO sessions (hash, person, expires_at, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		session.Hash, person, session.ExpiresAt.UnixMicro(), doc)
+	err := tx.put(session, `INSERT INTO sessions (hash, person, expires_at, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		session.Hash, person, session.ExpiresAt.UnixMicro())
 	if err != nil {
 		return err
 	}

@@ -46,17 +46,14 @@ func (tx Tx) Topic(room int64, id string) (*record.StoredTopic, error) {
 
 // PutTopic implements store.Topics.
 func (tx Tx) PutTopic(room int64, topic *record.StoredTopic) error {
-	doc, err := encode(topic)
-	if err != nil {
-		return err
-	}
+
 	if topic.Deleted { // and its title is gone
 		tx.Erased()
 	}
 	if topic.ID != "" {
-		return tx.Exec(`UPDATE topics SET deleted = $2, doc = $3 WHERE id = $1`, record.TopicNumber(topic.ID), topic.Deleted, doc)
+		return tx.put(topic, `UPDATE topics SET deleted = $2, doc = $3 WHERE id = $1`, record.TopicNumber(topic.ID), topic.Deleted)
 	}
-	if err := tx.Exec(`INSERT INTO topics (room, deleted, doc) VALUES ($1, FALSE, $2)`, room, doc); err != nil {
+	if err := tx.put(topic, `INSERT INTO topics (room, deleted, doc) VALUES ($1, FALSE, $2)`, room); err != nil {
 		return err
 	}
 	n, err := Value[int64](tx, `SELECT max(id) FROM topics WHERE room = $1`, room)

@@ -134,3 +134,12 @@ func encode(record any) (string, error) {
 	doc, err := json.Marshal(record)
 	return string(doc), err
 }
+
+// put runs a statement that stores a record. The record's JSON is the argument after args.
+func (tx Tx) put(record any, query string, args ...any) error {
+	doc, err := encode(record)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(query, append(args, doc)...)
+}

@@ -14,12 +14,7 @@ func (tx Tx) Schedule(room int64, name string) (*store.Schedule, error) {
 
 // PutSchedule implements store.Unattended.
 func (tx Tx) PutSchedule(s store.Schedule) error {
-	doc, err := encode(s)
-	if err != nil {
-		return err
-	}
-	return tx.Exec(`INSERT INTO schedules (room, name, doc) VALUES ($1, $2, $3) ON CONFLICT (room, name) DO UPDATE SET doc = excluded.doc`,
-		s.Room, nameKey(s.Name), doc)
+	return tx.put(s, `INSERT INTO schedules (room, name, doc) VALUES ($1, $2, $3) ON CONFLICT (room, name) DO UPDATE SET doc = excluded.doc`, s.Room, nameKey(s.Name))
 }
 
 // DeleteSchedule implements store.Unattended.
@@ -38,11 +33,7 @@ func (tx Tx) Seen(room int64, name string) (map[string]string, error) {
 
 // PutSeen implements store.Unattended.
 func (tx Tx) PutSeen(room int64, name string, digests map[string]string) error {
-	doc, err := encode(digests)
-	if err != nil {
-		return err
-	}
-	return tx.Exec(`UPDATE schedules SET seen = $3 WHERE room = $1 AND name = $2`, room, nameKey(name), doc)
+	return tx.put(digests, `UPDATE schedules SET seen = $3 WHERE room = $1 AND name = $2`, room, nameKey(name))
 }
 
 // Hooks implements store.Unattended.
@@ -57,12 +48,8 @@ func (tx Tx) Hook(id string) (*store.Hook, error) {
 
 // PutHook implements store.Unattended.
 func (tx Tx) PutHook(h store.Hook) error {
-	doc, err := encode(h)
-	if err != nil {
-		return err
-	}
-	return tx.Exec(`INSERT INTO hooks (room, name, id, doc) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (room, name) DO UPDATE SET id = excluded.id, doc = excluded.doc`, h.Room, nameKey(h.Name), h.ID, doc)
+	return tx.put(h, `INSERT INTO hooks (room, name, id, doc) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (room, name) DO UPDATE SET id = excluded.id, doc = excluded.doc`, h.Room, nameKey(h.Name), h.ID)
 }
 
 // DeleteHook implements store.Unattended.

@@ -22,6 +22,7 @@ type chart struct {
 	Height, Axis int
 	Ticks        []tick
 	Marks        []mark
+	from, to     float64 // the scale
 }
 
 type tick struct {
@@ -51,7 +52,7 @@ func (r Report) WritePage(w io.Writer) error {
 	for _, d := range r.Differences {
 		differences.add(r.label(d.Arm)+" vs "+r.label(d.Against), points(d.Difference.Value), d.Difference, !d.Difference.clear())
 	}
-	charts := map[string]*chart{r.accuracies().Title: &accuracies.chart, r.differences().Title: &differences.chart}
+	charts := map[string]*chart{r.accuracies().Title: accuracies, r.differences().Title: differences}
 	title := "Were more crows worth it?"
 	if r.routing {
 		title = "Does Quill hand work to the right crow?"
@@ -59,15 +60,8 @@ func (r Report) WritePage(w io.Writer) error {
 	return page.Execute(w, map[string]any{"Title": title, "File": r.File, "Summary": r.Summary(), "Sections": r.Sections(), "Charts": charts})
 }
 
-// plot is a chart with its scale.
-type plot struct {
-	chart
-
-	from, to float64
-}
-
-func newChart(title string, from, to float64, label func(float64) string) *plot {
-	p := &plot{chart{Title: title, Height: axisHeight}, from, to}
+func newChart(title string, from, to float64, label func(float64) string) *chart {
+	p := &chart{Title: title, Height: axisHeight, from: from, to: to}
 	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
 		x := from + (to-from)*float64(i)/4
 		p.Ticks = append(p.Ticks, tick{p.across(x), label(x), anchor, from < 0 && i == 2})
@@ -75,9 +69,9 @@ func newChart(title string, from, to float64, label func(float64) string) *plot 
 	return p
 }
 
-func (p *plot) across(x float64) string { return fmt.Sprintf("%.2f%%", 100*(x-p.from)/(p.to-p.from)) }
+func (p *chart) across(x float64) string { return fmt.Sprintf("%.2f%%", 100*(x-p.from)/(p.to-p.from)) }
 
-func (p *plot) add(label, figure string, e Estimate, faint bool) {
+func (p *chart) add(label, figure string, e Estimate, faint bool) {
 	p.Marks = append(p.Marks, mark{p.Axis, label, figure, p.across(e.Low), p.across(e.Value), p.across(e.High), faint})
 	p.Axis += rowHeight
 	p.Height += rowHeight

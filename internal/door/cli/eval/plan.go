@@ -10,6 +10,7 @@ import (
 	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Arm is one way of spending a question's calls.
@@ -36,11 +37,7 @@ type Setup struct {
 }
 
 func (s Setup) names() []string {
-	names := make([]string, len(s.Crows))
-	for i, crow := range s.Crows {
-		names[i] = crow.Name
-	}
-	return names
+	return words.Each(s.Crows, func(crow crows.Crow) string { return crow.Name })
 }
 
 // models gives the distinct models that are called.
@@ -49,9 +46,7 @@ func (s Setup) models() (models []string) {
 		return []string{s.Quill.Model}
 	}
 	for _, crow := range s.Crows {
-		if !slices.Contains(models, crow.Model) {
-			models = append(models, crow.Model)
-		}
+		models = words.AppendNew(models, crow.Model)
 	}
 	return models
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"crows.example/crows"
 	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/ballot"
@@ -144,7 +146,7 @@ func (r *Report) addArms(p Plan, done []answered) {
 	labels := map[Arm]string{
 		OneCrow: fmt.Sprintf("%s × %d", first, n*passes),
 		Samples: fmt.Sprintf("Bare model × %d", n*passes),
-		Lenses:  fmt.Sprintf("%s × %d", count(n, "lens", "lenses"), passes),
+		Lenses:  fmt.Sprintf("%s × %d", english.Plural(n, "lens", "lenses"), passes),
 		Debate:  fmt.Sprintf("%d-round debate", p.Rounds),
 	}
 	var parts []Score
@@ -158,7 +160,7 @@ func (r *Report) addArms(p Plan, done []answered) {
 		if arm == OneCrow && n*passes > 1 {
 			once(crowOnce, first+" × 1", arm)
 		} else if arm == Lenses && passes > 1 {
-			once(lensesOnce, count(n, "lens", "lenses")+" × 1", arm)
+			once(lensesOnce, english.Plural(n, "lens", "lenses")+" × 1", arm)
 		}
 	}
 	r.Scores = append(r.Scores, parts...)

@@ -16,7 +16,7 @@ import (
 // A bad key and a question that the provider dislikes have the same code; only the first goes on.
 const stallsInARow = 3
 
-// Asker runs one aside, as Flock.Aside does.
+// Asker runs one aside, as asides.View.Aside does.
 type Asker func(context.Context, asides.Aside) (asides.AsideResult, error)
 
 // Work is what a run has left to do.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Section is a titled table. The terminal and the page show the same ones.
@@ -22,18 +22,18 @@ type Section struct {
 
 // Describe says what a run is about to spend.
 func (p Plan) Describe(w Work) string {
-	what := count(w.Questions, "request", "requests") + " for Quill"
+	what := english.Plural(w.Questions, "request", "requests") + " for Quill"
 	if p.Quill == nil {
-		what = fmt.Sprintf("%s, %s of %s each", count(w.Questions, "question", "questions"), count(len(p.Arms), "arm", "arms"),
-			count(len(p.Crows)*p.passes(), "call", "calls"))
+		what = fmt.Sprintf("%s, %s of %s each", english.Plural(w.Questions, "question", "questions"), english.Plural(len(p.Arms), "arm", "arms"),
+			english.Plural(len(p.Crows)*p.passes(), "call", "calls"))
 	}
 	what += ", with " + strings.Join(p.names(), ", ") + "."
 	if w.Done > 0 {
 		what += fmt.Sprintf(" Already done: %d.", w.Done)
 	}
-	calls := count(w.MostCalls, "model call", "model calls")
+	calls := english.Plural(w.MostCalls, "model call", "model calls")
 	if w.LeastCalls < w.MostCalls {
-		calls = whole(int64(w.LeastCalls)) + " to " + calls
+		calls = humanize.Comma(int64(w.LeastCalls)) + " to " + calls
 	}
 	return fmt.Sprintf("%s This makes %s, retries aside.", what, calls)
 }
@@ -44,13 +44,13 @@ func (r Report) Summary() []string {
 	if r.routing {
 		unit = [2]string{"request", "requests"}
 	}
-	scored := count(r.Questions, unit[0], unit[1])
+	scored := english.Plural(r.Questions, unit[0], unit[1])
 	if r.Scored < r.Questions {
 		scored = fmt.Sprintf("%d of %s", r.Scored, scored)
 	}
 	lines := []string{fmt.Sprintf("%s scored. Crows: %s. Model: %s.", scored, strings.Join(r.Crows, ", "), strings.Join(r.Models, ", "))}
 	if len(r.Stalls) > 0 {
-		lines = append(lines, fmt.Sprintf("Left out, not counted as wrong: %s that stalled.", count(len(r.Stalls), unit[0], unit[1])))
+		lines = append(lines, fmt.Sprintf("Left out, not counted as wrong: %s that stalled.", english.Plural(len(r.Stalls), unit[0], unit[1])))
 	}
 	if slices.ContainsFunc(r.Scores, func(s Score) bool { return 4*s.Abstentions > s.Votes }) {
 		lines = append(lines, "Over a quarter of an arm's replies had no usable ANSWER: line, so the figures also measure how well the model keeps to a format.")
@@ -96,8 +96,8 @@ func (r Report) accuracies() Section {
 		if priced {
 			cost = fmt.Sprintf("%.4f", score.Cost)
 		}
-		s.Rows = append(s.Rows, []string{label, percent(score.Accuracy.Value), interval(score.Accuracy), whole(score.Calls), each,
-			whole(score.InputTokens), whole(score.OutputTokens), cost})
+		s.Rows = append(s.Rows, []string{label, percent(score.Accuracy.Value), interval(score.Accuracy), humanize.Comma(score.Calls), each,
+			humanize.Comma(score.InputTokens), humanize.Comma(score.OutputTokens), cost})
 	}
 	if r.routing {
 		s.Head[0], s.Head[4] = "Quill", "Requests"
@@ -174,14 +174,6 @@ func (r Report) stalls() Section {
 	return s
 }
 
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return whole(int64(n)) + " " + many
-}
-
-func whole(n int64) string       { return message.NewPrinter(language.English).Sprint(n) }
 func percent(x float64) string   { return fmt.Sprintf("%.1f%%", 100*x) }
 func interval(e Estimate) string { return fmt.Sprintf("%.1f to %.1f", 100*e.Low, 100*e.High) }
 func span(e Estimate) string     { return points(e.Low) + " to " + points(e.High) }

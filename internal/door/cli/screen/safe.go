@@ -2,7 +2,6 @@ package screen
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -33,8 +32,7 @@ func Line(text string) string { return Safe(words.OneLine(text)) }
 // JSON encodes a value, escaping also the control characters that JSON would let stand.
 func JSON(value any, indent string) (string, error) {
 	var raw bytes.Buffer
-	encoder := json.NewEncoder(&raw)
-	encoder.SetEscapeHTML(false)
+	encoder := words.JSONEncoder(&raw)
 	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		return "", err

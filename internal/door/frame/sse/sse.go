@@ -3,11 +3,12 @@ package sse
 
 import (
 	"bytes"
-	"encoding/json"
 	"io"
 	"net/http"
 	"sync"
 	"time"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // Pulse is how often a stream must write, if only a comment, for proxies to keep it open.
@@ -59,9 +60,7 @@ func (s Stream) Queue(name, id string, data any) error {
 		}
 	}
 	frame.WriteString("data: ")
-	encoder := json.NewEncoder(frame)
-	encoder.SetEscapeHTML(false) // half of what the page is sent is HTML
-	if err := encoder.Encode(data); err != nil {
+	if err := words.JSONEncoder(frame).Encode(data); err != nil {
 		return err
 	}
 	frame.WriteByte('\n')
