@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"crows.example/crows/internal/rules/words"
 )
@@ -16,7 +19,7 @@ type survey struct {
 	marks   marks
 	twoWay  []int32 // rows
 	others  []int32 // rows with something else
-	coded   int     // of those, how many have a digit
+	coded   int     // of those, how many look like a code, and not like a remark
 	units   []string
 }
 
@@ -33,6 +36,8 @@ func (m marks) only() byte {
 	}
 	return 0
 }
+
+var dateName = regexp.MustCompile(`(?i)(?:^|[ _])(?:date|day|datum|fecha)(?:$|[ _])`)
 
 // interpret gives each column its type, and leaves out the rows that are not data. usual is the
 // decimal mark to go by where no number of the table shows one, or 0.
@@ -57,11 +62,15 @@ func (t *typed) interpret(usual byte) *Table {
 	for _, c := range t.Columns {
 		if c.numbers == nil {
 			t.settleTexts(c)
+			t.tellSpellings(c)
 			continue
 		}
 		c.Type, c.texts = Integer, texts{}
 		if slices.ContainsFunc(c.numbers, func(n float64) bool { return !math.IsNaN(n) && n != math.Trunc(n) || math.Abs(n) > 1<<53 }) {
 			c.Type = Real
+		}
+		if dateName.MatchString(c.Name) && t.Rows > 0 && !slices.ContainsFunc(c.numbers, func(n float64) bool { return n < 20_000 || n > 60_000 }) {
+			t.Notes = append(t.Notes, fmt.Sprintf("%q may hold dates as a spreadsheet counts days; date(%[1]q + 2415018.5) then gives them.", c.Name))
 		}
 	}
 	return new(t.Table)
@@ -83,7 +92,7 @@ func (c *Column) survey(labelled map[int]label) (s survey) {
 			if s.others = append(s.others, int32(row)); isCode(text) || len(s.others) > headStart && s.numbers == 0 {
 				return survey{}
 			}
-			if strings.ContainsAny(text, "0123456789") {
+			if strings.ContainsAny(text, "0123456789") && !strings.ContainsAny(text, " <>~≈*?(") {
 				s.coded++
 			}
 			continue
@@ -151,12 +160,12 @@ func (t *typed) settleTexts(c *Column) {
 	if isDates {
 		c.Type = Date
 	}
-	if allISO || !isDates && !bytes.Contains(c.texts.bytes, []byte(exact)) {
+	if allISO || !isDates && !bytes.Contains(c.texts.bytes, []byte(exact)) && norm.NFC.IsNormal(c.texts.bytes) {
 		return
 	}
 	var settled texts
 	for row := range t.Rows {
-		text := strings.TrimPrefix(c.Text(row), exact)
+		text := norm.NFC.String(strings.TrimPrefix(c.Text(row), exact))
 		if isDates {
 			date, other := readDate(text)
 			if date == "" || monthFirst && other != "" {
@@ -206,4 +215,22 @@ func (t *typed) surveyDates(c *Column) (isDates, monthFirst, allISO bool) {
 	}
 	t.tell(t.numbersOf(others), "%[2]q has no date in %[1]s, and stays as typed there.", c.Name)
 	return true, monthFirst, unsettled == 0
+}
+
+// tellSpellings warns of a category that is spelled in two ways, which makes two groups of it.
+func (t *typed) tellSpellings(c *Column) {
+	const mostCategories = 300
+	seen, spellings := map[string]bool{"": true}, map[string]string{}
+	for row := 0; row < t.Rows && len(seen) < mostCategories && c.Type == Text; row++ {
+		text := c.Text(row)
+		if seen[text] {
+			continue
+		}
+		key := strings.ToLower(strings.TrimRight(words.OneLine(norm.NFKC.String(text)), "."))
+		if other, twice := spellings[key]; twice {
+			t.tell(t.numbered[row:row+1], "%[2]q has both %[3]q and, in %[1]s, %[4]q, which count as different values.", c.Name, words.Brief(other), words.Brief(text))
+			return
+		}
+		seen[text], spellings[key] = true, text
+	}
 }

@@ -57,6 +57,8 @@ func TestAColumnHasWhatAPersonMeans(t *testing.T) {
 		{"$1,200|$3,400", "1200 3400", ""},
 		{"1|2|pending|4", "1 2  4", `NULL in row 4`},
 		{"1|2|3A|4", "'1' '2' '3A' '4'", "stays text"},
+		{"1|2|about 3|4", "1 2  4", `NULL in row 4`},
+		{"Nord|nord.|\u00e9|e\u0301", "'Nord' 'nord.' '\u00e9' '\u00e9'", `both "Nord" and, in row 3, "nord."`},
 		{"$5|€6", "5 6", "mixes $ and €"},
 		{"03/04/2026|25/04/2026", "'2026-04-03' '2026-04-25'", ""},
 		{"03/04/2026|4/25/26 1:05 PM", "'2026-03-04' '2026-04-25 13:05:00'", ""},
@@ -100,6 +102,7 @@ func TestWhatIsNoDataIsLeftOutAndTold(t *testing.T) {
 		"a sum by chance":         {"R,N\na,1\nb,2\nc,3\n", "'a',1 'b',2 'c',3", ""},
 		"a last row with a blank": {"R,S,N\na,x,1\nb,y,2\na,,3\n", "'a','x',1 'b','y',2 'a',,3", ""},
 		"a title and a note":      {"Sales\n\nR,N\na,1\nb,5\nSource: the till\n", "'a',1 'b',5", "titles or notes: row 1. Left out as notes under the table: row 6"},
+		"days as numbers":         {"R,Day\na,46035\nb,46148\n", "'a',46035 'b',46148", "may hold dates"},
 		"commas imply points":     {"R,N,M\na,\"1,200\",1.250\nb,\"3,400\",2.125\n", "'a',1200,1.25 'b',3400,2.125", ""},
 		"a neighbour decides":     {"R;N;M\na;1.200;1,5\nb;3.400;2,5\n", "'a',1200,1.5 'b',3400,2.5", ""},
 	} {

@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -189,6 +190,7 @@ type line struct {
 	text, rest string
 	gate       chan struct{}
 	tool       string // the arguments for the first tool offered, on a line for each call
+	named      string // the tool to call in its place
 	err        error
 }
 
@@ -230,7 +232,7 @@ func (b *script) Think(ctx context.Context, call crows.Call) (crows.Reply, error
 	}
 	reply := crows.Reply{Text: next.text + next.rest, InputTokens: 700, OutputTokens: 300}
 	for arguments := range strings.Lines(next.tool) {
-		reply.ToolCalls = append(reply.ToolCalls, crows.ToolCall{Name: call.Tools[0].Name, Arguments: arguments})
+		reply.ToolCalls = append(reply.ToolCalls, crows.ToolCall{Name: cmp.Or(next.named, call.Tools[0].Name), Arguments: arguments})
 	}
 	return reply, next.err
 }

@@ -15,9 +15,7 @@ func TestAChartItsQueryAndItsTableOpen(t *testing.T) {
 	}
 	_, err := s.flock.PutDocument(t.Context(), "general", crows.Upload{Name: "books/sales.csv", Data: []byte(table)}, "")
 	must(t, err)
-	_, err = s.flock.PutCrow(t.Context(), crows.Crow{Name: "Hugin", Prompt: "You count.", Tools: []string{"tables/draw_chart"}})
-	must(t, err)
-	s.brain.add("Hugin", line{tool: `{"sql": "SELECT Region, sum(Amount) AS Takings FROM sales GROUP BY 1", "kind": "bar", "title": "Takings by region, 売上"}` + "\n" +
+	s.brain.add("Hugin", line{named: "draw_chart", tool: `{"sql": "SELECT Region, sum(Amount) AS Takings FROM sales GROUP BY 1", "kind": "bar", "title": "Takings by region, 売上"}` + "\n" +
 		`{"sql": "SELECT Day, sum(Amount) AS Takings, max(Amount) AS Largest FROM sales GROUP BY 1", "kind": "line", "title": "By day"}`}, line{text: "Hokkaido took 1,812.5 [1]."})
 	s.ask(crows.Post{Body: "@Hugin how did we do?"})
 
