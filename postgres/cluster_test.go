@@ -72,6 +72,16 @@ func TestNewsCrossesInOrder(t *testing.T) {
 	f.Equal(storetest.Await(t, here.Heard).Subject, store.Access) // and none of its own a second time
 }
 
+func TestOtherServersHearOfADocumentThatHasGone(t *testing.T) {
+	f := newStore(t, patient)
+	there, room := f.Another().Start(), f.Room("n")
+	first, second := f.Put(room, "a.csv", "one"), f.Put(room, "a.csv", "two")
+	f.Delete(room, "a.csv")
+	for _, doc := range []record.Document{first, second} {
+		f.Equal(awaitNews(f, there, store.Removed), store.News{Subject: store.Removed, Room: room.ID, Seq: doc.Version})
+	}
+}
+
 func TestLostConnectionIsMissed(t *testing.T) {
 	f := newStore(t, hasty)
 	g, host := f.Another(), f.Start()

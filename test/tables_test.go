@@ -73,6 +73,10 @@ func TestAResultIsCitedAndGoesWithItsTable(t *testing.T) {
 			want.Holds(t, r.brain.last().prompt, "2250000 | zqclerkqz", "The figure 2,520,000 is not in [1]")
 			equal(t, "citations", fmt.Sprint(answer.Citations, answer.Flaws), fmt.Sprint([]record.Citation{{N: 1, Path: name, At: "query", Query: north}}, " []"))
 
+			if files == nil {
+				equal(t, "coverage", *answer.Coverage, record.Coverage{Documents: 1, Excerpted: 1})
+			}
+
 			r.restart()
 			equal(t, "rows", fmt.Sprint(must(r.View().Reports.Cited(r.ctx, "n", answer.ID, 1)).Result.Rows), "[[2250000 zqclerkqz]]")
 			want.Holds(t, r.traceOf(answer), "2250000 | zqclerkqz")

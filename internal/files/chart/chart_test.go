@@ -34,7 +34,7 @@ func TestBarsStandInProportionAndLabelsStayText(t *testing.T) {
 		}
 		return (n + 1) / pixels
 	}
-	if first, second := heightAt(83), heightAt(187); first != plotHeight || second != plotHeight/2 {
+	if first, second := heightAt(77), heightAt(167); first != plotHeight || second != plotHeight/2 {
 		t.Errorf("the bars are %d and %d high", first, second)
 	}
 }

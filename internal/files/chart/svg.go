@@ -14,7 +14,7 @@ import (
 )
 
 // A chart is laid out for a telephone, and scales up.
-const width, margin, plotHeight, fontSize, lineHeight = 360.0, 10.0, 170.0, 12.0, 16.0
+const width, margin, plotHeight, fontSize, lineHeight = 320.0, 10.0, 170.0, 12.0, 16.0
 
 const paper, ink, rule = "#ffffff", "#211f2c", "#d9d6cf"
 

@@ -55,6 +55,9 @@ func (s Set) Run(ctx context.Context, sql string, keep query.Keep) (Answer, erro
 			return Answer{}, refusal.New(refusal.Invalid, "the query's tables take more than %d MiB together; ask about fewer at once", maxHeldBytes>>20)
 		}
 		given[string(missing)], a.files, a.about = table, append(a.files, f), append(a.about, about)
+		if f.Seq == 0 {
+			a.query.Read = append(a.query.Read, f.Version)
+		}
 		for _, note := range about.Notes {
 			a.Notes = append(a.Notes, about.Name+": "+note)
 		}

@@ -21,6 +21,11 @@ func (s *Sheet) shown() map[int64]map[int]bool {
 	add(s.Layout.Passages, true)
 	for use := range record.Uses(s.steps[:min(s.Layout.Steps, len(s.steps))]) {
 		add(use.Sources, s.Layout.ResultCap == 0 || resultTokens(use, 0) <= s.Layout.ResultCap)
+		if use.Query != nil { // a result is a part of its tables
+			for _, version := range use.Query.Read {
+				add(record.Sources{{Passage: record.PassageName{Version: version}}}, false)
+			}
+		}
 	}
 	return shown
 }

@@ -4,7 +4,7 @@ import "strings"
 
 // Flaw is one thing that code has found wrong with an answer.
 type Flaw struct {
-	Kind   string `json:"kind"`   // source, quote, fields or file
+	Kind   string `json:"kind"`   // source, quote, figure, fields or file
 	Detail string `json:"detail"` // the words at fault and the fix, for a model and a person alike
 }
 
@@ -12,6 +12,7 @@ type Flaw struct {
 const (
 	FlawSource = "source" // a mark names a source that was not given
 	FlawQuote  = "quote"  // a quotation is in none of its sentence's sources
+	FlawFigure = "figure" // a figure is in none of its sentence's results
 	FlawFields = "fields" // the answer lacks what its fields ask for
 	FlawFile   = "file"   // its file is not sound for its kind
 )

@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// FlawFigure is the kind of flaw of a figure that is in none of its sentence's results.
-const FlawFigure = "figure"
-
 // ChartType is the type of a chart. Only code makes such a file: an SVG file that comes from anybody is text.
 const ChartType = "image/svg+xml"
 
@@ -35,7 +32,8 @@ type Tables struct {
 type Query struct {
 	SQL    string      `json:"sql"`
 	Tables Tables      `json:"tables"`
-	Result PassageName `json:"result"` // as Outside names it, by its content
+	Read   []int64     `json:"read,omitempty"` // the versions of the documents that it names
+	Result PassageName `json:"result"`         // as Outside names it, by its content
 }
 
 // TableLayout says what a prompt had of its turn's tables.

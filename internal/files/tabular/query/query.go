@@ -23,10 +23,10 @@ import (
 	"crows.example/crows/internal/rules/words"
 )
 
-// MaxTime is how long a query may run, and also how long it waits for its turn.
-const MaxTime = 10 * time.Second
-
 const (
+	// A query may run so long, and waits for its turn long enough to outlast one that does.
+	maxTime, maxWait = 10 * time.Second, 15 * time.Second
+
 	maxSQLBytes = 20_000
 	// SQLite cannot be stopped inside a function, and some take the square of their texts' lengths.
 	maxValueBytes = 100_000
@@ -86,7 +86,7 @@ func Run(ctx context.Context, sql string, tables map[string]*tabular.Table, keep
 	select {
 	case place := <-places:
 		return runAt(ctx, place, sql, tables, keep)
-	case <-time.After(MaxTime):
+	case <-time.After(maxWait):
 		return Result{}, ErrBusy
 	case <-ctx.Done():
 		return Result{}, ctx.Err()
@@ -95,7 +95,7 @@ func Run(ctx context.Context, sql string, tables map[string]*tabular.Table, keep
 
 // runAt returns on time even where SQLite is slow to notice. The place is free only once it has.
 func runAt(ctx context.Context, place int, sql string, tables map[string]*tabular.Table, keep Keep) (Result, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, errTooSlow)
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTooSlow)
 	defer cancel()
 	var result Result
 	done := make(chan error, 1)
