@@ -13,6 +13,7 @@ import (
 	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/call"
@@ -88,6 +89,7 @@ func (f *Flock) build(notifier unattended.Notifier) *house.House {
 		return f.Guardrails().conspire(c, post, mentioned)
 	}
 	poster := &posts.Poster{Router: route.Router{Limits: f.limits, Conspire: conspire}, Threads: threads, PDF: f.plugs.PDF}
+	poster.Size = func(crow Crow) prompt.Size { return f.settings.Load().SizeFor(crow) }
 	documents := &library.Library{
 		Store: f.store, Tables: tables.NewKeeper(f.store), PDF: f.plugs.PDF, Log: f.log, Open: f.life.Open, Vectors: f.embed,
 		Model: func() string { return f.settings.Load().Embedder().Model },

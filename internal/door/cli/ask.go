@@ -18,7 +18,7 @@ import (
 const windDown = 5 * time.Second
 
 const exitCodesHelp = `Answers go to standard output and progress to standard error. The exit code is 0 when the thread
-settles with no stall, 1 for a stall or a failure, and 2 for wrong usage.`
+settles with no stall, 1 for a stall or a failure, 2 for wrong usage, and 3 for an answer with flaws.`
 
 // question is what ask and conspire share.
 type question struct {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -131,19 +130,16 @@ func printCoverage(s *screen.Screen, m crows.Message, indent string) {
 	}
 }
 
-// printCited writes an answer with its sources. The coverage and the warning reach a person who pipes the answer on.
+// printCited writes an answer with its sources. The coverage reaches a person who pipes the answer on.
 func (a *app) printCited(m crows.Message) {
-	a.out.Printf("%s\n", a.out.Markdown(m.Body, ""))
-	if len(m.Citations) > 0 {
+	if m.Data != nil && m.Outcome == nil { // it stands alone, so that a program can read it
+		_ = a.out.PrintJSON(m.Data, "  ") // the screen keeps its error
+		printSources(a.log, m, "")
+	} else if a.out.Printf("%s\n", a.out.Markdown(m.Body, "")); len(m.Citations) > 0 {
 		a.out.Printf("\n")
 		printSources(a.out, m, "")
 	}
 	printCoverage(a.log, m, "")
-	for _, c := range m.Citations {
-		if c.Quote == record.QuoteMissing && !a.out.Rich() {
-			a.log.Printf("%s\n", a.log.Bad(screen.Line(fmt.Sprintf("Warning: what %s quotes before [%d] is missing from that passage of %s.", m.Author, c.N, c.Path))))
-		}
-	}
 }
 
 // exportDocuments writes a nest's documents beneath a folder, as they were added.

@@ -22,6 +22,7 @@ type job struct {
 
 	set          []string
 	plan, resume bool
+	format       string
 	note         string
 	revises      bool
 }
@@ -67,6 +68,8 @@ confirming is asked about on the terminal, and stays unapproved where there is n
 		cmd.MarkFlagsMutuallyExclusive("resume", "revise", flag)
 	}
 	cmd.MarkFlagsMutuallyExclusive("plan", "set")
+	flags.StringVar(&j.format, "format", "", "print a review's findings as `github` annotations, or as sarif")
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
 }
 
@@ -82,7 +85,7 @@ func (a *app) run(ctx context.Context, j *job, args []string) error {
 	if err != nil {
 		return err
 	}
-	thread, err := a.follow(ctx, c, known, j.json)
+	thread, err := a.followAs(ctx, c, known, j.json, j.format)
 	return a.handOver(ctx, c, thread, j.out, err)
 }
 
@@ -126,6 +129,9 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 			return nil, known, lacking(source, err)
 		}
 		j.post.Workflow = file.Name
+	}
+	if err := checkFormat(j.format, file.Steps); err != nil {
+		return nil, known, err
 	}
 	if j.post.Inputs, err = workflow.Values(file.Workflow, j.post.Inputs); err != nil {
 		return nil, known, fmt.Errorf("%w (--set name=value)", err)
@@ -176,6 +182,9 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	}
 	if j.revises {
 		return c, known, revise(ctx, c, known, m, j.note)
+	}
+	if err := checkFormat(j.format, known.Steps()); err != nil {
+		return nil, known, err
 	}
 	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
 	if known.Retryable {

@@ -3,7 +3,6 @@
 package cli_test
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -75,19 +74,36 @@ func TestATerminalShowsWhatWaitsForWhat(t *testing.T) {
 	}
 }
 
-func TestADiffIsReviewedFileByFile(t *testing.T) {
-	d := newDesk(t)
-	d.model.Script("m", modeltest.Reply{Text: "REVIEW: approve"})
-	review := func(lines ...int) *command {
-		var diff strings.Builder
-		for i, n := range lines {
-			fmt.Fprintf(&diff, "--- a/f%d.go\n+++ b/f%[1]d.go\n@@ -0,0 +1,%d @@\n%s", i, n, strings.Repeat("+one more line here\n", n))
-		}
+func TestAReviewIsAGateInEachFormat(t *testing.T) {
+	d, out := newDesk(t), t.TempDir()
+	d.model.Script("m", modeltest.Reply{Text: `{"findings": [{"path": "a.go", "line": 7, "severity": "serious", "problem": "It is wrong.", "fix": ""}], "reason": "It is.", "upheld": true}`})
+	review := func(flags ...string) *command {
 		stdout, stderr := newOutput(), newOutput()
-		return d.startOn(cli.Process{Args: []string{"run", "review", "--fresh"}, Stdin: strings.NewReader(diff.String()), Stdout: stdout, Stderr: stderr}, stdout, stderr)
+		diff := strings.NewReader("--- a/a.go\n+++ b/a.go\n@@ -6,0 +7 @@\n+one more line\n")
+		return d.startOn(cli.Process{Args: append([]string{"run", "review", "--fresh"}, flags...), Stdin: diff, Stdout: stdout, Stderr: stderr}, stdout, stderr)
 	}
-	wantText(t, review(1000, 1000, 1000, 1000, 1000).exits(0).stderr.String(), true, "[findings #5]")
-	wantText(t, review(1, 5000).exits(1).stderr.String(), true, "stalled (too_long)", "Leave out or split f1.go")
+	text := review("--out", out).exits(3).stdout.String()
+	if data, err := os.ReadFile(filepath.Join(out, "review.md")); string(data) != text || !strings.Contains(text, "7 + one more line") {
+		t.Errorf("it printed %q, and the file has %q (%v)", text, data, err)
+	}
+	wantText(t, review("--format", "github").exits(3).stdout.String(), true, "::error file=a.go,line=7,")
+	wantText(t, review("--format", "sarif").exits(3).stdout.String(), true, `"startLine": 7`)
+	wantText(t, review("--format", "xml").exits(2).stderr.String(), true, "github or sarif")
+	wantText(t, d.start("run", "write", "--format", "sarif").exits(2).stderr.String(), true, "gives none")
+}
+
+func TestDataIsPrintedAloneAndFlawsFailAlsoAsJSON(t *testing.T) {
+	d, file := newDesk(t), filepath.Join(t.TempDir(), "sort.yaml")
+	if err := os.WriteFile(file, []byte("steps: [{id: a, task: Sort it., fields: {kind: [bug]}}]"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d.model.Script("m", modeltest.Reply{Text: `Well: {"kind": "Bug"}`}, modeltest.Reply{Text: "No."})
+	if got := d.start("run", file).exits(0).stdout.String(); got != "{\n  \"kind\": \"bug\"\n}\n" {
+		t.Errorf("it printed %q", got)
+	}
+	c := d.start("run", file, "--json").exits(3)
+	wantText(t, c.stdout.String(), true, `"flaws"`)
+	wantText(t, c.stderr.String(), true, "Flaw in", "no JSON object")
 }
 
 func TestAnInterruptedRunKeepsItsFilesAndGoesOn(t *testing.T) {

@@ -17,7 +17,7 @@ func TestRunWorkflow(t *testing.T) {
 		start, has string
 	}{
 		{object{"text": "Go", "steps": one(object{"crow": "Hugin"})}, "Walnuts.", "ANSWER"},
-		{object{"workflow": "review", "files": []object{{"name": "a.go", "text": "package a"}}}, "## verdict: ", "unapproved: verdict"},
+		{object{"workflow": "review", "files": []object{{"name": "a.go", "text": "package a"}}}, "**Not approved", "no JSON object"},
 		{object{"text": "Go", "steps": one(object{"confirm": true})}, "## a: ", "unapproved: a"},
 		{object{"text": "trip up", "fresh": true, "steps": one(object{"crow": "Munin"})}, "error: ", "a: Munin stalled (model_error)"},
 		{object{"text": "Plan it"}, "error: ", "sound plan"},
@@ -28,7 +28,7 @@ func TestRunWorkflow(t *testing.T) {
 			t.Errorf("%v:\n got %s\nwant %s…%s", c.arguments, got, c.start, c.has)
 		}
 	}
-	if got := p.call(t.Context(), "list_crows", nil); !strings.Contains(got, "## Workflows\n\n- decide: ") {
+	if got := p.call(t.Context(), "list_crows", nil); !strings.Contains(got, "## Workflows\n\n- decide") {
 		t.Errorf("no workflows in %s", got)
 	}
 }

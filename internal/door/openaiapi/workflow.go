@@ -89,5 +89,8 @@ func runAnswer(thread crows.Thread) (string, error) {
 		}
 		return "", stalled(stall)
 	}
+	if parts := workflow.Yield(thread.Steps(), thread.Replies); len(parts) == 1 && parts[0].Step != "" && parts[0].Data != nil && workflow.Unapproved(workflow.Ending(thread.Replies)) == nil {
+		return string(parts[0].Data), nil // nothing is appended to JSON
+	}
 	return workflow.Report(thread.Steps(), thread.Replies), nil
 }

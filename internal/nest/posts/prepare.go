@@ -25,6 +25,7 @@ type Poster struct {
 
 	Threads *thread.Keeper
 	PDF     plug.PDF
+	Size    func(record.Crow) prompt.Size
 }
 
 const (

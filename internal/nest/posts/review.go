@@ -23,7 +23,7 @@ func (p *Poster) partsFor(tx store.Tx, room *record.Room, steps []record.Step, d
 	tokens := largestPart
 	for _, crow := range cast.Members() {
 		if slices.Contains(workflow.Crows(steps), crow.Name) {
-			tokens = min(tokens, p.Limits().ContextTokens/3)
+			tokens = min(tokens, p.Size(crow).Prompt()/2)
 		}
 	}
 	return workflow.ChangeOf(d.Files).Cut(tokens, prompt.Tokens), err

@@ -11,6 +11,7 @@ import (
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -26,6 +27,7 @@ type Turn struct {
 	Request []string
 	Counts  []int
 	Fields  fields.Fields // nil asks for none; empty asks for any JSON object
+	Code    review.Change // that a field of findings must keep to
 	File    string        // the name of the file that the reply is a draft of
 	Saved   []record.File // by its tools. Those that its crow wrote are part of the reply.
 }
@@ -57,6 +59,9 @@ func Reply(body string, turn Turn) (r Result) {
 	case turn.Fields != nil:
 		answer := turn.Fields.Read(body)
 		r.Data = answer.Data
+		if i := slices.IndexFunc(turn.Fields, fields.Field.IsFindings); i >= 0 && turn.Code != nil && r.Data != nil {
+			r.Data, answer.Problems = turn.Code.Check(r.Data, turn.Fields[i].Name)
+		}
 		r.add(record.FlawFields, answer.Problems)
 		if answer.Written != "" {
 			texts, _ = cite.Values(answer.Written, "json") // it has been read once already

@@ -78,7 +78,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		closing = words.Paragraphs(toolTroubleClosing(in.ToolTrouble), closing)
 	}
 	if work.OnlyReasoned {
-		closing = words.Paragraphs(closing, broodClosing)
+		closing = words.Paragraphs(closing, answerNowClosing)
 	}
 	c := &composer{Input: in, log: log, Sheet: newSheet(log, in.Turn, in.Speaker.Name, in.Instructions.Preface, record.Layout{
 		Nameless: in.Instructions.nameless, NoImages: work.NoImages, Closing: closing, Steps: len(work.Steps), ToolsMissing: in.ToolTrouble != nil,

@@ -2,7 +2,6 @@ package prompt
 
 import (
 	"slices"
-	"strings"
 
 	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/record"
@@ -18,20 +17,12 @@ func sentBack(flaws []record.Flaw) string {
 	if len(flaws) == 0 {
 		return ""
 	}
-	return sentBackNote + "\n- " + flawsText(flaws, "\n- ") + "\n\n" + sentBackClosing
-}
-
-func flawsText(flaws []record.Flaw, between string) string {
-	details := make([]string, len(flaws))
-	for i, flaw := range flaws {
-		details[i] = flaw.Detail
-	}
-	return strings.Join(details, between)
+	return sentBackNote + "\n- " + record.FlawsText(flaws, "\n- ") + "\n\n" + sentBackClosing
 }
 
 // ForInspection gives what a reply to the sheet may cite, quote and copy.
 func (s *Sheet) ForInspection() inspect.Turn {
-	turn := inspect.Turn{Sources: s.Given()}
+	turn := inspect.Turn{Code: s.code, Sources: s.Given()}
 	if len(turn.Sources) == 0 {
 		return turn
 	}

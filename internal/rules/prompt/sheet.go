@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/review"
 )
 
 // Log is the nest that a prompt is made from, as one turn sees it.
@@ -53,7 +54,8 @@ type Sheet struct {
 	lists    map[record.Listing]list
 	outlines []string // of Layout.Named.Outlined
 	tables   record.TablesTold
-	suffix   string // that its tags end in; see chooseSuffix
+	code     review.Change // the part of a change that it shows
+	suffix   string        // that its tags end in; see chooseSuffix
 }
 
 func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {

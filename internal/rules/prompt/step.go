@@ -23,7 +23,7 @@ func (c *composer) addWorkflow() error {
 		}
 		if run.Step(c.Turn.Step).Each == workflow.EachAttachment {
 			c.Layout.Part = c.Turn.Item
-		} else {
+		} else if c.Layout.Part = run.JudgedPart(c.Turn); c.Layout.Part == 0 {
 			c.Layout.FileNames = workflow.ForEachAttachment(request.Steps)
 		}
 	}
@@ -44,6 +44,10 @@ func (s *Sheet) filesShown(entry *record.Entry, files []record.File) (shown []re
 	switch {
 	case len(s.Layout.Thread) == 0 || entry.Seq != s.Layout.Thread[0] || len(entry.Parts) == 0:
 		return files, ""
+	case s.Layout.Part > 0 && files != nil && workflow.ReviewsCode(entry.Steps):
+		change, part := workflow.ChangeOf(files), entry.Parts[s.Layout.Part-1]
+		s.code = change.In(part)
+		return []record.File{{Attachment: record.Attachment{Name: "code"}, Text: change.Show(part)}}, ""
 	case s.Layout.Part > 0 && files != nil:
 		return []record.File{entry.Parts[s.Layout.Part-1].Of(files)}, ""
 	case s.Layout.FileNames:
@@ -86,7 +90,7 @@ func (s *Sheet) stepAttributes(entry *record.Entry) string {
 		attributes += ` saved_as="` + html.EscapeString(entry.Attachments[0].Name) + `"`
 	}
 	if entry.Flaws != nil {
-		attributes += ` flaws="` + html.EscapeString(flawsText(entry.Flaws, " ")) + `"`
+		attributes += ` flaws="` + html.EscapeString(record.FlawsText(entry.Flaws, " ")) + `"`
 	}
 	if entry.Review != "" || entry.Confirmation != "" {
 		attributes += ` is="notes on a draft"`

@@ -109,11 +109,11 @@ const (
 
 // Closing instructions, which follow the messages.
 const (
-	finishClosing = "You took this work on. Now deliver it, in full."
-	debateClosing = "Those were the answers of the last round. Weigh the others' against your own, then answer again. Change your mind for a better argument, never just to agree."
-	mergeClosing  = "Write your verdict on these answers."
-	broodClosing  = "Last time your reasoning used up the whole reply. Think only briefly, and write your answer at once."
-	goOnClosing   = "Go on."
+	finishClosing    = "You took this work on. Now deliver it, in full."
+	debateClosing    = "Those were the answers of the last round. Weigh the others' against your own, then answer again. Change your mind for a better argument, never just to agree."
+	mergeClosing     = "Write your verdict on these answers."
+	answerNowClosing = "Last time your reasoning used up the whole reply. Think only briefly, and write your answer at once."
+	goOnClosing      = "Go on."
 )
 
 // murderClosing tells a crow its part among several that answer in turn.

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Change is all that is under review, in the order of its attachments.
@@ -35,7 +36,8 @@ type Line struct {
 	Mark string `json:"mark,omitempty"` // + or -
 	Text string `json:"text"`
 
-	at int // in its attachment's text
+	at    int    // in its attachment's text
+	under string // of a hunk's first line: the declaration that git found above it
 }
 
 // longestLine is how many bytes a Line holds. A longer one becomes several, so that any part can be cut to size.
@@ -43,7 +45,7 @@ const longestLine = 1000
 
 var (
 	colours    = regexp.MustCompile(`\x1b\[[\d;]*m`)
-	hunkHeader = regexp.MustCompile(`^@(@+) -\d+(?:,(\d+))? .*?\+(\d{1,9})(?:,(\d+))? @@`)
+	hunkHeader = regexp.MustCompile(`^@(@+) -\d+(?:,(\d+))? .*?\+(\d{1,9})(?:,(\d+))? @@+ ?(.*)`)
 	generated  = regexp.MustCompile(`^\s*(?://|#|/?\*|--|<!--).*(?:@generated\b|(?i:generated).*DO NOT EDIT)`)
 
 	lockFiles      = []string{"go.sum", "go.work.sum", "npm-shrinkwrap.json", "package.resolved", "pylock.toml"}
@@ -106,7 +108,9 @@ func (f *File) readWhole(text string) {
 // trusts a hunk's counts only to tell its end from a message, since a diff that was edited has wrong ones.
 func (f *File) readDiff(text string, at int) (before, after string) {
 	var prose [2]strings.Builder
-	started, ended, marks, n, oldLeft, newLeft := false, false, 0, 0, 0, 0
+	var started, ended bool
+	var marks, n, oldLeft, newLeft int
+	var under string
 	for raw := range strings.Lines(text) {
 		row, from := strings.TrimRight(raw, "\r\n"), at
 		if at += len(raw); strings.Contains(row, "\x1b") {
@@ -117,7 +121,7 @@ func (f *File) readDiff(text string, at int) (before, after string) {
 		case !started && !strings.HasPrefix(row, "diff -") && !strings.HasPrefix(row, "--- ") && !strings.HasPrefix(row, "Index: "):
 			prose[0].WriteString(row + "\n")
 		case m != nil:
-			marks, n, oldLeft, newLeft, ended = len(m[1]), number(m[3]), number(m[2]), number(m[4]), false
+			marks, n, oldLeft, newLeft, ended, under = len(m[1]), number(m[3]), number(m[2]), number(m[4]), false, m[5]
 		case ended || !inHunk && (row == "-- " || commitsHeaders.MatchString(row+"\n")):
 			ended = true
 			prose[1].WriteString(row + "\n")
@@ -130,7 +134,8 @@ func (f *File) readDiff(text string, at int) (before, after string) {
 			if strings.Trim(sign, "+- ") != "" { // its space was lost, or it is prose
 				sign = ""
 			}
-			line := Line{N: max(n, 1), Mark: strings.TrimSpace(sign), Text: row[len(sign):], at: from}
+			line := Line{N: max(n, 1), Mark: strings.TrimSpace(sign), Text: row[len(sign):], at: from, under: words.Clip(under, longestLine/10)}
+			under = ""
 			if line.Mark = line.Mark[:min(len(line.Mark), 1)]; line.Mark != "+" {
 				oldLeft--
 			}

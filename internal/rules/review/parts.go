@@ -27,7 +27,7 @@ func (c Change) Cut(room int, tokens func(string) int) (parts []record.Part) {
 		}
 		head, weights, total := tokens(file.heading()+words.Clip(file.message, longestMessage)), make([]int, len(file.Lines)), 0
 		for i, line := range file.Lines {
-			weights[i] = tokens(line.String()) + 1
+			weights[i] = tokens(line.under+line.String()) + 1
 			total += weights[i]
 		}
 		free := max(room-names-head, room/3)
@@ -117,7 +117,9 @@ func (l Line) String() string { return fmt.Sprintf("%d %1s %s", l.N, l.Mark, l.T
 func numbered(lines []Line) string {
 	var rows []string
 	for i, line := range lines {
-		if i > 0 && line.N > lines[i-1].N+1 {
+		if line.under != "" {
+			rows = append(rows, gap+" (after "+line.under+")")
+		} else if i > 0 && line.N > lines[i-1].N+1 {
 			rows = append(rows, gap)
 		}
 		rows = append(rows, line.String())

@@ -46,8 +46,10 @@ func ProgressOf(t record.Thread) Progress {
 	if t.Settled() {
 		closing = &t.Entries[len(t.Entries)-1]
 		replies := record.MessagesOf(t.Entries[1:])
-		for _, draft := range Results(replies, Last(request.Steps, replies)...) {
-			progress.Results = append(progress.Results, draft.ID)
+		for _, draft := range WithReport(request.Steps, replies, Results(replies, Last(request.Steps, replies)...)) {
+			if draft.ID != closing.ID {
+				progress.Results = append(progress.Results, draft.ID)
+			}
 		}
 	}
 	progress.Closing = closing.ID

@@ -78,6 +78,7 @@ The commit's message:
 > Give change
 
 File: src/till.sql
+… (after begin)
 10   keep
 11 - -- old
 11 + ++ new

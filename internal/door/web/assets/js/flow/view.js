@@ -8,6 +8,7 @@ import { icon } from "../lib/icons.js";
 import { attachments } from "../nest/message.js";
 import { stall } from "../nest/stall.js";
 import { session } from "../session.js";
+import { report, reportOf } from "./findings.js";
 import { map } from "./graph.js";
 import { newestDrafts, readRun } from "./run.js";
 import { steerForm } from "./say.js";
@@ -156,7 +157,8 @@ export class RunView {
   #ending() {
     const { parts, room, thread, run: { closing, progress, results } } = this;
     if (!closing) return null;
-    const filed = [...progress.values()].reverse().flatMap(newestDrafts).filter((draft) => draft.attachments?.length);
+    const review = reportOf(closing);
+    const filed = [closing, ...[...progress.values()].reverse().flatMap(newestDrafts)].filter((draft) => draft.attachments?.length);
     return [
       closing.stall && thread.message(closing, null, () => stall(room, closing, { retried: false, mayRetry: false })),
       results.length + filed.length > 0 && parts.box(
@@ -164,6 +166,7 @@ export class RunView {
         "flow-result",
         parts.get("files", [filed.map((draft) => draft.seq), closing.stall], () =>
           h("div", "files", h("p", "eyebrow", closing.stall ? "So far" : "Result"), filed.map(attachments))),
+        review && parts.get("review", closing.seq, () => report(review)),
         results.map((draft) => draftEntry(this, draft)),
       ),
     ];

@@ -128,6 +128,7 @@ function workflowFields(workflow, isNew, crows, onchange) {
 
   function draw() {
     const editors = new Map([...steps].map((one) => [one.read(), one]));
+    for (const [step, one] of editors) one.offer([...editors.keys()].filter((other) => other !== step));
     place(stepList, [...steps].map(({ element }) => element));
     place(inputList, [...inputs].map(({ element }) => element));
     place(overview, map(parts, [...editors.keys()], (step) =>

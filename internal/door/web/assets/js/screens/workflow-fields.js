@@ -2,8 +2,9 @@
 
 import { REVISIONS } from "../flow/run.js";
 import { field, iconButton, select } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
+import { h, place } from "../lib/dom.js";
 import { commaList } from "../lib/format.js";
+import { conditionRows, fieldRows } from "./workflow-branches.js";
 
 /** @param {string | undefined} value */
 const line = (value, placeholder = "") => h("input", { value, placeholder, dir: "auto", autocomplete: "off" });
@@ -31,7 +32,7 @@ export function stepFields(step, crows, editor) {
     crow: choose({ "": "Whoever fits best" }, crows, step.crow),
     task: h("textarea", { rows: 2, dir: "auto" }, step.task),
     after: line(after.join(", "), "Steps, with commas"),
-    each: line(step.each, "A step, or attachments"),
+    each: line(step.each, "STEP, STEP.FIELD or attachments"),
     file: line(step.file, "Such as post.md"),
     reviewer: choose({ "": "Nobody", any: "Whoever fits best" }, crows, step.reviewer),
     revisions: h("input", { type: "number", value: step.revisions, placeholder: REVISIONS }),
@@ -45,6 +46,7 @@ export function stepFields(step, crows, editor) {
     editor.rename(known, now);
     known = now;
   });
+  const rows = { fields: fieldRows(step), when: conditionRows(step) };
   const problem = h("p", { class: "problem", role: "alert" });
 
   return {
@@ -56,6 +58,9 @@ export function stepFields(step, crows, editor) {
       field("Task", controls.task),
       h("div", "row", field("After", controls.after), field("For each item of", controls.each), field("Save as file", controls.file)),
       h("div", "row", field("Reviewer", controls.reviewer), field("Most revisions", controls.revisions), h("label", "switch", controls.confirm, "A person confirms")),
+      rows.fields.element,
+      rows.when.element,
+      h("div", null, rows.fields.adder, rows.when.adder),
     ),
     /** @returns {Step} */
     read: () => ({
@@ -64,11 +69,17 @@ export function stepFields(step, crows, editor) {
       task: controls.task.value,
       after: after.length ? after : undefined,
       each: controls.each.value.trim() || undefined,
+      when: rows.when.read(),
+      fields: rows.fields.read(),
       reviewer: controls.reviewer.value || undefined,
       revisions: controls.revisions.value ? controls.revisions.valueAsNumber : undefined,
       confirm: controls.confirm.checked || undefined,
       file: controls.file.value.trim() || undefined,
     }),
+    /** @param {Step[]} others Whose fields its conditions may name. */
+    offer(others) {
+      for (const row of rows.when.rows) row.offer?.(others);
+    },
     /**
      * Follows another step's change of id.
      * @param {string} from
@@ -77,13 +88,19 @@ export function stepFields(step, crows, editor) {
     follow(from, to) {
       after = after.map((id) => (id === from ? to : id));
       controls.after.value = after.join(", ");
-      if (controls.each.value.trim() === from) controls.each.value = to;
+      const moved = (/** @type {string} */ name) => (`${name}.`.startsWith(`${from}.`) ? to + name.slice(from.length) : name);
+      controls.each.value = moved(controls.each.value.trim());
+      for (const { key } of rows.when.rows) place(key, h("option", { value: moved(key.value) }, moved(key.value)));
     },
     /** Shows what is wrong with a field, or that nothing is, and gives that field. */
     blame(sentence = "", name = "") {
       if (problem.textContent !== sentence) problem.textContent = sentence;
       for (const [key, control] of Object.entries(controls)) control.ariaInvalid = key === name ? "true" : null;
-      return Object.values(controls).find((control) => control.ariaInvalid) ?? controls.id;
+      const keys = Object.entries(rows).flatMap(([kind, own]) => [...own.rows].map(({ key }) => {
+        key.ariaInvalid = kind === name && (own.rows.size === 1 || sentence.includes(`"${key.value.trim()}"`) || sentence.includes(` ${key.value} to be`)) ? "true" : null;
+        return key;
+      }));
+      return [...Object.values(controls), ...keys].find((control) => control.ariaInvalid) ?? controls.id;
     },
   };
 }

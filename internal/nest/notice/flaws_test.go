@@ -1,0 +1,20 @@
+package notice
+
+import (
+	"strings"
+	"testing"
+
+	"crows.example/crows"
+	"crows.example/crows/internal/testkit/want"
+)
+
+func TestACutNoticeKeepsItsFlaws(t *testing.T) {
+	n := answered(strings.Repeat("Long. ", 2000))
+	n.Thread.Replies[0].Flaws = []crows.Flaw{{Kind: "quote", Detail: "The quotation is made up."}}
+	_, body := received(t, Address{Format: "discord"}, n)
+	want.Holds(t, string(body), "Flawed in", "The quotation is made up.")
+
+	n.Thread.Replies = append(n.Thread.Replies, crows.Message{Author: "Hugin", Body: "Asked again."})
+	_, body = received(t, Address{Format: "discord"}, n)
+	want.Holds(t, string(body), "Done in", "!made up")
+}
