@@ -41,6 +41,7 @@ type runningWorker struct {
 }
 
 func newEngine(h *house.House, plugs plug.Set, notifier unattended.Notifier, drain, kill context.CancelFunc) *engine {
+	h.Ticker = unattended.Ticker{Store: h.Workers.Store, Poster: h.Poster, Notifier: notifier, ReadFolders: plugs.ReadFolders}
 	en := &engine{Shared: h.Workers, house: h, plugs: plugs, drain: drain, kill: kill, running: map[record.TurnKey]runningWorker{}}
 	en.jobs = jobs.New(en.Alive, en.Store, en.Log, en.jobKinds(notifier))
 	return en
@@ -58,7 +59,7 @@ func (en *engine) jobKinds(notifier unattended.Notifier) map[string]jobs.Kind {
 		kinds[library.RereadJob] = jobs.Kind{Run: en.Library.Reread}
 		kinds[unattended.TickJob] = jobs.Kind{Run: func(ctx context.Context, job store.Job) error {
 			en.beforeTurn()
-			return unattended.Ticker{Store: en.Store, Poster: en.house.Poster}.Tick(ctx, job)
+			return en.house.Ticker.Tick(ctx, job)
 		}}
 	}
 	if notifier != nil {

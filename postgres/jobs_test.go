@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/storetest"
 )
@@ -32,14 +33,15 @@ func TestAHooksKeyAndRateHoldAcrossServers(t *testing.T) {
 		t.Cleanup(func() { f.Must(flock.Close(t.Context())) })
 		flocks = append(flocks, flock)
 	}
-	hook, err := flocks[0].View().Unattended.PutHook(t.Context(), "general", "in", crows.Post{Body: "arrived", Kind: crows.Say})
+	hook, err := flocks[0].View().Unattended.PutHook(t.Context(), "general", unattended.Hook{Name: "in", Post: crows.Post{Body: "arrived", Kind: crows.Say}})
 	f.Must(err)
 	var ids [140]string // each key is sent to both
 	var calls errgroup.Group
 	calls.SetLimit(8)
 	for i := range ids {
-		calls.Go(func() (err error) {
-			ids[i], err = flocks[i%2].View().Unattended.CallHook(t.Context(), hook.ID, strconv.Itoa(i/2), func(string) ([]crows.Upload, error) { return nil, nil })
+		calls.Go(func() error {
+			thread, err := flocks[i%2].View().Unattended.CallHook(t.Context(), hook.ID, strconv.Itoa(i/2), func(unattended.Hook) ([]crows.Upload, error) { return nil, nil })
+			ids[i] = thread.Message.ID
 			if crows.CodeOf(err) == crows.CodeTooFast {
 				return nil
 			}

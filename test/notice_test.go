@@ -30,7 +30,7 @@ type mailbox struct {
 	notices []unattended.Notice
 }
 
-func (m *mailbox) Addresses(nest string, _ unattended.Occasion) []string {
+func (m *mailbox) Addresses(nest string, _ unattended.Occasion, _ crows.Message) []string {
 	if m.nest != "" && m.nest != nest {
 		return nil
 	}

@@ -69,7 +69,7 @@ func TestNamesThatACrowCannotTake(t *testing.T) {
 func TestSchedulesAndHooksFollowARename(t *testing.T) {
 	r := newRig(t, "Hugin", "Hugin II")
 	must(r.View().Unattended.PutSchedule(r.ctx, "n", unattended.Schedule{Name: "s", Cron: "@daily", Post: crows.Post{Body: "@hugin and @Hugin II, write to me@hugin.example, @Hugin."}}))
-	must(r.View().Unattended.PutHook(r.ctx, "n", "h", crows.Post{Body: "look", To: "Hugin"}))
+	must(r.View().Unattended.PutHook(r.ctx, "n", unattended.Hook{Name: "h", Post: crows.Post{Body: "look", To: "Hugin"}}))
 	must(r.View().Catalog.RenameCrow(r.ctx, "Hugin", "Wren"))
 	equal(t, "the schedule", must(r.View().Unattended.Schedule(r.ctx, "n", "s")).Post.Body, "@Wren and @Hugin II, write to me@hugin.example, @Wren.")
 	equal(t, "the hook", must(r.View().Unattended.Hooks(r.ctx, "n"))[0].Post.To, "Wren")

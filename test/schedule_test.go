@@ -220,12 +220,13 @@ func TestACommandLeavesSchedulesToTheServer(t *testing.T) {
 func TestAHookPostsOnceForEachKeyAndKeepsToItsRate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
-		hook := must(r.View().Unattended.PutHook(r.ctx, "n", "in", aNote))
+		hook := must(r.View().Unattended.PutHook(r.ctx, "n", unattended.Hook{Name: "in", Post: aNote}))
 		call := func(key, text string) (string, error) {
-			return r.View().Unattended.CallHook(r.ctx, hook.ID, key, func(secret string) ([]crows.Upload, error) {
-				equal(t, "secret", secret, hook.Secret)
+			thread, err := r.View().Unattended.CallHook(r.ctx, hook.ID, key, func(called unattended.Hook) ([]crows.Upload, error) {
+				equal(t, "secret", called.Secret, hook.Secret)
 				return notes(text), nil
 			})
+			return thread.Message.ID, err
 		}
 		first := must(call("k", "one"))
 		for range 59 {
@@ -237,11 +238,11 @@ func TestAHookPostsOnceForEachKeyAndKeepsToItsRate(t *testing.T) {
 		equal(t, "a repeat, with what cannot be attached", must(call("k", "\x00\x01\x02")), first)
 
 		pass(time.Minute)
-		equal(t, "secret of a change", must(r.View().Unattended.PutHook(r.ctx, "n", "IN", crows.Post{Body: "changed", Kind: crows.Say})).Secret, "")
+		equal(t, "secret of a change", must(r.View().Unattended.PutHook(r.ctx, "n", unattended.Hook{Name: "IN", Post: crows.Post{Body: "changed", Kind: crows.Say}})).Secret, "")
 		must(call("late", "more"))
 		equal(t, "last", []any{len(r.log()), r.log()[60].Body, r.log()[60].Hook}, []any{61, "changed", "in"})
 		check(r.View().Unattended.DeleteHook(r.ctx, "n", "in"))
-		_, err := r.View().Unattended.CallHook(r.ctx, hook.ID, "k", func(string) ([]crows.Upload, error) { return nil, errors.New("asked") })
+		_, err := r.View().Unattended.CallHook(r.ctx, hook.ID, "k", func(unattended.Hook) ([]crows.Upload, error) { return nil, errors.New("asked") })
 		equal(t, "deleted", crows.CodeOf(err), crows.CodeNotFound)
 	})
 }

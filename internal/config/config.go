@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/notice"
 )
 
@@ -41,6 +42,7 @@ type Config struct {
 	Providers  []Provider // the default first; empty while no model is configured
 	MCPServers map[string]MCPServer
 	Embedding  crows.Embedding
+	Folders    []follow.Folder
 	Notify     []notice.Address
 	Tools      map[string][]crows.RunnableTool // those that the section web makes
 
@@ -121,6 +123,7 @@ func (c *Config) fileKeys() keys {
 	table["mcpServers"] = c.readMCPServers
 	table["embedding"] = c.readEmbedding
 	table["notify"] = c.readNotify
+	table["folders"] = c.readFolders
 	table["web"] = c.readWeb
 	return table
 }

@@ -41,6 +41,7 @@ func (c *Config) readAddress(s setting) error {
 		"secret": c.expanded(signingKey(&a.Key)),
 		"format": plainText(&a.Format),
 		"nests":  texts(&a.Nests),
+		"from":   sources(&a.From),
 		"on":     texts(&on),
 	}.read(s)
 	if err != nil {
@@ -63,6 +64,30 @@ func (c *Config) readAddress(s setting) error {
 	}
 	c.Notify = append(c.Notify, a)
 	return nil
+}
+
+// sources reads where an address wants its notices from.
+func sources(into *[]string) reader {
+	kinds := []string{"chat", "workflows", "schedules", "hooks", "schedule:NAME", "hook:NAME"}
+	return func(s setting) error {
+		err := texts(into)(s)
+		for i, source := range *into {
+			kind, name, named := strings.Cut(source, ":")
+			kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
+			switch {
+			case named && name != "" && slices.Contains(kinds, kind+":NAME"):
+				(*into)[i] = kind + ":" + name
+			case named || !slices.Contains(kinds, kind):
+				return s.errorf("%s has %.80q; %s", s.name, source, nearest(source, kinds))
+			default:
+				(*into)[i] = kind
+			}
+		}
+		if err != nil {
+			return s.errorf("%s must be a list such as [hooks, schedule:digest], with no space after a colon", s.name)
+		}
+		return nil
+	}
 }
 
 // expanded lets a value refer to variables, so that a secret need not stand in the file.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -41,6 +42,11 @@ func Serve(ctx context.Context, cfg *config.Config, o Options, ready func(url, t
 		return err
 	}
 	defer site.release()
+	var background sync.WaitGroup
+	defer background.Wait()
+	following, stop := context.WithCancel(ctx)
+	defer stop()
+	background.Go(func() { site.follower.Run(following) })
 
 	listing, err := announce(ctx, cfg, o.listening)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"crows.example/crows/internal/door/openaiapi"
 	"crows.example/crows/internal/door/web"
 	"crows.example/crows/internal/files/extract/pdftext"
+	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/server/observe"
 	"crows.example/crows/internal/turn/plug"
 	"crows.example/crows/postgres"
@@ -48,12 +49,15 @@ type Site struct {
 	observer *observe.Observer
 	log      *slog.Logger
 	idle     bool
+
+	follower  *follow.Follower
+	following chan struct{} // closed once there is one
 }
 
 // Open opens the store and, unless the site is idle, takes up its open turns. It fails with
 // crows.CodeBusy while another process runs a SQLite home's turns.
 func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err error) {
-	s := &Site{tools: newToolbox(cfg.MCPServers, o.Version, o.Log), log: o.Log, idle: o.Idle}
+	s := &Site{tools: newToolbox(cfg.MCPServers, o.Version, o.Log), log: o.Log, idle: o.Idle, following: make(chan struct{})}
 	defer func() {
 		if err != nil {
 			s.release()
@@ -72,7 +76,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 		crows.WithEmbedding(cfg.Embedding),
 		crows.WithLogger(o.Log),
 		crows.WithNotifier(live.notifier(cfg, o)),
-		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, Brief: o.listening == "", BeforeTurn: live.reload}),
+		crows.WithPlugs(plug.Set{Tools: s.tools, PDF: pdftext.Read, Observer: s.observer, Idle: o.Idle, Brief: o.listening == "", BeforeTurn: live.reload, ReadFolders: s.readFolders}),
 	}
 	for name, tools := range cfg.Tools {
 		options = append(options, crows.WithTools(name, tools...))
@@ -84,6 +88,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 		return nil, err
 	}
 	live.flock.Store(s.Flock)
+	s.startFollower(live, s.Flock.View())
 	s.Handler = live.before(router.New(router.Options{
 		Owner:     s.Flock.View(),
 		Token:     o.Token,
@@ -94,6 +99,7 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (_ *Site, err erro
 			Version:   o.Version,
 			DryRun:    o.DryRun,
 			Connector: live.connector,
+			Follower:  s.follower,
 			Logger:    o.Log,
 		}),
 		OpenAI:  router.Door{Handler: openaiapi.New(s.Flock.View()), Refuse: openaiapi.WriteError},

@@ -79,6 +79,7 @@ Commands use CROWS_URL or the home's running server, and otherwise do the work t
 		a.crowCommand(),
 		a.workflowCommand(),
 		a.personCommand(),
+		a.aboutCommand(),
 		a.scheduleCommand(),
 		a.hookCommand(),
 		a.importCommand(),

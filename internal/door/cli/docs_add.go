@@ -1,23 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"slices"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"crows.example/crows"
-	"crows.example/crows/internal/door/cli/folders"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/files/folders"
 )
 
 const addHelp = `A folder's files keep their paths relative to it. Those that are hidden, unchanged, listed in a .gitignore
@@ -31,7 +22,7 @@ func (a *app) docsAddCommand() *cobra.Command {
 		Example: "  crows docs add handbook.pdf wiki",
 		Args:    takes(1, -1),
 	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-		return (&docsRun{app: a, client: c, nest: nest}).run(ctx, args)
+		return a.addDocuments(ctx, c, nest, args, false)
 	})
 }
 
@@ -44,167 +35,68 @@ func (a *app) docsSyncCommand() *cobra.Command {
 		Example: "  crows docs sync --nest support ~/wiki",
 		Args:    takes(1, -1),
 	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-		return (&docsRun{app: a, client: c, nest: nest, syncing: true}).run(ctx, args)
+		return a.addDocuments(ctx, c, nest, args, true)
 	})
 }
 
-// docsRun is one run of add or sync.
-type docsRun struct {
-	*app
-
-	client  *client.Client
-	nest    string
-	syncing bool
-
-	limit int // bytes of one document
-	known map[string]crows.Document
-	taken map[string]string // by path: the file that this run has put there
-	moved map[move]int      // how many unchanged files
-
-	added, replaced, unchanged, removed, failed int
-}
-
-// move is from the folder that a document was synced from to the one that has it now.
-type move struct{ from, to string }
-
-func (s *docsRun) run(ctx context.Context, args []string) error {
-	me, err := s.client.Me(ctx)
+// addDocuments is one run of add or sync.
+func (a *app) addDocuments(ctx context.Context, c *client.Client, nest string, args []string, syncing bool) error {
+	me, err := c.Me(ctx)
 	if err != nil {
 		return err
 	}
-	docs, err := s.client.Documents(ctx, s.nest)
-	if err != nil {
-		return err
-	}
-	s.limit, s.known, s.taken, s.moved = me.Limits.MaxDocumentBytes, map[string]crows.Document{}, map[string]string{}, map[move]int{}
-	for _, doc := range docs {
-		s.known[doc.Path] = doc
-	}
-	listings, files := s.list(args)
-	for i, file := range files {
-		if s.log.Rich() {
-			s.log.Status(s.log.Faint(fmt.Sprintf("%d of %d: %s", i+1, len(files), screen.Line(file.Path))))
-		}
-		if err := s.put(ctx, file); err != nil {
-			return fmt.Errorf("%w; %d of %s are done, and the same command goes on from there", err, i, count(len(files), "file"))
-		}
-	}
-	renamed := s.renames(docs, me.Name)
-	for _, doc := range docs {
-		left := func(l folders.Listing) bool {
-			return l.Folder != "" && l.Folder == cmp.Or(renamed[doc.Folder], doc.Folder) && l.Lacks(doc.Path)
-		}
-		if !s.syncing || s.taken[doc.Path] != "" || !slices.ContainsFunc(listings, left) {
-			continue
-		}
-		if err := s.client.DeleteDocument(ctx, s.nest, doc.Path); err != nil && crows.CodeOf(err) != crows.CodeNotFound {
-			return err
-		}
-		s.removed++
-		s.log.Printf("Removed %s\n", screen.Line(doc.Path))
-	}
-	return s.sumUp()
-}
-
-// renames gives the new names of folders by their old ones. A folder counts as renamed if it is gone,
-// only this person synced it, and at least half of its documents have turned up unchanged in another.
-func (s *docsRun) renames(docs []crows.Document, me string) map[string]string {
-	renamed := map[string]string{}
-	for m, found := range s.moved {
-		had := slices.DeleteFunc(slices.Clone(docs), func(doc crows.Document) bool { return doc.Folder != m.from })
-		shared := slices.ContainsFunc(had, func(doc crows.Document) bool { return doc.AddedBy != me })
-		if _, err := os.Lstat(m.from); errors.Is(err, fs.ErrNotExist) && !shared && 2*found >= len(had) {
-			renamed[m.from] = m.to
-		}
-	}
-	return renamed
-}
-
-// list gives the files that the arguments stand for, and says what cannot be listed.
-func (s *docsRun) list(args []string) (listings []folders.Listing, files []folders.File) {
+	var (
+		listings    []folders.Listing
+		done, files int
+		tally       = map[folders.Outcome]int{}
+	)
 	for _, arg := range args {
 		for _, path := range matching(arg) {
 			listing := folders.List(path)
 			for _, err := range listing.Failures {
-				s.fail(err)
+				a.tellOfDocument(folders.Event{Outcome: folders.Failed, Err: err})
 			}
 			for _, link := range listing.Links {
-				s.log.Printf("%s\n", s.log.Faint("Passed over "+screen.Line(link)+": it links to no file of its folder."))
+				a.log.Printf("%s\n", a.log.Faint("Passed over "+screen.Line(link)+": it links to no file of its folder."))
 			}
-			listings, files = append(listings, listing), append(files, listing.Files...)
+			listings, files = append(listings, listing), files+len(listing.Files)
+			tally[folders.Failed] += len(listing.Failures)
 		}
 	}
-	return listings, files
-}
-
-// put adds a file unless the nest has it. It gives only an error that every other file would meet too.
-func (s *docsRun) put(ctx context.Context, file folders.File) error {
-	if other := s.taken[file.Path]; other != "" {
-		if other != file.Source {
-			s.fail(fmt.Errorf("%s would take the place of %s; name the folder that holds both", file.Source, other))
+	sync := folders.Sync{Library: c, Nest: nest, Who: me.Name, MaxBytes: me.Limits.MaxDocumentBytes, Removes: syncing, Tell: func(e folders.Event) {
+		tally[e.Outcome]++
+		a.tellOfDocument(e)
+		if done = min(done+1, files); a.log.Rich() {
+			a.log.Status(a.log.Faint(fmt.Sprintf("%d of %d: %s", done, files, screen.Line(e.Path))))
 		}
-		return nil
+	}}
+	if err := sync.Run(ctx, listings); err != nil {
+		return fmt.Errorf("%w; %d of %s are done, and the same command goes on from there", err, done, count(files, "file"))
 	}
-	s.taken[file.Path] = file.Source
-	if file.Size > int64(s.limit) {
-		s.fail(fmt.Errorf("%s has %s, and MaxDocumentBytes is %s; split it, or raise that guardrail", file.Source, humanize.IBytes(uint64(file.Size)), humanize.IBytes(uint64(s.limit))))
-		return nil
+	a.log.Printf("") // takes the progress away
+	summary := fmt.Sprintf("%d added, %d replaced, %d unchanged", tally[folders.Added], tally[folders.Replaced], tally[folders.Unchanged])
+	if syncing {
+		summary += fmt.Sprintf(", %d removed", tally[folders.Removed])
 	}
-	data, err := os.ReadFile(file.Source)
-	if err != nil {
-		s.fail(folders.Unreadable(file.Source, err))
-		return nil
-	}
-	old, had := s.known[file.Path]
-	sum := sha256.Sum256(data)
-	same := old.SHA256 == hex.EncodeToString(sum[:])
-	// A synced file belongs to the folder that synced it last, so that a renamed folder keeps its files.
-	moved := same && s.syncing && old.Folder != "" && file.Folder != "" && old.Folder != file.Folder
-	if same && !moved {
-		s.unchanged++
-		return nil
-	}
-	folder := ""
-	if s.syncing || old.Folder == file.Folder { // or a later sync would no longer know it for its own
-		folder = file.Folder
-	}
-	_, err = s.client.PutDocument(ctx, s.nest, crows.Upload{Name: file.Path, Data: data}, folder)
-	switch {
-	case slices.Contains([]crows.Code{crows.CodeBadAttachment, crows.CodeTooLarge, crows.CodeInvalid}, crows.CodeOf(err)):
-		s.fail(err)
-	case err != nil:
-		return err
-	case moved:
-		s.unchanged++
-		s.moved[move{old.Folder, file.Folder}]++
-	case !had:
-		s.added++
-		s.log.Printf("Added %s\n", screen.Line(file.Path))
-	case old.Folder != "" && old.Folder != file.Folder:
-		s.replaced++
-		s.log.Printf("Replaced %s, which was synced from %s\n", screen.Line(file.Path), screen.Line(old.Folder))
-	default:
-		s.replaced++
-		s.log.Printf("Replaced %s\n", screen.Line(file.Path))
-	}
-	return nil
-}
-
-func (s *docsRun) fail(err error) {
-	s.failed++
-	s.log.Printf("%s\n", s.log.Bad("crows: "+screen.Line(err.Error())))
-}
-
-func (s *docsRun) sumUp() error {
-	s.log.Printf("") // takes the progress away
-	summary := fmt.Sprintf("%d added, %d replaced, %d unchanged", s.added, s.replaced, s.unchanged)
-	if s.syncing {
-		summary += fmt.Sprintf(", %d removed", s.removed)
-	}
-	if s.failed > 0 {
-		s.out.Printf("%s: %s, %d not read\n", s.nest, summary, s.failed)
+	if failed := tally[folders.Failed]; failed > 0 {
+		a.out.Printf("%s: %s, %d not read\n", nest, summary, failed)
 		return errReported
 	}
-	s.out.Printf("%s: %s\n", s.nest, summary)
+	a.out.Printf("%s: %s\n", nest, summary)
 	return nil
+}
+
+func (a *app) tellOfDocument(e folders.Event) {
+	switch path := screen.Line(e.Path); {
+	case e.Outcome == folders.Failed:
+		a.log.Printf("%s\n", a.log.Bad("crows: "+screen.Line(e.Err.Error())))
+	case e.Outcome == folders.Added:
+		a.log.Printf("Added %s\n", path)
+	case e.Outcome == folders.Removed:
+		a.log.Printf("Removed %s\n", path)
+	case e.From != "":
+		a.log.Printf("Replaced %s, which was synced from %s\n", path, screen.Line(e.From))
+	case e.Outcome == folders.Replaced:
+		a.log.Printf("Replaced %s\n", path)
+	}
 }

@@ -26,9 +26,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	d := &doctor{app: a}
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the settings, the store, each provider, tool server and address for notices",
+		Short: "Check the settings, the store, the providers, the tools and what runs unattended",
 		Long: `Check the settings, the server, the store, each provider (with one tiny model call), each tool
-server and each address for notices, and say how to mend what fails.
+server, followed folder, schedule, hook and address for notices, and say how to mend what fails.
 The exit code is 1 if anything does.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -109,6 +109,7 @@ func (d *doctor) examine(ctx context.Context) {
 	}) {
 		d.checkProviders(ctx, site.Flock.View())
 		d.checkTools(ctx, site.Flock.View())
+		d.checkUnattended(ctx, site.Flock.View())
 		d.checkNotices(ctx, site.Flock.View())
 	}
 }

@@ -33,8 +33,8 @@ func (d *doctor) checkNotices(ctx context.Context, view *house.View) {
 
 func (d *doctor) checkAddress(ctx context.Context, view *house.View, a notice.Address) (string, error) {
 	for _, name := range a.Nests {
-		if _, err := view.Catalog.Nest(ctx, name); err != nil {
-			return "", fmt.Errorf("its nests in crows.yaml need mending, as after a rename: %w", err)
+		if _, err := view.Catalog.NestKnownAs(ctx, name); err != nil {
+			return "", fmt.Errorf("its nests in crows.yaml need mending: %w", err)
 		}
 	}
 	if err := a.Check(); err != nil {
@@ -42,6 +42,9 @@ func (d *doctor) checkAddress(ctx context.Context, view *house.View, a notice.Ad
 	}
 	found := fmt.Sprintf("for %s, in %s",
 		cmp.Or(strings.Join(each(a.On, func(on unattended.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
+	if len(a.From) > 0 {
+		found += ", from " + strings.Join(a.From, ", ")
+	}
 	if a.Format == notice.JSON && len(a.Key) == 0 {
 		found += "; unsigned, since it has no secret"
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -32,6 +32,7 @@ func (a *app) hookCommand() *cobra.Command {
 func (a *app) hookSetCommand(nest *string) *cobra.Command {
 	var (
 		kept   savedPost
+		given  unattended.Hook
 		asJSON bool
 	)
 	cmd := &cobra.Command{
@@ -49,14 +50,20 @@ or GitHub's signature. For a new secret, delete the hook and create it again.`,
 			if err != nil {
 				return err
 			}
-			var post crows.Post
+			hook := unattended.Hook{Name: args[0]}
 			if i := slices.IndexFunc(all, func(h client.Hook) bool { return words.Same(h.Name, args[0]) }); i >= 0 {
-				post = all[i].Post
+				hook = all[i].Hook
 			}
-			if post, err = kept.change(ctx, a, post, args[1:]); err != nil {
+			if kept.flags.Changed("events") {
+				hook.Events = given.Events
+			}
+			if kept.flags.Changed("answers") {
+				hook.Answers = given.Answers
+			}
+			if hook.Post, err = kept.change(ctx, a, hook.Post, args[1:]); err != nil {
 				return err
 			}
-			h, err := c.PutHook(ctx, nest, args[0], post)
+			h, err := c.PutHook(ctx, nest, hook)
 			if err != nil {
 				return err
 			}
@@ -64,6 +71,8 @@ or GitHub's signature. For a new secret, delete the hook and create it again.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the hook as JSON")
+	cmd.Flags().StringSliceVar(&given.Events, "events", nil, "post only for these `events` of GitHub's, such as issues.opened,push")
+	cmd.Flags().BoolVar(&given.Answers, "answers", false, "let a caller wait for the answers with ?wait=2m, and read them")
 	kept.addFlags(cmd)
 	return cmd
 }
@@ -75,6 +84,10 @@ func (a *app) showHook(h client.Hook, asJSON bool) error {
 	}
 	printField(a.out, "hook", a.out.Name(h.Name))
 	printField(a.out, "post", joined(describePost(h.Post, 200)))
+	printField(a.out, "events", joined(h.Events...))
+	if h.Answers {
+		printField(a.out, "answers", joined("a caller gets them with ?wait=2m"))
+	}
 	printField(a.out, "url", a.out.Bold(h.URL))
 	printField(a.out, "secret", joined(h.Secret))
 	if h.Secret != "" && isLoopback(h.URL) {

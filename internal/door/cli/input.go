@@ -14,8 +14,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/cli/folders"
 	"crows.example/crows/internal/files/extract/textfile"
+	"crows.example/crows/internal/files/folders"
 )
 
 // gather fills in a question's text and attachments, from its arguments, files and standard input.

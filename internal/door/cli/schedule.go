@@ -71,6 +71,9 @@ func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 		if cmd.Flags().Changed("paused") {
 			s.Paused = given.Paused
 		}
+		if cmd.Flags().Changed("changes") {
+			s.Changes = given.Changes
+		}
 		if s.Post, err = post.change(ctx, a, s.Post, args[1:]); err != nil {
 			return err
 		}
@@ -81,6 +84,7 @@ func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 	})
 	cmd.Flags().StringVar(&given.Cron, "cron", "", "`when`: five fields (minute hour day month weekday), @daily, or \"@every 10m\"")
 	cmd.Flags().StringVar(&given.Timezone, "timezone", "", "the IANA `zone` of its times (default UTC)")
+	cmd.Flags().BoolVar(&given.Changes, "changes", false, "name the documents that have changed since its last post, and post nothing if none has")
 	cmd.Flags().BoolVar(&given.Paused, "paused", false, "save it, but let it wait for resume")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the schedule as JSON")
 	post.addFlags(cmd)
@@ -125,6 +129,10 @@ func (a *app) showSchedule(s unattended.Schedule, asJSON bool, err error) error 
 	printField(a.out, "schedule", a.out.Name(s.Name))
 	printField(a.out, "cron", screen.Sprintf("%s (%s)", s.Cron, s.Timezone))
 	printField(a.out, "post", joined(describePost(s.Post, 200)))
+	if s.Changes {
+		printField(a.out, "changes", joined("it posts only the documents that have changed"))
+	}
+	printField(a.out, "problem", joined(s.Problem))
 	for i, next := range nextTimes(s) {
 		printField(a.out, map[int]string{0: "next"}[i], joined(next))
 	}

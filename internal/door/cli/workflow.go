@@ -23,7 +23,12 @@ func (a *app) workflowCommand() *cobra.Command {
 	list := listCommand(a, "List the saved workflows", (*client.Client).Workflows, []any{"WORKFLOW", "STEPS", "INPUTS", "DESCRIPTION"}, func(w record.Workflow) []any {
 		return []any{a.out.Bold(w.Name), len(w.Steps), joined(slices.Sorted(maps.Keys(w.Inputs))...), excerpt(w.Description, 80)}
 	})
-	return group("workflow", "List, save and delete workflows", list, a.workflowShowCommand(), a.workflowSetCommand(), a.workflowDeleteCommand())
+	restore := &cobra.Command{Use: "restore WORKFLOW", Short: "Bring back a built-in workflow that was deleted or replaced", Args: takes(1, 1),
+		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
+			return a.done(c.RestoreWorkflow(ctx, args[0]), "%s is as it was built in.", a.out.Bold(args[0]))
+		}),
+	}
+	return group("workflow", "List, save and delete workflows", list, a.workflowShowCommand(), a.workflowSetCommand(), a.workflowDeleteCommand(), restore)
 }
 
 func (a *app) workflowShowCommand() *cobra.Command {

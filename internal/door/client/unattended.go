@@ -6,6 +6,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/unattended"
 )
 
@@ -24,7 +25,7 @@ func (c *Client) Schedule(ctx context.Context, nest, name string) (unattended.Sc
 
 // PutSchedule creates or replaces a schedule.
 func (c *Client) PutSchedule(ctx context.Context, nest string, s unattended.Schedule) (unattended.Schedule, error) {
-	form := map[string]any{"cron": s.Cron, "timezone": s.Timezone, "paused": s.Paused, "post": s.Post}
+	form := map[string]any{"cron": s.Cron, "timezone": s.Timezone, "paused": s.Paused, "changes": s.Changes, "post": s.Post}
 	return call[unattended.Schedule](ctx, c, http.MethodPut, route("nests", nest, "schedules", s.Name), form)
 }
 
@@ -48,12 +49,18 @@ func (c *Client) Hooks(ctx context.Context, nest string) ([]Hook, error) {
 	return list[Hook](ctx, c, route("nests", nest, "hooks"), "hooks")
 }
 
-// PutHook creates a hook, which then has its secret, or replaces its post.
-func (c *Client) PutHook(ctx context.Context, nest, name string, post crows.Post) (Hook, error) {
-	return call[Hook](ctx, c, http.MethodPut, route("nests", nest, "hooks", name), map[string]any{"post": post})
+// PutHook creates a hook, which then has its secret, or replaces what it does.
+func (c *Client) PutHook(ctx context.Context, nest string, h unattended.Hook) (Hook, error) {
+	form := map[string]any{"post": h.Post, "events": append([]string{}, h.Events...), "answers": h.Answers}
+	return call[Hook](ctx, c, http.MethodPut, route("nests", nest, "hooks", h.Name), form)
 }
 
 // DeleteHook removes a hook.
 func (c *Client) DeleteHook(ctx context.Context, nest, name string) error {
 	return c.Do(ctx, http.MethodDelete, route("nests", nest, "hooks", name), nil, nil)
+}
+
+// Folders lists the folders that the server follows for a nest.
+func (c *Client) Folders(ctx context.Context, nest string) ([]follow.Status, error) {
+	return list[follow.Status](ctx, c, route("nests", nest, "folders"), "folders")
 }

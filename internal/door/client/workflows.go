@@ -29,3 +29,8 @@ func (c *Client) PutWorkflow(ctx context.Context, w record.Workflow, dryRun bool
 func (c *Client) DeleteWorkflow(ctx context.Context, name string) error {
 	return c.Do(ctx, http.MethodDelete, route("workflows", name), nil, nil)
 }
+
+// RestoreWorkflow brings back a built-in workflow.
+func (c *Client) RestoreWorkflow(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodPost, route("workflows", name, "restore"), nil, nil)
+}

@@ -17,6 +17,7 @@ import (
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/record"
 )
@@ -30,6 +31,7 @@ type Options struct {
 	Version   string
 	DryRun    bool
 	Connector *config.Connector
+	Follower  *follow.Follower
 	Logger    *slog.Logger
 }
 
@@ -59,6 +61,7 @@ func New(o Options) http.Handler {
 	a.eventRoutes()
 	a.peopleRoutes()
 	a.unattendedRoutes()
+	a.aboutRoutes()
 	a.ownerRoutes()
 	a.providerRoutes()
 	a.documentRoutes()

@@ -1,11 +1,12 @@
 package httpapi
 
 import (
-	"errors"
 	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"crows.example/crows/internal/door/frame/wire"
 )
 
 type named struct {
@@ -21,19 +22,12 @@ type atMessage struct {
 	ID   string `path:"id"`
 }
 
-// longestWait keeps a request from being held for ever on behalf of a client that has vanished.
-const longestWait = 10 * time.Minute
-
 // wait is how long a request may be held until its thread has settled.
 type wait struct{ time.Duration }
 
-func (w *wait) UnmarshalText(text []byte) error {
-	d, err := time.ParseDuration(string(text))
-	if err != nil || d < 0 {
-		return errors.New("expected a time such as 30s or 2m")
-	}
-	w.Duration = min(d, longestWait)
-	return nil
+func (w *wait) UnmarshalText(text []byte) (err error) {
+	w.Duration, err = wire.ParseWait(string(text))
+	return err
 }
 
 func (wait) Schema(huma.Registry) *huma.Schema {

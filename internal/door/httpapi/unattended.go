@@ -7,6 +7,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/unattended"
 )
@@ -22,6 +23,9 @@ func (a *api) unattendedRoutes() {
 	serve(a, op{id: "listHooks", route: "GET /nests/{nest}/hooks", summary: "List a nest's hooks"}, listHooks)
 	serve(a, op{id: "putHook", route: "PUT /nests/{nest}/hooks/{name}", summary: "Create a hook and get its secret, this once; or replace its post"}, putHook)
 	serveEmpty(a, op{id: "deleteHook", route: "DELETE /nests/{nest}/hooks/{name}", summary: "Delete a hook, and revoke its secret"}, deleteHook)
+	serve(a, op{id: "listDependents", route: "GET /dependents", summary: "List the schedules and hooks that need a workflow, a topic or a crow", owner: true}, listDependents)
+
+	serve(a, op{id: "listFolders", route: "GET /nests/{nest}/folders", summary: "List the folders that this server follows for a nest"}, a.listFolders)
 
 	serve(a, op{id: "listNotices", route: "GET /notices", summary: "List the notices that are on their way or have failed", owner: true}, listNotices)
 	serveEmpty(a, op{id: "retryNotice", route: "POST /notices/{id}/retry", summary: "Send an unsent notice now", owner: true}, onNotice(unattended.View.RetryNotice))
@@ -41,12 +45,14 @@ type scheduleForm struct {
 	Cron     string     `json:"cron" example:"0 9 * * 1-5" doc:"Five fields, a name such as @daily, or @every with a time of 1s or more."`
 	Timezone string     `json:"timezone,omitempty" example:"Europe/Berlin" doc:"An IANA name. The default is UTC."`
 	Paused   bool       `json:"paused,omitempty"`
+	Changes  bool       `json:"changes,omitempty" doc:"Name the documents that were added or changed since the last post, and list those removed. With no change, post nothing."`
 	Post     crows.Post `json:"post"`
 
 	// What GET gave can be put back.
 	Name          any `json:"name,omitempty" readOnly:"true"`
 	PausedBecause any `json:"paused_because,omitempty" readOnly:"true"`
 	Next          any `json:"next,omitempty" readOnly:"true"`
+	Problem       any `json:"problem,omitempty" readOnly:"true"`
 	Last          any `json:"last,omitempty" readOnly:"true"`
 }
 
@@ -65,7 +71,7 @@ func putSchedule(ctx context.Context, view *house.View, in *struct {
 	Body scheduleForm
 }) (unattended.Schedule, error) {
 	form := in.Body
-	return view.Unattended.PutSchedule(ctx, in.Nest, unattended.Schedule{Name: in.Name, Cron: form.Cron, Timezone: form.Timezone, Paused: form.Paused, Post: form.Post})
+	return view.Unattended.PutSchedule(ctx, in.Nest, unattended.Schedule{Name: in.Name, Cron: form.Cron, Timezone: form.Timezone, Paused: form.Paused, Changes: form.Changes, Post: form.Post})
 }
 
 type schedulePatch struct {
@@ -101,7 +107,9 @@ type hookList struct {
 }
 
 type hookForm struct {
-	Post crows.Post `json:"post"`
+	Post    crows.Post `json:"post"`
+	Events  []string   `json:"events,omitempty" doc:"Post only for these events of GitHub's, such as push or issues.opened."`
+	Answers bool       `json:"answers,omitempty" doc:"Let a caller wait for the answers with ?wait=, and read them."`
 }
 
 func addressed(ctx context.Context, h unattended.Hook) wire.AddressedHook {
@@ -122,12 +130,41 @@ func putHook(ctx context.Context, view *house.View, in *struct {
 	Name string `path:"name"`
 	Body hookForm
 }) (wire.AddressedHook, error) {
-	h, err := view.Unattended.PutHook(ctx, in.Nest, in.Name, in.Body.Post)
+	h, err := view.Unattended.PutHook(ctx, in.Nest, unattended.Hook{Name: in.Name, Post: in.Body.Post, Events: in.Body.Events, Answers: in.Body.Answers})
 	return addressed(ctx, h), err
 }
 
 func deleteHook(ctx context.Context, view *house.View, in *namedInNest) error {
 	return view.Unattended.DeleteHook(ctx, in.Nest, in.Name)
+}
+
+type dependentList struct {
+	Dependents []unattended.Dependent `json:"dependents"`
+}
+
+func listDependents(ctx context.Context, view *house.View, in *struct {
+	Workflow string `query:"workflow"`
+	Topic    string `query:"topic"`
+	Crow     string `query:"crow"`
+}) (dependentList, error) {
+	all, err := view.Unattended.Dependents(ctx, unattended.Need(*in))
+	return dependentList{all}, err
+}
+
+type folderList struct {
+	Folders []follow.Status `json:"folders"`
+}
+
+func (a *api) listFolders(ctx context.Context, view *house.View, in *inNest) (folderList, error) {
+	nest, err := view.Catalog.Nest(ctx, in.Nest)
+	if err == nil {
+		err = view.People.OwnerOnly("see the followed folders")
+	}
+	if err != nil || a.Follower == nil {
+		return folderList{[]follow.Status{}}, err
+	}
+	all, err := a.Follower.Statuses(ctx, nest.ID)
+	return folderList{all}, err
 }
 
 type noticeList struct {

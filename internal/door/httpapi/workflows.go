@@ -17,10 +17,12 @@ func (a *api) workflowRoutes() {
 	serve(a, op{id: "getWorkflow", route: "GET /workflows/{name}", summary: "Get a saved workflow"}, getWorkflow)
 	serve(a, op{id: "putWorkflow", route: "PUT /workflows/{name}", summary: "Save or replace a workflow", owner: true}, putWorkflow)
 	serveEmpty(a, op{id: "deleteWorkflow", route: "DELETE /workflows/{name}", summary: "Delete a workflow; its runs go on", owner: true}, deleteWorkflow)
+	serve(a, op{id: "restoreWorkflow", route: "POST /workflows/{name}/restore", summary: "Bring back a built-in workflow that was deleted or replaced", owner: true}, restoreWorkflow)
 }
 
 type workflowList struct {
-	Workflows []record.Workflow `json:"workflows"`
+	Workflows  []record.Workflow `json:"workflows"`
+	Restorable []string          `json:"restorable,omitempty" doc:"The built-in workflows that have been deleted or replaced."`
 }
 
 // workflowForm is a workflow as it is sent: any of its fields, so that what GET gave can be sent back.
@@ -33,7 +35,11 @@ func (workflowForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schem
 
 func listWorkflows(ctx context.Context, view *house.View, _ *none) (workflowList, error) {
 	all, err := view.Catalog.Workflows(ctx)
-	return workflowList{all}, err
+	if err != nil {
+		return workflowList{}, err
+	}
+	restorable, err := view.Catalog.Restorable(ctx)
+	return workflowList{all, restorable}, err
 }
 
 func getWorkflow(ctx context.Context, view *house.View, in *named) (record.Workflow, error) {
@@ -58,4 +64,8 @@ func putWorkflow(ctx context.Context, view *house.View, in *struct {
 
 func deleteWorkflow(ctx context.Context, view *house.View, in *named) error {
 	return view.Catalog.DeleteWorkflow(ctx, in.Name)
+}
+
+func restoreWorkflow(ctx context.Context, view *house.View, in *named) (record.Workflow, error) {
+	return view.Catalog.RestoreWorkflow(ctx, in.Name)
 }

@@ -61,6 +61,31 @@ func (v View) DeleteWorkflow(ctx context.Context, name string) error {
 	})
 }
 
+// Restorable names the built-in workflows that have been deleted or replaced.
+func (v View) Restorable(ctx context.Context) (names []string, _ error) {
+	stored, err := store.Transact(ctx, v.Store.Read, store.Tx.Workflows)
+	for _, w := range workflow.BuiltIn() {
+		if slices.ContainsFunc(stored, sameName(w.Name)) {
+			names = append(names, w.Name)
+		}
+	}
+	return names, err
+}
+
+// RestoreWorkflow brings back a built-in workflow, in place of any that has its name.
+func (v View) RestoreWorkflow(ctx context.Context, name string) (w record.Workflow, err error) {
+	err = v.EditCatalog(ctx, "restore a workflow", func(tx store.Tx) error {
+		var names []string
+		for _, w = range workflow.BuiltIn() {
+			if names = append(names, w.Name); words.Same(w.Name, name) {
+				return tx.DeleteWorkflow(name)
+			}
+		}
+		return refusal.New(refusal.NotFound, "no built-in workflow is named %q; they are %s", words.Brief(name), words.List(names))
+	})
+	return w, err
+}
+
 // CheckWorkflow gives a workflow as PutWorkflow would store it, or how it would be refused.
 func (v View) CheckWorkflow(w record.Workflow) (record.Workflow, error) {
 	w.Description, w.BuiltIn = words.Storable(strings.TrimSpace(w.Description)), false

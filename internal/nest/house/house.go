@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"crows.example/crows/internal/nest/about"
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/nest/approvals"
 	"crows.example/crows/internal/nest/asides"
@@ -30,6 +31,7 @@ type House struct {
 	Workers *worker.Shared
 	Poster  *posts.Poster
 	Hub     *hub.Hub
+	Ticker  unattended.Ticker
 }
 
 // View is all of Crows as one person sees it. Each part checks their rights itself.
@@ -38,6 +40,7 @@ type View struct {
 	Since  time.Time
 	Limits func() record.Limits
 
+	About      about.View
 	Approvals  approvals.View
 	Asides     asides.View
 	Catalog    catalog.View
@@ -63,6 +66,7 @@ func (h *House) View(viewer *access.Viewer) *View {
 	return &View{
 		Who: viewer.Who, Since: viewer.Since, Limits: viewer.Limits, house: h,
 
+		About:      about.View{Viewer: viewer},
 		Approvals:  approvals.View{Viewer: viewer, Threads: w.Threads},
 		Asides:     asides.View{Viewer: viewer, Poster: h.Poster, Watch: watching, Closer: h.AsideCloser()},
 		Catalog:    catalog.View{Viewer: viewer, Threads: w.Threads},
@@ -75,7 +79,7 @@ func (h *House) View(viewer *access.Viewer) *View {
 		Threads:    thread.View{Viewer: viewer, Keeper: w.Threads, HasProvider: h.hasProvider},
 		Topics:     topics.View{Viewer: viewer, Threads: w.Threads},
 		Trials:     trial.View{Viewer: viewer, Workers: w},
-		Unattended: unattended.View{Viewer: viewer, Poster: h.Poster},
+		Unattended: unattended.View{Viewer: viewer, Poster: h.Poster, Ticker: &h.Ticker},
 		Watch:      watching,
 	}
 }

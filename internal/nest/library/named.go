@@ -11,7 +11,7 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// maxPatterns is how many paths and globs one post may list.
+// maxPatterns is how many globs and inexact paths one post may list, each of which is tried on every document.
 const maxPatterns = 100
 
 // NamedDocuments gives the documents that a post's Documents match and those that its text names, in
@@ -43,15 +43,17 @@ func documentsAt(tx store.Tx, room int64, paths []string) (docs []record.Documen
 // CheckPatterns refuses a post's Documents unless each matches a document, since its crow would answer
 // without what the person takes it to have read.
 func CheckPatterns(tx store.Tx, room *record.Room, patterns []string) error {
-	switch {
-	case len(patterns) == 0:
+	if len(patterns) == 0 {
 		return nil
-	case len(patterns) > maxPatterns || slices.ContainsFunc(patterns, func(p string) bool { return len(p) > maxPathBytes }):
-		return refusal.New(refusal.TooLarge, "documents takes at most %d paths of %d bytes each; name a folder, or use a glob such as legal/*", maxPatterns, maxPathBytes)
 	}
 	all, _, err := tx.DocumentPaths(room.ID, 0)
 	if err != nil {
 		return err
+	}
+	listed := len(patterns)
+	patterns = slices.DeleteFunc(slices.Clone(patterns), func(p string) bool { _, exact := slices.BinarySearch(all, p); return exact })
+	if len(patterns) > maxPatterns || listed > len(all)+maxPatterns || slices.ContainsFunc(patterns, func(p string) bool { return len(p) > maxPathBytes }) {
+		return refusal.New(refusal.TooLarge, "documents takes each document's exact path once, and at most %d other paths of %d bytes each; name a folder, or use a glob such as legal/*", maxPatterns, maxPathBytes)
 	}
 	if len(all) == 0 {
 		return refusal.New(refusal.Invalid, "the nest %s has no documents to name; add them first, or attach the files", room.Name)

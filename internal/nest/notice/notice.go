@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/turn/jobs"
 )
@@ -29,6 +30,7 @@ type Address struct {
 	Format string                // one of Formats
 	Key    []byte                // that signs; may be empty
 	Nests  []string              // empty: all
+	From   []string              // of unattended.Sources; empty: all
 	On     []unattended.Occasion // empty: all
 }
 
@@ -70,13 +72,18 @@ type Sender struct {
 }
 
 // Addresses implements unattended.Notifier.
-func (s Sender) Addresses(nest string, on unattended.Occasion) (names []string) {
+func (s Sender) Addresses(nest string, on unattended.Occasion, first record.Message) (names []string) {
 	for _, a := range s.Settings() {
-		if _, listed := words.Find(a.Nests, nest); (listed || len(a.Nests) == 0) && (len(a.On) == 0 || slices.Contains(a.On, on)) {
+		if admits(a.Nests, nest) && admits(a.From, unattended.Sources(first)...) && (len(a.On) == 0 || slices.Contains(a.On, on)) {
 			names = words.AppendNew(names, a.Name())
 		}
 	}
 	return names
+}
+
+// admits reports whether a list has one of some names, or is empty.
+func admits(list []string, names ...string) bool {
+	return len(list) == 0 || slices.ContainsFunc(names, func(name string) bool { _, listed := words.Find(list, name); return listed })
 }
 
 // Notify implements unattended.Notifier.
@@ -84,9 +91,13 @@ func (s Sender) Notify(ctx context.Context, address string, n unattended.Notice)
 	if s.Before != nil {
 		s.Before()
 	}
+	link := s.Site + "/nests/" + url.PathEscape(n.Nest)
+	if id := n.Thread.Message.ID; id != "" {
+		link += "?at=" + id
+	}
 	for _, a := range s.Settings() {
 		if a.Name() == address {
-			return a.Send(ctx, n, s.Site+"/nests/"+url.PathEscape(n.Nest)+"?at="+n.Thread.Message.ID)
+			return a.Send(ctx, n, link)
 		}
 	}
 	return errors.New("the address is no longer under notify in crows.yaml; put it back, or drop this notice")

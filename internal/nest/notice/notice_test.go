@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -135,8 +136,8 @@ func TestASummaryTellsWhatMatters(t *testing.T) {
 func TestAddressesAreChosenByNestAndOccasion(t *testing.T) {
 	all, ops := Address{URL: "https://secret.m.example.org/secret", Format: JSON}, Address{URL: "http://127.0.0.1/", Format: "ntfy", Nests: []string{"Ops"}, On: []unattended.Occasion{unattended.OnStalled}}
 	s := Sender{Settings: func() []Address { return []Address{all, ops, all} }}
-	want.Equal(t, "both", s.Addresses("ops", unattended.OnStalled), []string{all.Name(), ops.Name()})
-	want.Equal(t, "one", append(s.Addresses("ops", unattended.OnSettled), s.Addresses("other", unattended.OnStalled)...), []string{all.Name(), all.Name()})
+	want.Equal(t, "both", s.Addresses("ops", unattended.OnStalled, crows.Message{}), []string{all.Name(), ops.Name()})
+	want.Equal(t, "one", append(s.Addresses("ops", unattended.OnSettled, crows.Message{}), s.Addresses("other", unattended.OnStalled, crows.Message{})...), []string{all.Name(), all.Name()})
 	want.Holds(t, all.Name(), "example.org (json, ", "!secret")
 	want.Holds(t, fmt.Sprint(s.Notify(t.Context(), "removed", answered("hi"))), "no longer under notify")
 }
@@ -189,4 +190,15 @@ func TestARealNtfyShowsANotice(t *testing.T) {
 	want.Equal(t, "JSON", json.NewDecoder(response.Body).Decode(&shown), nil)
 	want.Equal(t, "shown", []string{shown.Title, shown.Click}, []string{"Done in 巢 <1>: news", "https://crows.example/x"})
 	want.Holds(t, shown.Message, "Hugin: caw 烏", "烏…")
+}
+
+func TestAddressesAreChosenBySource(t *testing.T) {
+	firsts := []crows.Message{{}, {Mode: crows.AsWorkflow}, {Schedule: "Digest", Mode: crows.AsWorkflow}, {Schedule: "other"}, {Hook: "digest"}}
+	for from, wanted := range map[string]string{"chat": "10000", "workflows": "01100", "schedules": "00110", "hooks": "00001", "schedule:digest": "00100", "hook:digest": "00001"} {
+		s, got := Sender{Settings: func() []Address { return []Address{{From: []string{from}}} }}, ""
+		for _, first := range firsts {
+			got += strconv.Itoa(len(s.Addresses("ops", unattended.OnSettled, first)))
+		}
+		want.Equal(t, from, got, wanted)
+	}
 }

@@ -39,14 +39,30 @@ type Notice struct {
 	Note      string               `json:"note,omitempty"`      // such as that its schedule has paused itself
 }
 
+// Sources gives the words by which an address can ask for the notices of a thread that begins with this message.
+func Sources(first record.Message) (sources []string) {
+	switch {
+	case first.Schedule != "":
+		sources = []string{"schedules", "schedule:" + first.Schedule}
+	case first.Hook != "":
+		sources = []string{"hooks", "hook:" + first.Hook}
+	case first.Mode != record.AsWorkflow:
+		return []string{"chat"}
+	}
+	if first.Mode == record.AsWorkflow {
+		sources = append(sources, "workflows")
+	}
+	return sources
+}
+
 // ErrAddressGone is in the error of an address which says that it does not exist.
 var ErrAddressGone = errors.New("this notice is not tried again")
 
 // Notifier sends notices. It is safe for concurrent use.
 type Notifier interface {
-	// Addresses names those who want such a notice. It runs inside a commit, so it must not block.
+	// Addresses names those who want such a notice, of a thread with this first message. It runs inside a commit, so it must not block.
 	// The names are stored and shown.
-	Addresses(nest string, on Occasion) []string
+	Addresses(nest string, on Occasion, first record.Message) []string
 	// Notify sends a notice. If it fails, its error is shown, and but for ErrAddressGone it is called again for a day.
 	Notify(ctx context.Context, address string, n Notice) error
 }
@@ -64,13 +80,14 @@ const (
 
 // queuedNotice is a notice in the store. The text is read when it is sent, so erasing covers it.
 type queuedNotice struct {
-	Address string    `json:"address"`
-	Type    Occasion  `json:"type"`
-	At      time.Time `json:"at"`
-	Root    int64     `json:"root"`
-	Upto    int64     `json:"upto"`           // the nest's last seq
-	Turn    int       `json:"turn,omitempty"` // that waits for approval
-	Note    string    `json:"note,omitempty"`
+	Address  string    `json:"address"`
+	Type     Occasion  `json:"type"`
+	At       time.Time `json:"at"`
+	Root     int64     `json:"root"`
+	Upto     int64     `json:"upto"`           // the nest's last seq
+	Turn     int       `json:"turn,omitempty"` // that waits for approval
+	Note     string    `json:"note,omitempty"`
+	Schedule string    `json:"schedule,omitempty"` // that could not post, so that there is no thread
 }
 
 // Listener hears of changes to threads, inside their commits. Notifier may be nil.
@@ -78,7 +95,7 @@ type Listener struct{ Notifier Notifier }
 
 // AwaitsApproval queues the notices of a turn that now waits for a person.
 func (l Listener) AwaitsApproval(e *thread.Tx, turn int) error {
-	return l.notify(e, queuedNotice{Type: OnApproval, Turn: turn})
+	return l.notify(e, e.Root().Message, queuedNotice{Type: OnApproval, Turn: turn})
 }
 
 // Settled tells a thread's schedule how it has ended, and queues its notices.
@@ -91,16 +108,16 @@ func (l Listener) Settled(e *thread.Tx) error {
 	if err != nil {
 		return err
 	}
-	return l.notify(e, queuedNotice{Type: occasionOf(stall), Note: note})
+	return l.notify(e, e.Root().Message, queuedNotice{Type: occasionOf(stall), Note: note})
 }
 
 // notify queues a notice for each address that wants it. An aside has none.
-func (l Listener) notify(e *thread.Tx, n queuedNotice) error {
+func (l Listener) notify(e *thread.Tx, first record.Message, n queuedNotice) error {
 	if l.Notifier == nil || e.Room.Hidden != nil {
 		return nil
 	}
-	n.At, n.Root, n.Upto = record.Now(), e.Root().Seq, e.Room.LastSeq
-	addresses, err := l.addresses(e, n.Type)
+	n.At, n.Root, n.Upto = record.Now(), first.Seq, e.Room.LastSeq
+	addresses, err := l.addresses(e, n.Type, first)
 	if err != nil {
 		return err
 	}
@@ -119,8 +136,8 @@ func (l Listener) notify(e *thread.Tx, n queuedNotice) error {
 }
 
 // addresses gives those that want a nest's notices, also by a former name that no other nest has taken.
-func (l Listener) addresses(e *thread.Tx, on Occasion) ([]string, error) {
-	addresses := l.Notifier.Addresses(e.Room.Name, on)
+func (l Listener) addresses(e *thread.Tx, on Occasion, first record.Message) ([]string, error) {
+	addresses := l.Notifier.Addresses(e.Room.Name, on, first)
 	if len(e.Room.FormerNames) == 0 {
 		return addresses, nil
 	}
@@ -129,7 +146,7 @@ func (l Listener) addresses(e *thread.Tx, on Occasion) ([]string, error) {
 		if slices.ContainsFunc(rooms, func(room record.Room) bool { return words.Same(room.Name, name) }) {
 			continue
 		}
-		for _, address := range l.Notifier.Addresses(name, on) {
+		for _, address := range l.Notifier.Addresses(name, on, first) {
 			addresses = words.AppendNew(addresses, address)
 		}
 	}
@@ -190,6 +207,9 @@ func givenUp(job store.Job) bool {
 }
 
 func (q queuedNotice) notice(tx store.Tx, job store.Job) (Notice, error) {
+	if q.Schedule != "" {
+		return q.ofRefusal(tx, job)
+	}
 	t, err := tx.Thread(job.Room, q.Root)
 	if err != nil {
 		return Notice{}, err
@@ -204,4 +224,20 @@ func (q queuedNotice) notice(tx store.Tx, job store.Job) (Notice, error) {
 		n.Approvals, err = approvals.Of(t, t.Turns[q.Turn])
 	}
 	return n, err
+}
+
+// ofRefusal has, in place of a thread, the message that a schedule could not post.
+func (q queuedNotice) ofRefusal(tx store.Tx, job store.Job) (Notice, error) {
+	room, err := tx.RoomByID(job.Room)
+	if err != nil {
+		return Notice{}, err
+	}
+	s, err := tx.Schedule(job.Room, q.Schedule)
+	if err != nil {
+		return Notice{}, err
+	}
+	var post record.Post
+	err = json.Unmarshal(s.Post, &post)
+	unposted := record.Message{Nest: room.Name, Author: record.Owner, Kind: record.Request, Body: post.Body, Schedule: s.Name, CreatedAt: q.At}
+	return Notice{ID: job.Name, Type: q.Type, Nest: room.Name, Note: q.Note, Thread: thread.Thread{Message: unposted, Replies: []record.Message{}, Settled: true}}, err
 }

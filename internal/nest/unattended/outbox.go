@@ -18,7 +18,7 @@ type UnsentNotice struct {
 	ID       string    `json:"id"`
 	Type     Occasion  `json:"type"`
 	Nest     string    `json:"nest"`
-	Thread   string    `json:"thread"` // the ID of its first message
+	Thread   string    `json:"thread"` // the ID of its first message, unless a schedule could not post
 	Address  string    `json:"address"`
 	QueuedAt time.Time `json:"queued_at"`
 	Failures int       `json:"failures"`
@@ -47,8 +47,11 @@ func (v View) UnsentNotices(ctx context.Context) ([]UnsentNotice, error) {
 			if err := json.Unmarshal([]byte(job.Data), &q); err != nil {
 				return nil, err
 			}
-			n := UnsentNotice{ID: job.Name, Type: q.Type, Thread: record.MessageID(job.Room, q.Root), Address: q.Address,
+			n := UnsentNotice{ID: job.Name, Type: q.Type, Address: q.Address,
 				QueuedAt: q.At, Failures: job.Failures, Error: job.Error, GivenUp: givenUp(job)}
+			if q.Root != 0 {
+				n.Thread = record.MessageID(job.Room, q.Root)
+			}
 			if !n.GivenUp {
 				n.NextTry = job.Due
 			}

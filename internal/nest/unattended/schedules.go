@@ -20,21 +20,24 @@ import (
 type Schedule struct {
 	Name string `json:"name"`
 	// Cron is five fields, a name such as @daily, or "@every 10m". Timezone is IANA's name, or UTC.
-	Cron     string      `json:"cron"`
-	Timezone string      `json:"timezone"`
-	Paused   bool        `json:"paused"`
-	Post     record.Post `json:"post"`
+	Cron     string `json:"cron"`
+	Timezone string `json:"timezone"`
+	Paused   bool   `json:"paused"`
+	// Changes has each post name the documents that have changed since the last, and makes none if none has.
+	Changes bool        `json:"changes,omitempty"`
+	Post    record.Post `json:"post"`
 
 	// The flock fills these in.
 	PausedBecause string      `json:"paused_because,omitempty"` // where it has paused itself
 	Next          []time.Time `json:"next"`                     // five times, or none while it is paused
+	Problem       string      `json:"problem,omitempty"`        // why it could not post now
 	Last          *LastRun    `json:"last,omitempty"`
 }
 
 // LastRun is how a schedule's last run went.
 type LastRun struct {
 	At time.Time `json:"at"`
-	// Outcome is running, settled, stalled, or refused where the post has become invalid.
+	// Outcome is running, settled, stalled, refused where the post has become invalid, or unchanged.
 	Outcome string       `json:"outcome"`
 	Message string       `json:"msg_id,omitempty"`
 	Stall   record.Stall `json:"stall,omitempty"`
@@ -54,7 +57,7 @@ func (v View) Schedules(ctx context.Context, nest string) ([]Schedule, error) {
 		stored, err := tx.Schedules(room.ID)
 		all := make([]Schedule, len(stored))
 		for i := 0; i < len(all) && err == nil; i++ {
-			all[i], err = publicSchedule(tx, &stored[i])
+			all[i], err = v.publicSchedule(tx, room, &stored[i])
 		}
 		return all, err
 	})
@@ -62,18 +65,21 @@ func (v View) Schedules(ctx context.Context, nest string) ([]Schedule, error) {
 
 // Schedule gives one schedule.
 func (v View) Schedule(ctx context.Context, nest, name string) (Schedule, error) {
-	return atSchedule(ctx, v, v.Store.Read, nest, name, func(tx store.Tx, _ *record.Room, s *store.Schedule) (Schedule, error) {
-		return publicSchedule(tx, s)
+	return atSchedule(ctx, v, v.Store.Read, nest, name, func(tx store.Tx, room *record.Room, s *store.Schedule) (Schedule, error) {
+		return v.publicSchedule(tx, room, s)
 	})
 }
 
 // PutSchedule creates or replaces a schedule, whose post must be one that the nest would take now.
-// Saving it again with the same times moves no tick.
+// Saving it again with the same times moves no tick, and loses no change that it has yet to post.
 func (v View) PutSchedule(ctx context.Context, nest string, given Schedule) (Schedule, error) {
 	given.Cron, given.Timezone = words.OneLine(given.Cron), cmp.Or(strings.TrimSpace(given.Timezone), "UTC")
 	d, post, err := v.prepareToSave(ctx, nest, "schedule", given.Name, given.Post)
 	if err != nil {
 		return Schedule{}, err
+	}
+	if room, err := v.RoomNamed(ctx, nest); err == nil && given.Changes {
+		_ = v.Ticker.readFolders(ctx, room.ID) // what they hold by now is no change; a tick reports their errors
 	}
 	return asOwner(ctx, v, v.Store.Write, nest, func(tx store.Tx, room *record.Room) (Schedule, error) {
 		if err := v.checkPost(tx, room, d); err != nil {
@@ -89,8 +95,13 @@ func (v View) PutSchedule(ctx context.Context, nest string, given Schedule) (Sch
 		if s.Cron != given.Cron || s.Timezone != given.Timezone {
 			s.Due = time.Time{}
 		}
-		s.Cron, s.Timezone, s.Post = given.Cron, given.Timezone, post
-		return setGoing(tx, s, given.Paused)
+		switched := s.Changes != given.Changes
+		s.Cron, s.Timezone, s.Changes, s.Post = given.Cron, given.Timezone, given.Changes, post
+		saved, err := v.setGoing(tx, room, s, given.Paused)
+		if err == nil && switched {
+			err = startLooking(tx, s)
+		}
+		return saved, err
 	})
 }
 
@@ -104,13 +115,13 @@ func newSchedule(tx store.Tx, room *record.Room, name string) (*store.Schedule, 
 
 // PauseSchedule pauses a schedule, or resumes it. The ticks in between are not made up for.
 func (v View) PauseSchedule(ctx context.Context, nest, name string, paused bool) (Schedule, error) {
-	return atSchedule(ctx, v, v.Store.Write, nest, name, func(tx store.Tx, _ *record.Room, s *store.Schedule) (Schedule, error) {
-		return setGoing(tx, s, paused)
+	return atSchedule(ctx, v, v.Store.Write, nest, name, func(tx store.Tx, room *record.Room, s *store.Schedule) (Schedule, error) {
+		return v.setGoing(tx, room, s, paused)
 	})
 }
 
 // setGoing stores the owner's change to a schedule, with its first tick if it has none.
-func setGoing(tx store.Tx, s *store.Schedule, paused bool) (Schedule, error) {
+func (v View) setGoing(tx store.Tx, room *record.Room, s *store.Schedule, paused bool) (Schedule, error) {
 	times, err := cron.Parse(s.Cron, s.Timezone)
 	if err != nil {
 		return Schedule{}, refusal.New(refusal.Invalid, "%v", err)
@@ -125,7 +136,7 @@ func setGoing(tx store.Tx, s *store.Schedule, paused bool) (Schedule, error) {
 	if err := saveSchedule(tx, s); err != nil {
 		return Schedule{}, err
 	}
-	return publicSchedule(tx, s)
+	return v.publicSchedule(tx, room, s)
 }
 
 // DeleteSchedule removes a schedule. Its messages stay.
@@ -139,8 +150,8 @@ func (v View) DeleteSchedule(ctx context.Context, nest, name string) error {
 	return err
 }
 
-func publicSchedule(tx store.Tx, s *store.Schedule) (Schedule, error) {
-	public := Schedule{Name: s.Name, Cron: s.Cron, Timezone: s.Timezone, Paused: s.Paused, Next: []time.Time{}}
+func (v View) publicSchedule(tx store.Tx, room *record.Room, s *store.Schedule) (Schedule, error) {
+	public := Schedule{Name: s.Name, Cron: s.Cron, Timezone: s.Timezone, Paused: s.Paused, Changes: s.Changes, Next: []time.Time{}}
 	times, err := cron.Parse(s.Cron, s.Timezone)
 	if err != nil {
 		return public, err
@@ -157,7 +168,11 @@ func publicSchedule(tx store.Tx, s *store.Schedule) (Schedule, error) {
 	if public.Last, err = lastRun(tx, s); err != nil {
 		return public, err
 	}
-	return public, json.Unmarshal(s.Post, &public.Post)
+	if err := json.Unmarshal(s.Post, &public.Post); err != nil {
+		return public, err
+	}
+	public.Problem, err = v.problem(tx, room, public.Post)
+	return public, err
 }
 
 // lastRun reads the thread, since a person may have retried it.
@@ -166,6 +181,9 @@ func lastRun(tx store.Tx, s *store.Schedule) (*LastRun, error) {
 	switch {
 	case s.Last.At.IsZero():
 		return nil, nil
+	case s.Last.Unchanged:
+		last.Outcome = "unchanged"
+		return last, nil
 	case s.Last.Root == 0:
 		return last, nil
 	}

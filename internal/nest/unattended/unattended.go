@@ -8,6 +8,7 @@ import (
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/nest/posts"
+	"crows.example/crows/internal/rules/mention"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/valid"
@@ -19,6 +20,7 @@ type View struct {
 	*access.Viewer
 
 	Poster *posts.Poster
+	Ticker *Ticker
 }
 
 // asOwner runs fn on a nest, for the owner alone. A stranger does not learn that the nest exists.
@@ -55,12 +57,11 @@ func (v View) checkPost(tx store.Tx, room *record.Room, d posts.Prepared) error 
 	return err
 }
 
-// prepareSaved prepares a kept post, with more attachments.
-func prepareSaved(ctx context.Context, poster *posts.Poster, saved json.RawMessage, more ...record.Upload) (posts.Prepared, error) {
-	var post record.Post
-	if err := json.Unmarshal(saved, &post); err != nil {
-		return posts.Prepared{}, err
+// problem says why a kept post would be refused now, or gives "".
+func (v View) problem(tx store.Tx, room *record.Room, post record.Post) (string, error) {
+	err := v.checkPost(tx, room, posts.Prepared{Post: post, Author: record.Owner, Prose: mention.Prose(post.Body)})
+	if refusal.CodeOf(err) != "" {
+		return err.Error(), nil
 	}
-	post.Attachments = append(post.Attachments, more...)
-	return poster.Prepare(ctx, record.Owner, post)
+	return "", err
 }

@@ -17,7 +17,11 @@ import (
 // the order in which they are named.
 func Named(all, patterns []string, text string) (named []string) {
 	for _, pattern := range patterns {
-		named = append(named, Match(all, pattern)...)
+		if _, exact := slices.BinarySearch(all, pattern); exact { // a schedule may list thousands
+			named = append(named, pattern)
+		} else {
+			named = append(named, Match(all, pattern)...)
+		}
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(append(named, standingIn(all, text)...), func(p string) bool {

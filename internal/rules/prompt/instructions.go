@@ -37,6 +37,7 @@ type Example struct {
 
 // Encode gives the preface as a store keeps it.
 func (p Preface) Encode() string {
+	p.System = withoutRemembered(p.System)
 	encoded, _ := json.Marshal(p) // text always encodes
 	return string(encoded)
 }
@@ -59,7 +60,7 @@ type Speaker struct {
 }
 
 func (s Speaker) system(rules ...string) string {
-	return words.Paragraphs(s.Persona, briefText(s.Cast.Room.Brief), todayRule(s.Day), labelRule, words.Paragraphs(rules...))
+	return words.Paragraphs(s.Persona, aboutText(s.Cast.About), briefText(s.Cast.Room.Brief), todayRule(s.Day), labelRule, words.Paragraphs(rules...))
 }
 
 // limits tells a crow that was granted no tools what it cannot do.
@@ -82,9 +83,9 @@ func (s Speaker) roster(crows []record.Crow, request string) string {
 func (s Speaker) Relaying(request string) Instructions {
 	members := s.Cast.Members()
 	if len(members) == 0 {
-		return Instructions{Preface: Preface{System: s.system(quillAlone)}}
+		return Instructions{Preface: Preface{System: s.system(memoryRule, quillAlone)}}
 	}
-	return Instructions{Preface: Preface{s.system(quillRule, s.roster(members, request)), quillExamples(members)}}
+	return Instructions{Preface: Preface{s.system(memoryRule, quillRule, s.roster(members, request)), quillExamples(members)}}
 }
 
 // Answering has a crow answer a request.
@@ -125,9 +126,9 @@ func (s Speaker) answerSystem(request record.Message, noHeader bool) string {
 	case s.Prompt == "": // an aside's sample of the bare model
 		return words.Paragraphs(sampleSystem, briefText(s.Cast.Room.Brief), todayRule(s.Day))
 	case s.Cast.Room.HandsOff(request.Mode) && len(others) > 0 && request.Fields == nil:
-		return s.system(s.limits(), kind, handoffRule, s.roster(others, request.Body))
+		return s.system(s.limits(), memoryRule, kind, handoffRule, s.roster(others, request.Body))
 	default:
-		return s.system(s.limits(), kind)
+		return s.system(s.limits(), memoryRule, kind)
 	}
 }
 

@@ -17,6 +17,9 @@ type Set struct {
 	Observer Observer
 	// BeforeTurn is called as each turn or tick is taken up, and may change the flock's settings.
 	BeforeTurn func()
+	// ReadFolders brings a room's documents in step with the folders that it follows, before a schedule
+	// posts there. It fails if one of them cannot be read at all.
+	ReadFolders func(ctx context.Context, room int64) error
 	// Idle makes a flock that reads and edits but takes no turns, and so needs no lock.
 	Idle bool
 	// Brief makes a flock that lasts for one command, and so leaves schedules to a server.

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"errors"
 	"time"
 
 	"crows.example/crows/internal/nest/unattended"
@@ -41,9 +42,26 @@ type NewPerson struct {
 	Link  string `json:"link" doc:"Opening it signs a browser in."`
 }
 
+// About is what every crow is told about the team, or an addition to it.
+type About struct {
+	Text string `json:"text"`
+}
+
 // AddressedHook is a hook with the address at which programs call it.
 type AddressedHook struct {
 	unattended.Hook
 
-	URL string `json:"url" doc:"POST to it with the secret as a bearer token, or signed in X-Hub-Signature-256. That gives 202 and a msg_id."`
+	URL string `json:"url" doc:"POST to it with the secret as a bearer token, or signed in X-Hub-Signature-256. That gives 202 and a msg_id, or with answers and ?wait= 200 and the replies too."`
+}
+
+// longestWait keeps a request from being held for ever on behalf of a client that has vanished.
+const longestWait = 10 * time.Minute
+
+// ParseWait reads how long a request may be held until its thread has settled.
+func ParseWait(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 {
+		return 0, errors.New("expected a time such as 30s or 2m")
+	}
+	return min(d, longestWait), nil
 }

@@ -1,4 +1,4 @@
-// Package folders lists the files that a folder offers as documents.
+// Package folders lists the files that a folder offers as documents, and brings a nest's documents in step with them.
 package folders
 
 import (
@@ -24,7 +24,9 @@ type File struct {
 	Source string // where to read it
 	Path   string // as a document's: within its folder, with slashes
 	Folder string // as its listing's
-	Size   int64
+
+	within string // its name in Folder
+	info   fs.FileInfo
 }
 
 // Listing is what a file or a folder holds.
@@ -63,7 +65,7 @@ func List(name string) (l Listing) {
 		return Listing{Failures: []error{Unreadable(name, err)}}
 	case extract.IsLockFile(filepath.Base(name)): // which a shell's *.docx names too
 	case info.Mode().IsRegular():
-		l.Files = []File{{Source: name, Path: norm.NFC.String(filepath.Base(name)), Size: info.Size()}}
+		l.Files = []File{{Source: name, Path: norm.NFC.String(filepath.Base(name)), info: info}}
 	case !info.IsDir():
 		l.Failures = []error{fmt.Errorf("%s is no file or folder; save what it gives to a file", name)}
 	}
@@ -110,7 +112,7 @@ func (l *Listing) walk(name string) error {
 func (l *Listing) add(root *os.Root, p string, file File, isLink bool) error {
 	switch info, err := root.Stat(p); {
 	case err == nil && info.Mode().IsRegular():
-		file.Size = info.Size()
+		file.within, file.info = p, info
 		l.Files, l.present[file.Path] = append(l.Files, file), true
 	case isLink:
 		l.Links = append(l.Links, file.Source)
