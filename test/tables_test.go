@@ -117,7 +117,7 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 	}{
 		"an invented figure": {crows.Post{Body: "@Hugin how did North do?"}, []any{"It took 1,653.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
 		"a named column":     {crows.Post{Body: "@Hugin the amount for North?"}, []any{"I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
-		"without tools":      {crows.Post{Body: "@Hugin the amount for North?"}, []any{noTools, "I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"without tools":      {crows.Post{Body: "@Hugin the amounts for North?"}, []any{noTools, "I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
 		"an empty query":     {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", `{"sql": ""}`}, "About 220 degrees."},
 		"a failed call":      {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", &crows.Fault{Kind: brain.FaultFinal}}, "About 220 degrees."},
 		"a failed query":     {crows.Post{Body: "@Hugin the amount?"}, []any{"55.", `{"sql": "SELECT x"}`, "I could not."}, "I could not."},

@@ -15,7 +15,11 @@ import (
 )
 
 // The kinds of chart.
-const Bar, Line, Scatter = "bar", "line", "scatter"
+const (
+	Bar     = "bar"
+	Line    = "line"
+	Scatter = "scatter"
+)
 
 // MaxRows is the most that a chart shows.
 const MaxRows = 5000

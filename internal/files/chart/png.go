@@ -106,13 +106,14 @@ type label struct {
 }
 
 func (l label) draw(picture *image.RGBA, face font.Face) {
+	const baseline = lineHeight * pixels
 	length := font.MeasureString(face, l.Text).Ceil()
-	from := -length * map[string]int{"middle": 1, "end": 2}[l.Anchor] / 2
-	text := image.NewRGBA(image.Rect(from, -lineHeight*pixels, from+length, lineHeight*pixels/2))
-	(&font.Drawer{Dst: text, Src: paint(ink), Face: face, Dot: fixed.P(from, 0)}).DrawString(l.Text)
-	sin, cos := 0.0, 1.0
+	text := image.NewRGBA(image.Rect(0, 0, length, 2*baseline))
+	(&font.Drawer{Dst: text, Src: paint(ink), Face: face, Dot: fixed.P(0, baseline)}).DrawString(l.Text)
+	sin, cos, anchor := 0.0, 1.0, float64(length)*map[string]float64{"middle": 0.5, "end": 1}[l.Anchor]
 	if l.Slanted != "" {
 		sin, cos = math.Sincos(-math.Pi / 3)
 	}
-	draw.ApproxBiLinear.Transform(picture, f64.Aff3{cos, -sin, l.X * pixels, sin, cos, l.Y * pixels}, text, text.Rect, draw.Over, nil)
+	x, y := l.X*pixels-anchor*cos+baseline*sin, l.Y*pixels-anchor*sin-baseline*cos
+	draw.ApproxBiLinear.Transform(picture, f64.Aff3{cos, -sin, x, sin, cos, y}, text, text.Rect, draw.Over, nil)
 }

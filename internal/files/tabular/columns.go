@@ -125,7 +125,7 @@ func (t *typed) settleNumbers(c *Column, s survey, mark byte) {
 	}
 	if s.marks != (marks{}) {
 		mark = s.marks.only()
-	} else if mark == 0 && len(s.units) == 1 && strings.Contains("$£¥₹", s.units[0]) {
+	} else if mark == 0 && len(s.units) == 1 && slices.Contains([]string{"$", "£", "¥", "₹"}, s.units[0]) {
 		mark = '.'
 	}
 	if len(s.twoWay) > 0 && mark == 0 {

@@ -13,7 +13,8 @@ import (
 // isoDate reports whether a text is an ISO date already, with or without a time.
 func isoDate(text string) bool {
 	const length = len(time.DateOnly)
-	if len(text) < length || len(text) > length && !(len(text) >= length+6 && (text[length] == 'T' || text[length] == ' ') && text[length+3] == ':') {
+	hasTime := len(text) >= length+len(" 15:04") && (text[length] == 'T' || text[length] == ' ') && text[length+3] == ':'
+	if len(text) != length && !hasTime {
 		return false
 	}
 	for i := range length {

@@ -18,9 +18,9 @@ import (
 )
 
 // A file's tables are held in memory, so these bound them.
-const maxCells, maxTextBytes, maxColumns = 12_000_000, 96 << 20, 2000
+const maxCells, maxTextBytes, maxColumns, maxTables = 12_000_000, 96 << 20, 2000, 500
 
-var errTooLarge = fmt.Errorf("it has more than %d million cells, %d MiB of text or %d columns; split it", maxCells/1_000_000, maxTextBytes>>20, maxColumns)
+var errTooLarge = fmt.Errorf("it has more than %d million cells, %d MiB of text, %d columns or %d tables; split it", maxCells/1_000_000, maxTextBytes>>20, maxColumns, maxTables)
 
 // Type is what a column holds.
 type Type string
@@ -119,7 +119,7 @@ func Read(ctx context.Context, name string, data []byte) ([]*Table, error) {
 	err := extract.Tables(ctx, name, data, func(sheet string, row grid.Row) error {
 		if t == nil || t.grid != row.Table {
 			t = &typed{Table: Table{Sheet: sheet, Columns: columnsOf(row.Table)}, grid: row.Table}
-			all, cells = append(all, t), cells+64*len(t.Columns) // what an empty column weighs
+			all = append(all, t)
 		}
 		switch row.Role {
 		case grid.Data:
@@ -127,7 +127,7 @@ func Read(ctx context.Context, name string, data []byte) ([]*Table, error) {
 		case grid.Title:
 			t.titles = append(t.titles, int32(row.N))
 		}
-		if cells > maxCells || size > maxTextBytes || len(t.Columns) > maxColumns {
+		if cells > maxCells || size > maxTextBytes || len(t.Columns) > maxColumns || len(all) > maxTables {
 			return errTooLarge
 		}
 		return nil

@@ -99,6 +99,7 @@ func TestWhatIsNoDataIsLeftOutAndTold(t *testing.T) {
 		"a total out of date":     {"R,N\na,30\nb,40\nTotal,71\n", "'a',30 'b',40", "row 4"},
 		"a firm called Total":     {"Firm,Land,N\nShell,UK,3\nBP,UK,4\nTotal,FR,5\n", "'Shell','UK',3 'BP','UK',4 'Total','FR',5", "Kept as data: row 4"},
 		"a shop with that word":   {"Shop,N\nAldi,3\nTotal Wine,9\nLidl,4\n", "'Aldi',3 'Total Wine',9 'Lidl',4", ""},
+		"a category":              {"Who,Mark,N\na,Good,4\nb,Average,4\nc,Average,1\nd,Average,9\ne,Poor,7\n", "'a','Good',4 'b','Average',4 'c','Average',1 'd','Average',9 'e','Poor',7", "Kept as data"},
 		"a sum by chance":         {"R,N\na,1\nb,2\nc,3\n", "'a',1 'b',2 'c',3", ""},
 		"a last row with a blank": {"R,S,N\na,x,1\nb,y,2\na,,3\n", "'a','x',1 'b','y',2 'a',,3", ""},
 		"a title and a note":      {"Sales\n\nR,N\na,1\nb,5\nSource: the till\n", "'a',1 'b',5", "titles or notes: row 1. Left out as notes under the table: row 6"},

@@ -8,12 +8,17 @@ import (
 	"unicode/utf8"
 )
 
-// label is how surely a row's words call it one of totals.
-type label int
+// label is the words that call a row one of totals, and how surely they do.
+type label struct {
+	sureness
+	text string
+}
+
+type sureness int
 
 const (
-	mentions label = iota + 1 // "Total North", but also "Total Wine"
-	names                     // "Total"
+	mentions sureness = iota + 1 // "Total North", but also "Total Wine"
+	names                        // "Total"
 )
 
 var totalWords = func() map[string]bool {
@@ -26,7 +31,7 @@ var totalWords = func() map[string]bool {
 	return set
 }()
 
-func labelOf(text string) (l label) {
+func labelOf(text string) (l sureness) {
 	const longest = 60
 	if len(text) > longest {
 		return 0
@@ -59,8 +64,8 @@ func (t *typed) labelledRows() map[int]label {
 		seen := 0
 		for _, c := range t.Columns {
 			if text := c.Text(row); text != "" {
-				if l := labelOf(text); l > 0 {
-					labelled[row] = max(l, labelled[row])
+				if l := labelOf(text); l > labelled[row].sureness {
+					labelled[row] = label{l, text}
 				}
 				if seen++; seen == firstCells {
 					break
@@ -108,14 +113,15 @@ func (t *typed) totals(labelled map[int]label) (rows []int32) {
 	// The rows since the last subtotal, since the last total of subtotals, and all that have no such word.
 	group, section, all := fresh(), fresh(), fresh()
 	for row := range t.Rows {
-		if labelled[row] == 0 {
+		if labelled[row].sureness == 0 {
 			add(all, row)
 		}
 	}
 	var doubted []int32
+	lead := map[string]int{}   // for each label, its totals less its rows of data
 	above, usual := fresh(), 0 // usual is how many texts the last row of data had
 	for row := range t.Rows {
-		l, texts := labelled[row], filled(row)
+		l, texts := labelled[row].sureness, filled(row)
 		isTotal := false
 		if l > 0 || texts < usual {
 			closesSection := section.rows > group.rows && section.matches(amounts, row, l)
@@ -128,7 +134,11 @@ func (t *typed) totals(labelled map[int]label) (rows []int32) {
 		}
 		if isTotal {
 			rows, group = append(rows, int32(row)), fresh()
+			lead[labelled[row].text]++
 			continue
+		}
+		if l > 0 {
+			lead[labelled[row].text]--
 		}
 		if l == names || l == mentions && texts < usual {
 			doubted = append(doubted, int32(row))
@@ -141,7 +151,8 @@ func (t *typed) totals(labelled map[int]label) (rows []int32) {
 	if len(amounts) > 0 {
 		t.tell(t.numbersOf(doubted), "Kept as data: %s, which may be totals by their words, but do not add up the rows above.")
 	}
-	return rows
+	// A word that is mostly on data is a category, as "Average" among marks, and adds up only by chance.
+	return slices.DeleteFunc(rows, func(row int32) bool { return lead[labelled[int(row)].text] < 0 })
 }
 
 // isNew reports whether no row above has a row's text.
@@ -156,7 +167,7 @@ func isNew(c *Column, row int) bool {
 
 // matches reports whether a row has the tally's sums: all of its numbers if it has no label, and
 // otherwise one of them, which may also be a mean.
-func (t *tally) matches(amounts []*Column, row int, l label) bool {
+func (t *tally) matches(amounts []*Column, row int, l sureness) bool {
 	if t.rows == 0 || l == 0 && t.rows < 2 {
 		return false
 	}

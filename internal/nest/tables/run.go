@@ -108,7 +108,7 @@ func (s Set) noTable(ctx context.Context, missing string) error {
 	for _, about := range s.named(s.files[nearest], r.about) {
 		first = append(first, about.Name)
 	}
-	if names = append(first, slices.Delete(names, nearest, nearest+1)...); len(names) == 0 {
+	if names = slices.Concat(first, names[:nearest], names[nearest+1:]); len(names) == 0 {
 		return unreadable(s.files[0], errors.New("it has no rows"))
 	}
 	return refusal.New(refusal.Invalid, "no such table: %s. The tables are: %s", words.Brief(missing), listOf(names, most))

@@ -22,9 +22,12 @@ func (a Answer) Passage() record.Passage {
 	if len(a.files) > 0 {
 		p.Path = a.files[0].path
 	}
-	lines := []string{fmt.Sprintf("Rows in the result: %d.", a.Total)}
+	const fewRows = 10 // a small model takes "1 row" for the answer to "how many"
+	var lines []string
 	if len(a.Rows) < a.Total {
-		lines[0] += fmt.Sprintf(" Only the first %d are shown.", len(a.Rows))
+		lines = append(lines, fmt.Sprintf("The result has %d rows. Only the first %d are shown.", a.Total, len(a.Rows)))
+	} else if a.Total == 0 || a.Total > fewRows {
+		lines = append(lines, fmt.Sprintf("The result has %d rows.", a.Total))
 	}
 	lines = append(append(lines, a.Notes...), words.OneLine(strings.Join(a.Columns, " | ")))
 	for _, row := range a.Rows {

@@ -37,7 +37,7 @@ func scaleOf(word string) float64 {
 	for _, s := range []struct {
 		starts string
 		scale  float64
-	}{{"% ％ p", 0.01}, {"b mrd milliard", 1e9}, {"tr", 1e12}, {"万", 1e4}, {"億 亿", 1e8}, {"millio millon millón mio mn", 1e6}, {"k t mil", 1e3}, {"m", 1e6}} {
+	}{{"% ％ p", 0.01}, {"b mrd milliard", 1e9}, {"tr", 1e12}, {"万", 1e4}, {"億 亿", 1e8}, {"mill mio mn", 1e6}, {"k t mil", 1e3}, {"m", 1e6}} {
 		if slices.ContainsFunc(strings.Fields(s.starts), func(start string) bool { return strings.HasPrefix(word, start) }) {
 			return s.scale
 		}

@@ -134,7 +134,7 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 		return false
 	}
 	spaced := func(text string) string {
-		return " " + words.OneLine(notInWords.ReplaceAllString(words.Key(text), " ")) + " "
+		return " " + words.OneLine(notInWords.ReplaceAllString(words.Key(camelHump.ReplaceAllString(text, "$1 $2")), " ")) + " "
 	}
 	asked := spaced(strings.Join(requests, " "))
 	for _, column := range s.tables.Columns {
@@ -142,7 +142,7 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 		if strings.ContainsFunc(name, words.Unspaced) {
 			name = strings.TrimSpace(name)
 		}
-		if len(strings.TrimSpace(name)) > 1 && strings.Contains(asked, name) {
+		if len(strings.TrimSpace(name)) > 1 && (strings.Contains(asked, name) || strings.Contains(asked, strings.TrimSuffix(name, " ")+"s ")) {
 			return true
 		}
 	}
@@ -162,7 +162,7 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 	return cite.HasNewFigure(body, known, s.tables.Rows)
 }
 
-var notInWords = regexp.MustCompile(`[^\pL\pN\pM]+`)
+var notInWords, camelHump = regexp.MustCompile(`[^\pL\pN\pM]+`), regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 
 // WithoutSamples gives the sheet's layout without the rows that a search found. Beside a result, they
 // only mislead a small model.

@@ -51,9 +51,10 @@ func sessionOf(tls *libc.TLS) *session {
 }
 
 // take counts bytes against the query's share, or gives them back, and reports whether they fit.
+// None do once its time is up, which ends a query between two slow functions, where progress is not called.
 func (s *session) take(bytes int64) bool {
 	all := taken.Add(bytes)
-	if used := s.used + bytes; bytes > 0 && (used > maxBytes || used > leastBytes && all > maxBytesOfAll) {
+	if used := s.used + bytes; bytes > 0 && (s.ctx.Err() != nil || used > maxBytes || used > leastBytes && all > maxBytesOfAll) {
 		taken.Add(-bytes)
 		return false
 	}

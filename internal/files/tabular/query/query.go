@@ -163,7 +163,7 @@ func (s *session) open(tables map[string]*tabular.Table) error {
 		sqlite3.Xsqlite3_limit(tls, s.db, limit, most)
 	}
 	code = sqlite3.Xsqlite3_exec(tls, s.db, s.cString("PRAGMA temp_store = MEMORY"), 0, 0, 0) |
-		sqlite3.Xsqlite3_drop_modules(tls, s.db, 0) | s.addTables(tables) | s.addStatistics() |
+		sqlite3.Xsqlite3_drop_modules(tls, s.db, 0) | s.addTables(tables) | s.addFunctions() |
 		sqlite3.Xsqlite3_set_authorizer(tls, s.db, callback(authorize), 0)
 	if code != sqlite3.SQLITE_OK {
 		return errMemory

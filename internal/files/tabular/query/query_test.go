@@ -32,10 +32,11 @@ func tablesOf(t rapid.TB, texts map[string]string) map[string]*tabular.Table {
 func TestResults(t *testing.T) {
 	tables := tablesOf(t, map[string]string{"t": "g,a,b\nx,1,2\nx,2,4\ny,6,12\ny,,1\n"})
 	for query, want := range map[string]string{
-		"SELECT median(a), round(stddev(a), 3), corr(a, b) FROM t; -- done": "[[2 2.646 1]]",
-		"SELECT g, median(a), stddev(a) IS NULL FROM T GROUP BY g":          "[[x 1.5 0] [y 6 1]]",
-		"SELECT median(a), corr(a, 1) FROM t WHERE a > 9":                   "[[<nil> <nil>]]",
-		"SELECT count(*) FROM t WHERE g = 'X' COLLATE NOCASE":               "[[2]]",
+		"SELECT median(a), round(stddev(a), 3), corr(a, b) FROM t; -- done":          "[[2 2.646 1]]",
+		"SELECT g, median(a), stddev(a) IS NULL FROM T GROUP BY g":                   "[[x 1.5 0] [y 6 1]]",
+		"SELECT median(a), corr(a, 1) FROM t WHERE a > 9":                            "[[<nil> <nil>]]",
+		"SELECT count(*) FROM t WHERE g = 'X' COLLATE NOCASE":                        "[[2]]",
+		"SELECT instr('äbc', 'c'), instr('a', 'b'), instr(NULL, 'b'), instr('', '')": "[[3 0 <nil> 1]]",
 		"SELECT 1e999, x'41'": "[[Inf A]]",
 	} {
 		if r, err := Run(t.Context(), query, tables, everything); err != nil || fmt.Sprint(r.Rows) != want {

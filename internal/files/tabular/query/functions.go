@@ -3,6 +3,8 @@ package query
 import (
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"modernc.org/libc"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -41,11 +43,22 @@ func covariance(x, y []float64) (sum float64) {
 	return sum / float64(len(x)-1)
 }
 
-func (s *session) addStatistics() (code int32) {
+func (s *session) addFunctions() (code int32) {
 	for i, f := range statistics {
 		code |= sqlite3.Xsqlite3_create_function(s.tls, s.db, s.cString(f.name), f.arguments, sqlite3.SQLITE_UTF8, uintptr(i), 0, callback(gather), callback(conclude))
 	}
-	return code
+	return code | sqlite3.Xsqlite3_create_function(s.tls, s.db, s.cString("instr"), 2, sqlite3.SQLITE_UTF8, 0, callback(instr), 0, 0)
+}
+
+// instr replaces SQLite's, which can take seconds for each call and asks for no memory that could be refused.
+func instr(tls *libc.TLS, call uintptr, _ int32, values uintptr) {
+	arguments := array[uintptr](values, 2)
+	text, part := sqlite3.Xsqlite3_value_text(tls, arguments[0]), sqlite3.Xsqlite3_value_text(tls, arguments[1])
+	if text == 0 || part == 0 {
+		return
+	}
+	before, _, found := strings.Cut(libc.GoString(text), libc.GoString(part))
+	sqlite3.Xsqlite3_result_int(tls, call, libc.Bool32(found)*int32(1+utf8.RuneCountInString(before)))
 }
 
 // gather takes a row's numbers, unless one is missing.
