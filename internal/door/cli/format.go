@@ -8,6 +8,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
 
+	"github.com/dustin/go-humanize/english"
+
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/rules/workflow"
@@ -99,12 +101,7 @@ func joined(list ...string) screen.Styled {
 // excerpt gives the start of a text, on one line.
 func excerpt(text string, width int) string { return ansi.Truncate(screen.Line(text), width, "…") }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
+func count(n int, noun string) string { return english.Plural(n, noun, noun+"s") }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`)
 

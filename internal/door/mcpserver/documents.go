@@ -8,7 +8,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/words"
 )
 
 var searchDocumentsTool = mcp.Tool{
@@ -30,9 +32,6 @@ func searchDocuments(ctx context.Context, c call, in searchDocumentsInput) (stri
 		return "", err
 	}
 	found, err := c.Passages(ctx, nest, in.Query, in.Limit)
-	parts := make([]string, len(found))
-	for i, p := range found {
-		parts[i] = "## " + cite.Place(p.Path, p.At) + "\n\n" + p.Text
-	}
+	parts := words.Each(found, func(p crows.Passage) string { return "## " + cite.Place(p.Path, p.At) + "\n\n" + p.Text })
 	return cmp.Or(strings.Join(parts, "\n\n"), fmt.Sprintf("No passage of the documents of %s matches.", nest)), err
 }

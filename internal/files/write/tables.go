@@ -126,11 +126,7 @@ func cellOf(value gjson.Result) string {
 	if !value.IsArray() {
 		return value.String()
 	}
-	var items []string
-	for _, item := range value.Array() {
-		items = append(items, item.String())
-	}
-	return strings.Join(items, "; ")
+	return strings.Join(words.Each(value.Array(), gjson.Result.String), "; ")
 }
 
 // looseRows reads CSV, where most rows have as many cells as each other. Of prose, each line is a cell.
@@ -177,10 +173,7 @@ func (c Content) separated(kind string) (string, error) {
 	w := csv.NewWriter(&capped{&out, 4 * maxText})
 	w.Comma = separator
 	for _, row := range rows {
-		safe := make([]string, len(row))
-		for i, cell := range row {
-			safe[i] = noFormula(cite.Placed(cell, c.Citations))
-		}
+		safe := words.Each(row, func(cell string) string { return noFormula(cite.Placed(cell, c.Citations)) })
 		asWritten = asWritten && slices.Equal(safe, row)
 		if err := w.Write(safe); err != nil {
 			return "", err

@@ -87,10 +87,7 @@ func (v *Viewer) Room(tx store.Tx, name string) (*record.Room, error) {
 	if len(rooms) == 0 {
 		return nil, refusal.New(refusal.NotFound, "there is no nest named %q; the owner can create one", words.Brief(name))
 	}
-	names := make([]string, len(rooms))
-	for i, room := range rooms {
-		names[i] = room.Name
-	}
+	names := words.Each(rooms, func(room record.Room) string { return room.Name })
 	return nil, refusal.New(refusal.NotFound, "there is no nest named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
 }
 

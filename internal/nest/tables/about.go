@@ -37,11 +37,7 @@ type Column struct {
 }
 
 func (a Table) names() []string {
-	names := make([]string, len(a.Columns))
-	for i, c := range a.Columns {
-		names[i] = c.Name
-	}
-	return names
+	return words.Each(a.Columns, func(c Column) string { return c.Name })
 }
 
 // aboutOf keeps none of the table's own memory.

@@ -33,10 +33,7 @@ func (p Panel) StallNote() string {
 	if len(p.Stalls) == 0 {
 		return ""
 	}
-	names := make([]string, len(p.Stalls))
-	for i, entry := range p.Stalls {
-		names[i] = fmt.Sprintf("%s (%s)", entry.Author, entry.Stall)
-	}
+	names := words.Each(p.Stalls, func(entry *record.Entry) string { return fmt.Sprintf("%s (%s)", entry.Author, entry.Stall) })
 	return stalledLabel + words.List(names) + "."
 }
 

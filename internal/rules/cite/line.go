@@ -34,9 +34,5 @@ func Line(c record.Citation) string {
 
 // Lines gives a line for each citation.
 func Lines(citations []record.Citation) string {
-	lines := make([]string, len(citations))
-	for i, c := range citations {
-		lines[i] = Line(c)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(words.Each(citations, Line), "\n")
 }

@@ -56,10 +56,7 @@ func (f Field) schema() string {
 		schema, _ := inline(f.Spec) // Check has reported any error
 		return schema
 	case spec.IsArray():
-		var allowed []string
-		for _, word := range spec.Array() {
-			allowed = append(allowed, quote(strings.TrimSpace(word.String())))
-		}
+		allowed := words.Each(spec.Array(), func(word gjson.Result) string { return quote(strings.TrimSpace(word.String())) })
 		return `{"type":"string","enum":` + array(allowed) + "}"
 	default:
 		return kinds[f.kind()].schema
@@ -119,11 +116,7 @@ func (in *inliner) value(value gjson.Result, depth int, names bool) string {
 	case in.err != nil:
 		return ""
 	case value.IsArray():
-		var items []string
-		for _, item := range value.Array() {
-			items = append(items, in.value(item, depth+1, false))
-		}
-		return array(items)
+		return array(words.Each(value.Array(), func(item gjson.Result) string { return in.value(item, depth+1, false) }))
 	case !value.IsObject():
 		in.left -= len(value.Raw)
 		return value.Raw

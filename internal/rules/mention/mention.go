@@ -51,10 +51,7 @@ func Find(prose string, names []string) (found Found) {
 	if prose == "" {
 		return found
 	}
-	keys := make([]string, len(names))
-	for i, name := range names {
-		keys[i] = words.Key(name)
-	}
+	keys := words.Each(names, words.Key)
 	folded, last := words.Key(prose), ""
 	for at, lastEnd := 0, 0; ; at++ {
 		next := strings.IndexByte(folded[at:], '@')

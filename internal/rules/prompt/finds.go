@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // findSamples is how many passages follow a list of finds, to be cited.
@@ -24,10 +25,7 @@ func findLine(find record.Find, passages map[record.PassageName]record.Passage) 
 	if find.Passages == 0 {
 		return line
 	}
-	var places []string
-	for _, name := range find.First {
-		places = append(places, passages[name].At)
-	}
+	places := words.Each(find.First, func(name record.PassageName) string { return passages[name].At })
 	if places = slices.Compact(places); find.Passages > len(find.First) {
 		places = append(places, "and elsewhere")
 	}
@@ -68,9 +66,5 @@ func (s *Sheet) documentsOf(use record.ToolUse) string {
 	if use.Listing.Tokens > 0 {
 		return s.lists[use.Listing].text
 	}
-	lines := make([]string, len(use.Finds))
-	for i, find := range use.Finds {
-		lines[i] = findLine(find, s.passages)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(words.Each(use.Finds, func(find record.Find) string { return findLine(find, s.passages) }), "\n")
 }

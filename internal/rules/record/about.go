@@ -1,6 +1,10 @@
 package record
 
-import "strings"
+import (
+	"strings"
+
+	"crows.example/crows/internal/rules/words"
+)
 
 // About is what every crow of every nest is told about the team.
 type About []AboutPart
@@ -14,9 +18,5 @@ type AboutPart struct {
 
 // Text gives it as the owner reads and writes it.
 func (a About) Text() string {
-	texts := make([]string, len(a))
-	for i, part := range a {
-		texts[i] = part.Text
-	}
-	return strings.TrimSpace(strings.Join(texts, "\n"))
+	return strings.TrimSpace(strings.Join(words.Each(a, func(part AboutPart) string { return part.Text }), "\n"))
 }

@@ -59,10 +59,7 @@ func crowOf(step record.Step, members []record.Crow) string {
 }
 
 func member(steps []record.Step, i int, field, written string, members []record.Crow) (string, error) {
-	names := make([]string, len(members))
-	for i, crow := range members {
-		names[i] = crow.Name
-	}
+	names := words.Each(members, func(crow record.Crow) string { return crow.Name })
 	if name, ok := words.Find(names, written); ok {
 		return name, nil
 	}

@@ -56,10 +56,7 @@ func saveQuery(ctx context.Context, set tables.Set, arguments []string) (record.
 	}
 	rows := [][]string{a.Columns}
 	for _, row := range a.Rows {
-		cells := make([]string, len(row))
-		for i, value := range row {
-			cells[i] = tabular.Show(value)
-		}
+		cells := words.Each(row, func(value any) string { return tabular.Show(value) })
 		rows = append(rows, cells)
 	}
 	file, err := write.File(name, write.Content{Rows: rows})

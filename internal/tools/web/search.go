@@ -20,9 +20,6 @@ type Result struct {
 	Snippet string `json:"content"`
 }
 
-// CanSearch reports whether a SearXNG was named.
-func (c *Client) CanSearch() bool { return c.searchURL != nil }
-
 // Search gives the ten best results, or fewer.
 func (c *Client) Search(ctx context.Context, query string) ([]Result, error) {
 	results, err := c.search(ctx, query)
@@ -34,7 +31,7 @@ func (c *Client) Search(ctx context.Context, query string) ([]Result, error) {
 
 func (c *Client) search(ctx context.Context, query string) ([]Result, error) {
 	switch {
-	case !c.CanSearch():
+	case c.searchURL == nil:
 		return nil, errors.New("web.search_url names no SearXNG")
 	case words.Blank(query):
 		return nil, errors.New("the query is empty")

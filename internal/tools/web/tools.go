@@ -20,7 +20,7 @@ const (
 func (c *Client) Tools(autoApprove []string) []record.RunnableTool {
 	tools := []record.RunnableTool{grant.Simple(FetchPage, "Read a web page or a document on the web, as passages that you can cite.", c.fetchPage,
 		grant.Argument{Name: "url", Description: "The whole address."}, grant.At)}
-	if c.CanSearch() {
+	if c.searchURL != nil {
 		tools = append(tools, grant.Simple(SearchWeb, "Search the web. Gives each page's address and a few of its words.", c.searchWeb,
 			grant.Argument{Name: "query", Description: "The words to look for."}))
 	}

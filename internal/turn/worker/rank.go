@@ -41,10 +41,7 @@ func (w *Worker) rank(ctx context.Context, answers []*record.Entry) (scores []re
 		return nil, note, nil
 	}
 	scores = ballot.Borda(crows, rankings)
-	places := make([]string, len(scores))
-	for i, score := range scores {
-		places[i] = fmt.Sprintf("%s (%g)", score.Crow, score.Points)
-	}
+	places := words.Each(scores, func(score record.Points) string { return fmt.Sprintf("%s (%g)", score.Crow, score.Points) })
 	return scores, words.Paragraphs("Ranked by each other, in points: "+strings.Join(places, ", ")+".", note), nil
 }
 

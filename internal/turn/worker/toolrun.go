@@ -53,7 +53,7 @@ func (w *Worker) runTool(ctx context.Context, i int, basis inspect.Turn) error {
 		return err
 	}
 	if tool == nil {
-		return w.failUse(i, errors.New(prompt.WithdrawnResult))
+		return w.finishUse(i, record.ToolOutput{Text: prompt.WithdrawnResult}, errWithdrawn, w.Turn.Work.Files)
 	}
 	if err := w.save(func(work *record.Work) { work.LastUses()[i].State = record.Running }); err != nil {
 		return err
@@ -78,7 +78,7 @@ func (w *Worker) runTool(ctx context.Context, i int, basis inspect.Turn) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	default:
-		return w.failUse(i, err)
+		return w.finishUse(i, record.ToolOutput{Text: words.Storable(err.Error())}, err, w.Turn.Work.Files)
 	}
 }
 
@@ -111,9 +111,7 @@ func storable(out record.ToolOutput, from grant.Server) record.ToolOutput {
 	return out
 }
 
-func (w *Worker) failUse(i int, why error) error {
-	return w.finishUse(i, record.ToolOutput{Text: words.Storable(why.Error())}, why, w.Turn.Work.Files)
-}
+var errWithdrawn = errors.New("the crow no longer has the tool")
 
 // finishUse stores a tool's output, and all the files that the turn has saved by now.
 func (w *Worker) finishUse(i int, out record.ToolOutput, failure error, files []record.File) error {

@@ -121,11 +121,7 @@ func (t *Table) Heading() string {
 	if len(t.names) == 0 {
 		return ""
 	}
-	names := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		names[i] = bareValue(column.full)
-	}
-	return strings.Join(names, "|")
+	return strings.Join(words.Each(t.Columns, func(column Column) string { return bareValue(column.full) }), "|")
 }
 
 // Values gives a row of data without names, each cell in its column's place. A row that does not

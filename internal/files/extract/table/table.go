@@ -124,10 +124,7 @@ func findHeader(in *cursor, columns []Column) (header, error) {
 
 func match(cells []string, columns []Column) (head header, ok bool) {
 	head = header{cells: cells, places: map[string]int{}}
-	keys := make([]string, len(cells))
-	for i, cell := range cells {
-		keys[i] = Key(cell)
-	}
+	keys := words.Each(cells, Key)
 	for _, column := range columns {
 		best := slices.IndexFunc(column.Names, func(name string) bool { return slices.Contains(keys, Key(name)) })
 		if best >= 0 {
