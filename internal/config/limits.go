@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -66,6 +67,14 @@ func defaultOf(key string) string {
 	return fmt.Sprint(field)
 }
 
+// In half the world, an amount of 1,500 is one and a half.
+var commaOrThousands = regexp.MustCompile(`^\D*[1-9]\d{0,2},\d{3}\D*$`)
+
+func ambiguous(amount string) error {
+	amount = strings.TrimSpace(amount)
+	return fmt.Errorf("the amount %.60q can be read in two ways; write %.60s or %.60s", amount, strings.Replace(amount, ",", ".", 1), strings.Replace(amount, ",", "", 1))
+}
+
 // SetLimits is the change that a patch describes.
 func SetLimits(patch LimitPatch) Change {
 	return func(c *Config) (*Config, error) {
@@ -78,6 +87,9 @@ func SetLimits(patch LimitPatch) Change {
 			if variable := c.variable(key); variable.kind != empty {
 				return nil, overriddenBy(variable.name)
 			}
+			if text := patch.Guardrails[key]; key == "daily_cost" && commaOrThousands.MatchString(text) {
+				return nil, ambiguous(text)
+			}
 			edits = append(edits, edit{path{"guardrails", key}, strings.TrimSpace(patch.Guardrails[key])})
 		}
 		for _, model := range patch.RemovePrices {
@@ -88,6 +100,9 @@ func SetLimits(patch LimitPatch) Change {
 				return nil, errors.New("a price has no model; give the model's exact name")
 			}
 			for _, key := range slices.Sorted(maps.Keys(patch.Prices[model])) {
+				if text := patch.Prices[model][key]; commaOrThousands.MatchString(text) {
+					return nil, ambiguous(text)
+				}
 				edits = append(edits, edit{path{"prices", strings.TrimSpace(model), key}, strings.TrimSpace(patch.Prices[model][key])})
 			}
 		}

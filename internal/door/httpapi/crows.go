@@ -21,6 +21,7 @@ func (a *api) crowRoutes() {
 	serve(a, op{id: "updateCrow", route: "PATCH /crows/{name}", summary: "Change the given fields of a crow that exists", owner: true}, updateCrow)
 	serveEmpty(a, op{id: "deleteCrow", route: "DELETE /crows/{name}", summary: "Delete a crow; its messages stay", owner: true}, deleteCrow)
 	serve(a, op{id: "renameCrow", route: "POST /crows/{name}/rename", summary: "Rename a crow; it keeps its nests, workflows and open turns", owner: true}, renameCrow)
+	serve(a, op{id: "listTools", route: "GET /tools", summary: "List the tool servers that a crow can be given", owner: true}, listTools)
 	serve(a, op{id: "previewPrompt", route: "POST /prompt-preview", summary: "Show the system prompt that a crow would get", owner: true}, previewPrompt)
 	a.importRoutes()
 }
@@ -58,15 +59,49 @@ func putCrow(ctx context.Context, view *house.View, in *struct {
 	return view.Catalog.PutCrow(ctx, crow)
 }
 
-func createCrow(ctx context.Context, view *house.View, in *struct{ Body crowForm }) (crows.Crow, error) {
-	return view.Catalog.CreateCrow(ctx, crows.Crow(in.Body))
+// newCrow is a crow with the nests that it joins.
+type newCrow struct {
+	crows.Crow
+
+	Nests []string `json:"nests,omitempty"`
+}
+
+func (newCrow) TransformSchema(r huma.Registry, s *huma.Schema) *huma.Schema {
+	return crowForm{}.TransformSchema(r, s)
+}
+
+func createCrow(ctx context.Context, view *house.View, in *struct {
+	Check bool `query:"check" doc:"Refuse a provider or a tool that this server does not have yet."`
+	Body  newCrow
+}) (crows.Crow, error) {
+	if in.Check {
+		if err := view.Trials.CheckEquipment(ctx, in.Body.Provider, in.Body.Tools); err != nil {
+			return crows.Crow{}, err
+		}
+	}
+	return view.Catalog.CreateCrow(ctx, in.Body.Crow, in.Body.Nests...)
 }
 
 func updateCrow(ctx context.Context, view *house.View, in *struct {
-	Name string `path:"name"`
-	Body catalog.CrowPatch
+	Name  string `path:"name"`
+	Check bool   `query:"check" doc:"Refuse a provider or a tool that this server does not have yet."`
+	Body  catalog.CrowPatch
 }) (crows.Crow, error) {
+	if in.Check {
+		if err := view.Trials.CheckEquipment(ctx, orZero(in.Body.Provider), orZero(in.Body.Tools)); err != nil {
+			return crows.Crow{}, err
+		}
+	}
 	return view.Catalog.UpdateCrow(ctx, in.Name, in.Body)
+}
+
+type toolList struct {
+	Servers []string `json:"servers"`
+}
+
+func listTools(_ context.Context, view *house.View, _ *none) (toolList, error) {
+	servers, err := view.Trials.ToolServers()
+	return toolList{servers}, err
 }
 
 func deleteCrow(ctx context.Context, view *house.View, in *named) error {

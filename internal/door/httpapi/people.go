@@ -8,6 +8,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/wire"
+	"crows.example/crows/internal/nest/catalog"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/people"
 	"crows.example/crows/internal/nest/unattended"
@@ -17,6 +18,7 @@ func (a *api) peopleRoutes() {
 	serve(a, op{id: "getMe", route: "GET /me", summary: "Learn who you are, and the server's limits"}, a.getMe)
 	serve(a, op{id: "listPeople", route: "GET /people", summary: "List the people", owner: true}, listPeople)
 	serve(a, op{id: "addPerson", route: "POST /people", summary: "Add a person, and get their token, this once", status: http.StatusCreated, owner: true}, addPerson)
+	serveEmpty(a, op{id: "movePerson", route: "PATCH /people/{name}", summary: "Let a person into some nests, and take them out of others", owner: true}, movePerson)
 	serve(a, op{id: "replaceToken", route: "POST /people/{name}/token", summary: "Revoke a person's token, and get a new one, this once", owner: true}, replaceToken)
 	serveEmpty(a, op{id: "removePerson", route: "DELETE /people/{name}", summary: "Remove a person, and revoke their token at once", owner: true}, removePerson)
 }
@@ -53,7 +55,8 @@ type personList struct {
 }
 
 type personForm struct {
-	Name string `json:"name"`
+	Name  string   `json:"name"`
+	Nests []string `json:"nests,omitempty" doc:"Those to let them into."`
 }
 
 func listPeople(ctx context.Context, view *house.View, _ *none) (personList, error) {
@@ -62,8 +65,15 @@ func listPeople(ctx context.Context, view *house.View, _ *none) (personList, err
 }
 
 func addPerson(ctx context.Context, view *house.View, in *struct{ Body personForm }) (wire.NewPerson, error) {
-	token, err := view.People.AddPerson(ctx, in.Body.Name)
+	token, err := view.People.AddPerson(ctx, in.Body.Name, in.Body.Nests...)
 	return wire.NewPerson{Name: in.Body.Name, Token: token, Link: auth.Link(ctx, token)}, err
+}
+
+func movePerson(ctx context.Context, view *house.View, in *struct {
+	Name string `path:"name"`
+	Body catalog.Homes
+}) error {
+	return view.People.MovePerson(ctx, in.Name, in.Body)
 }
 
 func replaceToken(ctx context.Context, view *house.View, in *named) (wire.NewPerson, error) {

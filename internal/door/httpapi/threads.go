@@ -20,6 +20,7 @@ func (a *api) threadRoutes() {
 	serve(a, op{id: "cancelThread", route: "POST /nests/{nest}/messages/{id}/cancel", summary: "Stop a thread", room: inflight.PageBytes}, onThread(thread.View.Cancel))
 	serve(a, op{id: "retryThread", route: "POST /nests/{nest}/messages/{id}/retry", summary: "Give a thread's stalled turns another try", room: inflight.PageBytes}, onThread(thread.View.Retry))
 	serve(a, op{id: "askAgain", route: "POST /nests/{nest}/messages/{id}/again", summary: "Ask for an answer again, also of another model"}, askAgain)
+	serve(a, op{id: "keepVersion", route: "POST /nests/{nest}/messages/{id}/keep", summary: "Have later prompts take this version of a message", room: inflight.PageBytes}, onThread(thread.View.Keep))
 	serve(a, op{id: "reviseDraft", route: "POST /nests/{nest}/messages/{id}/revise", summary: "Have a settled workflow's draft written again, with a note"}, reviseDraft)
 	serve(a, op{id: "getReasoning", route: "GET /nests/{nest}/messages/{id}/reasoning", summary: "Get what a model thought on its way to a message"}, getReasoning)
 	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls", room: inflight.PageBytes}, getTrace)

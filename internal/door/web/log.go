@@ -23,6 +23,7 @@ type shown struct {
 	HTML        string `json:"html"`
 	PartialHTML string `json:"partial_html,omitempty"`
 	VoteKey     string `json:"vote_key,omitempty"` // equal for votes that count as the same
+	Lost        []int  `json:"lost,omitempty"`     // the citations whose documents have been replaced or deleted
 
 	Progress *workflow.Progress `json:"progress,omitempty"` // of the workflow that it began, where it is not sent as an event
 }
@@ -39,11 +40,16 @@ type logPage struct {
 	Latest   int64   `json:"latest"` // the nest's newest seq
 }
 
-// showAll is show for messages that are read, and adds each workflow's progress.
+// showAll is show for messages that are read, and adds their lost sources and each workflow's progress.
 func showAll(r *http.Request, view *house.View, messages []crows.Message) ([]shown, error) {
+	lost, err := view.Reports.LostSources(r.Context(), r.PathValue("nest"), messages)
+	if err != nil {
+		return nil, err
+	}
 	all := make([]shown, len(messages))
 	for i, m := range messages {
-		if all[i] = show(m); m.Mode == crows.AsWorkflow && m.Thread == "" {
+		all[i] = show(m)
+		if all[i].Lost = lost[m.Seq]; m.Mode == crows.AsWorkflow && m.Thread == "" {
 			progress, err := view.Threads.Progress(r.Context(), r.PathValue("nest"), m.ID)
 			if err != nil {
 				return nil, err
@@ -129,6 +135,18 @@ func serveThread(w http.ResponseWriter, r *http.Request, view *house.View) error
 	messages, err := showAll(r, view, whole(thread))
 	if err != nil {
 		return err
+	}
+	return reply(w, map[string]any{"messages": messages})
+}
+
+func serveInherited(w http.ResponseWriter, r *http.Request, view *house.View) error {
+	inherited, err := view.Topics.Inherited(r.Context(), r.PathValue("nest"), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	messages := make([]shown, len(inherited))
+	for i, m := range inherited {
+		messages[i] = show(m)
 	}
 	return reply(w, map[string]any{"messages": messages})
 }

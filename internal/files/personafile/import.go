@@ -15,7 +15,7 @@ import (
 // Request is an import.
 type Request struct {
 	Files   []File    `json:"files"`
-	Nest    string    `json:"nest,omitempty" doc:"Add the crows to this nest's members."`
+	Nest    string    `json:"nest,omitempty" doc:"Add the crows to this nest's members, also those that are not replaced."`
 	Preview bool      `json:"preview,omitempty" doc:"Report what would be added and replaced, and change nothing."`
 	Replace *[]string `json:"replace,omitempty" doc:"The only crows that may be replaced. Without it, any may."`
 }
@@ -117,10 +117,11 @@ func (run *importer) put(ctx context.Context, file string, p persona) error {
 		p.note("replaces the crow of the same name from %s", earlier)
 	}
 
-	crow, err := crows.Crow{Name: cmp.Or(old.Name, p.Name)}, error(nil)
-	if !run.request.Preview {
-		crow, err = run.view.Catalog.PutCrow(ctx, p.Crow)
+	store := run.view.Catalog.PutCrow
+	if run.request.Preview {
+		store = run.view.Catalog.CheckCrow
 	}
+	crow, err := store(ctx, p.Crow)
 	switch crows.CodeOf(err) {
 	case crows.CodeInvalid, crows.CodeExists, crows.CodeTooLarge, crows.CodeConflict:
 		run.Failures = append(run.Failures, Failure{file, fmt.Sprintf("for %s, %v", p.Name, err)})
@@ -166,12 +167,11 @@ func (p *persona) keep(old crows.Crow) {
 }
 
 func (run *importer) join(ctx context.Context, nest string) error {
-	var names []string
+	names := slices.Clone(run.Kept)
 	for _, crow := range run.Crows {
-		if crow.Name != crows.Quill {
-			names = append(names, crow.Name)
-		}
+		names = append(names, crow.Name)
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == crows.Quill })
 	_, err := run.view.Catalog.UpdateNest(ctx, nest, crows.NestPatch{AddMembers: &names})
 	return err
 }

@@ -30,6 +30,8 @@ type Decision struct {
 	Allow bool `json:"allow"`
 	// Note sends a draft that is not allowed back to its crow. Without one, its step is unapproved.
 	Note string `json:"note,omitempty"`
+	// Final leaves a draft that is not allowed unapproved, also with a note, which then says why.
+	Final bool `json:"final,omitempty"`
 }
 
 // Decide lets a waiting tool call run or tells the model that it may not; or it confirms a draft,
@@ -96,6 +98,8 @@ func confirmation(who string, d Decision) record.Entry {
 		m.Confirmation, m.Body = record.Approve, cmp.Or(m.Body, "Confirmed.")
 	case words.Blank(m.Body):
 		m.Confirmation, m.Body = record.Reject, "Not confirmed."
+	case d.Final:
+		m.Confirmation = record.Reject
 	}
 	return record.Entry{Message: m}
 }

@@ -49,8 +49,8 @@ func (v View) Crow(ctx context.Context, name string) (record.Crow, error) {
 	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) (record.Crow, error) { return FindCrow(tx, name, refusal.NotFound) })
 }
 
-// CreateCrow makes a crow whose name is free, and gives it as stored.
-func (v View) CreateCrow(ctx context.Context, crow record.Crow) (record.Crow, error) {
+// CreateCrow makes a crow whose name is free, as a member of some nests, and gives it as stored.
+func (v View) CreateCrow(ctx context.Context, crow record.Crow, nests ...string) (record.Crow, error) {
 	crow = TidyCrow(crow)
 	return crow, v.EditCatalog(ctx, "make a crow", func(tx store.Tx) error {
 		if err := checkCrow(crow); err != nil {
@@ -59,33 +59,46 @@ func (v View) CreateCrow(ctx context.Context, crow record.Crow) (record.Crow, er
 		if err := CheckFreeName(tx, crow.Name); err != nil {
 			return err
 		}
-		return tx.PutCrow(crow)
+		if err := tx.PutCrow(crow); err != nil {
+			return err
+		}
+		return v.moveCrow(tx, crow.Name, Homes{AddNests: nests})
 	})
 }
 
 // PutCrow creates or replaces a crow, and gives it as stored. A name keeps its first spelling.
 func (v View) PutCrow(ctx context.Context, crow record.Crow) (record.Crow, error) {
-	crow = TidyCrow(crow)
-	err := v.EditCatalog(ctx, "change a crow", func(tx store.Tx) error {
-		if err := checkCrow(crow); err != nil {
+	err := v.EditCatalog(ctx, "change a crow", func(tx store.Tx) (err error) {
+		if crow, err = admitCrow(tx, crow); err != nil {
 			return err
-		}
-		switch known, err := FindCrow(tx, crow.Name, refusal.NotFound); {
-		case err == nil:
-			crow.Name = known.Name
-		case refusal.CodeOf(err) != refusal.NotFound:
-			return err
-		default:
-			if err := CheckFreeName(tx, crow.Name); err != nil {
-				return err
-			}
 		}
 		return tx.PutCrow(crow)
 	})
 	return crow, err
 }
 
-// UpdateCrow changes a crow that exists, and gives it as stored.
+// CheckCrow gives a crow as PutCrow would store it, or how it would be refused.
+func (v View) CheckCrow(ctx context.Context, crow record.Crow) (record.Crow, error) {
+	if err := v.OwnerOnly("change a crow"); err != nil {
+		return crow, err
+	}
+	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) (record.Crow, error) { return admitCrow(tx, crow) })
+}
+
+func admitCrow(tx store.Tx, crow record.Crow) (record.Crow, error) {
+	crow = TidyCrow(crow)
+	if err := checkCrow(crow); err != nil {
+		return crow, err
+	}
+	known, err := FindCrow(tx, crow.Name, refusal.NotFound)
+	if refusal.CodeOf(err) == refusal.NotFound {
+		return crow, CheckFreeName(tx, crow.Name)
+	}
+	crow.Name = known.Name
+	return crow, err
+}
+
+// UpdateCrow changes a crow that exists, wholly or not at all, and gives it as stored.
 func (v View) UpdateCrow(ctx context.Context, name string, patch CrowPatch) (crow record.Crow, err error) {
 	err = v.EditCatalog(ctx, "change a crow", func(tx store.Tx) error {
 		if crow, err = FindCrow(tx, name, refusal.NotFound); err != nil {
@@ -96,7 +109,15 @@ func (v View) UpdateCrow(ctx context.Context, name string, patch CrowPatch) (cro
 		if err := checkCrow(crow); err != nil {
 			return err
 		}
-		return tx.PutCrow(crow)
+		if patch.Name != nil && *patch.Name != crow.Name {
+			err = rename(tx, &crow, *patch.Name)
+		} else {
+			err = tx.PutCrow(crow)
+		}
+		if err != nil {
+			return err
+		}
+		return v.moveCrow(tx, crow.Name, patch.Homes)
 	})
 	return crow, err
 }

@@ -66,20 +66,24 @@ func (v View) CreateNest(ctx context.Context, nest record.Nest) (record.Nest, er
 // a person who is taken out.
 func (v View) UpdateNest(ctx context.Context, name string, patch NestPatch) (nest record.Nest, err error) {
 	err = v.editNest(ctx, name, "change a nest", func(tx store.Tx, room *record.Room) error {
-		before := room.Name
-		patch.apply(&room.Nest)
-		if room.Name != before {
-			room.FormerNames = words.AppendNew(room.FormerNames, before)
-		}
-		store.AnnounceAccess(tx)
-		err := putNest(tx, room)
+		err := v.patchNest(tx, room, patch)
 		nest = nestOf(room)
-		if err == nil {
-			err = v.Threads.CancelStrangers(tx, room)
-		}
 		return err
 	})
 	return nest, err
+}
+
+func (v View) patchNest(tx store.Tx, room *record.Room, patch NestPatch) error {
+	before := room.Name
+	patch.apply(&room.Nest)
+	if room.Name != before {
+		room.FormerNames = words.AppendNew(room.FormerNames, before)
+	}
+	store.AnnounceAccess(tx)
+	if err := putNest(tx, room); err != nil {
+		return err
+	}
+	return v.Threads.CancelStrangers(tx, room)
 }
 
 // DeleteNest removes a nest with its whole log, and stops its calls. Its usage stays.

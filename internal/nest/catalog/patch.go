@@ -37,6 +37,9 @@ func (p NestPatch) apply(nest *record.Nest) {
 
 // CrowPatch is a change to a crow. A nil field stays as it is.
 type CrowPatch struct {
+	Homes
+
+	Name        *string   `json:"name,omitempty"` // renames it, as RenameCrow does
 	Prompt      *string   `json:"prompt,omitempty"`
 	Lens        *string   `json:"lens,omitempty"`
 	Strengths   *[]string `json:"strengths,omitempty"`

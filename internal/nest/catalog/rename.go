@@ -15,30 +15,47 @@ import (
 )
 
 // RenameCrow gives a crow a new name, and gives it as stored. It keeps its nests, its steps in saved
-// and running workflows, its schedules and hooks, and the turns that it owes. Its earlier messages
+// and running workflows, its schedules and hooks, its usage, and the turns that it owes. Its earlier messages
 // keep the old name, and stay its own in prompts.
-func (v View) RenameCrow(ctx context.Context, name, newName string) (crow record.Crow, err error) {
-	err = v.EditCatalog(ctx, "rename a crow", func(tx store.Tx) (err error) {
-		if crow, err = FindCrow(tx, name, refusal.NotFound); err != nil || crow.Name == newName {
-			return err
+func (v View) RenameCrow(ctx context.Context, name, newName string) (record.Crow, error) {
+	return v.UpdateCrow(ctx, name, CrowPatch{Name: &newName})
+}
+
+// rename stores a crow under a new name.
+func rename(tx store.Tx, crow *record.Crow, newName string) error {
+	oldName := crow.Name
+	if err := checkNewName(tx, oldName, newName); err != nil {
+		return err
+	}
+	crow.Name = newName
+	if err := tx.DeleteCrow(oldName); err != nil {
+		return err
+	}
+	if err := tx.PutCrow(*crow); err != nil {
+		return err
+	}
+	if err := renameInWorkflows(tx, oldName, newName); err != nil {
+		return err
+	}
+	if err := EachRoom(tx, func(room *record.Room) error { return renameIn(tx, room, oldName, newName) }); err != nil {
+		return err
+	}
+	return renameInUsage(tx, oldName, newName)
+}
+
+// renameInUsage moves what a crow has used. What its calls in flight have reserved stays where they will settle it.
+func renameInUsage(tx store.Tx, oldName, newName string) error {
+	spends, err := tx.Spends("")
+	for _, s := range spends {
+		if s.Crow != oldName || err != nil {
+			continue
 		}
-		oldName := crow.Name
-		if err := checkNewName(tx, oldName, newName); err != nil {
-			return err
+		err = tx.AddSpend(store.Spend{Account: s.Account, Calls: -s.Calls, Unpriced: -s.Unpriced, InputTokens: -s.InputTokens, OutputTokens: -s.OutputTokens, Cost: -s.Cost})
+		if s.Crow, s.ReservedTokens, s.ReservedCost = newName, 0, 0; err == nil {
+			err = tx.AddSpend(s)
 		}
-		crow.Name = newName
-		if err := tx.DeleteCrow(oldName); err != nil {
-			return err
-		}
-		if err := tx.PutCrow(crow); err != nil {
-			return err
-		}
-		if err := renameInWorkflows(tx, oldName, newName); err != nil {
-			return err
-		}
-		return EachRoom(tx, func(room *record.Room) error { return renameIn(tx, room, oldName, newName) })
-	})
-	return crow, err
+	}
+	return err
 }
 
 func checkNewName(tx store.Tx, oldName, newName string) error {

@@ -50,11 +50,11 @@ func (v View) Marks(ctx context.Context) ([]Mark, error) {
 		}
 		marks := make([]Mark, len(rooms))
 		for i, room := range rooms {
-			marks[i] = Mark{Nest: room.ID, Seq: seqs[room.ID]}
+			marks[i] = Mark{Nest: room.ID, Seq: seqs[room.ID], Mentions: []int64{}}
 			if marks[i].Unread, err = unreadIn(tx, &room, seqs); err != nil {
 				return nil, err
 			}
-			if marks[i].Mentions, err = v.mentionsIn(tx, &room, marks[i].Unread); err != nil {
+			if err = v.sift(tx, &room, &marks[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -83,21 +83,29 @@ func unreadIn(tx store.Tx, room *record.Room, marks map[int64]int64) (all []Unre
 	return all, nil
 }
 
-func (v View) mentionsIn(tx store.Tx, room *record.Room, unread []Unread) ([]int64, error) {
-	seqs := []int64{}
-	if len(unread) == 0 || len(room.People) == 0 {
-		return seqs, nil
+// sift looks at the newest of a mark's unread messages. It notes the mentions, and takes off the count what
+// is no news: what has been erased or replaced, and edits of what was read.
+func (v View) sift(tx store.Tx, room *record.Room, mark *Mark) error {
+	if len(mark.Unread) == 0 {
+		return nil
 	}
-	oldest := slices.MinFunc(unread, func(a, b Unread) int { return cmp.Compare(a.After, b.After) })
+	oldest := slices.MinFunc(mark.Unread, func(a, b Unread) int { return cmp.Compare(a.After, b.After) })
 	entries, err := tx.Scan(room, store.Span{After: oldest.After, Limit: mentionsWithin, Newest: true})
 	names := slices.Concat(room.Members, room.People, []string{record.Owner, record.Quill})
 	for _, e := range entries {
-		isUnread := slices.ContainsFunc(unread, func(u Unread) bool { return u.Topic == e.Topic && e.Seq > u.After })
-		if isUnread && !e.ByCrow() && !e.CreatedAt.Before(v.Since) && e.Author != v.Who && slices.Contains(mention.Find(mention.Prose(e.Body), names).Names, v.Who) {
-			seqs = append(seqs, e.Seq)
+		i := slices.IndexFunc(mark.Unread, func(u Unread) bool { return u.Topic == e.Topic && e.Seq > u.After })
+		switch {
+		case i < 0:
+		case e.Erased || e.Until != 0 || !e.ByCrow() && e.FirstVersion() <= mark.Unread[i].After:
+			if mark.Unread[i].Count < mostUnread {
+				mark.Unread[i].Count--
+			}
+		case !e.ByCrow() && !e.CreatedAt.Before(v.Since) && e.Author != v.Who && slices.Contains(mention.Find(mention.Prose(e.Body), names).Names, v.Who):
+			mark.Mentions = append(mark.Mentions, e.Seq)
 		}
 	}
-	return seqs, err
+	mark.Unread = slices.DeleteFunc(mark.Unread, func(u Unread) bool { return u.Count <= 0 })
+	return err
 }
 
 // MarkRead notes that the caller has read a topic, or record.MainLog, up to a seq. A mark never moves

@@ -71,8 +71,8 @@ func (v View) People(ctx context.Context) ([]Person, error) {
 	})
 }
 
-// AddPerson gives a new person's token. Only its hash is kept, so it cannot be shown again.
-func (v View) AddPerson(ctx context.Context, name string) (token string, err error) {
+// AddPerson lets a new person into some nests, and gives their token. Only its hash is kept, so it cannot be shown again.
+func (v View) AddPerson(ctx context.Context, name string, nests ...string) (token string, err error) {
 	token = rand.Text()
 	err = v.EditCatalog(ctx, "add a person", func(tx store.Tx) error {
 		if err := valid.Name("person", name); err != nil {
@@ -81,12 +81,26 @@ func (v View) AddPerson(ctx context.Context, name string) (token string, err err
 		if err := catalog.CheckFreeName(tx, name); err != nil {
 			return err
 		}
-		return tx.PutPerson(store.Person{Name: name, TokenHash: record.Digest([]byte(token)), AddedAt: record.Now()})
+		if err := tx.PutPerson(store.Person{Name: name, TokenHash: record.Digest([]byte(token)), AddedAt: record.Now()}); err != nil {
+			return err
+		}
+		return catalog.View{Viewer: v.Viewer, Threads: v.Threads}.MovePerson(tx, name, catalog.Homes{AddNests: nests})
 	})
 	if err != nil {
 		return "", err
 	}
 	return token, nil
+}
+
+// MovePerson changes a person's nests, wholly or not at all.
+func (v View) MovePerson(ctx context.Context, name string, homes catalog.Homes) error {
+	return v.EditCatalog(ctx, "change a person's nests", func(tx store.Tx) error {
+		name, err := catalog.FindPersonName(tx, name, refusal.NotFound)
+		if err != nil {
+			return err
+		}
+		return catalog.View{Viewer: v.Viewer, Threads: v.Threads}.MovePerson(tx, name, homes)
+	})
 }
 
 // ReplaceToken gives a person a new token. The old one ends with its sessions and subscriptions;

@@ -28,7 +28,7 @@ func (p *Poster) route(tx store.Tx, room *record.Room, d Prepared, target *recor
 	if err := library.CheckPatterns(tx, room, d.Documents); err != nil {
 		return record.Message{}, err
 	}
-	message, err := p.Route(tx, room, d.Post, d.Prose, target)
+	message, err := p.Route(tx, room, d.Post, d.Author, d.Prose, target)
 	message.Documents = d.Documents
 	return message, err
 }
@@ -167,8 +167,8 @@ func edited(tx store.Tx, room *record.Room, author *access.Viewer, post *record.
 	case post.Topic != "" && record.TopicOf(post.Topic) != old.Topic:
 		return nil, refusal.New(refusal.Invalid, "an edit stays in the topic of the message that it replaces; leave the topic out")
 	}
-	for old.Until != 0 {
-		if old, err = access.FindEntry(tx, room, record.MessageID(room.ID, old.Until), refusal.Invalid); err != nil {
+	for old.NextVersion() != 0 {
+		if old, err = access.FindEntry(tx, room, record.MessageID(room.ID, old.NextVersion()), refusal.Invalid); err != nil {
 			return nil, err
 		}
 	}

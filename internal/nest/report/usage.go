@@ -49,6 +49,9 @@ type Usage struct {
 	Day string `json:"day"`
 	Totals
 	TodayByPerson []Share `json:"today_by_person"`
+	// What calls in flight, and those that a crash cut off, hold of today's limits.
+	ReservedTokens int64   `json:"reserved_tokens,omitempty"`
+	ReservedCost   float64 `json:"reserved_cost,omitempty"`
 
 	DailyTokens          int     `json:"daily_tokens"`
 	DailyCost            float64 `json:"daily_cost"`
@@ -86,9 +89,17 @@ func (v View) Usage(ctx context.Context, days int) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
+	var reserved store.Spend
+	for _, s := range spends {
+		if s.Day == record.DayOf(now) && s.ReservedTokens > 0 {
+			reserved.ReservedTokens += s.ReservedTokens
+			reserved.ReservedCost += s.ReservedCost
+		}
+	}
 	spends = slices.DeleteFunc(spends, func(s store.Spend) bool { return s.Calls == 0 })
 	u := Usage{
 		Day: record.DayOf(now), TodayByPerson: []Share{}, ByDay: []DayUsage{},
+		ReservedTokens: reserved.ReservedTokens, ReservedCost: reserved.ReservedCost,
 		DailyTokens: v.Limits().DailyTokens, DailyCost: v.Limits().DailyCost, DailyTokensPerPerson: v.Limits().DailyTokensPerPerson,
 		ByNest: Shares(spends, byNest), ByCrow: Shares(spends, ByCrow), ByPerson: Shares(spends, byPerson),
 	}

@@ -4,6 +4,7 @@ package route
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"crows.example/crows/internal/rules/mention"
 	"crows.example/crows/internal/rules/record"
@@ -22,7 +23,7 @@ type Router struct {
 
 // Route gives the fields of a message that say who must answer it. prose is its body without the places
 // where a mention does not count, and target the message that it replies to, or nil.
-func (r Router) Route(tx store.Tx, room *record.Room, post record.Post, prose string, target *record.Entry) (record.Message, error) {
+func (r Router) Route(tx store.Tx, room *record.Room, post record.Post, author, prose string, target *record.Entry) (record.Message, error) {
 	c, err := store.CastOf(tx, room)
 	if err != nil {
 		return record.Message{}, err
@@ -42,7 +43,7 @@ func (r Router) Route(tx store.Tx, room *record.Room, post record.Post, prose st
 	if post.IsWorkflow() {
 		m, err = routeWorkflow(r.Limits(), tx, c, post)
 	} else {
-		m, err = r.address(c, post, prose, repliesTo, steers)
+		m, err = r.address(c, post, author, prose, repliesTo, steers)
 	}
 	if err == nil && m.Mode != record.Conspiracy && (post.Invited != nil || post.Rounds != nil || post.Verdict != "" || len(post.Choices) > 0) {
 		err = refusal.New(refusal.Invalid, "invited, rounds, verdict and choices belong to a conspiracy, and this is none; leave them out, or ask with the mode conspiracy and no steps")
@@ -76,7 +77,7 @@ func CheckShape(post record.Post) error {
 
 // address holds the rules of routing. The first that fits decides. With steers, the post replies to a
 // workflow that is running.
-func (r Router) address(c record.Cast, post record.Post, prose, repliesTo string, steers bool) (record.Message, error) {
+func (r Router) address(c record.Cast, post record.Post, author, prose, repliesTo string, steers bool) (record.Message, error) {
 	crows := append([]string{record.Quill}, c.Room.Members...)
 	found := mention.Find(prose, slices.Concat(crows, c.Room.People, []string{record.Owner, "all", "everyone"}))
 	mentioned := slices.DeleteFunc(slices.Clone(found.Names), valid.MeansEveryone)
@@ -96,7 +97,8 @@ func (r Router) address(c record.Cast, post record.Post, prose, repliesTo string
 	case post.Mode == record.Conspiracy || valid.MeansEveryone(found.Leading):
 		return r.Conspire(c, post, members)
 	case found.Stranger != "":
-		return record.Message{}, UnknownMember(c.Room, found.Stranger, c.Room.People...)
+		others := slices.DeleteFunc(slices.Clone(c.Room.People), func(name string) bool { return name == author })
+		return record.Message{}, UnknownMember(c.Room, found.Stranger, others...)
 	case len(mentioned) > 0 && mentioned[0] == record.Quill:
 		return RequestOf(record.Quill), nil
 	case len(members) > r.Limits().MurderSize:
@@ -131,8 +133,11 @@ func RequestOf(crows ...string) record.Message {
 // UnknownMember refuses a name that is not in a nest, and suggests the nearest.
 func UnknownMember(room *record.Room, name string, people ...string) error {
 	nearest := cmp.Or(words.Nearest(room.Members, name), record.Quill)
+	bearsIt := func(person string) bool { return slices.Contains(strings.Fields(words.Key(person)), words.Key(name)) }
 	// The nearest member is always named, and whoever else is nearer still.
-	if other := words.Nearest(slices.Concat([]string{nearest, record.Quill}, people), name); slices.Contains(people, other) {
+	if i := slices.IndexFunc(people, bearsIt); i >= 0 {
+		nearest = people[i] + ", or the crow " + nearest
+	} else if other := words.Nearest(slices.Concat([]string{nearest, record.Quill}, people), name); slices.Contains(people, other) {
 		nearest = other + ", or the crow " + nearest
 	} else if other != nearest {
 		nearest += " or " + record.Quill

@@ -41,21 +41,6 @@ func (e *Tx) Poke() {
 	e.Store.Announce(store.News{Subject: store.Poked, Room: e.Room.ID, Root: e.Root().Seq})
 }
 
-// GiveWay stops a thread and takes it out of later prompts, for an edit that is logged next.
-func (e *Tx) GiveWay(who string, edit *record.Entry) error {
-	if err := e.Cancel(who); err != nil {
-		return err
-	}
-	for i := range e.Entries[1:] {
-		if reply := &e.Entries[i+1]; reply.Until == 0 {
-			if err := e.Retire(reply); err != nil {
-				return err
-			}
-		}
-	}
-	return e.Replace(e.Root(), edit)
-}
-
 // KeepPartial gives a cancelled stall what only its worker knows: that there was reasoning, and the
 // text that was shown. A cancel takes that from its own server's hub, which may have missed some or
 // all of what another server's worker sent.

@@ -1,7 +1,6 @@
 package thread
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -24,7 +23,7 @@ func (k *Keeper) eraseVersions(tx store.Tx, room int64, entry *record.Entry, who
 		}
 		return e.erase(entry.Seq, who)
 	}
-	for seq := cmp.Or(entry.First, entry.Seq); seq != 0; {
+	for seq := entry.FirstVersion(); seq != 0; {
 		e, err := k.Lock(tx, room, seq)
 		if err == nil && !e.Root().Erased {
 			err = e.erase(seq, who)
@@ -32,7 +31,7 @@ func (k *Keeper) eraseVersions(tx store.Tx, room int64, entry *record.Entry, who
 		if err != nil {
 			return err
 		}
-		seq = e.Root().Until
+		seq = e.Root().NextVersion()
 	}
 	return nil
 }

@@ -109,6 +109,9 @@ func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
 	entry.Author, entry.Round, entry.RefersTo = cmp.Or(entry.Author, named.Crow), turn.Round, e.Entry(turn.Request).ID
 	entry.Root, entry.Thread, entry.Fresh, entry.Follows = root.Seq, root.ID, root.Fresh, root.Follows
 	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh && entry.Stall == ""
+	if err := e.inheritPin(&entry, e.Entry(turn.Request)); err != nil {
+		return err
+	}
 	if err := e.Log(entry, files); err != nil {
 		return err
 	}
@@ -202,32 +205,6 @@ func (e *Tx) closeRun(n int) error {
 		}
 	}
 	return e.End(n, closing, made...)
-}
-
-// Retire takes a message, if there is one, out of later prompts, as the next one to be logged takes its place.
-func (e *Tx) Retire(entry *record.Entry) error {
-	if entry == nil {
-		return nil
-	}
-	entry.Until = e.Room.LastSeq + 1
-	if entry.Pinned {
-		entry.Pinned = false
-		return e.saveEntry(entry)
-	}
-	return e.Store.SaveEntry(e.Room, *entry)
-}
-
-// Replace retires a message for its new version, which is logged next and takes over its pin.
-func (e *Tx) Replace(old, next *record.Entry) error {
-	next.Replaces, next.First = old.ID, cmp.Or(old.First, old.Seq)
-	if old.Pinned {
-		pins, err := e.Store.Pins(e.Room)
-		if err != nil {
-			return err
-		}
-		next.Pinned = record.SizeOf(pins)-old.Size()+next.Size() <= store.MaxPageBytes
-	}
-	return e.Retire(old)
 }
 
 // SaveTurn stores a step of a turn that goes on.

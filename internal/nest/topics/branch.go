@@ -1,7 +1,10 @@
 package topics
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"slices"
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/rules/prompt"
@@ -48,6 +51,30 @@ func quotedBy(tx store.Tx, room *record.Room, post *record.Entry) (seqs []int64,
 		seqs, seq = append(seqs, found[0].Root), found[0].Follows
 	}
 	return seqs, nil
+}
+
+// mostInherited is how many messages Inherited gives.
+const mostInherited = 20
+
+// Inherited gives the newest of the messages that a branch's crows remember from before it, oldest first.
+func (v View) Inherited(ctx context.Context, nest, id string) ([]record.Message, error) {
+	return access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) ([]record.Message, error) {
+		topic, err := access.FindTopic(tx, room, id, refusal.NotFound)
+		if err != nil {
+			return nil, err
+		}
+		seen, err := tx.Entries(room, topic.Base.Also...)
+		for i := 0; i < len(topic.Base.Prefixes) && err == nil; i++ {
+			var page []record.Entry
+			in := topic.Base.Prefixes[i]
+			page, err = tx.Scan(room, store.Span{Topic: in.Topic, Before: in.Before, Limit: 2 * mostInherited, Newest: true, History: true, MaxBytes: store.MaxPageBytes})
+			seen = append(seen, page...)
+		}
+		seen = slices.DeleteFunc(seen, func(e record.Entry) bool { return !topic.Base.Remembers(&e) })
+		slices.SortFunc(seen, func(a, b record.Entry) int { return cmp.Or(cmp.Compare(a.Root, b.Root), cmp.Compare(a.Seq, b.Seq)) })
+		seen = slices.CompactFunc(seen, func(a, b record.Entry) bool { return a.Seq == b.Seq })
+		return record.MessagesOf(seen[max(len(seen)-mostInherited, 0):]), err
+	})
 }
 
 // BaseOf gives what a thread's topic sees besides itself.

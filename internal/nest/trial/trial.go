@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/tools/grant"
@@ -41,7 +42,7 @@ func (v View) Probe(ctx context.Context, p call.Provider) error {
 		return err
 	}
 	result, err := v.Workers.Ask(ctx, call.Order{
-		Account:  store.Account{Nest: "(tests)", Crow: record.Quill, Person: record.Owner},
+		Account:  store.Account{Nest: "(tests)", Crow: "(tests)", Person: record.Owner},
 		Provider: p,
 		Clock:    &call.Clock{Limit: v.Limits().TurnTimeout},
 		Compose: func(context.Context, bool) (brain.Call, error) {
@@ -53,6 +54,9 @@ func (v View) Probe(ctx context.Context, p call.Provider) error {
 	})
 	if _, dry := errors.AsType[*call.Rehearsal](err); dry {
 		return refusal.New(refusal.Invalid, "a dry run calls no model; start without --dry-run to test one")
+	}
+	if over, ok := errors.AsType[*stall.Error](err); ok && over.Code == record.StallBudget {
+		return refusal.New(refusal.Invalid, "a budget kept the test from being made, so the provider was not asked. %s Or keep the provider without a test", over.Text)
 	}
 	if err == nil {
 		if err := v.Workers.Budget.Charge(result.Spend); err != nil {

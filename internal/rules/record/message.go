@@ -54,6 +54,7 @@ type Message struct {
 	Tally        []Votes            `json:"tally,omitempty"`        // of a vote's verdict, largest first
 	Ranking      []Points           `json:"ranking,omitempty"`      // of a rank verdict, highest first
 	Replaces     string             `json:"replaces,omitempty"`     // the ID of the message that it takes the place of
+	Replaced     bool               `json:"replaced,omitempty"`     // later prompts have another version in its place, or in its question's
 	Tools        []ToolOutcome      `json:"tools,omitempty"`        // the tool calls of its turn
 	Citations    []Citation         `json:"citations,omitempty"`    // the passages that it names as [n]
 	Coverage     *Coverage          `json:"coverage,omitempty"`     // how much of the nest's documents its crow was given
@@ -119,13 +120,17 @@ type Entry struct {
 
 // ForPrompts is what later prompts need of a message, beyond what people see of it.
 type ForPrompts struct {
-	Until       int64   `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
-	First       int64   `json:"first,omitempty"`        // of one that replaces another: the seq of its first version
-	Follows     int64   `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
-	ToolResults string  `json:"tool_results,omitempty"` // the start of each, for its author's later turns
-	Steers      []int64 `json:"steers,omitempty"`       // the says that people have added to its workflow
-	Parts       []Part  `json:"parts,omitempty"`        // of its attachments, in a workflow
-	Sources     Sources `json:"sources,omitempty"`      // what its citations stand for
+	Until       int64      `json:"until,omitempty"`        // the seq from which on it is replaced, and no longer history
+	First       int64      `json:"first,omitempty"`        // of one that replaces another: the seq of its first version
+	Next        int64      `json:"next,omitempty"`         // see NextVersion
+	With        int64      `json:"with,omitempty"`         // the seq of the version that it left with, when another was kept
+	Gaps        [][2]int64 `json:"gaps,omitempty"`         // the seqs from and up to which it was replaced, before it was kept
+	PinsFor     []string   `json:"pins_for,omitempty"`     // of an edit: the Place of each pinned answer to the version before
+	Follows     int64      `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
+	ToolResults string     `json:"tool_results,omitempty"` // the start of each, for its author's later turns
+	Steers      []int64    `json:"steers,omitempty"`       // the says that people have added to its workflow
+	Parts       []Part     `json:"parts,omitempty"`        // of its attachments, in a workflow
+	Sources     Sources    `json:"sources,omitempty"`      // what its citations stand for
 }
 
 // Size gives the bytes of a message's text.
@@ -194,15 +199,12 @@ func (e *Entry) Blank() {
 		Message: Message{
 			ID: e.ID, Seq: e.Seq, Nest: e.Nest, Topic: e.Topic, CreatedAt: e.CreatedAt, Erased: true,
 			Author: e.Author, Model: e.Model, Schedule: e.Schedule, Hook: e.Hook,
-			Thread: e.Thread, RefersTo: e.RefersTo, Replaces: e.Replaces, Fresh: e.Fresh,
+			Thread: e.Thread, RefersTo: e.RefersTo, Replaces: e.Replaces, Replaced: e.Replaced, Fresh: e.Fresh,
 			Kind: e.Kind, Mode: e.Mode, To: e.To, Asked: e.Asked, Rounds: e.Rounds, Verdict: e.Verdict,
 			Stall: e.Stall, Round: e.Round, Step: e.Step, Item: e.Item, Review: e.Review, Confirmation: e.Confirmation,
 		},
-		ForPrompts: ForPrompts{Until: e.Until, First: e.First, Follows: e.Follows, Steers: e.Steers},
+		ForPrompts: ForPrompts{Until: e.Until, First: e.First, Next: e.Next, With: e.With, Gaps: e.Gaps, Follows: e.Follows, Steers: e.Steers},
 		Root:       e.Root,
 		Key:        e.Key,
 	}
 }
-
-// ReplacedBefore reports whether a turn whose request has this seq finds the message replaced.
-func (e *Entry) ReplacedBefore(request int64) bool { return e.Until != 0 && e.Until <= request }

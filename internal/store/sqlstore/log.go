@@ -24,6 +24,7 @@ type entryDoc struct {
 	Seq       *struct{} `json:"seq,omitempty"`
 	Nest      *struct{} `json:"nest,omitempty"`
 	Body      *struct{} `json:"body,omitempty"`
+	Replaced  *struct{} `json:"replaced,omitempty"`
 	Pinned    *struct{} `json:"pinned,omitempty"`
 	CreatedAt *struct{} `json:"created_at,omitempty"`
 }
@@ -53,6 +54,7 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 		err := json.Unmarshal(text, &doc)
 		_, e.Seq = Split(key)
 		e.ID, e.Nest, e.Body, e.CreatedAt = record.MessageID(room.ID, e.Seq), room.Name, string(body), time.UnixMicro(at).UTC()
+		e.Replaced = e.Until != 0
 		e.Root, e.FileTokens, e.Key, e.Digest = doc.Root, doc.FileTokens, string(postKey), string(doc.Digest)
 		return err
 	}

@@ -117,7 +117,7 @@ func (b Budget) Meter(result *Result, call brain.Call, reserved store.Spend) {
 	price, priced := b.Settings().Prices[call.Model]
 	cost := price.of(input, output, result.Reply.CachedTokens, result.Reply.CacheWriteTokens)
 	result.Facts.InputTokens, result.Facts.OutputTokens, result.Facts.CachedTokens, result.Facts.Cost = input, output, result.Reply.CachedTokens, cost
-	result.Facts.Unpriced = !priced
+	result.Facts.Unpriced = !priced && input+output > 0 // a call that failed and used nothing cost nothing
 	result.Spend = result.Facts.Spend(reserved.Account)
 	result.Spend.ReservedTokens, result.Spend.ReservedCost = -reserved.ReservedTokens, -reserved.ReservedCost
 }

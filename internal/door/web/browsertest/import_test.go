@@ -41,7 +41,7 @@ func TestADroppedFolderIsPreviewedAndReplacesOnlyWhatIsTicked(t *testing.T) {
 	nest, err := s.flock.Nest(t.Context(), "reviews")
 	must(t, err)
 	fromFiles := slices.DeleteFunc(all, func(crow crows.Crow) bool { return crow.Prompt != "From a file." })
-	if len(fromFiles) != 1 || fromFiles[0].Name != "Hugin" || !slices.Equal(nest.Members, []string{"Hugin", "reviewer"}) {
+	if len(fromFiles) != 1 || fromFiles[0].Name != "Hugin" || !slices.Equal(nest.Members, []string{"Late", "Hugin", "reviewer"}) {
 		t.Errorf("the files gave %+v, and the nest has %q", fromFiles, nest.Members)
 	}
 }
