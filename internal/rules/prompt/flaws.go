@@ -45,10 +45,9 @@ func (s *Sheet) ForInspection() inspect.Turn {
 	if len(s.Layout.ItemSources) == 0 { // or its brackets are marks
 		turn.Material = append(turn.Material, s.Layout.Item)
 	}
-	for _, step := range s.steps {
-		for _, use := range step.Uses {
-			turn.Material = append(turn.Material, use.Result)
-		}
+	turn.Material = append(append(turn.Material, s.lists[s.Layout.Listing].text), s.outlines...)
+	for use := range record.Uses(s.steps) {
+		turn.Material = append(turn.Material, use.Result, s.documentsOf(use))
 	}
 	return turn
 }
