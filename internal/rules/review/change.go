@@ -194,13 +194,17 @@ func (f *File) reasonToPass() string {
 	const headLines = 10
 	name := strings.ToLower(path.Base(f.Path))
 	ends := func(end string) bool { return strings.HasSuffix(name, end) }
-	saysSo := func(line Line) bool {
-		return line.N <= headLines && (line.Mark != "-" || f.fate == "deleted") && generated.MatchString(line.Text)
+	saysSo := func(otherSide string) bool {
+		return slices.ContainsFunc(f.Lines[:min(len(f.Lines), 2*headLines)], func(line Line) bool {
+			return line.N <= headLines && line.Mark != otherSide && generated.MatchString(line.Text)
+		})
 	}
+	// Both sides must say so, or adding the words to a file would hide its change.
+	isGenerated := (f.fate == "new" || saysSo("+")) && (f.fate == "deleted" || saysSo("-"))
 	switch {
 	case slices.Contains(lockFiles, name), slices.ContainsFunc(lockEnds, ends):
 		return "a lock file"
-	case slices.ContainsFunc(generatedEnds, ends), slices.ContainsFunc(f.Lines[:min(len(f.Lines), 2*headLines)], saysSo):
+	case slices.ContainsFunc(generatedEnds, ends), isGenerated:
 		return "generated"
 	default:
 		return ""

@@ -15,7 +15,7 @@ func MadeFrom(t record.Thread, seq int64) []int64 {
 		entry := &t.Entries[i]
 		passesOn := func(seq int64) bool {
 			source := t.Entry(seq)
-			if entry.Data != nil && source.Data != nil { // a report repeats its findings and judgements
+			if entry.Data != nil && source.Step != "" { // a report repeats its findings and judgements
 				return true
 			}
 			return entry.RefersTo == source.ID && (entry.Author == record.Quill || strings.Contains(entry.Body, source.Body))

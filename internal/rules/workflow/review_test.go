@@ -100,6 +100,8 @@ File: old.go (deleted)
 		want.Equal(t, "the part", change.Show(parts[0]), shown)
 		want.Equal(t, "passed over", fmt.Sprint(review.NewReport(change).PassedOver), "[{go.sum a lock file} {logo.png binary} {api.go generated}]")
 	}
+	disguised := changeOf("--- a/a.go\n+++ b/a.go\n@@ -1 +1,2 @@\n+// @generated\n package a\n")
+	want.Equal(t, "why a file that only now calls itself generated is passed over", disguised[0].PassedOver, "")
 	plain := changeOf("one\n\n+three")
 	want.Equal(t, "a file that is no diff", plain.Show(plain.Cut(1000, quarter)[0]), "File: file0\n1   one\n2   \n3   +three")
 }

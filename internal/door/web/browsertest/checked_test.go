@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"encoding/json"
 	"testing"
 
 	"crows.example/crows"
@@ -17,10 +18,57 @@ func TestTourOfAReview(t *testing.T) {
 		"-  return paid - price;\n+  return price - paid;\n }\n--- a/yarn.lock\n+++ b/yarn.lock\n@@ -1 +1 @@\n-a\n+b\n"
 	b := s.open("/nests/general")
 	s.post("general", crows.Post{Body: "Review the till", Workflow: "review", Attachments: []crows.Upload{{Name: "till.diff", Data: []byte(diff)}}})
-	b.see(".gate.fails", "1 serious and 1 minor finding in 1 file")
+	b.see(".ruling.fails", "1 serious and 1 minor finding in 1 file")
 	b.see(".finding.serious .at", "return price - paid")
 	b.see(".finding.serious", "<b>negative</b>")
 	b.see(".review summary", "1 file passed over")
 	b.check("(await (await fetch(control('review.md').href)).text()).includes('Line 3, serious') && !seen('.flow-result article')")
+	b.run("seen('.review').scrollIntoView()")
 	b.inspect(axe, "review")
+}
+
+func TestTourOfFieldsAndBranches(t *testing.T) {
+	t.Parallel()
+	s, axe := newSite(t).start(), axeSource(t)
+	b := s.open("/workflows")
+	b.click("New workflow")
+	b.fill("Name", "triage")
+	b.fill("Task", "Sort it.")
+	b.click("Add a field")
+	b.write("kind")
+	b.choose("Kind", "words")
+	b.fill("Allowed words", "bug, question")
+	b.click("Add a step")
+	b.write("fix")
+	b.clickOn("all('.step-fields textarea').at(-1)")
+	b.write("Fix it.")
+	b.clickOn("all('.step-fields button').at(-1)")
+	b.fill("Is one of", "bugs")
+	b.click("Save")
+	b.see(".problem", `Step "fix" waits for draft.kind to be "bugs", which it never is; use one of bug, question`)
+	b.check("document.activeElement === control('Only when')")
+	b.inspect(axe, "workflow-branches")
+	b.fill("Is one of", "bug")
+	b.run("all('.step-fields input')[0].select()")
+	b.run("all('.step-fields input')[0].focus()")
+	b.write("sort")
+	b.click("Save")
+	b.see(".saved", "triage")
+	saved, err := s.flock.View().Catalog.Workflow(t.Context(), "triage")
+	must(t, err)
+	const want = `[{"id":"sort","task":"Sort it.","fields":{"kind":["bug","question"]}},{"id":"fix","task":"Fix it.","after":["sort"],"when":{"sort.kind":["bug"]}}]`
+	if steps, _ := json.Marshal(saved.Steps); string(steps) != want {
+		t.Fatalf("it saved %s", steps)
+	}
+
+	saved.Steps[0].Crow = "Munin"
+	s.brain.says("Munin", `{"kind": "Question"}`)
+	s.brain.says("Hugin", "It is a moan.", "It is a moan.")
+	b.goTo("/nests/general")
+	s.post("general", crows.Post{Body: "When do you open?", Steps: saved.Steps})
+	b.step("fix", "Not needed")
+	b.see("table.data", "question")
+	s.post("general", crows.Post{Body: "@Hugin Sort this: the rye is too dark.", Fields: saved.Steps[0].Fields})
+	b.see(".flaws", "no JSON object")
+	b.inspect(axe, "flaws-and-data")
 }

@@ -18,7 +18,7 @@ export function report({ findings, dismissed, unchecked, passed_over: passed, fi
   return h(
     "div",
     "review",
-    h("p", fails ? "gate fails" : "gate", h("b", null, icon(fails ? "close" : "check"), fails ? "Not approved" : "Approved"), ` with ${found} in ${count(files, "file")}`),
+    h("p", fails ? "ruling fails" : "ruling", h("b", null, icon(fails ? "close" : "check"), fails ? "Not approved" : "Approved"), ` with ${found} in ${count(files, "file")}`),
     unchecked && h("div", { class: "flaws", role: "note" }, h("b", null, icon("warning"), "Not checked"), leftOut(unchecked)),
     byFile(findings),
     dismissed && h("details", null, h("summary", null, `${count(dismissed.length, "finding")} not upheld`), byFile(dismissed)),
