@@ -10,6 +10,7 @@ import { stall } from "../nest/stall.js";
 import { activity } from "../nest/turn.js";
 import { changes } from "./changes.js";
 import { needs } from "./graph.js";
+import { draftButtons } from "./revise.js";
 import { isDraft } from "./run.js";
 import { confirmCard } from "./say.js";
 
@@ -189,6 +190,7 @@ export function draftEntry(view, draft) {
     view.parts.get(`${draft.msg_id} text`, [compared && before.seq, isResult, draft.erased, !draft.attachments], () =>
       h("div", "content", draft.tools?.map(toolNote), compared ? changes(before.body, draft.body) : body(room, isResult ? { ...draft, attachments: undefined } : draft))),
     before && view.toggle(`changes ${draft.msg_id}`, `Changes from draft ${before.round}`),
+    run.closing && !draft.erased && piece && draft === piece.said.findLast(isDraft) && draftButtons(view, draft, piece.said),
   );
   return thread.message(draft, tags, () => tagged(article(room, draft, "", content), tags.map((tag) => h("span", "tag", tag))));
 }

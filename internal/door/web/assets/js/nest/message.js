@@ -82,7 +82,11 @@ export function body(room, message) {
 }
 
 /** @param {Message} message */
-export const attachments = (message) => message.attachments?.map((file, n) => attachment(file, `api/v1/${messageRoute(message)}/attachments/${n}`));
+export const attachments = (message) => message.attachments?.map((file, n) => {
+  const shown = attachment(file, `api/v1/${messageRoute(message)}/attachments/${n}`);
+  if (!isCrows(message) || file.type.startsWith("image/")) return shown;
+  return h("span", "previewed", shown, iconButton("eye", `Preview ${file.name}`, async () => (await import("../screens/files.js")).preview(message, n)));
+});
 
 /** @param {HTMLElement} text */
 function folded(text) {
@@ -150,6 +154,7 @@ function actions(room, message) {
     !message.erased && [
       iconButton("reply", "Reply", () => room.replyTo(message)),
       iconButton("copy", "Copy text", () => copy(message.body, "Text")),
+      message.kind === "deliver" && iconButton("download", "Download as", async () => (await import("../screens/files.js")).downloadAs(message)),
       iconButton("pin", message.pinned ? "Unpin" : "Pin", pin),
       message === root && isMine(message) && iconButton("edit", "Edit", async () => (await import("../screens/edit.js")).editMessage(room, message)),
       mayAskAgain && iconButton("retry", "Again", async () => (await import("../screens/again.js")).askAgain(room, message)),
