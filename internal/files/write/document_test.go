@@ -72,7 +72,7 @@ var schemaOrder = map[string]string{
 	"tblPr": "tblStyle bidiVisual tblW jc tblInd tblBorders tblLayout tblCellMar tblLook",
 	"tbl":   "tblPr tblGrid tr", "tr": "trPr tc", "tc": "tcPr p", "tcPr": "tcW shd", "numPr": "ilvl numId", "numbering": "abstractNum num",
 	"style": "name basedOn next qFormat pPr rPr tblPr tblStylePr", "lvl": "start numFmt lvlText lvlJc pPr", "sectPr": "footerReference pgSz pgMar",
-	"worksheet": "sheetPr sheetViews cols sheetData pageSetup", "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs cellStyles",
+	"worksheet": "sheetPr sheetViews sheetFormatPr cols sheetData pageSetup", "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs cellStyles",
 }
 
 type element struct {

@@ -28,6 +28,7 @@ var (
 type column struct {
 	codes        bool // such as postcodes, of which some start with a zero
 	decimalComma bool
+	first        string // under its header
 }
 
 func (c *column) see(cell string) {

@@ -24,7 +24,7 @@ const (
 	narrowest, widestCol = 8, 60 // in characters
 
 	// The styles of cells, in their order. One for each format of numbers follows.
-	plainCell, headerCell, wrappedCell, firstFormat = 0, 1, 2, 3
+	plainCell, headerCell, wrappedCell, figuresHeader, firstFormat = 0, 1, 2, 3, 4
 )
 
 // book is a workbook that is being written.
@@ -87,7 +87,7 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 	var columns []column
 	var widths []int
 	size := 0
-	for _, row := range rows {
+	for n, row := range rows {
 		for i, cell := range row {
 			if i == len(columns) {
 				columns, widths = append(columns, column{}), append(widths, narrowest)
@@ -99,6 +99,9 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 			if len(cell) > maxCell && len(utf16.Encode([]rune(cell))) > maxCell || i == maxColumns || len(rows) > maxRows {
 				return fmt.Errorf("a sheet holds at most %d rows of %d cells, each of %d characters; ask for a .csv file", maxRows, maxColumns, maxCell)
 			}
+			if n == 1 {
+				columns[i].first = cell
+			}
 			if columns[i].see(cell); len(cell) > widths[i] {
 				widths[i] = min(max(widths[i], width(cell)), widestCol)
 			}
@@ -109,7 +112,7 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 		direction = ` rightToLeft="1"`
 	}
 	b.printf(`<worksheet xmlns="%s"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><sheetViews><sheetView workbookViewId="0"%s>`+
-		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>`, sheetSpace, direction)
+		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><sheetFormatPr defaultRowHeight="15"/><cols>`, sheetSpace, direction)
 	for i, w := range append(widths, narrowest)[:max(len(widths), 1)] {
 		b.printf(`<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, w+3)
 	}
@@ -118,14 +121,37 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 		if b.full() {
 			return errTooLarge
 		}
-		b.printf(`<row r="%d">`, n+1)
+		cells := make([]string, len(row))
 		for i, cell := range row {
-			b.cell(columnName(i), n+1, shown(cell), columns[i])
+			cells[i] = shown(cell)
+		}
+		b.printf(`<row r="%d"%s>`, n+1, height(cells))
+		for i, cell := range cells {
+			b.cell(columnName(i), n+1, cell, columns[i])
 		}
 		b.printf(`</row>`)
 	}
 	b.printf(`</sheetData><pageSetup fitToHeight="0"/></worksheet>`)
 	return nil
+}
+
+// height gives the attribute that fits a row to its wrapped cells, which not every program does by itself.
+func height(cells []string) string {
+	const pointsPerLine, mostLines = 15, 27
+	most := 1
+	for _, cell := range cells {
+		lines := 0
+		for line := range strings.Lines(cell) {
+			if lines++; len(line) > widestCol {
+				lines += (width(line) - 1) / widestCol
+			}
+		}
+		most = max(most, lines)
+	}
+	if most == 1 {
+		return ""
+	}
+	return fmt.Sprintf(` ht="%d" customHeight="1"`, min(most, mostLines)*pointsPerLine)
 }
 
 // Excel reads _x000D_ as a character, unless its own first character is written that way.
@@ -137,6 +163,9 @@ func (b *book) cell(letters string, row int, text string, in column) {
 	switch {
 	case row == 1:
 		style = headerCell
+		if below, _ := in.value(in.first); below != "" {
+			style = figuresHeader
+		}
 	case text == "":
 		return
 	case number != "":
