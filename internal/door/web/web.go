@@ -25,6 +25,7 @@ func New() http.Handler {
 	mux.Handle("GET /page/nests/{nest}/threads/{id}", endpoint(serveThread))
 	mux.Handle("GET /page/nests/{nest}/threads/{id}/progress", endpoint(serveProgress))
 	mux.Handle("GET /page/nests/{nest}/topics/{id}/inherited", endpoint(serveInherited))
+	mux.Handle("GET /page/nests/{nest}/messages/{id}/preview/{n}", endpoint(servePreview))
 	mux.Handle("GET /page/nests/{nest}/events", endpoint(serveEvents))
 	mux.HandleFunc("/", serveNotFound)
 

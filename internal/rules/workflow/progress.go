@@ -45,7 +45,7 @@ func ProgressOf(t record.Thread) Progress {
 	r := read(t, request)
 	if t.Settled() {
 		closing = &t.Entries[len(t.Entries)-1]
-		replies := record.MessagesOf(t.Entries[1:])
+		replies := Current(request.Steps, record.MessagesOf(t.Entries[1:]))
 		for _, draft := range WithReport(request.Steps, replies, Results(replies, Last(request.Steps, replies)...)) {
 			if draft.ID != closing.ID {
 				progress.Results = append(progress.Results, draft.ID)
