@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -144,13 +143,8 @@ func (c *Config) readVariablesAndFlags() error {
 	flag := func(key string) setting { return cmp.Or(flags[key], given(key, "")) }
 
 	var variables, flagged choice
-	err := c.guardrailKeys().readFrom(c.variable)
-	if err == nil {
-		err = outside(&variables).readFrom(c.variable)
-	}
-	if err == nil {
-		err = outside(&flagged).readFrom(flag)
-	}
+	// Flags are read last, so that they win.
+	err := cmp.Or(c.guardrailKeys().readFrom(c.variable), outside(&variables).readFrom(c.variable), outside(&flagged).readFrom(flag))
 	c.given = flagged.over(variables)
 	return err
 }
@@ -169,7 +163,7 @@ func (c *Config) StorePath() string { return filepath.Join(c.Home, "crows.db") }
 
 // readFile gives the text of crows.yaml, or "" where there is none.
 func (c *Config) readFile() (string, error) {
-	file, err := os.Open(c.File())
+	text, err := readText(c.File())
 	if errors.Is(err, fs.ErrNotExist) {
 		misnamed := filepath.Join(c.Home, "crows.yml")
 		if _, err := os.Stat(misnamed); err == nil {
@@ -177,11 +171,7 @@ func (c *Config) readFile() (string, error) {
 		}
 		return "", nil
 	}
-	var text string
-	if err == nil {
-		defer file.Close()
-		text, err = decodeText(io.LimitReader(file, maxFileBytes+1))
-	}
+
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot read %s (%w); mend that, or set CROWS_HOME to another folder", c.File(), cause(err))

@@ -3,6 +3,8 @@ package config
 import (
 	"regexp"
 	"strings"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // variableReference matches ${NAME}, ${env:NAME} and ${NAME:-default}. It also matches an editor's
@@ -35,9 +37,6 @@ func (e *expander) valueOf(reference string) string {
 }
 
 // variablesIn gives the names of the variables that a text refers to.
-func variablesIn(text string) (names []string) {
-	for _, parts := range variableReference.FindAllStringSubmatch(text, -1) {
-		names = append(names, parts[1])
-	}
-	return names
+func variablesIn(text string) []string {
+	return words.Each(variableReference.FindAllStringSubmatch(text, -1), func(parts []string) string { return parts[1] })
 }

@@ -88,7 +88,7 @@ func (c *Connector) Models(ctx context.Context, form Form) ([]string, error) {
 	return models, err
 }
 
-// Build gives the form's provider, for Flock.Probe. It contacts nobody.
+// Build gives the form's provider, for trial.View.Probe. It contacts nobody.
 func (c *Connector) Build(form Form) (crows.Provider, error) {
 	p, err := c.Current().fromForm(form)
 	if err != nil {

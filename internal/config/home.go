@@ -74,15 +74,11 @@ func (c *Config) SavedToken() (string, error) {
 	if c.Token != "" {
 		return c.Token, nil
 	}
-	file, err := os.Open(c.tokenPath())
+	token, err := readText(c.tokenPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	var token string
-	if err == nil {
-		defer file.Close()
-		token, err = decodeText(file)
-	}
+
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s (%w); mend that, or set CROWS_TOKEN", c.tokenPath(), cause(err))
 	}

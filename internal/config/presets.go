@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -57,13 +59,7 @@ func findPreset(name string) (Preset, bool) {
 	return first(presets, func(p Preset) bool { return p.Name == looseKey(name) })
 }
 
-func presetNames() []string {
-	names := make([]string, len(presets))
-	for i, p := range presets {
-		names[i] = p.Name
-	}
-	return names
-}
+func presetNames() []string { return words.Each(presets, func(p Preset) string { return p.Name }) }
 
 // vendorAt gives the vendor whose own address this is.
 func vendorAt(baseURL string) (Preset, bool) {

@@ -79,10 +79,7 @@ func (c *Config) pick(ch choice) (Provider, error) {
 	case isPreset:
 		p = Provider{Name: preset.Name, Preset: preset.Name, BaseURL: preset.BaseURL}
 	case ch.provider != "":
-		names := presetNames()
-		for _, entry := range c.entries {
-			names = append(names, entry.Name)
-		}
+		names := append(presetNames(), words.Each(c.entries, func(p Provider) string { return p.Name })...)
 		return p, ch.providerFrom.errorf("%s is %.60q, which is neither a preset nor under providers; %s", ch.providerFrom.name, ch.provider, nearest(ch.provider, names))
 	case ch.baseURL == "" && len(c.entries) > 0:
 		p = c.entries[0]

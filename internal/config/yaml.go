@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 
@@ -65,8 +66,14 @@ func (s setting) members() (members []setting) {
 	return members
 }
 
-func decodeText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+// readText reads a file that may have a byte order mark. It stops just past maxFileBytes.
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileBytes+1), unicode.BOMOverride(transform.Nop)))
 	return string(data), err
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) approveCommand() *cobra.Command {
-	var deny, asJSON bool
+	var deny bool
 	var note string
 	cmd := &cobra.Command{
 		Use:   "approve [ID]",
@@ -29,18 +29,17 @@ Where no server is running, the command stays until the crow has answered.`,
 			} else if deny || note != "" {
 				return misuse("--deny and --note need the ID of a call or a draft; `crows approve` lists them")
 			}
-			return a.review(cmd.Context(), asJSON)
+			return a.review(cmd.Context())
 		},
 		ValidArgsFunction: a.completeNames(1, namesOf((*client.Client).Approvals, func(p crows.Approval) string { return p.ID })),
 	}
 	cmd.Flags().BoolVar(&deny, "deny", false, "deny the call, which the crow is told; or leave the draft unapproved")
 	cmd.Flags().StringVar(&note, "note", "", "send the draft back to its crow with this `text`")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "list what waits as JSON")
-	return cmd
+	return a.withJSON("list what waits as JSON", cmd)
 }
 
 // review lists what waits, or asks about each. Looking starts no model call.
-func (a *app) review(ctx context.Context, asJSON bool) error {
+func (a *app) review(ctx context.Context) error {
 	c, err := a.connect(ctx, toEdit)
 	if err != nil {
 		return err
@@ -49,7 +48,7 @@ func (a *app) review(ctx context.Context, asJSON bool) error {
 	switch {
 	case err != nil:
 		return err
-	case asJSON:
+	case a.json:
 		return a.out.PrintJSON(approvals, "  ")
 	case len(approvals) == 0:
 		a.log.Printf("No tool call is waiting, and no draft.\n")

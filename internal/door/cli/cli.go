@@ -34,6 +34,7 @@ type app struct {
 
 	flags    config.Flags
 	dryRun   bool
+	json     bool           // --json, of the commands that have it
 	config   *config.Config // once settings has read it
 	local    bool           // connect found no server, and does the work in this process
 	lines    chan string    // once keyboard has opened it

@@ -55,7 +55,6 @@ func section(parent *cobra.Command, title string, commands ...*cobra.Command) {
 
 // listCommand makes the command that lists one kind of thing, as a table or as JSON.
 func listCommand[T any](a *app, short string, list func(*client.Client, context.Context) ([]T, error), heading []any, row func(T) []any) *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
@@ -63,31 +62,26 @@ func listCommand[T any](a *app, short string, list func(*client.Client, context.
 		Args:    takes(0, 0),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, _ []string) error {
 			items, err := list(c, ctx)
-			if err != nil {
-				return err
-			} else if asJSON {
-				return a.out.PrintJSON(items, "  ")
-			}
-			rows := [][]any{heading}
-			for _, item := range items {
-				rows = append(rows, row(item))
-			}
-			a.out.Table(rows)
-			return nil
+			return a.print(items, err, func() {
+				rows := [][]any{heading}
+				for _, item := range items {
+					rows = append(rows, row(item))
+				}
+				a.out.Table(rows)
+			})
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
-	return cmd
+	return a.withJSON("print the list as JSON", cmd)
 }
 
 // showCommand makes a command print the one thing that get gives for its argument, or with --json its JSON.
 func showCommand[T any](a *app, cmd *cobra.Command, get getter[T], show func(context.Context, *client.Client, T) error) *cobra.Command {
-	asJSON := cmd.Flags().Bool("json", false, "print it as JSON")
+	a.withJSON("print it as JSON", cmd)
 	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
 		item, err := get(c, ctx, strings.Join(args, ""))
 		if err != nil {
 			return err
-		} else if *asJSON {
+		} else if a.json {
 			return a.out.PrintJSON(item, "  ")
 		}
 		return show(ctx, c, item)
@@ -115,6 +109,22 @@ func deleteCommand[T any](a *app, cmd *cobra.Command, get getter[T], remove func
 		return a.done(remove(c, ctx, name), "Deleted %s and its %s.", a.out.Bold(name), lost)
 	})
 	return cmd
+}
+
+// withJSON gives a command the flag --json.
+func (a *app) withJSON(usage string, cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, usage)
+	return cmd
+}
+
+// print writes what a call gave, unless the call failed: as JSON with --json, and otherwise through show.
+func (a *app) print(value any, err error, show func()) error {
+	if err == nil && a.json {
+		return a.out.PrintJSON(value, "  ")
+	} else if err == nil {
+		show()
+	}
+	return err
 }
 
 func yesFlag(cmd *cobra.Command) *bool {

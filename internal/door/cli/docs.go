@@ -30,15 +30,14 @@ func (a *app) onDocuments(cmd *cobra.Command, run func(ctx context.Context, c *c
 }
 
 func (a *app) docsListCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the documents", Args: takes(0, 0)}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	a.withJSON("print the list as JSON", cmd)
 	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, _ []string) error {
 		docs, err := c.Documents(ctx, nest)
 		switch {
 		case err != nil:
 			return err
-		case asJSON:
+		case a.json:
 			return a.out.PrintJSON(docs, "  ")
 		case len(docs) == 0:
 			a.log.Printf("%s has no documents; add some with `crows docs add`.\n", nest)
@@ -89,27 +88,20 @@ func (a *app) docsRemoveCommand() *cobra.Command {
 }
 
 func (a *app) docsSearchCommand() *cobra.Command {
-	var (
-		asJSON bool
-		limit  int
-	)
+	var limit int
 	cmd := &cobra.Command{Use: "search WORD...", Short: "Find passages, best first", Args: takes(1, -1), ValidArgsFunction: cobra.NoFileCompletions}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the passages as JSON")
+	a.withJSON("print the passages as JSON", cmd)
 	cmd.Flags().IntVar(&limit, "limit", 10, "how many passages, at most 100")
 	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, query []string) error {
 		found, err := c.Passages(ctx, nest, strings.Join(query, " "), limit)
-		switch {
-		case err != nil:
-			return err
-		case asJSON:
-			return a.out.PrintJSON(found, "  ")
-		case len(found) == 0:
-			a.log.Printf("No passage of %s's documents matches.\n", nest)
-		}
-		for _, p := range found {
-			a.out.Printf("%s\n%s\n\n", a.out.Bold(screen.Line(cite.Place(p.Path, p.At))), screen.Indent(p.Text, "    "))
-		}
-		return nil
+		return a.print(found, err, func() {
+			if len(found) == 0 {
+				a.log.Printf("No passage of %s's documents matches.\n", nest)
+			}
+			for _, p := range found {
+				a.out.Printf("%s\n%s\n\n", a.out.Bold(screen.Line(cite.Place(p.Path, p.At))), screen.Indent(p.Text, "    "))
+			}
+		})
 	})
 }
 

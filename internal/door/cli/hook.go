@@ -31,9 +31,8 @@ func (a *app) hookCommand() *cobra.Command {
 
 func (a *app) hookSetCommand(nest *string) *cobra.Command {
 	var (
-		kept   savedPost
-		given  unattended.Hook
-		asJSON bool
+		kept  savedPost
+		given unattended.Hook
 	)
 	cmd := &cobra.Command{
 		Use:   "set NAME [TEXT]",
@@ -67,21 +66,18 @@ or GitHub's signature. For a new secret, delete the hook and create it again.`,
 			if err != nil {
 				return err
 			}
-			return a.showHook(h, asJSON)
+			defer a.warnUnserved("hooks answer")
+			return a.print(h, nil, func() { a.showHook(h) })
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the hook as JSON")
+	a.withJSON("print the hook as JSON", cmd)
 	cmd.Flags().StringSliceVar(&given.Events, "events", nil, "post only for these `events` of GitHub's, such as issues.opened,push")
 	cmd.Flags().BoolVar(&given.Answers, "answers", false, "let a caller wait for the answers with ?wait=2m, and read them")
 	kept.addFlags(cmd)
 	return cmd
 }
 
-func (a *app) showHook(h client.Hook, asJSON bool) error {
-	defer a.warnUnserved("hooks answer")
-	if asJSON {
-		return a.out.PrintJSON(h, "  ")
-	}
+func (a *app) showHook(h client.Hook) {
 	printField(a.out, "hook", a.out.Name(h.Name))
 	printField(a.out, "post", joined(describePost(h.Post, 200)))
 	printField(a.out, "events", joined(h.Events...))
@@ -93,5 +89,4 @@ func (a *app) showHook(h client.Hook, asJSON bool) error {
 	if h.Secret != "" && isLoopback(h.URL) {
 		a.log.Printf("The URL works on this machine only. For others, set CROWS_PUBLIC_URL to the address that they use.\n")
 	}
-	return nil
 }

@@ -19,10 +19,10 @@ const logPoll = 250 * time.Millisecond
 
 func (a *app) logCommand() *cobra.Command {
 	var (
-		name           string
-		topic          topicFlag
-		limit          int
-		follow, asJSON bool
+		name   string
+		topic  topicFlag
+		limit  int
+		follow bool
 	)
 	cmd := &cobra.Command{
 		Use:   "log",
@@ -43,7 +43,7 @@ func (a *app) logCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			printer := a.messagePrinter(asJSON, func(m crows.Message) string { return strings.TrimPrefix(m.Topic, only) })
+			printer := a.messagePrinter(a.json, func(m crows.Message) string { return strings.TrimPrefix(m.Topic, only) })
 			show := func(m crows.Message) error {
 				if only != "" && cmp.Or(m.Topic, crows.MainLog) != only {
 					return nil
@@ -68,8 +68,7 @@ func (a *app) logCommand() *cobra.Command {
 	topic.add(cmd, "print only the topic with this `title` or id, or with main only what is in none")
 	cmd.Flags().IntVar(&limit, "limit", 100, "how many of the newest messages to print")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new messages until Ctrl-C")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print each message as a line of JSON")
-	return cmd
+	return a.withJSON("print each message as a line of JSON", cmd)
 }
 
 // tail shows the messages after a seq as they come. It ends only in an error.
@@ -107,9 +106,8 @@ func (a *app) messagePrinter(asJSON bool, where func(crows.Message) string) func
 
 func (a *app) searchCommand() *cobra.Command {
 	var (
-		nest   string
-		limit  int
-		asJSON bool
+		nest  string
+		limit int
 	)
 	cmd := &cobra.Command{
 		Use:   "search WORD...",
@@ -124,7 +122,7 @@ func (a *app) searchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			show := a.messagePrinter(asJSON, func(m crows.Message) string { return strings.TrimSpace(m.Nest + " " + m.Topic) })
+			show := a.messagePrinter(a.json, func(m crows.Message) string { return strings.TrimSpace(m.Nest + " " + m.Topic) })
 			for _, m := range found {
 				if err := show(m); err != nil {
 					return err
@@ -143,6 +141,5 @@ func (a *app) searchCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&nest, "nest", "n", "", "search only the nest of this `name` (default: all of yours)")
 	completeFlag(cmd, "nest", a.completeNames(-1, nestNames))
 	cmd.Flags().IntVar(&limit, "limit", 100, "how many of the newest matches to print")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print each message as a line of JSON")
-	return cmd
+	return a.withJSON("print each message as a line of JSON", cmd)
 }

@@ -31,56 +31,44 @@ func (a *app) personCommand() *cobra.Command {
 }
 
 func (a *app) personAddCommand() *cobra.Command {
-	var (
-		nests  []string
-		asJSON bool
-	)
+	var nests []string
 	cmd := &cobra.Command{
 		Use:     "add NAME",
 		Short:   "Add a person, and print their sign-in link and token, this once",
 		Example: "  crows person add ada --nest general",
 		Args:    takes(1, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			return a.addPerson(ctx, c, args[0], nests, asJSON)
+			return a.addPerson(ctx, c, args[0], nests)
 		}),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.Flags().StringArrayVarP(&nests, "nest", "n", nil, "let them into the nest of this `name`; may be repeated")
 	completeFlag(cmd, "nest", a.completeNames(-1, nestNames))
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the name, token and link as JSON")
-	return cmd
+	return a.withJSON("print the name, token and link as JSON", cmd)
 }
 
 func (a *app) personRelinkCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON("print the name, token and link as JSON", &cobra.Command{
 		Use:   "relink NAME",
 		Short: "Replace a person's link and token; they are signed out, and keep their nests",
 		Args:  takes(1, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
 			person, err := c.ReplaceToken(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.printLink(person, asJSON)
+			return a.printLink(person, err)
 		}),
 		ValidArgsFunction: a.completeNames(1, personNames),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the name, token and link as JSON")
-	return cmd
+	})
 }
 
-func (a *app) printLink(person wire.NewPerson, asJSON bool) error {
-	if asJSON {
-		return a.out.PrintJSON(person, "  ")
-	}
-	printField(a.out, "person", a.out.Name(person.Name))
-	printField(a.out, "sign-in link", a.out.Bold(person.Link))
-	printField(a.out, "token", screen.Sprintf("%s", person.Token))
-	return nil
+func (a *app) printLink(person wire.NewPerson, err error) error {
+	return a.print(person, err, func() {
+		printField(a.out, "person", a.out.Name(person.Name))
+		printField(a.out, "sign-in link", a.out.Bold(person.Link))
+		printField(a.out, "token", screen.Sprintf("%s", person.Token))
+	})
 }
 
-func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into []string, asJSON bool) error {
+func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into []string) error {
 	var nests []crows.Nest
 	for _, name := range trimmed(into) {
 		nest, err := a.findNest(ctx, c, name)
@@ -90,11 +78,8 @@ func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into
 		nests = append(nests, nest)
 	}
 	person, err := c.AddPerson(ctx, name)
-	if err != nil {
-		return err
-	}
 	// The token is printed before anything else can fail, since it cannot be had again.
-	if err := a.printLink(person, asJSON); err != nil {
+	if err := a.printLink(person, err); err != nil {
 		return err
 	}
 	for _, nest := range nests {

@@ -24,18 +24,17 @@ func (a *app) scheduleCommand() *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: takes(1, 1),
 			RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 				s, err := c.PauseSchedule(ctx, nest, args[0], paused)
-				return a.showSchedule(s, false, err)
+				return a.print(s, err, func() { a.showSchedule(s) })
 			}),
 		}
 	}
-	var asJSON bool
 	show := &cobra.Command{Use: "show NAME", Short: "Show a schedule, its next times and how its last run went", Args: takes(1, 1),
 		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 			s, err := c.Schedule(ctx, nest, args[0])
-			return a.showSchedule(s, asJSON, err)
+			return a.print(s, err, func() { a.showSchedule(s) })
 		}),
 	}
-	show.Flags().BoolVar(&asJSON, "json", false, "print the schedule as JSON")
+	a.withJSON("print the schedule as JSON", show)
 	remove := &cobra.Command{Use: "delete NAME", Aliases: []string{"remove"}, Short: "Delete a schedule; its messages stay", Args: takes(1, 1),
 		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 			return a.done(c.DeleteSchedule(ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
@@ -48,9 +47,8 @@ func (a *app) scheduleCommand() *cobra.Command {
 
 func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 	var (
-		given  unattended.Schedule
-		post   savedPost
-		asJSON bool
+		given unattended.Schedule
+		post  savedPost
 	)
 	cmd := &cobra.Command{
 		Use:   "set NAME [TEXT]",
@@ -80,15 +78,14 @@ func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 		if s, err = c.PutSchedule(ctx, nest, s); err == nil {
 			defer a.warnUnserved("schedules tick")
 		}
-		return a.showSchedule(s, asJSON, err)
+		return a.print(s, err, func() { a.showSchedule(s) })
 	})
 	cmd.Flags().StringVar(&given.Cron, "cron", "", "`when`: five fields (minute hour day month weekday), @daily, or \"@every 10m\"")
 	cmd.Flags().StringVar(&given.Timezone, "timezone", "", "the IANA `zone` of its times (default UTC)")
 	cmd.Flags().BoolVar(&given.Changes, "changes", false, "name the documents that have changed since its last post, and post nothing if none has")
 	cmd.Flags().BoolVar(&given.Paused, "paused", false, "save it, but let it wait for resume")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the schedule as JSON")
 	post.addFlags(cmd)
-	return cmd
+	return a.withJSON("print the schedule as JSON", cmd)
 }
 
 func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
@@ -118,14 +115,7 @@ func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
 	return cmd
 }
 
-// showSchedule prints a schedule, unless err says that there is none.
-func (a *app) showSchedule(s unattended.Schedule, asJSON bool, err error) error {
-	switch {
-	case err != nil:
-		return err
-	case asJSON:
-		return a.out.PrintJSON(s, "  ")
-	}
+func (a *app) showSchedule(s unattended.Schedule) {
 	printField(a.out, "schedule", a.out.Name(s.Name))
 	printField(a.out, "cron", screen.Sprintf("%s (%s)", s.Cron, s.Timezone))
 	printField(a.out, "post", joined(describePost(s.Post, 200)))
@@ -137,7 +127,6 @@ func (a *app) showSchedule(s unattended.Schedule, asJSON bool, err error) error 
 		printField(a.out, map[int]string{0: "next"}[i], joined(next))
 	}
 	printField(a.out, "last run", joined(describeRun(s)))
-	return nil
 }
 
 // inZone writes a time as the schedule's own clocks show it.

@@ -17,10 +17,7 @@ import (
 )
 
 func (a *app) traceCommand() *cobra.Command {
-	var (
-		name   string
-		asJSON bool
-	)
+	var name string
 	cmd := &cobra.Command{
 		Use:   "trace [MESSAGE]",
 		Short: "Show what each model was sent in a thread, and what it replied",
@@ -30,24 +27,19 @@ MESSAGE is its number in ` + "`crows log`" + `, or its msg_id. Without it, the t
 		Args: takes(0, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
 			calls, err := a.trace(ctx, c, name, args)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return a.out.PrintJSON(calls, "  ")
-			case len(calls) == 0:
-				a.log.Printf("No model call is on record for that thread.\n")
-			}
-			for i, call := range calls {
-				a.printCall(i+1, call)
-			}
-			return nil
+			return a.print(calls, err, func() {
+				if len(calls) == 0 {
+					a.log.Printf("No model call is on record for that thread.\n")
+				}
+				for i, call := range calls {
+					a.printCall(i+1, call)
+				}
+			})
 		}),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	a.nestFlag(cmd, &name)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the calls as JSON")
-	return cmd
+	return a.withJSON("print the calls as JSON", cmd)
 }
 
 func (a *app) trace(ctx context.Context, c *client.Client, name string, which []string) ([]crows.TracedCall, error) {

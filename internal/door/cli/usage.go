@@ -12,10 +12,7 @@ import (
 )
 
 func (a *app) usageCommand() *cobra.Command {
-	var (
-		days   int
-		asJSON bool
-	)
+	var days int
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show calls, tokens and cost, by day, nest, crow and person",
@@ -25,18 +22,11 @@ func (a *app) usageCommand() *cobra.Command {
 				return misuse("--days is %d; give 1 or more", days)
 			}
 			usage, err := c.Usage(ctx, days)
-			if err != nil {
-				return err
-			} else if asJSON {
-				return a.out.PrintJSON(usage, "  ")
-			}
-			a.printUsage(usage)
-			return nil
+			return a.print(usage, err, func() { a.printUsage(usage) })
 		}),
 	}
 	cmd.Flags().IntVar(&days, "days", 30, "how far back the tables go, today included")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the figures as JSON")
-	return cmd
+	return a.withJSON("print the figures as JSON", cmd)
 }
 
 func (a *app) printUsage(usage report.Usage) {

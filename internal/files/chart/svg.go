@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // A chart is laid out for a telephone, and scales up.
@@ -30,10 +32,7 @@ func ForPaper(svg []byte) []byte { return bytes.Replace(svg, []byte(byNight), ni
 type drawing struct{ bytes.Buffer }
 
 func (d *drawing) line(colour string, thickness float64, ends string, points ...float64) {
-	numbers := make([]string, len(points))
-	for i, p := range points {
-		numbers[i] = strconv.FormatFloat(p, 'f', 1, 64)
-	}
+	numbers := words.Each(points, func(p float64) string { return strconv.FormatFloat(p, 'f', 1, 64) })
 	fmt.Fprintf(d, `<polyline fill="none" stroke="%s" stroke-width="%.1f" stroke-linecap="%s" stroke-linejoin="round" points="%s"/>`, colour, thickness, ends, strings.Join(numbers, " "))
 }
 

@@ -135,10 +135,7 @@ func FindWorkflow(tx store.Tx, name string, code refusal.Code) (record.Workflow,
 	if len(all) == 0 {
 		return record.Workflow{}, refusal.New(code, "there is no workflow named %q; the owner can save one", words.Brief(name))
 	}
-	names := make([]string, len(all))
-	for i, w := range all {
-		names[i] = w.Name
-	}
+	names := words.Each(all, func(w record.Workflow) string { return w.Name })
 	return record.Workflow{}, refusal.New(code, "there is no workflow named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
 }
 

@@ -95,19 +95,13 @@ func (s Set) noTable(ctx context.Context, missing string) error {
 	if len(s.files) == 0 {
 		return refusal.New(refusal.Invalid, "no such table: %s. There are no tables here; add a CSV, TSV or XLSX file", words.Brief(missing))
 	}
-	names := make([]string, len(s.files))
-	for i, f := range s.files {
-		names[i] = f.name
-	}
+	names := words.Each(s.files, func(f file) string { return f.name })
 	nearest := slices.Index(names, words.Nearest(names, missing))
 	r, err := s.keeper.read(ctx, s.files[nearest], false)
 	if err != nil {
 		return err
 	}
-	var first []string
-	for _, about := range s.named(s.files[nearest], r.about) {
-		first = append(first, about.Name)
-	}
+	first := words.Each(s.named(s.files[nearest], r.about), func(about Table) string { return about.Name })
 	if names = slices.Concat(first, names[:nearest], names[nearest+1:]); len(names) == 0 {
 		return unreadable(s.files[0], errors.New("it has no rows"))
 	}
@@ -115,10 +109,7 @@ func (s Set) noTable(ctx context.Context, missing string) error {
 }
 
 func listOf(names []string, most int) string {
-	var list []string
-	for _, name := range names[:min(len(names), most)] {
-		list = append(list, query.Quote(name))
-	}
+	list := words.Each(names[:min(len(names), most)], query.Quote)
 	if len(names) > most {
 		list = append(list, fmt.Sprintf("and %d more", len(names)-most))
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
 
@@ -51,10 +52,7 @@ func (s *Sheet) filesShown(entry *record.Entry, files []record.File) (shown []re
 	case s.Layout.Part > 0 && files != nil:
 		return []record.File{entry.Parts[s.Layout.Part-1].Of(files)}, ""
 	case s.Layout.FileNames:
-		all := make([]string, len(entry.Parts))
-		for i, part := range entry.Parts {
-			all[i] = part.Name
-		}
+		all := words.Each(entry.Parts, func(part record.Part) string { return part.Name })
 		return nil, fmt.Sprintf(fileNamesNote, strings.Join(all, ", "))
 	default:
 		return files, ""

@@ -25,10 +25,7 @@ const resultLabelRule = `In this result the real tags end in "%[1]s", as in <pas
 // only copies the passages.
 func citeRule(sources record.Sources) string {
 	const spelled = 16
-	var marks []string
-	for _, source := range sources[:min(len(sources), spelled)] {
-		marks = append(marks, fmt.Sprintf("[%d]", source.N))
-	}
+	marks := words.Each(sources[:min(len(sources), spelled)], func(source record.Source) string { return fmt.Sprintf("[%d]", source.N) })
 	if len(sources) > spelled {
 		marks = append(marks[:3], "another passage's number")
 	}

@@ -1,6 +1,10 @@
 package record
 
-import "strings"
+import (
+	"strings"
+
+	"crows.example/crows/internal/rules/words"
+)
 
 // Flaw is one thing that code has found wrong with an answer.
 type Flaw struct {
@@ -19,11 +23,7 @@ const (
 
 // FlawsText joins the details of some flaws.
 func FlawsText(flaws []Flaw, between string) string {
-	details := make([]string, len(flaws))
-	for i, flaw := range flaws {
-		details[i] = flaw.Detail
-	}
-	return strings.Join(details, between)
+	return strings.Join(words.Each(flaws, func(flaw Flaw) string { return flaw.Detail }), between)
 }
 
 // FlawsNote tells a message's reader its flaws, in Markdown. It is "" if there are none.
