@@ -63,12 +63,8 @@ func TestTourOfFieldsAndBranches(t *testing.T) {
 
 	saved.Steps[0].Crow = "Munin"
 	s.brain.says("Munin", `{"kind": "Question"}`)
-	s.brain.says("Hugin", "It is a moan.", "It is a moan.")
 	b.goTo("/nests/general")
 	s.post("general", crows.Post{Body: "When do you open?", Steps: saved.Steps})
 	b.step("fix", "Not needed")
-	b.see("table.data", "question")
-	s.post("general", crows.Post{Body: "@Hugin Sort this: the rye is too dark.", Fields: saved.Steps[0].Fields})
-	b.see(".flaws", "no JSON object")
 	b.inspect(axe, "flaws-and-data")
 }

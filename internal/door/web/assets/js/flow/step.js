@@ -9,6 +9,7 @@ import { article, body } from "../nest/message.js";
 import { stall } from "../nest/stall.js";
 import { activity } from "../nest/turn.js";
 import { changes } from "./changes.js";
+import { reportOf } from "./findings.js";
 import { needs } from "./graph.js";
 import { draftButtons } from "./revise.js";
 import { isDraft } from "./run.js";
@@ -34,7 +35,7 @@ const inLine = ({ said, turn }) => !said.length && (turn?.state === "queued" || 
  * @param {Progress} progress
  */
 export const isShown = (view, { step, state, pieces }) =>
-  state === "asking" || view.isOpen(`step ${step.id}`, ["running", "stalled", "unapproved"].includes(state) && !pieces.every(inLine));
+  state === "asking" || view.isOpen(`step ${step.id}`, ["running", "stalled", "unapproved"].includes(state) && !pieces.every(inLine) && !reportOf(view.run.closing));
 
 /**
  * @param {RunView} view
