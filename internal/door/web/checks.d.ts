@@ -22,4 +22,10 @@ interface Review {
 interface Message {
   data?: object;
   flaws?: { kind: string; detail: string }[];
+  documents?: string[];
+  coverage?: { documents: number; excerpted: number; whole: number };
+}
+
+interface Post {
+  documents?: string[];
 }
