@@ -102,8 +102,8 @@ function row(nest, doc, removed) {
     });
   };
   const facts = `${bytes(doc.size)} · ${count(doc.passages, "passage")} · ${called({ author: doc.added_by, created_at: doc.added_at })}, ${day(doc.added_at)}`;
-  const open = () => (/\.(csv|tsv|xlsx)$/i.test(doc.path) ? openTables : openDocument)(nest.id, doc.path);
-  return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], open), iconButton("erase", `Delete ${doc.path}`, remove));
+  const read = () => (/\.(csv|tsv|xlsx)$/i.test(doc.path) ? openTables : openDocument)(nest.id, doc.path);
+  return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], read), iconButton("erase", `Delete ${doc.path}`, remove));
 }
 
 /**
