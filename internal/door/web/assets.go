@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -64,7 +65,14 @@ var assets = sync.OnceValue(func() *bundle {
 	return b
 })
 
-func newAsset(content []byte) asset {
+// comments matches those that have their lines to themselves. They are a fifth of what would be sent.
+var comments = regexp.MustCompile(`(?m)^ *(//.*|/\*([^*]|\*+[^*/])*\*+/)$`)
+
+// newAsset leaves a comment's line breaks, so that an error's line is that of the source.
+func newAsset(source []byte) asset {
+	content := comments.ReplaceAllFunc(source, func(comment []byte) []byte {
+		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
+	})
 	var packed bytes.Buffer
 	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
 	_, _ = zip.Write(content)
