@@ -10,6 +10,7 @@ import { icon } from "../lib/icons.js";
 import { crowAvatar, personAvatar, tint } from "../lib/who.js";
 import { called, isMine, session } from "../session.js";
 import { newTopic } from "../topics.js";
+import { flaws, withData } from "./checks.js";
 import { gist, prose } from "./prose.js";
 import { versionSwitch } from "./versions.js";
 
@@ -72,7 +73,8 @@ export function body(room, message) {
   if (message.vote && /^answer:\s*(.*?)\.?$/i.exec(closing?.textContent ?? "")?.[1] === message.vote) closing?.remove();
   const long = message.body.length > LONG.characters || message.body.split("\n", LONG.lines + 1).length > LONG.lines;
   return [
-    long && !message.thread ? folded(text) : text,
+    long && !message.thread ? folded(text) : withData(message, text),
+    flaws(message),
     sources(message),
     coverage(message),
     message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
