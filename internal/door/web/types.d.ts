@@ -144,6 +144,7 @@ interface Step {
   revisions?: number;
   confirm?: boolean;
   file?: string;
+  join?: boolean;
 }
 
 interface Workflow {

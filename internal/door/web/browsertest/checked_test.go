@@ -66,5 +66,37 @@ func TestTourOfFieldsAndBranches(t *testing.T) {
 	b.goTo("/nests/general")
 	s.post("general", crows.Post{Body: "When do you open?", Steps: saved.Steps})
 	b.step("fix", "Not needed")
-	b.inspect(axe, "flaws-and-data")
+	b.see("table.data tr", "kind question")
+	b.check("!seen('.prose', '{') && !seen('.lines .done')")
+	b.click("fix")
+	b.see(".step-heading", "only when sort.kind is bug")
+	b.inspect(axe, "branch-not-taken")
+}
+
+func (s *site) addDocument(path, text string) {
+	s.t.Helper()
+	_, err := s.flock.PutDocument(s.t.Context(), "general", crows.Upload{Name: path, Data: []byte(text)}, "")
+	must(s.t, err)
+}
+
+func TestTourOfFlawsAndData(t *testing.T) {
+	t.Parallel()
+	s, axe := newSite(t).start(), axeSource(t)
+	s.addDocument("ovens.md", "The ovens are cleaned on Mondays, unless it is a holiday, by the night shift.")
+	const answer = `“The ovens are cleaned on Mondays … by the night shift” [1]. Flour is <b>free</b> [7].`
+	s.brain.says("Munin", answer, answer)
+	b := s.open("/nests/general")
+	b.send("@Munin when are the ovens cleaned?")
+	b.see(".flaws", "[7]")
+	b.inspect(axe, "flaws")
+
+	var post crows.Post
+	must(t, json.Unmarshal([]byte(`{"body": "@Munin the ovens?", "fields": {"when": "text", "weekly": "boolean", "who": "list"}}`), &post))
+	s.brain.says("Munin", `Here it is: {"when": "On <i>Mondays</i> [1]", "weekly": true, "who": ["Ann", "Bo"]}`)
+	s.ask(post)
+	b.see("table.data", "when On <i>Mondays</i> [1] weekly yes who Ann Bo")
+	b.check("seen('table.data .cite') && !seen('.prose', 'Here it is')")
+	b.inspect(axe, "data")
+	b.clickOn("seen('summary', 'As written')")
+	b.see(".prose", `"weekly"`)
 }

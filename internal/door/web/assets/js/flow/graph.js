@@ -8,6 +8,9 @@ const MOST = { stages: 5, abreast: 6 };
 /** A step's width, where the gap between two stages is 1. The styles have the same ratio. */
 const WIDTH = 5;
 
+/** What a step can run for each of, besides another step's list. */
+export const MATERIALS = { attachments: "attached file", documents: "document", sections: "section of a text", rows: "row of a table" };
+
 /**
  * Gives the ids of the steps that one waits for. `each` and `when` may add a field to an id, and `each` may name no step.
  * @param {Step} step
@@ -49,16 +52,16 @@ export const outline = (steps) =>
  * @param {import("../lib/dom.js").Parts} parts
  * @param {Step[]} steps
  * @param {(step: Step) => Child} node
- * @param {(id: string) => boolean} [done]
+ * @param {(id: string) => StepState | undefined} [stateOf]
  */
-export function map(parts, steps, node, done = () => false) {
+export function map(parts, steps, node, stateOf = () => undefined) {
   const groups = stages(steps);
   const rows = Math.max(1, ...groups.map((group) => group.length));
   const drawn = groups.length > 1 && groups.length <= MOST.stages && rows <= MOST.abreast;
   // A step is two rows high, so that a shorter stage can stand in the middle.
   const spots = groups.flatMap((group, x) => group.map((step, n) => ({ step, x, y: rows - group.length + 2 * n + 1 })));
   const edges = spots.flatMap((to) => spots.filter((from) => from.x < to.x && needs(to.step, steps).includes(from.step.id)).map((from) => ({ from, to })));
-  const lines = drawn ? edges.map(({ from, to }) => ({ d: line(from, to, 2 * rows), done: done(from.step.id) })) : [];
+  const lines = drawn ? edges.map(({ from, to }) => ({ d: line(from, to, 2 * rows), done: stateOf(from.step.id) === "done" && stateOf(to.step.id) !== "unneeded" })) : [];
   const box = `0 0 ${groups.length * (WIDTH + 1) - 1} ${2 * rows}`;
   return parts.box(
     "map",

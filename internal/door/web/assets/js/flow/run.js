@@ -16,6 +16,15 @@ export const REVISIONS = 2;
 /** @param {Message} message */
 export const isDraft = (message) => message.kind === "deliver" && !message.review;
 
+/** @param {Piece} piece */
+export const inLine = ({ said, turn }) => !said.length && (turn?.state === "queued" || turn?.state === "held");
+
+/**
+ * Reports whether a step has too many items to show the drafts of them all.
+ * @param {{pieces: unknown[]}} [progress]
+ */
+export const isLong = (progress) => !!progress && progress.pieces.length > 6;
+
 /** @param {{step?: string, item?: number}} of A message, a turn or a piece. */
 const pieceKey = ({ step, item = 0 }) => `${item} ${step}`;
 
@@ -41,8 +50,13 @@ export function readRun({ root, replies }, turns) {
     }) });
   }
   const byID = new Map(replies.map((reply) => [reply.msg_id, reply]));
-  return { request, steps, progress, closing: byID.get(closing ?? ""), results: results.flatMap((id) => byID.get(id) ?? []) };
+  const { shown = [], listed = [] } = Object.groupBy(results.flatMap((id) => byID.get(id) ?? []), ({ step = "" }) => (isLong(progress.get(step)) ? "listed" : "shown"));
+  // A result of many items stays in its step's list.
+  return { request, steps, progress, closing: byID.get(closing ?? ""), results: shown, resultSteps: new Set(listed.map(({ step }) => step)) };
 }
 
-/** @param {Progress} progress */
-export const newestDrafts = ({ pieces }) => pieces.flatMap(({ said }) => said.findLast(isDraft) ?? []);
+/**
+ * Gives the drafts whose files stand with the result.
+ * @param {Progress} progress
+ */
+export const newestDrafts = (progress) => (isLong(progress) ? [] : progress.pieces.flatMap(({ said }) => said.findLast(isDraft) ?? []));

@@ -2,7 +2,7 @@
 
 import { toolNote } from "../approval.js";
 import { closest, h } from "../lib/dom.js";
-import { count, excerpt, list } from "../lib/format.js";
+import { count, excerpt, list, number } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { crowAvatar, tint } from "../lib/who.js";
 import { article, body } from "../nest/message.js";
@@ -10,9 +10,10 @@ import { stall } from "../nest/stall.js";
 import { activity } from "../nest/turn.js";
 import { changes } from "./changes.js";
 import { reportOf } from "./findings.js";
-import { needs } from "./graph.js";
+import { MATERIALS, needs } from "./graph.js";
+import { itemList } from "./items.js";
 import { draftButtons } from "./revise.js";
-import { isDraft } from "./run.js";
+import { inLine, isDraft, isLong } from "./run.js";
 import { confirmCard } from "./say.js";
 
 /** @import {IconName} from "../lib/icons.js" */
@@ -26,16 +27,16 @@ const judgements = {
   confirmation: { approve: "Confirmed", revise: "Sent back", reject: "Left unapproved" },
 };
 
-/** @param {Piece} piece */
-const inLine = ({ said, turn }) => !said.length && (turn?.state === "queued" || turn?.state === "held");
-
 /**
- * A step is shown while it is worked on or needs someone, unless the reader says otherwise.
+ * A step is shown while it is worked on, needs someone or lists the result, unless the reader says otherwise.
  * @param {RunView} view
  * @param {Progress} progress
  */
-export const isShown = (view, { step, state, pieces }) =>
-  state === "asking" || view.isOpen(`step ${step.id}`, ["running", "stalled", "unapproved"].includes(state) && !pieces.every(inLine) && !reportOf(view.run.closing));
+export function isShown(view, { step, state, pieces }) {
+  const { closing, resultSteps } = view.run;
+  const matters = ["running", "stalled", "unapproved"].includes(state) || (resultSteps.has(step.id) && !step.join);
+  return state === "asking" || view.isOpen(`step ${step.id}`, matters && !pieces.every(inLine) && !reportOf(closing));
+}
 
 /**
  * @param {RunView} view
@@ -70,7 +71,7 @@ function statusOf({ run, thread }, { step, state, pieces }) {
       if (!pieces.some((piece) => piece.turn?.purpose === "confirm")) return "Waits for approval";
       return thread.mine ? "Waits for you" : `Waits for ${thread.thread.root.author}`;
     case "running":
-      if (step.each) return `${pieces.filter((piece) => piece.state === "done").length} of ${count(pieces.length, "item")} done`;
+      if (step.each) return `${number(pieces.filter((piece) => piece.state === "done").length)} of ${count(pieces.length, "item")} done`;
       return turn ? `${turn.crow} ${activity(turn)}` : "Under way";
     case "done":
       if (step.each) return `${step.crow} · ${count(pieces.length, "item")}`;
@@ -88,21 +89,17 @@ export function stepPanel(view, progress) {
   const { parts } = view;
   const { step, pieces } = progress;
   const key = `step ${step.id}`;
-  const waiting = step.each ? pieces.filter(inLine) : [];
+  const content = (/** @type {Piece} */ piece) => pieceOf(view, `${key} ${piece.item}`, piece);
+  /** @param {Piece} piece */
+  const named = ({ item, name = `of ${pieces.length}` }) =>
+    item > 0 && parts.get(`${key} name ${item}`, name, () => h("p", "round", h("b", null, item), h("bdi", "clip", name)));
   // What the reader has touched must not fold away under them when it is done.
   const onpointerup = (/** @type {Event} */ event) => closest(event, ".prose") && view.hold(key);
   const panel = parts.box(
     key,
     { class: "step tinted", ...tint(step.crow ?? ""), role: "group", "aria-label": `Step ${step.id}`, onpointerup },
-    parts.get(`${key} heading`, step, () => heading(step, key)),
-    parts.box(`${key} pieces`, "pieces", pieces.filter((piece) => !waiting.includes(piece)).map((piece) => {
-      const name = piece.item > 0 && (piece.name ?? `of ${pieces.length}`);
-      return [
-        name && parts.get(`${key} item ${piece.item}`, name, () => h("p", "round", h("b", null, piece.item), h("bdi", "clip", name))),
-        pieceOf(view, `${key} ${piece.item}`, piece),
-      ];
-    })),
-    waiting.length > 0 && parts.get(`${key} waiting`, waiting.length, () => h("p", "absent", `${count(waiting.length, "item")} in the queue.`)),
+    parts.get(`${key} heading`, step, () => heading(step, view.run.steps, key)),
+    parts.box(`${key} pieces`, "pieces", isLong(progress) ? itemList(view, key, pieces, content) : pieces.map((piece) => [named(piece), content(piece)])),
   );
   panel.classList.toggle("glimpsed", !view.isOpen(key));
   return panel;
@@ -110,16 +107,19 @@ export function stepPanel(view, progress) {
 
 /**
  * @param {Step} step
+ * @param {Step[]} steps
  * @param {string} key
  */
-function heading({ id, task, crow, after, each, reviewer, confirm, file }, key) {
+function heading({ id, task, crow, after, each, when = {}, reviewer, confirm, file, join }, steps, key) {
+  const material = !steps.some((other) => other.id === each && each !== id) && Object.entries(MATERIALS).find(([kind]) => kind === each);
   const terms = [
     crow && `by ${crow}`,
     after && `after ${list(after)}`,
-    each && (each === "attachments" ? "for each file" : `for each item of ${each}`),
+    ...Object.entries(when).map(([name, values]) => `only when ${name} is ${[values].flat().join(" or ")}`),
+    each && `for each ${material ? material[1] : `item of ${each}`}`,
     reviewer && `reviewed by ${reviewer}`,
     confirm && "then confirmed",
-    file && `saved as ${file}`,
+    file && `${join ? "joined into" : "saved as"} ${file}`,
   ];
   return h(
     "div",
@@ -180,7 +180,7 @@ export function draftEntry(view, draft) {
   const compared = before && view.isOpen(`changes ${draft.msg_id}`);
   const isResult = run.results.includes(draft); // its files stand above it
   const tags = [
-    isResult && run.results.length > 1 && [draft.step, draft.item].filter(Boolean).join(" "),
+    isResult && run.results.length > 1 && (piece?.name ? excerpt(piece.name, 40) : [draft.step, draft.item].filter(Boolean).join(" ")),
     (progress?.step.reviewer || progress?.step.confirm || draft.round !== 1) && `Draft ${draft.round}`,
     isResult && piece?.state !== "done" && "not approved",
   ].filter(Boolean);

@@ -34,7 +34,7 @@ export class RunView {
     this.run = readRun(thread.thread, thread.turns);
     if (this.run.closing && this.run.closing === thread.thread.replies.at(-1) && !thread.turns.length) this.#asked.at = this.#standing();
     const target = thread.thread.replies.find((reply) => reply.msg_id === this.linked);
-    if (target?.step && !this.run.results.includes(target)) this.hold(`step ${target.step}`);
+    if (target?.step && !this.run.results.includes(target)) [`step ${target.step}`, `step ${target.step} item ${target.item}`].forEach((key) => this.hold(key));
   }
 
   draw() {
@@ -67,7 +67,7 @@ export class RunView {
       thread.turns.filter((turn) => turn.purpose === "plan").map((turn) => thread.turn({ ...turn, blocks: [] })),
       run.steps.length > 0 && [
         this.#ending(),
-        map(parts, run.steps, ({ id }) => stepNode(this, /** @type {import("./run.js").Progress} */ (run.progress.get(id))), (id) => run.progress.get(id)?.state === "done"),
+        map(parts, run.steps, ({ id }) => stepNode(this, /** @type {import("./run.js").Progress} */ (run.progress.get(id))), (id) => run.progress.get(id)?.state),
         [...run.progress.values()].filter((progress) => isShown(this, progress)).map((progress) => stepPanel(this, progress)),
       ],
       this.#controls(),

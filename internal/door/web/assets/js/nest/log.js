@@ -131,7 +131,8 @@ export class Log {
 
   /** Lets go of the oldest threads, if there are many. */
   trim() {
-    const seqs = [...this.messages.values()].map(({ seq }) => seq).filter((seq) => seq >= this.low);
+    // A run's steps are folded away, so however many they are, they leave room on the screen for what came before.
+    const seqs = [...this.messages.values()].filter(({ seq, step }) => seq >= this.low && !step).map(({ seq }) => seq);
     if (seqs.length <= KEPT + PAGE) return;
     this.#jumps++;
     this.low = seqs.sort((a, b) => b - a)[KEPT];

@@ -2,10 +2,30 @@
 
 import { documentsAddress } from "../documents/places.js";
 import { emptyState } from "../frame.js";
-import { button } from "../lib/controls.js";
+import { button, toast } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { crowChip } from "../lib/who.js";
+import { session } from "../session.js";
+
+/** @type {{title: string, post: Post, next: string}[]} Each with what is left for the person to do. */
+const JOBS = [
+  { title: "Review a commit", post: { body: "Review this change.", mode: "workflow", workflow: "review" }, next: "Attach the diff, as git show writes it." },
+  {
+    title: "A sourced briefing in Word",
+    post: { body: "A one-page briefing for a newcomer, with sources.", mode: "workflow", workflow: "write", inputs: { file: "briefing.docx" } },
+    next: "Name its subject. The sources are this nest’s documents.",
+  },
+  { title: "Totals and a chart", post: { body: "Give the totals by month in this table, and chart them." }, next: "Attach a CSV or Excel file." },
+  { title: "A translation", post: { body: "Translate this into German.", mode: "workflow", workflow: "rewrite" }, next: "Attach the text, however long." },
+  {
+    title: "A questionnaire",
+    post: { body: "Answer the question in each row of this table from our documents, and join the answers into answers.xlsx.", mode: "workflow" },
+    next: "Attach the questions as a CSV or Excel file.",
+  },
+];
+
+const DIGEST = { cron: "0 9 * * 1", changes: true, post: { body: "Sum up what is new in the documents.", workflow: "read", fresh: true } };
 
 /**
  * An empty nest suggests what to try.
@@ -45,6 +65,12 @@ export function welcome(room, suggest) {
         mode: "workflow",
         workflow: "write",
       }),
+    ),
+    h(
+      "div",
+      { class: "jobs", role: "group", "aria-label": "Jobs to try" },
+      JOBS.map(({ title, post, next }) => button("small", title, () => [suggest(post), toast(next)])),
+      session.me.owner && button("small", "A weekly digest", async () => (await import("../screens/unattended-forms.js")).editSchedule(room.nest, DIGEST)),
     ),
     stock(room),
   );

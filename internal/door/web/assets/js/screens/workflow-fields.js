@@ -1,5 +1,6 @@
 // The fields of a workflow's steps and inputs.
 
+import { MATERIALS } from "../flow/graph.js";
 import { REVISIONS } from "../flow/run.js";
 import { field, iconButton, select } from "../lib/controls.js";
 import { h, place } from "../lib/dom.js";
@@ -21,6 +22,23 @@ function choose(special, names, value = "") {
 }
 
 /**
+ * Offers what a step can run for each of. What is chosen stays even if it is gone, and is refused by name.
+ * @param {HTMLSelectElement} control
+ * @param {Step[]} others
+ */
+function offerEach(control, others) {
+  const { value } = control;
+  const isList = (/** @type {any} */ spec) => ["list", "findings", "array"].includes(spec?.type ?? spec);
+  const lists = others.flatMap(({ id, fields }) => (fields ? Object.keys(fields).filter((name) => isList(fields[name])).map((name) => `${id}.${name}`) : id || []));
+  // A step's id wins over a kind of material.
+  const labels = new Map([["", "Once"]]);
+  for (const [kind, noun] of Object.entries(MATERIALS)) labels.set(kind, `For each ${noun}`);
+  for (const name of labels.has(value) ? lists : [...lists, value]) labels.set(name, `For each item of ${name}`);
+  if (String([...labels.values()]) === String([...control.options].map(({ textContent }) => textContent))) return;
+  place(control, [...labels].map(([name, label]) => h("option", { value: name }, label))).value = value;
+}
+
+/**
  * @param {Step} step
  * @param {string[]} crows
  * @param {{remove: () => void, rename: (from: string, to: string) => void}} editor
@@ -32,8 +50,9 @@ export function stepFields(step, crows, editor) {
     crow: choose({ "": "Whoever fits best" }, crows, step.crow),
     task: h("textarea", { rows: 2, dir: "auto" }, step.task),
     after: line(after.join(", "), "Steps, with commas"),
-    each: line(step.each, "STEP, STEP.FIELD or attachments"),
+    each: choose({}, [], step.each),
     file: line(step.file, "Such as post.md"),
+    join: h("input", { type: "checkbox", role: "switch", checked: step.join }),
     reviewer: choose({ "": "Nobody", any: "Whoever fits best" }, crows, step.reviewer),
     revisions: h("input", { type: "number", value: step.revisions, placeholder: REVISIONS }),
     confirm: h("input", { type: "checkbox", role: "switch", checked: step.confirm }),
@@ -47,6 +66,7 @@ export function stepFields(step, crows, editor) {
     known = now;
   });
   const rows = { fields: fieldRows(step), when: conditionRows(step) };
+  const joining = h("label", "switch", controls.join, "Join the items into that one file");
   const problem = h("p", { class: "problem", role: "alert" });
 
   return {
@@ -56,7 +76,8 @@ export function stepFields(step, crows, editor) {
       h("div", "with-button", h("div", "row", field("Step", controls.id), field("Crow", controls.crow)), iconButton("erase", "Remove this step", editor.remove)),
       problem,
       field("Task", controls.task),
-      h("div", "row", field("After", controls.after), field("For each item of", controls.each), field("Save as file", controls.file)),
+      h("div", "row", field("After", controls.after), field("Runs", controls.each), field("Save as file", controls.file)),
+      joining,
       h("div", "row", field("Reviewer", controls.reviewer), field("Most revisions", controls.revisions), h("label", "switch", controls.confirm, "A person confirms")),
       rows.fields.element,
       rows.when.element,
@@ -68,16 +89,19 @@ export function stepFields(step, crows, editor) {
       crow: controls.crow.value || undefined,
       task: controls.task.value,
       after: after.length ? after : undefined,
-      each: controls.each.value.trim() || undefined,
+      each: controls.each.value || undefined,
       when: rows.when.read(),
       fields: rows.fields.read(),
       reviewer: controls.reviewer.value || undefined,
       revisions: controls.revisions.value ? controls.revisions.valueAsNumber : undefined,
       confirm: controls.confirm.checked || undefined,
       file: controls.file.value.trim() || undefined,
+      join: controls.join.checked || undefined,
     }),
-    /** @param {Step[]} others Whose fields its conditions may name. */
+    /** @param {Step[]} others Whose lists it may go through, and whose fields its conditions may name. */
     offer(others) {
+      offerEach(controls.each, others);
+      joining.hidden = !controls.each.value && !controls.join.checked;
       for (const row of rows.when.rows) row.offer?.(others);
     },
     /**
@@ -89,8 +113,7 @@ export function stepFields(step, crows, editor) {
       after = after.map((id) => (id === from ? to : id));
       controls.after.value = after.join(", ");
       const moved = (/** @type {string} */ name) => (`${name}.`.startsWith(`${from}.`) ? to + name.slice(from.length) : name);
-      controls.each.value = moved(controls.each.value.trim());
-      for (const { key } of rows.when.rows) place(key, h("option", { value: moved(key.value) }, moved(key.value)));
+      for (const key of [controls.each, ...[...rows.when.rows].map((row) => row.key)]) place(key, h("option", { value: moved(key.value) }, moved(key.value)));
     },
     /** Shows what is wrong with a field, or that nothing is, and gives that field. */
     blame(sentence = "", name = "") {
