@@ -14,6 +14,8 @@ export const main = h("main", { tabindex: -1 });
 let screens = {};
 let visit = new AbortController();
 let title = "";
+/** While the newest entry of the browser's history is a dialog's, the address of the entry before it. */
+let beneath = "";
 
 /** Gives the address's screen, and the name after it. */
 export function here() {
@@ -26,14 +28,37 @@ export function here() {
  * @param {"push" | "replace"} [how] What it does to the browser's history.
  */
 export function go(address, how = "push") {
-  history[`${how}State`](null, "", address);
+  history[beneath ? "replaceState" : /** @type {const} */ (`${how}State`)](null, "", address);
+  beneath = "";
   return draw();
+}
+
+/** Gives dialogs an entry in the history, so that Back closes one and does not leave the screen. */
+function cover() {
+  if (beneath) return;
+  beneath = location.href;
+  history.pushState(null, "", beneath);
+}
+
+function travel() {
+  const uncovered = location.href === beneath;
+  const top = [...document.querySelectorAll("dialog[open]")].at(-1);
+  beneath = "";
+  if (!uncovered) {
+    dispatchEvent(new Event("travelled"));
+    return draw();
+  }
+  // The dialog was closed in another way, and its entry must not cost a press.
+  if (!top) return history.back();
+  top.dispatchEvent(new Event("cancel"));
+  if (document.querySelector("dialog[open]")) cover();
 }
 
 /** @param {Screens} all They are handed in, since they import this module. */
 export function startRouter(all) {
   screens = all;
-  addEventListener("popstate", draw);
+  addEventListener("popstate", travel);
+  addEventListener("covered", cover);
   document.addEventListener("click", (event) => {
     const link = closest(event, "a[href]:not([target], [download])");
     if (!(link instanceof HTMLAnchorElement) || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;

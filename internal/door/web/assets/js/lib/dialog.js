@@ -1,6 +1,6 @@
 // Dialogs and drawers. The browser's own <dialog> holds the focus, and gives it back.
 
-import { button, form, iconButton } from "./controls.js";
+import { button, form, iconButton, toast } from "./controls.js";
 import { closest, composing, h } from "./dom.js";
 
 /**
@@ -12,33 +12,38 @@ export function dialog(look, title, ...content) {
   /** @type {HTMLDialogElement} */
   const element = h(
     "dialog",
-    { class: look, "aria-label": title, onclose: () => element.remove() },
-    h("div", "dialog-head", h("h2", null, title), iconButton("close", "Close", () => element.close())),
+    { class: look, "aria-label": title, onclose, oncancel: dismiss },
+    h("div", "dialog-head", h("h2", null, title), iconButton("close", "Close", dismiss)),
     h("div", "dialog-body", content),
     h("div", { class: "toasts", role: "status" }),
   );
   // A stray click outside must not throw away a filled-in form.
   if (look !== "modal") element.addEventListener("pointerdown", (event) => event.target === element && element.close());
-  if (look === "modal") guardText(element);
+  element.addEventListener("keydown", (event) => event.key === "Escape" && !composing(event) && typed() && dismiss(event));
   element.addEventListener("click", (event) => closest(event, "a[href]") && element.close());
   // What a drawer shows belongs to the screen under it, which may have been closed to the reader.
-  addEventListener(look === "modal" ? "popstate" : "navigated", () => element.close(), { once: true });
+  addEventListener(look === "modal" ? "travelled" : "navigated", () => element.close(), { once: true });
   document.body.append(element);
   element.showModal();
+  dispatchEvent(new Event("covered"));
   return element;
-}
 
-/**
- * Has Escape ask before it throws away what was typed.
- * @param {HTMLDialogElement} element
- */
-function guardText(element) {
-  element.addEventListener("keydown", (event) => {
+  function typed() {
     const boxes = /** @type {NodeListOf<HTMLInputElement>} */ (element.querySelectorAll("textarea, input:not([type])"));
-    if (event.key !== "Escape" || composing(event) || [...boxes].every((box) => box.value === box.defaultValue)) return;
+    return look === "modal" && [...boxes].some((box) => box.value !== box.defaultValue);
+  }
+
+  /** @param {Event} event Escape, Back and the X all ask before they throw away what was typed. */
+  function dismiss(event) {
     event.preventDefault();
-    confirmThen("Discard what you typed?", "It has not been saved.", "Discard", async () => element.close());
-  });
+    if (typed()) confirmThen("Discard what you typed?", "It has not been saved.", "Discard", async () => element.close());
+    else element.close();
+  }
+
+  function onclose() {
+    element.remove();
+    toast(element.querySelector(".toast")?.textContent ?? "");
+  }
 }
 
 /**

@@ -24,7 +24,8 @@ export function prose(html, room) {
     block.append(iconButton("copy", "Copy code", () => copy(block.querySelector("code")?.textContent ?? "", "Code")));
   }
   // What scrolls sideways must be within the keyboard's reach.
-  for (const wide of content.querySelectorAll("pre, table, p:has(math), li > math[display=block]")) wide.setAttribute("tabindex", "0");
+  const sums = [...content.children].filter((block) => block.matches("math, :has(math)"));
+  for (const wide of [...content.querySelectorAll("pre, table"), ...sums]) wide.setAttribute("tabindex", "0");
   if (room) markMentions(content, room);
   return content;
 }
