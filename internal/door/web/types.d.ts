@@ -96,8 +96,10 @@ interface Message {
   html?: string;
   partial_html?: string;
   vote_key?: string;
+  lost?: number[];
   topic?: string;
   replaces?: string;
+  replaced?: boolean;
   model?: string;
   reasoned?: boolean;
   partial?: string;
@@ -119,6 +121,7 @@ interface Message {
   tally?: { answer: string; crows: string[] }[];
   ranking?: { crow: string; points: number }[];
   workflow?: string;
+  inputs?: Record<string, string>;
   steps?: Step[];
   step?: string;
   item?: number;
@@ -268,6 +271,8 @@ interface Usage extends Totals {
   by_crow: Share[];
   by_person: Share[];
   today_by_person: Share[];
+  reserved_tokens?: number;
+  reserved_cost?: number;
   daily_tokens?: number;
   daily_cost?: number;
   daily_tokens_per_person?: number;
@@ -320,6 +325,8 @@ interface Room {
   focusComposer(): void;
   /** Draws what has changed at once. */
   draw(): void;
+  /** Scrolls to a message. */
+  reveal(id: string): void;
   /** Shows a message's versions side by side. */
   compare(versions: Message[]): Promise<void>;
   /** Goes to where a new version of this message will be. */

@@ -32,10 +32,9 @@ func TestDocumentsAreDroppedSearchedOpenedAndDeleted(t *testing.T) {
 		site.ServeHTTP(w, r)
 	})
 	b.drop(400, folder+"/wiki")
-	b.see(".adder", "3 files not added yet")
+	b.see(".adder", "3 files to go")
 	away.Store(false)
-	b.click("Try again")
-	b.see(".adder", "Added 2 documents.")
+	b.see(".adder", "2 added.")
 	b.see(".adder .problem", "wiki/broken.docx")
 	b.see(".documents", "wiki/ovens.txt")
 	b.inspect(axe, "documents")
@@ -90,6 +89,7 @@ func TestACitationOpensItsPassageAndAMissingQuotationIsFlagged(t *testing.T) {
 	must(t, s.flock.DeleteDocument(t.Context(), "general", handbook.Name))
 	b.clickOn("seen('.cite.found')")
 	b.see(".toast", "replaced or deleted")
+	b.see(".cited .lost", "Replaced or deleted since")
 }
 
 func TestAnAbridgedQuotationShowsWhatItLeftOut(t *testing.T) {

@@ -1,5 +1,7 @@
 // Starts the page.
 
+import { uploadLines } from "./documents/progress.js";
+import { startUploads } from "./documents/uploads.js";
 import { emptyState } from "./frame.js";
 import { reason } from "./lib/api.js";
 import { button, complain } from "./lib/controls.js";
@@ -25,7 +27,7 @@ function start() {
   const connection = h("p", { class: "connection", role: "status" });
   const mistake = h("p", { class: "problem settings-problem", role: "status" });
   const skip = button("skip", "Skip to the content", () => (main.querySelector("textarea") ?? main).focus());
-  place(document.body, skip, sidebar(), h("div", "stage", connection, mistake, main), h("div", { class: "toasts", role: "status" }));
+  place(document.body, skip, sidebar(), h("div", "stage", connection, mistake, uploadLines(), main), h("div", { class: "toasts", role: "status" }));
   watch(() => {
     const text = session.lost.size ? "Connection lost. Reconnecting…" : "";
     if (connection.textContent !== text) connection.textContent = text;
@@ -39,6 +41,7 @@ function start() {
   });
   startRouter(screens);
   startOutbox();
+  startUploads();
   keepFresh();
 }
 

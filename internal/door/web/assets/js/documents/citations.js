@@ -1,7 +1,8 @@
 // An answer's sources: its [n] as buttons, and their list beneath it.
 
+import { Problem } from "../lib/api.js";
 import { button } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
+import { closest, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { placeOf } from "./places.js";
 
@@ -22,7 +23,16 @@ const numbersOf = (mark) =>
  * @param {Child} label
  */
 const opener = (message, citation, look, label) =>
-  button(`${look} ${citation.quote ?? ""}`, label, async () => (await import("./reader.js")).openCited(message, citation));
+  button(`${look} ${stateOf(message, citation)}`, label, async (event) => {
+    const list = closest(event, "article")?.querySelector(".cited");
+    await (await import("./reader.js")).openCited(message, citation).catch((error) => {
+      if (error instanceof Problem && error.status === 404) list?.replaceWith(sources(Object.assign(message, { lost: [...(message.lost ?? []), citation.n] })) ?? "");
+      throw error;
+    });
+  });
+
+/** @type {(message: Message, citation: Citation) => string} A quotation that was found in a source that is gone can no longer be vouched for. */
+const stateOf = ({ lost }, { n, quote = "" }) => (lost?.includes(n) && quote !== "missing" ? "lost" : quote);
 
 /**
  * Makes buttons of the marks in a message's text. Only the server decides what is cited.
@@ -52,15 +62,16 @@ export function markCitations(text, message) {
   }
 }
 
-/** @param {Message} message */
+/** @type {(message: Message) => HTMLElement | undefined} */
 export const sources = (message) =>
   message.citations &&
   h("ul", { class: "cited", "aria-label": "Sources" }, message.citations.map((citation) =>
     h("li", null, opener(message, citation, "cited-source", [
       h("b", null, `[${citation.n}]`),
       h("bdi", null, placeOf(citation)),
-      citation.quote === "found" && h("small", null, icon("check"), "Quotation found"),
-      citation.quote === "abridged" && h("small", null, "Quotation abridged"),
+      stateOf(message, citation) === "lost" && h("small", null, "Replaced or deleted since"),
+      stateOf(message, citation) === "found" && h("small", null, icon("check"), "Quotation found"),
+      stateOf(message, citation) === "abridged" && h("small", null, "Quotation abridged"),
       citation.quote === "missing" && h("small", null, icon("warning"), "Quotation not in this source"),
     ]))));
 

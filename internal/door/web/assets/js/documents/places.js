@@ -1,11 +1,18 @@
 // Where documents are, on the server and on the page.
 
-import { nestRoute, path } from "../lib/api.js";
+import { api, nestRoute, path } from "../lib/api.js";
 
 /**
  * @typedef {{path: string, size: number, passages: number, version: number, added_by: string, added_at: string}} Doc
  * @typedef {{path: string, at: string, text: string, version: number, n: number}} Passage
+ * @typedef {{documents: Doc[], at: number}} Listing
  */
+
+/** @type {(nest: number, signal: AbortSignal) => Promise<Listing>} */
+export const documentsOf = async (nest, signal) => ({ ...(await api("GET", `${nestRoute(nest)}/documents`, null, { signal })), at: Date.now() });
+
+/** @param {Listing} listing Whether to read it again: the longer it is, the more seldom. */
+export const isStale = ({ documents, at }) => Date.now() - at > 2000 + 2 * documents.length;
 
 /**
  * @param {number} nest

@@ -1,21 +1,22 @@
 // A nest's Documents screen.
 
 import { sheet, topBar } from "../frame.js";
-import { api, nestAddress, nestRoute, Problem, reason } from "../lib/api.js";
+import { api, nestAddress, Problem, reason } from "../lib/api.js";
 import { button, complain, iconButton, toast } from "../lib/controls.js";
 import { confirmThen } from "../lib/dialog.js";
 import { debounced, h, Parts, place } from "../lib/dom.js";
 import { dropSheet, filePicker } from "../lib/files.js";
-import { bytes, count, day, fold, number } from "../lib/format.js";
+import { bytes, count, day, fold } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { findNest } from "../nest/nest.js";
 import { go } from "../router.js";
 import { called, session, watch } from "../session.js";
 import { findPassages, summary } from "./found.js";
 import { openTables } from "./grid.js";
-import { documentRoute } from "./places.js";
+import { documentRoute, documentsOf, isStale } from "./places.js";
+import { uploadReport } from "./progress.js";
 import { openDocument } from "./reader.js";
-import { Uploads } from "./uploads.js";
+import { addDocuments, batchesOf, forgetFinished, uploads, waiting } from "./uploads.js";
 
 /** @import {Doc} from "./places.js" */
 
@@ -25,9 +26,13 @@ const ROWS = 200;
 /** @param {Visit} visit */
 export async function open({ name, query, signal, show }) {
   const nest = await findNest(name, query);
-  const uploads = Uploads.of(nest.id);
-  const load = async () => /** @type {Doc[]} */ ((await api("GET", `${nestRoute(nest.id)}/documents`, null, { signal })).documents);
-  let [docs, most] = [await load(), ROWS];
+  let listing = await documentsOf(nest.id, signal);
+  let [docs, most] = [listing.documents, ROWS];
+  /** @type {(files: File[], replace?: boolean) => void} */
+  const add = (files, replace) => {
+    forgetFinished(nest.id);
+    addDocuments(nest.id, files, replace);
+  };
 
   const box = h("input", { type: "search", "aria-label": "Search the documents", placeholder: "A question, some words or a file’s name" });
   const status = h("p", { class: "hint", role: "status" });
@@ -40,7 +45,7 @@ export async function open({ name, query, signal, show }) {
   function draw() {
     const typed = fold(box.value.trim());
     const named = docs.filter((doc) => fold(doc.path).includes(typed));
-    place(list, named.slice(0, most).map((doc) => parts.get(doc.path, doc.version, () => row(nest, doc, removed))));
+    place(list, named.slice(0, most).map((doc) => parts.get(doc.path, doc.version, () => row(nest, doc, removed, add))));
     [list.hidden, more.hidden, box.hidden] = [!named.length, named.length <= most, !docs.length];
     if (!typed || !docs.length) status.textContent = docs.length ? `${count(docs.length, "document")}, ${bytes(docs.reduce((sum, doc) => sum + doc.size, 0))}.` : "No documents yet.";
   }
@@ -56,12 +61,13 @@ export async function open({ name, query, signal, show }) {
     }
   });
   const reload = debounced(100, (latest) =>
-    load().then((now) => {
-      if (latest.aborted) return;
-      docs = now;
+    documentsOf(nest.id, latest).then((now) => {
+      listing = now;
+      if (signal.aborted || JSON.stringify(docs) === JSON.stringify(now.documents)) return;
+      docs = now.documents;
       draw();
       search();
-    }, complain));
+    }, () => {})); // the next poll tries again
   function removed() {
     reload();
     status.closest("main")?.focus();
@@ -70,15 +76,15 @@ export async function open({ name, query, signal, show }) {
     draw();
     search();
   });
-  uploads.addEventListener("change", () => uploads.running || reload(), { signal });
+  uploads.addEventListener("change", () => batchesOf(nest.id).some(waiting) || reload(), { signal });
   addEventListener("focus", reload, { signal });
 
   draw();
   const back = h("a", { class: "back", href: nestAddress(nest) }, icon("nest"), h("span", "clip", "Back to ", h("bdi", null, nest.name)));
-  show(`Documents of ${nest.name}`, topBar("Documents", back), sheet(adder(uploads, signal), box, status, passages, list, more),
-    dropSheet([{ label: `Add to the documents of ${nest.name}`, take: (files) => uploads.add(files) }], signal));
+  show(`Documents of ${nest.name}`, topBar("Documents", back), sheet(adder(add, uploadReport(nest.id, signal)), box, status, passages, list, more),
+    dropSheet([{ label: `Add to the documents of ${nest.name}`, take: add }], signal));
   watch(() => {
-    if (session.nests.some(({ id }) => id === nest.id)) return;
+    if (session.nests.some(({ id }) => id === nest.id)) return void (isStale(listing) && !session.lost.size && reload());
     toast(`The nest ${nest.name} is gone, or closed to you.`);
     go("./", "replace");
   }, signal);
@@ -91,8 +97,11 @@ export async function open({ name, query, signal, show }) {
  * @param {Nest} nest
  * @param {Doc} doc
  * @param {() => void} removed
+ * @param {(files: File[], replace: boolean) => void} add
  */
-function row(nest, doc, removed) {
+function row(nest, doc, removed, add) {
+  const picker = filePicker(([file]) => file && add([new File([file], doc.path)], true));
+  Object.assign(picker, { multiple: false, accept: /\.\w+$/.exec(doc.path)?.[0] ?? "" });
   const remove = () => {
     const asking = confirmThen(`Delete ${doc.path}?`, "Its text leaves search, traces and later prompts for good. What answers have quoted stays.", "Delete", async () => {
       await api("DELETE", documentRoute(nest.id, doc.path)).catch((error) => {
@@ -103,39 +112,24 @@ function row(nest, doc, removed) {
   };
   const facts = `${bytes(doc.size)} · ${count(doc.passages, "passage")} · ${called({ author: doc.added_by, created_at: doc.added_at })}, ${day(doc.added_at)}`;
   const read = () => (/\.(csv|tsv|xlsx)$/i.test(doc.path) ? openTables : openDocument)(nest.id, doc.path);
-  return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], read), iconButton("erase", `Delete ${doc.path}`, remove));
+  return h("li", null, button("result", [h("bdi", null, doc.path), h("span", "source", facts)], read),
+    iconButton("retry", `Replace ${doc.path}`, () => picker.click()), picker, iconButton("erase", `Delete ${doc.path}`, remove));
 }
 
 /**
  * Where files come in, with how far they have got and what became of each.
- * @param {Uploads} uploads
- * @param {AbortSignal} signal
+ * @param {(files: File[]) => void} add
+ * @param {Child} report
  */
-function adder(uploads, signal) {
-  const [files, folder] = [filePicker((picked) => uploads.add(picked)), filePicker((picked) => uploads.add(picked))];
+function adder(add, report) {
+  const [files, folder] = [filePicker(add), filePicker(add)];
   folder.webkitdirectory = true;
-  const [bar, said, failures] = [h("progress", { "aria-label": "Files added" }), h("p", { class: "hint", role: "status" }), h("ul", "failures")];
-  const [again, stop] = [button("small", "Try again", () => void uploads.run()), button("quiet small", "Stop", () => uploads.stop())];
-  function draw() {
-    const { waiting, added, running, halted } = uploads;
-    const done = added + uploads.failures.length;
-    Object.assign(bar, { hidden: !running, max: done + waiting.length || 1, value: done });
-    [again.hidden, stop.hidden] = [!halted, !halted && waiting.length < 2];
-    if (running) said.textContent = `Adding ${number(done + 1)} of ${number(done + waiting.length)}: ${waiting[0].name}`;
-    else if (halted) said.textContent = `${count(waiting.length, "file")} not added yet. ${halted}`;
-    else said.textContent = done ? `Added ${count(added, "document")}.` : "";
-    if (running && done > 0) failures.append(...uploads.failures.slice(failures.childElementCount).map(failure));
-    else place(failures, uploads.failures.map(failure));
-  }
-  const failure = (/** @type {string} */ sentence) => h("li", "problem", sentence);
-  uploads.addEventListener("change", draw, { signal });
-  draw();
   return h(
     "section",
     { class: "adder", "aria-label": "Add documents" },
     h("p", null, "Drop files or folders here. The crows answer from them, and name their sources."),
     h("p", "hint", "Text, code, Markdown, CSV, HTML, PDF, Word, Excel and PowerPoint."),
-    h("div", "choices", button("primary", [icon("plus"), "Add files"], () => files.click()), button("", "Add a folder", () => folder.click()), again, stop),
-    files, folder, bar, said, failures,
+    h("div", "choices", button("primary", [icon("plus"), "Add files"], () => files.click()), button("", "Add a folder", () => folder.click())),
+    files, folder, report,
   );
 }

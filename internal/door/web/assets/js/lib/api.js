@@ -35,7 +35,7 @@ const proxyRefusals = new Map([
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 /**
- * @typedef {{signal?: AbortSignal, headers?: Record<string, string>}} Extras
+ * @typedef {{signal?: AbortSignal, headers?: Record<string, string>, bytes?: boolean}} Extras With `bytes`, the reply is a Blob.
  *
  * @param {string} method
  * @param {string} address
@@ -43,7 +43,10 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
  * @param {Extras} [extras]
  * @returns {Promise<any>}
  */
-async function request(method, address, body, { signal, headers } = {}) {
+async function request(method, address, body, { signal, headers, bytes } = {}) {
+  // A browser would take such a name for a step in the address.
+  const dots = /\/(\.\.?)(\/|$)/.exec(address.split("?")[0]);
+  if (dots) throw new Problem(422, `The name “${dots[1]}” is reserved; choose another.`);
   let response, text;
   const raw = body instanceof Blob;
   try {
@@ -54,6 +57,7 @@ async function request(method, address, body, { signal, headers } = {}) {
       headers: body ? { "Content-Type": raw ? "application/octet-stream" : "application/json", ...headers } : headers,
       body: raw ? body : body ? JSON.stringify(body) : null,
     });
+    if (bytes && response.ok) return await response.blob();
     text = await response.text();
   } catch {
     signal?.throwIfAborted();

@@ -1,7 +1,7 @@
 // A nest's screen: its log, its composer and the stream between them.
 
 import { documentsAddress } from "../documents/places.js";
-import { Uploads } from "../documents/uploads.js";
+import { addDocuments } from "../documents/uploads.js";
 import { topBar } from "../frame.js";
 import { api, nestAddress, nestOf, nestRoute, path, permalink, Problem } from "../lib/api.js";
 import { complain, iconButton, toast } from "../lib/controls.js";
@@ -212,7 +212,7 @@ function dropZones(room, composer) {
   const keep = {
     label: "Add to the nest’s documents",
     take(/** @type {File[]} */ files) {
-      Uploads.of(room.id).add(files);
+      addDocuments(room.id, files);
       return go(documentsAddress(room.nest));
     },
   };
