@@ -21,6 +21,7 @@ const REST_MS = 2000;
  * @property {number} after It will have a seq above this.
  * @property {Post} post Without its attachments.
  * @property {string[]} files Their names.
+ * @property {string[]} [kept] The versions of earlier messages that it follows, which are kept first.
  * @property {string} [refusal] Why it was not stored.
  * @property {number} [failedAt] When a try last ended without saying whether it was stored.
  * @property {string} [trouble] What the server then said, such as that its disk is full.
@@ -57,9 +58,10 @@ export function startOutbox() {
  * @param {number} after The nest's newest seq.
  * @param {Post} post
  * @param {File[]} files
+ * @param {string[]} kept
  */
-export function send(nest, after, post, files) {
-  const letter = { key: newKey(), nest, after, at: Date.now(), post, files: files.map((file) => file.name) };
+export function send(nest, after, post, files, kept) {
+  const letter = { key: newKey(), nest, after, at: Date.now(), post, kept, files: files.map((file) => file.name) };
   rememberFiles(placeOf(letter.key), files);
   retry(letter);
 }
@@ -122,6 +124,7 @@ async function store(letter) {
   if (files.length < letter.files.length) throw new Error(`The browser did not keep ${list(letter.files)}. Edit the message to attach files again.`);
   const attachments = files.length ? await Promise.all(files.map(upload)) : undefined;
   const signal = AbortSignal.timeout(Math.round(files.reduce((ms, file) => ms + file.size * PATIENCE_MS.perByte, PATIENCE_MS.always)));
+  for (const id of letter.kept ?? []) await api("POST", `${nestRoute(letter.nest)}/messages/${id}/keep`, null, { signal });
   const { message } = await api("POST", `${nestRoute(letter.nest)}/messages`, { ...letter.post, attachments }, { signal, headers: { "Idempotency-Key": letter.key } });
   for (const later of unsent(letter.nest)) if (later.at >= letter.at) later.after = message.seq;
   outbox.dispatchEvent(new CustomEvent("stored", { detail: { ...letter, seq: message.seq } }));

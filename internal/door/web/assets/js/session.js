@@ -116,6 +116,14 @@ const unreadThere = (nest, topic) => session.marks.get(nest)?.unread?.find((log)
 export const readUpTo = (nest, topic) => Math.max((topic ? unreadThere(nest, topic)?.after : session.marks.get(nest)?.seq) ?? 0, seqHere(nest, topic));
 
 /**
+ * Gives the seq after which the reader should go on, or Infinity for the end. One who has never been here
+ * starts there too, unless they are mentioned.
+ * @param {Nest} nest
+ * @param {string} topic
+ */
+export const resumeAfter = (nest, topic) => (unread(nest, topic) ? readUpTo(nest.id, topic) || (session.marks.get(nest.id)?.mentions[0] ?? Infinity) - 1 : Infinity);
+
+/**
  * @param {number} nest
  * @param {string} topic
  * @param {number} seq
@@ -169,7 +177,7 @@ export function enter(open, topics, signal) {
   announce();
 }
 
-/** @type {(nest: number, signal: AbortSignal) => Promise<Topic[]>} */
+/** @type {(nest: number, signal?: AbortSignal) => Promise<Topic[]>} */
 export const topicsOf = async (nest, signal) => (await api("GET", `${nestRoute(nest)}/topics`, null, { signal })).topics;
 
 /** Gives the nest that was open last, if it is still there. */

@@ -57,8 +57,8 @@ export function workflowOptions(onchange, onload) {
   return {
     toggle,
     panel,
-    /** Gives the text of a message that has none: where inputs describe the job, the workflow's name. */
-    title: () => (on.checked && inputs().length ? name : ""),
+    /** @param {boolean} hasFiles Gives the text of a message that has none: where files or inputs describe the job, the workflow's name. */
+    title: (hasFiles) => (on.checked && (hasFiles || inputs().length) ? name : ""),
     /** @returns {Terms} */
     get() {
       if (!on.checked) return {};

@@ -1,5 +1,6 @@
 // Files from a picker, the clipboard or a drop.
 
+import { api, messageRoute } from "./api.js";
 import { h } from "./dom.js";
 
 /**
@@ -15,6 +16,14 @@ export function upload(file) {
     reader.readAsDataURL(file);
   });
 }
+
+/**
+ * Gives a message's n-th file as the API takes it.
+ * @param {Message} message
+ * @param {number} n
+ */
+export const uploadAgain = async (message, n) =>
+  upload(new File([await api("GET", `${messageRoute(message)}/attachments/${n}`, null, { bytes: true })], message.attachments?.[n].name ?? ""));
 
 /**
  * Makes the hidden input that a button opens.

@@ -47,6 +47,7 @@ export class Composer {
     this.#options = conspiracyOptions(room, () => this.#insteadOf(this.#workflow));
     this.#workflow = workflowOptions(() => this.#insteadOf(this.#options), () => this.#plan.update());
     this.#plan = planLine(room, () => (this.#completion.open ? null : this.#sketch()));
+    this.#plan.element.id = "plan";
     this.element = h(
       "form",
       "composer",
@@ -203,9 +204,10 @@ export class Composer {
 
   #send() {
     const { files } = this.#tray;
-    const body = this.box.value.trim() ? this.box.value : this.#workflow.title();
+    const body = this.box.value.trim() ? this.box.value : this.#workflow.title(files.length > 0);
     if (!body) {
       if (files.length) this.#problem.textContent = "Say what the crows should do with the files.";
+      else if (this.#workflow.get().mode) this.#problem.textContent = "Say what the job is.";
       return;
     }
     if (!this.element.reportValidity()) return;

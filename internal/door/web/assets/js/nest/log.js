@@ -24,6 +24,8 @@ export class Log {
   messages = new Map();
   /** @type {Map<string, Thread>} */
   threads = new Map();
+  /** @type {Message[]} In a branch, the newest of the messages that its crows remember from before it. */
+  inherited = [];
   /** @type {Map<string, Turn>} */
   turns = new Map();
   /** @type {(thread?: string) => void} Hears of each change, with the thread that it touched. */
@@ -61,13 +63,15 @@ export class Log {
   /**
    * Replaces what is held by the page around a message, in whichever topic that is, or by the newest page.
    * @param {string | null} [id]
+   * @param {number} [after] The page after this seq is taken, if the newest does not reach back to it.
    */
-  async jump(id) {
+  async jump(id, after = Infinity) {
     const jump = ++this.#jumps;
     const thread = id ? await this.#thread(id) : [];
     const target = thread.find((message) => message.msg_id === id);
     if (target) this.topic = target.topic ?? "";
-    const page = await this.#page(target ? `upto=${target.seq + PAGE / 2}` : "");
+    let page = await this.#page(target ? `upto=${target.seq + PAGE / 2}` : "");
+    if (!target && after + 1 < page.low) page = await this.#page(`after=${after}`);
     if (jump !== this.#jumps) return;
     this.#jumps++;
     this.messages.clear();
@@ -88,6 +92,11 @@ export class Log {
     this.low = Math.min(this.low, page.low);
     this.high = Math.max(this.high, page.high);
     this.#add(page.messages);
+  }
+
+  async inherit() {
+    this.inherited = (await rendered(this.#nest + path`/topics/${this.topic}/inherited`, this.#signal)).messages;
+    this.onchange();
   }
 
   /**
@@ -161,15 +170,16 @@ export class Log {
   }
 
   /**
-   * Takes a message that was pinned, unpinned or erased, or given what was written before a stop.
+   * Takes a message that was pinned, unpinned, erased, kept or set aside, or given what was written before a stop.
    * @param {Message} message
    */
   change(message) {
+    if (message.erased && this.inherited.some(({ msg_id: id }) => id === message.msg_id)) this.inherit().catch(() => {});
     const held = this.messages.get(message.msg_id) ?? this.#distant.get(message.msg_id);
     if (!held) return;
     if (message.erased) Object.assign(held, { erased: true, body: "", html: "", tools: message.tools, vote: message.vote, tally: message.tally, steps: undefined, workflow: undefined });
     // A workflow's files go when its request is erased.
-    Object.assign(held, { step: message.step, pinned: message.pinned, reasoned: message.reasoned, attachments: message.erased ? undefined : message.attachments });
+    Object.assign(held, { step: message.step, pinned: message.pinned, replaced: message.replaced, reasoned: message.reasoned, attachments: message.erased ? undefined : message.attachments });
     if (message.erased || message.partial_html) held.partial_html = message.erased ? "" : message.partial_html;
     this.#requote(held.msg_id);
     this.onchange(held.thread ?? held.msg_id);
@@ -177,6 +187,7 @@ export class Log {
 
   /** Learns of the pins and erasures that a broken stream did not bring. */
   async recheck() {
+    if (this.inherited.length) await this.inherit();
     for (const id of this.#distant.keys()) (await this.#thread(id)).filter((message) => message.erased).forEach((message) => this.change(message));
     for (let after = this.low - 1, more = true; more;) {
       const route = this.#nest + path`/messages?topic=${this.topic || "main"}&after=${after}&before=${this.high + 1}&limit=1000`;
@@ -185,7 +196,7 @@ export class Log {
       for (const message of page.messages) {
         after = message.seq;
         const held = this.messages.get(message.msg_id);
-        if (held?.pinned !== message.pinned || held?.erased !== message.erased || !held?.attachments !== !message.attachments) this.change(message);
+        if (held?.pinned !== message.pinned || held?.replaced !== message.replaced || held?.erased !== message.erased || !held?.attachments !== !message.attachments) this.change(message);
       }
     }
   }
@@ -241,6 +252,7 @@ export class Log {
       this.messages.set(message.msg_id, message);
       this.newest = Math.max(this.newest, message.seq);
       if (message.replaces) this.#replacements.set(message.replaces, message.msg_id);
+      for (let old = this.messages.get(message.replaces ?? ""); old && !message.replaced; old = this.messages.get(old.replaces ?? "")) old.replaced = true;
       if (message.thread) {
         const replies = this.threads.get(message.thread)?.replies;
         replies?.splice(replies.findLastIndex((reply) => reply.seq < message.seq) + 1, 0, message);

@@ -12,7 +12,7 @@ import { called, isMine, session } from "../session.js";
 import { newTopic } from "../topics.js";
 import { flaws, withData } from "./checks.js";
 import { gist, prose } from "./prose.js";
-import { versionSwitch } from "./versions.js";
+import { isReplaced, versionSwitch } from "./versions.js";
 
 /** A person's text beyond this many characters or lines is folded. */
 const LONG = { characters: 2000, lines: 24 };
@@ -32,11 +32,11 @@ const isCrows = (message) => !!message.thread && !message.confirmation;
  */
 export function article(room, message, look, ...content) {
   const { author, created_at: time } = message;
-  const byCrow = isCrows(message);
+  const [byCrow, replaced] = [isCrows(message), isReplaced(room.log, message)];
   return h(
     "article",
     {
-      class: `entry ${look} ${byCrow ? "tinted" : "by-person"}`,
+      class: `entry ${look} ${byCrow ? "tinted" : "by-person"}${replaced ? " replaced" : ""}`,
       ...(byCrow && tint(author)),
       tabindex: -1,
       "data-id": message.msg_id,
@@ -52,9 +52,9 @@ export function article(room, message, look, ...content) {
       message.pinned && h("span", "tag pinned", icon("pin"), "Pinned"),
       message.kind === "claim" && h("span", "tag", "takes this on"),
       message.fresh && !byCrow && h("span", { class: "tag", title: "This thread sees no history, and later turns do not see it." }, "fresh"),
-      versionSwitch(room, message),
+      replaced && h("span", { class: "tag", title: "Later prompts leave it out." }, "replaced"),
     ),
-    h("div", "content", content),
+    h("div", "content", versionSwitch(room, message), content),
     actions(room, message),
   );
 }
@@ -150,7 +150,7 @@ function actions(room, message) {
   const { log } = room;
   const root = log.messages.get(message.thread ?? message.msg_id);
   const answersDirectly = message.kind === "deliver" && log.messages.get(message.refers_to ?? "")?.mode === "direct";
-  const mayAskAgain = answersDirectly && root && !root.erased && !log.replacement(root) && (me.owner || isMine(root));
+  const mayAskAgain = answersDirectly && root && !root.erased && !root.replaced && (me.owner || isMine(root));
 
   const buttons = [
     !message.erased && [

@@ -12,7 +12,7 @@ import { remember } from "../lib/storage.js";
 import { crowAvatar, OWNER, personAvatar } from "../lib/who.js";
 import { outbox, send } from "../outbox.js";
 import { go, retitle } from "../router.js";
-import { enter, poll, refresh, session, topicsOf, watch } from "../session.js";
+import { enter, poll, refresh, resumeAfter, session, topicsOf, watch } from "../session.js";
 import { titleOf } from "../topics.js";
 import { Composer } from "./composer.js";
 import { follow } from "./feed.js";
@@ -20,7 +20,7 @@ import { addKeys, focusNewest } from "./keys.js";
 import { Log } from "./log.js";
 import { Scroller } from "./scroller.js";
 import { editTopic, headingOf, opening } from "./topic.js";
-import { pick, versionsOf } from "./versions.js";
+import { pick, writeOn } from "./versions.js";
 import { beginning, welcome } from "./welcome.js";
 
 /**
@@ -45,9 +45,10 @@ export async function open({ name: asked, query, signal, show }) {
   const members = async () => (await api("GET", `${nestRoute(id)}/members`, null, { signal })).members;
   const target = query.get("at");
   log.topic = query.get("topic") ?? "";
-  const [crows, topics] = await Promise.all([members(), topicsOf(id, signal), openAt(log, target)]);
+  const [crows, topics] = await Promise.all([members(), topicsOf(id, signal), openAt(log, target, resumeAfter(nest, log.topic))]);
   enter({ nest: id, topic: log.topic }, topics, signal);
   const topic = () => session.topics.find((one) => one.id === log.topic);
+  if (topic()?.from) await log.inherit();
 
   /** @type {Room} */
   const room = {
@@ -65,13 +66,17 @@ export async function open({ name: asked, query, signal, show }) {
     focusComposer: () => matchMedia("(pointer: coarse)").matches || composer.box.focus(),
     rewrite: (post, files) => composer.rewrite(post, files),
     post(post, files) {
-      send(id, log.latest, { ...post, topic: log.topic || undefined }, files);
+      send(id, log.latest, { ...post, topic: log.topic || undefined }, files, writeOn(log));
       scroller.showOwn();
     },
     draw: () => scroller.draw(),
+    reveal: (message) => scroller.reveal(message),
     compare: async (versions) => (await import("../screens/compare.js")).compare(room, versions),
     showNewest(message) {
-      for (const newest of versionsOf(log, message).slice(-1)) pick(log, newest);
+      pick(log, message);
+      // What had the focus is about to be folded away.
+      scroller.element.focus();
+      room.focusComposer();
       if (!message.thread) scroller.showOwn();
     },
   };
@@ -81,12 +86,12 @@ export async function open({ name: asked, query, signal, show }) {
   function first() {
     const [shown, begun] = [topic(), log.messages.size > 0];
     const fork = shown?.from && log.original(shown.from);
-    return parts.get("first", [begun, room.members, nest.name, !!fork, fork && fork.erased], () => {
+    return parts.get("first", [begun, room.members, nest.name, !!fork, fork && fork.erased, log.inherited.map(({ seq, erased }) => [seq, erased])], () => {
       if (shown) return opening(room, shown);
       return begun ? beginning(room) : welcome(room, (post) => composer.suggest(post));
     });
   }
-  const scroller = new Scroller(room, first, signal);
+  const scroller = new Scroller(room, first, resumeAfter(nest, log.topic), signal);
   const about = h("div", "about");
   const heading = h("span");
   const notice = h("div");
@@ -113,9 +118,9 @@ export async function open({ name: asked, query, signal, show }) {
   );
   remember("nest", id);
   composer.restore(signal);
-  scroller.draw();
-  if (target && log.messages.has(target)) scroller.reveal(target);
-  else room.focusComposer();
+  const linked = log.messages.has(target ?? "");
+  scroller.open(linked ? target : null);
+  if (!linked) room.focusComposer();
   follow(room, signal);
 
   /** All that the members and the plan depend on. */
@@ -155,13 +160,14 @@ export async function open({ name: asked, query, signal, show }) {
 }
 
 /**
- * Opens the log at a linked message, or at the main log's end if there is no such message or topic.
+ * Opens the log at a linked message or its unread part, or at the main log's end if there is no such message or topic.
  * @param {Log} log
  * @param {string | null} id
+ * @param {number} unreadAfter
  */
-async function openAt(log, id) {
+async function openAt(log, id, unreadAfter) {
   try {
-    await log.jump(id);
+    await log.jump(id, unreadAfter);
   } catch (error) {
     const { topic } = log;
     if (!(id || topic) || !(error instanceof Problem) || error.status !== 404) throw error;

@@ -12,7 +12,7 @@ import { capNote } from "./conspiracy.js";
  * @param {() => Post | null} draft Gives null while it is too unfinished to judge.
  */
 export function planLine(room, draft) {
-  const element = h("p", { class: "plan", id: "plan" });
+  const element = h("p", "plan");
   const update = debounced(120, async (signal) => {
     const post = draft();
     if (!post) return;

@@ -6,13 +6,15 @@ import { button, complain } from "../lib/controls.js";
 import { h, Parts, place } from "../lib/dom.js";
 import { day } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { markRead, readUpTo, session, watch } from "../session.js";
+import { markRead, session, watch } from "../session.js";
 import { outgoing } from "./outgoing.js";
 import { ThreadView } from "./thread.js";
 import { foldedThreads, pick } from "./versions.js";
 
 /** More of the log is fetched when the reader is this many pixels from an end of what is held. */
 const NEAR = 500;
+/** Leaves room for the rule that marks the unread part. */
+const ABOVE_UNREAD = 64;
 
 export class Scroller {
   #content = h("div", "threads");
@@ -31,21 +33,23 @@ export class Scroller {
   #top = 0;
   #drawnLow = 0;
   #extending = false;
+  /** While it is set, the reader has seen nothing yet. */
+  #opening = false;
   /** The seq after which messages were unread on arrival, if any were. */
   #unreadAfter;
 
   /**
    * @param {Room} room
    * @param {() => Child} beginning What stands before the nest's first message.
+   * @param {number} unreadAfter
    * @param {AbortSignal} signal
    */
-  constructor(room, beginning, signal) {
+  constructor(room, beginning, unreadAfter, signal) {
     const { log } = room;
-    const read = readUpTo(room.id, log.topic);
     this.#room = room;
     this.#beginning = beginning;
     this.#outgoing = outgoing(room, signal);
-    this.#unreadAfter = read > 0 && read < log.newest ? read : Infinity;
+    this.#unreadAfter = unreadAfter;
 
     log.onchange = (thread) => {
       if (!this.#changed.size) setTimeout(() => signal.aborted || this.draw(), 10);
@@ -59,6 +63,18 @@ export class Scroller {
     resizing.observe(this.element);
     resizing.observe(this.#content);
     signal.addEventListener("abort", () => resizing.disconnect());
+  }
+
+  /** @param {string | null} id Shows that message, or else the first that is unread, or else the end. */
+  open(id) {
+    this.#opening = true;
+    this.draw();
+    const unread = [...this.#content.querySelectorAll("article")].find((message) => Number(message.dataset.seq) > this.#unreadAfter);
+    if (id) this.reveal(id);
+    else if (unread) this.#scrollTo(this.element.scrollTop + unread.getBoundingClientRect().top - this.element.getBoundingClientRect().top - ABOVE_UNREAD);
+    this.#following = this.#below < 2;
+    this.#opening = false;
+    this.#settle();
   }
 
   draw() {
@@ -88,7 +104,7 @@ export class Scroller {
    */
   reveal(id) {
     const { log } = this.#room;
-    for (const version of [id, log.messages.get(id)?.thread].flatMap((one) => log.messages.get(one ?? "") ?? [])) pick(log, version);
+    for (const version of [id, log.messages.get(id)?.thread].flatMap((one) => log.messages.get(one ?? "") ?? [])) pick(log, version, "link");
     this.draw();
     const message = this.#content.querySelector(`[data-id="${CSS.escape(id)}"]`);
     if (!(message instanceof HTMLElement)) return;
@@ -174,6 +190,7 @@ export class Scroller {
   /** Acts on where the reader now is. */
   #settle() {
     const { id, log } = this.#room;
+    if (this.#opening) return;
     this.#track();
     this.toLatest.hidden = this.#following;
     if (this.#following && !document.hidden) markRead(id, log.topic, log.newest);

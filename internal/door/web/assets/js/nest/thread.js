@@ -14,7 +14,7 @@ import { reasoning } from "./reasoning.js";
 import { stall } from "./stall.js";
 import { activity, openTurn } from "./turn.js";
 import { repeatButton, sourceTag } from "./unattended.js";
-import { shownVersion, versionsOf } from "./versions.js";
+import { shownVersion, versionState } from "./versions.js";
 
 /** @import {Thread, Turn} from "./log.js" */
 
@@ -45,7 +45,7 @@ export class ThreadView {
     place(
       this.element,
       this.message(root, [!!quoted, quoted?.erased], () =>
-        article(room, root, "", sourceTag(root), root.refers_to && quotation(root, quoted), body(room, root), repeatButton(room, root))),
+        article(room, root, "", sourceTag(root), root.refers_to && quotation(root, quoted), body(room, root), inputsOf(root), repeatButton(room, root))),
       this.#run ? this.#run.draw() : [this.#outcome(root), this.stopButton()],
     );
   }
@@ -61,7 +61,7 @@ export class ThreadView {
    * @param {() => HTMLElement} build
    */
   message(message, inputs, build) {
-    const versions = [message, this.thread.root].map((one) => versionsOf(this.room.log, one).length);
+    const versions = [message, this.thread.root].map((one) => versionState(this.room.log, one));
     return this.parts.get(message.msg_id, [message.pinned, message.erased, message.partial_html, message.reasoned, versions, inputs], build);
   }
 
@@ -84,7 +84,7 @@ export class ThreadView {
   answer(reply, remark) {
     const { room } = this;
     if (reply.stall) {
-      const state = { retried: this.#retried(reply), mayRetry: this.mine && !this.thread.root.erased && !room.log.replacement(this.thread.root) };
+      const state = { retried: this.#retried(reply), mayRetry: this.mine && !this.thread.root.erased && !this.thread.root.replaced };
       return this.message(reply, state, () => stall(room, reply, state));
     }
     return this.message(reply, remark, () => article(
@@ -172,5 +172,9 @@ export class ThreadView {
     this.room.focusComposer();
   }
 }
+
+/** @param {Message} request */
+const inputsOf = ({ inputs, erased }) =>
+  inputs && !erased && h("dl", "run-inputs", Object.entries(inputs).map(([name, value]) => value && [h("dt", null, name), h("dd", { dir: "auto", tabindex: 0 }, value)]));
 
 const arrow = () => [icon("arrow"), h("span", "unseen", " → ")];

@@ -25,13 +25,16 @@ export const headingOf = (nest, topic) =>
  */
 export function opening({ log, nest }, { from }) {
   if (from) {
-    const original = log.original(from);
+    /** @type {(id: string, message: Message | undefined) => HTMLElement} */
+    const line = (id, message) =>
+      h("a", { class: "quotation", href: permalink(nest.name, id) }, id === from && icon("branch"),
+        h("span", "clip", message ? [h("b", null, called(message)), " ", gist(message, 160)] : "An earlier message"));
+    const before = log.inherited.filter(({ msg_id: id }) => id !== from);
     return h(
       "div",
       "fork",
       h("p", "more", "The crows remember the conversation up to here:"),
-      h("a", { class: "quotation", href: permalink(nest.name, from) }, icon("branch"),
-        h("span", "clip", original ? [h("b", null, called(original)), " ", gist(original, 160)] : "An earlier message")),
+      h("div", "inherited", before.map((message) => line(message.msg_id, message)), line(from, log.original(from))),
     );
   }
   if (log.messages.size) return h("p", "more", "This is the beginning of the topic.");

@@ -1,12 +1,14 @@
 // An edited message, or an answer that was asked for again, folds into one with a switch.
 
+import { api, messageRoute } from "../lib/api.js";
 import { button, iconButton } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
+import { isMine, session } from "../session.js";
 
 /** @import {Log, Thread} from "./log.js" */
 
-/** @type {WeakSet<Message>} The versions that the reader has switched to, other than the newest. */
-const picked = new WeakSet();
+/** @type {WeakMap<Message, "switch" | "link">} The versions that are shown in place of those that the crows get, and how the reader came to them. */
+const picked = new WeakMap();
 
 /**
  * Gives a message's versions, oldest first. Older ones that are not held are fetched.
@@ -26,6 +28,9 @@ export function versionsOf(log, message) {
   return versions;
 }
 
+/** @param {Message[]} versions Gives the one that the crows get. */
+const standing = (versions) => versions.findLast(({ replaced }) => !replaced) ?? versions[versions.length - 1];
+
 /**
  * Gives the version of a message that is shown.
  * @param {Log} log
@@ -33,38 +38,71 @@ export function versionsOf(log, message) {
  */
 export function shownVersion(log, message) {
   const versions = versionsOf(log, message);
-  return versions.find((version) => picked.has(version)) ?? versions[versions.length - 1];
+  return versions.find((version) => picked.has(version)) ?? standing(versions);
 }
 
 /**
- * Has this version shown.
+ * Has this version shown or, with no way of coming to it, the one that the crows get.
  * @param {Log} log
  * @param {Message} message
+ * @param {"switch" | "link"} [way]
  */
-export function pick(log, message) {
-  for (const version of versionsOf(log, message)) picked.delete(version);
-  if (log.replacement(message)) picked.add(message);
+export function pick(log, message, way) {
+  const versions = versionsOf(log, message);
+  for (const version of versions) picked.delete(version);
+  if (way && message !== standing(versions)) picked.set(message, way);
   log.onchange(message.thread ?? message.msg_id);
 }
 
+/** @type {(log: Log, message: Message) => boolean} Whether later prompts leave it out. */
+export const isReplaced = (log, message) => !!(message.replaced || log.messages.get(message.thread ?? "")?.replaced);
+
 /**
- * Gives the threads to show, in order. An edited message stands where its newest version does.
+ * @param {Log} log
+ * @param {Message} message
+ */
+function mayKeep(log, message) {
+  const root = log.messages.get(message.thread ?? message.msg_id);
+  const answersDirectly = message.kind === "deliver" && log.messages.get(message.refers_to ?? "")?.mode === "direct";
+  return !!root && !!message.replaced && !message.erased && (session.me.owner || isMine(root)) && (message === root || (answersDirectly && !root.replaced));
+}
+
+/**
+ * Makes the log show what the crows will get with the reader's next message. Gives the ids of the versions
+ * to keep for that; from all others it goes back.
+ * @param {Log} log
+ */
+export function writeOn(log) {
+  const shown = new Set(foldedThreads(log).flatMap(({ root, replies }) => [root, ...replies]));
+  return [...shown].filter((message) => picked.has(message)).flatMap((message) => {
+    if (picked.get(message) === "switch" && mayKeep(log, message)) return message.msg_id;
+    pick(log, message);
+    return [];
+  });
+}
+
+/**
+ * Gives the threads to show, in order. An edited message stands where the crows get it.
  * @param {Log} log
  * @returns {Thread[]}
  */
 export const foldedThreads = (log) =>
   [...log.threads.values()]
     .filter(({ root }) => !log.replacement(root))
-    .sort((a, b) => a.root.seq - b.root.seq)
-    .flatMap(({ root }) => log.threads.get(shownVersion(log, root).msg_id) ?? []);
+    .map(({ root }) => standing(versionsOf(log, root)))
+    .sort((a, b) => a.seq - b.seq)
+    .flatMap((root) => log.threads.get(shownVersion(log, root).msg_id) ?? []);
+
+/** @type {(log: Log, message: Message) => unknown} All that `versionSwitch` depends on. */
+export const versionState = (log, message) => [versionsOf(log, message).length, message.replaced, picked.get(message)];
 
 /**
  * @param {Room} room
  * @param {Message} message
  */
 export function versionSwitch(room, message) {
-  const versions = versionsOf(room.log, message);
-  if (versions.length < 2) return false;
+  const { log } = room;
+  const versions = versionsOf(log, message);
   const at = versions.indexOf(message);
 
   /** @type {(symbol: "back" | "on", label: string, version: Message | undefined) => HTMLElement} */
@@ -72,18 +110,29 @@ export function versionSwitch(room, message) {
 
   /** @type {(version: Message, label: string) => void} The focus goes with the switch. */
   function show(version, label) {
-    pick(room.log, version);
+    pick(log, version, "switch");
     room.draw();
     /** @type {HTMLElement | null} */ (document.querySelector(`article[data-id="${version.msg_id}"] [aria-label="${label}"]`))?.focus();
   }
 
-  return h(
-    "span",
-    "versions",
-    step("back", "Earlier version", versions[at - 1]),
-    h("span", null, `${at + 1} of ${versions.length}`),
-    step("on", "Later version", versions[at + 1]),
-    button("quiet small", "Compare", () => room.compare(versions)),
-    message.model && h("bdi", "clip", message.model),
-  );
+  async function keep() {
+    const thread = await api("POST", `${messageRoute(message)}/keep`);
+    for (const version of versionsOf(log, message)) version.replaced = true;
+    for (const one of [thread.message, ...thread.replies]) log.change(one);
+    pick(log, message);
+    room.reveal(message.msg_id);
+  }
+
+  return [
+    versions.length > 1 && h(
+      "p",
+      "versions",
+      step("back", "Earlier version", versions[at - 1]),
+      h("span", null, `${at + 1} of ${versions.length}`),
+      step("on", "Later version", versions[at + 1]),
+      button("quiet small", "Compare", () => room.compare(versions)),
+      message.model && h("bdi", "clip", message.model),
+    ),
+    mayKeep(log, message) && h("p", "notice", `The crows get another version, unless you keep this one${picked.get(message) === "switch" ? " or write on" : ""}. `, button("small", "Keep this version", keep)),
+  ];
 }

@@ -13,6 +13,8 @@ import { session } from "../session.js";
 export async function askAgain(room, answer) {
   const ask = async (/** @type {{provider?: string, model?: string}} */ choice) => {
     await api("POST", `${messageRoute(answer)}/again`, choice);
+    // First, since a dialog hands the focus back as it closes.
+    document.querySelector("dialog")?.close();
     room.showNewest(answer);
   };
   if (!session.me.owner) return ask({});
@@ -23,22 +25,17 @@ export async function askAgain(room, answer) {
     const inUse = crows.filter((crow) => (crow.provider ? crow.provider === name : n === 0)).map((crow) => crow.model);
     return [...new Set([model, ...inUse])].filter(Boolean).map((one) => ({ provider: name, model: one }));
   });
-  /** @type {typeof ask} */
-  const choose = async (choice) => {
-    await ask(choice);
-    asking.close();
-  };
-  const own = button("", ["The crow’s own model"], () => choose({}));
+  const own = button("", ["The crow’s own model"], () => ask({}));
   const provider = select(Object.fromEntries(providers.map(({ name }) => [name, name])));
   const model = h("input", { required: true, autocomplete: "off", spellcheck: "false" });
-  const asking = dialog(
+  dialog(
     "modal",
     `Ask ${answer.author} again`,
-    h("div", "models", own, offered.map((choice) => button("", [h("bdi", "clip", choice.model), h("small", null, choice.provider)], () => choose(choice)))),
+    h("div", "models", own, offered.map((choice) => button("", [h("bdi", "clip", choice.model), h("small", null, choice.provider)], () => ask(choice)))),
     providers.length > 0 && form(
       h("div", "row", field("Provider", provider), field("Another model", model)),
       h("button", null, "Ask it"),
-      () => choose({ provider: provider.value, model: model.value }),
+      () => ask({ provider: provider.value, model: model.value }),
     ),
   );
   own.focus();

@@ -6,6 +6,7 @@ import { h } from "../lib/dom.js";
 import { clock, cost, duration, number } from "../lib/format.js";
 import { crowChip } from "../lib/who.js";
 import { body } from "../nest/message.js";
+import { shownVersion } from "../nest/versions.js";
 
 /**
  * @param {Room} room
@@ -20,11 +21,11 @@ export async function compare(room, versions) {
     const trace = traces.get(thread) ?? api("GET", `${messageRoute(version)}/trace`);
     traces.set(thread, trace);
     const calls = (await trace).calls.filter((call) => !version.thread || call.answer === version.msg_id);
-    const answers = version.thread ? [] : (room.log.threads.get(thread)?.replies ?? []).filter((reply) => reply.kind === "deliver" && !room.log.replacement(reply));
+    const answers = version.thread ? [] : (room.log.threads.get(thread)?.replies ?? []).filter((reply) => reply.kind === "deliver" && shownVersion(room.log, reply) === reply);
     return h(
       "section",
       null,
-      h("h3", "eyebrow", `Version ${n + 1} · ${clock(version.created_at)}`),
+      h("h3", "eyebrow", `Version ${n + 1} · ${clock(version.created_at)}${version.replaced ? "" : " · kept"}`),
       calls.length > 0 && figures(calls),
       body(room, version),
       answers.map((answer) => [h("p", null, crowChip(answer.author)), body(room, answer)]),

@@ -1,11 +1,12 @@
 // Editing a message of one's own.
 
-import { api, messageRoute, nestRoute, newKey } from "../lib/api.js";
+import { api, nestRoute, newKey } from "../lib/api.js";
 import { button, field, form } from "../lib/controls.js";
 import { dialog } from "../lib/dialog.js";
 import { composing, h } from "../lib/dom.js";
-import { upload } from "../lib/files.js";
+import { uploadAgain } from "../lib/files.js";
 import { QUILL } from "../lib/who.js";
+import { planLine } from "../nest/plan.js";
 
 /**
  * @param {Room} room
@@ -14,14 +15,22 @@ import { QUILL } from "../lib/who.js";
 export function editMessage(room, old) {
   const box = h("textarea", { required: true, rows: 5, dir: "auto" }, old.body);
   const files = (old.attachments ?? []).map(({ name }) => ({ name, kept: h("input", { type: "checkbox", checked: true }) }));
+  // Only a saved workflow still has the places where its inputs go.
+  const inputs = Object.entries(old.workflow ? (old.inputs ?? {}) : {}).map(([name, value]) => /** @type {const} */ ([name, h("textarea", { rows: 1, dir: "auto" }, value)]));
+  const post = () => ({
+    ...addressOf(old, box.value),
+    ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs.map(([name, input]) => [name, input.value])) }),
+    body: box.value,
+    documents: old.documents?.filter((path) => box.value.includes(`#${path}`) || !old.body.includes(`#${path}`)),
+    replaces: old.msg_id,
+  });
+  const plan = planLine(room, () => ({ ...post(), attachments: old.mode === "workflow" ? files.flatMap(({ name, kept }) => (kept.checked ? { name, data: "" } : [])) : undefined }));
   // Sending the same words twice, as after a lost reply, makes one edit.
   let key = newKey();
 
   async function save() {
-    const attachments = await Promise.all(files.flatMap(({ name, kept }, n) => (kept.checked ? fetchFile(old, name, n).then(upload) : [])));
-    const documents = old.documents?.filter((path) => box.value.includes(`#${path}`) || !old.body.includes(`#${path}`));
-    const post = { ...addressOf(old, box.value), body: box.value, documents, replaces: old.msg_id, attachments };
-    await api("POST", `${nestRoute(room.id)}/messages`, post, { headers: { "Idempotency-Key": key } });
+    const attachments = await Promise.all(files.flatMap(({ kept }, n) => (kept.checked ? uploadAgain(old, n) : [])));
+    await api("POST", `${nestRoute(room.id)}/messages`, { ...post(), attachments }, { headers: { "Idempotency-Key": key } });
     editing.close();
     room.showNewest(old);
   }
@@ -29,12 +38,18 @@ export function editMessage(room, old) {
   const editor = form(
     [
       field("Your message", box, "The old one and its answers stay as an earlier version, and leave later prompts."),
+      plan.element,
+      inputs.map(([name, input]) => field(name, input)),
       files.length > 0 && h("fieldset", null, h("legend", null, "Files to keep"), h("div", "picks", files.map(({ name, kept }) => h("label", "pick", kept, h("bdi", null, name))))),
     ],
     [button("", "Cancel", () => editing.close()), h("button", "primary", "Save and send")],
     save,
   );
-  editor.addEventListener("input", () => (key = newKey()));
+  editor.addEventListener("input", () => {
+    key = newKey();
+    plan.update();
+  });
+  plan.update();
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || composing(event) || matchMedia("(pointer: coarse)").matches) return;
     event.preventDefault();
@@ -49,21 +64,12 @@ export function editMessage(room, old) {
  * Gives what decided who answers the old message, other than its words.
  * @param {Message} old
  * @param {string} body
+ * @returns {Partial<Post> & Pick<Message, "to" | "steps">}
  */
-function addressOf({ kind, mode, to, invited, rounds, verdict, choices, steps, body: before }, body) {
-  if (mode === "conspiracy") return { mode, invited, rounds, verdict, choices };
-  if (mode === "workflow") return { mode, steps };
+function addressOf({ kind, mode, to, invited, rounds, verdict, choices, workflow, steps, inputs, body: before }, body) {
+  const everyone = /^[\s*_]*[@＠](all|everyone)(?![\p{L}\p{N}])/iu;
+  if (mode === "conspiracy" && (everyone.test(body) || !everyone.test(before))) return { mode, invited, rounds, verdict, choices };
+  if (mode === "workflow") return workflow ? { workflow } : { mode, steps, inputs };
   if (before.includes("@") || body.includes("@")) return {};
   return kind === "say" ? { kind } : { to: to === QUILL ? undefined : to };
-}
-
-/**
- * @param {Message} message
- * @param {string} name
- * @param {number} n
- */
-async function fetchFile(message, name, n) {
-  const response = await fetch(`api/v1/${messageRoute(message)}/attachments/${n}`).catch(() => null);
-  if (!response?.ok) throw new Error(`${name} could not be fetched. Try again, or leave it out.`);
-  return new File([await response.blob()], name);
 }

@@ -3,7 +3,7 @@
 import { api, nestRoute } from "../lib/api.js";
 import { dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { result } from "./search.js";
+import { results } from "./search.js";
 
 /** @param {number} nest */
 export async function openPins(nest) {
@@ -13,6 +13,6 @@ export async function openPins(nest) {
     "drawer",
     "Pins",
     h("p", "hint", `${pins.length ? "" : "Nothing is pinned yet. "}A pinned message is in every prompt of this nest, however old it grows.`),
-    h("div", "results", pins.map((message) => result(message, []))),
+    h("div", "results", await results(pins, [])),
   );
 }

@@ -1,12 +1,13 @@
 // Finding a nest, a message or a passage from anywhere.
 
 import { passageResults } from "../documents/found.js";
-import { api, nestAddress, path, permalink, reason } from "../lib/api.js";
+import { api, nestAddress, nestOf, path, permalink, reason } from "../lib/api.js";
 import { dialog } from "../lib/dialog.js";
 import { composing, debounced, h, place } from "../lib/dom.js";
 import { anyOf, count, day, excerpt, fold } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { called, session } from "../session.js";
+import { called, session, topicsOf } from "../session.js";
+import { titleOf } from "../topics.js";
 
 const LIMIT = 50;
 
@@ -26,8 +27,8 @@ export function openSearch() {
     try {
       /** @type {[{messages: Message[]}, HTMLElement[]]} */
       const [{ messages: found }, inDocuments] = await Promise.all([api("GET", path`search?q=${box.value}&limit=${LIMIT}`, null, { signal }), passageResults(box.value, signal)]);
+      place(messages, await results(found.reverse(), words, signal));
       place(passages, inDocuments);
-      place(messages, found.reverse().map((message) => result(message, words)));
       status.textContent = found.length === LIMIT ? `The newest ${LIMIT} matches. Add a word for fewer.` : `${count(found.length, "message")} found.`;
       if (inDocuments.length) status.append(` ${count(inDocuments.length, "passage")} of documents may fit.`);
       settle([messages, passages]);
@@ -35,10 +36,10 @@ export function openSearch() {
       if (!signal.aborted) status.textContent = reason(error);
     }
   });
-  /** @param {HTMLElement[]} results */
-  function settle(results) {
+  /** @param {HTMLElement[]} lists */
+  function settle(lists) {
     stale = false;
-    if (entered) results.flatMap((list) => [...list.querySelectorAll("a")])[0]?.click();
+    if (entered) lists.flatMap((list) => [...list.querySelectorAll("a")])[0]?.click();
   }
   box.addEventListener("input", () => {
     [stale, entered] = [true, false];
@@ -62,11 +63,23 @@ export function openSearch() {
 }
 
 /**
+ * @param {Message[]} messages
+ * @param {string[]} words
+ * @param {AbortSignal} [signal]
+ */
+export async function results(messages, words, signal) {
+  const nests = new Set(messages.filter(({ topic }) => topic).map(({ msg_id: id }) => nestOf(id)));
+  const topics = (await Promise.all([...nests].map((nest) => topicsOf(nest, signal)))).flat();
+  return messages.map((message) => result(message, words, topics.find(({ id }) => id === message.topic)));
+}
+
+/**
  * A link to a message, with the part of it where the words are.
  * @param {Message} message
  * @param {string[]} words
+ * @param {Topic} [topic]
  */
-export function result(message, words) {
+function result(message, words, topic) {
   const match = new RegExp(`(${anyOf(words) || "$^"})`, "iu");
   const body = message.body.replace(/\B\*\*|\*\*\B|`+|^#+ /gm, "");
   const start = Math.max(0, body.search(match) - 60);
@@ -74,7 +87,8 @@ export function result(message, words) {
   return h(
     "a",
     { class: "result", href: permalink(message.nest, message.msg_id) },
-    h("span", "source", h("b", null, called(message)), " in ", h("bdi", null, message.nest), ` · ${day(message.created_at)}`),
+    h("span", "source", h("b", null, called(message)), " in ", h("bdi", null, message.nest), topic && [" / ", h("bdi", null, titleOf(topic))],
+      ` · ${day(message.created_at)} `, message.replaced && h("span", "tag", "replaced")),
     h("span", { dir: "auto" }, text.split(match).map((piece, i) => (i % 2 ? h("mark", null, piece) : piece))),
   );
 }
