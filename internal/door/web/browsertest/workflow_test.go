@@ -151,14 +151,14 @@ func TestAPersonConfirmsStopsAndResumesOnlyTheirOwnWorkflow(t *testing.T) {
 	guest.choose("Run", "memo")
 	guest.send("The guest's")
 	guest.see(".step .stall", "the balance is empty")
-	guest.click("Resume")
+	guest.click("Retry")
 	guest.see("a.asking", "Hugin’s draft waits")
 	guest.click("Stop")
 	guest.step("memo", "Stopped")
-	guest.click("Resume")
+	guest.click("Retry")
 	guest.click("Leave unapproved")
 	guest.see(".flow-result", "not approved")
-	guest.check("!control('Save as a workflow') && !control('Resume')")
+	guest.check("!control('Save as a workflow') && !control('Retry')")
 }
 
 func TestAStaleCardDoesNotConfirmTheNextDraft(t *testing.T) {
@@ -277,7 +277,7 @@ func TestTourOfAWorkflowInTrouble(t *testing.T) {
 		}
 	}
 	b.until("!document.body.innerHTML.includes('secretly') && !control('Changes')")
-	b.click("Resume")
+	b.click("Retry")
 	b.see(".flow-heading", "Ended with 3 of 4 steps done")
 	b.check("!seen('.stall') && seen('.flow-result', 'Rook has answered')")
 }

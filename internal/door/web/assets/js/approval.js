@@ -28,7 +28,7 @@ export function approvalCard(approval, answered) {
     { class: "approval", role: "group", "aria-label": `Approve ${step ?? tool}` },
     h("p", null, icon("tool"), h("span", null, question)),
     approval.warning && h("p", "note", icon("warning"), approval.warning),
-    h("pre", { tabindex: 0 }, revealed(text)),
+    h("pre", { tabindex: 0 }, revealed(step ? text : withLines(text))),
     h("div", "buttons", button("primary small", "Allow", answer(true)), button("small", "Deny", answer(false))),
   ));
 }
@@ -38,6 +38,12 @@ export function approvalCard(approval, answered) {
  * @param {string} text
  */
 const revealed = (text) => text.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+
+/**
+ * Breaks the lines in JSON's texts. Their quotation marks stay escaped, so none can pass for another argument.
+ * @param {string} json
+ */
+const withLines = (json) => json.replace(/\\r\\n|\\./g, (escape) => (escape.endsWith("n") ? "\n    " : escape));
 
 /**
  * Has a card ignore the pointer just after it has come or moved: that click was aimed at whatever
@@ -79,7 +85,7 @@ export function toolNote({ tool, state, allowed }) {
  */
 export function approvalLink(approval) {
   const title = approval.step ? `${approval.crow}’s draft waits` : `${approval.crow} needs approval`;
-  const call = `${approval.step ?? approval.tool} ${excerpt(revealed(approval.text ?? approval.arguments).replace(/^\{|\}\s*$|"/g, ""), 80)}`;
+  const call = `${approval.step ?? approval.tool} ${excerpt(revealed(approval.text ?? withLines(approval.arguments)).replace(/^\{|\}\s*$|"/g, ""), 80)}`;
   const label = [icon(approval.step ? "flow" : "tool"), h("span", { class: "grow", title: `${call}, in ${approval.nest}` }, h("span", "clip", title), h("small", "clip", call), h("small", "clip", `in ${approval.nest}`))];
   if (!approval.aside) return h("a", { class: "asking", href: permalink(approval.nest, approval.draft ?? approval.thread) }, label);
   return button("asking quiet", label, () => {

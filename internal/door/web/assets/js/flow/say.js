@@ -5,7 +5,8 @@ import { api, path } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { poll } from "../session.js";
+import { recall, remember } from "../lib/storage.js";
+import { poll, session } from "../session.js";
 
 /** In a field the arrows move the caret, and must not reach the log. */
 const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" || event.stopPropagation();
@@ -17,9 +18,12 @@ const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Escape"
  * @param {Message} draft
  */
 export function confirmCard(room, approval, draft) {
-  const note = h("textarea", { rows: 1, dir: "auto", "aria-label": "What should change", placeholder: "What should change?", onkeydown });
-  const decide = async (/** @type {{allow: boolean, note?: string}} */ decision) => {
+  const key = `note:${session.me.name}:${approval}`;
+  const note = h("textarea", { rows: 1, dir: "auto", "aria-label": "What should change", placeholder: "What should change?", onkeydown }, recall(key, ""));
+  note.addEventListener("input", () => remember(key, note.value || null));
+  const decide = async (/** @type {{allow: boolean, note: string, final?: boolean}} */ decision) => {
     await api("POST", path`approvals/${approval}`, decision);
+    remember(key, null);
     room.focusComposer();
     await poll();
   };
@@ -38,7 +42,7 @@ export function confirmCard(room, approval, draft) {
       "buttons",
       button("primary small", [icon("check"), "Confirm"], () => decide({ allow: true, note: note.value })),
       button("small", [icon("reply"), "Send back"], sendBack),
-      button("small", "Leave unapproved", () => decide({ allow: false })),
+      button("small", "Leave unapproved", () => decide({ allow: false, note: note.value, final: true })),
     ),
   ));
 }

@@ -159,13 +159,17 @@ export class RunView {
     if (!closing) return null;
     const review = reportOf(closing);
     const filed = [closing, ...[...progress.values()].reverse().flatMap(newestDrafts)].filter((draft) => draft.attachments?.length);
+    /** @param {Message} draft The closing has the files that are joined from a step's items. */
+    const approved = (draft) => [...progress.values()].every(({ step, state, pieces }) =>
+      (draft === closing ? !step.join || state === "done" : pieces.every((piece) => piece.state === "done" || !piece.said.includes(draft))));
     return [
       closing.stall && thread.message(closing, null, () => stall(room, closing, { retried: false, mayRetry: false })),
       results.length + filed.length > 0 && parts.box(
         "result",
         "flow-result",
-        parts.get("files", [filed.map((draft) => draft.seq), closing.stall], () =>
-          h("div", "files", h("p", "eyebrow", closing.stall ? "So far" : "Result"), filed.map(attachments))),
+        parts.get("files", [filed.map((draft) => [draft.seq, approved(draft)]), closing.stall], () =>
+          h("div", "files", h("p", "eyebrow", closing.stall ? "So far" : "Result"),
+            filed.map((draft) => (approved(draft) ? attachments(draft) : h("span", "files unapproved", attachments(draft), h("span", "tag", "not approved")))))),
         review && parts.get("review", closing.seq, () => report(review)),
         results.map((draft) => draftEntry(this, draft)),
       ),
@@ -185,7 +189,7 @@ export class RunView {
       thread.turns.length > 0 && parts.get("steer", null, () => steerForm(room, root)),
       thread.stopButton(),
       request.steps && closing && [
-        closing.stall && thread.mine && !root.erased && parts.get("resume", null, () => button("primary small", [icon("retry"), "Resume"], resume)),
+        closing.stall && thread.mine && !root.erased && parts.get("resume", null, () => button("primary small", [icon("retry"), "Retry"], resume)),
         session.me.owner && parts.get("save", null, () => h("a", { class: "button quiet small", href: path`workflows?new=${request.msg_id}` }, icon("plus"), "Save as a workflow")),
       ],
     );

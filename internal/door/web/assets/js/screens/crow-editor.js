@@ -10,23 +10,31 @@ import { recall, remember } from "../lib/storage.js";
 import { QUILL } from "../lib/who.js";
 import { go } from "../router.js";
 import { lastNest, refresh, session } from "../session.js";
-import { nestPicker } from "./picker.js";
+import { idOf, nestPicker, picker } from "./picker.js";
+
+/** @typedef {Providers & {servers: string[]}} Equipment What this server can give a crow. */
+
+/** @type {Record<string, string>} */
+const BUILT_IN = { documents: "searches the nest’s documents", tables: "queries tables", files: "makes and edits files", web: "searches and reads the web" };
 
 /** @param {Visit} visit With no name, it makes a crow. */
 export async function editCrow({ name: asked, signal, show }) {
-  /** @type {[Crow, Providers]} */
-  const [stored, { providers }] = await Promise.all([
+  /** @type {[Crow, Providers, {servers: string[]}]} */
+  const [stored, providers, tools] = await Promise.all([
     asked ? api("GET", path`crows/${asked}`, null, { signal }) : { name: "", prompt: "", strengths: [] },
     api("GET", "providers", null, { signal }),
+    api("GET", "tools", null, { signal }),
   ]);
+  const equipment = { ...providers, ...tools };
   // A prompt is too much work to lose to a stray click, so unsaved changes are kept.
   const draftKey = `crow:${stored.name}`;
-  const unsaved = recall(draftKey, /** @type {Partial<Crow> | null} */ (null));
-  const opened = crowFields(stored, null, providers).read();
-  const { fields, read } = crowFields(stored, unsaved, providers);
-  const homes = session.nests.filter((nest) => nest.members.includes(stored.name)).map((nest) => nest.name);
-  const nests = nestPicker("members", asked ? homes : [lastNest()?.name ?? ""]);
-  const preview = promptPreview(read, stored.name === QUILL ? session.nests[0]?.name : homes[0]);
+  const unsaved = recall(draftKey, /** @type {Partial<Crow & import("./picker.js").Homes> | null} */ (null));
+  const opened = crowFields(stored, null, equipment).read();
+  const { fields, read } = crowFields(stored, unsaved, equipment);
+  const homes = session.nests.filter((nest) => nest.members.includes(stored.name));
+  const last = lastNest();
+  const nests = nestPicker(homes, unsaved ?? { add_nests: !asked && last ? [idOf(last)] : [] });
+  const preview = promptPreview(read, (stored.name === QUILL ? session.nests : homes)[0]?.name);
 
   async function leave() {
     remember(draftKey, null);
@@ -35,13 +43,10 @@ export async function editCrow({ name: asked, signal, show }) {
   }
 
   async function save() {
-    const { temperature, name: newName, ...changed } = changes(opened, read());
-    // First, so that a name that is taken leaves all as it was.
-    if (asked && newName && newName !== stored.name) stored.name = (await api("POST", path`crows/${stored.name}/rename`, { name: newName })).name;
+    const { temperature, ...changed } = changes(opened, read());
     const { name } = await (asked
-      ? api("PATCH", path`crows/${stored.name}`, { ...changed, ...(temperature === null ? { default_temperature: true } : { temperature }) })
-      : api("POST", "crows", { ...read(), temperature: temperature ?? undefined }));
-    await nests.save(name, !asked);
+      ? api("PATCH", path`crows/${stored.name}?check=true`, { ...changed, ...nests.homes(), ...(temperature === null ? { default_temperature: true } : { temperature }) })
+      : api("POST", "crows?check=true", { ...read(), temperature: temperature ?? undefined, nests: nests.homes().add_nests }));
     await leave();
     toast(`${name} is saved.`);
   }
@@ -58,7 +63,7 @@ export async function editCrow({ name: asked, signal, show }) {
     save,
   );
   editor.addEventListener("input", () => {
-    remember(draftKey, changes(opened, read()));
+    remember(draftKey, { ...changes(opened, read()), ...nests.homes() });
     preview.update();
   });
   const title = stored.name || "New crow";
@@ -69,21 +74,24 @@ export async function editCrow({ name: asked, signal, show }) {
 /**
  * @param {Crow} stored
  * @param {Partial<Crow> | null} unsaved
- * @param {Providers["providers"]} providers
+ * @param {Equipment} equipment
  */
-function crowFields(stored, unsaved, providers) {
+function crowFields(stored, unsaved, { providers, servers }) {
   const crow = { ...stored, ...unsaved };
   const isNew = !stored.name;
   const name = h("input", { required: true, value: crow.name, autocomplete: "off", dir: "auto" });
   const prompt = h("textarea", { required: true, rows: 8, dir: "auto" }, crow.prompt);
   const lens = h("textarea", { rows: 2, dir: "auto" }, crow.lens);
   const strengths = h("textarea", { rows: 1, dir: "auto" }, crow.strengths.join(", "));
-  const model = h("input", { value: crow.model, placeholder: providers[0]?.model });
+  const model = h("input", { value: crow.model });
   const temperature = h("input", { type: "number", min: 0, max: 2, step: "any", value: crow.temperature, placeholder: "The model’s" });
-  const tools = h("input", { value: crow.tools?.join(", "), placeholder: "documents, wiki/search" });
+  const tools = toolFields(crow.tools ?? [], servers);
   const named = [...providers.map((one) => one.name), ...(crow.provider ? [crow.provider] : [])];
   const provider = select({ "": "The default", ...Object.fromEntries(named.map((one) => [one, one])) });
   provider.value = crow.provider ?? "";
+  const showDefaultModel = () => (model.placeholder = providers.find((one) => !provider.value || one.name === provider.value)?.model ?? "");
+  provider.addEventListener("input", showDefaultModel);
+  showDefaultModel();
   const effort = select({ "": "The model’s", none: "None", minimal: "Minimal", low: "Low", medium: "Medium", high: "High", xhigh: "Extra high", max: "Most" });
   effort.value = crow.effort ?? "";
   const isQuill = stored.name === QUILL;
@@ -95,7 +103,7 @@ function crowFields(stored, unsaved, providers) {
       !isQuill && field("Lens", lens, "Its angle in a conspiracy."),
       !isQuill && field("Strengths", strengths, "Separated by commas. Quill hands out work by them, and conspiracies invite by them."),
       h("div", "row", field("Provider", provider), field("Model", model), field("Temperature", temperature), field("Effort", effort)),
-      !isQuill && field("Tools", tools, "Any of documents, files and web, or servers from mcpServers in crows.yaml, whole or as server/tool."),
+      !isQuill && tools.elements,
     ],
     /** @returns {Crow} */
     read: () => ({
@@ -108,8 +116,21 @@ function crowFields(stored, unsaved, providers) {
       model: model.value.trim(),
       temperature: temperature.value ? temperature.valueAsNumber : null,
       effort: effort.value,
-      tools: commaList(tools.value),
+      tools: tools.read(),
     }),
+  };
+}
+
+/**
+ * @param {string[]} granted
+ * @param {string[]} servers
+ */
+function toolFields(granted, servers) {
+  const whole = picker("Tools", servers.map((name) => ({ name, about: BUILT_IN[name] })), granted.filter((name) => servers.includes(name)));
+  const single = h("input", { value: granted.filter((name) => !servers.includes(name)).join(", "), placeholder: "wiki/search", autocomplete: "off", autocapitalize: "off" });
+  return {
+    elements: [whole.element, field("Single tools", single, "As server/tool, separated by commas. More servers come from mcpServers in crows.yaml.")],
+    read: () => [...whole.chosen(), ...commaList(single.value)],
   };
 }
 

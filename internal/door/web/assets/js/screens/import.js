@@ -44,7 +44,7 @@ export async function importCrows(files, nest) {
       const report = await api("POST", "import", { ...choices, replace, files: read });
       for (const key of /** @type {const} */ (["crows", "kept", "failures", "skipped"])) whole[key].push(...(report[key] ?? []));
     }
-    return { ...whole, crows: onceEach(whole.crows) };
+    return { ...whole, crows: onceEach(whole.crows), kept: [...new Set(whole.kept)] };
   }
 
   const preview = await send({ preview: true });
@@ -90,8 +90,8 @@ function previewForm(preview, offered, cancel, confirm) {
   function draw() {
     naming.hidden = newName.disabled = nests.value !== NEW_NEST;
     const total = added.length + ticked().length;
-    submit.textContent = `Import ${count(total, "crow")}`;
-    submit.disabled = !total;
+    submit.textContent = total || !nests.value ? `Import ${count(total, "crow")}` : "Add to the nest";
+    submit.disabled = !total && !nests.value;
   }
   const tickAll = button("small", "Replace all", () => {
     for (const { tick } of rivals) tick.checked = true;
@@ -106,7 +106,7 @@ function previewForm(preview, offered, cancel, confirm) {
         "section",
         "imports",
         h("h3", null, `${count(rivals.length, "crow")} here already`, rivals.length > 1 && tickAll),
-        h("p", "hint", "Tick those to replace. The others stay as they are."),
+        h("p", "hint", "Tick those to replace. The others stay as they are, and join the nest too."),
         h("ul", "rows", rivals.map(({ crow, tick }) => row(h("label", null, tick, crowChip(crow.name)), "From", crow))),
       ),
       added.length > 0 && h("section", "imports", h("h3", null, count(added.length, "new crow")), h("ul", "rows", added.map((crow) => row(crowChip(crow.name), "From", crow)))),
@@ -136,8 +136,8 @@ function showReport(report, nest) {
   const { crows, kept } = report;
   dialog(
     "modal",
-    `${count(crows.length, "crow")} imported`,
-    crows.length > 0 && nest && h("p", null, "They answer in ", h("a", { href: path`nests/${nest}` }, nest), "."),
+    crows.length || !nest ? `${count(crows.length, "crow")} imported` : "Added to the nest",
+    crows.length + kept.length > 0 && nest && h("p", null, "They answer in ", h("a", { href: path`nests/${nest}` }, nest), "."),
     crows.some(({ created }) => created) && !nest && h("p", "notice", "A new crow is in no nest yet. Add it in a nest’s settings, and it will answer there."),
     kept.length > 0 && h("p", "hint", `Not replaced: ${list(kept)}.`),
     leftOut(report),

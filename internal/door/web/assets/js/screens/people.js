@@ -2,13 +2,13 @@
 
 import { sheet, topBar } from "../frame.js";
 import { api, path } from "../lib/api.js";
-import { button, copy, field, form, iconButton } from "../lib/controls.js";
+import { button, complain, copy, field, form, iconButton } from "../lib/controls.js";
 import { confirmThen, dialog } from "../lib/dialog.js";
 import { h, place } from "../lib/dom.js";
 import { list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { personAvatar } from "../lib/who.js";
-import { refresh } from "../session.js";
+import { refresh, session } from "../session.js";
 import { nestPicker } from "./picker.js";
 
 /** @param {Visit} visit */
@@ -57,9 +57,9 @@ export async function open({ signal, show }) {
  * @param {() => Promise<void>} done
  */
 function chooseNests(person, current, done) {
-  const nests = nestPicker("people", current);
+  const nests = nestPicker(session.nests.filter(({ name }) => current.includes(name)));
   const asking = dialog("modal", `Nests of ${person}`, form(nests.element, h("button", "primary", "Save"), async () => {
-    await nests.save(person);
+    await api("PATCH", path`people/${person}`, nests.homes());
     asking.close();
     await done();
   }));
@@ -68,17 +68,12 @@ function chooseNests(person, current, done) {
 /** @param {() => Promise<void>} done */
 function addPerson(done) {
   const name = h("input", { required: true, autofocus: true, autocomplete: "off", dir: "auto" });
-  const nests = nestPicker("people", []);
+  const nests = nestPicker([]);
   const asking = dialog("modal", "Add a person", form([field("Name", name), nests.element], h("button", "primary", "Add"), async () => {
-    const added = await api("POST", "people", { name: name.value.trim() });
-    try {
-      await nests.save(added.name);
-      await done();
-    } finally {
-      // Whatever else fails, this is the only chance to show the link.
-      asking.close();
-      showLink(added.name, added.link);
-    }
+    const added = await api("POST", "people", { name: name.value.trim(), nests: nests.homes().add_nests });
+    asking.close();
+    showLink(added.name, added.link);
+    await done().catch(complain);
   }));
 }
 

@@ -1,9 +1,13 @@
 // Choosing several names, in an order.
 
-import { api, nestRoute } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { fold } from "../lib/format.js";
 import { session } from "../session.js";
+
+/** @typedef {{add_nests: string[], remove_nests: string[]}} Homes */
+
+/** @param {Nest} nest Its name may change while a form is open. */
+export const idOf = ({ id }) => `@${id}`;
 
 /**
  * Makes a list of check boxes. `chosen` gives the checked names in the order of checking, and
@@ -11,14 +15,15 @@ import { session } from "../session.js";
  * @param {string} legend
  * @param {{name: string, avatar?: Node, about?: string}[]} offered
  * @param {string[]} initial
+ * @param {string[]} [checked] Those that are checked at first, if they differ already.
  */
-export function picker(legend, offered, initial) {
-  const chosen = new Set(initial);
-  const place = (/** @type {string} */ name) => (chosen.has(name) ? initial.indexOf(name) : initial.length);
+export function picker(legend, offered, initial, checked = initial) {
+  const chosen = new Set(checked);
+  const place = (/** @type {string} */ name) => (chosen.has(name) ? checked.indexOf(name) : checked.length);
   const rows = offered.toSorted((a, b) => place(a.name) - place(b.name)).map(({ name, avatar, about }) => h(
     "label",
     "pick",
-    h("input", { type: "checkbox", checked: chosen.has(name), onchange: () => chosen.delete(name) || chosen.add(name) }),
+    h("input", { type: "checkbox", checked: chosen.has(name), oninput: () => chosen.delete(name) || chosen.add(name) }),
     avatar,
     h("bdi", "author", name),
     about && h("span", "clip", about),
@@ -35,24 +40,15 @@ export function picker(legend, offered, initial) {
 }
 
 /**
- * Makes the list of nests that a crow or a person is in. `save` has the server add them to those
- * that were checked and take them out of those that were unchecked, and leaves all others alone.
- * @param {"members" | "people"} list
- * @param {string[]} initial
+ * Makes the list of nests that a crow or a person is in. `homes` gives those that were checked and
+ * unchecked, so that a save leaves all others alone.
+ * @param {Nest[]} initial
+ * @param {Partial<Homes>} [begun] Changes that are made already.
  */
-export function nestPicker(list, initial) {
+export function nestPicker(initial, { add_nests: joins = [], remove_nests: leaves = [] } = {}) {
   const { nests } = session;
-  const { element, chosen, added, removed } = picker("Nests", nests, initial);
-  /**
-   * @param {string} name
-   * @param {boolean} [isNew] It is in no nest yet, whatever was checked at first.
-   */
-  async function save(name, isNew) {
-    const joins = isNew ? chosen() : added();
-    for (const nest of nests) {
-      if (joins.includes(nest.name)) await api("PATCH", nestRoute(nest.id), { [`add_${list}`]: [name] });
-      else if (!isNew && removed().includes(nest.name)) await api("PATCH", nestRoute(nest.id), { [`remove_${list}`]: [name] });
-    }
-  }
-  return { element, save };
+  const checked = nests.filter((nest) => joins.includes(idOf(nest)) || (initial.includes(nest) && !leaves.includes(idOf(nest))));
+  const { element, added, removed } = picker("Nests", nests, initial.map(({ name }) => name), checked.map(({ name }) => name));
+  const ids = (/** @type {string[]} */ names) => nests.filter(({ name }) => names.includes(name)).map(idOf);
+  return { element, removed, /** @returns {Homes} */ homes: () => ({ add_nests: ids(added()), remove_nests: ids(removed()) }) };
 }

@@ -1,11 +1,11 @@
 // Making and changing a schedule or a hook.
 
-import { api, messageRoute, nestRoute, path } from "../lib/api.js";
+import { api, nestRoute, path } from "../lib/api.js";
 import { button, copy, field, form, select, toast } from "../lib/controls.js";
 import { choiceOf, cronOf, moment, ownZone, WEEKDAYS } from "../lib/cron.js";
 import { dialog } from "../lib/dialog.js";
 import { h, place } from "../lib/dom.js";
-import { upload } from "../lib/files.js";
+import { uploadAgain } from "../lib/files.js";
 import { count, fold, list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 
@@ -26,7 +26,6 @@ export async function editSchedule(nest, schedule, done) {
       /** @type {Schedule} */
       const saved = await api("PUT", at, { ...times.read(), paused, post: post.read() });
       editor.close();
-      editor.remove(); // or the toast would go with it
       if (!paused) toast(`${saved.name} runs next ${moment(saved.next[0])}.`);
       await done?.();
     },
@@ -40,12 +39,8 @@ export async function editSchedule(nest, schedule, done) {
  */
 export async function repeat(nest, request) {
   const { body, workflow, inputs, steps, fresh, topic } = request;
-  const attachments = await Promise.all((request.attachments ?? []).map(async ({ name }, n) => {
-    const response = await fetch(`api/v1/${messageRoute(request)}/attachments/${n}`);
-    if (!response.ok) throw new Error(`${name} cannot be read. Reload the page, then try again.`);
-    return upload(new File([await response.blob()], name));
-  }));
-  await editSchedule(nest, { post: { body, fresh, topic, attachments, ...(workflow ? { workflow, inputs } : { mode: "workflow", steps }) } });
+  const attachments = await Promise.all((request.attachments ?? []).map((_, n) => uploadAgain(request, n)));
+  await editSchedule(nest, { post: { body, fresh, topic, attachments, ...(workflow ? { workflow, inputs } : { mode: "workflow", steps, inputs }) } });
 }
 
 /**
@@ -146,7 +141,7 @@ async function postFields(post = { body: "" }) {
   function draw() {
     const wanted = workflows.find(({ name }) => name === workflow.value)?.inputs ?? {};
     place(inputs, Object.entries(wanted).map(([name, usual]) =>
-      field(name, h("input", { "data-input": name, required: usual === null, value: post.inputs?.[name] ?? usual, autocomplete: "off", dir: "auto" }))));
+      field(name, h("textarea", { "data-input": name, rows: 1, required: usual === null, dir: "auto" }, post.inputs?.[name] ?? usual))));
   }
   draw();
   return {
@@ -160,7 +155,7 @@ async function postFields(post = { body: "" }) {
     read() {
       const kept = { ...post, body: body.value, fresh: fresh.checked };
       if (!workflow.value) return { ...kept, workflow: undefined, inputs: post.steps && post.inputs };
-      const given = Object.fromEntries([...inputs.querySelectorAll("input")].map((input) => [input.dataset.input, input.value]));
+      const given = Object.fromEntries([...inputs.querySelectorAll("textarea")].map((input) => [input.dataset.input, input.value]));
       return { ...kept, workflow: workflow.value, inputs: given, steps: undefined, mode: undefined };
     },
   };

@@ -7,7 +7,7 @@ import { h, place } from "../lib/dom.js";
 import { compact, count, number } from "../lib/format.js";
 import { crowChip, tint } from "../lib/who.js";
 
-/** @typedef {{title: string, of: (totals: Totals) => number, write: (n: number) => string, tick: (n: number) => string, budget: (usage: Usage) => number}} Measure */
+/** @typedef {{title: string, of: (totals: Totals) => number, write: (n: number) => string, tick: (n: number) => string, budget: (usage: Usage) => number, reserved?: (usage: Usage) => number | undefined}} Measure */
 
 /** A call can cost a small fraction of a cent. */
 const cost = (/** @type {number} */ amount) => amount.toLocaleString(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 8 });
@@ -15,8 +15,8 @@ const roughCost = (/** @type {number} */ amount) => amount.toLocaleString(undefi
 
 /** @type {Record<string, Measure>} */
 const measures = {
-  tokens: { title: "Tokens", of: (t) => t.input_tokens + t.output_tokens, write: number, tick: compact, budget: (u) => u.daily_tokens ?? 0 },
-  cost: { title: "Cost", of: (t) => t.cost ?? 0, write: cost, tick: roughCost, budget: (u) => u.daily_cost ?? 0 },
+  tokens: { title: "Tokens", of: (t) => t.input_tokens + t.output_tokens, write: number, tick: compact, budget: (u) => u.daily_tokens ?? 0, reserved: (u) => u.reserved_tokens },
+  cost: { title: "Cost", of: (t) => t.cost ?? 0, write: cost, tick: roughCost, budget: (u) => u.daily_cost ?? 0, reserved: (u) => u.reserved_cost },
   calls: { title: "Calls", of: (t) => t.calls, write: number, tick: compact, budget: () => 0 },
 };
 
@@ -28,7 +28,7 @@ const measures = {
 function figure(totals, measure) {
   const written = measure.write(measure.of(totals));
   if (measure !== measures.cost || !totals.unpriced_calls) return written;
-  return totals.unpriced_calls === totals.calls ? "No price" : `At least ${written}`;
+  return totals.cost ? `At least ${written}` : "No price";
 }
 
 const dayName = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
@@ -80,16 +80,18 @@ const bar = (share) => h("span", { class: "bar", "--share": Math.min(1, share) }
 function today(usage, measure) {
   const used = measure.of(usage);
   const budget = measure.budget(usage);
+  const reserved = measure.reserved?.(usage);
   let note = "No daily budget";
   if (budget) note = used >= budget ? `The budget of ${measure.write(budget)} is used up` : `${Math.floor((used / budget) * 100)}% of ${measure.write(budget)}`;
   else if (measure === measures.calls) note = `${number(usage.input_tokens)} tokens in, ${number(usage.output_tokens)} out`;
   return h(
     "section",
-    budget && used >= budget ? "card today spent" : "card today",
+    budget && used + (reserved ?? 0) >= budget ? "card today spent" : "card today",
     h("h2", "eyebrow", `${measure.title} today`),
     h("p", "title", figure(usage, measure)),
     budget > 0 && bar(used / budget),
     h("p", "hint", note),
+    !!reserved && h("p", "hint", `${measure.write(reserved)} more is reserved by calls that are in flight, or that a crash cut off.`),
   );
 }
 

@@ -96,7 +96,15 @@ async function fromRun(id, signal) {
   const { messages } = await rendered(nestRoute(nestOf(id)) + path`/threads/${id}`, signal);
   const steps = messages.find((message) => message.steps)?.steps;
   if (!steps) throw new Error("That message has no steps to save. It may have been erased.");
-  return { name: "", description: excerpt(messages[0].body, 120), steps };
+  const { body, workflow, inputs = {} } = messages[0];
+  /** @type {Workflow[]} */
+  const all = workflow ? (await api("GET", "workflows", null, { signal })).workflows : [];
+  // A run's steps have its inputs filled in. Only the workflow that it ran knows where, unless that has changed since.
+  const blanks = all.find(({ name }) => name === workflow)?.steps ?? [];
+  const fill = (/** @type {string} */ text) => text.replace(/\{([^{}\n]+)\}/g, (written, name) => (Object.hasOwn(inputs, name) ? inputs[name] : written));
+  /** @type {(step: Step, key: "task" | "file") => string | undefined} */
+  const unfilled = (step, key) => blanks.map((blank) => blank[key]).find((text) => text && fill(text) === step[key]) ?? step[key];
+  return { name: "", description: excerpt(body, 120), inputs, steps: steps.map((step) => ({ ...step, task: unfilled(step, "task") ?? "", file: unfilled(step, "file") })) };
 }
 
 /**
