@@ -22,11 +22,11 @@ func TestAResultIsPreviewedRevisedAndPrinted(t *testing.T) {
 		{ID: "prices", Crow: "Munin", Task: "List the prices.", File: "prices.xlsx"},
 	}})
 	b.click("Preview prices.xlsx")
-	b.see(".sheet td", "12.50")
+	b.see(".paper td", "12.50")
 	b.press("Escape")
 	b.gone("dialog")
 	b.click("Preview post.docx")
-	b.see(".sheet h2", "Rye, at midnight")
+	b.see(".paper h2", "Rye, at midnight")
 	b.inspect(axe, "file-preview")
 	b.press("Escape")
 	b.gone("dialog")

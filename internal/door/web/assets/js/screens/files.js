@@ -20,7 +20,7 @@ async function sheet(message, n) {
   for (const picture of content.querySelectorAll("img")) {
     picture.src = `api/v1/${route}/attachments/${message.attachments?.findIndex(({ name }) => name === picture.dataset.file)}`;
   }
-  return h("div", { class: "prose sheet", dir: "auto" }, content);
+  return h("div", { class: "prose paper", dir: "auto" }, content);
 }
 
 /**
