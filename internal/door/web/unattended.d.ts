@@ -9,6 +9,8 @@ interface KeptPost {
   steps?: unknown[];
   fresh?: boolean;
   topic?: string;
+  to?: string;
+  documents?: string[];
   attachments?: { name: string }[];
 }
 
@@ -17,15 +19,20 @@ interface Schedule {
   cron: string;
   timezone: string;
   paused: boolean;
+  changes?: boolean;
+  problem?: string;
   paused_because?: string;
   post: KeptPost;
   next: string[];
-  last?: { at: string; outcome: "running" | "settled" | "stalled" | "refused"; msg_id?: string; stall?: string; error?: string; skipped?: number };
+  last?: { at: string; outcome: "running" | "settled" | "stalled" | "refused" | "unchanged"; msg_id?: string; stall?: string; error?: string; skipped?: number };
 }
 
 interface Hook {
   name: string;
   post: KeptPost;
+  events?: string[];
+  answers?: boolean;
+  problem?: string;
   url: string;
   secret?: string;
   last_post?: string;

@@ -13,7 +13,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 func New() http.Handler {
 	mux := http.NewServeMux()
 	// No screen is at /crows: that is the likeliest prefix, and a proxy may or may not have stripped it.
-	for _, screen := range []string{"{$}", "nests/{nest}", "documents/{nest}", "personas", "personas/{crow}", "workflows", "workflows/{name}", "people", "usage", "model", "limits"} {
+	for _, screen := range []string{"{$}", "nests/{nest}", "documents/{nest}", "personas", "personas/{crow}", "workflows", "workflows/{name}", "people", "about", "usage", "model", "limits"} {
 		mux.HandleFunc("GET /"+screen, serveShell)
 		// The sign-in form is sent to the address that showed it, so a permalink outlives signing in.
 		mux.HandleFunc("POST /"+screen, signIn)

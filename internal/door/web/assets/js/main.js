@@ -18,6 +18,7 @@ const screens = {
   personas: () => import("./screens/personas.js"),
   workflows: () => import("./screens/workflows.js"),
   people: () => import("./screens/people.js"),
+  about: () => import("./screens/about.js"),
   usage: () => import("./screens/usage.js"),
   model: () => import("./screens/model.js"),
   limits: () => import("./screens/limits.js"),

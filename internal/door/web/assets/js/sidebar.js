@@ -20,6 +20,7 @@ const ownersScreens = [
   ["personas", "feather", "Crows"],
   ["workflows", "flow", "Workflows"],
   ["people", "people", "People"],
+  ["about", "bookmark", "About the team"],
   ["usage", "chart", "Usage"],
   ["model", "plug", "Model"],
   ["limits", "scales", "Limits"],

@@ -11,6 +11,7 @@ import { icon } from "../lib/icons.js";
 import { findNest } from "../nest/nest.js";
 import { go } from "../router.js";
 import { called, session, watch } from "../session.js";
+import { followedFolders } from "./folders.js";
 import { findPassages, summary } from "./found.js";
 import { openTables } from "./grid.js";
 import { documentRoute, documentsOf, isStale } from "./places.js";
@@ -81,7 +82,7 @@ export async function open({ name, query, signal, show }) {
 
   draw();
   const back = h("a", { class: "back", href: nestAddress(nest) }, icon("nest"), h("span", "clip", "Back to ", h("bdi", null, nest.name)));
-  show(`Documents of ${nest.name}`, topBar("Documents", back), sheet(adder(add, uploadReport(nest.id, signal)), box, status, passages, list, more),
+  show(`Documents of ${nest.name}`, topBar("Documents", back), sheet(adder(add, uploadReport(nest.id, signal)), followedFolders(nest, signal), box, status, passages, list, more),
     dropSheet([{ label: `Add to the documents of ${nest.name}`, take: add }], signal));
   watch(() => {
     if (session.nests.some(({ id }) => id === nest.id)) return void (isStale(listing) && !session.lost.size && reload());

@@ -158,6 +158,7 @@ function actions(room, message) {
       iconButton("copy", "Copy text", () => copy(message.body, "Text")),
       message.kind === "deliver" && iconButton("download", "Download as", async () => (await import("../screens/files.js")).downloadAs(message)),
       iconButton("pin", message.pinned ? "Unpin" : "Pin", pin),
+      me.owner && iconButton("bookmark", "Remember", async () => (await import("../screens/about.js")).rememberMessage(message)),
       message === root && isMine(message) && iconButton("edit", "Edit", async () => (await import("../screens/edit.js")).editMessage(room, message)),
       mayAskAgain && iconButton("retry", "Again", async () => (await import("../screens/again.js")).askAgain(room, message)),
       iconButton("branch", "Branch from here", () => newTopic(room.nest, message.msg_id)),

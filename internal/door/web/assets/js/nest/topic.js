@@ -48,8 +48,9 @@ export function opening({ log, nest }, { from }) {
 export function editTopic(nest, topic) {
   const route = `${nestRoute(nest.id)}/topics/${topic.id}`;
   const title = h("input", { required: true, maxlength: 200, value: topic.title, autocomplete: "off", dir: "auto", autofocus: true });
-  const remove = () =>
-    confirmThen(`Delete “${titleOf(topic)}”?`, "Its messages, files and traces are erased for good. Its branches stay, and forget it.", "Delete", async () => {
+  const neededBy = async () => (await import("../screens/dependents.js")).neededBy({ topic: topic.id });
+  const remove = async () =>
+    confirmThen(`Delete “${titleOf(topic)}”?`, `Its messages, files and traces are erased for good. Its branches stay, and forget it.${await neededBy()}`, "Delete", async () => {
       await api("DELETE", route);
       editing.close();
       await go(nestAddress(nest), "replace");

@@ -10,6 +10,7 @@ import { recall, remember } from "../lib/storage.js";
 import { QUILL } from "../lib/who.js";
 import { go } from "../router.js";
 import { lastNest, refresh, session } from "../session.js";
+import { neededBy, saveIfSure } from "./dependents.js";
 import { idOf, nestPicker, picker } from "./picker.js";
 
 /** @typedef {Providers & {servers: string[]}} Equipment What this server can give a crow. */
@@ -51,8 +52,8 @@ export async function editCrow({ name: asked, signal, show }) {
     toast(`${name} is saved.`);
   }
 
-  const remove = () =>
-    confirmThen(`Delete ${stored.name}?`, "It leaves every nest, and any answer that it still owes stalls. Its old messages stay.", "Delete", async () => {
+  const remove = async () =>
+    confirmThen(`Delete ${stored.name}?`, `It leaves every nest, and any answer that it still owes stalls. Its old messages stay.${await neededBy({ crow: stored.name })}`, "Delete", async () => {
       await api("DELETE", path`crows/${stored.name}`);
       await leave();
     });
@@ -60,7 +61,7 @@ export async function editCrow({ name: asked, signal, show }) {
   const editor = form(
     [unsaved && h("p", "notice", "These are your unsaved changes. Cancel drops them."), fields, stored.name !== QUILL && nests.element],
     [asked && stored.name !== QUILL && button("quiet destroy", "Delete crow", remove), button("", "Cancel", leave), h("button", "primary", "Save")],
-    save,
+    async () => saveIfSure(asked && nests.removed().length ? await neededBy({ crow: stored.name }, nests.removed()) : "", save),
   );
   editor.addEventListener("input", () => {
     remember(draftKey, { ...changes(opened, read()), ...nests.homes() });

@@ -8,6 +8,7 @@ import { count } from "../lib/format.js";
 import { crowAvatar, personAvatar, QUILL } from "../lib/who.js";
 import { go } from "../router.js";
 import { refresh } from "../session.js";
+import { neededBy, saveIfSure } from "./dependents.js";
 import { picker } from "./picker.js";
 import { unattended } from "./unattended.js";
 
@@ -73,7 +74,11 @@ export async function editNest(nest) {
       lists,
     ],
     [nest && button("quiet destroy", "Delete nest", () => remove(nest)), h("button", "primary", nest ? "Save" : "Create")],
-    () => (nest ? save(nest) : create()),
+    async () => {
+      if (!nest) return create();
+      const needed = await Promise.all(members.removed().map((crow) => neededBy({ crow }, [nest.name])));
+      return saveIfSure(needed.join(""), () => save(nest));
+    },
   ));
   editor.addEventListener("close", () => open.abort());
 }

@@ -36,7 +36,7 @@ function row({ id, type, nest, thread, address, queued_at: queued, error, next_t
     h(
       "div",
       "grow",
-      h("a", { href: permalink(nest, thread) }, `${{ settled: "Done", stalled: "Stalled", approval: "Waiting for approval" }[type]} in ${nest}`),
+      h("a", { href: thread ? permalink(nest, thread) : path`nests/${nest}` }, `${{ settled: "Done", stalled: "Stalled", approval: "Waiting for approval" }[type]} in ${nest}`),
       h("p", "hint", `For ${address}, since ${moment(queued)}. ${next ? `Next try ${moment(next)}.` : "Given up."}`),
       h("p", "problem", reason(error)),
     ),

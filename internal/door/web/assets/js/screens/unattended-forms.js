@@ -6,8 +6,30 @@ import { choiceOf, cronOf, moment, ownZone, WEEKDAYS } from "../lib/cron.js";
 import { dialog } from "../lib/dialog.js";
 import { h, place } from "../lib/dom.js";
 import { uploadAgain } from "../lib/files.js";
-import { count, fold, list } from "../lib/format.js";
+import { commaList, count, fold, list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
+import { QUILL } from "../lib/who.js";
+import { titleOf } from "../topics.js";
+
+/** @param {{problem?: string}} kept */
+export const problemOf = ({ problem }) => problem && h("p", "problem", `It cannot post: ${problem}`);
+
+/**
+ * @param {string} label
+ * @param {string} hint
+ * @param {boolean} [checked]
+ */
+function toggle(label, hint, checked) {
+  const box = h("input", { type: "checkbox", role: "switch", checked });
+  return { box, element: h("label", "switch", box, h("span", null, label, h("small", null, hint))) };
+}
+
+/**
+ * Offers some choices, and also the saved one if that is gone.
+ * @param {Record<string, string>} choices
+ * @param {string} saved
+ */
+const choice = (choices, saved) => Object.assign(select({ ...choices, [saved]: choices[saved] ?? `${saved} (gone)` }), { value: saved });
 
 /**
  * @param {Nest} nest
@@ -15,16 +37,17 @@ import { icon } from "../lib/icons.js";
  * @param {() => Promise<unknown>} [done]
  */
 export async function editSchedule(nest, schedule, done) {
-  const [name, post, times] = [nameField(nest, "schedules", schedule.name), await postFields(schedule.post), timeFields(schedule)];
+  const [name, post, times] = [nameField(nest, "schedules", schedule.name), await postFields(nest, schedule.post), timeFields(schedule)];
+  const changes = toggle("Only changes", "Each run gets the documents added or changed since the last. With no change, it posts nothing.", schedule.changes);
   const editor = dialog("modal", schedule.name ? `Schedule ${schedule.name}` : "New schedule", form(
-    [name.element, times.elements, post.elements],
+    [problemOf(schedule), name.element, times.elements, post.elements, changes.element],
     h("button", "primary", "Save schedule"),
     async () => {
       const at = await name.route();
       // It may have been paused while the form was open.
       const { paused } = schedule.name ? await api("GET", at) : { paused: false };
       /** @type {Schedule} */
-      const saved = await api("PUT", at, { ...times.read(), paused, post: post.read() });
+      const saved = await api("PUT", at, { ...times.read(), paused, changes: changes.box.checked, post: post.read() });
       editor.close();
       if (!paused) toast(`${saved.name} runs next ${moment(saved.next[0])}.`);
       await done?.();
@@ -38,9 +61,9 @@ export async function editSchedule(nest, schedule, done) {
  * @param {Message & KeptPost} request
  */
 export async function repeat(nest, request) {
-  const { body, workflow, inputs, steps, fresh, topic } = request;
+  const { body, workflow, inputs, steps, fresh, topic, documents } = request;
   const attachments = await Promise.all((request.attachments ?? []).map((_, n) => uploadAgain(request, n)));
-  await editSchedule(nest, { post: { body, fresh, topic, attachments, ...(workflow ? { workflow, inputs } : { mode: "workflow", steps, inputs }) } });
+  await editSchedule(nest, { post: { body, fresh, topic, documents, attachments, ...(workflow ? { workflow, inputs } : { mode: "workflow", steps, inputs }) } });
 }
 
 /**
@@ -49,13 +72,16 @@ export async function repeat(nest, request) {
  * @param {() => Promise<unknown>} done
  */
 export async function editHook(nest, hook, done) {
-  const [name, post] = [nameField(nest, "hooks", hook.name), await postFields(hook.post)];
+  const [name, post] = [nameField(nest, "hooks", hook.name), await postFields(nest, hook.post)];
+  const events = h("input", { value: hook.events?.join(", "), autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const answers = toggle("Answers", "Whoever has the secret may add ?wait=2m to the address, and read the crows’ answers.", hook.answers);
   const editor = dialog("modal", hook.name ? `Hook ${hook.name}` : "New hook", form(
-    [name.element, post.elements, h("p", "hint", "What the other program sends is attached. Mentions in that wake nobody.")],
+    [problemOf(hook), name.element, post.elements, h("p", "hint", "What the other program sends is attached. Mentions in that wake nobody."),
+      field("GitHub events", events, "Such as issues.opened, push. Leave it empty to post for every call."), answers.element],
     h("button", "primary", "Save hook"),
     async () => {
       /** @type {Hook} */
-      const saved = await api("PUT", await name.route(), { post: post.read() });
+      const saved = await api("PUT", await name.route(), { post: post.read(), events: commaList(events.value), answers: answers.box.checked });
       editor.close();
       if (saved.secret) showSecret(saved, saved.secret);
       await done();
@@ -127,16 +153,22 @@ function timeFields({ cron: saved = "0 9 * * 1-5", timezone = ownZone() }) {
 
 /**
  * What a post has beyond these fields stays as it is.
+ * @param {Nest} nest
  * @param {KeptPost} [post]
  */
-async function postFields(post = { body: "" }) {
+async function postFields(nest, post = { body: "" }) {
   /** @type {{workflows: {name: string, inputs?: Record<string, string | null>}[]}} */
   const { workflows } = await api("GET", "workflows");
   const body = h("textarea", { rows: 3, required: true, dir: "auto" }, post.body);
   const own = post.steps ? `Its own ${count(post.steps.length, "step")}` : post.mode === "workflow" ? "One that Quill plans" : "None";
   const names = [...workflows.map(({ name }) => name), post.workflow ?? ""].filter(Boolean);
-  const workflow = h("select", { oninput: draw }, h("option", { value: "" }, own), [...new Set(names)].map((value) => h("option", { value, selected: value === post.workflow }, value)));
-  const fresh = h("input", { type: "checkbox", role: "switch", checked: post.fresh });
+  const workflow = h("select", { oninput: draw }, h("option", { value: "" }, own), [...new Set(names)].map((value) => h("option", { value, selected: value === post.workflow }, value, !workflows.some(({ name }) => name === value) && " (gone)")));
+  const fresh = toggle("Fresh", "Each run sees no history, and stays out of later prompts.", post.fresh);
+  const topics = Object.fromEntries((await api("GET", `${nestRoute(nest.id)}/topics`)).topics.map((/** @type {Topic} */ one) => [one.id, titleOf(one)]));
+  const topic = choice({ "": "The main log", ...topics }, post.topic === "main" ? "" : (post.topic ?? ""));
+  const crows = Object.fromEntries([QUILL, ...nest.members].map((name) => [name, name]));
+  const to = post.to ? choice({ "": "Whoever it mentions", ...crows }, post.to) : null;
+  const documents = h("textarea", { rows: 1, dir: "auto", spellcheck: "false" }, post.documents?.join("\n"));
   const inputs = h("div", "fields");
   function draw() {
     const wanted = workflows.find(({ name }) => name === workflow.value)?.inputs ?? {};
@@ -150,13 +182,16 @@ async function postFields(post = { body: "" }) {
       !!post.attachments?.length && h("p", "hint", `Attached each time: ${list(post.attachments.map(({ name }) => name))}.`),
       field("Workflow", workflow),
       inputs,
-      h("label", "switch", fresh, h("span", null, "Fresh", h("small", null, "Each run sees no history, and stays out of later prompts."))),
+      to && field("To", to),
+      topic.length > 1 && field("Topic", topic),
+      field("Documents", documents, "Paths or globs, one on each line. The crows get these whole."),
+      fresh.element,
     ],
     read() {
-      const kept = { ...post, body: body.value, fresh: fresh.checked };
+      const kept = { ...post, body: body.value, fresh: fresh.box.checked, topic: topic.value, to: to?.value, documents: documents.value.split("\n").map((line) => line.trim()).filter(Boolean) };
       if (!workflow.value) return { ...kept, workflow: undefined, inputs: post.steps && post.inputs };
       const given = Object.fromEntries([...inputs.querySelectorAll("textarea")].map((input) => [input.dataset.input, input.value]));
-      return { ...kept, workflow: workflow.value, inputs: given, steps: undefined, mode: undefined };
+      return { ...kept, workflow: workflow.value, inputs: given, steps: undefined, mode: undefined, to: undefined };
     },
   };
 }

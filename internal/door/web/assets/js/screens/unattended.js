@@ -5,10 +5,10 @@ import { button, copy, iconButton, toast } from "../lib/controls.js";
 import { inWords, moment } from "../lib/cron.js";
 import { confirmThen } from "../lib/dialog.js";
 import { h, Parts, place } from "../lib/dom.js";
-import { count, excerpt } from "../lib/format.js";
+import { count, excerpt, list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { watch } from "../session.js";
-import { editHook, editSchedule } from "./unattended-forms.js";
+import { editHook, editSchedule, problemOf } from "./unattended-forms.js";
 
 /**
  * @param {Nest} nest
@@ -41,20 +41,19 @@ export async function unattended(nest, signal) {
    * @param {Schedule} schedule
    */
   function scheduleRow(schedule) {
-    const { name, paused, cron, timezone, post } = schedule;
+    const { name, paused, cron, timezone, changes, post } = schedule;
     const at = route + path`/schedules/${name}`;
     const state = place(parts.get(`state ${name}`, null, () => h("div")), parts.get(`times ${name}`, [schedule, new Date().getDate()], () => progress(nest, schedule)));
-    return parts.get(`schedule ${name}`, [paused, cron, timezone, post], () => h(
+    return parts.get(`schedule ${name}`, [paused, cron, timezone, changes, post], () => h(
       "li",
       null,
-      h("div", "grow", h("bdi", "author", name), " ", h("span", "hint", inWords(schedule)), gist(post), state),
+      h("div", "grow", h("bdi", "author", name), " ", h("span", "hint", inWords(schedule), changes && ", if documents have changed"), gist(post), state),
       h(
         "div",
         "buttons",
         Object.assign(button("small", "Run now", async () => {
-          await api("POST", `${at}/run`);
+          await api("POST", `${at}/run`).finally(load);
           toast(`${name} has posted.`);
-          await load();
         }), { ariaLabel: `Run now: ${name}` }),
         Object.assign(button("small", paused ? "Resume" : "Pause", () => api("PATCH", at, { paused: !paused }).then(load)), { ariaLabel: `${paused ? "Resume" : "Pause"} ${name}` }),
         iconButton("settings", `Edit ${name}`, async () => editSchedule(nest, await api("GET", at), load)),
@@ -67,7 +66,7 @@ export async function unattended(nest, signal) {
   const hookRow = (hook) => h(
     "li",
     null,
-    h("div", "grow", h("bdi", "author", hook.name), gist(hook.post), h("p", "hint", hook.last_post ? `Last called ${moment(hook.last_post)}` : "Not called yet")),
+    h("div", "grow", h("bdi", "author", hook.name), gist(hook.post), hook.events && h("p", "hint", `For ${list(hook.events)}`), problemOf(hook), h("p", "hint", hook.last_post ? `Last called ${moment(hook.last_post)}` : "Not called yet")),
     h(
       "div",
       "buttons",
@@ -104,8 +103,8 @@ const gist = ({ workflow, body }) => h("p", { class: "clip", dir: "auto" }, work
  * @param {Nest} nest
  * @param {Schedule} schedule
  */
-function progress(nest, { next, paused_because: because, last }) {
-  const outcome = last && { running: "still running", settled: "done", stalled: `stalled (${last.stall?.replaceAll("_", " ")})`, refused: "could not post" }[last.outcome];
+function progress(nest, { next, paused_because: because, problem, last }) {
+  const outcome = last && { running: "still running", settled: "done", stalled: `stalled (${last.stall?.replaceAll("_", " ")})`, refused: "could not post", unchanged: "nothing had changed" }[last.outcome];
   return h(
     "div",
     null,
@@ -114,6 +113,6 @@ function progress(nest, { next, paused_because: because, last }) {
       : h("p", { class: "hint", title: next.map(moment).join("\n") || null }, next.length ? `Next ${moment(next[0])}, then ${moment(next[1])}` : "Paused"),
     last && h("p", "hint", `Last run ${moment(last.at)}: `, last.msg_id ? h("a", { href: permalink(nest.name, last.msg_id) }, outcome) : outcome,
       !!last.skipped && `, ${count(last.skipped, "tick")} skipped meanwhile`),
-    last?.error && h("p", "problem", last.error),
+    problemOf({ problem }) || (last?.error && h("p", "problem", last.error)),
   );
 }

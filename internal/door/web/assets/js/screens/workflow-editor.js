@@ -11,6 +11,7 @@ import { icon } from "../lib/icons.js";
 import { recall, remember } from "../lib/storage.js";
 import { QUILL } from "../lib/who.js";
 import { go } from "../router.js";
+import { neededBy, saveIfSure } from "./dependents.js";
 import { inputFields, stepFields } from "./workflow-fields.js";
 
 /** @param {Visit} visit With no name it makes a workflow: of the run whose request is ?new=, if that is given. */
@@ -60,9 +61,10 @@ export async function editWorkflow({ name: asked, query, signal, show }) {
       return control.closest(".card")?.scrollIntoView({ block: "start" });
     }
     const current = await api("GET", route).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
-    if (JSON.stringify(current) === JSON.stringify(base)) return put();
+    const needed = current ? await neededBy({ workflow: workflow.name }) : "";
+    if (JSON.stringify(current) === JSON.stringify(base)) return saveIfSure(needed, put);
     const [question, consequence] = conflict(workflow.name, base, current);
-    const asking = confirmThen(question, consequence, "Save mine anyway", put);
+    const asking = confirmThen(question, consequence + needed, "Save mine anyway", put);
     if (!base || !current) return;
     asking.querySelector(".buttons")?.prepend(button("quiet destroy", "Drop mine, and open that", () => {
       asking.close();
@@ -70,8 +72,8 @@ export async function editWorkflow({ name: asked, query, signal, show }) {
     }));
   }
 
-  const remove = () =>
-    confirmThen(`Delete ${stored.name}?`, "Its runs go on, and stay in their nests.", "Delete", async () => {
+  const remove = async () =>
+    confirmThen(`Delete ${stored.name}?`, `Its runs go on, and stay in their nests.${await neededBy({ workflow: stored.name })}`, "Delete", async () => {
       await api("DELETE", path`workflows/${stored.name}`);
       await leave();
     });
