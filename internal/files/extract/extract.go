@@ -27,7 +27,7 @@ const (
 	maxAttachedText = 8 << 20
 
 	// A file gets more time the larger it is. A small file that is slow to read is hostile or broken.
-	leastTime, timePerMiB, mostTime = 5 * time.Second, time.Minute, 30 * time.Second
+	leastTime, timePerMiB, mostTime = 5 * time.Second, time.Minute, 90 * time.Second
 )
 
 // One large file is parsed at a time, so the limits on a file's memory also limit the process's. Small
