@@ -22,27 +22,43 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func TestSQLiteStoresOpen(t *testing.T) { forEach(t, "*.db", openFile) }
+func TestStoresOfTalkOpen(t *testing.T) { forEach(t, "testdata", checkTalk) }
 
-func TestPostgreSQLDumpsOpen(t *testing.T) {
-	forEach(t, "*.sql", func(t *testing.T, dump []byte) *crows.Store {
-		url := pgtest.URL(t)
-		conn := must(pgx.Connect(t.Context(), url))
-		defer conn.Close(t.Context())
-		must(conn.Exec(t.Context(), string(dump)))
-		return must(postgres.Open(t.Context(), url))
-	})
+// forEach checks the stores of a folder: each file, each dump, and each file after a move to PostgreSQL.
+func forEach(t *testing.T, folder string, check func(*testing.T, *crows.Store)) {
+	for _, way := range []struct {
+		name, pattern string
+		open          func(*testing.T, []byte) *crows.Store
+	}{{"SQLite", "*.db", openFile}, {"PostgreSQL", "*.sql", openDump}, {"moved", "*.db", openMoved}} {
+		paths := must(filepath.Glob(filepath.Join(folder, way.pattern)))
+		if len(paths) == 0 {
+			t.Fatal("there is no store to open")
+		}
+		for _, path := range paths {
+			t.Run(way.name+"/"+filepath.Base(path), func(t *testing.T) {
+				handle := way.open(t, must(os.ReadFile(path)))
+				defer handle.Close()
+				check(t, handle)
+			})
+		}
+	}
 }
 
-func TestSQLiteStoresMove(t *testing.T) {
-	forEach(t, "*.db", func(t *testing.T, file []byte) *crows.Store {
-		to, from := must(postgres.Open(t.Context(), pgtest.URL(t))), openFile(t, file)
-		defer from.Close()
-		if err := postgres.Move(t.Context(), from, to); err != nil {
-			t.Fatal(err)
-		}
-		return to
-	})
+func openDump(t *testing.T, dump []byte) *crows.Store {
+	url := pgtest.URL(t)
+	conn := must(pgx.Connect(t.Context(), url))
+	defer conn.Close(t.Context())
+	must(conn.Exec(t.Context(), string(dump)))
+	return must(postgres.Open(t.Context(), url))
+}
+
+func openMoved(t *testing.T, file []byte) *crows.Store {
+	to, from := must(postgres.Open(t.Context(), pgtest.URL(t))), openFile(t, file)
+	defer from.Close()
+	if err := postgres.Move(t.Context(), from, to); err != nil {
+		t.Fatal(err)
+	}
+	return to
 }
 
 func openFile(t *testing.T, file []byte) *crows.Store {
@@ -53,38 +69,29 @@ func openFile(t *testing.T, file []byte) *crows.Store {
 	return must(sqlite.Open(t.Context(), path))
 }
 
-func forEach(t *testing.T, pattern string, open func(*testing.T, []byte) *crows.Store) {
-	paths := must(filepath.Glob(filepath.Join("testdata", pattern)))
-	if len(paths) == 0 {
-		t.Fatal("there is no store to open")
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			handle := open(t, must(os.ReadFile(path)))
-			defer handle.Close()
-			f := &storetest.Fixture{TB: t, Store: store.Unwrap(handle)}
-			checkUsage(f)
-			checked := make(chan struct{}) // until then no open turn is answered, which would change what is unread
-			flock := newFlock(handle, func(ctx context.Context, call crows.Call) (crows.Reply, error) {
-				select {
-				case <-checked:
-				case <-ctx.Done():
-					return crows.Reply{}, ctx.Err()
-				}
-				if results := call.Chat[len(call.Chat)-1].ToolResults; len(results) > 0 {
-					return crows.Reply{Text: results[0].Text}, nil
-				}
-				return crows.Reply{Text: "resumed"}, nil
-			})
-			defer flock.Close(t.Context())
-			log, _, err := flock.Messages(t.Context(), team.Name, crows.Page{Limit: 18, After: new(int64)})
-			f.Must(err)
-			checkCatalog(f, flock)
-			checkLog(f, flock, log)
-			close(checked)
-			checkOpenTurns(f, flock, log)
-		})
-	}
+// checkTalk checks a store that TestMake filled.
+func checkTalk(t *testing.T, handle *crows.Store) {
+	f := &storetest.Fixture{TB: t, Store: store.Unwrap(handle)}
+	checkUsage(f)
+	checked := make(chan struct{}) // until then no open turn is answered, which would change what is unread
+	flock := newFlock(handle, func(ctx context.Context, call crows.Call) (crows.Reply, error) {
+		select {
+		case <-checked:
+		case <-ctx.Done():
+			return crows.Reply{}, ctx.Err()
+		}
+		if results := call.Chat[len(call.Chat)-1].ToolResults; len(results) > 0 {
+			return crows.Reply{Text: results[0].Text}, nil
+		}
+		return crows.Reply{Text: "resumed"}, nil
+	})
+	defer flock.Close(t.Context())
+	log, _, err := flock.Messages(t.Context(), team.Name, crows.Page{Limit: 18, After: new(int64)})
+	f.Must(err)
+	checkCatalog(f, flock)
+	checkLog(f, flock, log)
+	close(checked)
+	checkOpenTurns(f, flock, log)
 }
 
 // checkUsage asks the store, since a flock reports only the last days.
