@@ -49,6 +49,7 @@ var access = []struct {
 	{route: "GET nests/{nest}/messages/{id}", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages/{id}/trace", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages/{id}/attachments/{n}", right: inTheNest, owner: 200},
+	{route: "GET nests/{nest}/messages/{id}/as/{kind}", right: inTheNest, owner: 200},
 	{route: "GET nests/{nest}/messages/{id}/citations/{n}", right: inTheNest, owner: 404}, // it cites nothing
 	{route: "PUT nests/{nest}/messages/{id}/pin", right: inTheNest, owner: 200},
 	{route: "PUT nests/{nest}/documents/{path}", right: inTheNest, owner: 200, body: "Walnuts keep."},
@@ -115,6 +116,7 @@ var access = []struct {
 	{route: "POST nests/{nest}/messages/{id}/remember", right: ownersNest, owner: 200, body: `{"text":"We sing."}`},
 	{route: "POST nests/{nest}/messages/{id}/cancel", right: ownersNest, owner: 200},
 	{route: "POST nests/{nest}/messages/{id}/again", right: ownersNest, owner: 422},
+	{route: "POST nests/{nest}/messages/{id}/revise", right: ownersNest, owner: 422, body: `{"note":"Shorter."}`}, // it is no draft
 	{route: "POST nests/{nest}/messages/{id}/retry", right: ownersNest, owner: 200},
 	{route: "POST nests/{nest}/messages/{id}/keep", right: ownersNest, owner: 200},
 	{route: "DELETE nests/{nest}/messages/{id}", right: ownersNest, owner: 200},
@@ -143,7 +145,7 @@ func TestAccess(t *testing.T) {
 	id := ask(owner, crows.Post{Body: "@Hugin the walnut plan", Attachments: []crows.Upload{{Name: "a.md", Data: []byte("walnut")}}}).Message.ID
 
 	for _, row := range access {
-		fill := strings.NewReplacer("{path}", "a/b.md", "{nest}", "n", "{id}", id, "{n}", "0", "{name}", row.name, "{url}", model.URL)
+		fill := strings.NewReplacer("{path}", "a/b.md", "{nest}", "n", "{id}", id, "{n}", "0", "{kind}", "md", "{name}", row.name, "{url}", model.URL)
 		for _, caller := range []struct {
 			who  string
 			site sitetest.Site
