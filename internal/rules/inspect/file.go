@@ -20,18 +20,33 @@ import (
 // proseKinds are the files in which a fenced block is part of the text. Any other is data or code.
 var proseKinds = []string{"md", "markdown", "mdx", "txt", "text", "rst", "adoc", "docx"}
 
+var (
+	heading   = regexp.MustCompile(`(?m)^#+ `)
+	tableRule = regexp.MustCompile(`(?m)^ *(?:\| *:?-+:? *|:?-+:? *\|)[-|: ]*\r?$`) // under the header of a Markdown table
+)
+
 // Content gives the file that a draft is. For a file of data or code, that is the draft's one fenced
-// block, whatever prose stands around it.
+// block, whatever prose stands around it. A document may show some code, so its block is the file only
+// where that is the document, and the prose is none.
 func Content(name, draft string) string {
-	if blocks := blocksAmidProse(draft); len(blocks) == 1 && !slices.Contains(proseKinds, cite.Kind(name)) && !isMarkdownPage(name, blocks[0]) {
-		return blocks[0].Code
+	blocks := blocksAmidProse(draft)
+	if len(blocks) != 1 {
+		return markdown.Unfenced(draft)
+	}
+	block, isFile := blocks[0], true
+	around, inside := draft[:block.Start]+draft[block.End:], strings.TrimSpace(block.Code)
+	switch kind := cite.Kind(name); {
+	case isHTML(name) && strings.HasPrefix(inside, "<"):
+		isFile = !heading.MatchString(around) || strings.Contains(strings.ToLower(inside), "</html>")
+	case isHTML(name) || slices.Contains(proseKinds, kind):
+		isFile = (block.Info == "markdown" || block.Info == "md") && !heading.MatchString(around) && (strings.HasPrefix(inside, "#") || len(inside) > len(around))
+	case kind == "xlsx":
+		isFile = !tableRule.MatchString(around)
+	}
+	if isFile {
+		return block.Code
 	}
 	return markdown.Unfenced(draft)
-}
-
-// isMarkdownPage reports whether a draft for an HTML file is Markdown that shows some other code.
-func isMarkdownPage(name string, block markdown.Fence) bool {
-	return isHTML(name) && !strings.HasPrefix(strings.TrimSpace(block.Code), "<")
 }
 
 func isHTML(name string) bool { return strings.HasPrefix(cite.Kind(name), "htm") }
@@ -59,8 +74,12 @@ const mendDraft = "Give the whole file again, mended, in one fenced block."
 // readFile gives the texts of a file that may cite, and what is wrong with it. Code cites nothing.
 func readFile(name, content string) (texts, problems []string) {
 	var err error
-	switch kind := cite.Kind(name); {
-	case slices.Contains(proseKinds, kind), kind == "xlsx":
+	kind, tables := cite.Kind(name), len(tableRule.FindAllString(content, 2))
+	if kind == "xlsx" && tables == 0 && blocksAmidProse(content) == nil && !json.Valid([]byte(content)) {
+		kind = "csv"
+	}
+	switch {
+	case slices.Contains(proseKinds, kind), kind == "xlsx", tables == 1 && (kind == "csv" || kind == "tsv"):
 		return cite.Texts(content), nil
 	case isHTML(name):
 		text := tags.ReplaceAllString(blockTag.ReplaceAllString(content, "\n\n$0"), "")

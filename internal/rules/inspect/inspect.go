@@ -80,7 +80,7 @@ func Reply(body string, turn Turn) (r Result) {
 			continue
 		}
 		own, problems := readFile(file.Name, file.Text)
-		if texts = append(texts, own...); problems != nil && cite.IsData(cite.Kind(file.Name)) {
+		if texts = append(texts, own...); problems != nil && (cite.IsData(cite.Kind(file.Name)) || record.IsTable(file.Name)) {
 			r.add(record.FlawFile, []string{strings.Replace(problems[0], mendDraft, "Save it again, mended.", 1)})
 		}
 	}

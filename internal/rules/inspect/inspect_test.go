@@ -78,6 +78,12 @@ func TestAFlawNamesTheWordsAndTheFix(t *testing.T) {
 	}
 }
 
+func TestAWorkbookWrittenAsCSVIsReadAsOne(t *testing.T) {
+	for draft, flaws := range map[string]int{"a,b\n1,\"Long, and paid in part [1]\"": 0, "a,b\n1,2,3": 1, "Here:\n\na,b\n1,2": 1} {
+		want.Equal(t, draft, len(Reply(draft, Turn{Sources: sources(t), File: "a.xlsx"}).Flaws), flaws)
+	}
+}
+
 func TestWithoutSourcesNoBracketIsAMark(t *testing.T) {
 	want.Equal(t, "result", Reply(`It "lasts two whole years" [7].`, Turn{}), Result{})
 }
@@ -100,9 +106,11 @@ func TestManyFlawsAreCounted(t *testing.T) {
 
 func TestTheFileOfADraft(t *testing.T) {
 	const amidProse, docstring = "Here:\n\n```\nx = 1\n```\n\nEnjoy.", "\"\"\"Use:\n```\nf()\n```\n\"\"\"\nx = 1\n"
+	const showsHTML, table = "# Bold\n\n```html\n<b>A</b>\n```", "| a | b |\n|---|--:|\n| 1 | 2 |\n\n"
 	for _, c := range [][3]string{
 		{"a.py", amidProse, "x = 1\n"}, {"Makefile", amidProse, "x = 1\n"}, {"a.MD", amidProse, amidProse}, {"a.html", amidProse, amidProse},
-		{"a.py", docstring, docstring}, {"a.md", "```markdown\n# A\n```", "# A\n"},
+		{"a.py", docstring, docstring}, {"a.md", "```markdown\n# A\n```", "# A\n"}, {"a.docx", "Here:\n```markdown\n# A\n```\nEnjoy.", "# A\n"},
+		{"a.html", "Here:\n```html\n<p>A</p>\n```", "<p>A</p>\n"}, {"a.html", showsHTML, showsHTML}, {"a.xlsx", table + amidProse, table + amidProse}, {"a.csv", table, table},
 	} {
 		want.Equal(t, c[0]+" of "+c[1], Reply(c[1], Turn{File: c[0]}), Result{File: c[2]})
 	}
