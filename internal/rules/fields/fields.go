@@ -138,6 +138,11 @@ func (f Field) Allowed() (allowed []string) {
 // IsList reports whether a field's value is a list.
 func (f Field) IsList() bool { return gjson.Get(f.schema(), "type").Str == "array" }
 
+// IsNumber reports whether a field's value is a number.
+func (f Field) IsNumber() bool {
+	return slices.Contains([]string{"number", "integer"}, gjson.Get(f.schema(), "type").Str)
+}
+
 // Texts gives a field's value in an answer's data: one text, or one for each item of a list. An
 // object is given as its JSON.
 func Texts(data json.RawMessage, name string) (texts []string) {

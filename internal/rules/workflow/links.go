@@ -108,6 +108,8 @@ func (l linker) when(written map[string]any) (when map[string]any, err error) {
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		other, name := locate(l.steps, strings.TrimSpace(key))
 		switch {
+		case other == nil && !strings.Contains(key, "."):
+			return nil, fault(l.steps, l.i, "when", "has %q in when, which names no step; write it as STEP.%[1]s", words.Brief(key))
 		case other == nil:
 			return nil, l.noStep("when", key)
 		case other.Each != "":
@@ -136,6 +138,9 @@ func (l linker) values(key string, field fields.Field, values []string) error {
 		return fault(l.steps, l.i, "when", "has no value for %q in when; give a word, a number, true or false, or a list of those", words.Brief(key))
 	}
 	for _, value := range values {
+		if _, err := strconv.ParseFloat(value, 64); err != nil && field.IsNumber() {
+			return fault(l.steps, l.i, "when", "waits for the number %s to be %q; give a number, or branch on a field that is a boolean", key, words.Brief(value))
+		}
 		if allowed := field.Allowed(); allowed != nil && !slices.ContainsFunc(allowed, sameValue(value)) {
 			return fault(l.steps, l.i, "when", "waits for %s to be %q, which it never is; use one of %s", key, words.Brief(value), words.Clip(strings.Join(allowed, ", "), maxFileBytes))
 		}

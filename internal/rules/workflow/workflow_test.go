@@ -18,12 +18,14 @@ func TestMain(m *testing.M) { want.Seeded(m) }
 func TestWhatIsUnsoundNamesTheStepAndTheFix(t *testing.T) {
 	type steps = []record.Step
 	sorted := func(each string, when map[string]any) steps {
-		return steps{{ID: "sort", Task: "x", Fields: fields.Fields{{Name: "kind", Spec: `["bug","idea"]`}}}, {ID: "b", Task: "x", Each: each, When: when}}
+		return steps{{ID: "sort", Task: "x", Fields: fields.Fields{{Name: "kind", Spec: `["bug","idea"]`}, {Name: "size", Spec: `"number"`}}}, {ID: "b", Task: "x", Each: each, When: when}}
 	}
 	for says, unsound := range map[string]steps{
 		`step "b" waits for sort.kind to be "bugs", which it never is; use one of bug, idea`: sorted("", map[string]any{"sort.kind": []any{"Idea", "bugs"}}),
 		`step "b" needs a field of sort in when, and "knd" is none; did you mean sort.kind?`: sorted("", map[string]any{"sort.knd": "bug"}),
 		`step "b" has "srt.kind" in when, which is no step; did you mean "sort"?`:            sorted("", map[string]any{"srt.kind": "bug"}),
+		`step "b" waits for the number sort.size to be "> 5"; give a number`:                 sorted("", map[string]any{"sort.size": "> 5"}),
+		`step "b" has "kind" in when, which names no step; write it as STEP.kind`:            sorted("", map[string]any{"kind": "bug"}),
 		`step "b" has no value for "sort.kind" in when`:                                      sorted("", map[string]any{"sort.kind": map[string]any{"not": "bug"}}),
 		`step "b" has "sort.kind" in each, which is no list`:                                 sorted("sort.kind", nil),
 		`step "a" has unsound fields: the field "n" is "int", which is no kind`:              {{ID: "a", Task: "x", Fields: fields.Fields{{Name: "n", Spec: `"int"`}}}},
