@@ -10,7 +10,7 @@ import (
 
 	"crows.example/crows/internal/files/write"
 	"crows.example/crows/internal/nest/access"
-	"crows.example/crows/internal/rules/markdown"
+	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/words"
@@ -31,9 +31,12 @@ func (v View) readWithFiles(ctx context.Context, nest, id string, n int) (withFi
 		if entry.Erased {
 			return m, refusal.New(refusal.NotFound, "the message is erased, and its files with it")
 		}
-		m = withFiles{Entry: entry, content: write.Content{Text: cmp.Or(entry.Partial, entry.Body), Data: entry.Data, Citations: entry.Citations, Flaws: entry.Flaws}}
-		if fence, _ := markdown.FenceAt(entry.Body, 0); fence.Info == "markdown" || fence.Info == "md" {
-			m.content.Text = markdown.Unfenced(entry.Body)
+		m = withFiles{Entry: entry, content: write.Content{Text: cmp.Or(entry.Partial, entry.Body), Citations: entry.Citations, Flaws: entry.Flaws}}
+		if strings.Contains(entry.Body, "```markdown") || strings.Contains(entry.Body, "```md") {
+			m.content.Text = inspect.Content("answer.md", entry.Body)
+		}
+		if entry.Outcome == nil { // a review's closing message says its data in words
+			m.content.Data = entry.Data
 		}
 		if m.content.Pictures, err = store.Pictures(tx, room, entry); err == nil && n >= 0 && n < len(entry.Attachments) {
 			m.file, err = tx.File(room, entry.Seq, n)
