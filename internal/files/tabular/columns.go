@@ -167,7 +167,7 @@ func (t *typed) settleTexts(c *Column) {
 	for row := range t.Rows {
 		text := norm.NFC.String(strings.TrimPrefix(c.Text(row), exact))
 		if isDates {
-			date, other := readDate(text)
+			date, other := ReadDate(text)
 			if date == "" || monthFirst && other != "" {
 				date = other
 			}
@@ -187,7 +187,7 @@ func (t *typed) surveyDates(c *Column) (isDates, monthFirst, allISO bool) {
 	dates, unsettled := 0, 0
 	for row := range t.Rows {
 		text := c.Text(row)
-		byDay, byMonth := readDate(text)
+		byDay, byMonth := ReadDate(text)
 		if byDay != text {
 			unsettled++
 		}

@@ -39,9 +39,9 @@ var months = [12]string{
 // The words of a date that say nothing more.
 var fillers = strings.Fields("st nd rd th er de of г 年 月 日 년 월 일 mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday")
 
-// readDate gives a date as ISO text, as read with its day before its month and the other way round.
+// ReadDate gives a date as ISO text, as read with its day before its month and the other way round.
 // A reading that makes no date is "".
-func readDate(text string) (dayFirst, monthFirst string) {
+func ReadDate(text string) (dayFirst, monthFirst string) {
 	const longest = 48
 	if len(text) > longest {
 		return "", ""

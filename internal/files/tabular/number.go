@@ -58,6 +58,16 @@ func plainRune(r rune) rune {
 	return r
 }
 
+// ReadNumber gives the value of a cell in a column whose decimal mark is the usual one, and the mark that
+// the cell itself shows, or 0.
+func ReadNumber(text string, usual byte) (value float64, mark byte, ok bool) {
+	n, ok := readNumber(text)
+	if n.twoWay {
+		return n.with(usual), 0, ok
+	}
+	return n.value, n.mark, ok
+}
+
 // readNumber reads a number with its sign, its separators and its currency or per cent sign.
 func readNumber(text string) (n number, ok bool) {
 	if digits, isExact := strings.CutPrefix(text, exact); isExact {

@@ -20,6 +20,7 @@ import (
 
 	"crows.example/crows/internal/files/chart"
 	"crows.example/crows/internal/files/markdown"
+	"crows.example/crows/internal/files/tabular"
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -63,11 +64,27 @@ func markdownTable(rows [][]string, written func(cell string) string) string {
 
 var (
 	inCell = strings.NewReplacer("|", `\|`, "\n", "<br>")
-	markup = regexp.MustCompile("[\\[\\]<*`]|\\b_")
+	// A closing bracket needs no escape, and with one a pair of them would be a formula.
+	markup = regexp.MustCompile("[\\[<*`$]|\\b_")
 )
 
 // literal gives one line of Markdown that shows a text as it is.
 func literal(text string) string { return markup.ReplaceAllString(words.OneLine(text), `\$0`) }
+
+// faults gives the flaws for a file's reader, who knows a source by its place. Each lacks its last
+// sentence, which tells its crow how to mend it.
+func (c Content) faults() []string {
+	var places []record.Citation
+	for _, source := range c.Citations {
+		places = append(places, record.Citation{N: source.N, Path: source.Path, At: source.At})
+	}
+	return words.Each(c.Flaws, func(flaw record.Flaw) string {
+		if end := strings.LastIndex(flaw.Detail, ". "); end > 0 {
+			flaw.Detail = flaw.Detail[:end+1]
+		}
+		return cite.Placed(flaw.Detail, places)
+	})
+}
 
 // warning gives the flaws as Markdown, to stand where nobody can miss them.
 func (c Content) warning() string {
@@ -75,15 +92,15 @@ func (c Content) warning() string {
 		return ""
 	}
 	text := "> **" + flawsHeading + ".**\n>\n"
-	for _, flaw := range c.Flaws {
-		text += "> - " + literal(cite.Placed(flaw.Detail, c.Citations)) + "\n"
+	for _, fault := range c.faults() {
+		text += "> - " + literal(fault) + "\n"
 	}
 	return text + "\n"
 }
 
 // listed gives a Markdown file with its sources.
 func (c Content) listed(text string) string {
-	text, used := cite.Numbered(text, c.Citations, "[%d]")
+	text, used := cite.Numbered(cite.Unlisted(text, c.Citations), c.Citations, "[%d]")
 	if used != nil {
 		text = strings.TrimRight(text, "\n") + "\n\n## Sources\n\n"
 	}
@@ -119,7 +136,8 @@ type picture struct {
 
 func (c Content) document(name, text string) document {
 	d, own := document{pictures: map[ast.Node]picture{}}, c.ownHTML(name, text)
-	text, d.sources = cite.Numbered(ownBrackets.Replace(plainLines(cmp.Or(own, text))), c.Citations, markFormat)
+	text = cite.Unlisted(ownBrackets.Replace(plainLines(cmp.Or(own, text))), c.Citations)
+	text, d.sources = cite.Numbered(text, c.Citations, markFormat)
 	if own == "" {
 		d.Tree = markdown.Parse(c.warning() + text)
 	} else {
@@ -192,9 +210,10 @@ func (d document) alignFigures(table *extast.Table) {
 		}
 	}
 	eachCell(func(i int, cell *extast.TableCell) {
-		switch text := markPattern.ReplaceAllString(d.Text(cell), ""); {
+		text := markPattern.ReplaceAllString(d.Text(cell), "")
+		switch _, _, isNumber := tabular.ReadNumber(text, '.'); {
 		case text == "" || cell.Parent().Kind() == extast.KindTableHeader:
-		case amount.MatchString(text) || decimalComma.MatchString(text):
+		case isNumber:
 			lean[i]++
 		default:
 			lean[i]--

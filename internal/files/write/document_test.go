@@ -40,15 +40,28 @@ func pngFile() []record.File {
 }
 
 func TestSourcesGoAlongNumberedFromOne(t *testing.T) {
-	c := Content{Text: report, Citations: leave, Pictures: pngFile(), Flaws: []record.Flaw{{Detail: "The quotation “<b>” is not in [12]."}}}
+	c := Content{Text: report, Citations: leave, Pictures: pngFile(), Flaws: []record.Flaw{{Detail: "The quotation “<b>” is not in [12]. Copy it."}}}
+	has(t, string(made(t, "a.txt", c).Data), flawsHeading+".\n- The quotation “<b>” is not in [hr/leave.md, Parental].\n\n", "Sources:\n[1] hr/leave.md")
 	has(t, string(made(t, "a.md", c).Data), "weeks** [1], at *full pay* [2][1]", "[1?]", "- [1] hr/leave.md, Parental\n- [2] hr/pay.md\n", `“\<b>” is not in \[hr/leave.md`)
 	has(t, string(made(t, "a.html", c).Data), `weeks</strong><sup><a href="#source-1">[1]`, `id="source-2">[2] <bdi>hr/pay.md`, "2*3*4", `<td align="right">16`,
-		`<img alt="Weeks by office" src="data:image/png`, `<p dir="rtl">`, "“&lt;b&gt;” is not in", "!<script", `!src="http`, "!⁅")
+		`<img alt="Weeks by office" src="data:image/png`, `<p dir="rtl">`, "“&lt;b&gt;” is not in [hr/leave.md, Parental].<", "!<script", `!src="http`, "!⁅")
 	word := made(t, "a.docx", c)
 	has(t, readBack(t, word), "[footnote: hr/leave.md, Parental]", "[footnote: hr/pay.md]", "2*3*4", "2. Plan the cover", "1. Go", "Weeks by office", flawsHeading, "!⁅", "!footer")
 	has(t, parts(t, word)["word/document.xml"], "<w:tblHeader/>", "<w:bidiVisual/>", "NOTEREF", `<w:r>`+openText+`ISO 9001</w:t>`, `<w:rtl/></w:rPr>`+openText+`שלום עולם</w:t>`)
 	if word.Text != report {
 		t.Errorf("its source is %q", word.Text)
+	}
+}
+
+func TestAModelsOwnListOfSourcesGivesWay(t *testing.T) {
+	const said, listed = "It is long [12].\n\n", "It is long [1].\n\n## Sources\n\n- [1] hr/leave.md, Parental\n"
+	for own, stays := range map[string]bool{
+		"---\n\n### Quellen\n\n- [12] leave.md\n": false, "**Sources:**\n[12] hr/leave.md, Parental": false, "[^12]: hr/leave.md": false,
+		"Sources:\n[12] hr/leave.md\n[2] hr/pay.md": true, "[12] hr/leave.md is out of date, and should be written again": true, "[12] is old": true,
+	} {
+		if got := string(made(t, "a.md", Content{Text: said + own, Citations: leave}).Data); (got != listed) != stays {
+			t.Errorf("%q gives %q", own, got)
+		}
 	}
 }
 
@@ -72,7 +85,7 @@ var schemaOrder = map[string]string{
 	"tblPr": "tblStyle bidiVisual tblW jc tblInd tblBorders tblLayout tblCellMar tblLook",
 	"tbl":   "tblPr tblGrid tr", "tr": "trPr tc", "tc": "tcPr p", "tcPr": "tcW shd", "numPr": "ilvl numId", "numbering": "abstractNum num",
 	"style": "name basedOn next qFormat pPr rPr tblPr tblStylePr", "lvl": "start numFmt lvlText lvlJc pPr", "sectPr": "footerReference pgSz pgMar",
-	"worksheet": "sheetPr sheetViews sheetFormatPr cols sheetData pageSetup", "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs cellStyles",
+	"worksheet": "sheetPr sheetViews sheetFormatPr cols sheetData printOptions pageSetup", "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs cellStyles",
 }
 
 type element struct {

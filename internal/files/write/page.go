@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	startsAsHTML = regexp.MustCompile(`(?i)^\s*<(?:!doctype html|html|head|body|main|article|section|div|h1|table|p)[\s>]`)
+	startsAsHTML = regexp.MustCompile(`(?i)^\s*<(?:!doctype html|html|head|meta|title|style|body|header|nav|main|article|section|div|h[1-6]|table|[uo]l|p)[\s>]`)
 	indentation  = regexp.MustCompile(`(?m)^[ \t]+`)
 
 	// inert keeps the words and the structure of HTML that a model wrote, and nothing that runs or loads.

@@ -40,7 +40,7 @@ func Preview(name string, c Content) (string, error) {
 		c = Content{}
 	default:
 		if kind == "txt" {
-			c.Text = cite.Listed(c.Text, c.Citations)
+			c.Text = c.plain()
 		}
 		return `<div class="code"><pre><code>` + html.EscapeString(strings.TrimRight(words.Clip(c.Text, longest), "\n")) + "</code></pre></div>", nil
 	}

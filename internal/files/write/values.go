@@ -1,21 +1,24 @@
 package write
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"crows.example/crows/internal/files/tabular"
 )
 
 var (
-	// The groups are the sign, a currency, the whole part, the fraction and a unit. Excel keeps 15 digits,
-	// so a longer whole number is a code, as is one with a zero before it.
-	amount = regexp.MustCompile(`^([-−]?)(\p{Sc} ?)?(0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.(\d+))?( ?[%\p{Sc}])?$`)
+	// The groups are what stands before a number's digits, they with their separators, and what follows.
+	figure = regexp.MustCompile(`^(\D*?)([.,]?\d(?:[\d.,'’\pZ]*\d)?)(\D*)$`)
 	power  = regexp.MustCompile(`^-?\d(?:\.\d+)?[eE][-+]\d\d?$`)
 	code   = regexp.MustCompile(`^0\d+$`)
-	// A comma that cannot be one between thousands, as in 12,5 or 1.234,50.
-	decimalComma = regexp.MustCompile(`^[-−]?(?:\p{Sc} ?)?(?:\d+,(?:\d\d?|\d{4,})|(?:0|\d{1,3}(?:\.\d{3})+),\d+)(?: ?[%\p{Sc}])?$`)
-	swapMarks    = strings.NewReplacer(",", ".", ".", ",")
+	// What could be read as a number, but as likely is none: (1), 1., 2026-, a telephone's or a server's
+	// number, and 1,250%, which is read in two ways.
+	unsure  = regexp.MustCompile(`^(?:\(\d+\)|\d+[.-]|\d{2,3}(?: \d{3}){2,}|\d+(?:\.\d+){3}|\D?\d+,\d{3} ?%)$`)
+	noSigns = strings.NewReplacer("-", "", "−", "", "–", "", "+", "", "(", "", ")", "")
 
 	dateFormats = [][2]string{
 		{time.DateOnly, `yyyy\-mm\-dd`}, {time.DateTime, `yyyy\-mm\-dd hh:mm:ss`}, {"2006-01-02T15:04:05", `yyyy\-mm\-dd hh:mm:ss`},
@@ -26,58 +29,82 @@ var (
 
 // column says how the cells of a column are read, which some of them may show for all.
 type column struct {
-	codes        bool // such as postcodes, of which some start with a zero
-	decimalComma bool
-	first        string // under its header
+	codes                bool // such as postcodes, of which some start with a zero
+	decimalMark          byte
+	dayFirst, monthFirst bool
+	first                string // under its header
 }
 
+// mayBeValue spares most texts the readers of numbers and dates.
+func mayBeValue(cell string) bool { return len(cell) <= 40 && strings.ContainsAny(cell, "0123456789") }
+
 func (c *column) see(cell string) {
-	c.codes = c.codes || strings.HasPrefix(cell, "0") && code.MatchString(cell)
-	c.decimalComma = c.decimalComma || strings.Contains(cell, ",") && decimalComma.MatchString(cell)
+	if !mayBeValue(cell) {
+		return
+	}
+	c.codes = c.codes || cell[0] == '0' && code.MatchString(cell)
+	switch _, mark, isNumber := tabular.ReadNumber(cell, '.'); {
+	case !isNumber:
+		day, month := tabular.ReadDate(cell)
+		c.dayFirst = c.dayFirst || day != "" && (month == "" || day != month && strings.Contains(cell, "."))
+		c.monthFirst = c.monthFirst || month != "" && day == ""
+	case mark == ',' && !unsure.MatchString(cell):
+		c.decimalMark = mark
+	}
 }
 
 // value gives the number that a cell stands for, with the format that shows it as it was written, or
 // "" for a text. A date is a number of days.
 func (c column) value(cell string) (number, format string) {
-	const longest = 40
-	if c.codes || len(cell) > longest {
+	const mostDecimals = 6
+	if c.codes || !mayBeValue(cell) || unsure.MatchString(cell) {
 		return "", ""
 	}
-	if len(cell) >= len(time.DateOnly) && cell[4] == '-' {
-		for _, f := range dateFormats {
-			if t, err := time.Parse(f[0], cell); err == nil && t.Year() > 1900 { // Excel's calendar is wrong before
-				return strconv.FormatFloat(float64(t.Unix()-dayZero.Unix())/(24*60*60), 'f', -1, 64), f[1]
-			}
-		}
+	usual := cmp.Or(c.decimalMark, '.')
+	value, mark, isNumber := tabular.ReadNumber(cell, usual)
+	if !isNumber {
+		return c.date(cell)
 	}
-	if c.decimalComma && amount.MatchString(swapMarks.Replace(cell)) {
-		cell = swapMarks.Replace(cell)
-	}
-	m := amount.FindStringSubmatch(cell)
+	m := figure.FindStringSubmatch(cell)
 	if m == nil {
 		return power.FindString(cell), ""
 	}
-	sign, currency, whole, fraction, unit := strings.Replace(m[1], "−", "-", 1), m[2], m[3], m[4], m[5]
-	const mostDecimals = 6
-	if number, format = sign+strings.ReplaceAll(whole, ",", ""), "0"; strings.Contains(whole, ",") {
+	whole, fraction, _ := strings.Cut(m[2], string(cmp.Or(mark, usual)))
+	if number, format = strconv.FormatFloat(value, 'f', -1, 64), "0"; strings.Trim(whole, "0123456789") != "" {
 		format = "#,##0"
 	}
 	if fraction != "" {
-		number, format = number+"."+fraction, format+"."+strings.Repeat("0", min(len(fraction), mostDecimals))
+		format += "." + strings.Repeat("0", min(len(fraction), mostDecimals))
 	}
-	switch {
-	case strings.HasSuffix(unit, "%"):
-		share, _ := strconv.ParseFloat(number+"e-2", 64) // the pattern leaves no way to fail
-		return strconv.FormatFloat(share, 'f', -1, 64), quoted(currency) + format + "%"
+	switch format = asWritten(m[1]) + format + asWritten(m[3]); {
 	case cell == number && len(fraction) > mostDecimals:
-		return number, ""
+		format = ""
+	case strings.Contains(m[1], "("):
+		format += ";(" + format + ")"
+	case strings.Contains(m[1], "+"):
+		format = "+" + format + ";-" + format
 	}
-	return number, quoted(currency) + format + quoted(unit)
+	return number, format
 }
 
-func quoted(text string) string {
-	if text == "" {
-		return ""
+// date takes the likes of 03/04/2026 only where the column's other cells say which is the month.
+func (c column) date(cell string) (days, format string) {
+	day, month := tabular.ReadDate(cell)
+	switch {
+	case day == "" || month != "" && c.monthFirst && !c.dayFirst:
+		day = month
+	case month != "" && month != day && c.dayFirst == c.monthFirst:
+		return "", ""
 	}
-	return `"` + text + `"`
+	for _, f := range dateFormats {
+		if t, err := time.Parse(f[0], day); err == nil && t.Year() > 1900 { // Excel's calendar is wrong before
+			return strconv.FormatFloat(float64(t.Unix()-dayZero.Unix())/(24*60*60), 'f', -1, 64), f[1]
+		}
+	}
+	return "", ""
+}
+
+// asWritten gives a number's unit as part of a format, in which only % has a meaning.
+func asWritten(unit string) string {
+	return strings.ReplaceAll(`"`+strings.ReplaceAll(noSigns.Replace(unit), "%", `"%"`)+`"`, `""`, "")
 }

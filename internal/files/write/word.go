@@ -35,6 +35,7 @@ type wordFile struct {
 	lists      int
 	noted      map[int]bool // the sources that have their footnote
 	afterTable bool
+	afterList  bool
 }
 
 // place is where a block stands.
@@ -109,6 +110,7 @@ func (w *wordFile) blocks(parent ast.Node, at place) {
 			w.blocks(node, own)
 		case *ast.List:
 			w.list(node, at)
+			w.afterList = at.depth == 0
 		case *extast.Table:
 			w.table(node)
 		default:
@@ -138,6 +140,9 @@ func (w *wordFile) list(list *ast.List, at place) {
 	}
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		at.numbering = new(id)
+		if first := item.FirstChild(); id == bulletList && first != nil && first.HasChildren() && first.FirstChild().Kind() == extast.KindTaskCheckBox {
+			at.numbering = new(0) // its box is its bullet
+		}
 		if w.blocks(item, at); *at.numbering != 0 {
 			w.paragraph(at)
 		}
@@ -166,8 +171,8 @@ func (w *wordFile) paragraph(at place, nodes ...ast.Node) {
 		*at.numbering = 0
 	}
 	w.tagIf(rightToLeft, `<w:bidi/>`)
-	w.tagIf(w.afterTable && !strings.HasPrefix(at.style, "Heading"), `<w:spacing w:before="200"/>`)
-	if w.afterTable = false; at.depth > 0 && !numbered {
+	w.tagIf((w.afterTable || w.afterList) && !strings.HasPrefix(at.style, "Heading"), `<w:spacing w:before="180"/>`)
+	if w.afterTable, w.afterList = false, false; at.depth > 0 && !numbered {
 		w.printf(`<w:ind w:left="%d"/>`, (min(at.depth, levels)+1)*indentStep)
 	}
 	w.tagIf(at.align != "", `<w:jc w:val="`+at.align+`"/>`)
@@ -185,7 +190,7 @@ func (w *wordFile) tagIf(wanted bool, tag string) {
 func (w *wordFile) table(table *extast.Table) {
 	widths, rightToLeft := w.columnWidths(table), isRightToLeft(w.Text(table))
 	w.tagIf(w.afterTable, `<w:p/>`) // or Word would join the two
-	w.afterTable = false
+	w.afterTable, w.afterList = false, false
 	w.printf(`<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/>`)
 	w.tagIf(rightToLeft, `<w:bidiVisual/>`)
 	w.printf(`<w:tblW w:w="5000" w:type="pct"/><w:tblLook w:val="0420" w:firstRow="1" w:noVBand="1"/></w:tblPr><w:tblGrid>`)

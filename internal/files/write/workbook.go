@@ -20,8 +20,9 @@ const (
 	// What Excel opens.
 	maxRows, maxColumns, maxCell, maxSheetName, maxFormats = 1 << 20, 1 << 14, 1<<15 - 1, 31, 200
 
-	maxSheets            = 250
-	narrowest, widestCol = 8, 60 // in characters
+	maxSheets = 250
+
+	narrowest, widestCol, widestUpright = 8, 60, 90 // in characters: of a column, and of a sheet that prints upright
 
 	// The styles of cells, in their order. One for each format of numbers follows.
 	plainCell, headerCell, wrappedCell, figuresHeader, firstFormat = 0, 1, 2, 3, 4
@@ -41,8 +42,8 @@ func (c Content) sheets() []sheet {
 	}
 	if c.Flaws != nil {
 		flaws := sheet{"Flaws", [][]string{{flawsHeading}}}
-		for _, flaw := range c.Flaws {
-			flaws.rows = append(flaws.rows, []string{flaw.Detail})
+		for _, fault := range c.faults() {
+			flaws.rows = append(flaws.rows, []string{fault})
 		}
 		sheets = append(sheets, flaws)
 	}
@@ -113,7 +114,11 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 	}
 	b.printf(`<worksheet xmlns="%s"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><sheetViews><sheetView workbookViewId="0"%s>`+
 		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><sheetFormatPr defaultRowHeight="15"/><cols>`, sheetSpace, direction)
+	paper, across := "portrait", 0
 	for i, w := range append(widths, narrowest)[:max(len(widths), 1)] {
+		if across += w + 3; across > widestUpright {
+			paper = "landscape"
+		}
 		b.printf(`<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, w+3)
 	}
 	b.printf(`</cols><sheetData>`)
@@ -131,7 +136,7 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 		}
 		b.printf(`</row>`)
 	}
-	b.printf(`</sheetData><pageSetup fitToHeight="0"/></worksheet>`)
+	b.printf(`</sheetData><printOptions gridLines="1"/><pageSetup fitToHeight="0" orientation="%s"/></worksheet>`, paper)
 	return nil
 }
 
@@ -169,7 +174,7 @@ func (b *book) cell(letters string, row int, text string, in column) {
 	case text == "":
 		return
 	case number != "":
-		b.printf(`<c r="%s%d" s="%d"><v>%s</v></c>`, letters, row, b.style(format), number)
+		b.printf(`<c r="%s%d" s="%d"><v>%s</v></c>`, letters, row, b.style(cmp.Or(format, "General")), number)
 		return
 	case strings.Contains(text, "\n") || len(text) > widestCol:
 		style = wrappedCell
@@ -185,7 +190,7 @@ func (b *book) style(format string) int {
 	if i := slices.Index(b.formats, format); i >= 0 {
 		return firstFormat + i
 	}
-	if format == "" || len(b.formats) == maxFormats {
+	if len(b.formats) == maxFormats {
 		return plainCell
 	}
 	b.formats = append(b.formats, format)
@@ -199,7 +204,7 @@ func (b *book) styles() {
 	var formats, styles string
 	for i, format := range b.formats {
 		formats += fmt.Sprintf(`<numFmt numFmtId="%d" formatCode="%s"/>`, firstOwnFormat+i, escaped(format))
-		styles += fmt.Sprintf(`<xf numFmtId="%d" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyAlignment="1"><alignment vertical="top"/></xf>`, firstOwnFormat+i)
+		styles += fmt.Sprintf(`<xf numFmtId="%d" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyAlignment="1"><alignment horizontal="right" vertical="top" indent="1"/></xf>`, firstOwnFormat+i)
 	}
 	if formats != "" {
 		b.printf(`<numFmts count="%d">%s</numFmts>`, len(b.formats), formats)

@@ -65,7 +65,7 @@ func File(name string, c Content) (record.File, error) {
 		file.Text = c.markdown()
 		file.Data = []byte(c.listed(file.Text))
 	case kind == "txt":
-		file.Data = []byte(cite.Listed(c.Text, c.Citations))
+		file.Data = []byte(c.plain())
 	default:
 		file.Data = []byte(c.Text)
 	}
@@ -76,6 +76,15 @@ func File(name string, c Content) (record.File, error) {
 		file.Origin = record.Saved
 	}
 	return file, nil
+}
+
+// plain gives a plain text under its flaws and above its sources.
+func (c Content) plain() string {
+	text := cite.Listed(c.Text, c.Citations)
+	if c.Flaws == nil {
+		return text
+	}
+	return flawsHeading + ".\n- " + strings.Join(c.faults(), "\n- ") + "\n\n" + text
 }
 
 // ShowsPictures reports whether a file of this name is a document that has its pictures inside it.

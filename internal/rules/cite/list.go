@@ -2,8 +2,11 @@ package cite
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"crows.example/crows/internal/rules/record"
 )
@@ -55,10 +58,46 @@ func RenumberText(text string, own, sources record.Sources) string {
 
 // Listed gives a message's text as it is sent on: numbered from 1, with its sources below it.
 func Listed(text string, citations []record.Citation) string {
-	if text, used := Numbered(text, citations, "[%d]"); used != nil {
+	if text, used := Numbered(Unlisted(text, citations), citations, "[%d]"); used != nil {
 		return strings.TrimRight(text, "\n") + "\n\nSources:\n" + Lines(used)
 	}
 	return text
+}
+
+var (
+	// A line such as "- [1] hr/leave.md", and a few words that may head some of them.
+	listLine    = regexp.MustCompile(`^[-*\s]*\[\^?(\d+)\]`)
+	listHeading = regexp.MustCompile(`(?:^|\n)(?:-{3,}\s+)?(?:#+ .{1,30}|\*\*.{1,30}\*\*:?|\S{1,20}(?: \S{1,20})? ?[:：]|-{3,})$`)
+)
+
+// Unlisted takes off the list of sources that a model has put at a text's end, for a text that gets
+// one from code. The list stays if it says more than where the sources are, or alone cites one.
+func Unlisted(text string, citations []record.Citation) string {
+	const mostOtherWords = 4
+	rest := text
+	for {
+		above := strings.TrimRightFunc(rest, unicode.IsSpace)
+		at := strings.LastIndexByte(above, '\n') + 1
+		line, m := above[at:], listLine.FindStringSubmatch(above[at:])
+		if m == nil {
+			break
+		}
+		if !slices.ContainsFunc(citations, func(c record.Citation) bool {
+			return c.N == number(m[1]) && strings.Contains(line, path.Base(c.Path)) && len(strings.Fields(line)) <= len(strings.Fields(Line(c)))+mostOtherWords
+		}) {
+			return text
+		}
+		rest = above[:at]
+	}
+	if rest == text {
+		return text
+	}
+	rest = strings.TrimSpace(listHeading.ReplaceAllString(strings.TrimSpace(rest), "")) + "\n"
+	_, before := Numbered(text, citations, "%d")
+	if _, after := Numbered(rest, citations, "%d"); len(after) < len(before) {
+		return text
+	}
+	return rest
 }
 
 // mostGrowth is how many bytes rewriting may add to a text. Past it, marks say that they are unknown.

@@ -22,7 +22,7 @@
   <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="200" w:after="100" w:line="240" w:lineRule="auto"/><w:outlineLvl w:val="5"/></w:pPr>
   <w:rPr><w:i/><w:iCs/><w:color w:val="1F3552"/><w:sz w:val="22"/><w:szCs w:val="22"/></w:rPr></w:style>
 <w:style w:type="paragraph" w:styleId="ListParagraph"><w:name w:val="List Paragraph"/><w:basedOn w:val="Normal"/><w:qFormat/>
-  <w:pPr><w:ind w:left="850"/><w:contextualSpacing/></w:pPr></w:style>
+  <w:pPr><w:spacing w:after="60"/><w:ind w:left="850"/></w:pPr></w:style>
 <w:style w:type="paragraph" w:styleId="Quote"><w:name w:val="Quote"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
   <w:pPr><w:ind w:left="425" w:right="425"/></w:pPr>
   <w:rPr><w:i/><w:iCs/><w:color w:val="444C59"/></w:rPr></w:style>
