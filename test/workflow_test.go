@@ -196,13 +196,18 @@ func TestQuillPlans(t *testing.T) {
 
 func TestSavedWorkflows(t *testing.T) {
 	r := newRig(t, "Wren")
-	r.brain.script("Wren", "- a point\n\nREVIEW: approve")
+	r.brain.script("Wren", saying(func(prompt string) string {
+		if strings.Contains(prompt, "Debug this code") {
+			return `{"findings": []}`
+		}
+		return "- a point\n\nREVIEW: approve"
+	}))
 	for _, w := range must(r.View().Catalog.Workflows(r.ctx)) {
 		holds(t, outcomes(r.run(crows.Post{Body: "go", Workflow: w.Name, Attachments: notes("text")})), "done", "!skipped", "!stalled", "!unapproved")
 	}
 	check(r.View().Catalog.DeleteWorkflow(r.ctx, "Write"))
 	r.restart()
-	equal(t, "left of the built-in ones", len(must(r.View().Catalog.Workflows(r.ctx))), 2)
+	equal(t, "left of the built-in ones", len(must(r.View().Catalog.Workflows(r.ctx))), 4)
 
 	must(r.View().Catalog.PutWorkflow(r.ctx, record.Workflow{Name: "mine", Inputs: map[string]*string{"topic": nil, "tone": new("dry")}, Steps: []crows.Step{{ID: "a", Task: `{topic}, {tone}, {"json": {other}}`, File: "{topic}.md"}}}))
 	for inputs, fix := range map[*map[string]string]string{{}: "needs the input topic", {"topic": "x", "ton": "y"}: `no input "ton"`, {"topic": "../x"}: "relative path"} {
@@ -247,7 +252,7 @@ func TestAWorkflowIsBoundedWhenItIsPosted(t *testing.T) {
 	r.brain.script("Hugin", gated(nil, ""))
 	r.start("@Hugin go")
 	equal(t, "the backlog", codeOf(r.Post(r.ctx, "n", job(step("a", "Hugin"), step("b", "Hugin"), step("c", "Hugin")))), crows.CodeBacklogFull)
-	post := job(step("a", "Hugin"))
+	post := job(crows.Step{ID: "a", Task: "x", Each: "attachments"})
 	post.Attachments = notes(strings.Repeat("diff --git a b\n", 1001))
 	equal(t, "a diff of very many files", codeOf(r.Post(r.ctx, "n", post)), crows.CodeTooLarge)
 }

@@ -93,6 +93,8 @@ type Log interface {
 	ByKey(room *record.Room, key string) (record.Entry, error)
 	// File gives a message's n-th file, from 0, or ErrNotFound.
 	File(room *record.Room, seq int64, n int) (record.File, error)
+	// FileText gives a span of the bytes of such a file's Text, or ErrNotFound.
+	FileText(room *record.Room, seq int64, n int, span [2]int) (string, error)
 	// Readings gives a message's files as a model gets them: with Data only for an image that has
 	// no Picture.
 	Readings(room *record.Room, seq int64) ([]record.File, error)

@@ -17,8 +17,15 @@ type Turns interface {
 	// Thread gives the thread that began at seq root, or ErrNotFound. In a Write it locks what
 	// RoomByID and Turns do.
 	Thread(room, root int64) (record.Thread, error)
-	// Snapshot gives what Thread, Crows, About and Pins do.
-	Snapshot(room, root int64) (Snapshot, error)
+	// ThreadFor gives as much of its thread as a turn needs. That is all of it, unless the turn's item stands
+	// Alone and another of its step is still owed: then the thread has a Rest.
+	ThreadFor(record.Turn) (record.Thread, error)
+	// RestCalls counts the calls, recorded or promised, of the turns that are such a Rest.
+	RestCalls(record.Turn) (int, error)
+	// Snapshot gives what ThreadFor, Crows, About and Pins do.
+	Snapshot(record.Turn) (Snapshot, error)
+	// Turn gives one turn, or ErrNotFound.
+	Turn(record.TurnKey) (*record.Turn, error)
 	// Turns gives a thread's turns by N. In a Write their epochs hold until the end.
 	Turns(room, root int64) ([]record.Turn, error)
 	// Unclosed gives the Held and Open turns of a room, or with room 0 of all, in key order.

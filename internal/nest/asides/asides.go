@@ -114,6 +114,7 @@ func (v View) openAside(ctx context.Context, a Aside) (room *record.Room, root i
 		return nil, 0, err
 	}
 	d.Prose, d.Key, d.Replaces = "", "", ""
+	v.Poster.Cut(ctx, v.Store, &d, func(tx store.Tx) (*record.Room, error) { return v.asideRoom(tx, a) })
 	history, err := v.asideHistory(ctx, a.History)
 	if err != nil {
 		return nil, 0, err

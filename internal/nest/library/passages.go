@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"crows.example/crows/internal/nest/messages"
+	"crows.example/crows/internal/nest/parts"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/words"
@@ -64,14 +65,24 @@ func (l Reader) passagesOf(matches []search.Match, least search.Fit) ([]record.P
 // Named gives those of some passages that still exist, in order.
 func (l Reader) Named(names ...record.PassageName) (found []record.Passage, err error) {
 	var numbers []int64
+	var ofParts []record.PassageName
 	for _, name := range names {
-		if !name.IsOutside() {
+		if name.IsPart() {
+			ofParts = append(ofParts, name)
+		} else if !name.IsOutside() {
 			numbers = append(numbers, name.Number())
 		}
 	}
 	var known []record.Passage
 	if len(numbers) > 0 {
 		known, err = store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(l.Lender().room.ID, numbers...) })
+	}
+	if err == nil && len(ofParts) > 0 {
+		var more []record.Passage
+		more, err = store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) {
+			return parts.NewReader(l.ctx, tx, l.room).Passages(l.thread, ofParts)
+		})
+		known = append(known, more...)
 	}
 	byName := map[record.PassageName]record.Passage{}
 	for _, p := range append(known, l.outside...) {

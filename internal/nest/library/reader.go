@@ -20,6 +20,7 @@ type Reader struct {
 	room    *record.Room
 	crow    string
 	sight   record.Sight
+	thread  record.Thread    // that it reads for, if any
 	outside []record.Passage // that tools have brought into the turn's thread
 	queries []record.Query   // that they have run there
 }
@@ -32,6 +33,7 @@ func (b *Library) Reader(ctx context.Context, room *record.Room, person string) 
 // ThreadReader also has the passages that tools have brought into a thread.
 func (b *Library) ThreadReader(ctx context.Context, t record.Thread) Reader {
 	l := b.Reader(ctx, t.Room, t.Root().Author)
+	l.thread = t
 	l.outside, l.queries = t.OutsidePassages(), t.Queries()
 	return l
 }

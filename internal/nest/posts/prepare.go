@@ -15,7 +15,6 @@ import (
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/turn/plug"
 )
 
@@ -45,8 +44,9 @@ type Prepared struct {
 	// The name of whichever posts it for the owner.
 	Schedule, Hook string
 
-	parts  []record.Part // of a workflow's files
-	digest string        // of a post that has a key
+	cut    Cut    // of a workflow's material,
+	uncut  error  // or why that failed
+	digest string // of a post that has a key
 }
 
 // Prepare checks a post and reads its files.
@@ -61,9 +61,6 @@ func (p *Poster) Prepare(ctx context.Context, author string, post record.Post) (
 	d := Prepared{Post: post, Author: author, Prose: mention.Prose(post.Body)}
 	var err error
 	d.Files, err = p.ReadFiles(plug.WithPerson(ctx, author), post.Attachments)
-	if err == nil && post.IsWorkflow() {
-		d.parts, err = partsOf(d.Files)
-	}
 	if err != nil || post.Key == "" {
 		return d, err
 	}
@@ -112,15 +109,4 @@ func (p *Poster) ReadFiles(ctx context.Context, uploads []record.Upload) ([]reco
 		files = append(files, file)
 	}
 	return files, nil
-}
-
-func partsOf(files []record.File) ([]record.Part, error) {
-	parts, ok := workflow.Parts(files)
-	if !ok {
-		return nil, refusal.New(refusal.TooLarge, "a workflow takes a diff of at most %d files; send it in parts", workflow.MaxChanges)
-	}
-	for i, part := range parts {
-		parts[i].Tokens = prompt.FileTokens(part.Of(files))
-	}
-	return parts, nil
 }

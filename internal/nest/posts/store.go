@@ -49,6 +49,10 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 	if err != nil {
 		return thread.Thread{}, err
 	}
+	cut, err := d.partsFor(message.Steps)
+	if err != nil {
+		return thread.Thread{}, err
+	}
 	if err := p.Threads.Admit(d.Author, tx, max(len(message.Asked), len(message.Steps))); err != nil {
 		return thread.Thread{}, err
 	}
@@ -65,10 +69,7 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 			return thread.Thread{}, err
 		}
 	}
-	entry.Root, entry.Topic = room.LastSeq+1, record.TopicOf(d.Topic)
-	if entry.Parts, err = p.partsFor(tx, room, message.Steps, d); err != nil {
-		return thread.Thread{}, err
-	}
+	entry.Root, entry.Topic, entry.Parts, entry.Beside = room.LastSeq+1, record.TopicOf(d.Topic), cut.Parts, cut.Beside
 	if target != nil {
 		entry.Follows = target.Follows
 		if target.Fresh {

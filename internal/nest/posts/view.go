@@ -2,8 +2,8 @@ package posts
 
 import (
 	"context"
+	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/nest/thread"
@@ -33,6 +33,7 @@ func (v View) Post(ctx context.Context, nest string, post record.Post) (thread.T
 		return thread.Thread{}, err
 	}
 	prepared.Since = v.Since
+	v.Poster.Cut(ctx, v.Store, &prepared, v.finding(nest))
 	var w *hub.Waiter
 	defer func() { v.Watch.Hub.Dismiss(w) }()
 	posted, err := access.InRoom(ctx, v.Viewer, v.Store.Write, nest, func(tx store.Tx, room *record.Room) (thread.Thread, error) {
@@ -62,6 +63,7 @@ type Plan struct {
 	CappedBy string        `json:"capped_by,omitempty"`
 	Notes    []string      `json:"notes,omitempty"` // as the message would have them
 	Steps    []record.Step `json:"steps,omitempty"` // of a workflow, each with its crow
+	Items    int           `json:"items,omitempty"` // the files, documents, sections and rows that its steps go through
 	// The model calls that it makes, at least and at most. Quill may relay to one crow, and a
 	// unanimous vote ends the rounds. Failures, claims, tools and further relays are not counted.
 	Calls    int `json:"calls"`
@@ -75,27 +77,36 @@ func (v View) Plan(ctx context.Context, nest string, post record.Post) (Plan, er
 		return Plan{}, err
 	}
 	d := Prepared{Post: post, Author: v.Who, Since: v.Since, Prose: mention.Prose(post.Body)}
-	if post.IsWorkflow() { // a review's calls depend on its files; one that cannot be read is refused when it is posted
-		d.Files, _ = v.Poster.ReadFiles(plug.WithPerson(ctx, v.Who), slices.DeleteFunc(slices.Clone(post.Attachments), func(u record.Upload) bool { return !utf8.Valid(u.Data) || len(u.Data) == 0 }))
-	}
-	return access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (Plan, error) {
-		m, err := v.Poster.Check(tx, room, d)
-		var parts []record.Part
-		if err == nil {
-			parts, err = v.Poster.partsFor(tx, room, m.Steps, d)
-		}
-		plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes, Steps: m.Steps}
-		plan.Calls, plan.MaxCalls = plannedCalls(v.Limits(), m, len(parts)+len(post.Attachments)-len(d.Files))
-		return plan, err
+	m, err := access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (record.Message, error) {
+		return v.Poster.Check(tx, room, d)
 	})
+	plan := Plan{Kind: m.Kind, Mode: m.Mode, Asked: append([]string{}, m.Asked...), CappedBy: m.CappedBy, Notes: m.Notes, Steps: m.Steps}
+	if plan.Calls, plan.MaxCalls = plannedCalls(v.Limits(), m); err != nil || len(m.Steps) == 0 {
+		return plan, err
+	}
+	// A file that is given by its name alone leaves the items unknown.
+	if len(workflow.Materials(m.Steps)) > 0 && !slices.ContainsFunc(post.Attachments, func(u record.Upload) bool { return len(u.Data) == 0 }) {
+		if d.Files, err = v.Poster.ReadFiles(plug.WithPerson(ctx, v.Who), post.Attachments); err != nil {
+			return plan, err
+		}
+		v.Poster.Cut(ctx, v.Store, &d, v.finding(nest))
+	}
+	limit := v.Limits().MaxCallsPerWorkflow
+	cost := workflow.CostOf(m.Steps, d.cut.counts, limit)
+	if plan.Items, plan.Calls, plan.MaxCalls = cost.Items, cost.Least, cost.Most; cost.Items > 0 && cost.Least > limit {
+		plan.Notes = append(plan.Notes, fmt.Sprintf("Its %d items need %d calls, and MaxCallsPerWorkflow is %d, so it would stall. Raise that, or ask for less at once.", cost.Items, cost.Least, limit))
+	}
+	return plan, d.uncut
 }
 
-func plannedCalls(g record.Limits, request record.Message, parts int) (least, most int) {
+func (v View) finding(nest string) func(store.Tx) (*record.Room, error) {
+	return func(tx store.Tx) (*record.Room, error) { return v.Room(tx, nest) }
+}
+
+func plannedCalls(g record.Limits, request record.Message) (least, most int) {
 	crows := len(request.Asked)
 	calls := crows * max(request.Rounds, 1)
 	switch {
-	case len(request.Steps) > 0:
-		return workflow.Calls(request.Steps, parts, g.MaxCallsPerWorkflow)
 	case request.Mode == record.AsWorkflow:
 		return 2, g.MaxCallsPerWorkflow
 	case request.To == record.Quill:

@@ -97,6 +97,7 @@ func (v View) Trace(ctx context.Context, nest, id string) ([]TracedCall, error) 
 
 func traceCall(log prompt.Log, turn record.Turn, call store.Call) (TracedCall, error) {
 	facts := call.Facts
+	turn.Work.Steps = turn.Work.StepsOf(facts.Layout)
 	preface, err := prompt.DecodePreface(call.System)
 	if err != nil {
 		return TracedCall{}, err

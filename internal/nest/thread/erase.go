@@ -47,6 +47,9 @@ func (e *Tx) erase(seq int64, who string) error {
 			return err
 		}
 	}
+	if err := e.dropJoined(e.Entry(seq)); err != nil {
+		return err
+	}
 	doomed = turns.MadeFrom(e.Thread, seq)  // a cancel may have added a closing
 	requests := map[string]record.Message{} // as they were
 	for _, seq := range doomed {
@@ -83,6 +86,13 @@ func (e *Tx) dropCopies(reply *record.Entry, request record.Message) error {
 	if reply.Step != "" && request.Steps != nil {
 		reply.Step = strconv.Itoa(1 + slices.IndexFunc(request.Steps, func(s record.Step) bool { return s.ID == reply.Step }))
 	}
+	named := reply.ItemName != "" // a part of the request, as its turn and its citations may too
+	for _, source := range reply.Sources {
+		if source.Passage.IsPart() {
+			named, reply.Citations = true, slices.DeleteFunc(reply.Citations, func(c record.Citation) bool { return c.N == source.N })
+		}
+	}
+	reply.ItemName = ""
 	switch {
 	case quotes:
 		reply.Blank()
@@ -90,7 +100,7 @@ func (e *Tx) dropCopies(reply *record.Entry, request record.Message) error {
 	case reply.Stall != "": // what its turn had written and called was made from the request, and came to nothing
 		reply.Partial, reply.ToolResults, reply.Attachments, reply.FileTokens = "", "", nil, 0
 		return e.rewrite(reply)
-	case reply.Partial != "" || reply.Step != "" && reply.Attachments != nil: // a file is named by its step, inputs and all
+	case reply.Partial != "" || named || reply.Step != "" && reply.Attachments != nil: // a file is named by its step, inputs and all
 		reply.Partial, reply.Attachments, reply.FileTokens = "", nil, 0
 		return e.rewrite(reply)
 	case reply.Step != "" || reply.Vote != "" && request.Choices != nil: // a vote is a copy of a choice
@@ -172,7 +182,7 @@ func (e *Tx) forgetCalls() error {
 // The closing may hold a request's choices or a step's task, and what did not end in an answer
 // may be a relay or a plan.
 func (e *Tx) Forget(call *store.Call) bool {
-	turn, layout := e.Turns[call.N], &call.Facts.Layout
+	turn, layout := *e.Turn(call.N), &call.Facts.Layout
 	output := call.Output
 	requestErased := e.Entry(turn.Request).Erased
 	if turn.State == record.Closed && e.Entry(turn.Answer).Erased ||

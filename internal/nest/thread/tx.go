@@ -52,6 +52,12 @@ func (k *Keeper) Lock(tx store.Tx, room, root int64) (*Tx, error) {
 	return &Tx{Thread: t, Store: tx, Limits: k.Limits(), keeper: k}, err
 }
 
+// LockFor is Lock for a commit that changes one turn and what follows from it. It may read only that turn's item.
+func (k *Keeper) LockFor(tx store.Tx, turn record.Turn) (*Tx, error) {
+	t, err := tx.ThreadFor(turn)
+	return &Tx{Thread: t, Store: tx, Limits: k.Limits(), keeper: k}, err
+}
+
 // Beside gives another thread of the same room and commit, which has no message yet.
 func (e *Tx) Beside() *Tx { return e.keeper.Begin(e.Store, e.Room) }
 
@@ -73,19 +79,19 @@ func (e *Tx) Log(entry record.Entry, files []record.File) error {
 
 // Answer ends turn n in a message, and opens the turns that follow from it.
 func (e *Tx) Answer(n int, entry record.Entry, files ...record.File) error {
-	if turn := e.Turns[n]; entry.Confirmation == record.Approve && workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(turn).Erased {
+	if turn := *e.Turn(n); entry.Confirmation == record.Approve && workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(turn).Erased {
 		return refusal.New(refusal.Conflict, "the draft has been erased, so it cannot be confirmed; send it back with a note to have another, or leave it unapproved")
 	}
 	if err := e.End(n, entry, files...); err != nil {
 		return err
 	}
-	return e.Advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], &e.Turns[n], e.Limits.MaxCallsPerWorkflow))
+	return e.Advance(turns.Opens(e.Thread, &e.Entries[len(e.Entries)-1], e.Turn(n), e.Limits.MaxCallsPerWorkflow))
 }
 
 // End closes turn n and stores its one message. Closing comes first: the store refuses it to all
 // but one writer, so an answer is never stored twice.
 func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
-	turn, root := &e.Turns[n], e.Root()
+	turn, root := e.Turn(n), e.Root()
 	old := turns.Standing(e.Thread, e.Entry(turn.Request))
 	turn.State, turn.Answer, turn.Funded, turn.Parked = record.Closed, e.Room.LastSeq+1, false, false
 	entry.Model, entry.Reasoned = turn.Work.Model, turn.Work.Reasoned
@@ -105,7 +111,7 @@ func (e *Tx) End(n int, entry record.Entry, files ...record.File) error {
 		}
 	}
 	named := e.Room.Renames.Turn(*turn)
-	entry.Step, entry.Item, entry.Topic = turn.Step, turn.Item, root.Topic
+	entry.Step, entry.Item, entry.ItemName, entry.Topic = turn.Step, turn.Item, turn.Work.Item.Part.Label(), root.Topic
 	entry.Author, entry.Round, entry.RefersTo = cmp.Or(entry.Author, named.Crow), turn.Round, e.Entry(turn.Request).ID
 	entry.Root, entry.Thread, entry.Fresh, entry.Follows = root.Seq, root.ID, root.Fresh, root.Follows
 	entry.Body, entry.History = words.Storable(entry.Body), entry.History && !root.Fresh && entry.Stall == ""
@@ -134,13 +140,13 @@ func (e *Tx) Advance(owed []record.Turn) error {
 	}
 	for n := range e.Turns {
 		turn := &e.Turns[n]
+		var err error
 		starts := turn.State == record.Held && turns.Ready(e.Thread, *turn)
 		if starts {
-			turn.State = record.Open
-			e.fund(turn)
+			turn.State, err = record.Open, e.fund(turn)
 		}
-		var err error
 		switch {
+		case err != nil:
 		case n >= stored:
 			err = e.Store.AddTurn(*turn)
 		case starts:
@@ -155,7 +161,7 @@ func (e *Tx) Advance(owed []record.Turn) error {
 			return err
 		}
 		if n >= stored && turn.Parked {
-			if err := e.keeper.Listener.AwaitsApproval(e, n); err != nil {
+			if err := e.keeper.Listener.AwaitsApproval(e, turn.N); err != nil {
 				return err
 			}
 		}
@@ -181,6 +187,9 @@ func (e *Tx) Advance(owed []record.Turn) error {
 // hold adds a turn to the thread, not yet to the store.
 func (e *Tx) hold(turn record.Turn) record.Turn {
 	turn.TurnKey = record.TurnKey{Room: e.Room.ID, Root: e.Root().Seq, N: len(e.Turns)}
+	if e.Rest != nil {
+		turn.N += e.Rest.Turns
+	}
 	turn.State, turn.OpenedAt, turn.Person = record.Held, record.Now(), e.Root().Author
 	turn.Parked = turn.Purpose == record.ToConfirm
 	e.Turns = append(e.Turns, turn)
@@ -191,7 +200,10 @@ func (e *Tx) hold(turn record.Turn) record.Turn {
 func (e *Tx) closeRun(n int) error {
 	run := workflow.Of(e.Thread, e.Entry(e.Turns[n].Request))
 	closing := record.Spoken(run.Closing(e.Limits.MaxCallsPerWorkflow))
-	var made []record.File
+	made, err := e.joined(run, &closing.Message)
+	if err != nil {
+		return err
+	}
 	if closing.Stall == "" && workflow.ReviewsCode(e.Entry(e.Turns[n].Request).Steps) {
 		files, err := e.Store.Readings(e.Room, e.Root().Seq)
 		if err != nil {
@@ -215,14 +227,21 @@ func (e *Tx) SaveTurn(turn *record.Turn) error {
 		}
 	}
 	turn.Parked = turn.Work.AwaitsApproval()
-	e.fund(turn)
+	if err := e.fund(turn); err != nil {
+		return err
+	}
 	return e.Store.SaveTurn(*turn)
 }
 
 // fund promises a turn its next model call, if the thread has one left.
-func (e *Tx) fund(turn *record.Turn) {
+func (e *Tx) fund(turn *record.Turn) (err error) {
+	var unread int
+	if e.Rest != nil && !turn.Funded {
+		unread, err = e.Store.RestCalls(*turn)
+	}
 	limit, _ := e.Limits.CallCap(e.Thread)
-	turn.Funded = turn.Funded || e.CallsCommitted() < limit
+	turn.Funded = turn.Funded || e.CallsCommitted()+unread < limit
+	return err
 }
 
 // Decide ends a verdict's turn. A verdict that stood is replaced.

@@ -152,6 +152,7 @@ func (v View) CallHook(ctx context.Context, id, key string, admit func(Hook) ([]
 	}
 	called.Post.Attachments = append(called.Post.Attachments, sent...)
 	d, unprepared := v.Poster.Prepare(ctx, record.Owner, called.Post)
+	v.Poster.Cut(ctx, v.Store, &d, func(tx store.Tx) (*record.Room, error) { return tx.RoomByID(h.Room) })
 	d.Hook = h.Name
 	if key != "" {
 		d.Key = record.Digest([]byte("/" + id + "/" + key)) // no person has an empty name

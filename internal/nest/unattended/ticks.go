@@ -123,6 +123,7 @@ func (t Ticker) prepare(ctx context.Context, room int64, name string) (r run, _ 
 	}
 	r.prepared, r.refused = t.Poster.Prepare(ctx, record.Owner, post)
 	r.prepared.Schedule, r.prepared.Prose = r.of.Name, prose
+	t.Poster.Cut(ctx, t.Store, &r.prepared, func(tx store.Tx) (*record.Room, error) { return tx.RoomByID(room) })
 	if unread != nil && r.of.Changes && r.changes.none() { // silence would say that nothing has changed
 		r.refused = refusal.New(refusal.Unavailable, "%v", unread)
 	}

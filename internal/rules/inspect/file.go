@@ -20,6 +20,9 @@ import (
 // proseKinds are the files in which a fenced block is part of the text. Any other is data or code.
 var proseKinds = []string{"md", "markdown", "mdx", "txt", "text", "rst", "adoc", "docx"}
 
+// IsProse reports whether a file of this name is one of those.
+func IsProse(name string) bool { return slices.Contains(proseKinds, cite.Kind(name)) || isHTML(name) }
+
 var (
 	heading   = regexp.MustCompile(`(?m)^#+ `)
 	tableRule = regexp.MustCompile(`(?m)^ *(?:\| *:?-+:? *|:?-+:? *\|)[-|: ]*\r?$`) // under the header of a Markdown table
@@ -38,7 +41,7 @@ func Content(name, draft string) string {
 	switch kind := cite.Kind(name); {
 	case isHTML(name) && strings.HasPrefix(inside, "<"):
 		isFile = !heading.MatchString(around) || strings.Contains(strings.ToLower(inside), "</html>")
-	case isHTML(name) || slices.Contains(proseKinds, kind):
+	case IsProse(name):
 		isFile = (block.Info == "markdown" || block.Info == "md") && !heading.MatchString(around) && (strings.HasPrefix(inside, "#") || len(inside) > len(around))
 	case kind == "xlsx":
 		isFile = !tableRule.MatchString(around)

@@ -41,6 +41,7 @@ type TooLong struct {
 	Tokens int
 	// It would fit without these.
 	ByPins, ByTools bool
+	Folds           bool // it would fit once the answers that it sees were folded
 }
 
 func (e *TooLong) Error() string { return fmt.Sprintf("the prompt needs %d tokens", e.Tokens) }
@@ -85,7 +86,7 @@ func Compose(log Log, in Input) (*Sheet, error) {
 		From: log.Sight().Horizon(), To: log.Sight().Horizon(), Day: in.Speaker.Day, Renames: in.Renames,
 	})}
 	c.Layout.Thread, c.Layout.Judged = c.list(turns.Visible(in.Thread, in.Turn)...), c.list(in.Instructions.judged...)
-	for _, add := range []func() error{c.addWorkflow, c.addRequired, c.addQuoted, c.addList, c.addTables, c.addPassages, c.addHistory, c.addTables} {
+	for _, add := range []func() error{c.addWorkflow, c.addThread, c.addQuoted, c.addList, c.addTables, c.addPassages, c.addHistory, c.addTables} {
 		if err := add(); err != nil {
 			return nil, err
 		}

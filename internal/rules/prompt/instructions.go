@@ -19,6 +19,7 @@ type Instructions struct {
 
 	judged   []*record.Entry // answers to show under letters; a judge gets no history
 	nameless bool            // other crows are not named
+	batch    bool            // the call is to fold some of a step's inputs
 	closing  string
 	forQuery record.TableLayout // the tables of a call that asks for a query alone
 }

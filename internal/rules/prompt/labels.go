@@ -46,6 +46,9 @@ func (s *Sheet) chooseSuffix() {
 	}
 	note(s.lists[s.Layout.Listing].text)
 	note(s.tables.Text)
+	for _, name := range s.partNames() {
+		note(s.passages[name].Text)
+	}
 	note(s.Layout.Item)
 	note(s.Layout.Closing)
 	for entry := range s.all() {

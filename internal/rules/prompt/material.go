@@ -117,7 +117,7 @@ func (c *composer) takeNamed() (whole []record.Passage, unfit []record.Document,
 // readWhole reads a document's passages until they cost more than room.
 func (c *composer) readWhole(doc record.Document, room int) (passages []record.Passage, cost int, err error) {
 	const atOnce = 256
-	if least := doc.Passages * passageTokens(record.Passage{}); least > room {
+	if least := doc.Passages * PassageTokens(record.Passage{}); least > room {
 		return nil, least, nil
 	}
 	for from := 1; from <= doc.Passages && cost <= room && err == nil; from += atOnce {
@@ -130,7 +130,7 @@ func (c *composer) readWhole(doc record.Document, room int) (passages []record.P
 		}
 		more, err = c.log.Named(names...)
 		for _, p := range more {
-			passages, cost = append(passages, p), cost+passageTokens(p)
+			passages, cost = append(passages, p), cost+PassageTokens(p)
 		}
 	}
 	return passages, cost, err

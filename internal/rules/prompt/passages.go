@@ -29,7 +29,7 @@ func (c *composer) addPassages() error {
 		return err
 	}
 	offered, last := slices.Concat(excerptsOf(unfit, c.Material.InNamed), c.Material.Relevant), c.Turn.Work.Layout
-	var earlier record.Sources
+	earlier := c.Layout.Own
 	if last != nil {
 		after := *last
 		after.Steps = len(c.steps)
@@ -50,7 +50,7 @@ func (c *composer) addPassages() error {
 	if last != nil {
 		c.Layout.Carried = slices.DeleteFunc(slices.Concat(last.Passages, last.Carried), func(s record.Source) bool { return slices.Contains(c.Layout.Passages, s) })
 	} else {
-		c.Layout.Carried = cite.Carry(c.Layout.Passages, append(c.citing(), c.item()))
+		c.Layout.Carried = cite.Carry(slices.Concat(c.Layout.Own, c.Layout.Passages), append(c.citing(), c.item()))
 	}
 	return err
 }
@@ -58,6 +58,9 @@ func (c *composer) addPassages() error {
 // takeExcerpts gives those of some passages that fit, each once, and none that is shown already.
 func (c *composer) takeExcerpts(offered []record.PassageName, shown []record.Passage) (taken []record.Passage, err error) {
 	seen := map[record.PassageName]bool{}
+	for _, source := range c.Layout.Own {
+		seen[source.Passage] = true
+	}
 	for _, p := range shown {
 		seen[p.Name()] = true
 	}
@@ -65,7 +68,7 @@ func (c *composer) takeExcerpts(offered []record.PassageName, shown []record.Pas
 	room := min(c.besideTools(), c.Speaker.Size.Context/passageShare) >> c.Turn.Work.Overflows
 	spent := Tokens(passagesNote) + citeTokens
 	for _, p := range found {
-		if cost := passageTokens(p); spent+cost <= room && !seen[p.Name()] {
+		if cost := PassageTokens(p); spent+cost <= room && !seen[p.Name()] {
 			taken, spent, seen[p.Name()] = append(taken, p), spent+cost, true
 		}
 	}
@@ -111,7 +114,7 @@ func (s *Sheet) readPassages(log Log) error {
 	for _, version := range s.Layout.Named.Outlined {
 		names = append(names, record.PassageName{Version: version, N: 1})
 	}
-	found, err := log.Named(append(names, s.sequels()...)...)
+	found, err := log.Named(slices.Concat(names, s.sequels(), s.partNames())...)
 	for _, p := range found {
 		s.passages[p.Name()] = p
 	}
@@ -129,7 +132,8 @@ func (s *Sheet) Given() cite.Given {
 	return given
 }
 
-func passageTokens(p record.Passage) int {
+// PassageTokens gives what a passage weighs in a prompt.
+func PassageTokens(p record.Passage) int {
 	return 2*LabelTokens + Tokens(html.EscapeString(p.Path+p.At)) + Tokens(p.Text)
 }
 
@@ -148,13 +152,13 @@ func (s *Sheet) showPassages(c *chat) {
 
 // citeRule tells how to cite. If the history has marks that were not renumbered, it warns of those too.
 func (s *Sheet) citeRule() string {
-	renumbered := s.citing()
+	renumbered, shown := s.citing(), slices.Concat(s.Layout.Own, s.Layout.Passages)
 	for entry := range s.all() {
 		if len(entry.Sources) > 0 && !slices.Contains(renumbered, entry) {
-			return words.Paragraphs(oldNumbersRule, citeRule(s.Layout.Passages))
+			return words.Paragraphs(oldNumbersRule, citeRule(shown))
 		}
 	}
-	return citeRule(s.Layout.Passages)
+	return citeRule(shown)
 }
 
 func (s *Sheet) labelPassages(sources record.Sources, suffix string) string {
@@ -231,7 +235,7 @@ func FitOutput(use *record.ToolUse, out record.ToolOutput, work record.Work, siz
 		out.Passages = out.Passages[:min(len(out.Passages), findSamples)]
 	}
 	for i, p := range out.Passages {
-		cost := passageTokens(p)
+		cost := PassageTokens(p)
 		if (i > 0 || samples) && Tokens(use.Result)+use.SourceTokens+cost > share {
 			if !samples {
 				use.Result = words.Paragraphs(use.Result, fmt.Sprintf(fewerResult, i, len(out.Passages)))

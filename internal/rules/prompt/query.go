@@ -33,17 +33,27 @@ type Wish struct {
 func WishOf(log Log, t record.Thread, turn record.Turn) (wish Wish, err error) {
 	root, request := t.Root(), t.Entry(turn.Request)
 	asked, task, item := subject(root, recallText), "", ""
+	var row []record.PassageName
 	wish.Patterns, wish.Text = root.Documents, root.Body
 	switch {
 	case turn.Step != "":
 		run := workflow.Of(t, request)
 		task, item = run.Step(turn.Step).Task, run.Item(turn)
 		wish.Text = words.Paragraphs(item, task, root.Body)
+		if own := run.ItemOf(turn); own.Part.Row > 0 {
+			row = own.Part.Names(root.Seq, own.Place)
+		}
 	case request.Seq != root.Seq && request.Body != root.Body: // a relay's task
 		asked, wish.Text = words.Paragraphs(asked, subject(request, recallText)), words.Paragraphs(root.Body, request.Body)
 	}
 	switch task = words.Clip(task, recallText); {
 	case turn.Work.Layout != nil:
+	case row != nil:
+		found, err := log.Named(row...)
+		for _, p := range found {
+			wish.Rounds = [][]string{rowQueries(p.Text)}
+		}
+		return wish, err
 	case item != "": // what all items share must not crowd out what this one needs
 		wish.Rounds = [][]string{{words.Clip(item, recallText), words.Paragraphs(task, asked)}}
 	default:

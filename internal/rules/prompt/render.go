@@ -59,6 +59,7 @@ func (s *Sheet) Pieces() []Piece {
 			c.tell(s.tagged("attachment", ` name="item"`, cite.Renumber(s.item(), s.Layout.Sources(nil)).Body))
 		}
 		if i == 0 {
+			s.showPart(&c)
 			s.recount(&c, steersNote, s.Layout.Steers)
 		}
 	}
@@ -110,7 +111,7 @@ func (s *Sheet) recount(c *chat, note string, seqs []int64) {
 // speak shows a message as part of the conversation: the crow's own as it should have written
 // them, and everyone else's labelled.
 func (s *Sheet) speak(c *chat, entry *record.Entry) {
-	if !s.own(entry) || len(s.Layout.Judged) > 0 || entry.Step != "" || entry.Mode == record.AsWorkflow || entry.Outcome != nil {
+	if !s.own(entry) || len(s.Layout.Judged) > 0 || entry.Step != "" || entry.Seq < 0 || entry.Mode == record.AsWorkflow || entry.Outcome != nil {
 		s.label(c, entry)
 		return
 	}
@@ -159,7 +160,7 @@ func (s *Sheet) label(c *chat, entry *record.Entry) {
 }
 
 func (s *Sheet) showFiles(c *chat, entry *record.Entry) {
-	if _, names := s.filesShown(entry, nil); names != "" {
+	if names := s.fileNames(entry); names != "" {
 		c.tell(names)
 	}
 	if slices.Contains(s.Layout.NoFiles, entry.Seq) {

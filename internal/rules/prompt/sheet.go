@@ -44,7 +44,8 @@ type Sheet struct {
 	Layout record.Layout
 
 	crow     string
-	reviews  bool // its turn is a review
+	reviews  bool        // its turn is a review
+	turnItem record.Item // of its turn
 	sight    record.Sight
 	entries  map[int64]*record.Entry // those that the layout lists
 	history  []*record.Entry
@@ -60,7 +61,7 @@ type Sheet struct {
 
 func newSheet(log Log, turn record.Turn, crow string, preface Preface, layout record.Layout) *Sheet {
 	return &Sheet{
-		Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), steps: turn.Work.Steps, reviews: turn.Purpose == record.ToReview,
+		Preface: preface, Layout: layout, crow: crow, sight: log.Sight(), steps: turn.Work.Steps, turnItem: turn.Work.Item, reviews: turn.Purpose == record.ToReview,
 		entries: map[int64]*record.Entry{}, files: map[int64][]record.File{}, passages: map[record.PassageName]record.Passage{},
 		lists: map[record.Listing]list{},
 	}
@@ -72,7 +73,12 @@ var ErrGone = errors.New("a message of the prompt is gone")
 // Reload makes the sheet that a crow had in a turn, from the log as it is now.
 func Reload(log Log, turn record.Turn, crow string, preface Preface, l record.Layout) (*Sheet, error) {
 	s, seqs := newSheet(log, turn, crow, preface, l), slices.Concat(l.Pins, l.Recalled, l.Quoted, l.Thread, l.Judged, l.Steers)
-	listed, err := log.Entries(seqs...)
+	for _, seq := range l.Thread {
+		if seq < 0 {
+			s.list(foldEntry(turn, int(-seq)))
+		}
+	}
+	listed, err := log.Entries(slices.DeleteFunc(slices.Clone(seqs), func(seq int64) bool { return seq < 0 })...)
 	if err != nil {
 		return nil, err
 	}
@@ -115,14 +121,14 @@ func (s *Sheet) inHistory(entry *record.Entry, root int64) bool {
 // finish reads the attachments and passages that the sheet shows, and readies it to be written out.
 func (s *Sheet) finish(log Log) error {
 	for entry := range s.all() {
-		if _, names := s.filesShown(entry, nil); names != "" || entry.FileTokens == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
+		if shown, some := s.partsShown(entry); some && shown == nil || entry.FileTokens == 0 || slices.Contains(s.Layout.NoFiles, entry.Seq) {
 			continue
 		}
 		files, err := log.Files(entry.Seq)
 		if err != nil {
 			return err
 		}
-		s.files[entry.Seq], _ = s.filesShown(entry, files)
+		s.files[entry.Seq] = s.filesShown(entry, files)
 		for i, file := range s.files[entry.Seq] {
 			if s.isToldOf(entry.Seq, file.Name) {
 				s.files[entry.Seq][i].Text = ""

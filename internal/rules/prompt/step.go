@@ -1,11 +1,9 @@
 package prompt
 
 import (
-	"fmt"
 	"html"
 	"slices"
 	"strconv"
-	"strings"
 
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -22,10 +20,15 @@ func (c *composer) addWorkflow() error {
 		if c.Layout.Item != "" {
 			c.Layout.ItemSources = run.ItemSources(c.Turn)
 		}
-		if run.Step(c.Turn.Step).Each == workflow.EachAttachment {
-			c.Layout.Part = c.Turn.Item
-		} else if c.Layout.Part = run.JudgedPart(c.Turn); c.Layout.Part == 0 {
-			c.Layout.FileNames = workflow.ForEachAttachment(request.Steps)
+		c.Layout.Part = max(run.ItemOf(c.Turn).Place, run.JudgedPart(c.Turn))
+		c.Layout.FileNames = c.Layout.Part == 0 && len(workflow.Materials(request.Steps)) > 0
+		if part, _ := c.part(); part.Each != record.EachSection {
+			for i, name := range c.partNames() {
+				c.Layout.Own = append(c.Layout.Own, record.Source{N: i + 1, Passage: name})
+			}
+		}
+		if c.applyFolds(); c.Turn.Purpose == record.ToDraft && !c.Instructions.batch && len(c.citing()) > 0 {
+			c.Layout.Closing = words.Paragraphs(keepMarksClosing, c.Layout.Closing)
 		}
 	}
 	if len(c.Thread.Root().Steers) == 0 {
@@ -40,49 +43,22 @@ func (c *composer) addWorkflow() error {
 	return err
 }
 
-// filesShown gives those of a message's files that the sheet shows, and the names of the others.
-func (s *Sheet) filesShown(entry *record.Entry, files []record.File) (shown []record.File, names string) {
-	switch {
-	case len(s.Layout.Thread) == 0 || entry.Seq != s.Layout.Thread[0] || len(entry.Parts) == 0:
-		return files, ""
-	case s.Layout.Part > 0 && files != nil && workflow.ReviewsCode(entry.Steps):
-		change, part := workflow.ChangeOf(files), entry.Parts[s.Layout.Part-1]
-		s.code = change.In(part)
-		return []record.File{{Attachment: record.Attachment{Name: "code"}, Text: change.Show(part)}}, ""
-	case s.Layout.Part > 0 && files != nil:
-		return []record.File{entry.Parts[s.Layout.Part-1].Of(files)}, ""
-	case s.Layout.FileNames:
-		all := words.Each(entry.Parts, func(part record.Part) string { return part.Name })
-		return nil, fmt.Sprintf(fileNamesNote, strings.Join(all, ", "))
-	default:
-		return files, ""
-	}
-}
-
-// requestFileTokens gives the tokens of the person's files, as far as the sheet shows them.
-func (c *composer) requestFileTokens() int {
-	root := c.Thread.Root()
-	switch _, names := c.filesShown(root, nil); {
-	case c.Layout.Part > 0:
-		return root.Parts[c.Layout.Part-1].Tokens
-	case c.Layout.FileNames:
-		return Tokens(names)
-	default:
-		return root.FileTokens
-	}
-}
-
 // stepAttributes says in a label what a message of a workflow is.
 func (s *Sheet) stepAttributes(entry *record.Entry) string {
-	if entry.Step == "" {
+	var attributes string
+	switch {
+	case entry.Seq < 0:
+		attributes = foldAttribute
+	case entry.Step == "":
 		return ""
+	default:
+		attributes = ` step="` + html.EscapeString(entry.Step) + `"`
 	}
-	attributes := ` step="` + html.EscapeString(entry.Step) + `"`
 	if entry.Item > 0 {
 		attributes += ` item="` + strconv.Itoa(entry.Item) + `"`
 	}
-	if name := s.partName(entry); name != "" {
-		attributes += ` file="` + html.EscapeString(name) + `"`
+	if entry.ItemName != "" {
+		attributes += ` file="` + html.EscapeString(entry.ItemName) + `"`
 	}
 	if len(entry.Attachments) > 0 && slices.Contains(s.Layout.Quoted, entry.Seq) {
 		attributes += ` saved_as="` + html.EscapeString(entry.Attachments[0].Name) + `"`
@@ -94,16 +70,4 @@ func (s *Sheet) stepAttributes(entry *record.Entry) string {
 		attributes += ` is="notes on a draft"`
 	}
 	return attributes
-}
-
-// partName gives the file that a message of the sheet's own workflow is about, or "".
-func (s *Sheet) partName(entry *record.Entry) string {
-	if !s.Layout.FileNames || entry.Item == 0 || entry.Root != s.Layout.Thread[0] {
-		return ""
-	}
-	root := s.entries[entry.Root]
-	if !slices.ContainsFunc(root.Steps, func(step record.Step) bool { return step.ID == entry.Step && step.Each == workflow.EachAttachment }) {
-		return ""
-	}
-	return root.Parts[entry.Item-1].Name
 }

@@ -27,8 +27,7 @@ func (c *composer) shrinkTables(excess int, required []*record.Entry) (saved int
 		if err != nil {
 			return 0, err
 		}
-		shown, _ := c.filesShown(entry, files)
-		for _, file := range shown {
+		for _, file := range c.filesShown(entry, files) {
 			if record.IsTable(file.Name) {
 				saved += max(FileTokens(file)-stubTokens, 0)
 			}
@@ -40,11 +39,9 @@ func (c *composer) shrinkTables(excess int, required []*record.Entry) (saved int
 
 // attachedTables gives those of a message's files that are the turn's tables.
 func (s *Sheet) attachedTables(entry *record.Entry) (files []record.TableFile) {
-	if _, names := s.filesShown(entry, nil); names != "" {
-		return nil
-	}
+	shown, some := s.partsShown(entry)
 	for n, file := range entry.Attachments {
-		isOthers := s.Layout.Part > 0 && entry.Seq == s.Layout.Thread[0] && entry.Parts[s.Layout.Part-1].File != n
+		isOthers := some && !slices.ContainsFunc(shown, func(p record.Part) bool { return p.File == n })
 		if record.IsTable(file.Name) && !isOthers {
 			files = append(files, record.TableFile{Seq: entry.Seq, N: n})
 		}

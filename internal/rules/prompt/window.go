@@ -34,7 +34,7 @@ type window struct {
 
 // addHistory adds the newest history that fits, and recalls from what that leaves out.
 func (c *composer) addHistory() error {
-	if c.Thread.Root().Fresh || len(c.Layout.Judged) > 0 {
+	if c.Thread.Root().Fresh || len(c.Layout.Judged) > 0 || c.apart() {
 		return nil
 	}
 	var read []weighed

@@ -30,7 +30,9 @@ type Layout struct {
 
 	Step      string  `json:"step,omitempty"`       // of a workflow
 	Item      string  `json:"item,omitempty"`       // of a list, which is all that the turn sees of it
-	Part      int     `json:"part,omitempty"`       // from 1: all that the turn sees of the request's attachments
+	Part      int     `json:"part,omitempty"`       // from 1: all that the turn sees of the request's parts
+	Own       Sources `json:"own,omitempty"`        // what that part is cited as
+	Batch     int     `json:"batch,omitempty"`      // from 1: the call is to fold the answers that it sees
 	Steers    []int64 `json:"steers,omitempty"`     // what people said to steer it
 	FileNames bool    `json:"file_names,omitempty"` // or it sees only their names
 

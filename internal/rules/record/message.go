@@ -67,6 +67,7 @@ type Message struct {
 	Steps        []Step             `json:"steps,omitempty"`        // of a workflow's request, each with its crow
 	Step         string             `json:"step,omitempty"`         // the ID of the step that it belongs to
 	Item         int                `json:"item,omitempty"`         // of a step that runs for each, from 1
+	ItemName     string             `json:"item_name,omitempty"`    // of that item, where it is a file or a part of one
 	Review       Judgement          `json:"review,omitempty"`       // of a review
 	Confirmation Judgement          `json:"confirmation,omitempty"` // of a person's word on a draft
 	Outcome      map[string]Outcome `json:"outcome,omitempty"`      // of a workflow's closing message, by step
@@ -129,7 +130,8 @@ type ForPrompts struct {
 	Follows     int64      `json:"follows,omitempty"`      // the nearest fresh message that it replies to, also through other replies
 	ToolResults string     `json:"tool_results,omitempty"` // the start of each, for its author's later turns
 	Steers      []int64    `json:"steers,omitempty"`       // the says that people have added to its workflow
-	Parts       []Part     `json:"parts,omitempty"`        // of its attachments, in a workflow
+	Parts       []Part     `json:"parts,omitempty"`        // of its material, that its workflow goes through
+	Beside      []Part     `json:"beside,omitempty"`       // its attachments that no part is of, which every step sees
 	Sources     Sources    `json:"sources,omitempty"`      // what its citations stand for
 }
 

@@ -62,7 +62,7 @@ func (p PassageName) IsOutside() bool { return p.Version < 0 }
 
 // Sources gives all that a prompt with this layout may cite, after a turn's tool steps.
 func (l Layout) Sources(steps []ToolStep) Sources {
-	all := slices.Concat(l.Passages, l.Carried)
+	all := slices.Concat(l.Own, l.Passages, l.Carried)
 	for _, step := range steps[:min(l.Steps, len(steps))] {
 		for _, use := range step.Uses {
 			all = append(all, use.Sources...)

@@ -10,6 +10,19 @@ type Thread struct {
 	Room    *Room
 	Entries []Entry // in seq order, so the person's is first
 	Turns   []Turn  // by N
+
+	// Rest is set where the thread was read for one item alone, while others of its step were still owed. It then lacks
+	// the turns and messages of all other items, the turns that belong to no step, and the person's message's Parts.
+	Rest *Rest
+}
+
+// Rest counts what a thread was read without.
+type Rest struct{ Turns int }
+
+// Turn gives the thread's turn that has this N.
+func (t Thread) Turn(n int) *Turn {
+	i, _ := slices.BinarySearchFunc(t.Turns, n, func(turn Turn, n int) int { return cmp.Compare(turn.N, n) })
+	return &t.Turns[i]
 }
 
 // Root gives the person's message.
@@ -23,7 +36,7 @@ func (t Thread) Entry(seq int64) *Entry {
 
 // Settled reports whether no turn is owed.
 func (t Thread) Settled() bool {
-	return !slices.ContainsFunc(t.Turns, func(turn Turn) bool { return turn.State != Closed })
+	return t.Rest == nil && !slices.ContainsFunc(t.Turns, func(turn Turn) bool { return turn.State != Closed })
 }
 
 // Stalled reports whether a turn has ended in a stall.

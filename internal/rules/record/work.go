@@ -20,6 +20,10 @@ type Work struct {
 	Layout   *Layout   `json:"layout,omitempty"`
 	Rankings []Ranking `json:"rankings,omitempty"`
 
+	// In a workflow, each turn of a step or an item hands these on to the next.
+	Item  Item   `json:"item,omitzero"`
+	Folds []Fold `json:"folds,omitempty"`
+
 	Choice Choice `json:"choice,omitzero"` // for an answer that is asked for again
 	// What the turn's message will say of its calls.
 	Model    string `json:"model,omitempty"`

@@ -15,7 +15,7 @@ type Step struct {
 	Task string `json:"task,omitempty"`
 
 	After []string `json:"after,omitempty"` // the steps that it waits for, and sees the last drafts of
-	Each  string   `json:"each,omitempty"`  // a step's ID or STEP.FIELD, for each item of that list; or "attachments", for each file
+	Each  string   `json:"each,omitempty"`  // a step's ID or STEP.FIELD, for each item of that list; or attachments, documents, sections or rows
 	// When maps each STEP.FIELD to the value that it must have, or to a list of such. Otherwise the step is unneeded.
 	When   map[string]any `json:"when,omitempty"`
 	Fields fields.Fields  `json:"fields,omitzero"` // what its answer's data must hold
@@ -24,6 +24,7 @@ type Step struct {
 	Revisions *int   `json:"revisions,omitempty"` // how often a reviewer may send it back; nil: twice
 	Confirm   bool   `json:"confirm,omitempty"`   // a person has the last word
 	File      string `json:"file,omitempty"`      // each draft is also an attachment of this name
+	Join      bool   `json:"join,omitempty"`      // code joins its items' drafts into that one file
 }
 
 // Keys yields each key that a step can have, with a pointer to its value. Whatever reads or writes
@@ -52,25 +53,3 @@ type Judgement string
 
 // Outcome is how a step has ended.
 type Outcome string
-
-// Part is one of the files that a step for each attachment goes through: an attachment, or what a
-// diff has for one path.
-type Part struct {
-	File   int      `json:"file"`
-	Name   string   `json:"name"`
-	Spans  [][2]int `json:"spans,omitempty"` // of the attachment's text; none: all of it
-	Tokens int      `json:"tokens"`
-}
-
-// Of gives what the part has of its message's files.
-func (p Part) Of(files []File) File {
-	file := files[p.File]
-	if p.Spans != nil {
-		var text strings.Builder
-		for _, span := range p.Spans {
-			text.WriteString(file.Text[span[0]:span[1]])
-		}
-		file.Name, file.Text = p.Name, text.String()
-	}
-	return file
-}

@@ -155,7 +155,7 @@ func Retries(t record.Thread) []record.Turn {
 			retry := nextTry(turn)
 			// Rankings that could be read were paid for, and need not be asked for again.
 			retry.Work.Rankings = slices.DeleteFunc(slices.Clone(turn.Work.Rankings), func(r record.Ranking) bool { return r.Order == nil })
-			retry.Work.Choice = turn.Work.Choice
+			retry.Work.Choice, retry.Work.Item, retry.Work.Folds = turn.Work.Choice, turn.Work.Item, turn.Work.Folds
 			retries = append(retries, retry)
 		}
 	}

@@ -11,18 +11,31 @@ func BuiltIn() []record.Workflow {
 			{ID: "weigh", Task: weighTask, Each: "options"},
 			{ID: "recommend", Task: recommendTask, After: []string{"options", "weigh"}, Reviewer: AnyReviewer, File: "{file}"},
 		}},
+		{Name: "read", BuiltIn: true, Description: "Answer a question from all of the material: the attached and named files, or else every document.", Inputs: map[string]*string{"file": new("answer.md")}, Steps: []record.Step{
+			{ID: "notes", Task: notesTask, Each: record.EachDocument},
+			{ID: "answer", Task: answerTask, After: []string{"notes"}, File: "{file}"},
+		}},
 		{Name: "review", BuiltIn: true, Description: "Review a diff: one crow finds faults, another judges the serious ones, and those upheld fail a CI job.", Steps: reviewSteps()},
+		{Name: "rewrite", BuiltIn: true, Description: "Apply a request to a long text, as in translating: section by section, joined into one file.", Inputs: map[string]*string{"file": new("rewritten.md")}, Steps: []record.Step{
+			{ID: "rewrite", Task: rewriteTask, Each: record.EachSection, Join: true, File: "{file}"},
+		}},
 		{Name: "write", BuiltIn: true, Description: "Research a subject, draft the text, and revise it until a reviewer approves.", Inputs: map[string]*string{"file": new("draft.md")}, Steps: []record.Step{
-			{ID: "research", Task: researchTask},
+			{ID: "questions", Task: questionsTask},
+			{ID: "research", Task: researchTask, Each: "questions"},
 			{ID: "draft", Task: draftTask, After: []string{"research"}, Reviewer: AnyReviewer, File: "{file}"},
 		}},
 	}
 }
 
-const researchTask = `Do the research for the text that is asked for, but do not write it. Give short notes:
-- who will read it, and what they should know or do afterwards;
-- the facts to use, from the request and its files first;
-- what is not known, and so must not be claimed.`
+const notesTask = `Research this one text for the request, and write short notes: everything in it that bears on the request, with its names, figures and dates. Other notes cover the other texts, so do not guess at those. If nothing here bears on the request, reply only "Nothing here."`
+
+const answerTask = `Write the answer to the request from these notes, which cover all of the material. Leave out nothing in them that the request asks for, name the files where that helps, and add no facts of your own. If the notes do not have the answer, say so.`
+
+const rewriteTask = `Write this section again, as the request asks. Keep all that the request does not change: every paragraph in its order, the headings, lists, tables, links and code. Leave nothing out, and add nothing.`
+
+const questionsTask = `Plan the research for the text that is asked for, but do not write it. Give the two to five questions that its writer must have answered, as one Markdown list. Each question names its subject in full, since it is looked up on its own. Write nothing but the list.`
+
+const researchTask = `Do the research for this one question. Answer it in short notes, with the names, figures and dates, from the passages and the request's files first. Then say what is not known, and so must not be claimed.`
 
 const draftTask = `Write the text that the request asks for, complete and ready to use, in the request's language and at the length it asks for. Use the notes, and invent no names, figures or quotations. Give only the draft itself, with no preface and no remarks on it.`
 

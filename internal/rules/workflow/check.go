@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// EachAttachment as a step's Each runs it for each file of the request.
-	EachAttachment = "attachments"
 	// AnyReviewer as a step's Reviewer leaves the choice to Crows.
 	AnyReviewer = "any"
 
@@ -82,7 +80,7 @@ func checkStep(steps []record.Step, i int, earlier []string) error {
 		return fault(steps, i, "id", "has no id; give it a short name, such as draft")
 	case words.Brief(step.ID) != step.ID || words.Storable(step.ID) != step.ID || strings.ContainsFunc(step.ID, unicode.IsControl):
 		return fault(steps, i, "id", "needs an id of one line and at most %d characters; shorten it", words.MaxName)
-	case words.Same(step.ID, EachAttachment):
+	case words.Same(step.ID, record.EachAttachment):
 		return fault(steps, i, "id", "has an id that each keeps for files; choose another")
 	case repeated:
 		return fault(steps, i, "id", "has the id of an earlier step; give each its own")
@@ -90,6 +88,10 @@ func checkStep(steps []record.Step, i int, earlier []string) error {
 		return fault(steps, i, "task", "has no task; say what its crow should do")
 	case step.Revisions != nil && (*step.Revisions < 0 || *step.Revisions > maxRevisions):
 		return fault(steps, i, "revisions", "has %d revisions; allow 0 to %d", *step.Revisions, maxRevisions)
+	case step.Join && strings.TrimSpace(step.Each) == "":
+		return fault(steps, i, "join", "has join but no each; say which items it goes through, or leave join out")
+	case step.Join && step.File == "":
+		return fault(steps, i, "join", "has join but no file; name the file that its items are joined into")
 	case step.File != "" && !SafePath(step.File):
 		return fault(steps, i, "file", "has the file %q; use a relative path with / and no .., such as out/post.md", words.Clip(step.File, maxFileBytes))
 	}
@@ -142,7 +144,7 @@ func findCircle(steps []record.Step) []string {
 
 // ForEachAttachment reports whether any of the steps runs for each file.
 func ForEachAttachment(steps []record.Step) bool {
-	return slices.ContainsFunc(steps, func(step record.Step) bool { return step.Each == EachAttachment })
+	return slices.ContainsFunc(steps, func(step record.Step) bool { return step.Each == record.EachAttachment })
 }
 
 func revisions(step record.Step) int {

@@ -23,7 +23,7 @@ func (r Run) Closing(maxCalls int) record.Message {
 		case Due: // only the number of its items can have kept it from starting
 			outcome, code = record.StepStalled, record.StallBudget
 			advice = fmt.Sprintf("The step %s has %d items, and MaxCallsPerWorkflow (%d) leaves room for %d. Raise it and retry, or ask for less at once.",
-				step.ID, r.count(step), maxCalls, r.room(maxCalls)/leastCalls(step)+1)
+				step.ID, len(r.items(step)), maxCalls, r.room(maxCalls)/leastCalls(step)+1)
 		case Waiting, Running:
 			outcome = record.StepSkipped
 		}

@@ -29,9 +29,27 @@ func locate(steps []record.Step, written string) (step *record.Step, field strin
 	return nil, ""
 }
 
+// materials is what each can name besides a step, in the order in which a request keeps their parts.
+var materials = []string{record.EachAttachment, record.EachDocument, record.EachSection, record.EachRow}
+
+// Material gives the kind of material that a step runs for each part of, or "". Another step of that id wins.
+func Material(steps []record.Step, step record.Step) string {
+	if !slices.Contains(materials, step.Each) || slices.ContainsFunc(steps, func(s record.Step) bool { return s.ID == step.Each && s.ID != step.ID }) {
+		return ""
+	}
+	return step.Each
+}
+
+// Materials gives the kinds of material that some steps go through.
+func Materials(steps []record.Step) []string {
+	return slices.DeleteFunc(slices.Clone(materials), func(kind string) bool {
+		return !slices.ContainsFunc(steps, func(step record.Step) bool { return step.Each == kind && Material(steps, step) != "" })
+	})
+}
+
 // lister gives the step through whose list a step goes, and the field that holds it; or nil.
 func lister(steps []record.Step, step record.Step) (*record.Step, string) {
-	if step.Each == EachAttachment {
+	if Material(steps, step) != "" {
 		return nil, ""
 	}
 	return locate(steps, step.Each)
@@ -85,11 +103,10 @@ func link(steps []record.Step, i int) (err error) {
 }
 
 func (l linker) each(written string) (string, error) {
-	if words.Same(written, EachAttachment) {
-		return EachAttachment, nil
-	}
 	other, name := locate(l.steps, written)
-	switch {
+	switch kind, isKind := words.Find(materials, written); {
+	case isKind && (other == nil || other == &l.steps[l.i]):
+		return kind, nil
 	case written == "":
 		return "", nil
 	case other == nil:
@@ -165,6 +182,9 @@ func (l linker) noStep(in, written string) error {
 		if i != l.i {
 			others = append(others, step.ID)
 		}
+	}
+	if in == "each" {
+		others = append(others, materials...)
 	}
 	if others == nil {
 		return fault(l.steps, l.i, in, "has %q in %s, and there is no other step; leave it out", words.Brief(written), in)

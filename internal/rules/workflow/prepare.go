@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"crows.example/crows/internal/rules/fit"
@@ -28,7 +29,7 @@ func Prepare(steps []record.Step, in Setting) ([]record.Step, error) {
 	}
 	for i := range steps {
 		step := &steps[i]
-		if step.Each == EachAttachment && in.Files == 0 {
+		if step.Each == record.EachAttachment && in.Files == 0 {
 			return nil, fault(steps, i, "each", "runs for each attachment, and there is none; attach files or a diff")
 		}
 		if finder := finderOf(steps, *step); step.Crow == "" && finder != nil {
@@ -89,29 +90,48 @@ func Crows(steps []record.Step) (names []string) {
 	return names
 }
 
-// Calls gives the least and the most model calls that some steps take when nothing fails and nobody
-// sends a draft back. A step for each item has one at least, and at most what maxCalls leaves. A review has
-// a call for each of its parts, and one for each serious finding, of which there may be none.
-func Calls(steps []record.Step, parts, maxCalls int) (least, most int) {
+// Cost is what some steps take when nothing fails and nobody sends a draft back.
+type Cost struct {
+	Items       int // of the steps whose items are known beforehand
+	Least, Most int // model calls
+}
+
+// CostOf counts from the parts of the kinds that have been cut. Any other step for each has one item at least,
+// and at most what maxCalls leaves; only a judge of findings may have none. Folding takes fewer calls than items.
+func CostOf(steps []record.Step, parts map[string]int, maxCalls int) (c Cost) {
 	for _, step := range steps {
-		items := 1
-		if FindingsField(step) != "" {
-			items = parts
-		} else if finderOf(steps, step) != nil {
-			items = 0
-		}
-		least += items * leastCalls(step)
-		switch {
-		case parts == 0 && items == 0:
+		least, most := 1, 1
+		switch items, known := parts[Material(steps, step)]; {
+		case known:
+			least, most, c.Items = items, items, c.Items+items
+		case finderOf(steps, step) != nil:
+			least, most = 0, maxCalls
+			if found, known := parts[record.EachAttachment]; known && found == 0 {
+				most = 0
+			}
 		case step.Each != "":
-			most += maxCalls
-		case step.Reviewer != "":
-			most += 2 * (1 + revisions(step))
-		default:
-			most++
+			most = maxCalls
 		}
+		for _, id := range inputs(steps, step) {
+			other, _ := locate(steps, id)
+			c.Most += most * max(parts[Material(steps, *other)]-1, 0)
+		}
+		if step.Reviewer != "" {
+			most *= 2 * (1 + revisions(step))
+		}
+		c.Least, c.Most = c.Least+least*leastCalls(step), c.Most+most
 	}
-	return min(least, maxCalls), min(most, maxCalls)
+	c.Most = max(min(c.Most, maxCalls), c.Least)
+	return c
+}
+
+// NoMaterial is the fault of steps that go through a kind of material of which there is none.
+func NoMaterial(steps []record.Step, kind string) error {
+	i := slices.IndexFunc(steps, func(step record.Step) bool { return Material(steps, step) == kind })
+	if kind == record.EachRow {
+		return fault(steps, i, "each", "runs for each row, and there is no row of data; attach a CSV, TSV or XLSX file, or name one of the nest's")
+	}
+	return fault(steps, i, "each", "runs for each of the %s, and there is none; attach files with text, or add documents to the nest", kind)
 }
 
 // leastCalls gives the calls of a step, or of one of its items, whose first draft is good.

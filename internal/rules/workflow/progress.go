@@ -87,16 +87,15 @@ func (r Run) progressOf(step record.Step, closing *record.Entry) StepProgress {
 
 func (r Run) itemNames(step record.Step) (names []string) {
 	const longestName = 120
-	switch {
-	case step.Each == "" || r.pieces[step.ID] == nil:
-	case step.Each == EachAttachment:
-		for _, part := range r.thread.Root().Parts {
-			names = append(names, part.Name)
+	if step.Each == "" || r.pieces[step.ID] == nil {
+		return nil
+	}
+	for _, item := range r.items(step) {
+		name := item.Part.Label()
+		if item.Place == 0 {
+			name = words.OneLine(strings.Trim(strings.ReplaceAll(r.textOf(step, item), "**", ""), "# "))
 		}
-	default:
-		for _, item := range r.items(step) {
-			names = append(names, words.Clip(words.OneLine(strings.Trim(strings.ReplaceAll(item, "**", ""), "# ")), longestName))
-		}
+		names = append(names, words.Clip(name, longestName))
 	}
 	return names
 }

@@ -19,7 +19,7 @@ const upheldField, reasonField = "upheld", "reason"
 
 func reviewSteps() []record.Step {
 	return []record.Step{
-		{ID: "find", Task: findTask, Each: EachAttachment, Fields: fields.Fields{{Name: "findings", Spec: `"findings"`}}},
+		{ID: "find", Task: findTask, Each: record.EachAttachment, Fields: fields.Fields{{Name: "findings", Spec: `"findings"`}}},
 		{ID: "judge", Task: judgeTask, Each: "find.findings", Fields: fields.Fields{{Name: reasonField, Spec: `"text"`}, {Name: upheldField, Spec: `"boolean"`}}},
 	}
 }
@@ -34,7 +34,7 @@ Uphold the finding only if the code shows that it gives a wrong result, a crash,
 
 // FindingsField gives the field in which a step gives findings on the parts of a change, or "".
 func FindingsField(step record.Step) string {
-	if i := slices.IndexFunc(step.Fields, fields.Field.IsFindings); i >= 0 && step.Each == EachAttachment {
+	if i := slices.IndexFunc(step.Fields, fields.Field.IsFindings); i >= 0 && step.Each == record.EachAttachment {
 		return step.Fields[i].Name
 	}
 	return ""
@@ -60,27 +60,20 @@ func finderOf(steps []record.Step, step record.Step) *record.Step {
 	return source
 }
 
-// claims gives a judge's items, which are the serious findings, and the part of each.
-func (r Run) claims(finder *record.Step) (items []string, parts []int) {
-	for _, draft := range r.drafts(finder.ID) {
-		if draft.Erased {
-			items, parts = append(items, ""), append(parts, draft.Item)
-		}
-		for _, f := range review.Findings(draft.Data, FindingsField(*finder)) {
-			if f.Serious() {
-				items, parts = append(items, f.Claim()), append(parts, draft.Item)
-			}
+// claimsOf gives a judge's items from one of its finder's drafts: the serious findings.
+func claimsOf(draft *record.Entry, finder record.Step) (items []string) {
+	for _, f := range review.Findings(draft.Data, FindingsField(finder)) {
+		if f.Serious() {
+			items = append(items, f.Claim())
 		}
 	}
-	return items, parts
+	return items
 }
 
 // JudgedPart gives the part, from 1, that holds the finding which a turn judges; or 0.
 func (r Run) JudgedPart(turn record.Turn) int {
-	if finder := finderOf(r.request.Steps, r.Step(turn.Step)); finder != nil {
-		if _, parts := r.claims(finder); turn.Item <= len(parts) {
-			return parts[turn.Item-1]
-		}
+	if item := r.ItemOf(turn); item.Draft != 0 && finderOf(r.request.Steps, r.Step(turn.Step)) != nil {
+		return r.thread.Entry(item.Draft).Item
 	}
 	return 0
 }
@@ -115,7 +108,7 @@ func (r Run) addFindings(report *review.Report, closing *record.Message, finder 
 			gate, judgements = step.ID, r.drafts(step.ID)
 		}
 	}
-	if claims, _ := r.claims(&finder); len(claims) != len(judgements) || r.lacksInput(r.Step(gate)) { // there is no telling which is whose
+	if judgements != nil && len(r.items(r.Step(gate))) != len(judgements) || r.lacksInput(r.Step(gate)) { // there is no telling which is whose
 		judgements = nil
 	}
 	sound := func(name string, m *record.Entry) bool {

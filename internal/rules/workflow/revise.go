@@ -84,7 +84,7 @@ func (r Run) Revision(draft record.Turn) (note record.Turn, outdated []*record.E
 	for _, id := range after(r.request.Steps, draft.Step) {
 		outdated = append(outdated, r.drafts(id)...)
 	}
-	return record.Turn{Request: draft.Request, Step: draft.Step, Item: draft.Item, Crow: record.Quill, Purpose: record.ToConfirm, Round: draft.Round}, outdated, nil
+	return record.Turn{Request: draft.Request, Step: draft.Step, Item: draft.Item, Crow: record.Quill, Purpose: record.ToConfirm, Round: draft.Round, Work: record.Work{Item: draft.Work.Item, Folds: draft.Work.Folds}}, outdated, nil
 }
 
 // Current gives a thread's replies without those of the steps that a revision has outdated.

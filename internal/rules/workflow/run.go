@@ -54,7 +54,7 @@ func Of(t record.Thread, request *record.Entry) Run {
 		if turn.Request != request.Seq || turn.Step == "" {
 			continue
 		}
-		place := max(turn.Item, 1) - 1
+		place := r.place(*turn)
 		if place == len(r.pieces[turn.Step]) { // a step's items open together, in order
 			r.pieces[turn.Step] = append(r.pieces[turn.Step], nil)
 		}
@@ -64,28 +64,42 @@ func Of(t record.Thread, request *record.Entry) Run {
 	return r
 }
 
+// place gives the index of a turn's piece among its step's. A thread that was read for one item has no other.
+func (r Run) place(turn record.Turn) int {
+	if r.thread.Rest != nil {
+		return 0
+	}
+	return max(turn.Item, 1) - 1
+}
+
 // Step gives one of the run's steps.
 func (r Run) Step(id string) record.Step { return *r.steps[id] }
 
 // Opens gives the turns that are due and do not exist yet. A step for each opens all of its items, or
 // none if maxCalls leaves no room for them.
 func (r Run) Opens(maxCalls int) (due []record.Turn) {
-	room := r.room(maxCalls)
 	for _, step := range r.request.Steps {
 		for _, p := range r.pieces[step.ID] {
 			if next, _ := r.next(step, p); next != nil {
 				due = append(due, *next)
 			}
 		}
+	}
+	if r.thread.Rest != nil { // no step has ended, so none can start
+		return due
+	}
+	room := r.room(maxCalls)
+	for _, step := range r.request.Steps {
 		if r.state(step.ID) != Due {
 			continue
 		}
 		first := record.Turn{Request: r.request.Seq, Step: step.ID, Crow: step.Crow, Purpose: record.ToDraft, Round: nextRound(r.outdated[step.ID]...)}
 		if step.Each == "" {
 			due = append(due, first)
-		} else if items := r.count(step); (items-1)*leastCalls(step) <= room {
-			room -= (items - 1) * leastCalls(step)
-			for first.Item = 1; first.Item <= items; first.Item++ {
+		} else if items := r.items(step); (len(items)-1)*leastCalls(step) <= room {
+			room -= (len(items) - 1) * leastCalls(step)
+			for i, item := range items {
+				first.Item, first.Work.Item = i+1, item
 				due = append(due, first)
 			}
 		}
@@ -104,13 +118,6 @@ func (r Run) room(maxCalls int) int {
 	return max(room, 0)
 }
 
-func (r Run) count(step record.Step) int {
-	if step.Each == EachAttachment {
-		return len(r.thread.Root().Parts)
-	}
-	return len(r.items(step))
-}
-
 // next gives how far a piece has come, and the turn that it is due, if any.
 func (r Run) next(step record.Step, p piece) (*record.Turn, State) {
 	last := p[len(p)-1]
@@ -121,7 +128,9 @@ func (r Run) next(step record.Step, p piece) (*record.Turn, State) {
 		return nil, Running
 	}
 	then := func(crow string, purpose record.Purpose, round int) (*record.Turn, State) {
-		return &record.Turn{Request: last.Request, Step: last.Step, Item: last.Item, Crow: crow, Purpose: purpose, Round: round}, Running
+		turn := &record.Turn{Request: last.Request, Step: last.Step, Item: last.Item, Crow: crow, Purpose: purpose, Round: round}
+		turn.Work.Item, turn.Work.Folds = last.Work.Item, last.Work.Folds
+		return turn, Running
 	}
 	switch said := r.thread.Entry(last.Answer); {
 	case said.Stall == record.StallCancelled:
@@ -193,7 +202,7 @@ func (r Run) beforeStart(step record.Step) State {
 			return Skipped
 		}
 	}
-	if state == Due && step.Each != "" && r.count(step) == 0 { // its list is empty
+	if state == Due && step.Each != "" && len(r.items(step)) == 0 { // its list is empty
 		return Done
 	}
 	return state

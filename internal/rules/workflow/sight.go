@@ -36,7 +36,8 @@ func (r Run) Sees(turn record.Turn) (seen []*record.Entry) {
 
 // Lacks reports whether a turn needs a draft that has been erased.
 func (r Run) Lacks(turn record.Turn) bool {
-	return turn.Purpose == record.ToReview && r.Draft(turn).Erased || r.lacksInput(r.Step(turn.Step))
+	listed := turn.Work.Item.Draft
+	return listed != 0 && r.thread.Entry(listed).Erased || turn.Purpose == record.ToReview && r.Draft(turn).Erased || r.lacksInput(r.Step(turn.Step))
 }
 
 func (r Run) lacksInput(step record.Step) bool {
@@ -48,55 +49,11 @@ func (r Run) lacksInput(step record.Step) bool {
 // Draft gives the last draft of a turn's own piece, or nil.
 func (r Run) Draft(turn record.Turn) *record.Entry { return r.lastDraft(r.piece(turn)) }
 
-// Item gives the item of a list that a turn is for, or "".
-func (r Run) Item(turn record.Turn) string {
-	step := r.Step(turn.Step)
-	if step.Each == "" || step.Each == EachAttachment {
-		return ""
-	}
-	// Erasing a list leaves no telling which item was whose.
-	items := r.items(step)
-	if len(items) != len(r.pieces[step.ID]) || r.outdatedPiece(turn) != nil {
-		return erasedItem
-	}
-	return cmp.Or(items[turn.Item-1], erasedItem)
-}
-
-// ItemSources gives what the draft that listed a turn's item cites.
-func (r Run) ItemSources(turn record.Turn) record.Sources {
-	if part := r.JudgedPart(turn); part > 0 {
-		return r.lastDraft(r.pieces[finderOf(r.request.Steps, r.Step(turn.Step)).ID][part-1]).Sources
-	}
-	n := turn.Item
-	source, field := lister(r.request.Steps, r.Step(turn.Step))
-	for _, draft := range r.drafts(source.ID) {
-		n -= len(listOf(draft, field))
-		if n <= 0 {
-			return draft.Sources
-		}
-	}
-	return nil
-}
-
-const erasedItem = "(erased)"
-
-func (r Run) items(step record.Step) (items []string) {
-	if finder := finderOf(r.request.Steps, step); finder != nil {
-		items, _ = r.claims(finder)
-		return items
-	}
-	source, field := lister(r.request.Steps, step)
-	for _, draft := range r.drafts(source.ID) {
-		items = append(items, listOf(draft, field)...)
-	}
-	return items
-}
-
 func (r Run) piece(turn record.Turn) piece {
 	if p := r.outdatedPiece(turn); p != nil {
 		return p
 	}
-	return r.pieces[turn.Step][max(turn.Item, 1)-1]
+	return r.pieces[turn.Step][r.place(turn)]
 }
 
 // drafts gives the last draft of each of a step's pieces, in the items' order.

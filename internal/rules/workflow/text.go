@@ -29,10 +29,14 @@ var (
 
 // listOf gives the items of a draft's field, or else of its text. An erased draft has one, which is blank.
 func listOf(draft *record.Entry, field string) []string {
-	if field == "" || draft.Erased {
-		return ListItems(draft.Body)
+	switch {
+	case draft.Erased:
+		return []string{""}
+	case field == "":
+		return slices.DeleteFunc(ListItems(draft.Body), words.Blank)
+	default:
+		return slices.DeleteFunc(fields.Texts(draft.Data, field), words.Blank)
 	}
-	return fields.Texts(draft.Data, field)
 }
 
 // ListItems gives the top-level items of the list in an answer, be that JSON, Markdown or a row of

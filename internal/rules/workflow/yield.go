@@ -15,7 +15,12 @@ func Yield(steps []record.Step, replies []record.Message) (parts []record.Messag
 	replies = Current(steps, replies)
 	last, outcome := Last(steps, replies), Ending(replies).Outcome
 	for _, step := range steps {
-		for _, draft := range Results(replies, step.ID) {
+		drafts := Results(replies, step.ID)
+		if step.Join && step.Fields == nil && outcome[step.ID] == record.StepDone && len(drafts) > 0 && slices.Contains(last, step.ID) {
+			parts = append(parts, Join(step, drafts))
+			continue
+		}
+		for _, draft := range drafts {
 			verdict := draft // the last message about it
 			for _, m := range replies {
 				if m.Step == draft.Step && m.Item == draft.Item {

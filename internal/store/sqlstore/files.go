@@ -53,6 +53,16 @@ func (tx Tx) File(room *record.Room, seq int64, n int) (record.File, error) {
 	return *file, nil
 }
 
+// FileText implements store.Log.
+func (tx Tx) FileText(room *record.Room, seq int64, n int, span [2]int) (string, error) {
+	text, err := only(All(tx, func(row Row, text *[]byte) error { return row.Scan(text) },
+		`SELECT substr(text, CAST($3 AS INTEGER), CAST($4 AS INTEGER)) FROM files WHERE message = $1 AND n = $2`, KeyOf(room.ID, seq), n, span[0]+1, span[1]-span[0]))
+	if err != nil {
+		return "", err
+	}
+	return string(*text), nil
+}
+
 // Readings implements store.Log.
 func (tx Tx) Readings(room *record.Room, seq int64) ([]record.File, error) {
 	return All(tx, readFile, `SELECT doc, text, CASE WHEN length(text) = 0 THEN data END FROM files WHERE message = $1 ORDER BY n`, KeyOf(room.ID, seq))

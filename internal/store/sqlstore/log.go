@@ -30,7 +30,7 @@ type entryDoc struct {
 }
 
 const (
-	selectEntries = `SELECT id, at, history, pinned, post_key, doc, body FROM messages `
+	selectEntries = `SELECT id, at, history, pinned, post_key, doc, body, parts FROM messages `
 	selectPins    = selectEntries + `WHERE pinned = TRUE AND id > $1 AND id < $2 ORDER BY id`
 )
 
@@ -41,17 +41,20 @@ func (tx Tx) entries(room *record.Room, query string, args ...any) ([]record.Ent
 // entryReader reads the rows of selectEntries.
 func entryReader(room *record.Room) func(Row, *record.Entry) error {
 	var (
-		key                 Key
-		at                  int64
-		postKey, text, body []byte
-		doc                 entryDoc
+		key                        Key
+		at                         int64
+		postKey, text, body, parts []byte
+		doc                        entryDoc
 	)
 	return func(row Row, e *record.Entry) error {
-		if err := row.Scan(&key, &at, &e.History, &e.Pinned, &postKey, &text, &body); err != nil {
+		if err := row.Scan(&key, &at, &e.History, &e.Pinned, &postKey, &text, &body, &parts); err != nil {
 			return err
 		}
 		doc = entryDoc{Message: &e.Message, ForPrompts: &e.ForPrompts}
 		err := json.Unmarshal(text, &doc)
+		if err == nil && len(parts) > 0 {
+			err = json.Unmarshal(parts, &e.Parts)
+		}
 		_, e.Seq = Split(key)
 		e.ID, e.Nest, e.Body, e.CreatedAt = record.MessageID(room.ID, e.Seq), room.Name, string(body), time.UnixMicro(at).UTC()
 		e.Replaced = e.Until != 0
@@ -62,6 +65,11 @@ func entryReader(room *record.Room) func(Row, *record.Entry) error {
 
 // putEntry runs a statement whose arguments are the columns of selectEntries, and then more.
 func (tx Tx) putEntry(query string, room *record.Room, e record.Entry, more ...any) error {
+	var parts string
+	if e.Parts != nil {
+		encoded, _ := json.Marshal(e.Parts) // numbers and text always encode
+		parts, e.Parts = string(encoded), nil
+	}
 	doc, err := encode(entryDoc{Message: &e.Message, ForPrompts: &e.ForPrompts, Root: e.Root, FileTokens: e.FileTokens, Digest: []byte(e.Digest)})
 	if err != nil {
 		return err
@@ -70,7 +78,7 @@ func (tx Tx) putEntry(query string, room *record.Room, e record.Entry, more ...a
 	if e.Key != "" {
 		postKey = []byte(e.Key)
 	}
-	return tx.Exec(query, append([]any{KeyOf(room.ID, e.Seq), e.CreatedAt.UnixMicro(), e.History, e.Pinned, postKey, doc, []byte(e.Body)}, more...)...)
+	return tx.Exec(query, append([]any{KeyOf(room.ID, e.Seq), e.CreatedAt.UnixMicro(), e.History, e.Pinned, postKey, doc, []byte(e.Body), parts}, more...)...)
 }
 
 // Append implements store.Log.
@@ -78,8 +86,8 @@ func (tx Tx) Append(room *record.Room, entry record.Entry, files []record.File) 
 	if entry.Seq != room.LastSeq+1 || entry.Seq >= maxSeq {
 		return fmt.Errorf("seq %d cannot follow seq %d", entry.Seq, room.LastSeq)
 	}
-	err := tx.putEntry(`INSERT INTO messages (id, at, history, pinned, post_key, doc, body, place)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif(CAST($8 AS BIGINT), $1))`, room, entry, KeyOf(store.LogOf(room.ID, entry.Topic), entry.Seq))
+	err := tx.putEntry(`INSERT INTO messages (id, at, history, pinned, post_key, doc, body, parts, place)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, nullif(CAST($9 AS BIGINT), $1))`, room, entry, KeyOf(store.LogOf(room.ID, entry.Topic), entry.Seq))
 	if err != nil {
 		return err
 	}
@@ -165,7 +173,7 @@ func (tx Tx) SetPinned(room *record.Room, seq int64, pinned bool) error {
 
 // SaveEntry implements store.Log.
 func (tx Tx) SaveEntry(room *record.Room, entry record.Entry) error {
-	return tx.putEntry(`UPDATE messages SET at = $2, history = $3, pinned = $4, post_key = $5, doc = $6, body = $7 WHERE id = $1`, room, entry)
+	return tx.putEntry(`UPDATE messages SET at = $2, history = $3, pinned = $4, post_key = $5, doc = $6, body = $7, parts = $8 WHERE id = $1`, room, entry)
 }
 
 // Erase implements store.Log.

@@ -22,10 +22,14 @@ func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
 }
 
 // Snapshot implements store.Turns.
-func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
+func (tx Tx) Snapshot(turn record.Turn) (s store.Snapshot, err error) {
 	var version int64
+	room, root := turn.Room, turn.Root
 	low, high := Bounds(room, 0)
-	if err := tx.askThread(&s.Thread, room, root); err != nil {
+	if s.Thread, err = tx.itemThread(turn); err == nil && s.Rest == nil {
+		err = tx.askThread(&s.Thread, room, root)
+	}
+	if err != nil {
 		return s, err
 	}
 	if err := tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high); err != nil {
@@ -39,8 +43,10 @@ func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 	if err != nil {
 		return s, err
 	}
-	if s.Thread, err = consistent(s.Thread, root); err != nil {
-		return s, err
+	if s.Rest == nil {
+		if s.Thread, err = consistent(s.Thread, root); err != nil {
+			return s, err
+		}
 	}
 	s.Crows, err = tx.crowsAt(version)
 	return s, err
@@ -50,10 +56,7 @@ func (tx Tx) Snapshot(room, root int64) (s store.Snapshot, err error) {
 func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 	t.Room = &record.Room{}
 	key := KeyOf(room, root)
-	if err := tx.Lock(`rooms WHERE id = $1`, room); err != nil {
-		return err
-	}
-	if err := tx.Later(func(row Row) error { return readRoom(row, t.Room) }, selectRooms+`WHERE id = $1`, room); err != nil {
+	if err := tx.askRoom(t.Room, room); err != nil {
 		return err
 	}
 	if err := tx.lockTurns(key); err != nil {
@@ -67,19 +70,29 @@ func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 		selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0))
 }
 
+func (tx Tx) askRoom(room *record.Room, id int64) error {
+	if err := tx.Lock(`rooms WHERE id = $1`, id); err != nil {
+		return err
+	}
+	return tx.Later(func(row Row) error { return readRoom(row, room) }, selectRooms+`WHERE id = $1`, id)
+}
+
 // consistent makes a thread's parts agree. In a Read, a turn may have closed, or the room gone, between
 // two of the statements.
-func consistent(t record.Thread, root int64) (record.Thread, error) {
-	seqs := []int64{root}
+// Besides the turns' messages, it is to have those at some seqs.
+func consistent(t record.Thread, seqs ...int64) (record.Thread, error) {
 	for _, turn := range t.Turns {
 		if turn.State == record.Closed {
 			seqs = append(seqs, turn.Answer)
 		}
 	}
-	t.Entries = slices.DeleteFunc(t.Entries, func(e record.Entry) bool { return !slices.Contains(seqs, e.Seq) })
+	slices.Sort(seqs)
+	seqs = slices.Compact(seqs)
+	t.Entries = slices.DeleteFunc(t.Entries, func(e record.Entry) bool { _, wanted := slices.BinarySearch(seqs, e.Seq); return !wanted })
+	slices.SortFunc(t.Entries, func(a, b record.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	t.Entries = slices.CompactFunc(t.Entries, func(a, b record.Entry) bool { return a.Seq == b.Seq })
 	if t.Room.ID == 0 || len(t.Entries) < len(seqs) {
 		return record.Thread{}, store.ErrNotFound
 	}
-	slices.SortFunc(t.Entries, func(a, b record.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
 	return t, nil
 }

@@ -55,6 +55,11 @@ func (tx Tx) Turns(room, root int64) ([]record.Turn, error) {
 	return All(tx, ReadTurn, selectThreadTurns, thread)
 }
 
+// Turn implements store.Turns.
+func (tx Tx) Turn(key record.TurnKey) (*record.Turn, error) {
+	return only(All(tx, ReadTurn, selectTurns+`WHERE thread = $1 AND n = $2`, KeyOf(key.Room, key.Root), key.N))
+}
+
 func (tx Tx) lockTurns(thread Key) error {
 	return tx.Lock(`turns WHERE thread = $1 AND state < 2`, thread)
 }

@@ -25,7 +25,7 @@ func Run(t *testing.T, database Database) {
 		"Search": messageSearch, "SearchAcrossSegments": searchAcrossSegments, "RankMessages": rankMessages,
 		"Documents": documents, "Embeddings": embeddings, "LargeDocument": largeDocument,
 		"Streams": streams, "PassagesAt": passagesAt, "Counts": counts, "WriteAfterAShortScan": writeAfterAShortScan,
-		"Turns": turns, "Thread": thread, "Backlog": backlog, "Calls": calls, "Spends": spends,
+		"Turns": turns, "Thread": thread, "OneItem": oneItem, "Backlog": backlog, "Calls": calls, "Spends": spends,
 		"Rollback": rollback, "ConcurrentWrites": concurrentWrites, "Closed": closed,
 		"News": news, "Dispatch": dispatch, "Restart": restart, "WriteFromOutside": writeFromOutside,
 		"Jobs": jobs, "JobsGo": jobsGo, "JobsOutliveTheirHost": jobsOutliveTheirHost, "SchedulesAndHooks": schedulesAndHooks, "About": about,

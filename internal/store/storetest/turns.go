@@ -49,6 +49,37 @@ func turns(f *Fixture) {
 	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.Backlog(10_000) }), 2)
 }
 
+func oneItem(f *Fixture) {
+	room := f.Room("n")
+	request := record.Entry{Message: record.Message{Seq: 1, Body: "the request"}, Root: 1}
+	request.Parts = []record.Part{{Name: awkward, Spans: [][2]int{{2, 6}}}}
+	f.Write(func(tx store.Tx) error { return tx.Append(room, request, []record.File{{Text: "a rýe loaf"}}) })
+	f.Say(room, "the list", "the first item's")
+	var all []record.Turn
+	for n, state := range []record.State{record.Closed, record.Closed, record.Open, record.Open} {
+		turn := Turn(room, n, state)
+		turn.Step, turn.Item, turn.Calls, turn.Funded = []string{"list", "each"}[min(n, 1)], n, 2, state == record.Open
+		if turn.Work.Item = (record.Item{Draft: 2, Alone: true}); state == record.Closed {
+			turn.Answer = int64(2 + n)
+		}
+		all = append(all, turn)
+		f.Write(func(tx store.Tx) error { return tx.AddTurn(turn) })
+	}
+	read := func() record.Thread {
+		return Get(f, func(tx store.Tx) (record.Thread, error) { return tx.ThreadFor(all[2]) })
+	}
+	t := read()
+	f.Equal([]any{t.Turns, len(t.Entries), len(t.Root().Parts), *t.Rest}, []any{[]record.Turn{all[0], all[2]}, 2, 0, record.Rest{Turns: 2}})
+	f.Equal(Get(f, func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(all[2]) }).Thread, t)
+	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.RestCalls(all[2]) }), 5)
+	f.Equal(Get(f, func(tx store.Tx) (string, error) { return tx.FileText(room, 1, 0, [2]int{2, 6}) }), "rýe")
+
+	all[3].State, all[3].Answer = record.Closed, 3
+	f.Must(f.Save(all[3]))
+	t = read() // by the last item that is owed
+	f.Equal([]any{t.Turns, t.Root().Parts, t.Rest == nil}, []any{all, request.Parts, true})
+}
+
 func thread(f *Fixture) {
 	f.Say(f.Room("other"), "a", "b", "c", "d")
 	room := f.Room("n")
@@ -60,7 +91,7 @@ func thread(f *Fixture) {
 	f.Write(func(tx store.Tx) error { return errors.Join(tx.PutCrow(hugin), tx.SetPinned(room, 2, true)) })
 	log := f.log(room)
 	want := record.Thread{Room: room, Entries: []record.Entry{log[0], log[2], log[3]}, Turns: []record.Turn{second, first, open}}
-	scene := Get(f.Another(), func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(room.ID, 1) })
+	scene := Get(f.Another(), func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(open) })
 	f.Equal(scene, store.Snapshot{Thread: want, Crows: map[string]record.Crow{"hugin": hugin}, Pins: log[1:2]})
 	for _, run := range []func(context.Context, func(store.Tx) error) error{f.Store.Read, f.Store.Write} {
 		var got record.Thread

@@ -56,6 +56,7 @@ func (s *schedule) check(ctx context.Context) {
 	for _, thread := range threads {
 		threaded += len(thread.Replies)
 		s.checkTurns(ctx, thread)
+		s.checkMaterial(ctx, thread)
 		for _, m := range append(thread.Replies, thread.Message) {
 			if m.Kind == crows.Request {
 				s.checkRequest(thread, m)

@@ -33,10 +33,14 @@ func setting(name string, fallback int) int {
 
 // simulate runs schedules one after another, each in a nest of its own.
 func simulate(t *testing.T, schedules int, w world) {
+	w.seen = map[string]int{}
 	first := setting("CROWS_TEST_SEED", 1)
 	for seed := first; seed < first+setting("CROWS_TEST_SCHEDULES", schedules) && !t.Failed(); seed++ {
 		s := &schedule{world: w, t: t, seed: seed, rng: rand.New(rand.NewPCG(uint64(seed), 0)), nest: fmt.Sprint("n", seed)}
 		s.run()
+	}
+	if t.Log(w.seen); setting("CROWS_TEST_SCHEDULES", schedules) >= 200 && len(w.seen) < 3 {
+		t.Errorf("joins, folds and branches were not all reached: %v", w.seen)
 	}
 }
 
@@ -78,6 +82,7 @@ type world struct {
 	open    func() (s store.Store, closeStore func())
 	breathe func(*puppet) // lets the workers get on
 	pass    func(time.Duration)
+	seen    map[string]int // how often each of the rarer things was checked
 }
 
 type server struct {

@@ -79,7 +79,9 @@ func (s *schedule) decide(ctx context.Context, server server, pick int) {
 }
 
 func (s *schedule) randomPost() crows.Post {
-	switch s.rng.IntN(8) {
+	switch s.rng.IntN(9) {
+	case 8:
+		return materialPost(s.rng)
 	case 0, 1:
 		return crows.Post{Body: "a job", Steps: randomSteps(s.rng)}
 	case 2:

@@ -60,7 +60,7 @@ func (s *schedule) checkWorkflow(request crows.Message, replies []crows.Message)
 		}
 		step, d := steps[m.Step], debt{m.Step, "draft", m.Item, m.Round}
 		for _, id := range append(slices.Clone(step.After), step.Each) {
-			if id != "" && !done(id) {
+			if _, isStep := steps[id]; isStep && !done(id) {
 				s.fail("%s came before the step %s was done", m.ID, id)
 			}
 		}
@@ -80,7 +80,7 @@ func (s *schedule) checkWorkflow(request crows.Message, replies []crows.Message)
 			s.fail("%s repeats %+v", m.ID, d)
 		}
 		delivered[d] = delivered[d] || m.Stall == ""
-		started[m.Step], finished[piece{m.Step, m.Item}] = true, approved && m.Stall == ""
+		started[m.Step], finished[piece{m.Step, m.Item}] = true, approved && m.Stall == "" && m.Flaws == nil
 	}
 	closing := replies[len(replies)-1]
 	if closing.Author != crows.Quill || closing.Step != "" {

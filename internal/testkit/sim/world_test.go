@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -56,8 +57,9 @@ type puppet struct {
 type call struct {
 	crows.Call
 
-	answer string
-	done   chan outcome
+	answer   string
+	faithful string // its only good answer, if it is of a job over material
+	done     chan outcome
 }
 
 type outcome struct {
@@ -78,11 +80,11 @@ func (p *puppet) Think(ctx context.Context, c crows.Call) (crows.Reply, error) {
 	}
 	c.Stream(unfinished)
 	p.mu.Lock()
-	self := &call{c, answerMark(len(p.prompts)), make(chan outcome, 1)}
+	self := &call{c, answerMark(len(p.prompts)), faithful(prompt, len(p.prompts)), make(chan outcome, 1)}
 	p.prompts, p.inFlight = append(p.prompts, prompt), p.inFlight+1
 	p.peak = max(p.peak, p.inFlight)
 	if p.pending = append(p.pending, self); p.free {
-		self.done <- outcome{text: self.answer}
+		self.done <- outcome{text: cmp.Or(self.faithful, self.answer)}
 	}
 	p.mu.Unlock()
 	select {
@@ -124,6 +126,8 @@ func (p *puppet) endOne(rng *rand.Rand) {
 		c.done <- outcome{err: &crows.Fault{Kind: crows.FaultKind(which+how) % (crows.FaultNoImages + 1), Message: "fault"}}
 	case how < 4:
 		c.done <- outcome{}
+	case c.faithful != "":
+		c.done <- outcome{text: c.faithful}
 	case strings.Contains(c.System, "PLAN") && how > 6:
 		c.done <- outcome{text: "PLAN " + string(must(json.Marshal(randomSteps(rng))))}
 	case how < 6:
@@ -150,7 +154,7 @@ func (p *puppet) letGo() {
 	defer p.mu.Unlock()
 	p.free = true
 	for _, c := range p.pending {
-		c.done <- outcome{text: c.answer}
+		c.done <- outcome{text: cmp.Or(c.faithful, c.answer)}
 	}
 	p.pending = nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"crows.example/crows/internal/rules/brain"
@@ -36,7 +37,7 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 		}
 		shown.Name = crow.Name
 		tools := w.offerTools(ctx, crow, w.situation(material.Listed, len(w.Thread.Root().Attachments) > 0, w.Turn.Work.Layout != nil && w.Turn.Work.Layout.Tables.Any()))
-		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, material: w.withCited(material), tools: tools, takesTools: true, Shown: &shown})
+		r, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, mode: w.Request().Mode, Instruct: instruct, material: w.withCited(material), tools: tools, takesTools: !w.inBatch, Shown: &shown})
 		again := true
 		switch {
 		case flawed != nil && cannotAskAgain(err):
@@ -176,6 +177,9 @@ func (w *Worker) callOnce(ctx context.Context, spec *CallSpec, stream *reply.Str
 	return result, sheet, nil
 }
 
+// errPartGone says that the document of a turn's part has been replaced or deleted.
+var errPartGone = errors.New("the turn's part is gone")
+
 // compose makes the sheet of the turn's next call.
 func (w *Worker) compose(ctx context.Context, spec CallSpec) (*prompt.Sheet, error) {
 	if err := w.checkInputs(); err != nil {
@@ -192,10 +196,14 @@ func (w *Worker) compose(ctx context.Context, spec CallSpec) (*prompt.Sheet, err
 	if err != nil {
 		return nil, err
 	}
-	return prompt.Compose(log, prompt.Input{
+	sheet, err := prompt.Compose(log, prompt.Input{
 		Speaker: speaker, Instructions: spec.Instruct(speaker), Thread: w.Thread, Turn: w.Turn, Pins: w.pins, Renames: spec.renames,
 		Material: spec.material, ToolTokens: prompt.ToolTokens(Offered(spec.tools.tools)), ToolTrouble: spec.tools.trouble,
 	})
+	if err == nil && w.Turn.Purpose == record.ToDraft && sheet.LacksPart() {
+		return nil, errPartGone
+	}
+	return sheet, err
 }
 
 // newStream sends what may be shown of a reply, and its reasoning, to the nest's watchers.

@@ -24,9 +24,13 @@ type unsavedCall struct {
 // Settle ends the turn in its one message.
 func (w *Worker) Settle(entry record.Entry, files ...record.File) error {
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
-		unheard := e.Room.Renames[len(w.Cast.Room.Renames):] // a relay or a plan names crows as the worker knew them
-		return e.Answer(turn.N, *unheard.Entry(&entry), files...)
+		return e.Answer(turn.N, w.renamed(e, entry), files...)
 	})
+}
+
+// renamed brings a message up to date, since a relay or a plan names crows as the worker knew them.
+func (w *Worker) renamed(e *thread.Tx, entry record.Entry) record.Entry {
+	return *e.Room.Renames[len(w.Cast.Room.Renames):].Entry(&entry)
 }
 
 // settleStall ends the turn in a stall. If working out what that opens panics, it opens nothing.
@@ -78,12 +82,12 @@ func (w *Worker) commit(change func(*thread.Tx, *record.Turn) error) error {
 	if stale {
 		return store.ErrStale
 	}
-	w.Turn, w.Thread = e.Turns[w.Turn.N], e.Thread
+	w.Turn, w.Thread = *e.Turn(w.Turn.N), e.Thread
 	return nil
 }
 
 func (w *Worker) apply(tx store.Tx, change func(*thread.Tx, *record.Turn) error) (e *thread.Tx, stale bool, err error) {
-	e, err = w.Threads.Lock(tx, w.Turn.Room, w.Turn.Root)
+	e, err = w.Threads.LockFor(tx, w.Turn)
 	if errors.Is(err, store.ErrNotFound) {
 		// The room is gone, and with it any receipt. An aside's goes as soon as its last commit lands.
 		if w.unsaved == nil || w.unsaved.doubtful {
@@ -94,7 +98,7 @@ func (w *Worker) apply(tx store.Tx, change func(*thread.Tx, *record.Turn) error)
 	if err != nil {
 		return nil, false, err
 	}
-	turn := &e.Turns[w.Turn.N]
+	turn := e.Turn(w.Turn.N)
 	stale = w.Lost(*turn)
 	if w.unsaved != nil {
 		if landed, err := w.landed(tx, *turn); err != nil || landed {

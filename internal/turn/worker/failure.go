@@ -12,7 +12,6 @@ import (
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/turn/call"
 	"crows.example/crows/internal/turn/wait"
 )
@@ -83,7 +82,7 @@ func (w *Worker) giveUp(crow record.Crow, fault *brain.Fault, failures int, r Re
 		return stall.New(record.StallModelError, "My model failed: "+call.Explain(fault))
 	case fault.Kind == brain.FaultNoTools:
 		return nil
-	case fault.Kind == brain.FaultOverflow && r.layout.From == r.layout.To && (len(work.Steps) == 0 && r.layout.Named.Passages == 0 || spent):
+	case fault.Kind == brain.FaultOverflow && r.layout.From == r.layout.To && (len(work.Steps) == 0 && r.layout.Named.Passages == 0 && !w.inBatch || spent):
 		return stall.New(record.StallTooLong, "The request is too long for my model even without history: "+stall.Sentence(fault.Message)+
 			" Shorten it, and set "+contextSetting+" to the model's real limit.")
 	case fault == errEmpty && r.Truncated && (spent || work.OnlyReasoned || work.Layout != nil): // the next prompt would be the same
@@ -99,6 +98,9 @@ func (w *Worker) giveUp(crow record.Crow, fault *brain.Fault, failures int, r Re
 
 // tooLong gives the stall of a turn that does not fit.
 func (w *Worker) tooLong(crow record.Crow, long *prompt.TooLong) error {
+	if long.Folds {
+		return errFolds
+	}
 	size := w.Settings().SizeFor(crow)
 	contextSetting, replySetting := w.Settings().SettingNames(crow)
 	advice := "Shorten it"
@@ -107,8 +109,10 @@ func (w *Worker) tooLong(crow record.Crow, long *prompt.TooLong) error {
 		advice = "Unpin some messages"
 	case long.ByTools:
 		advice = "Give me fewer tools, each as server/tool"
-	case w.Turn.Item > 0 && workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step).Each == workflow.EachAttachment:
-		advice = "Leave out or split " + w.Thread.Root().Parts[w.Turn.Item-1].Name
+	case w.inBatch:
+		advice = "No two of the answers that I need fit together, so ask for shorter ones"
+	case w.Turn.Work.Item.Place > 0:
+		advice = "Leave out or split " + w.Turn.Work.Item.Part.Label()
 	}
 	return stall.New(record.StallTooLong, fmt.Sprintf(
 		"This request needs about %d tokens even without history, and I have room for %d: %s is %d, of which %s keeps %d for my reply. %s, or raise %[3]s.",

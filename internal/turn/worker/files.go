@@ -27,7 +27,7 @@ import (
 // turn's other files.
 func (w *Worker) draftFiles(ctx context.Context, step record.Step, r Reply) ([]record.File, error) {
 	saved, found := w.SavedFiles(r), r.found
-	if step.File == "" {
+	if step.File == "" || step.Join {
 		return saved, nil
 	}
 	name, pictures := workflow.FileName(step, w.Turn.Item), picturesAmong(saved)

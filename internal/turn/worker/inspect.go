@@ -21,6 +21,12 @@ func (w *Worker) owed() (_ fields.Fields, file string) {
 	switch w.Turn.Purpose {
 	case record.ToDraft:
 		step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
+		switch {
+		case w.inBatch:
+			return nil, ""
+		case step.Join: // its reply is only a part of the file
+			return step.Fields, ""
+		}
 		return step.Fields, step.File
 	case record.ToAnswer, record.ToFinish:
 		return w.Thread.Root().Fields, ""

@@ -27,7 +27,7 @@ func (w *Worker) wantsQuery(r Reply, shown reply.Preview) bool {
 	if _, relays := reply.Relays(r.Body); relays && shown.Relays || r.Kind == record.Claim && shown.HideClaim || w.hasStreamed(r) {
 		return false
 	}
-	if w.Turn.Work.AskedForQuery || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
+	if w.Turn.Work.AskedForQuery || w.inBatch || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
 		return false
 	}
 	return r.sheet.WantsQuery(r.Body, w.Thread.Root().Body, w.Request().Body)

@@ -41,19 +41,12 @@ type Shared struct {
 }
 
 // StoredTurn reads one turn.
-func (s *Shared) StoredTurn(ctx context.Context, key record.TurnKey) (turn record.Turn, err error) {
-	err = s.Store.Read(ctx, func(tx store.Tx) error {
-		turns, err := tx.Turns(key.Room, key.Root)
-		if err != nil {
-			return err
-		}
-		if key.N >= len(turns) {
-			return store.ErrNotFound
-		}
-		turn = turns[key.N]
-		return nil
-	})
-	return turn, err
+func (s *Shared) StoredTurn(ctx context.Context, key record.TurnKey) (record.Turn, error) {
+	turn, err := store.Transact(ctx, s.Store.Read, func(tx store.Tx) (*record.Turn, error) { return tx.Turn(key) })
+	if err != nil {
+		return record.Turn{}, err
+	}
+	return *turn, nil
 }
 
 const (

@@ -2,16 +2,20 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"crows.example/crows/internal/nest/posts"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/rules/ballot"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
+	"crows.example/crows/internal/store"
 )
 
 // RespondPlan is Quill's turn for a workflow without steps: one call, and one request with the
@@ -25,8 +29,9 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 		if len(w.Cast.Members()) == 0 {
 			return stall.New(record.StallBadPlan, "This nest has no members left to do the steps. Add some crows to it, then retry.")
 		}
-		r, err := w.CallUntilGood(ctx, CallSpec{Crow: quill, material: prompt.Material{Listed: w.hasDocuments || w.Thread.Room.Hidden != nil}, Instruct: func(s prompt.Speaker) prompt.Instructions {
-			return s.Planning(w.Request().Message, w.Turn.Work.PlanFault)
+		stocked := w.hasDocuments || w.Thread.Room.Library() != w.Thread.Room.ID
+		r, err := w.CallUntilGood(ctx, CallSpec{Crow: quill, material: prompt.Material{Listed: stocked}, Instruct: func(s prompt.Speaker) prompt.Instructions {
+			return s.Planning(w.Request(), stocked, w.Turn.Work.PlanFault)
 		}})
 		if err != nil {
 			return err
@@ -35,9 +40,15 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 		if err == nil {
 			steps, err = workflow.Prepare(steps, workflow.Setting{Members: w.Cast.Members(), Files: len(w.Request().Attachments), MaxSteps: w.Settings().Limits.MaxSteps})
 		}
+		var cut posts.Cut
+		if err == nil {
+			if cut, err = w.cutFor(ctx, steps); err != nil && refusal.CodeOf(err) == "" { // the store has failed, and not the plan
+				return err
+			}
+		}
 		switch {
 		case err == nil:
-			return w.Settle(record.Spoken(record.Message{Kind: record.Request, Mode: record.AsWorkflow, Steps: steps, Asked: workflow.Crows(steps), Body: workflow.Outline(steps)}))
+			return w.settlePlan(steps, cut)
 		case w.Turn.Work.PlanFault != "":
 			return stall.New(record.StallBadPlan, "I could not make a sound plan: "+stall.Sentence(err.Error())+" Retry, word the job differently, or write its steps yourself.")
 		}
@@ -48,18 +59,52 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 	}
 }
 
+// cutFor cuts the request's material for the steps of a plan.
+func (w *Worker) cutFor(ctx context.Context, steps []record.Step) (posts.Cut, error) {
+	request := w.Request().Message
+	if request.Steps = steps; len(workflow.Materials(steps)) == 0 {
+		return posts.Cut{}, nil
+	}
+	return store.Transact(ctx, w.Store.Read, func(tx store.Tx) (_ posts.Cut, err error) {
+		files := make([]record.File, len(request.Attachments))
+		for n := 0; n < len(files) && err == nil; n++ {
+			files[n], err = tx.File(w.Thread.Room, request.Seq, n)
+		}
+		if err != nil {
+			return posts.Cut{}, err
+		}
+		return posts.CutFor(ctx, tx, w.Cast, request, files, w.Settings().SizeFor)
+	})
+}
+
+// settlePlan ends Quill's turn in a request with some steps. The person's message keeps their parts.
+func (w *Worker) settlePlan(steps []record.Step, cut posts.Cut) error {
+	plan := record.Spoken(record.Message{Kind: record.Request, Mode: record.AsWorkflow, Steps: steps, Asked: workflow.Crows(steps), Body: workflow.Outline(steps)})
+	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
+		root := e.Root()
+		root.Parts, root.Beside = cut.Parts, cut.Beside
+		if err := e.Store.SaveEntry(e.Room, *root); err != nil {
+			return err
+		}
+		return e.Answer(turn.N, w.renamed(e, plan))
+	})
+}
+
 // RespondStep is a crow's turn in a workflow: a draft or a review, and no claim or relay.
 func (w *Worker) RespondStep(ctx context.Context) error {
-	run := workflow.Of(w.Thread, w.Request())
-	step, turn := run.Step(w.Turn.Step), w.Turn
-	if run.Draft(turn) == nil { // a step that runs again after another's revision starts afresh
-		turn.Round = 1
+	step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
+	r, err := w.workFolding(ctx, step)
+	if errors.Is(err, errPartGone) {
+		return w.settleDraft(record.Entry{Message: record.Message{Kind: record.Deliver, Body: "(Not read.)", Flaws: []record.Flaw{workflow.Unread}}})
 	}
-	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Working(step, turn, w.Request().Inputs) })
 	if err != nil {
 		return err
 	}
 	said := r.Checked(r.Message(record.Deliver))
+	if c, read := said.Coverage, workflow.Of(w.Thread, w.Request()).ReadWhole(step); c != nil && read > 0 { // through the items that it sees
+		c.Whole = min(c.Whole+read, c.Documents)
+		c.Excerpted = min(c.Excerpted, c.Documents-c.Whole)
+	}
 	if w.Turn.Purpose == record.ToReview {
 		said.Review, said.History = ballot.Review(r.Body), false
 		if r.Truncated { // its last line is missing
@@ -68,16 +113,25 @@ func (w *Worker) RespondStep(ctx context.Context) error {
 		return w.Settle(said)
 	}
 	if r.Truncated {
-		crow, _ := w.OwnCrow()
-		provider, _ := w.Settings().ProviderFor(crow)
-		_, replySetting := w.Settings().SettingNames(crow)
-		return stall.New(record.StallTooLong, fmt.Sprintf("My draft was cut off at %s (%d), and later steps need the whole of it. Raise that and retry, or ask for less in one step.",
-			replySetting, provider.ReplyTokens()))
+		return w.cutOff()
 	}
 	files, err := w.draftFiles(ctx, step, r)
 	if err != nil {
 		return err
 	}
+	return w.settleDraft(said, files...)
+}
+
+func (w *Worker) cutOff() error {
+	crow, _ := w.OwnCrow()
+	provider, _ := w.Settings().ProviderFor(crow)
+	_, replySetting := w.Settings().SettingNames(crow)
+	return stall.New(record.StallTooLong, fmt.Sprintf("My draft was cut off at %s (%d), and later steps need the whole of it. Raise that and retry, or ask for less in one step.",
+		replySetting, provider.ReplyTokens()))
+}
+
+// settleDraft ends the turn in a draft, which takes the place of its piece's last one.
+func (w *Worker) settleDraft(said record.Entry, files ...record.File) error {
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
 		if last := workflow.Of(e.Thread, e.Entry(turn.Request)).Draft(*turn); last != nil {
 			if err := e.Retire(last); err != nil {

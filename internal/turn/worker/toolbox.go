@@ -39,6 +39,7 @@ var errTakesNoTools = errors.New("its model takes none")
 func (w *Worker) offerTools(ctx context.Context, crow record.Crow, in builtin.Situation) toolbox {
 	box, unasked := toolbox{in: in}, builtin.Unasked(in)
 	switch {
+	case w.inBatch:
 	case w.Turn.Work.NoTools && len(crow.Tools) > 0:
 		box.trouble = errTakesNoTools
 	case !w.Turn.Work.NoTools && len(crow.Tools)+len(unasked) > 0:

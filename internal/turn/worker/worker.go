@@ -32,6 +32,8 @@ type Worker struct {
 
 	outdated bool // something has been waited for since they were read
 
+	inBatch bool // its calls fold some of a step's inputs, and owe nothing else
+
 	clock call.Clock
 	// unsaved is a model call that the next commit records, with whatever came of it.
 	unsaved *unsavedCall
@@ -121,20 +123,20 @@ func (w *Worker) Lost(stored record.Turn) bool {
 func (w *Worker) Load(ctx context.Context) error {
 	var s store.Snapshot
 	err := w.Store.Read(ctx, func(tx store.Tx) (err error) {
-		if s, err = tx.Snapshot(w.Turn.Room, w.Turn.Root); err != nil {
+		if s, err = tx.Snapshot(w.Turn); err != nil {
 			return err
 		}
 		// The room is read before the crows, and a rename may fall between the two.
 		if _, found := (record.Cast{Room: s.Room, Crows: s.Crows}).Crow(s.Room.Renames.Turn(w.Turn).Crow); !found {
-			s, err = tx.Snapshot(w.Turn.Room, w.Turn.Root)
+			s, err = tx.Snapshot(w.Turn)
 		}
 		return err
 	})
-	if errors.Is(err, store.ErrNotFound) || err == nil && w.Lost(s.Turns[w.Turn.N]) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && w.Lost(*s.Turn(w.Turn.N)) {
 		return store.ErrStale
 	}
 	if err == nil {
-		w.Turn, w.Thread, w.Cast, w.pins = s.Turns[w.Turn.N], s.Thread, record.Cast{Room: s.Room, Crows: s.Crows, About: s.About}, s.Pins
+		w.Turn, w.Thread, w.Cast, w.pins = *s.Turn(w.Turn.N), s.Thread, record.Cast{Room: s.Room, Crows: s.Crows, About: s.About}, s.Pins
 		w.hasDocuments, w.outdated = s.HasDocuments, false
 	}
 	return err

@@ -1,0 +1,127 @@
+package posts
+
+import (
+	"context"
+	"slices"
+
+	"crows.example/crows/internal/nest/catalog"
+	"crows.example/crows/internal/nest/library"
+	"crows.example/crows/internal/nest/parts"
+	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
+	"crows.example/crows/internal/store"
+)
+
+// However many tokens a model takes, it misses faults in a longer part of a change, and shortens a longer section.
+const largestChange, largestSection = 8000, 2000
+
+// Cut is a request's material, as its steps go through it.
+type Cut struct {
+	Parts  []record.Part
+	Beside []record.Part  // the attachments that were left whole
+	counts map[string]int // of the parts, by the kinds that were cut
+}
+
+// Cut cuts a workflow's material for the room that find gives. It may be slow, so it comes before the room is
+// locked. What goes wrong is Store's to tell, since a post that is repeated has to succeed all the same.
+func (p *Poster) Cut(ctx context.Context, s store.Store, d *Prepared, find func(store.Tx) (*record.Room, error)) {
+	if !d.IsWorkflow() {
+		return
+	}
+	d.cut, d.uncut = store.Transact(ctx, s.Read, func(tx store.Tx) (Cut, error) {
+		room, err := find(tx)
+		if err != nil {
+			return Cut{}, err
+		}
+		request, err := p.Check(tx, room, *d)
+		if err != nil || len(workflow.Materials(request.Steps)) == 0 {
+			return Cut{}, err
+		}
+		cast, err := store.CastOf(tx, room)
+		if request.Body = d.Body; err != nil {
+			return Cut{}, err
+		}
+		return CutFor(ctx, tx, cast, request, d.Files, p.Size)
+	})
+}
+
+// partsFor gives what was cut for a post, unless its workflow has been changed since.
+func (d Prepared) partsFor(steps []record.Step) (Cut, error) {
+	uncut := func(kind string) bool { _, cut := d.cut.counts[kind]; return !cut }
+	if kinds := workflow.Materials(steps); d.uncut == nil && (len(kinds) != len(d.cut.counts) || slices.ContainsFunc(kinds, uncut)) {
+		return Cut{}, refusal.New(refusal.Conflict, "the workflow was changed while this was being posted; post it again")
+	}
+	return d.cut, d.uncut
+}
+
+// CutFor cuts a request's files and documents for its steps, which have their crows.
+func CutFor(ctx context.Context, tx store.Tx, cast record.Cast, request record.Message, files []record.File, size func(record.Crow) prompt.Size) (Cut, error) {
+	cut := Cut{counts: map[string]int{}}
+	for _, kind := range workflow.Materials(request.Steps) {
+		steps := slices.DeleteFunc(slices.Clone(request.Steps), func(step record.Step) bool { return workflow.Material(request.Steps, step) != kind })
+		material, err := materialOf(tx, cast.Room, request, steps, files)
+		var more []record.Part
+		if err == nil {
+			more, err = parts.Cut(ctx, tx, material, kind, roomFor(cast, request, steps, size))
+		}
+		switch {
+		case err != nil:
+			return Cut{}, err
+		case kind == record.EachAttachment && workflow.ReviewsCode(request.Steps):
+			tokens := largestChange // half of a prompt leaves the rest for the task, for passages, and for a reply that goes back
+			for _, name := range workflow.Crows(request.Steps) {
+				crow, _ := cast.Crow(name)
+				tokens = min(tokens, size(crow).Prompt()/2)
+			}
+			more = workflow.ChangeOf(files).Cut(tokens, prompt.Tokens)
+		case len(more) == 0:
+			return Cut{}, catalog.WorkflowRefusal(workflow.NoMaterial(request.Steps, kind))
+		}
+		cut.Parts, cut.counts[kind] = append(cut.Parts, more...), len(more)
+	}
+	if _, all := cut.counts[record.EachAttachment]; !all {
+		cut.Beside = parts.Beside(files, cut.Parts)
+	}
+	return cut, nil
+}
+
+// materialOf gives what some steps of one kind go through: the files and the documents that the request or
+// their tasks name. With neither, a text is looked for in all of the nest's documents.
+func materialOf(tx store.Tx, room *record.Room, request record.Message, steps []record.Step, files []record.File) (m parts.Material, err error) {
+	m, kind := parts.Material{Files: files, Library: room.Library()}, steps[0].Each
+	if kind == record.EachAttachment {
+		return m, nil
+	}
+	text := request.Body
+	for _, step := range steps {
+		text = words.Paragraphs(text, step.Task)
+	}
+	m.Documents, err = library.NamedDocuments(tx, m.Library, request.Documents, text)
+	if err == nil && len(m.Documents)+len(files) == 0 && kind != record.EachRow {
+		m.Documents, err = tx.Documents(m.Library)
+	}
+	return m, err
+}
+
+// roomFor gives the tokens that a part may have for all of some steps. A third of what is free is kept for
+// instructions, pins, and a draft that goes back. A section leaves its reply room to grow to twice its length.
+func roomFor(cast record.Cast, request record.Message, steps []record.Step, sizeOf func(record.Crow) prompt.Size) (room int) {
+	for _, step := range steps {
+		for _, name := range workflow.Crows([]record.Step{step}) {
+			crow, _ := cast.Crow(name)
+			size := sizeOf(crow)
+			free := size.Prompt() - prompt.Tokens(request.Body+step.Task+crow.Prompt) - len(step.After)*size.Reply
+			own := max(free, size.Prompt()/4, 2) * 2 / 3
+			if step.Each == record.EachSection {
+				own = max(min(own, size.Reply/2, largestSection), 1)
+			}
+			if room == 0 || own < room {
+				room = own
+			}
+		}
+	}
+	return room
+}

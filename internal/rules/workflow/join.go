@@ -1,0 +1,100 @@
+package workflow
+
+import (
+	"slices"
+	"strings"
+
+	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/inspect"
+	"crows.example/crows/internal/rules/markdown"
+	"crows.example/crows/internal/rules/record"
+)
+
+// Joining is a step whose items' drafts are to be one file.
+type Joining struct {
+	Step   record.Step
+	Drafts []record.Message // the last of each item, in order
+	Parts  []record.Part    // likewise, unless its items are a list's
+}
+
+// Joinings gives the steps that join and that have a draft for every item. An erased draft counts as
+// a flawed one, so that no file has a gap without saying so.
+func (r Run) Joinings() (all []Joining) {
+	for _, step := range r.request.Steps {
+		if !step.Join || r.state(step.ID) != Done && r.state(step.ID) != NotApproved {
+			continue
+		}
+		j := Joining{Step: step}
+		for _, draft := range r.drafts(step.ID) {
+			m := draft.Message
+			if m.Erased {
+				m.Flaws = []record.Flaw{{Kind: record.FlawFile, Detail: "The answer for this item was erased."}}
+			}
+			j.Drafts = append(j.Drafts, m)
+		}
+		if Material(r.request.Steps, step) != "" {
+			for _, item := range r.items(step) {
+				j.Parts = append(j.Parts, item.Part)
+			}
+		}
+		all = append(all, j)
+	}
+	return all
+}
+
+// Joins reports whether a file of a closing message may hold a draft's text.
+func Joins(request, draft *record.Entry) bool {
+	return draft.Kind == record.Deliver && draft.Review == "" && slices.ContainsFunc(request.Steps, func(s record.Step) bool { return s.Join && s.ID == draft.Step })
+}
+
+// maxMark is the highest number that is read as a source's.
+const maxMark = 999
+
+// Join gives the drafts of a step's items as one, with their sources numbered through and each one's
+// flaws under it.
+func Join(step record.Step, drafts []record.Message) (joined record.Message) {
+	var texts []string
+	numbers, between := map[record.Citation]int{}, "\n\n"
+	for i, draft := range drafts {
+		text := strings.Trim(contentOf(step.File, draft.Body), "\r\n")
+		if kind := cite.Kind(step.File); kind == "csv" || kind == "tsv" {
+			if between = "\n"; i > 0 { // each repeats the header
+				header, _, _ := strings.Cut(texts[0], "\n")
+				text = strings.TrimPrefix(text, header+"\n")
+			}
+		}
+		if len(numbers)+len(draft.Citations) > maxMark {
+			text, draft.Citations = cite.Placed(text, draft.Citations), nil
+		}
+		var own, all record.Sources
+		for _, c := range draft.Citations {
+			key := record.Citation{Path: c.Path, At: c.At}
+			if numbers[key] == 0 {
+				numbers[key] = len(numbers) + 1
+				joined.Citations = append(joined.Citations, record.Citation{N: numbers[key], Path: c.Path, At: c.At})
+			}
+			name := record.PassageName{N: numbers[key]}
+			own, all = append(own, record.Source{N: c.N, Passage: name}), append(all, record.Source{N: numbers[key], Passage: name})
+		}
+		entry := &record.Entry{Message: record.Message{Body: text}, ForPrompts: record.ForPrompts{Sources: own}}
+		if texts = append(texts, cite.Renumber(entry, all).Body); draft.Flaws != nil {
+			texts = append(texts, "> **Flawed, "+Label(step.ID, draft.Item)+":** "+record.FlawsText(draft.Flaws, " "))
+		}
+		joined.ID, joined.Author, joined.Kind, joined.Step, joined.Round = draft.ID, draft.Author, draft.Kind, draft.Step, draft.Round
+	}
+	joined.Body = strings.Join(texts, between)
+	return joined
+}
+
+// contentOf gives what an item's draft adds to a file. A section of prose keeps its blocks of code with
+// their fences, even if it is nothing else.
+func contentOf(file, draft string) string {
+	switch f, fenced := markdown.FenceAt(draft, 0); {
+	case !inspect.IsProse(file):
+		return inspect.Content(file, draft)
+	case fenced && (f.Info == "markdown" || f.Info == "md"):
+		return markdown.Unfenced(draft)
+	default:
+		return draft
+	}
+}
