@@ -68,8 +68,8 @@ func (b *broker) change(fn func()) {
 	b.wake.Raise()
 }
 
-// run holds a round whenever there is news. While a ticket waits it also looks now and then, in
-// case a server died between a round and its call.
+// run holds a round whenever it is woken. While a ticket waits it also looks now and then, in case
+// another server died after its round and before it could wake this one.
 func (b *broker) run(ctx context.Context) {
 	for limit := time.Duration(0); b.wake.Wait(ctx, limit); {
 		q, err := b.round(ctx)

@@ -61,7 +61,7 @@ func pack(news []store.News) (envelopes []envelope) {
 	return envelopes
 }
 
-// split cuts a long delta into several, and the end off a long detail.
+// split makes news fit a payload. It cuts a long delta into several, and shortens a long detail.
 func split(news store.News) (parts []store.News) {
 	if news.Status != nil && len(news.Status.Detail) > maxText {
 		status := *news.Status

@@ -52,7 +52,7 @@ func lockQueue(t *tx) (*queue, error) {
 		FROM tickets ORDER BY arrival`)
 }
 
-// reconcile makes own the tickets of a server, and drops those of servers that are gone.
+// reconcile replaces a server's tickets with those in own, and drops those of servers that are gone.
 func (q *queue) reconcile(server int64, own []ticket) {
 	unseen := make(map[int64]ticket, len(own))
 	for _, t := range own {

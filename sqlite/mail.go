@@ -13,8 +13,8 @@ import (
 	"crows.example/crows/internal/turn/wait"
 )
 
-// Any process may write, but only the one that runs the turns has a host. So the others' commits
-// leave their news, turns and jobs in a table, which that one looks at this often.
+// Any process may write, but only the one that runs the turns has a host. The others leave their news,
+// turns and jobs in the table mail, and mailInterval is how often that process looks there.
 const mailInterval = 250 * time.Millisecond
 
 // letter is a row of the table mail.
@@ -24,7 +24,7 @@ type letter struct {
 	Jobs  []store.JobKey   `json:"jobs,omitempty"`
 }
 
-// mail stores what was to follow t's commit.
+// mail stores the news, turns and jobs of t's commit for the process that runs the turns.
 func (t *tx) mail() error {
 	if len(t.news) == 0 && len(t.turns) == 0 && len(t.jobs) == 0 {
 		return nil
@@ -72,8 +72,8 @@ func (t *tx) deliverMail() error {
 	return t.replaceMail(func(turn record.Turn) bool { return slices.Contains(keys, turn.TurnKey) })
 }
 
-// takeOver gives up what a crash left half written, and dispatches all that is to do, which makes the
-// mail needless.
+// takeOver gives up what a crash left half written, and dispatches every open turn and job. That
+// covers all that the mail holds, so it drops the mail.
 func (t *tx) takeOver() (err error) {
 	if err := sqlstore.EndLeases(t); err != nil {
 		return err

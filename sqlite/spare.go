@@ -25,7 +25,7 @@ const (
 
 func sparePath(path string) string { return path + ".spare" }
 
-// spare belongs to whoever has the writer's connection.
+// spare keeps track of the space that is set aside. Only the holder of the writer's connection uses it.
 type spare struct {
 	store    string // its path
 	pageSize int64
@@ -78,8 +78,8 @@ func fill(path string, size int64) error {
 	return nil
 }
 
-// withoutSpare lends fn the space of a store's spare file. It takes back what it can at once, or
-// whatever filled the disk would have that too.
+// withoutSpare lends fn the space of a store's spare file. It takes the space back at once, or
+// whatever filled the disk would fill that too.
 func withoutSpare(path string, fn func()) {
 	os.Remove(sparePath(path))
 	fn()

@@ -175,7 +175,7 @@ func (w *writer) commit(c *conn, jobs ...*job) (err error) {
 	return c.Exec(`COMMIT`)
 }
 
-// run keeps a panic for the job's own goroutine.
+// run runs the job, and keeps a panic so that it is raised on the goroutine that asked for the Write.
 func (j *job) run(c *conn) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -16,8 +16,7 @@ type Person struct {
 // Catalog holds crows, rooms and people. Names are compared by words.Key. A Put creates or
 // replaces, and checks nothing.
 type Catalog interface {
-	// LockCatalog keeps every other caller of it waiting until this Write ends. It comes before any
-	// room's lock.
+	// LockCatalog makes its other callers wait until this Write ends. Call it before locking any room.
 	LockCatalog() error
 
 	// Crows gives every crow by the key of its name. The map is shared: nobody may change it.

@@ -14,10 +14,10 @@ type Documents interface {
 	Documents(room int64) ([]record.Document, error)
 	// CountDocuments counts them without reading them.
 	CountDocuments(room int64) (int, error)
-	// DocumentPaths gives, in order, the paths of those up to a version, or with 0 of all, and the
-	// highest of their versions.
+	// DocumentPaths gives the sorted paths of the documents up to a version (0: of all), and the
+	// highest version among them.
 	DocumentPaths(room, upTo int64) (paths []string, newest int64, err error)
-	// Places gives the At of each passage of a version, or none if that is gone.
+	// Places gives the place (At) of each passage of a document's version, or none if that version is gone.
 	Places(room, version int64) ([]string, error)
 	// Document gives one, or ErrNotFound.
 	Document(room int64, path string) (record.Document, error)
@@ -79,8 +79,8 @@ type Library interface {
 	OpenAttachment(ctx context.Context, room, seq int64, n, size int) io.Reader
 	// Search finds messages, newest first. It sees every earlier commit.
 	Search(ctx context.Context, q Query) ([]Hit, error)
-	// MayHold gives, in order, the numbers of all passages that hold a phrase or between two of which it
-	// was cut, and of some others.
+	// MayHold gives, in order, the numbers of the passages that may hold a phrase or a part of it. It
+	// misses none, also where the phrase runs across two, but may give some that do not hold it.
 	MayHold(ctx context.Context, room int64, phrase string) ([]int64, error)
 	// Tidy brings a room's index up to date now, as the store would by itself in a moment.
 	Tidy(ctx context.Context, room int64) error

@@ -28,7 +28,7 @@ func Transact[T any](ctx context.Context, run Runner, fn func(Tx) (T, error)) (T
 	return result, nil
 }
 
-// Explain gives a store's failure a code.
+// Explain turns a store's failure into a refusal with a code and a fix. Other errors pass unchanged.
 func Explain(err error) error {
 	switch {
 	case err == nil, refusal.CodeOf(err) != "", errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -56,6 +56,6 @@ func CastOf(tx Tx, room *record.Room) (record.Cast, error) {
 	return record.Cast{Room: room, Crows: crows}, err
 }
 
-// AnnounceAccess has all who wait or watch check their right, whatever their room: an aside's
-// depends on other rooms than its own.
+// AnnounceAccess has everyone who waits or watches check their rights again. It names no room, since
+// the right to an aside depends on other rooms.
 func AnnounceAccess(tx Tx) { tx.Announce(News{Subject: Access}) }

@@ -47,10 +47,7 @@ func getCrow(ctx context.Context, view *house.View, in *named) (crows.Crow, erro
 	return view.Catalog.Crow(ctx, in.Name)
 }
 
-func putCrow(ctx context.Context, view *house.View, in *struct {
-	Name string `path:"name"`
-	Body crowForm
-}) (crows.Crow, error) {
+func putCrow(ctx context.Context, view *house.View, in *toNamed[crowForm]) (crows.Crow, error) {
 	crow := crows.Crow(in.Body)
 	if crow.Name != "" && !words.Same(crow.Name, in.Name) {
 		return crows.Crow{}, problem.New(crows.CodeInvalid, "the path names the crow %.64q but the body names %.64q; make them the same, or leave name out", in.Name, crow.Name)
@@ -112,10 +109,7 @@ type newName struct {
 	Name string `json:"name"`
 }
 
-func renameCrow(ctx context.Context, view *house.View, in *struct {
-	Name string `path:"name"`
-	Body newName
-}) (crows.Crow, error) {
+func renameCrow(ctx context.Context, view *house.View, in *toNamed[newName]) (crows.Crow, error) {
 	return view.Catalog.RenameCrow(ctx, in.Name, in.Body.Name)
 }
 

@@ -61,10 +61,7 @@ func getNest(ctx context.Context, view *house.View, in *inNest) (crows.Nest, err
 	return view.Catalog.Nest(ctx, in.Nest)
 }
 
-func updateNest(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Body nestChange
-}) (crows.Nest, error) {
+func updateNest(ctx context.Context, view *house.View, in *toNest[nestChange]) (crows.Nest, error) {
 	return view.Catalog.UpdateNest(ctx, in.Nest, in.Body.NestPatch)
 }
 
@@ -91,9 +88,6 @@ func listMarks(ctx context.Context, view *house.View, _ *none) (markList, error)
 	return markList{marks}, err
 }
 
-func markRead(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Body markForm
-}) error {
+func markRead(ctx context.Context, view *house.View, in *toNest[markForm]) error {
 	return view.Log.MarkRead(ctx, in.Nest, in.Body.Topic, in.Body.Seq)
 }

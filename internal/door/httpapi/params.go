@@ -17,6 +17,17 @@ type inNest struct {
 	Nest string `path:"nest" doc:"Its name, or @ and its id."`
 }
 
+// toNamed and toNest are requests that carry a body.
+type toNamed[B any] struct {
+	Name string `path:"name"`
+	Body B
+}
+
+type toNest[B any] struct {
+	Nest string `path:"nest"`
+	Body B
+}
+
 type atMessage struct {
 	Nest string `path:"nest"`
 	ID   string `path:"id"`

@@ -69,10 +69,7 @@ func addPerson(ctx context.Context, view *house.View, in *struct{ Body personFor
 	return wire.NewPerson{Name: in.Body.Name, Token: token, Link: auth.Link(ctx, token)}, err
 }
 
-func movePerson(ctx context.Context, view *house.View, in *struct {
-	Name string `path:"name"`
-	Body catalog.Homes
-}) error {
+func movePerson(ctx context.Context, view *house.View, in *toNamed[catalog.Homes]) error {
 	return view.People.MovePerson(ctx, in.Name, in.Body)
 }
 

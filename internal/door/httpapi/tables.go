@@ -20,9 +20,6 @@ type queryBody struct {
 	SQL string `json:"sql" doc:"One SQLite SELECT."`
 }
 
-func queryTables(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Body queryBody
-}) (tables.Result, error) {
+func queryTables(ctx context.Context, view *house.View, in *toNest[queryBody]) (tables.Result, error) {
 	return view.Tables.Query(ctx, in.Nest, in.Body.SQL)
 }

@@ -44,10 +44,7 @@ func (unsentPost) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema 
 	return s
 }
 
-func planMessage(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Body unsentPost
-}) (crows.Plan, error) {
+func planMessage(ctx context.Context, view *house.View, in *toNest[unsentPost]) (crows.Plan, error) {
 	return view.Posts.Plan(ctx, in.Nest, crows.Post(in.Body))
 }
 
@@ -61,20 +58,18 @@ type atThread struct {
 func onThread(act func(thread.View, context.Context, string, string) (crows.Thread, error)) handler[atThread, crows.Thread] {
 	return func(ctx context.Context, view *house.View, in *atThread) (crows.Thread, error) {
 		thread, err := act(view.Threads, ctx, in.Nest, in.ID)
-		if err != nil {
-			return crows.Thread{}, err
-		}
-		return settle(ctx, view, in.Nest, thread, in.Wait)
+		return in.Wait.settle(ctx, view, in.Nest, thread, err)
 	}
 }
 
 // settle gives the thread once it has settled, or as it stands when the wait is over.
-func settle(ctx context.Context, view *house.View, nest string, thread crows.Thread, limit wait) (crows.Thread, error) {
-	if thread.Settled || limit.Duration == 0 {
-		return thread, nil
+// It takes the results of the call that changed the thread, and passes an error on.
+func (w *wait) settle(ctx context.Context, view *house.View, nest string, thread crows.Thread, err error) (crows.Thread, error) {
+	if err != nil || thread.Settled || w.Duration == 0 {
+		return thread, err
 	}
 	inflight.Pause(ctx)
-	ctx, cancel := context.WithTimeout(ctx, limit.Duration)
+	ctx, cancel := context.WithTimeout(ctx, w.Duration)
 	defer cancel()
 	return view.Watch.Wait(ctx, nest, thread.Message.ID)
 }
@@ -86,10 +81,7 @@ func askAgain(ctx context.Context, view *house.View, in *struct {
 	Body *record.Choice
 }) (crows.Thread, error) {
 	thread, err := view.Threads.Again(ctx, in.Nest, in.ID, orZero(in.Body))
-	if err != nil {
-		return crows.Thread{}, err
-	}
-	return settle(ctx, view, in.Nest, thread, in.Wait)
+	return in.Wait.settle(ctx, view, in.Nest, thread, err)
 }
 
 type revision struct {
@@ -103,10 +95,7 @@ func reviseDraft(ctx context.Context, view *house.View, in *struct {
 	Body revision
 }) (crows.Thread, error) {
 	thread, err := view.Threads.Revise(ctx, in.Nest, in.ID, in.Body.Note)
-	if err != nil {
-		return crows.Thread{}, err
-	}
-	return settle(ctx, view, in.Nest, thread, in.Wait)
+	return in.Wait.settle(ctx, view, in.Nest, thread, err)
 }
 
 type reasoning struct {

@@ -34,10 +34,7 @@ func listTopics(ctx context.Context, view *house.View, in *inNest) (topicList, e
 	return topicList{topics}, err
 }
 
-func createTopic(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Body *crows.NewTopic
-}) (crows.Topic, error) {
+func createTopic(ctx context.Context, view *house.View, in *toNest[*crows.NewTopic]) (crows.Topic, error) {
 	return view.Topics.CreateTopic(ctx, in.Nest, orZero(in.Body))
 }
 

@@ -37,6 +37,12 @@ type namedInNest struct {
 	Name string `path:"name"`
 }
 
+type toNamedInNest[B any] struct {
+	Nest string `path:"nest"`
+	Name string `path:"name"`
+	Body B
+}
+
 type scheduleList struct {
 	Schedules []unattended.Schedule `json:"schedules"`
 }
@@ -65,11 +71,7 @@ func getSchedule(ctx context.Context, view *house.View, in *namedInNest) (unatte
 	return view.Unattended.Schedule(ctx, in.Nest, in.Name)
 }
 
-func putSchedule(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Name string `path:"name"`
-	Body scheduleForm
-}) (unattended.Schedule, error) {
+func putSchedule(ctx context.Context, view *house.View, in *toNamedInNest[scheduleForm]) (unattended.Schedule, error) {
 	form := in.Body
 	return view.Unattended.PutSchedule(ctx, in.Nest, unattended.Schedule{Name: in.Name, Cron: form.Cron, Timezone: form.Timezone, Paused: form.Paused, Changes: form.Changes, Post: form.Post})
 }
@@ -78,11 +80,7 @@ type schedulePatch struct {
 	Paused bool `json:"paused"`
 }
 
-func pauseSchedule(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Name string `path:"name"`
-	Body schedulePatch
-}) (unattended.Schedule, error) {
+func pauseSchedule(ctx context.Context, view *house.View, in *toNamedInNest[schedulePatch]) (unattended.Schedule, error) {
 	return view.Unattended.PauseSchedule(ctx, in.Nest, in.Name, in.Body.Paused)
 }
 
@@ -96,10 +94,7 @@ func runSchedule(ctx context.Context, view *house.View, in *struct {
 	Wait wait   `query:"wait"`
 }) (crows.Thread, error) {
 	thread, err := view.Unattended.RunSchedule(ctx, in.Nest, in.Name)
-	if err != nil {
-		return thread, err
-	}
-	return settle(ctx, view, in.Nest, thread, in.Wait)
+	return in.Wait.settle(ctx, view, in.Nest, thread, err)
 }
 
 type hookList struct {
@@ -125,11 +120,7 @@ func listHooks(ctx context.Context, view *house.View, in *inNest) (hookList, err
 	return list, err
 }
 
-func putHook(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	Name string `path:"name"`
-	Body hookForm
-}) (wire.AddressedHook, error) {
+func putHook(ctx context.Context, view *house.View, in *toNamedInNest[hookForm]) (wire.AddressedHook, error) {
 	h, err := view.Unattended.PutHook(ctx, in.Nest, unattended.Hook{Name: in.Name, Post: in.Body.Post, Events: in.Body.Events, Answers: in.Body.Answers})
 	return addressed(ctx, h), err
 }

@@ -39,5 +39,5 @@ func paragraphs(pairs ...string) string {
 			parts = append(parts, pairs[i]+text)
 		}
 	}
-	return strings.Join(parts, "\n\n")
+	return words.Paragraphs(parts...)
 }

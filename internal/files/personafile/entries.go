@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"crows.example/crows/internal/files/extract/yamlfile"
+	"crows.example/crows/internal/rules/words"
 )
 
 // fieldBytes is what a field counts for toward a file's size, once aliases are followed.
@@ -37,7 +38,7 @@ func readDocuments(documents []*yaml.Node, shape string) (personas []persona, er
 		case entry.label == "":
 			p.err = fmt.Errorf("entry %d is no persona; %s", i+1, shape)
 		default:
-			p.err = fmt.Errorf("%q is no persona; %s", excerpt(entry.label, maxNameRunes), shape)
+			p.err = fmt.Errorf("%q is no persona; %s", excerpt(entry.label, words.MaxName), shape)
 		}
 		personas = append(personas, p)
 	}
@@ -92,4 +93,15 @@ func readerOf(r *record) func(*record) persona {
 		return func(r *record) persona { return readCrow(r, "") }
 	}
 	return nil
+}
+
+func readYAML(text string) ([]persona, error) {
+	if len(text) > maxYAMLBytes {
+		return nil, tooLarge("YAML", maxYAMLBytes)
+	}
+	documents, err := yamlfile.Read(text)
+	if err != nil {
+		return nil, err
+	}
+	return readDocuments(documents, "an agent has a role, a goal and a backstory, or else a prompt")
 }

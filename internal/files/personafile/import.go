@@ -101,9 +101,7 @@ func (run *importer) put(ctx context.Context, file string, p persona) error {
 	key := words.Key(p.Name)
 	old, existed := run.before[key]
 	if existed && !run.mayReplace(old.Name) {
-		if !slices.Contains(run.Kept, old.Name) {
-			run.Kept = append(run.Kept, old.Name)
-		}
+		run.Kept = words.AppendNew(run.Kept, old.Name)
 		return nil
 	}
 	if existed && !p.exact {

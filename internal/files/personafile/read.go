@@ -109,7 +109,7 @@ func (p *persona) finish() error {
 		return errors.New("a persona has no name; give it one")
 	}
 	if p.Name != given {
-		p.note("mended the name %q, since a name has up to %d printable characters, no @ or /, and is not owner, all or everyone", excerpt(given, 80), maxNameRunes)
+		p.note("mended the name %q, since a name has up to %d printable characters, no @ or /, and is not owner, all or everyone", excerpt(given, 80), words.MaxName)
 	}
 	if p.isCard {
 		p.fillCard()

@@ -9,6 +9,7 @@ import (
 
 	"crows.example/crows/internal/files/extract/table"
 	"crows.example/crows/internal/files/extract/yamlfile"
+	"crows.example/crows/internal/rules/words"
 )
 
 // record is one persona's fields, in whatever syntax they came. Readers take what they know, by
@@ -132,7 +133,7 @@ func (r *record) close(p persona) persona {
 		p.note("left out what means nothing here: %s", excerpt(strings.Join(labels, ", "), 200))
 	}
 	if p.err = r.err; p.err != nil && p.Name != "" {
-		p.err = fmt.Errorf("for %s, %w", excerpt(p.Name, maxNameRunes), r.err)
+		p.err = fmt.Errorf("for %s, %w", excerpt(p.Name, words.MaxName), r.err)
 	}
 	return p
 }

@@ -126,10 +126,7 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 		if b.full() {
 			return errTooLarge
 		}
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = shown(cell)
-		}
+		cells := words.Each(row, shown)
 		b.printf(`<row r="%d"%s>`, n+1, height(cells))
 		for i, cell := range cells {
 			b.cell(columnName(i), n+1, cell, columns[i])

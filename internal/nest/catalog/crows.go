@@ -154,10 +154,7 @@ func FindCrow(tx store.Tx, name string, code refusal.Code) (record.Crow, error) 
 	if crow, ok := crows[words.Key(name)]; ok {
 		return copyCrow(crow), nil
 	}
-	var names []string
-	for _, key := range slices.Sorted(maps.Keys(crows)) {
-		names = append(names, crows[key].Name)
-	}
+	names := words.Each(slices.Sorted(maps.Keys(crows)), func(key string) string { return crows[key].Name })
 	return record.Crow{}, refusal.New(code, "there is no crow named %q; did you mean %s?", words.Brief(name), words.Nearest(names, name))
 }
 

@@ -40,10 +40,7 @@ func (v View) CheckEquipment(ctx context.Context, provider string, grants []stri
 		}
 		tools, err := servers[name].Tools(ctx)
 		if err == nil && !slices.ContainsFunc(tools, func(t record.RunnableTool) bool { return t.Name == tool }) {
-			var has []string
-			for _, t := range tools {
-				has = append(has, t.Name)
-			}
+			has := words.Each(tools, func(t record.RunnableTool) string { return t.Name })
 			return refusal.New(refusal.Invalid, "the tool server %s has no tool %q; did you mean %s?", name, words.Brief(tool), words.Nearest(has, tool))
 		}
 	}

@@ -69,7 +69,7 @@ func (w *bulkWrite) reserve(count int64) (numbers search.Range, err error) {
 	return numbers, err
 }
 
-// add writes a row, sooner or later. After each step it rests for as long as that took.
+// add queues a row, and writes the queue once it weighs a step. It then rests for as long as that took.
 func (w *bulkWrite) add(size int, query string, args ...any) error {
 	w.rows, w.weight = append(w.rows, statement{query, args}), w.weight+size+rowWeight/4
 	if w.weight < stepWeight {
@@ -147,7 +147,7 @@ func (w *bulkWrite) commit(fn func(Tx) error) error {
 	return err
 }
 
-// discard has what was not committed swept now. If that fails, it is swept when its lease ends.
+// discard sweeps away the rows that were never committed. If that fails, they go when their lease ends.
 func (w *bulkWrite) discard() {
 	if len(w.reserved) == 0 {
 		return

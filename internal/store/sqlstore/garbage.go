@@ -22,11 +22,11 @@ func (tx Tx) addGarbage(room int64, g garbage) error {
 		KeyOf(room, g.Low), KeyOf(room, g.High), g.due, g.private, g.upload)
 }
 
-// EndLeases gives up every bulk write. Call it when no other process can be running the store's turns:
-// what is unfinished then was left by a crash. One that does still run starts again.
+// EndLeases gives up every bulk write. Call it when no other process can be running the store's turns,
+// since an unfinished one was then left by a crash. If one is in fact still running, it starts again.
 func EndLeases(db Querier) error { return db.Exec(`UPDATE garbage SET due = 0 WHERE due > 0`) }
 
-// numberedTables are those whose rows are keyed by a room's numbers.
+// numberedTables hold documents and the index. A bulk write reserves the numbers that key their rows.
 var numberedTables = []roomTable{
 	{"passages", "id", "octet_length(text)"},
 	{"chunks", "id", "octet_length(data)"},

@@ -170,8 +170,8 @@ func (s *roomIndex) scan(ctx context.Context, r search.Range) iter.Seq2[search.T
 	}
 }
 
-// tail gives the messages of a query that no segment has yet. If they are many, it has them
-// indexed. If they are too many to read and patient is set, it waits a while for that, and gives ErrMoved.
+// tail gives the messages that are not indexed yet, and asks for indexing if they are many. If they are
+// too many to read and patient is set, it waits a while for the index and gives ErrMoved.
 func (l *Library) tail(ctx context.Context, s *roomIndex, q search.Query, patient bool) (texts []search.Text, err error) {
 	weight := 0
 	for text, err := range s.scan(ctx, search.Range{Low: s.End(), High: q.End()}) {

@@ -39,7 +39,7 @@ func (l *Library) Search(ctx context.Context, q store.Query) ([]store.Hit, error
 	return hits, nil
 }
 
-// find gives a room's newest hits: of the tail, which it reads, and then of each segment's suspects.
+// find gives a room's newest hits. It reads the unindexed messages first, and then those that each segment suggests.
 func (l *Library) find(ctx context.Context, s *roomIndex, q store.Query) (found []message, err error) {
 	keep := func(messages []message) {
 		for _, m := range messages {

@@ -50,7 +50,7 @@ type upkeep struct {
 	waiting map[int64]*round
 }
 
-// round is a room's upkeep that has not begun.
+// round is a room's upkeep while it waits for its turn.
 type round struct {
 	hurry func()
 	ended <-chan struct{}

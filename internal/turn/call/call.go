@@ -16,7 +16,7 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// Order is one wish to call a model.
+// Order asks for one model call.
 type Order struct {
 	Turn     record.TurnKey
 	Account  store.Account // whom to charge; ask sets the day
@@ -27,12 +27,12 @@ type Order struct {
 	// Compose writes the call once its slot is held, so that a long queue holds no prompts, and a
 	// prompt holds nothing that was erased during the wait.
 	Compose func(ctx context.Context, waited bool) (brain.Call, error)
-	// Embeds, unless it is nil, is the texts to embed once compose has run. The call then only stands
-	// for them in the accounts.
+	// Embeds, unless it is nil, points to texts that Compose fills in. They are embedded in place of a
+	// chat, and the composed call serves only to count their cost.
 	Embeds *[]string
 }
 
-// Result is a model call that was made, well or badly.
+// Result is the outcome of a model call that was made, whether it succeeded or failed.
 type Result struct {
 	Reply   brain.Reply
 	Vectors [][]float32
@@ -63,7 +63,7 @@ func (r *Rehearsal) Entry() record.Entry {
 	return record.Entry{Message: record.Message{Kind: record.Deliver, Body: r.text}}
 }
 
-// Rehearse writes a call out, in place of making it.
+// Rehearse writes a call out as text, in place of making it.
 func Rehearse(call brain.Call) *Rehearsal {
 	text := "[system]\n" + call.System
 	for _, m := range report.TracedMessages(call.Chat) {

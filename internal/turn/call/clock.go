@@ -55,7 +55,7 @@ func (l Life) UntilClosing(ctx context.Context) (context.Context, context.Cancel
 	}
 }
 
-// OrCause gives why ctx ended, if it has: the error of whatever that cut off says less.
+// OrCause replaces an error with the reason why ctx ended, if it has, since that reason says more.
 func OrCause(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)

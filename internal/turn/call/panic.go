@@ -15,7 +15,7 @@ type Crashed struct{ stall *stall.Error }
 func (c Crashed) Error() string { return c.stall.Text }
 func (c Crashed) Unwrap() error { return c.stall }
 
-// Guard runs fn, and makes a logged stall of its panic. Otherwise one turn would end the process,
+// Guard runs fn. If fn panics, it logs that and gives a stall. Otherwise one turn would end the process,
 // and again at every start.
 func Guard(log *slog.Logger, what string, fn func() error) (err error) {
 	defer func() {

@@ -118,7 +118,7 @@ func (h *Hub) Unsubscribe(room int64, box *Inbox) {
 }
 
 // Prime gives a new subscriber's first news: where these open turns stand now, and then what its
-// inbox holds. What that has heard of them so far is part of where they stand, and is dropped.
+// inbox holds. The inbox's news of those turns is dropped, since their present state includes it.
 func (h *Hub) Prime(box *Inbox, first store.News, turns []record.Turn) []*store.News {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -60,7 +60,7 @@ type Runner struct {
 	working sync.WaitGroup
 }
 
-// lane is the goroutine that is on one key.
+// lane is the inbox of the one goroutine that does the jobs with one key.
 type lane struct {
 	handed []int64 // versions that it has not looked at yet
 	wake   wait.Signal
@@ -166,7 +166,7 @@ func (r *Runner) await(l *lane, due time.Time) bool {
 	return true
 }
 
-// run makes a failure of a panic, which would otherwise end the process at every start.
+// run turns a panic into a failure, since a panic would otherwise end the process at every start.
 func (r *Runner) run(ctx context.Context, job store.Job) (err error) {
 	defer func() {
 		if p := recover(); p != nil {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Load is what the limits of a ticket are held against. Its zero value is no load.
+// Load is the calls in flight, which a ticket's limits are checked against. Its zero value is no load.
 type Load struct {
 	total    int
 	inFlight map[string]int
@@ -52,7 +52,7 @@ func next(l *line, load *Load, now time.Time) (_ *waiter, wait time.Duration) {
 	return nil, wait
 }
 
-// serve takes out of the line everyone who can be served now, and gives next's wait.
+// serve grants a slot to everyone in the line who can have one now, and gives the wait that next reports.
 func serve(l *line, load *Load, now time.Time, grant func(*waiter)) time.Duration {
 	for {
 		w, wait := next(l, load, now)
