@@ -120,8 +120,5 @@ func (f *Flock) SignIn(ctx context.Context, token string) (*Flock, error) {
 	return &Flock{core: f.core, view: view}, nil
 }
 
-// Who gives the name of the person whose view of the flock this is.
-func (f *Flock) Who() string { return f.view.Who }
-
 // View is for the doors of the crows binary. What it gives may change in any release.
 func (f *Flock) View() *house.View { return f.view }

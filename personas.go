@@ -78,7 +78,7 @@ func seed(tx store.Tx) error {
 	if _, seeded := crows[words.Key(Quill)]; err != nil || seeded {
 		return err
 	}
-	general := record.Room{Nest: Nest{Name: "general"}}
+	general := record.Room{Nest: Nest{Name: record.DefaultNest}}
 	for _, crow := range starterCrows {
 		general.Members = append(general.Members, crow.Name)
 		if err := tx.PutCrow(crow); err != nil {

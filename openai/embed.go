@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model/fault"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -70,9 +71,7 @@ func (b *Brain) embed(ctx context.Context, model string, input []string) (vector
 		return nil, 0, noVectors()
 	}
 	slices.SortStableFunc(reply.Data, func(a, b embedding) int { return cmp.Compare(a.Index, b.Index) })
-	for _, e := range reply.Data {
-		vectors = append(vectors, e.Vector)
-	}
+	vectors = words.Each(reply.Data, func(e embedding) []float32 { return e.Vector })
 	return vectors, max(0, cmp.Or(reply.Usage.Prompt, reply.Usage.Total)), nil
 }
 

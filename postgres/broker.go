@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/turn/slots"
 	"crows.example/crows/internal/turn/wait"
@@ -110,11 +111,7 @@ func (b *broker) tickets() []ticket {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	waiters := slices.SortedFunc(maps.Values(b.waiters), func(a, b *waiter) int { return cmp.Compare(a.arrival, b.arrival) })
-	tickets := make([]ticket, len(waiters))
-	for i, w := range waiters {
-		tickets[i] = w.ticket
-	}
-	return tickets
+	return words.Each(waiters, func(w *waiter) ticket { return w.ticket })
 }
 
 // tell gives waiters the outcome of a round, and reports whether any is left waiting.

@@ -7,17 +7,12 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/anthropic"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/openai"
 )
 
 // Brains gives the providers as a flock takes them. It contacts nobody.
-func (c *Config) Brains() []crows.Provider {
-	brains := make([]crows.Provider, len(c.Providers))
-	for i, p := range c.Providers {
-		brains[i] = p.forFlock()
-	}
-	return brains
-}
+func (c *Config) Brains() []crows.Provider { return words.Each(c.Providers, Provider.forFlock) }
 
 func (p Provider) forFlock() crows.Provider {
 	return crows.Provider{

@@ -12,9 +12,7 @@ import (
 )
 
 func findHome(path string) (string, error) {
-	if path == "" {
-		path = "~/.crows"
-	}
+
 	// No shell expands the tilde in a unit file or an MCP client's settings.
 	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		user, err := os.UserHomeDir()

@@ -5,22 +5,14 @@ import (
 	"io"
 	"sync"
 
-	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/door/mcpserver"
 )
 
-// Connection is a client of a server, or of a site in this process.
-type Connection struct {
-	Client *client.Client
-	Local  bool // the site is in this process, so no owner can see an approval
-	Close  func()
-}
-
-// Connect makes a connection. asks says that crows must answer through it.
-type Connect func(ctx context.Context, asks bool) (Connection, error)
+// Visit is one tool call's use of a flock. The command line makes them, and may not import another door.
+type Visit = mcpserver.Visit
 
 // ServeMCP offers the crows as tools to one MCP client, until its input or ctx ends.
-func ServeMCP(ctx context.Context, version string, in io.Reader, out io.Writer, connect Connect) error {
+func ServeMCP(ctx context.Context, version string, in io.Reader, out io.Writer, connect mcpserver.Reach) error {
 	visits := &mcpVisits{connect: connect, connecting: make(chan struct{}, 1)}
 	return mcpserver.Serve(ctx, version, in, out, visits.reach)
 }
@@ -28,7 +20,7 @@ func ServeMCP(ctx context.Context, version string, in io.Reader, out io.Writer, 
 // mcpVisits connects anew for each tool call, since a server may start or stop while an editor
 // stays open. Calls that ask at the same time share one connection, and so the home's lock.
 type mcpVisits struct {
-	connect    Connect
+	connect    mcpserver.Reach
 	connecting chan struct{} // held by the one call that may wait for that lock
 
 	mu     sync.Mutex
@@ -38,7 +30,7 @@ type mcpVisits struct {
 
 func (v *mcpVisits) reach(ctx context.Context, asks bool) (mcpserver.Visit, error) {
 	if !asks {
-		return v.open(ctx, false)
+		return v.connect(ctx, false)
 	}
 	select {
 	case v.connecting <- struct{}{}:
@@ -50,7 +42,7 @@ func (v *mcpVisits) reach(ctx context.Context, asks bool) (mcpserver.Visit, erro
 	defer v.mu.Unlock()
 	if v.askers == 0 {
 		var err error
-		if v.shared, err = v.open(ctx, true); err != nil {
+		if v.shared, err = v.connect(ctx, true); err != nil {
 			return mcpserver.Visit{}, err
 		}
 	}
@@ -66,9 +58,4 @@ func (v *mcpVisits) leave() {
 	if v.askers--; v.askers == 0 {
 		v.shared.Leave()
 	}
-}
-
-func (v *mcpVisits) open(ctx context.Context, asks bool) (mcpserver.Visit, error) {
-	c, err := v.connect(ctx, asks)
-	return mcpserver.Visit{Flock: c.Client, Unattended: c.Local, Leave: c.Close}, err
 }

@@ -67,11 +67,7 @@ type simplifier struct {
 // simplify gives a copy of a schema, or of a list of them, without what providers refuse at any depth.
 func (m *simplifier) simplify(given any) any {
 	if list, ok := given.([]any); ok {
-		mended := make([]any, len(list))
-		for i, item := range list {
-			mended[i] = m.simplify(item)
-		}
-		return mended
+		return words.Each(list, m.simplify)
 	}
 	old, ok := given.(object)
 	if !ok {

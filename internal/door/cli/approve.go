@@ -79,6 +79,7 @@ func (a *app) decide(ctx context.Context, decisions map[string]crows.Decision) e
 	if err != nil {
 		return err
 	}
+	a.json = false // it is only for the list
 	var threads []crows.Thread
 	for id, decision := range decisions {
 		i := slices.IndexFunc(waiting, func(p crows.Approval) bool { return p.ID == id })
@@ -101,7 +102,7 @@ func (a *app) decide(ctx context.Context, decisions map[string]crows.Decision) e
 	}
 	for _, thread := range threads {
 		if a.local && ctx.Err() == nil {
-			if _, failure := a.follow(ctx, c, thread, false); failure != nil {
+			if _, failure := a.follow(ctx, c, thread, ""); failure != nil {
 				err = failure
 			}
 		}

@@ -22,8 +22,6 @@ settles with no stall, 1 for a stall or a failure, 2 for wrong usage, and 3 for 
 
 // question is what ask and conspire share.
 type question struct {
-	waiting
-
 	nest       string
 	topic      topicFlag
 	files      fileFlag
@@ -34,27 +32,23 @@ type question struct {
 	post       crows.Post
 }
 
-// waiting is how a command waits for a thread and prints it.
-type waiting struct {
-	timeout time.Duration
-	json    bool
-}
-
-func (w *waiting) addFlags(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&w.timeout, "timeout", 0, "cancel the thread after this long, such as 90s or 5m")
-	cmd.Flags().BoolVar(&w.json, "json", false, "print the whole thread as JSON")
-}
-
-// limit gives a context that ends with --timeout.
-func (w *waiting) limit(ctx context.Context) (context.Context, context.CancelFunc, error) {
-	switch {
-	case w.timeout < 0:
-		return nil, nil, misuse("--timeout is %s; give a time such as 90s", w.timeout)
-	case w.timeout == 0:
-		return ctx, func() {}, nil
+// waitFlags gives --json and --timeout to a command that waits for a thread. The timeout bounds all
+// of the command's RunE, so that must be set by now.
+func (a *app) waitFlags(cmd *cobra.Command) *cobra.Command {
+	timeout, run := cmd.Flags().Duration("timeout", 0, "cancel the thread after this long, such as 90s or 5m"), cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *timeout < 0:
+			return misuse("--timeout is %s; give a time such as 90s", *timeout)
+		case *timeout == 0:
+			return run(cmd, args)
+		}
+		ctx, cancel := context.WithTimeoutCause(cmd.Context(), *timeout, fmt.Errorf("the --timeout of %s has passed; raise it to wait longer", *timeout))
+		defer cancel()
+		cmd.SetContext(ctx)
+		return why(ctx, run(cmd, args))
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, w.timeout, fmt.Errorf("the --timeout of %s has passed; raise it to wait longer", w.timeout))
-	return ctx, cancel, nil
+	return a.withJSON("print the whole thread as JSON", cmd)
 }
 
 func (a *app) askCommand() *cobra.Command {
@@ -95,7 +89,7 @@ func (a *app) postFlags(cmd *cobra.Command, q *question) {
 	cmd.Flags().StringVarP(&q.out, "out", "o", "", "write the answers' files beneath this `folder`")
 	cmd.Flags().BoolVar(&q.needsInput, "require-input", false, "exit 2 if the piped input or a file is empty, or there is neither")
 	cmd.Flags().BoolVar(&q.post.Fresh, "fresh", false, "see no history, and stay out of later prompts")
-	q.addFlags(cmd)
+	a.waitFlags(cmd)
 	a.modelFlags(cmd)
 }
 
@@ -107,17 +101,11 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 	if err := checkFolder(q.out); err != nil {
 		return crows.Thread{}, err
 	}
-	ctx, cancel, err := q.limit(ctx)
-	if err != nil {
-		return crows.Thread{}, err
-	}
-	defer cancel()
-
 	c, thread, err := a.post(ctx, q, args)
 	if err != nil {
-		return thread, why(ctx, err)
+		return thread, err
 	}
-	thread, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, q.json)
+	thread, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, "")
 	if err == nil && q.out != "" && len(savedFiles(thread)) == 0 {
 		err = fmt.Errorf("no file was written to %s, since no answer has one; ask for a file by its name, or use `crows run write --set file=NAME --out %[1]s`", q.out)
 	}

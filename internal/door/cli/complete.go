@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ var (
 func namesOf[T any](list func(*client.Client, context.Context) ([]T, error), name func(T) string) lister {
 	return func(ctx context.Context, c *client.Client) ([]string, error) {
 		all, err := list(c, ctx)
-		return each(all, name), err
+		return words.Each(all, name), err
 	}
 }
 
@@ -47,16 +48,12 @@ func (a *app) completeNames(arguments int, list lister) cobra.CompletionFunc {
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
 		defer cancel()
-		var all, fitting []string
+		var all []string
 		if c, err := a.connect(ctx, toEdit); err == nil {
 			all, _ = list(ctx, c)
 		}
-		for _, name := range all {
-			if strings.HasPrefix(words.Key(name), words.Key(typed)) {
-				fitting = append(fitting, name)
-			}
-		}
-		return fitting, cobra.ShellCompDirectiveNoFileComp
+		unfit := func(name string) bool { return !strings.HasPrefix(words.Key(name), words.Key(typed)) }
+		return slices.DeleteFunc(all, unfit), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -64,7 +61,7 @@ func (a *app) completeNames(arguments int, list lister) cobra.CompletionFunc {
 func (a *app) completeMention(nest *string) cobra.CompletionFunc {
 	return a.completeNames(-1, func(ctx context.Context, c *client.Client) ([]string, error) {
 		found, err := a.findNest(ctx, c, *nest)
-		return each(append([]string{crows.Quill}, found.Members...), func(name string) string { return "@" + name }), err
+		return words.Each(append([]string{crows.Quill}, found.Members...), func(name string) string { return "@" + name }), err
 	})
 }
 

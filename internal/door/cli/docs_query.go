@@ -10,10 +10,10 @@ import (
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/files/tabular"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) docsQueryCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "query SQL",
 		Short: "Run a SELECT on the tables among the documents",
@@ -22,7 +22,7 @@ func (a *app) docsQueryCommand() *cobra.Command {
 		Example: `  crows docs query "SELECT Region, sum(Amount) FROM sales GROUP BY 1"`,
 		Args:    takes(1, -1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	a.withJSON("print the result as JSON", cmd)
 	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, sql []string) error {
 		result, err := c.Query(ctx, nest, strings.Join(sql, " "))
 		if err != nil {
@@ -34,13 +34,10 @@ func (a *app) docsQueryCommand() *cobra.Command {
 		if len(result.Rows) < result.Total {
 			a.log.Printf("These are the first %d of %d rows; LIMIT and OFFSET give the others.\n", len(result.Rows), result.Total)
 		}
-		if asJSON {
+		if a.json {
 			return a.out.PrintJSON(result, "  ")
 		}
-		rows := [][]any{nil}
-		for _, name := range result.Columns {
-			rows[0] = append(rows[0], screen.Line(name))
-		}
+		rows := [][]any{words.Each(result.Columns, func(name string) any { return screen.Line(name) })}
 		for _, row := range result.Rows {
 			for i, value := range row {
 				if n, isNumber := value.(json.Number); isNumber && strings.Contains(n.String(), ".") {

@@ -13,6 +13,7 @@ import (
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/notice"
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/server"
 )
 
@@ -41,7 +42,7 @@ func (d *doctor) checkAddress(ctx context.Context, view *house.View, a notice.Ad
 		return "", err
 	}
 	found := fmt.Sprintf("for %s, in %s",
-		cmp.Or(strings.Join(each(a.On, func(on unattended.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
+		cmp.Or(strings.Join(words.Each(a.On, func(on unattended.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
 	if len(a.From) > 0 {
 		found += ", from " + strings.Join(a.From, ", ")
 	}

@@ -16,14 +16,15 @@ import (
 	"crows.example/crows/internal/door/cli/eval"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/words"
 )
 
 type evalFlags struct {
-	nest, out                    string
-	arms, crows                  []string
-	limit, rounds, parallel      int
-	duration                     time.Duration
-	routing, plan, restart, json bool
+	nest, out               string
+	arms, crows             []string
+	limit, rounds, parallel int
+	duration                time.Duration
+	routing, plan, restart  bool
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -64,7 +65,7 @@ No nest is written to. After an interruption, the same command goes on where it 
 	flags.StringVarP(&f.out, "out", "o", "", "the HTML `file` to write; the journal goes beside it (default: FILE's name with .eval.html)")
 	flags.BoolVar(&f.plan, "plan", false, "say how many calls it would make, and make none")
 	flags.BoolVar(&f.restart, "restart", false, "drop the answers of earlier runs")
-	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
+	a.withJSON("print the report as JSON", cmd)
 	a.modelFlags(cmd)
 	_ = flags.MarkHidden("dry-run") // it is refused, with a pointer to --plan
 	return cmd
@@ -159,7 +160,7 @@ func (a *app) evaluate(ctx context.Context, f evalFlags, file string) error {
 // announceEval says what is about to be spent. With --plan, that is the command's answer.
 func (a *app) announceEval(f evalFlags, plan eval.Plan, work eval.Work) error {
 	to := a.log
-	if f.plan && f.json {
+	if f.plan && a.json {
 		return a.out.PrintJSON(work, "  ")
 	} else if f.plan {
 		to = a.out
@@ -208,7 +209,7 @@ func (a *app) runEval(ctx context.Context, c *client.Client, f evalFlags, plan e
 
 // showEval prints the report before it writes the page, so that a full disk cannot hide it.
 func (a *app) showEval(f evalFlags, report eval.Report) error {
-	if f.json {
+	if a.json {
 		if err := a.out.PrintJSON(report, "  "); err != nil {
 			return err
 		}
@@ -216,7 +217,7 @@ func (a *app) showEval(f evalFlags, report eval.Report) error {
 	if report.Scored == 0 {
 		return nil
 	}
-	if !f.json {
+	if !a.json {
 		a.printEval(report)
 	}
 	var page bytes.Buffer
@@ -238,11 +239,7 @@ func (a *app) printEval(report eval.Report) {
 		a.out.Printf("\n%s\n", a.out.Bold(section.Title))
 		var rows [][]any
 		for _, texts := range slices.Concat([][]string{section.Head}, section.Rows) {
-			row := make([]any, len(texts))
-			for i, text := range texts {
-				row[i] = screen.Line(text)
-			}
-			rows = append(rows, row)
+			rows = append(rows, words.Each(texts, func(text string) any { return screen.Line(text) }))
 		}
 		a.out.Table(rows)
 		for _, note := range section.Notes {

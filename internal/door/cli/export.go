@@ -14,6 +14,7 @@ import (
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/files/personafile"
 	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) exportNestCommand() *cobra.Command {
@@ -72,13 +73,13 @@ func (a *app) exportHeading(nest crows.Nest, docs []crows.Document) {
 	}
 	if len(docs) > 0 {
 		a.out.Printf("\nDocuments:\n")
-		a.exportList(each(docs, func(doc crows.Document) string { return doc.Path }))
+		a.exportList(words.Each(docs, func(doc crows.Document) string { return doc.Path }))
 	}
 }
 
 func (a *app) exportList(items []string) {
 	if len(items) > 0 {
-		a.out.Printf("\n- %s\n", strings.Join(each(items, func(item string) string { return literal(screen.Line(item)) }), "\n- "))
+		a.out.Printf("\n- %s\n", strings.Join(words.Each(items, func(item string) string { return literal(screen.Line(item)) }), "\n- "))
 	}
 }
 
@@ -88,14 +89,14 @@ func (a *app) exportMessage(m crows.Message) error {
 		who += " → " + strings.Join(m.Asked, ", ")
 	}
 	facts := append([]string{m.CreatedAt.UTC().Format(timeLayout) + " UTC"}, labels(m)...)
-	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(each(facts, literal), each(m.Attachments, func(file crows.Attachment) string {
+	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(words.Each(facts, literal), words.Each(m.Attachments, func(file crows.Attachment) string {
 		return literal(attachmentLabel(file))
 	})...), ", "))
 	if m.Body != "" {
 		a.out.Printf("\n%s\n", blockQuote(m.Body))
 	}
-	a.exportList(each(m.Citations, cite.Line))
-	a.exportList(each(m.Flaws, func(flaw crows.Flaw) string { return "Flaw: " + flaw.Detail }))
+	a.exportList(words.Each(m.Citations, cite.Line))
+	a.exportList(words.Each(m.Flaws, func(flaw crows.Flaw) string { return "Flaw: " + flaw.Detail }))
 	return a.out.Err()
 }
 

@@ -12,18 +12,18 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
-const defaultNest = "general"
-
 func (a *app) nestFlag(cmd *cobra.Command, nest *string) {
-	cmd.Flags().StringVarP(nest, "nest", "n", "", "the nest's `name` (default "+defaultNest+", or your only one)")
+	cmd.Flags().StringVarP(nest, "nest", "n", "", "the nest's `name` (default "+record.DefaultNest+", or your only one)")
 	completeFlag(cmd, "nest", a.completeNames(-1, nestNames))
 }
 
 // findNest gives the nest of this name. Without a name it is general, or else the caller's only nest.
 func (a *app) findNest(ctx context.Context, c *client.Client, name string) (crows.Nest, error) {
-	nest, err := c.Nest(ctx, cmp.Or(name, defaultNest))
+	nest, err := c.Nest(ctx, cmp.Or(name, record.DefaultNest))
 	if crows.CodeOf(err) != crows.CodeNotFound {
 		return nest, err
 	}
@@ -36,9 +36,9 @@ func (a *app) findNest(ctx context.Context, c *client.Client, name string) (crow
 	case len(nests) == 1 && name == "":
 		return nests[0], nil
 	}
-	known := excerpt(strings.Join(each(nests, func(n crows.Nest) string { return n.Name }), ", "), 200)
+	known := excerpt(strings.Join(words.Each(nests, func(n crows.Nest) string { return n.Name }), ", "), 200)
 	if name == "" {
-		return nest, fmt.Errorf("there is no nest %q; choose one with --nest: %s", defaultNest, known)
+		return nest, fmt.Errorf("there is no nest %q; choose one with --nest: %s", record.DefaultNest, known)
 	}
 	return nest, fmt.Errorf("there is no nest %q; choose one of %s", name, known)
 }

@@ -22,7 +22,6 @@ type follower struct {
 
 	client    *client.Client
 	root      crows.Message
-	json      bool
 	format    string // of a review's findings
 	board     *board
 	approvals *approver
@@ -35,15 +34,10 @@ type follower struct {
 }
 
 // follow prints the replies that a thread gains until it is settled, and cancels it if ctx ends
-// first. It fails if one of them is a stall.
-func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, json bool) (crows.Thread, error) {
-	return a.followAs(ctx, c, known, json, "")
-}
-
-// followAs is follow for a run whose findings may be wanted in a format.
-func (a *app) followAs(ctx context.Context, c *client.Client, known crows.Thread, json bool, format string) (crows.Thread, error) {
+// first. It fails if one of them is a stall. format is the --format of a review's findings, or "".
+func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, format string) (crows.Thread, error) {
 	root := known.Message
-	f := &follower{app: a, client: c, root: root, json: json, format: format, flawed: map[string]bool{}, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
+	f := &follower{app: a, client: c, root: root, format: format, flawed: map[string]bool{}, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
 	f.approvals = &approver{app: a, client: c, board: f.board}
 	f.board.learn(root)
 	for _, reply := range known.Replies {
@@ -67,7 +61,7 @@ func (a *app) followAs(ctx context.Context, c *client.Client, known crows.Thread
 	for _, reply := range thread.Replies {
 		f.show(reply)
 	}
-	if json {
+	if a.json {
 		if err := a.out.PrintJSON(thread, "  "); err != nil {
 			return thread, err
 		}

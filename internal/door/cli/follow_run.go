@@ -8,6 +8,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
@@ -79,7 +80,7 @@ func (f *follower) printYield(parts []crows.Message) {
 }
 
 func resumeLine(request crows.Message) string {
-	if request.Nest == defaultNest {
+	if request.Nest == record.DefaultNest {
 		return fmt.Sprintf("crows run --resume %d", request.Seq)
 	}
 	return fmt.Sprintf("crows run --nest %s --resume %d", quoted(request.Nest), request.Seq)
@@ -94,7 +95,7 @@ func stepTag(s *screen.Screen, step string, item int) screen.Styled {
 }
 
 func stepIDs(steps []crows.Step) string {
-	return strings.Join(each(steps, func(step crows.Step) string { return step.ID }), ", ")
+	return strings.Join(words.Each(steps, func(step crows.Step) string { return step.ID }), ", ")
 }
 
 // printSteps writes each step's settings on a line, and under that the start of its task.

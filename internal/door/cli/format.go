@@ -7,11 +7,11 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
-
 	"github.com/dustin/go-humanize/english"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
 
@@ -91,7 +91,7 @@ func printField(s *screen.Screen, name string, value screen.Styled) {
 }
 
 func names(s *screen.Screen, list []string) screen.Styled {
-	return screen.Styled(strings.Join(each(list, func(name string) string { return string(s.Name(name)) }), ", "))
+	return screen.Styled(strings.Join(words.Each(list, func(name string) string { return string(s.Name(name)) }), ", "))
 }
 
 func joined(list ...string) screen.Styled {
@@ -111,12 +111,4 @@ func quoted(name string) string {
 		return name
 	}
 	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-}
-
-func each[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return texts
 }

@@ -31,7 +31,7 @@ home only while crows are answering, and denies whatever needs an approval.`,
 }
 
 // connectAnew connects as a command of its own would, with the settings as they are now.
-func (a *app) connectAnew(ctx context.Context, asks bool) (server.Connection, error) {
+func (a *app) connectAnew(ctx context.Context, asks bool) (server.Visit, error) {
 	run := *a
 	run.config, run.cleanups = nil, nil
 	n := toEdit
@@ -41,7 +41,7 @@ func (a *app) connectAnew(ctx context.Context, asks bool) (server.Connection, er
 	c, err := run.connect(ctx, n)
 	if err != nil {
 		run.cleanUp()
-		return server.Connection{}, err
+		return server.Visit{}, err
 	}
-	return server.Connection{Client: c, Local: run.local, Close: run.cleanUp}, nil
+	return server.Visit{Flock: c, Unattended: run.local, Leave: run.cleanUp}, nil
 }

@@ -57,8 +57,7 @@ func (a *app) eraseCommand() *cobra.Command {
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	var w waiting
-	cmd := a.messageCommand("retry", "Ask again the crows that stalled in a message's thread", toAsk, func(ctx context.Context, c *client.Client, m crows.Message) error {
+	return a.waitFlags(a.messageCommand("retry", "Ask again the crows that stalled in a message's thread", toAsk, func(ctx context.Context, c *client.Client, m crows.Message) error {
 		before, err := c.Thread(ctx, m.Nest, m.ID)
 		if err != nil {
 			return err
@@ -70,21 +69,9 @@ func (a *app) retryCommand() *cobra.Command {
 		} else if _, err := c.Retry(retrying, m.Nest, m.ID); err != nil {
 			return err
 		}
-		_, err = a.follow(ctx, c, before, w.json)
+		_, err = a.follow(ctx, c, before, "")
 		return err
-	})
-	retry := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { // --timeout bounds the wait for the home too
-		ctx, cancel, err := w.limit(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer cancel()
-		cmd.SetContext(ctx)
-		return why(ctx, retry(cmd, args))
-	}
-	w.addFlags(cmd)
-	return cmd
+	}))
 }
 
 func (a *app) cancelCommand() *cobra.Command {

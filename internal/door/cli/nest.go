@@ -114,7 +114,7 @@ func (r roster) changes(replace bool) (all, add, remove *[]string) {
 // check catches a mistyped name, whose removal the server would take as done.
 func (r roster) check(list []string) error {
 	for _, name := range trimmed(r.remove) {
-		if _, ok := words.Find(slices.Concat(list, trimmed(r.all)), name); !ok {
+		if !words.Has(slices.Concat(list, trimmed(r.all)), name) {
 			return fmt.Errorf("%q is not in this nest, so cannot be removed; `crows nest show` lists who is", name)
 		}
 	}

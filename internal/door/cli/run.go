@@ -46,12 +46,7 @@ confirming is asked about on the terminal, and stays unapproved where there is n
   crows run --revise "Half as long" --out site`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j.revises = cmd.Flags().Changed("revise")
-			ctx, cancel, err := j.limit(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer cancel()
-			return why(ctx, a.run(ctx, &j, args))
+			return a.run(cmd.Context(), &j, args)
 		},
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			names, _ := a.completeNames(1, workflowNames)(cmd, args, typed)
@@ -85,7 +80,7 @@ func (a *app) run(ctx context.Context, j *job, args []string) error {
 	if err != nil {
 		return err
 	}
-	thread, err := a.followAs(ctx, c, known, j.json, j.format)
+	thread, err := a.follow(ctx, c, known, j.format)
 	return a.handOver(ctx, c, thread, j.out, err)
 }
 

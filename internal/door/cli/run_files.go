@@ -15,6 +15,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
 
@@ -50,7 +51,7 @@ func savedFiles(thread crows.Thread) map[string]savedFile {
 	files := map[string]savedFile{}
 	answers := thread.Replies
 	if thread.Message.Mode == crows.AsWorkflow { // of two steps that write one file, the later has the last word
-		answers = workflow.Results(workflow.Current(thread.Steps(), answers), each(thread.Steps(), func(step crows.Step) string { return step.ID })...)
+		answers = workflow.Results(workflow.Current(thread.Steps(), answers), words.Each(thread.Steps(), func(step crows.Step) string { return step.ID })...)
 		answers = append(answers, workflow.Ending(thread.Replies))
 		slices.SortFunc(answers, func(a, b crows.Message) int { return cmp.Compare(a.Seq, b.Seq) })
 	}

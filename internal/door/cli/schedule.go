@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -89,30 +90,23 @@ func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 }
 
 func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
-	var w waiting
 	cmd := &cobra.Command{
 		Use:   "run NAME",
 		Short: "Post for a schedule now, and wait for the answers",
 		Long:  "Post for a schedule now, and wait for the answers. Its ticks stay as they are.\n\n" + exitCodesHelp,
 		Args:  takes(1, 1),
 		RunE: a.inNest(toAsk, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-			ctx, cancel, err := w.limit(ctx)
-			if err != nil {
-				return err
-			}
-			defer cancel()
 			posting, stop := outliving(ctx)
 			defer stop()
 			thread, err := c.RunSchedule(posting, nest, args[0])
 			if err == nil {
-				_, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, w.json)
+				_, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, "")
 			}
 			return err
 		}),
 	}
-	w.addFlags(cmd)
 	a.modelFlags(cmd)
-	return cmd
+	return a.waitFlags(cmd)
 }
 
 func (a *app) showSchedule(s unattended.Schedule) {
@@ -147,7 +141,7 @@ func nextTimes(s unattended.Schedule) []string {
 	case len(s.Next) == 0:
 		return []string{"paused"}
 	}
-	return each(s.Next, func(t time.Time) string { return inZone(s, t) })
+	return words.Each(s.Next, func(t time.Time) string { return inZone(s, t) })
 }
 
 func describeRun(s unattended.Schedule) string {

@@ -50,7 +50,7 @@ func (t *topicFlag) find(ctx context.Context, c *client.Client, nest string, beg
 		t.begun = true
 		return topic.ID, err
 	}
-	known := append(each(topics, func(topic crows.Topic) string { return strings.TrimSpace(topic.ID + " " + topic.Title) }), crows.MainLog)
+	known := append(words.Each(topics, func(topic crows.Topic) string { return strings.TrimSpace(topic.ID + " " + topic.Title) }), crows.MainLog)
 	return "", fmt.Errorf("%s has no topic %q; choose one of %s", nest, excerpt(name, 60), excerpt(strings.Join(known, ", "), 400))
 }
 

@@ -14,6 +14,7 @@ import (
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) traceCommand() *cobra.Command {
@@ -108,7 +109,7 @@ func leftOut(left *report.LeftOut) string {
 	var text strings.Builder
 	list := func(what string, seqs []int64) {
 		if len(seqs) > 0 {
-			fmt.Fprintf(&text, "%s %s\n", what, strings.Join(each(seqs, func(seq int64) string { return fmt.Sprint(seq) }), ", "))
+			fmt.Fprintf(&text, "%s %s\n", what, strings.Join(words.Each(seqs, func(seq int64) string { return fmt.Sprint(seq) }), ", "))
 		}
 	}
 	if left.BeforeSeq > 0 {

@@ -17,6 +17,7 @@ import (
 	"crows.example/crows/internal/files/flowfile"
 	"crows.example/crows/internal/files/personafile"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *app) workflowCommand() *cobra.Command {
@@ -108,7 +109,7 @@ replaced, and others are left alone.`,
 				return err
 			}
 			var files []personafile.File
-			for i, name := range personafile.FileNames(each(all, func(w record.Workflow) string { return w.Name }), ".yaml") {
+			for i, name := range personafile.FileNames(words.Each(all, func(w record.Workflow) string { return w.Name }), ".yaml") {
 				files = append(files, personafile.File{Name: name, Data: flowfile.Write(all[i])})
 			}
 			return a.exportFiles(append(args, "workflows")[0], files)

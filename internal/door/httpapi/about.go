@@ -23,11 +23,7 @@ func putAbout(ctx context.Context, view *house.View, in *struct{ Body wire.About
 	return wire.About{Text: text}, err
 }
 
-func remember(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	ID   string `path:"id"`
-	Body wire.About
-}) (wire.About, error) {
+func remember(ctx context.Context, view *house.View, in *toID[wire.About]) (wire.About, error) {
 	text, err := view.About.Remember(ctx, in.Nest, in.ID, in.Body.Text)
 	return wire.About{Text: text}, err
 }

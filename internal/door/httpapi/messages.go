@@ -54,13 +54,13 @@ func listPins(ctx context.Context, view *house.View, in *inNest) (messageList, e
 	return messageList{pins}, err
 }
 
-func setPin(pinned bool) handler[atMessage, crows.Message] {
-	return func(ctx context.Context, view *house.View, in *atMessage) (crows.Message, error) {
+func setPin(pinned bool) handler[atID, crows.Message] {
+	return func(ctx context.Context, view *house.View, in *atID) (crows.Message, error) {
 		return view.Log.Pin(ctx, in.Nest, in.ID, pinned)
 	}
 }
 
-func eraseMessage(ctx context.Context, view *house.View, in *atMessage) (crows.Message, error) {
+func eraseMessage(ctx context.Context, view *house.View, in *atID) (crows.Message, error) {
 	return view.Threads.Erase(ctx, in.Nest, in.ID)
 }
 

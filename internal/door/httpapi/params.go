@@ -28,9 +28,16 @@ type toNest[B any] struct {
 	Body B
 }
 
-type atMessage struct {
+// atID names a message or a topic of a nest, and toID carries a body for one.
+type atID struct {
 	Nest string `path:"nest"`
 	ID   string `path:"id"`
+}
+
+type toID[B any] struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	Body B
 }
 
 // wait is how long a request may be held until its thread has settled.

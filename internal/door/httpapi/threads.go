@@ -102,7 +102,7 @@ type reasoning struct {
 	Text string `json:"text"`
 }
 
-func getReasoning(ctx context.Context, view *house.View, in *atMessage) (reasoning, error) {
+func getReasoning(ctx context.Context, view *house.View, in *atID) (reasoning, error) {
 	text, err := view.Reports.Reasoning(ctx, in.Nest, in.ID)
 	return reasoning{text}, err
 }
@@ -111,7 +111,7 @@ type trace struct {
 	Calls []crows.TracedCall `json:"calls"`
 }
 
-func getTrace(ctx context.Context, view *house.View, in *atMessage) (trace, error) {
+func getTrace(ctx context.Context, view *house.View, in *atID) (trace, error) {
 	calls, err := view.Reports.Trace(ctx, in.Nest, in.ID)
 	return trace{calls}, err
 }

@@ -20,11 +20,6 @@ type topicList struct {
 	Topics []crows.Topic `json:"topics"`
 }
 
-type atTopic struct {
-	Nest string `path:"nest"`
-	ID   string `path:"id"`
-}
-
 type topicPatch struct {
 	Title string `json:"title"`
 }
@@ -38,19 +33,15 @@ func createTopic(ctx context.Context, view *house.View, in *toNest[*crows.NewTop
 	return view.Topics.CreateTopic(ctx, in.Nest, orZero(in.Body))
 }
 
-func getTopic(ctx context.Context, view *house.View, in *atTopic) (crows.Topic, error) {
+func getTopic(ctx context.Context, view *house.View, in *atID) (crows.Topic, error) {
 	return view.Topics.Topic(ctx, in.Nest, in.ID)
 }
 
-func renameTopic(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	ID   string `path:"id"`
-	Body topicPatch
-}) (crows.Topic, error) {
+func renameTopic(ctx context.Context, view *house.View, in *toID[topicPatch]) (crows.Topic, error) {
 	return view.Topics.RenameTopic(ctx, in.Nest, in.ID, in.Body.Title)
 }
 
-func deleteTopic(ctx context.Context, view *house.View, in *atTopic) error {
+func deleteTopic(ctx context.Context, view *house.View, in *atID) error {
 	return view.Topics.DeleteTopic(ctx, in.Nest, in.ID)
 }
 

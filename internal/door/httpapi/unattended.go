@@ -10,6 +10,7 @@ import (
 	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/words"
 )
 
 func (a *api) unattendedRoutes() {
@@ -113,11 +114,7 @@ func addressed(ctx context.Context, h unattended.Hook) wire.AddressedHook {
 
 func listHooks(ctx context.Context, view *house.View, in *inNest) (hookList, error) {
 	all, err := view.Unattended.Hooks(ctx, in.Nest)
-	list := hookList{make([]wire.AddressedHook, len(all))}
-	for i, h := range all {
-		list.Hooks[i] = addressed(ctx, h)
-	}
-	return list, err
+	return hookList{words.Each(all, func(h unattended.Hook) wire.AddressedHook { return addressed(ctx, h) })}, err
 }
 
 func putHook(ctx context.Context, view *house.View, in *toNamedInNest[hookForm]) (wire.AddressedHook, error) {

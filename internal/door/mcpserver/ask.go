@@ -12,15 +12,13 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/rules/inspect"
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
 
-const (
-	defaultNest = "general"
-	// errandLimit bounds a post or a cancellation, which must not be dropped halfway.
-	errandLimit = 10 * time.Second
-)
+// errandLimit bounds a post or a cancellation, which must not be dropped halfway.
+const errandLimit = 10 * time.Second
 
 var askTool = mcp.Tool{
 	Name:  "ask",
@@ -101,7 +99,7 @@ func (c call) chooseNest(ctx context.Context, named string) (string, error) {
 	}
 	var names []string
 	for _, nest := range nests {
-		if words.Same(nest.Name, defaultNest) || len(nests) == 1 {
+		if words.Same(nest.Name, record.DefaultNest) || len(nests) == 1 {
 			return nest.Name, nil
 		}
 		names = append(names, nest.Name)
@@ -185,11 +183,8 @@ func transcript(thread crows.Thread) (string, error) {
 	return text, nil
 }
 
-func notes(m crows.Message) (all []string) {
-	for _, note := range m.Notes {
-		all = append(all, "("+note+")")
-	}
-	return all
+func notes(m crows.Message) []string {
+	return words.Each(m.Notes, func(note string) string { return "(" + note + ")" })
 }
 
 func heading(m crows.Message) string {

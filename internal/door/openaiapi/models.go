@@ -64,10 +64,7 @@ func crowsOf(ctx context.Context, view *house.View, nests []crows.Nest) ([]strin
 		if err != nil {
 			return nil, err
 		}
-		names = names[:0]
-		for _, crow := range all {
-			names = append(names, crow.Name)
-		}
+		names = words.Each(all, func(crow crows.Crow) string { return crow.Name })
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil

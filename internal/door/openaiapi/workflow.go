@@ -15,8 +15,6 @@ import (
 	"crows.example/crows/internal/rules/workflow"
 )
 
-const defaultNest = "general"
-
 // workflowModels gives each saved workflow in the nest that suits it.
 func workflowModels(ctx context.Context, view *house.View, nests []crows.Nest) (models []model, err error) {
 	if len(nests) == 0 {
@@ -33,15 +31,12 @@ func workflowModels(ctx context.Context, view *house.View, nests []crows.Nest) (
 
 // nestFor gives the first nest, general before the others, that has every crow that a workflow names.
 func nestFor(w record.Workflow, nests []crows.Nest) string {
-	if i := slices.IndexFunc(nests, func(n crows.Nest) bool { return words.Same(n.Name, defaultNest) }); i >= 0 {
+	if i := slices.IndexFunc(nests, func(n crows.Nest) bool { return words.Same(n.Name, record.DefaultNest) }); i >= 0 {
 		nests = slices.Concat(nests[i:i+1], nests)
 	}
 	named := slices.DeleteFunc(workflow.Crows(w.Steps), func(name string) bool { return name == "" || words.Same(name, workflow.AnyReviewer) })
 	for _, nest := range nests {
-		lacks := func(name string) bool {
-			_, has := words.Find(nest.Members, name)
-			return !has
-		}
+		lacks := func(name string) bool { return !words.Has(nest.Members, name) }
 		if len(nest.Members) > 0 && !slices.ContainsFunc(named, lacks) {
 			return nest.Name
 		}

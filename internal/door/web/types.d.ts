@@ -159,7 +159,7 @@ interface Workflow {
   built_in?: boolean;
 }
 
-interface Stretch {
+interface LogPage {
   messages: Message[];
   low: number;
   high: number;

@@ -3,6 +3,7 @@
 package flowfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -58,9 +59,7 @@ func Read(path string, data []byte) (File, error) {
 	} else {
 		return File{}, errNoWorkflow
 	}
-	if file.Name == "" {
-		file.Name = stem(path)
-	}
+	file.Name = cmp.Or(file.Name, stem(path))
 	return file, r.err
 }
 

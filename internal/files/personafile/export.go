@@ -24,10 +24,7 @@ var (
 
 // Export gives one Markdown file for each crow.
 func Export(flock []crows.Crow) []File {
-	files, names := make([]File, len(flock)), make([]string, len(flock))
-	for i, crow := range flock {
-		names[i] = crow.Name
-	}
+	files, names := make([]File, len(flock)), words.Each(flock, func(crow crows.Crow) string { return crow.Name })
 	for i, name := range FileNames(names, ".md") {
 		files[i] = File{Name: name, Data: []byte(markdown(flock[i]))}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/refusal"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -50,7 +51,7 @@ func Import(ctx context.Context, view *house.View, request Request) (Report, err
 		return Report{}, err
 	}
 	if len(request.Files) > MaxFiles {
-		return Report{}, &crows.Error{Code: crows.CodeTooLarge, Message: fmt.Sprintf("an import takes up to %d files; send them in parts", MaxFiles)}
+		return Report{}, refusal.New(refusal.TooLarge, "an import takes up to %d files; send them in parts", MaxFiles)
 	}
 	if request.Nest != "" {
 		if _, err := view.Catalog.Nest(ctx, request.Nest); err != nil {
@@ -134,8 +135,7 @@ func (run *importer) put(ctx context.Context, file string, p persona) error {
 }
 
 func (run *importer) mayReplace(name string) bool {
-	only := run.request.Replace
-	return only == nil || slices.ContainsFunc(*only, func(allowed string) bool { return words.Same(allowed, name) })
+	return run.request.Replace == nil || words.Has(*run.request.Replace, name)
 }
 
 // keep saves what was set here, and another product's file cannot say, from a second import.
@@ -165,10 +165,7 @@ func (p *persona) keep(old crows.Crow) {
 }
 
 func (run *importer) join(ctx context.Context, nest string) error {
-	names := slices.Clone(run.Kept)
-	for _, crow := range run.Crows {
-		names = append(names, crow.Name)
-	}
+	names := slices.Concat(run.Kept, words.Each(run.Crows, func(crow Imported) string { return crow.Name }))
 	names = slices.DeleteFunc(names, func(name string) bool { return name == crows.Quill })
 	_, err := run.view.Catalog.UpdateNest(ctx, nest, crows.NestPatch{AddMembers: &names})
 	return err

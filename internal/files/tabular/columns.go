@@ -146,11 +146,7 @@ func (t *typed) settleNumbers(c *Column, s survey, mark byte) {
 }
 
 func (t *typed) numbersOf(rows []int32) []int32 {
-	numbers := make([]int32, len(rows))
-	for i, row := range rows {
-		numbers[i] = t.numbered[row]
-	}
-	return numbers
+	return words.Each(rows, func(row int32) int32 { return t.numbered[row] })
 }
 
 // settleTexts makes ISO dates of a column that holds dates in one order of day and month.

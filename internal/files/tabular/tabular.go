@@ -135,11 +135,7 @@ func Read(ctx context.Context, name string, data []byte) ([]*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables := make([]*Table, len(all))
-	for i, t := range all {
-		tables[i] = t.interpret(usualMark(data))
-	}
-	return tables, nil
+	return words.Each(all, func(t *typed) *Table { return t.interpret(usualMark(data)) }), nil
 }
 
 // usualMark gives the decimal mark that a file's separator implies, or 0. Where decimals have a comma,

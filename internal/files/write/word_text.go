@@ -9,7 +9,7 @@ import (
 	extast "github.com/yuin/goldmark/extension/ast"
 )
 
-// format is how a stretch of a paragraph looks.
+// format is how a part of a paragraph looks.
 type format struct {
 	bold, italic, struck, code bool
 	address                    string

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"crows.example/crows/internal/files/extract/grid"
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/words"
 )
@@ -129,7 +130,7 @@ func (b *book) sheet(rows [][]string, shown func(string) string) error {
 		cells := words.Each(row, shown)
 		b.printf(`<row r="%d"%s>`, n+1, height(cells))
 		for i, cell := range cells {
-			b.cell(columnName(i), n+1, cell, columns[i])
+			b.cell(grid.Letters(i), n+1, cell, columns[i])
 		}
 		b.printf(`</row>`)
 	}
@@ -207,13 +208,6 @@ func (b *book) styles() {
 		b.printf(`<numFmts count="%d">%s</numFmts>`, len(b.formats), formats)
 	}
 	b.printf(look("workbook.xml"), firstFormat+len(b.formats), styles)
-}
-
-func columnName(i int) string {
-	if i < 26 {
-		return string(rune('A' + i))
-	}
-	return columnName(i/26-1) + columnName(i%26)
 }
 
 // width gives how many characters wide the longest line of a text is.

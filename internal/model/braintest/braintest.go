@@ -40,7 +40,7 @@ type Dialect struct {
 	KeepAlive string
 	// Overloaded is an error event that may pass, with the message "Overloaded".
 	Overloaded string
-	// BeginsThinking is an event that starts a stretch of thinking, if the format has one.
+	// BeginsThinking is an event that says that the model has begun to think, if the format has one.
 	BeginsThinking string
 	// EffortPath is where a request has the call's effort, with dots between the keys.
 	EffortPath string

@@ -125,7 +125,7 @@ func (v *Viewer) Reaches(tx store.Tx, crow string) error {
 		return nil
 	}
 	rooms, err := v.Rooms(tx)
-	if err == nil && !slices.ContainsFunc(rooms, func(r record.Room) bool { _, ok := words.Find(append(r.Members, record.Quill), crow); return ok }) {
+	if err == nil && !slices.ContainsFunc(rooms, func(r record.Room) bool { return words.Has(append(r.Members, record.Quill), crow) }) {
 		return refusal.New(refusal.NotFound, "none of your nests has a crow named %q; choose one of their members", words.Brief(crow))
 	}
 	return err

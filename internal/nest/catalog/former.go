@@ -20,7 +20,7 @@ func (v View) NestKnownAs(ctx context.Context, name string) (*record.Room, error
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(rooms, func(r record.Room) bool { _, had := words.Find(r.FormerNames, name); return had }); i >= 0 {
+		if i := slices.IndexFunc(rooms, func(r record.Room) bool { return words.Has(r.FormerNames, name) }); i >= 0 {
 			return &rooms[i], nil
 		}
 		return nil, missing

@@ -8,12 +8,6 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// FindPersonName gives a person's name as it is stored, or an error with this code.
-func FindPersonName(tx store.Tx, name string, code refusal.Code) (string, error) {
-	person, err := FindPerson(tx, name, code)
-	return person.Name, err
-}
-
 // FindPerson gives a person, or an error with this code.
 func FindPerson(tx store.Tx, name string, code refusal.Code) (store.Person, error) {
 	people, err := tx.People()
@@ -36,9 +30,9 @@ func CheckFreeName(tx store.Tx, name string) error {
 	if crow, ok := crows[words.Key(name)]; ok {
 		return refusal.New(refusal.Exists, "%s is a crow's name; choose another", crow.Name)
 	}
-	switch person, err := FindPersonName(tx, name, refusal.NotFound); {
+	switch person, err := FindPerson(tx, name, refusal.NotFound); {
 	case err == nil:
-		return refusal.New(refusal.Exists, "%s is a person's name; choose another", person)
+		return refusal.New(refusal.Exists, "%s is a person's name; choose another", person.Name)
 	case refusal.CodeOf(err) != refusal.NotFound:
 		return err
 	}

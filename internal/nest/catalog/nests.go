@@ -23,11 +23,7 @@ type Member struct {
 // Nests gives the nests that the caller may see, oldest first.
 func (v View) Nests(ctx context.Context) ([]record.Nest, error) {
 	rooms, err := store.Transact(ctx, v.Store.Read, v.Rooms)
-	nests := make([]record.Nest, len(rooms))
-	for i := range rooms {
-		nests[i] = nestOf(&rooms[i])
-	}
-	return nests, err
+	return words.Each(rooms, func(room record.Room) record.Nest { return nestOf(&room) }), err
 }
 
 // Nest gives one nest.
@@ -152,7 +148,8 @@ func putNest(tx store.Tx, room *record.Room) error {
 		if words.Same(name, record.Owner) {
 			return "", refusal.New(refusal.Invalid, "the owner is in every nest already; leave them out of people")
 		}
-		return FindPersonName(tx, name, refusal.Invalid)
+		person, err := FindPerson(tx, name, refusal.Invalid)
+		return person.Name, err
 	})
 	if err != nil {
 		return err

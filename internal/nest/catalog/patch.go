@@ -74,7 +74,7 @@ func patchField[T any](field, value *T) {
 // patchNames may leave a name in twice, which putNest mends.
 func patchNames(list, add, remove *[]string) {
 	if remove != nil {
-		*list = slices.DeleteFunc(slices.Clone(*list), func(name string) bool { _, ok := words.Find(*remove, name); return ok })
+		*list = slices.DeleteFunc(slices.Clone(*list), func(name string) bool { return words.Has(*remove, name) })
 	}
 	if add != nil {
 		*list = slices.Concat(*list, *add)

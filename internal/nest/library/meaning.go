@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/rules/prompt"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/search"
 )
@@ -76,11 +77,7 @@ func (b *Library) embed(ctx context.Context, order EmbedOrder) ([][]byte, error)
 	if len(vectors) != asked {
 		return nil, errors.New("the embedding model did not give a vector for each text")
 	}
-	packed := make([][]byte, len(vectors))
-	for i, vector := range vectors {
-		packed[i] = search.Pack(vector)
-	}
-	return packed, nil
+	return words.Each(vectors, search.Pack), nil
 }
 
 // rank gives the texts of a corpus that bear most on a query: by their words and, if that can be had,

@@ -95,11 +95,11 @@ func (v View) AddPerson(ctx context.Context, name string, nests ...string) (toke
 // MovePerson changes a person's nests, wholly or not at all.
 func (v View) MovePerson(ctx context.Context, name string, homes catalog.Homes) error {
 	return v.EditCatalog(ctx, "change a person's nests", func(tx store.Tx) error {
-		name, err := catalog.FindPersonName(tx, name, refusal.NotFound)
+		person, err := catalog.FindPerson(tx, name, refusal.NotFound)
 		if err != nil {
 			return err
 		}
-		return catalog.View{Viewer: v.Viewer, Threads: v.Threads}.MovePerson(tx, name, homes)
+		return catalog.View{Viewer: v.Viewer, Threads: v.Threads}.MovePerson(tx, person.Name, homes)
 	})
 }
 
@@ -126,12 +126,12 @@ func (v View) ReplaceToken(ctx context.Context, name string) (token string, err 
 // ends their subscriptions. Their messages stay, and are not those of a person who is given the name later.
 func (v View) RemovePerson(ctx context.Context, name string) error {
 	return v.EditCatalog(ctx, "remove a person", func(tx store.Tx) error {
-		name, err := catalog.FindPersonName(tx, name, refusal.NotFound)
+		person, err := catalog.FindPerson(tx, name, refusal.NotFound)
 		if err != nil {
 			return err
 		}
 		err = catalog.EachRoom(tx, func(room *record.Room) error {
-			if err := catalog.Leave(tx, room, &room.People, name); err != nil {
+			if err := catalog.Leave(tx, room, &room.People, person.Name); err != nil {
 				return err
 			}
 			return v.Threads.CancelStrangers(tx, room)
@@ -140,6 +140,6 @@ func (v View) RemovePerson(ctx context.Context, name string) error {
 			return err
 		}
 		store.AnnounceAccess(tx)
-		return tx.DeletePerson(name)
+		return tx.DeletePerson(person.Name)
 	})
 }

@@ -89,20 +89,19 @@ func (v View) Usage(ctx context.Context, days int) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	var reserved store.Spend
+	limits := v.Limits()
+	u := Usage{
+		Day: record.DayOf(now), TodayByPerson: []Share{}, ByDay: []DayUsage{},
+		DailyTokens: limits.DailyTokens, DailyCost: limits.DailyCost, DailyTokensPerPerson: limits.DailyTokensPerPerson,
+	}
 	for _, s := range spends {
-		if s.Day == record.DayOf(now) && s.ReservedTokens > 0 {
-			reserved.ReservedTokens += s.ReservedTokens
-			reserved.ReservedCost += s.ReservedCost
+		if s.Day == u.Day && s.ReservedTokens > 0 {
+			u.ReservedTokens += s.ReservedTokens
+			u.ReservedCost += s.ReservedCost
 		}
 	}
 	spends = slices.DeleteFunc(spends, func(s store.Spend) bool { return s.Calls == 0 })
-	u := Usage{
-		Day: record.DayOf(now), TodayByPerson: []Share{}, ByDay: []DayUsage{},
-		ReservedTokens: reserved.ReservedTokens, ReservedCost: reserved.ReservedCost,
-		DailyTokens: v.Limits().DailyTokens, DailyCost: v.Limits().DailyCost, DailyTokensPerPerson: v.Limits().DailyTokensPerPerson,
-		ByNest: Shares(spends, byNest), ByCrow: Shares(spends, ByCrow), ByPerson: Shares(spends, byPerson),
-	}
+	u.ByNest, u.ByCrow, u.ByPerson = Shares(spends, byNest), Shares(spends, ByCrow), Shares(spends, byPerson)
 	for len(spends) > 0 {
 		n := 1
 		for n < len(spends) && spends[n].Day == spends[0].Day {

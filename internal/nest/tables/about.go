@@ -48,10 +48,9 @@ func aboutOf(t *tabular.Table) Table {
 		a.Columns = append(a.Columns, Column{Name: c.Name, Type: c.Type, values: fewValues(c, t.Rows)})
 	}
 	for row := range min(t.Rows, firstRows) {
-		var cells []string
-		for _, c := range t.Columns {
-			cells = append(cells, words.Clip(words.OneLine(tabular.Show(c.Value(row))), longestCell))
-		}
+		cells := words.Each(t.Columns, func(c *tabular.Column) string {
+			return words.Clip(words.OneLine(tabular.Show(c.Value(row))), longestCell)
+		})
 		a.first = append(a.first, strings.Clone(strings.Join(cells, " | ")))
 	}
 	return a

@@ -34,9 +34,9 @@ type Set struct {
 
 // Open gives those of some tables that still exist. An aside has the documents of its lender.
 func (k *Keeper) Open(ctx context.Context, room *record.Room, tables record.Tables) (Set, error) {
-	s, shelf := Set{keeper: k, tables: tables}, room.ID
+	s, lender := Set{keeper: k, tables: tables}, room.ID
 	if room.Hidden != nil {
-		shelf = cmp.Or(room.Hidden.Lender, room.ID)
+		lender = cmp.Or(room.Hidden.Lender, room.ID)
 	}
 	err := k.store.Read(ctx, func(tx store.Tx) error {
 		for _, at := range tables.Attached {
@@ -52,10 +52,10 @@ func (k *Keeper) Open(ctx context.Context, room *record.Room, tables record.Tabl
 		if tables.Below == 0 {
 			return nil
 		}
-		docs, err := tx.Documents(shelf)
+		docs, err := tx.Documents(lender)
 		for _, doc := range docs {
 			if record.IsTable(doc.Path) && doc.Version < tables.Below {
-				s.files = append(s.files, file{fileKey: fileKey{shelf, record.TableFile{Version: doc.Version}}, path: doc.Path, size: doc.Size, document: doc})
+				s.files = append(s.files, file{fileKey: fileKey{lender, record.TableFile{Version: doc.Version}}, path: doc.Path, size: doc.Size, document: doc})
 			}
 		}
 		return err

@@ -2,6 +2,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -80,12 +81,7 @@ func (v View) PreviewPrompt(ctx context.Context, crow record.Crow, nest string, 
 	if err := route.CheckShape(record.Post{Mode: mode}); err != nil {
 		return "", err
 	}
-	if mode == "" {
-		mode = record.Direct
-	}
-	if crow.Prompt == "" {
-		crow.Prompt = "…"
-	}
+	mode, crow.Prompt = cmp.Or(mode, record.Direct), cmp.Or(crow.Prompt, "…")
 	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) (_ string, err error) {
 		room := &record.Room{}
 		if nest != "" {

@@ -45,12 +45,6 @@ type Missing struct {
 	Elsewhere int // another source that has it, or 0
 }
 
-// Check is Read for an answer alone.
-func (g Given) Check(answer string) ([]record.Citation, record.Sources) {
-	reading := g.Read(Texts(answer), Context{})
-	return reading.Citations, reading.Sources
-}
-
 // Read checks the marks and quotations of some texts, each on its own. A citation's Quote is the
 // worst that holds of its quotations: missing, abridged, found.
 func (g Given) Read(texts []string, context Context) Reading {

@@ -65,7 +65,8 @@ func TestCheck(t *testing.T) {
 		"« Faux « mot » dure seize » [2]":                      "2missing",
 		"« Le congé dure dix » [2]":                            "2missing",
 	} {
-		citations, sources := given.Check(answer)
+		reading := given.Read(Texts(answer), Context{})
+		citations, sources := reading.Citations, reading.Sources
 		var got []string
 		for i, c := range citations {
 			got = append(got, fmt.Sprint(c.N, c.Quote))

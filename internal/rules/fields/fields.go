@@ -169,7 +169,7 @@ func (f Field) wants() string {
 	case f.kind() != "":
 		return kinds[f.kind()].wants
 	case gjson.Parse(f.Spec).IsArray():
-		return "exactly one of " + strings.Join(quoteAll(f.Allowed()), ", ")
+		return "exactly one of " + strings.Join(words.Each(f.Allowed(), quote), ", ")
 	default:
 		return "a value that fits the JSON Schema " + f.schema()
 	}

@@ -24,13 +24,6 @@ func quote(text string) string {
 	return words.JSON(words.Storable(text))
 }
 
-func quoteAll(texts []string) (quoted []string) {
-	for _, text := range texts {
-		quoted = append(quoted, quote(text))
-	}
-	return quoted
-}
-
 // members gives an object's members in order. Any other value has none.
 func members(value gjson.Result) iter.Seq2[string, gjson.Result] {
 	return func(yield func(string, gjson.Result) bool) {

@@ -51,7 +51,7 @@ func (fs Fields) Read(reply string) Answer {
 	if len(fs) == 0 {
 		return Answer{Problems: []string{broken + ". Give one JSON object."}}
 	}
-	return Answer{Problems: []string{fmt.Sprintf("%s. Give one JSON object with %s.", broken, words.List(quoteAll(fs.Names())))}}
+	return Answer{Problems: []string{fmt.Sprintf("%s. Give one JSON object with %s.", broken, words.List(words.Each(fs.Names(), quote)))}}
 }
 
 var objectStart = regexp.MustCompile(`\{\s*["'}]`)
@@ -151,11 +151,7 @@ func respell(value, schema gjson.Result) string {
 	}
 	switch kind := schema.Get("type").Str; {
 	case kind == "array" && value.IsArray():
-		var items []string
-		for _, item := range value.Array() {
-			items = append(items, respell(item, schema.Get("items")))
-		}
-		return array(items)
+		return array(words.Each(value.Array(), func(item gjson.Result) string { return respell(item, schema.Get("items")) }))
 	case kind == "object" && value.IsObject():
 		var all object
 		for name, property := range members(schema.Get("properties")) {

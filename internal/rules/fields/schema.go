@@ -31,7 +31,7 @@ func (fs Fields) Schema() json.RawMessage {
 	for _, f := range fs {
 		properties.add(f.Name, f.schema())
 	}
-	return json.RawMessage(`{"type":"object","properties":` + properties.String() + `,"required":` + array(quoteAll(fs.Names())) + `,"additionalProperties":false}`)
+	return json.RawMessage(`{"type":"object","properties":` + properties.String() + `,"required":` + array(words.Each(fs.Names(), quote)) + `,"additionalProperties":false}`)
 }
 
 // FromSchema gives checked fields for the JSON Schema of a whole object, such as a response_format's.

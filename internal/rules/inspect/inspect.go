@@ -87,9 +87,9 @@ func Reply(body string, turn Turn) (r Result) {
 
 	reading := turn.Sources.Read(texts, cite.Context{Person: turn.Person, Material: turn.Material, Request: turn.Request, Counts: turn.Counts})
 	r.Citations, r.Sources = reading.Citations, reading.Sources
-	r.add(record.FlawSource, each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
-	r.add(record.FlawQuote, each(reading.Missing, missingQuotation))
-	r.add(record.FlawFigure, each(reading.Unfounded, unfoundedFigure))
+	r.add(record.FlawSource, words.Each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
+	r.add(record.FlawQuote, words.Each(reading.Missing, missingQuotation))
+	r.add(record.FlawFigure, words.Each(reading.Unfounded, unfoundedFigure))
 	return r
 }
 
@@ -101,13 +101,6 @@ func (r *Result) add(kind string, details []string) {
 		}
 		r.Flaws = append(r.Flaws, record.Flaw{Kind: kind, Detail: words.Storable(detail)})
 	}
-}
-
-func each[T any](items []T, say func(T) string) (details []string) {
-	for _, item := range items {
-		details = append(details, say(item))
-	}
-	return details
 }
 
 func unknownSource(u cite.Unknown, given cite.Given) string {

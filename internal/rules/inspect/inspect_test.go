@@ -14,6 +14,7 @@ import (
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/testkit/hostile"
 	"crows.example/crows/internal/testkit/want"
 )
@@ -74,7 +75,7 @@ func TestAFlawNamesTheWordsAndTheFix(t *testing.T) {
 			"Give the whole file again, mended, in one fenced block."},
 	} {
 		flaws := Reply(c.reply, Turn{Sources: sources(t), File: c.file}).Flaws
-		want.Equal(t, c.reply, each(flaws, func(f record.Flaw) string { return f.Detail }), []string{c.detail})
+		want.Equal(t, c.reply, words.Each(flaws, func(f record.Flaw) string { return f.Detail }), []string{c.detail})
 	}
 }
 

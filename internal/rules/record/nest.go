@@ -37,6 +37,9 @@ type Nest struct {
 	LastSeq  int64    `json:"last_seq"`           // of its newest message; set on reading
 }
 
+// DefaultNest is the nest that a new store has, and the one that is meant where none is named.
+const DefaultNest = "general"
+
 // Room is a nest as it is stored.
 type Room struct {
 	Nest

@@ -25,10 +25,7 @@ var (
 // Plan gives the steps of a reply that holds PLAN and an object, wherever that stands, or else only
 // such an object or its list. Whether they are sound is for package workflow to say.
 func Plan(body string) ([]record.Step, error) {
-	var starts []int
-	for _, at := range planStart.FindAllStringIndex(body, -1) {
-		starts = append(starts, at[1]-1)
-	}
+	starts := words.Each(planStart.FindAllStringIndex(body, -1), func(at []int) int { return at[1] - 1 })
 	if at := stepsStart.FindStringIndex(body); at != nil {
 		starts = append(starts, at[0])
 	}

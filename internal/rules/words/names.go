@@ -29,6 +29,12 @@ func Find(names []string, name string) (string, bool) {
 	return names[i], true
 }
 
+// Has reports whether a list has a name, however it spells it.
+func Has(names []string, name string) bool {
+	_, found := Find(names, name)
+	return found
+}
+
 // Nearest gives the name that needs the fewest edits, or "" for an empty list.
 func Nearest(names []string, name string) (nearest string) {
 	key, least := Key(Clip(name, MaxName)), 0

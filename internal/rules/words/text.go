@@ -56,13 +56,13 @@ func AppendNew(list []string, items ...string) []string {
 	return list
 }
 
-// Each gives a text for each item, such as its name.
-func Each[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
+// Each gives one thing for each item, such as its name. The result is never nil.
+func Each[T, U any](items []T, of func(T) U) []U {
+	results := make([]U, len(items))
 	for i, item := range items {
-		texts[i] = text(item)
+		results[i] = of(item)
 	}
-	return texts
+	return results
 }
 
 // JSONEncoder gives an encoder that leaves <, > and & as they are, since people and models read its output.

@@ -67,7 +67,7 @@ func TestNothingBearsOnAnotherSubject(t *testing.T) {
 	}
 }
 
-func TestCommonWordsCostNoMoreOnALargerShelf(t *testing.T) {
+func TestCommonWordsCostNoMoreInALargerCorpus(t *testing.T) {
 	read := func(size int) int {
 		bodies := slices.Repeat([]string{"some ordinary words"}, size)
 		bodies[7] += " and a walnut"

@@ -3,6 +3,8 @@ package search
 import (
 	"cmp"
 	"slices"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // top keeps the best of very many matches.
@@ -30,11 +32,7 @@ func (t *top) matches() []Match { return best(t.kept, t.limit) }
 
 // Numbers gives the matches' numbers, in their order.
 func Numbers(matches []Match) []int64 {
-	numbers := make([]int64, len(matches))
-	for i, m := range matches {
-		numbers[i] = m.N
-	}
-	return numbers
+	return words.Each(matches, func(m Match) int64 { return m.N })
 }
 
 func best(matches []Match, limit int) []Match {

@@ -56,8 +56,7 @@ func saveQuery(ctx context.Context, set tables.Set, arguments []string) (record.
 	}
 	rows := [][]string{a.Columns}
 	for _, row := range a.Rows {
-		cells := words.Each(row, func(value any) string { return tabular.Show(value) })
-		rows = append(rows, cells)
+		rows = append(rows, words.Each(row, tabular.Show))
 	}
 	file, err := write.File(name, write.Content{Rows: rows})
 	return record.ToolOutput{Text: fmt.Sprintf("Saved %d rows as %s. It is attached to your answer, which need not repeat it.", a.Total, name), Made: []record.File{file}}, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -20,16 +21,11 @@ func (c *chat) completions() (typed int, candidates []string) {
 	name, rest, spaced := strings.Cut(before, " ")
 	switch mention := mentionBegun.FindStringSubmatch(before); {
 	case !spaced && strings.HasPrefix(name, "/"):
-		for _, command := range commands() {
-			candidates = append(candidates, command.name)
-		}
-		rest = name
+		candidates, rest = words.Each(commands(), func(c command) string { return c.name }), name
 	case name == "/nest":
 		candidates = c.room.nests
 	case name == "/topic":
-		for _, topic := range c.room.topics {
-			candidates = append(candidates, topic.Title)
-		}
+		candidates = words.Each(c.room.topics, func(t crows.Topic) string { return t.Title })
 	case name == "/file":
 		candidates = filesBeside(rest)
 	case mention != nil:

@@ -68,16 +68,12 @@ func (c *chat) readDirectory(ctx context.Context, ref string) (d directory, nest
 		return d, nest, err
 	}
 	d.name = nest.Name
-	for _, name := range slices.Concat([]string{crows.Quill}, nest.Members, nest.People) {
-		d.mentions = append(d.mentions, "@"+name)
-	}
+	d.mentions = words.Each(slices.Concat([]string{crows.Quill}, nest.Members, nest.People), func(name string) string { return "@" + name })
 	nests, err := c.Client.Nests(ctx)
 	if err != nil {
 		return d, nest, err
 	}
-	for _, other := range nests {
-		d.nests = append(d.nests, other.Name)
-	}
+	d.nests = words.Each(nests, func(other crows.Nest) string { return other.Name })
 	d.topics, err = c.Client.Topics(ctx, ref)
 	return d, nest, err
 }

@@ -3,13 +3,13 @@ package chat
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/rules/words"
 )
 
 const indent = "    "
@@ -48,8 +48,8 @@ func (r *room) extend(delta crows.Delta, reasoning bool) {
 // threadsOf gives the open threads that a person began or last set going.
 func (r *room) threadsOf(person string) (threads []string) {
 	for _, t := range r.turns {
-		if (t.asker == person || t.thread == r.started) && !slices.Contains(threads, t.thread) {
-			threads = append(threads, t.thread)
+		if t.asker == person || t.thread == r.started {
+			threads = words.AppendNew(threads, t.thread)
 		}
 	}
 	return threads

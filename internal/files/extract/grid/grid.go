@@ -63,6 +63,14 @@ func Covering(row []Cell, column int) Cell {
 	return Cell{}
 }
 
+// Letters gives the name that a spreadsheet has for a column, counted from 0: A to Z, then AA.
+func Letters(column int) (name string) {
+	for ; column >= 0; column = column/26 - 1 {
+		name = string(rune('A'+column%26)) + name
+	}
+	return name
+}
+
 // Role is what a row is to its table.
 type Role uint8
 

@@ -153,14 +153,6 @@ func (s *sheet) readBoxes() {
 		column, _ := strconv.Atoi(strings.TrimSpace(anchor[0]))
 		row, _ := strconv.Atoi(strings.TrimSpace(anchor[2]))
 		box := inline.Box(strings.TrimSpace(control.Find("x:checked").Content()) == "1")
-		s.note(row+1, " [box at "+columnName(column)+strconv.Itoa(row+1)+": "+words.OneLine(box+" "+shape.Find("v:textbox").Content())+"]")
+		s.note(row+1, " [box at "+grid.Letters(column)+strconv.Itoa(row+1)+": "+words.OneLine(box+" "+shape.Find("v:textbox").Content())+"]")
 	}
-}
-
-// columnName gives the letters of a column that is counted from 0.
-func columnName(column int) (name string) {
-	for ; column >= 0; column = column/26 - 1 {
-		name = string(rune('A'+column%26)) + name
-	}
-	return name
 }

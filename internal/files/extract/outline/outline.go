@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"crows.example/crows/internal/files/extract/grid"
@@ -105,11 +106,7 @@ func (o *Outline) Passages() []Passage {
 		joined.end, joined.last = spans[n-1].end, spans[n-1].last
 		spans = append(spans[:n-2:n-2], joined)
 	}
-	passages := make([]Passage, len(spans))
-	for i, s := range spans {
-		passages[i] = Passage{At: s.at(), Text: o.text.String()[s.start:s.end]}
-	}
-	return passages
+	return words.Each(spans, func(s span) Passage { return Passage{At: s.at(), Text: o.Text()[s.start:s.end]} })
 }
 
 // joinsPrevious reports whether a file's last lines are too short for a passage, and fit in the one before.
@@ -242,11 +239,5 @@ func (o *Outline) write(gap, text string) bool {
 }
 
 func joinFilled(separator string, texts ...string) string {
-	var filled []string
-	for _, text := range texts {
-		if text != "" {
-			filled = append(filled, text)
-		}
-	}
-	return strings.Join(filled, separator)
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), separator)
 }

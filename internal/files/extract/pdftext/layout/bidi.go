@@ -117,7 +117,7 @@ func inReadingOrder(seen []glyph) []glyph {
 	for from := 0; from < len(glyphs); {
 		to := len(glyphs)
 		if !whole {
-			if to = from + stretch(glyphs[from:], glyph.rightToLeft, glyph.leftToRight); to == from {
+			if to = from + runLength(glyphs[from:], glyph.rightToLeft, glyph.leftToRight); to == from {
 				from++
 				continue
 			}
@@ -138,9 +138,9 @@ func inReadingOrder(seen []glyph) []glyph {
 
 func (g glyph) leftToRight() bool { return classOf(firstRune(g.text)) == bidi.L }
 
-// stretch gives the length of the run that starts and ends with a glyph of one kind and holds none
+// runLength gives the length of the run that starts and ends with a glyph of one kind and holds none
 // of the other. It is 0 if the first glyph is not of that kind.
-func stretch(glyphs []glyph, kind, other func(glyph) bool) (n int) {
+func runLength(glyphs []glyph, kind, other func(glyph) bool) (n int) {
 	for i := 0; kind(glyphs[0]) && i < len(glyphs) && !other(glyphs[i]); i++ {
 		if kind(glyphs[i]) {
 			n = i + 1
@@ -154,7 +154,7 @@ func turnRound(glyphs []glyph, arabic bool) {
 	for i := 0; i < len(glyphs); {
 		n := numberLength(glyphs[i:], arabic)
 		if glyphs[i].leftToRight() {
-			n = stretch(glyphs[i:], func(g glyph) bool { return g.leftToRight() || g.isDigit() }, glyph.rightToLeft)
+			n = runLength(glyphs[i:], func(g glyph) bool { return g.leftToRight() || g.isDigit() }, glyph.rightToLeft)
 		}
 		slices.Reverse(glyphs[i : i+n])
 		i += max(n, 1)

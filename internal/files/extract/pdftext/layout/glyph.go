@@ -18,7 +18,7 @@ type glyph struct {
 	struck     bool
 }
 
-// extent is a stretch from left to right, in points.
+// extent is where something starts and ends across the page, in points.
 type extent struct{ left, right float64 }
 
 func (e extent) width() float64         { return e.right - e.left }

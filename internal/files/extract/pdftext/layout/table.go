@@ -95,7 +95,7 @@ func columnsOf(rows []row) (columns []column) {
 	return columns
 }
 
-// reach gives the first and the last column that a stretch overlaps. If it overlaps none, first is
+// reach gives the first and the last column that an extent overlaps. If it overlaps none, first is
 // the column after it and last the one before.
 func reach(columns []column, e extent) (first, last int) {
 	for first < len(columns) && columns[first].right <= e.left {

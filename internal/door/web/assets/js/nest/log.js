@@ -268,7 +268,7 @@ export class Log {
 
   /**
    * @param {string} where A query.
-   * @returns {Promise<Stretch>}
+   * @returns {Promise<LogPage>}
    */
   async #page(where) {
     const page = await rendered(this.#nest + path`/log?topic=${this.topic}&` + where, this.#signal);
