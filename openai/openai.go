@@ -5,6 +5,8 @@ package openai
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -90,3 +92,39 @@ func (b *Brain) request(call crows.Call) model.Request {
 
 // Models gives the names of the server's models, in order.
 func (b *Brain) Models(ctx context.Context) ([]string, error) { return b.server.Models(ctx, "models") }
+
+type reasoning struct {
+	Effort  string `json:"effort,omitempty"`
+	Summary string `json:"summary,omitempty"`
+}
+
+// format asks for structured output. Responses takes its fields flat, and Chat Completions nested.
+type format struct {
+	Type   string          `json:"type,omitempty"`
+	Name   string          `json:"name,omitempty"`
+	Schema json.RawMessage `json:"schema,omitempty"`
+	Strict bool            `json:"strict,omitempty"`
+	Nested *format         `json:"json_schema,omitempty"`
+}
+
+func formatOf(call crows.Call) *format {
+	schema, strict := model.ReplySchema(call.Schema)
+	return &format{Name: "reply", Schema: schema, Strict: strict}
+}
+
+// effort is a call's Effort, which models without reasoning refuse, and others for some values.
+func effort(call crows.Call, drop func()) model.Extra {
+	return model.Extra{Name: "effort " + call.Effort, Signs: []string{"effort", "reasoning", "thinking", "think value"}, Drop: drop}
+}
+
+func resultText(result crows.ToolResult) string {
+	text := cmp.Or(result.Text, "(no output)")
+	if result.Failed {
+		return "Error: " + text // neither format has a flag for it
+	}
+	return text
+}
+
+func dataURL(image crows.Part) string {
+	return "data:" + image.ImageType + ";base64," + base64.StdEncoding.EncodeToString(image.Image)
+}

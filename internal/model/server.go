@@ -4,10 +4,13 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -139,4 +142,68 @@ func (s Server) Fetch(ctx context.Context, model, path string, body any, maxByte
 	default:
 		return nil, x.Faults.NotAModel()
 	}
+}
+
+var (
+	// aboutLimit matches a refusal that a lower limit on the reply may lift. The second kind counts the
+	// limit toward a minute's tokens.
+	aboutLimit = regexp.MustCompile(`(?i)max_?(completion_|output_?)?tokens|request too large for`)
+	// aboutOneCall matches a refusal whose figures hold for this prompt or this balance only.
+	aboutOneCall = regexp.MustCompile(`(?i)input|prompt|context|afford`)
+	// tokenCount leaves out statuses and dates.
+	tokenCount = regexp.MustCompile(`(?:^|[^\w-])(\d{4,7})(?:$|[^\w-])`)
+)
+
+// lowerLimit gives the limit to ask with again, if the server turned a request away for its limit
+// on the reply, and else 0. That is the model's most where the server names it, and else fallback.
+func (x *Exchange) lowerLimit(err error, limit, fallback int) (lower int, isModelsMost bool) {
+	fault, ok := errors.AsType[*crows.Fault](err)
+	if !ok || x.status/100 != 4 || fault.Kind != crows.FaultFinal && fault.Kind != crows.FaultOverflow {
+		return 0, false
+	}
+	quotesLimit := false
+	for _, match := range tokenCount.FindAllStringSubmatch(fault.Message, -1) {
+		count, _ := strconv.Atoi(match[1])
+		if quotesLimit = quotesLimit || count == limit; count < limit {
+			lower = max(lower, count)
+		}
+	}
+	switch {
+	case !quotesLimit && !aboutLimit.Match(x.complaint):
+		return 0, false
+	case lower > 0 && fault.Kind == crows.FaultFinal && !aboutOneCall.MatchString(fault.Message):
+		return lower, true
+	case fallback < limit:
+		return fallback, false
+	default:
+		return 0, false
+	}
+}
+
+const listTimeout = 20 * time.Second
+
+// Models fetches a list of models, and gives their names in order.
+func (s Server) Models(ctx context.Context, path string) ([]string, error) {
+	x := s.begin(ctx, crows.Call{})
+	defer x.end()
+	x.Faults.Listing, x.Faults.ResponsesAPI = true, false
+	x.WaitAtMost(listTimeout)
+	whole, err := x.send(path, nil, maxEventBytes)
+	if err != nil {
+		return nil, err
+	}
+	var list struct {
+		Object string
+		Data   []struct{ ID string }
+	}
+	// Some servers leave out the object around the list. Ollama's empty list is null.
+	if json.Unmarshal(whole, &list.Data) != nil && (json.Unmarshal(whole, &list) != nil || list.Data == nil && list.Object != "list") {
+		return nil, x.Faults.NotAModel()
+	}
+	names := make([]string, len(list.Data))
+	for i, model := range list.Data {
+		names[i] = x.shown.redact(model.ID)
+	}
+	slices.SortFunc(names, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return slices.Compact(names), nil
 }

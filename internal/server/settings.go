@@ -1,12 +1,21 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync/atomic"
+	"time"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/config"
+	"crows.example/crows/internal/nest/follow"
+	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/notice"
+	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/turn/wait"
 )
 
 // settings follows crows.yaml. The file is looked at before each request and each turn, so a change
@@ -30,4 +39,45 @@ func (s *settings) before(next http.Handler) http.Handler {
 		s.reload()
 		next.ServeHTTP(w, r)
 	})
+}
+
+// notifier sends notices to the addresses that crows.yaml has at the time.
+func (s *settings) notifier(cfg *config.Config, o Options) unattended.Notifier {
+	return notice.Sender{
+		Settings: func() []notice.Address { return s.connector.Current().Notify },
+		Site:     cmp.Or(cfg.PublicURL, URL(cmp.Or(o.listening, cfg.Addr))),
+		Before:   s.reload,
+	}
+}
+
+// sendOff gives a command's notices a moment for their first try. What is left stays queued.
+func (s *Site) sendOff() {
+	ctx, cancel := context.WithTimeout(context.Background(), lastWords)
+	defer cancel()
+	untried := func(n unattended.UnsentNotice) bool { return n.Failures == 0 }
+	for {
+		unsent, _ := s.Flock.View().Unattended.UnsentNotices(ctx) // if the store fails, none can be sent
+		if !slices.ContainsFunc(unsent, untried) || wait.For(ctx, 10*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+// startFollower makes the follower of the folders that crows.yaml has at the time.
+func (s *Site) startFollower(live *settings, view *house.View) {
+	s.follower = &follow.Follower{Catalog: view.Catalog, Library: view.Library, Log: s.log, Folders: func() []follow.Folder {
+		live.reload()
+		return live.connector.Current().Folders
+	}}
+	close(s.following)
+}
+
+// readFolders waits for the follower, since a tick that was missed is taken up while the flock starts.
+func (s *Site) readFolders(ctx context.Context, room int64) error {
+	select {
+	case <-s.following:
+		return s.follower.Read(ctx, room)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"crows.example/crows/internal/nest/catalog"
 	"crows.example/crows/internal/nest/people"
 	"crows.example/crows/internal/nest/report"
+	"crows.example/crows/internal/rules/record"
 )
 
 // Me is who the server takes the client for, and what it allows.
@@ -116,4 +117,41 @@ func (c *Client) Approvals(ctx context.Context) ([]crows.Approval, error) {
 // Decide gives the caller's word on a tool call or a draft.
 func (c *Client) Decide(ctx context.Context, id string, d crows.Decision) error {
 	return c.Do(ctx, http.MethodPost, route("approvals", id), d, nil)
+}
+
+// Workflows lists the saved workflows.
+func (c *Client) Workflows(ctx context.Context) ([]record.Workflow, error) {
+	return list[record.Workflow](ctx, c, "/workflows", "workflows")
+}
+
+// Workflow gives one saved workflow.
+func (c *Client) Workflow(ctx context.Context, name string) (record.Workflow, error) {
+	return call[record.Workflow](ctx, c, http.MethodGet, route("workflows", name), nil)
+}
+
+// PutWorkflow saves or replaces a workflow, or in a dry run only checks it.
+func (c *Client) PutWorkflow(ctx context.Context, w record.Workflow, dryRun bool) (record.Workflow, error) {
+	w.Steps = append([]crows.Step{}, w.Steps...) // the flock words the lack of steps better than the schema
+	return call[record.Workflow](ctx, c, http.MethodPut, route("workflows", w.Name)+"?dry_run="+strconv.FormatBool(dryRun), w)
+}
+
+// DeleteWorkflow removes a saved workflow. Its runs go on.
+func (c *Client) DeleteWorkflow(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodDelete, route("workflows", name), nil, nil)
+}
+
+// RestoreWorkflow brings back a built-in workflow.
+func (c *Client) RestoreWorkflow(ctx context.Context, name string) error {
+	return c.Do(ctx, http.MethodPost, route("workflows", name, "restore"), nil, nil)
+}
+
+// About gives what every crow is told about the team.
+func (c *Client) About(ctx context.Context) (string, error) {
+	about, err := call[wire.About](ctx, c, http.MethodGet, "/about", nil)
+	return about.Text, err
+}
+
+// PutAbout replaces that.
+func (c *Client) PutAbout(ctx context.Context, text string) error {
+	return c.Do(ctx, http.MethodPut, "/about", wire.About{Text: text}, nil)
 }

@@ -10,6 +10,7 @@ import (
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/report"
+	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/rules/record"
 )
 
@@ -100,4 +101,21 @@ func getCitation(ctx context.Context, view *house.View, in *struct {
 	N    int    `path:"n"`
 }) (report.CitedPassage, error) {
 	return view.Reports.Cited(ctx, in.Nest, in.ID, in.N)
+}
+
+type tableList struct {
+	Tables []tables.Table `json:"tables"`
+}
+
+func listTables(ctx context.Context, view *house.View, in *atDocument) (tableList, error) {
+	found, err := view.Tables.Tables(ctx, in.Nest, in.Path)
+	return tableList{found}, err
+}
+
+type queryBody struct {
+	SQL string `json:"sql" doc:"One SQLite SELECT."`
+}
+
+func queryTables(ctx context.Context, view *house.View, in *toNest[queryBody]) (tables.Result, error) {
+	return view.Tables.Query(ctx, in.Nest, in.Body.SQL)
 }

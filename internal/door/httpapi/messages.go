@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"mime"
@@ -102,4 +103,13 @@ func harmlessType(stored string) string {
 	default:
 		return "text/plain; charset=utf-8"
 	}
+}
+
+func getAsFile(ctx context.Context, view *house.View, in *struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	Kind string `path:"kind" doc:"docx, html, xlsx or md."`
+}) (writer, error) {
+	file, err := view.Log.As(ctx, in.Nest, in.ID, in.Kind)
+	return download(file.Name, file.Type, file.Size, bytes.NewReader(file.Data)), err
 }

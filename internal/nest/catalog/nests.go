@@ -185,3 +185,53 @@ func Leave(tx store.Tx, room *record.Room, list *[]string, name string) error {
 	*list = slices.Delete(slices.Clone(*list), i, i+1)
 	return tx.PutRoom(room)
 }
+
+// NestKnownAs gives the nest that the settings mean by a name: the one that has it, or else one that had it.
+func (v View) NestKnownAs(ctx context.Context, name string) (*record.Room, error) {
+	return store.Transact(ctx, v.Store.Read, func(tx store.Tx) (*record.Room, error) {
+		room, missing := v.Room(tx, name)
+		if missing == nil {
+			return room, nil
+		}
+		rooms, err := v.Rooms(tx)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(rooms, func(r record.Room) bool { return words.Has(r.FormerNames, name) }); i >= 0 {
+			return &rooms[i], nil
+		}
+		return nil, missing
+	})
+}
+
+// Homes is the nests that a crow or a person joins and leaves. It stays in all others.
+type Homes struct {
+	AddNests    []string `json:"add_nests,omitempty"`
+	RemoveNests []string `json:"remove_nests,omitempty"`
+}
+
+// MovePerson changes a person's nests, as part of a larger change.
+func (v View) MovePerson(tx store.Tx, name string, homes Homes) error {
+	return v.move(tx, homes, NestPatch{AddPeople: &[]string{name}}, NestPatch{RemovePeople: &[]string{name}})
+}
+
+func (v View) moveCrow(tx store.Tx, name string, homes Homes) error {
+	return v.move(tx, homes, NestPatch{AddMembers: &[]string{name}}, NestPatch{RemoveMembers: &[]string{name}})
+}
+
+func (v View) move(tx store.Tx, homes Homes, join, leave NestPatch) error {
+	for i, nest := range slices.Concat(homes.AddNests, homes.RemoveNests) {
+		patch := join
+		if i >= len(homes.AddNests) {
+			patch = leave
+		}
+		room, err := v.Room(tx, nest)
+		if err != nil {
+			return err
+		}
+		if err := v.patchNest(tx, room, patch); err != nil {
+			return err
+		}
+	}
+	return nil
+}

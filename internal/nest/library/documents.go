@@ -5,6 +5,7 @@ package library
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"log/slog"
 	"strings"
@@ -200,4 +201,14 @@ func atDocument[T any](ctx context.Context, v View, nest, path string, fn func(s
 			tried = doc.Version
 		}
 	})
+}
+
+// OpenDocument gives a document with a reader of its bytes, which holds one piece of them at a time.
+// The reader fails if the document is replaced or deleted before its end.
+func (v View) OpenDocument(ctx context.Context, nest, path string) (doc record.Document, data io.Reader, err error) {
+	doc, err = atDocument(ctx, v, nest, path, func(_ store.Tx, room *record.Room, doc record.Document) (record.Document, error) {
+		data = v.Store.OpenDocument(ctx, room.ID, doc)
+		return doc, nil
+	})
+	return doc, data, err
 }

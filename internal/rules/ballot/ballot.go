@@ -161,3 +161,58 @@ func Leaders(tally []record.Votes) []record.Votes {
 	}
 	return tally[:n]
 }
+
+const quotedChoice = `\s*"((?:[^"]|"")*)"[ \t\r]*(?:[,，、\n]|$)`
+
+var (
+	plainChoice  = regexp.MustCompile(quotedChoice + `|([^,，、\n]+)`)
+	numberChoice = regexp.MustCompile(quotedChoice + `|((?:\d(?:,\d)+|[^,，、\n])+)`)
+	// groupsDigits tells "1,200, 1,500", "$1,200" and "1,000" from "50,100,200".
+	groupsDigits = regexp.MustCompile(`,\s|[，、\n]|\p{Sc}\d+,\d{3}|\d,0\d\d`)
+)
+
+// SplitChoices reads choices that were typed as one text, with commas or line breaks between them.
+// A comma stays in its choice inside double quotes, and inside a number where the list shows that
+// its numbers have commas.
+func SplitChoices(text string) (choices []string) {
+	text = strings.TrimSpace(text)
+	item := plainChoice
+	if groupsDigits.MatchString(text) {
+		item = numberChoice
+	}
+	for _, m := range item.FindAllStringSubmatch(text, -1) {
+		if choice := strings.TrimSpace(strings.ReplaceAll(m[1], `""`, `"`) + m[2]); choice != "" {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+var (
+	reviewLine = labelled("review")
+	condition  = regexp.MustCompile(`(?i)approved?,? (?:only )?(?:if|once|after|pending|provided|assuming|subject to)\b`)
+)
+
+// Review gives what a review's last REVIEW label says. Anything but a plain approval asks for a
+// revision. So does the last label that starts a line, even if a sentence after it approves.
+func Review(text string) record.Judgement {
+	for _, at := range slices.Backward(reviewLine.FindAllStringIndex(text, -1)) {
+		if at[0] == 0 || text[at[0]-1] == '\n' {
+			if judgement(text[at[0]:at[1]]) == record.Revise {
+				return record.Revise
+			}
+			break
+		}
+	}
+	return cmp.Or(judgement(text), record.Revise)
+}
+
+// judgement gives "" for a text whose last label says neither.
+func judgement(text string) record.Judgement {
+	said, _ := readLast(reviewLine, text)
+	choice := choose(said, []string{"approve", "approved", "revise"})
+	if condition.MatchString(said) {
+		return record.Revise
+	}
+	return record.Judgement(strings.TrimSuffix(choice, "d"))
+}

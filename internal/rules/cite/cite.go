@@ -3,7 +3,9 @@ package cite
 
 import (
 	"slices"
+	"strings"
 
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 )
 
@@ -59,4 +61,70 @@ func Renumber(entry *record.Entry, sources record.Sources) *record.Entry {
 	renumbered := *entry
 	renumbered.Body = replaceNumbers(entry.Body, changed)
 	return &renumbered
+}
+
+// Shown is a passage as an answer quotes it.
+type Shown struct {
+	Parts   []string `json:"parts"`              // its text, cut so that every second part is one that is quoted
+	Missing []string `json:"missing,omitempty"`  // the quotations that cite it, and that it does not hold
+	LeftOut []string `json:"left_out,omitempty"` // what abridged quotations skip between their pieces
+}
+
+// Show marks up the passage that an answer cites as [n]. It is worked out when asked for, since a
+// message keeps none of a document's text.
+func Show(answer record.Message, n int, passage string) (shown Shown) {
+	held := wordingOf(passage)
+	// Only the citation knows whether another source or the person had the words.
+	lacking := slices.ContainsFunc(answer.Citations, func(c record.Citation) bool { return c.N == n && c.Quote == record.QuoteMissing })
+	var quoted []span
+	for _, text := range storedTexts(answer) {
+		for _, s := range sentencesOf(text, func(mark) bool { return true }) {
+			if !slices.ContainsFunc(s.marks, func(m mark) bool { return slices.Contains(m.numbers, n) }) {
+				continue
+			}
+			for _, written := range s.quotations {
+				q := seek(written.words)
+				places, _ := held.locate(q)
+				if places == nil && lacking && q.owed() && slices.Contains(s.nearest(written).numbers, n) {
+					shown.Missing = append(shown.Missing, q.shown())
+				}
+				for i := 1; i < len(places); i++ {
+					if gap := strings.Trim(passage[places[i-1].to:places[i].from], " \t\r\n,;:."); gap != "" {
+						shown.LeftOut = append(shown.LeftOut, gap)
+					}
+				}
+				quoted = append(quoted, places...)
+			}
+		}
+	}
+	slices.SortFunc(quoted, func(a, b span) int { return a.from - b.from })
+	at := 0
+	for _, s := range quoted {
+		if s.to > at {
+			from := max(s.from, at)
+			shown.Parts, at = append(shown.Parts, passage[at:from], passage[from:s.to]), s.to
+		}
+	}
+	shown.Parts = append(shown.Parts, passage[at:])
+	return shown
+}
+
+// storedTexts gives what may cite in a stored answer, whose data may be a file's or stand amid prose.
+func storedTexts(answer record.Message) []string {
+	texts, kind := Texts(answer.Body), ""
+	if len(answer.Attachments) > 0 {
+		kind = Kind(answer.Attachments[0].Name)
+	}
+	if IsData(kind) {
+		if values, err := Values(answer.Body, kind); err == nil {
+			return values
+		}
+	}
+	for f := range markdown.Fences(answer.Body) {
+		if IsData(kindOf(f)) && slices.Contains(texts, answer.Body) {
+			values, _ := Values(f.Code, kindOf(f)) // a block that is not sound has none
+			texts = append(texts, values...)
+		}
+	}
+	return texts
 }

@@ -139,3 +139,12 @@ func marks(numbers []int) string {
 	}
 	return words.List(runs)
 }
+
+// Told gives an answer as one text, for a door that has no other place for its sources and its flaws.
+// One that has data is told as that alone, without the words around it.
+func Told(m record.Message) string {
+	if m.Data != nil && m.Outcome == nil {
+		m.Body = string(m.Data)
+	}
+	return words.Paragraphs(m.Body, cite.Lines(m.Citations), m.FlawsNote())
+}

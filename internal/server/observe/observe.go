@@ -6,7 +6,16 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net/http"
+	"strings"
+	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"crows.example/crows"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/turn/plug"
 )
@@ -74,5 +83,92 @@ func (o *Observer) ThreadSettled(thread record.SettledThread) {
 	o.metrics.threadTimes.WithLabelValues(thread.Mode).Observe(thread.End.Sub(thread.Start).Seconds())
 	if o.spans != nil {
 		o.spans.add(o.service.threadSpan(thread))
+	}
+}
+
+// metrics have no label for a nest, crow or person: there is no bound on how many of those come and go.
+type metrics struct {
+	registry *prometheus.Registry
+
+	queued, flying       prometheus.Gauge
+	turns, calls, tokens *prometheus.CounterVec
+	waits, turnTimes     prometheus.Histogram
+	callTimes            *prometheus.HistogramVec
+	threadTimes          *prometheus.HistogramVec
+}
+
+// seconds reach from a free slot to a slow local model.
+var seconds = []float64{.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320}
+
+func newMetrics(version string) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	gauge := func(name, help string) prometheus.Gauge {
+		return add.NewGauge(prometheus.GaugeOpts{Name: name, Help: help})
+	}
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	times := func(name, help string) prometheus.HistogramOpts {
+		return prometheus.HistogramOpts{Name: name, Help: help, Buckets: seconds}
+	}
+	add.NewGauge(prometheus.GaugeOpts{Name: "crows_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+	m := &metrics{
+		registry:    registry,
+		queued:      gauge("crows_queue_depth", "Model calls of this server that wait for a slot."),
+		flying:      gauge("crows_slots_in_use", "Model calls of this server that hold a slot."),
+		turns:       counter("crows_turns_total", "Turns that ended, by their message's kind or stall code.", "outcome"),
+		calls:       counter("crows_model_calls_total", "Model calls that ended.", "provider", "model", "outcome"),
+		tokens:      counter("crows_tokens_total", "Tokens sent to models and received from them.", "provider", "model", "direction"),
+		waits:       add.NewHistogram(times("crows_queue_wait_seconds", "How long model calls waited for a slot.")),
+		turnTimes:   add.NewHistogram(times("crows_turn_duration_seconds", "From a turn's opening to its message.")),
+		callTimes:   add.NewHistogramVec(times("crows_model_call_duration_seconds", "How long model calls took."), []string{"provider", "model"}),
+		threadTimes: add.NewHistogramVec(times("crows_thread_duration_seconds", "From a person's request until it was settled."), []string{"mode"}),
+	}
+	// rate() cannot see a series' first event unless the series was there at 0.
+	for _, outcome := range []string{
+		string(crows.Deliver), string(crows.StallModelError), string(crows.StallTimeout), string(crows.StallBudget), string(crows.StallNoModel),
+	} {
+		m.turns.WithLabelValues(outcome)
+	}
+	return m
+}
+
+func (m *metrics) countCall(call plug.Call) {
+	// A label that is not UTF-8 would panic, and these come from the environment.
+	provider, model := strings.ToValidUTF8(call.Provider, "?"), strings.ToValidUTF8(call.Model, "?")
+	outcome := "ok"
+	if call.Failed {
+		outcome = "error"
+	}
+	m.calls.WithLabelValues(provider, model, outcome).Inc()
+	// So would a negative count, and these come from the provider.
+	m.tokens.WithLabelValues(provider, model, "input").Add(float64(max(call.InputTokens, 0)))
+	m.tokens.WithLabelValues(provider, model, "output").Add(float64(max(call.OutputTokens, 0)))
+	m.callTimes.WithLabelValues(provider, model).Observe(call.End.Sub(call.Start).Seconds())
+	m.waits.Observe(call.Waited.Seconds())
+}
+
+// Metrics gives the handler for /metrics, which checks nobody's rights. openTurns is thread.View.Backlog.
+func (o *Observer) Metrics(openTurns func(context.Context) (int, error)) http.Handler {
+	stored := prometheus.NewRegistry()
+	stored.MustRegister(backlog(openTurns))
+	return promhttp.HandlerFor(prometheus.Gatherers{o.metrics.registry, stored}, promhttp.HandlerOpts{})
+}
+
+// backlog reads the store at each scrape. While the store is down it is left out, so that the
+// other metrics still arrive.
+type backlog func(context.Context) (int, error)
+
+var backlogDesc = prometheus.NewDesc("crows_open_turns", "Turns that are owed, on all servers of this store together.", nil, nil)
+
+func (backlog) Describe(descs chan<- *prometheus.Desc) { descs <- backlogDesc }
+
+func (count backlog) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	if open, err := count(ctx); err == nil {
+		out <- prometheus.MustNewConstMetric(backlogDesc, prometheus.GaugeValue, float64(open))
 	}
 }

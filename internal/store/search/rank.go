@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -194,4 +196,64 @@ func (s Index) likely(q Query, asked *question, postings []posting) ([]Text, err
 	}
 	indexed := slices.DeleteFunc(slices.Clone(q.Also), func(n int64) bool { return n >= s.End() })
 	return s.Texts(slices.Compact(slices.Sorted(slices.Values(append(Numbers(top.matches()), indexed...)))))
+}
+
+// top keeps the best of very many matches.
+type top struct {
+	limit int
+	kept  []Match
+	floor *Match // the worst that was kept when they were last sorted out
+}
+
+func newTop(limit int) *top { return &top{limit: limit} }
+
+// takes reports whether a match may be among the best.
+func (t *top) takes(m Match) bool {
+	return t.floor == nil || m.Score > t.floor.Score || m.Score == t.floor.Score && m.N > t.floor.N
+}
+
+func (t *top) add(m Match) {
+	if t.kept = append(t.kept, m); len(t.kept) > 2*t.limit && t.limit > 0 {
+		t.kept = t.matches()
+		t.floor = new(t.kept[t.limit-1])
+	}
+}
+
+func (t *top) matches() []Match { return best(t.kept, t.limit) }
+
+// Numbers gives the matches' numbers, in their order.
+func Numbers(matches []Match) []int64 {
+	return words.Each(matches, func(m Match) int64 { return m.N })
+}
+
+func best(matches []Match, limit int) []Match {
+	slices.SortFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.N, a.N)) })
+	return matches[:min(len(matches), limit)]
+}
+
+// shares is the share of a message's score that goes to each of those around it, from four before it
+// to four after: an answer follows its question.
+var shares = [...]float64{0.1, 0.1, 0.3, 0.3, 1, 0.6, 0.4, 0.2, 0.2}
+
+// Spread ranks messages, given best first, with their neighbours, since an answer seldom repeats the words of its
+// question. Scores are squared, so that many weak matches do not outweigh a strong one, and what falls
+// far behind the best is left out.
+func Spread(matches []Match) []Match {
+	const farBehind = 0.15
+	scores := map[int64]float64{}
+	for _, m := range matches {
+		if m.Score < farBehind*matches[0].Score {
+			break
+		}
+		for i, share := range shares {
+			scores[m.N+int64(i-len(shares)/2)] += share * m.Score * m.Score
+		}
+	}
+	var spread []Match
+	for n, score := range scores {
+		if n > 0 {
+			spread = append(spread, Match{N: n, Score: score})
+		}
+	}
+	return best(spread, len(spread))
 }

@@ -4,10 +4,12 @@ package grant
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -132,4 +134,71 @@ func keys[V any](m map[string]V) string {
 	default:
 		return strings.Join(names, ", ")
 	}
+}
+
+const maxNameBytes = 64
+
+var (
+	// validName is what OpenAI, Anthropic and Gemini all take.
+	validName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$`)
+	notInName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+)
+
+// giveNames calls a foreign server's tool server__tool, and any other by its own name. Where that is
+// too long, taken or would lose characters, the server's part gives way first.
+func giveNames(tools []Tool) {
+	taken := map[string]bool{}
+	for i := range tools {
+		server, own, _ := strings.Cut(tools[i].ID, "/")
+		sum := sha256.Sum256([]byte(tools[i].ID))
+		plain := notInName.ReplaceAllString(own, "_")
+		hashed := fmt.Sprintf("t%x_%s", sum[:4], plain)
+		choices := []string{plain, notInName.ReplaceAllString(server, "_") + "__" + plain, hashed, plain}
+		if tools[i].Server.Foreign {
+			choices = choices[1:]
+		}
+		name := hashed[:min(len(hashed), maxNameBytes)]
+		for _, better := range choices {
+			if validName.MatchString(better) && !taken[better] {
+				name = better
+				break
+			}
+		}
+		tools[i].Name, taken[name] = name, true
+	}
+}
+
+// Argument is a text that a built-in tool takes.
+type Argument struct {
+	Name, Description string
+	Optional          bool
+}
+
+// Simple makes a tool whose arguments are all texts. run gets them in order, and "" for one left out.
+func Simple(name, description string, run func(ctx context.Context, values []string) (record.ToolOutput, error), arguments ...Argument) record.RunnableTool {
+	properties, required := map[string]any{}, []string{}
+	for _, a := range arguments {
+		properties[a.Name] = map[string]string{"type": "string", "description": a.Description}
+		if !a.Optional {
+			required = append(required, a.Name)
+		}
+	}
+	schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": required}) // text always encodes
+	return record.RunnableTool{Name: name, Description: description, Schema: schema, Run: func(ctx context.Context, in record.ToolInput) (record.ToolOutput, error) {
+		var given map[string]json.RawMessage
+		if err := json.Unmarshal(in.Arguments, &given); err != nil {
+			return record.ToolOutput{}, err
+		}
+		values := make([]string, len(arguments))
+		for i, a := range arguments {
+			raw, ok := given[a.Name]
+			if !ok && !a.Optional {
+				return record.ToolOutput{}, fmt.Errorf("the argument %q is missing; give %s", a.Name, strings.ToLower(a.Description[:1])+a.Description[1:])
+			}
+			if json.Unmarshal(raw, &values[i]) != nil { // models pass a page's number, or a JSON file's content, as it is
+				values[i] = string(raw)
+			}
+		}
+		return run(ctx, values)
+	}}
 }
