@@ -12,3 +12,6 @@ ALTER TABLE garbage ADD COLUMN upload BLOB;
 
 ALTER TABLE segments RENAME COLUMN shelf TO corpus;
 ALTER TABLE stale RENAME COLUMN shelf TO corpus;
+
+-- Turns from before version 3 do not say who posted their thread. Only unclosed ones are asked that.
+UPDATE turns SET person = doc ->> 'author' FROM messages WHERE id = thread AND state < 2 AND person = '';

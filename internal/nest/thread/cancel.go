@@ -67,12 +67,11 @@ func (k *Keeper) CancelStrangers(tx store.Tx, room *record.Room) error {
 		return err
 	}
 	for _, turn := range slices.CompactFunc(owed, func(a, b record.Turn) bool { return a.Root == b.Root }) {
-		stays := func(person string) bool { return person == record.Owner || slices.Contains(room.People, person) }
-		if stays(turn.Person) { // which is empty in the oldest stores
+		if turn.Person == record.Owner || slices.Contains(room.People, turn.Person) {
 			continue
 		}
 		e, err := k.Lock(tx, room.ID, turn.Root)
-		if err == nil && !stays(e.Root().Author) {
+		if err == nil {
 			err = e.Cancel(record.Owner)
 		}
 		if err != nil {

@@ -73,6 +73,9 @@ func openFile(t *testing.T, file []byte) *crows.Store {
 func checkTalk(t *testing.T, handle *crows.Store) {
 	f := &storetest.Fixture{TB: t, Store: store.Unwrap(handle)}
 	checkUsage(f)
+	unclosed := storetest.Get(f, func(tx store.Tx) (int, error) { return tx.BacklogOf(crows.Owner) })
+	f.Equal(unclosed, 3) // also the oldest turns know who asked
+
 	checked := make(chan struct{}) // until then no open turn is answered, which would change what is unread
 	flock := newFlock(handle, func(ctx context.Context, call crows.Call) (crows.Reply, error) {
 		select {
