@@ -59,7 +59,7 @@ type Config struct {
 
 // Load reads the settings, and writes nothing. Its error is one sentence for the user.
 func Load(flags Flags, getenv func(string) string) (*Config, error) {
-	home, err := findHome(cmp.Or(flags.Home, getenv("CROWS_HOME"), "~/.crows"))
+	home, err := findHome(cmp.Or(flags.Home, getenv("CROWS_HOME")))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 )
 
 func findHome(path string) (string, error) {
-
+	path = cmp.Or(path, "~/.crows")
 	// No shell expands the tilde in a unit file or an MCP client's settings.
 	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		user, err := os.UserHomeDir()
