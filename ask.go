@@ -69,8 +69,9 @@ func (f *Flock) ask(ctx context.Context, order call.Order) (*call.Result, error)
 	return result, nil
 }
 
-// reserve waits for one of the flock's slots, and reports whether it had to. A call made to compose
-// another has that one's slot, and waits only for the limits of a provider that is not the same.
+// reserve waits for one of the flock's slots, and reports whether it had to wait. A call that is made while
+// another is being composed, such as for an embedding, shares that call's slot. It waits only if it goes to
+// another provider that has limits of its own.
 func (f *Flock) reserve(ctx context.Context, order call.Order) (release func(), waited bool, err error) {
 	ctx, cancel := f.life.UntilClosing(ctx)
 	defer cancel()

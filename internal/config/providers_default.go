@@ -19,7 +19,7 @@ func (c *choice) readProvider(s setting) error {
 	return plainText(&c.provider)(s)
 }
 
-// over fills c's gaps from a weaker source, unless that one speaks of another provider.
+// over fills c's gaps from a weaker source of settings, unless the two name different providers.
 func (c choice) over(weaker choice) choice {
 	if c.provider == "" {
 		c.provider, c.providerFrom = weaker.provider, weaker.providerFrom

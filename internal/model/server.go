@@ -154,8 +154,8 @@ var (
 	tokenCount = regexp.MustCompile(`(?:^|[^\w-])(\d{4,7})(?:$|[^\w-])`)
 )
 
-// lowerLimit gives the limit to ask with again, if the server turned a request away for its limit
-// on the reply, and else 0. That is the model's most where the server names it, and else fallback.
+// lowerLimit gives a lower limit on the reply to try again with, or 0 unless the server refused this limit. It is
+// the model's maximum if the server's complaint names that, and otherwise fallback.
 func (x *Exchange) lowerLimit(err error, limit, fallback int) (lower int, isModelsMost bool) {
 	fault, ok := errors.AsType[*crows.Fault](err)
 	if !ok || x.status/100 != 4 || fault.Kind != crows.FaultFinal && fault.Kind != crows.FaultOverflow {

@@ -49,7 +49,7 @@ func locked(home string) bool {
 	return err == nil && !free
 }
 
-// listing is a server's published address. A nil one is none.
+// listing is a server's published address. It is nil for a server that could not publish one.
 type listing struct {
 	address
 

@@ -50,7 +50,7 @@ func (s *settings) notifier(cfg *config.Config, o Options) unattended.Notifier {
 	}
 }
 
-// sendOff gives a command's notices a moment for their first try. What is left stays queued.
+// sendOff waits a moment for a command's notices to be tried once. Those that are left stay queued.
 func (s *Site) sendOff() {
 	ctx, cancel := context.WithTimeout(context.Background(), lastWords)
 	defer cancel()
@@ -63,7 +63,7 @@ func (s *Site) sendOff() {
 	}
 }
 
-// startFollower makes the follower of the folders that crows.yaml has at the time.
+// startFollower sets up the following of folders. It reads their list from crows.yaml anew each time.
 func (s *Site) startFollower(live *settings, view *house.View) {
 	s.follower = &follow.Follower{Catalog: view.Catalog, Library: view.Library, Log: s.log, Folders: func() []follow.Folder {
 		live.reload()

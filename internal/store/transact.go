@@ -42,7 +42,7 @@ func Explain(err error) error {
 	}
 }
 
-// UnlessGone lets a job succeed whose subject has been deleted.
+// UnlessGone turns ErrNotFound into nil, for work whose subject may have been deleted meanwhile.
 func UnlessGone(err error) error {
 	if errors.Is(err, ErrNotFound) {
 		return nil

@@ -153,12 +153,13 @@ func (q *question) send(ctx context.Context, c *client.Client, nest string) (cro
 	return thread, err
 }
 
-// isAnswer passes over a workflow's reviews and its closing message, for the draft before them.
+// isAnswer reports whether --continue may reply to a message. A workflow's reviews and its closing message do not
+// count, so the draft before them is taken.
 func isAnswer(m crows.Message) bool {
 	return (m.Kind == crows.Deliver || m.Kind == crows.Claim) && !m.Erased && m.Review == "" && m.Outcome == nil
 }
 
-// why gives the reason that ctx ended in place of the error that its end caused.
+// why replaces a bare "deadline exceeded" with the reason that ctx was given for it.
 func why(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
 		return context.Cause(ctx)

@@ -39,8 +39,8 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 	}
 }
 
-// completeNames completes the first arguments, or with a negative count any. It stays silent about
-// failures, and makes no store where there is none.
+// completeNames completes so many of a command's first arguments, or all of them if that number is negative. It
+// stays silent about failures, and never creates a store.
 func (a *app) completeNames(arguments int, list lister) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if arguments >= 0 && len(args) >= arguments || !a.hasStore() {

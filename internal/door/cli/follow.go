@@ -216,7 +216,7 @@ func (f *follower) printAnswer(m crows.Message) {
 	f.printCited(m)
 }
 
-// occasion tells apart the answers of a conspiracy.
+// occasion gives the label that tells a conspiracy's answers apart, such as (round 2) or (verdict).
 func (f *follower) occasion(m crows.Message) screen.Styled {
 	switch {
 	case lacksMajority(m, f.root):

@@ -102,7 +102,7 @@ func (a *app) inNest(n need, flag *string, run func(ctx context.Context, c *clie
 	})
 }
 
-// ofNest makes a list of one nest's things into a list of those in the nest that --nest names.
+// ofNest turns a function that lists a given nest's things into one that uses the nest of --nest.
 func ofNest[T any](a *app, flag *string, list func(*client.Client, context.Context, string) ([]T, error)) func(*client.Client, context.Context) ([]T, error) {
 	return func(c *client.Client, ctx context.Context) ([]T, error) { //nolint:revive // as a method's would be
 		nest, err := a.findNest(ctx, c, *flag)
@@ -113,7 +113,7 @@ func ofNest[T any](a *app, flag *string, list func(*client.Client, context.Conte
 	}
 }
 
-// groupInNest is group for commands that all take --nest, and after the list a name that it completes.
+// groupInNest is group for commands that all take --nest. Where one takes a NAME, list completes it.
 func groupInNest[T any](a *app, name, short string, flag *string, list func(*client.Client, context.Context) ([]T, error), nameOf func(T) string, commands ...*cobra.Command) *cobra.Command {
 	for _, cmd := range commands {
 		a.nestFlag(cmd, flag)

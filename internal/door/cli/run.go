@@ -240,7 +240,7 @@ func settingsOf(flags []string) (map[string]string, error) {
 	return values, nil
 }
 
-// lacking words the refusal of a name that was more likely meant as a file.
+// lacking rewords "no such workflow" for a name that was more likely meant as a file.
 func lacking(source string, err error) error {
 	if crows.CodeOf(err) == crows.CodeNotFound && flowfile.HasExtension(source) {
 		return fmt.Errorf("there is no file %s; check its name and the folder that you are in", source)

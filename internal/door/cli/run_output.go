@@ -28,8 +28,8 @@ func checkFolder(folder string) error {
 	return nil
 }
 
-// handOver saves a thread's files however it has ended. Unless that fails, it gives the error that
-// the thread ended in.
+// handOver saves a thread's files however the thread has ended, and then passes on ended, the error that it ended
+// with. A failure to save comes first.
 func (a *app) handOver(ctx context.Context, c *client.Client, thread crows.Thread, folder string, ended error) error {
 	saving, done := outliving(ctx)
 	defer done()

@@ -67,8 +67,8 @@ func (c call) result(ctx context.Context, nest string, thread crows.Thread) (tex
 
 func outOfTime(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errOutOfTime) }
 
-// seeThrough stays with a thread whose turns run in this process, so that they go on between calls.
-// If the client quits first, they stay open for the next get_result or server.
+// seeThrough keeps following a thread after its tool call has returned, if its turns run in this process, since
+// they would stop otherwise. If the client quits first, they stay open for the next get_result or server.
 func (c call) seeThrough(nest string, question crows.Message) {
 	if !c.Unattended {
 		return

@@ -67,9 +67,9 @@ func (a *api) stream(ctx context.Context, out *chunker, m model, aside asides.As
 	return nil
 }
 
-// streamable gives a crow's name, or "" if its first words often come to nothing: Quill may go on
-// to relay, and a crow that was granted tools to use one. Sent text cannot be taken back, so theirs
-// is held.
+// streamable gives a crow's name if its text may be sent as it is written, and otherwise "". Sent text cannot be
+// taken back, and the first words of two kinds of crow often come to nothing: Quill may go on to relay, and a crow
+// with tools to use one.
 func (a *api) streamable(ctx context.Context, name string) string {
 	crow, err := a.owner.Catalog.Crow(ctx, name)
 	if err != nil || crow.Name == crows.Quill || len(crow.Tools) > 0 {
@@ -114,7 +114,8 @@ func (t *liveText) add(delta *crows.Delta) {
 	t.grown.Raise()
 }
 
-// hear learns why text was withdrawn: for tools, or because its call failed, when the next starts over.
+// hear learns why a turn's text was withdrawn. If the crow went on to use a tool, the text stays in front of the
+// answer. If its call failed, the text is dropped.
 func (t *liveText) hear(status *record.TurnStatus) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -145,7 +146,7 @@ type chunker struct {
 	gone   error // the client is
 }
 
-// catchUp sends what text has beyond what was sent, and reports whether it starts with that.
+// catchUp sends the part of text that is new. It reports false if text does not start with what was sent.
 func (c *chunker) catchUp(text string) bool {
 	more, ok := strings.CutPrefix(text, c.sent)
 	if ok && more != "" {

@@ -125,7 +125,8 @@ func (f File) passedOver() bool {
 	return f.InFolder && (inIgnored(f.Name) || !hasPersonaExtension(f.Name) || describesItsFolder(f.Name, func() []byte { return f.Data }))
 }
 
-// inIgnored spares the folder that a path starts at, since that one was chosen.
+// inIgnored reports whether a path leads through an ignored name. Its first folder does not count, since the
+// person chose that.
 func inIgnored(name string) bool { return slices.ContainsFunc(strings.Split(name, "/")[1:], ignored) }
 
 // Candidate is a file that has not been read yet.

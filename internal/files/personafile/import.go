@@ -138,7 +138,8 @@ func (run *importer) mayReplace(name string) bool {
 	return run.request.Replace == nil || words.Has(*run.request.Replace, name)
 }
 
-// keep saves what was set here, and another product's file cannot say, from a second import.
+// keep carries over the settings of the old crow that another product's file cannot hold, so that importing it
+// again does not clear them.
 func (p *persona) keep(old crows.Crow) {
 	var kept []string
 	if p.Lens == "" && old.Lens != "" {

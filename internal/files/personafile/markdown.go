@@ -109,7 +109,7 @@ func looseFront(front string) *record {
 	return r
 }
 
-// looseValue reads one key's value as YAML if it is that, and else as it was typed.
+// looseValue reads one key's value as YAML where that works, and otherwise takes it as it was typed.
 func looseValue(entry field, typed string) *yaml.Node {
 	documents, err := yamlfile.Parse("key: " + yamlfile.Untab(typed))
 	if err == nil && len(documents) == 1 && len(documents[0].Content) == 2 {

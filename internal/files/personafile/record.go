@@ -51,12 +51,13 @@ func (r *record) find(names ...string) *yaml.Node {
 
 func (r *record) has(names ...string) bool { return r.find(names...) != nil }
 
-// hasText tells a field from a persona that merely has a field's name, such as an agent named goal.
+// hasText reports whether one of these fields holds a text. That tells a field from a persona that merely has its
+// name, such as an agent called goal.
 func (r *record) hasText(names ...string) bool {
 	return slices.ContainsFunc(r.fields, func(f field) bool { return f.is(names...) && f.value.Kind == yaml.ScalarNode })
 }
 
-// is takes names in lower case, with underscores at most.
+// is reports whether the field has one of these names, which must be in lower case and may have underscores.
 func (f field) is(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return strings.ReplaceAll(name, "_", "") == f.key })
 }
@@ -121,7 +122,7 @@ func (r *record) list(names ...string) (items []string) {
 	return items
 }
 
-// close notes on a persona what nobody took, and gives it the record's error.
+// close adds a note about the fields that no reader took, and gives the persona the record's error.
 func (r *record) close(p persona) persona {
 	var labels []string
 	for _, f := range r.fields {

@@ -95,7 +95,8 @@ func cutTime(text string) (date, at string) {
 	return strings.TrimSuffix(text, m[0]), fmt.Sprintf(" %02d:%s:%02s", hour, m[2], m[3])
 }
 
-// dateParts gives the numbers in a date, and that of a month that it names. A text with any other word has none.
+// dateParts gives the numbers in a date, and the month's number if it is named in words. It gives nothing for a
+// text with any other word.
 func dateParts(text string) (parts []string, month string) {
 	for text = strings.ToLower(text); text != ""; text = strings.TrimLeft(text, " ./-,") {
 		if rest := strings.TrimLeft(text, "0123456789"); rest != text {

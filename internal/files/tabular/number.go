@@ -182,7 +182,7 @@ func (n number) with(mark byte) float64 {
 
 var missingValues = strings.Fields("- -- – — . .. ... ? na n/a n.a. n/d nan null nil none \\n k.a. #n/a #div/0! #value! #ref! #name? #num! $-")
 
-// isMissing reports whether a text, among numbers or dates, says that there is none.
+// isMissing reports whether a cell among numbers or dates stands for a missing value, as n/a does.
 func isMissing(text string) bool {
 	return len(text) < 8 && slices.Contains(missingValues, strings.ToLower(strings.ReplaceAll(text, " ", "")))
 }

@@ -49,7 +49,8 @@ func (v *Viewer) AuthorOnly(entry *record.Entry, deed string) error {
 	return nil
 }
 
-// Other names an author to someone else, who may have the same name.
+// Other gives an author's name for a reader who is not that author. If both have the same name, the author was
+// removed, and is called "an earlier" one.
 func Other(author, reader string) string {
 	if author == reader {
 		return "an earlier " + author
@@ -131,7 +132,7 @@ func (v *Viewer) Reaches(tx store.Tx, crow string) error {
 	return err
 }
 
-// StillSees judges the outcome of reading such a room again.
+// StillSees checks that the viewer still has a room, given the result of reading that room again.
 func (v *Viewer) StillSees(tx store.Tx, room *record.Room, err error) error {
 	if errors.Is(err, store.ErrNotFound) || err == nil && room.Hidden == nil && !v.Sees(room) {
 		return ErrNestGone

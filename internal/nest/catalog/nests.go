@@ -97,7 +97,8 @@ func DeleteRoom(tx store.Tx, id int64) error {
 	return tx.DeleteRoom(id)
 }
 
-// editNest tells a person that a nest is not theirs to change only if it is theirs to see.
+// editNest runs the owner's change to a nest. Anyone else gets "forbidden" for a nest that they may see, and "not
+// found" for any other.
 func (v View) editNest(ctx context.Context, name, deed string, fn func(store.Tx, *record.Room) error) error {
 	if v.Who != record.Owner {
 		if _, err := v.Nest(ctx, name); err != nil {

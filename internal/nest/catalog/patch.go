@@ -71,7 +71,7 @@ func patchField[T any](field, value *T) {
 	}
 }
 
-// patchNames may leave a name in twice, which putNest mends.
+// patchNames may leave a name in the list twice, since putNest drops repeats.
 func patchNames(list, add, remove *[]string) {
 	if remove != nil {
 		*list = slices.DeleteFunc(slices.Clone(*list), func(name string) bool { return words.Has(*remove, name) })

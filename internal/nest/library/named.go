@@ -27,7 +27,7 @@ func NamedDocuments(tx store.Tx, room int64, patterns []string, text string) ([]
 	return documentsAt(tx, room, paths.Named(all, patterns, text))
 }
 
-// documentsAt gives the documents of those of some paths that have one.
+// documentsAt gives the documents at these paths, and skips a path that has none.
 func documentsAt(tx store.Tx, room int64, paths []string) (docs []record.Document, _ error) {
 	for _, path := range paths {
 		switch doc, err := tx.Document(room, path); {

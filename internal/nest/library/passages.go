@@ -62,7 +62,7 @@ func (l Reader) passagesOf(matches []search.Match, least search.Fit) ([]record.P
 	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(l.room.ID, numbers...) })
 }
 
-// Named gives those of some passages that still exist, in order.
+// Named gives the passages of these names in order, leaving out any that no longer exists.
 func (l Reader) Named(names ...record.PassageName) (found []record.Passage, err error) {
 	var numbers []int64
 	var ofParts []record.PassageName

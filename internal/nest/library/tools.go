@@ -157,7 +157,7 @@ func (l Reader) holdersOf(phrase search.Phrase) (holders []holder, err error) {
 	return holders, err
 }
 
-// Tables tells of those of some tables that still exist.
+// Tables describes a prompt's tables, leaving out any that no longer exists.
 func (l Reader) Tables(layout record.TableLayout) (record.TablesTold, error) {
 	set, err := l.library.Tables.Open(l.ctx, l.room, layout.Tables)
 	if err != nil {

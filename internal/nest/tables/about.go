@@ -114,8 +114,8 @@ func (v View) Tables(ctx context.Context, nest, path string) ([]Table, error) {
 	return append([]Table{}, s.named(s.files[i], r.about)...), err
 }
 
-// Tell describes the tables within some tokens: the attached ones, those of some documents, and then
-// the rest. A file for which no room is left is only named, and so need not be read.
+// Tell describes the tables in at most so many tokens: the attached ones, then those of the documents listed in
+// first, and then the rest. A file for which no room is left is only named, and so need not be read.
 func (s Set) Tell(ctx context.Context, first []int64, tokens int) (told record.TablesTold, err error) {
 	const leastTokens, mostBytes = 40, 64 << 20
 	place := func(f file) int {

@@ -32,7 +32,8 @@ type Set struct {
 	files  []file // attachments first
 }
 
-// Open gives those of some tables that still exist. An aside has the documents of its lender.
+// Open gives the tables as a set, leaving out any that was deleted or erased since. An aside has the documents of
+// the nest that it borrows from.
 func (k *Keeper) Open(ctx context.Context, room *record.Room, tables record.Tables) (Set, error) {
 	s, lender := Set{keeper: k, tables: tables}, room.ID
 	if room.Hidden != nil {

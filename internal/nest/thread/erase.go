@@ -178,9 +178,9 @@ func (e *Tx) forgetCalls() error {
 	return nil
 }
 
-// Forget blanks what a call's record has of erased messages, and reports whether there was any.
-// The closing may hold a request's choices or a step's task, and what did not end in an answer
-// may be a relay or a plan.
+// Forget blanks the parts of a call's record that hold text of erased messages, and reports whether there were
+// any. If the request is erased, that includes the prompt's closing, which may hold its choices or a step's task,
+// and any reply that was no answer, such as a relay or a plan.
 func (e *Tx) Forget(call *store.Call) bool {
 	turn, layout := *e.Turn(call.N), &call.Facts.Layout
 	output := call.Output

@@ -109,8 +109,8 @@ func (e *Tx) swap(wanted *record.Entry, other *Tx, unwanted *record.Entry) error
 	return nil
 }
 
-// GiveWay stops the version of a person's message that stands, and takes it with its answers out of
-// later prompts, for an edit that is logged next.
+// GiveWay makes way for an edit that is logged next: it cancels the message's current version, and keeps that
+// version and its answers out of later prompts.
 func (e *Tx) GiveWay(who string, edit *record.Entry) error {
 	old, newest, err := e.versions()
 	if err != nil {

@@ -37,8 +37,8 @@ func branch(tx store.Tx, room *record.Room, from string) (record.Sight, error) {
 	return sight, err
 }
 
-// quotedBy gives the message that a post replies to and the fresh ones that that follows, each with
-// its thread's question.
+// quotedBy gives the message that a post replies to, and the chain of fresh messages behind it. Each comes with
+// the question of its thread.
 func quotedBy(tx store.Tx, room *record.Room, post *record.Entry) (seqs []int64, err error) {
 	for seq, n := record.SeqOf(room.ID, post.RefersTo), 0; seq != 0 && n < prompt.MaxFollowed; n++ {
 		found, err := tx.Entries(room, seq)

@@ -94,8 +94,8 @@ func (c *checker) noteBrackets(text string, isSource bool) {
 	}
 }
 
-// copied reports whether a bracket comes from the turn's material. One that names only given sources
-// is more likely a mark, so the words before it must have been copied too.
+// copied reports whether a bracket such as [3] was copied from the turn's material, and so is no citation. If its
+// numbers are all sources of this turn, the words before it must match the material too.
 func (c *checker) copied(text string, m mark) bool {
 	if c.brackets == nil {
 		c.brackets = map[string]bool{}

@@ -61,7 +61,7 @@ func prose(text string) string {
 	})
 }
 
-// marksOf finds the marks of a text that prose has given.
+// marksOf finds the citation marks, such as [2], in a text that prose has prepared.
 func marksOf(text string) (marks []mark) {
 	for _, at := range markPattern.FindAllStringSubmatchIndex(text, -1) {
 		m := mark{span: span{at[0], at[1]}, list: span{at[2], at[3]}, numbers: numbersOf(text[at[2]:at[3]])}

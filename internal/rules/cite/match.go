@@ -85,7 +85,7 @@ func plain(r rune) rune {
 // maxNearMisses bounds how often a search goes on after finding its letters inside other words.
 const maxNearMisses = 1000
 
-// index gives the tokens, from one on, that spell some letters.
+// index finds the first run of whole tokens that spells letters, starting at the token from.
 func (w *wording) index(letters string, from int) (tokens span, ok bool) {
 	for range maxNearMisses {
 		at := strings.Index(w.letters[w.starts[from]:], letters)

@@ -56,7 +56,8 @@ func (fs Fields) Read(reply string) Answer {
 
 var objectStart = regexp.MustCompile(`\{\s*["'}]`)
 
-// objects gives each outermost JSON object of a text, or why what starts like one is none.
+// objects yields each outermost JSON object of a text, and an error for what starts like an object but is not
+// valid.
 func objects(text string) iter.Seq2[gjson.Result, error] {
 	return func(yield func(gjson.Result, error) bool) {
 		for at := objectStart.FindStringIndex(text); at != nil; at = objectStart.FindStringIndex(text) {

@@ -63,7 +63,8 @@ func (f Field) schema() string {
 	}
 }
 
-// validator gives what checks a field's value. An error continues a sentence that names the field.
+// validator gives the schema that a field's value is checked against. An error reads on from the field's name, as
+// in "has a JSON Schema that cannot be read".
 func (f Field) validator() (*jsonschema.Resolved, error) {
 	text := f.schema()
 	if text == "" {
@@ -107,7 +108,8 @@ type inliner struct {
 	err  error
 }
 
-// value writes a part of the schema. With names, its keys are those of properties, and no keywords.
+// value writes a part of the schema. names says that the part's keys are the names of properties, and so must not
+// be read as keywords.
 func (in *inliner) value(value gjson.Result, depth int, names bool) string {
 	if in.left--; in.err == nil && (in.left < 0 || depth > maxSchemaDepth) {
 		in.err = fmt.Errorf("refers to itself, or has more than %d levels or %d KiB; write out the levels that you need", maxSchemaDepth, maxSchemaBytes>>10)

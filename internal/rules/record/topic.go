@@ -16,7 +16,7 @@ type Topic struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// MainLog names the messages that are in no topic, where no name would mean all.
+// MainLog names the messages that are in no topic. It is needed where an empty topic means all messages.
 const MainLog = "main"
 
 // StoredTopic is a topic with what only the rules need to know of it.
@@ -58,7 +58,7 @@ type LogPrefix struct {
 // Horizon gives the seq at which a sight ends.
 func (s Sight) Horizon() int64 { return s.Prefixes[0].Before }
 
-// Covers reports whether a message lies within sight, and had not been replaced by then.
+// Covers reports whether a message is within sight. One that was replaced before the end of its prefix is not.
 func (s Sight) Covers(e *Entry) bool {
 	return slices.Contains(s.Also, e.Seq) || slices.ContainsFunc(s.Prefixes, func(in LogPrefix) bool {
 		return e.Topic == in.Topic && e.Seq < in.Before && !e.ReplacedBefore(in.Before)

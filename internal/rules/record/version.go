@@ -11,8 +11,8 @@ func (e *Entry) ReplacedBefore(request int64) bool {
 	return e.Until != 0 && e.Until <= request || slices.ContainsFunc(e.Gaps, func(gap [2]int64) bool { return gap[0] <= request && request < gap[1] })
 }
 
-// NextVersion gives the seq of the edit of a person's message, or 0. Until tells it, unless a version
-// has been kept: then Next does, and is the message's own seq if there is none.
+// NextVersion gives the seq of the edit that followed a person's message, or 0. Usually that is Until. Keeping an
+// earlier version changes Until, so Next then holds it, or the message's own seq if no edit followed.
 func (e *Entry) NextVersion() int64 {
 	if e.Next == e.Seq {
 		return 0

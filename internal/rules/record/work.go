@@ -92,7 +92,8 @@ type ToolUse struct {
 	SourceTokens int       `json:"source_tokens,omitempty"` // what they weigh in a prompt
 }
 
-// Ranking is one crow's order of the others' answers, best first. It has none if it was unreadable.
+// Ranking is one crow's order of the others' answers, best first. Order is empty if the crow's reply could not be
+// read.
 type Ranking struct {
 	Crow  string   `json:"crow"`
 	Order []string `json:"order,omitempty"`

@@ -82,7 +82,7 @@ func stepsOf(written []gjson.Result) ([]record.Step, error) {
 	return steps, nil
 }
 
-// saysNothing reports whether a value is one of the ways in which a model says that there is none.
+// saysNothing reports whether a value is one of the ways in which a model leaves a field empty.
 func saysNothing(value gjson.Result) bool {
 	word := strings.Trim(strings.ToLower(value.Raw), "[]{}\" \t\r\n")
 	return slices.Contains([]string{"", "none", "null", "false", "n/a"}, word)

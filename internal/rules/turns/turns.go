@@ -121,7 +121,7 @@ func Ready(t record.Thread, turn record.Turn) bool {
 	})
 }
 
-// Closing gives the turn that closes a workflow, once it is the only one that is owed.
+// Closing gives the turn that closes a workflow. It is due once all the other turns have ended.
 func Closing(t record.Thread) (n int, due bool) {
 	for _, turn := range t.Turns {
 		switch {

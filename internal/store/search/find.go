@@ -41,7 +41,7 @@ func NeedlesOf(query string) (needles Needles) {
 	return slices.CompactFunc(needles, func(a, b needle) bool { return slices.Equal(a.word, b.word) })
 }
 
-// In reports whether a text has them all.
+// In reports whether a text holds every needle.
 func (needles Needles) In(text string) bool {
 	missing := slices.Clone(needles)
 	for w := range wordsOf(text, false) {

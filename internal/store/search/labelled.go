@@ -43,7 +43,8 @@ func labelledIn(line string) (pairs []labelled, first string) {
 	return pairs, first
 }
 
-// strengthIn gives 1 if a text has the pair, less if a table's row starts with the number, and else 0.
+// strengthIn gives 1 if a text has the word followed by the number, less if a table's row starts with the number,
+// and otherwise 0.
 func (l labelled) strengthIn(text string) (strength float64) {
 	for line := range strings.Lines(text) {
 		if !strings.Contains(line, l.number) {

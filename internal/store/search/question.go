@@ -118,8 +118,8 @@ func (q *question) count(tallies []tally) {
 	}
 }
 
-// byWorth orders the terms by what their lists tell for their length: rare ones first, but a word's
-// further terms mostly repeat its rarest.
+// byWorth gives the terms in the order in which their lists are worth reading: the rarest first. A word's other
+// terms go further back, since they mostly find the same texts as its rarest.
 func (q *question) byWorth() []int {
 	const repeating = 6
 	costs := slices.Repeat([]float64{math.Inf(1)}, len(q.terms))

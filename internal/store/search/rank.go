@@ -151,8 +151,8 @@ type score struct {
 	sum float32
 }
 
-// likely reads the texts that the rarest terms' lists favour. Where one term's lists pass the budget,
-// the newest are read.
+// likely reads the texts most likely to match, going by the index lists of the rarest terms. If one term's lists
+// are longer than the budget, only the newest are read.
 func (s Index) likely(q Query, asked *question, postings []posting) ([]Text, error) {
 	filter, err := s.newScopeFilter(q)
 	if err != nil {

@@ -70,8 +70,8 @@ func grams(letters []rune, size int, into []Term) []Term {
 	return into
 }
 
-// wordsOf yields a text's words, each valid until the next. With parts, a word such as
-// parseHTTPHeader is followed by those.
+// wordsOf yields a text's words, each valid until the next. With parts, a word such as parseHTTPHeader is followed
+// by its parts: parse, HTTP and Header.
 func wordsOf(text string, parts bool) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		buffer := make(word, 0, 64)

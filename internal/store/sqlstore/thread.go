@@ -52,7 +52,7 @@ func (tx Tx) Snapshot(turn record.Turn) (s store.Snapshot, err error) {
 	return s, err
 }
 
-// askThread puts off the statements that fill t.
+// askThread queues the statements that read a thread. t is filled once they are flushed.
 func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 	t.Room = &record.Room{}
 	key := KeyOf(room, root)

@@ -50,7 +50,8 @@ func CutOff(r *brain.Reply, maxTokens int) {
 	r.Reasoning, r.ToolCalls = prompt.FirstTokens(r.Reasoning, tolerance*maxTokens), r.ToolCalls[:min(len(r.ToolCalls), MaxToolCalls)]
 }
 
-// MaxToolCalls is where a reply's calls are cut off. The last is not run, but tells the model so.
+// MaxToolCalls is where a reply's calls are cut off. The last one is not run, and its result tells the model of
+// the limit.
 const MaxToolCalls = 128
 
 // Rehearsal is an error that ends a turn in a dry run: the crow answers with its prompt.

@@ -124,8 +124,8 @@ func (w *Worker) apply(tx store.Tx, change func(*thread.Tx, *record.Turn) error)
 	return e, false, change(e, turn)
 }
 
-// landed reports whether the unsaved call is recorded already, by a commit that only seemed to fail.
-// Such a commit has also changed the stored turn, unless that was lost before.
+// landed reports whether a commit that seemed to fail has stored the unsaved call after all. If the turn is still
+// this worker's and its count of calls is unchanged, it has not.
 func (w *Worker) landed(tx store.Tx, stored record.Turn) (bool, error) {
 	made := w.unsaved.Call
 	if !w.Lost(stored) && stored.Calls == made.Number {

@@ -72,7 +72,7 @@ func commandOf(text string) (found command, argument string, known bool) {
 	return all[i], strings.TrimSpace(text[len(name):]), true
 }
 
-// carriesWords reports whether a command's line may hold more than can be typed again at once.
+// carriesWords reports whether a command's line holds free text, which must not be lost if the command fails.
 func carriesWords(text string) bool {
 	command, argument, known := commandOf(text)
 	return argument != "" && (!known || strings.Contains(command.takes, "TEXT"))

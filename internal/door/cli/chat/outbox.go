@@ -7,11 +7,12 @@ import (
 	"strings"
 )
 
-// errand is what a line asks for. It is called on the chat's goroutine once the lines before it are
-// done, so it finds the chat as they left it. It gives nil if it needs nothing of the server.
+// errand is what an entered line asks for. It runs on the chat's goroutine once the lines before it are done, so
+// it finds the chat as they left it. It gives the request to make of the server, or nil.
 type errand func(ctx context.Context) trip
 
-// trip is the part of an errand that waits. It must not touch what the chat's goroutine changes.
+// trip is the part of an errand that waits for the server. It runs on another goroutine, so it changes the chat
+// only through the change that it returns.
 type trip func(ctx context.Context) (change, error)
 
 // outbox carries out lines in the order they were entered, and keeps each until it is done.
@@ -29,7 +30,8 @@ func (o *outbox) add(text string, e errand) { o.lines = append(o.lines, line{tex
 
 func (o *outbox) busy() bool { return len(o.lines) > 0 }
 
-// stuck reports whether a trip is under way that one more Ctrl-C or Ctrl-D should not wait behind.
+// stuck reports whether Ctrl-C or Ctrl-D should act at once, without waiting for the request under way: the server
+// is lost, or such a key is waiting already.
 func (o *outbox) stuck(lost bool) bool {
 	return o.abort != nil && (lost || slices.ContainsFunc(o.lines[1:], func(l line) bool { return l.text == "" }))
 }
@@ -87,8 +89,8 @@ func (c *chat) finish(apply change, err error) {
 	c.editor.set(o.fail(c.editor.text))
 }
 
-// fail is takeBack once the first line has failed. Those behind it may make no sense any more, such
-// as a message for a topic that was not found.
+// fail empties the outbox after its first line has failed, and gives the lines back for the editor. The later ones
+// may make no sense any more, such as a message for a topic that was not found.
 func (o *outbox) fail(typed string) string {
 	if first := &o.lines[0]; isCommand(first.text) && !carriesWords(first.text) {
 		first.text = "" // Up brings it back

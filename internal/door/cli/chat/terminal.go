@@ -169,5 +169,5 @@ func (c *chat) state() (rows []screen.Styled) {
 	return append(rows, c.out.Faint(screen.Line(strings.Join(facts, " · "))))
 }
 
-// start gives as much of a text as any row could show.
+// start cuts a text to 1 KiB, which is more than any row could show.
 func start(text string) string { return strings.ToValidUTF8(text[:min(len(text), 1<<10)], "") }

@@ -29,8 +29,8 @@ func New(view *house.View, ownerToken string, public *url.URL) *Gate {
 	return &Gate{view: view, owner: ownerToken, public: public}
 }
 
-// Admit checks the request's bearer token or, if it has none, its cookie. It gives the request as
-// the rest of this package needs it, also beside the error that says why nobody is signed in.
+// Admit checks the request's bearer token or, without one, its cookie. The rest of this package needs the request
+// that it returns, so it returns one even with the error that says why nobody is signed in.
 func (g *Gate) Admit(r *http.Request) (*http.Request, error) {
 	view, err := g.identify(r)
 	return r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{g, r, view, err})), err

@@ -152,7 +152,7 @@ func skipTitles(rows []Row) (top int) {
 	return top
 }
 
-// lacksOnlyCorner reports whether names has a name of its own for each of a row's cells but the first.
+// lacksOnlyCorner reports whether names is a header for row with an empty first cell: it names every other cell.
 func lacksOnlyCorner(names, row Row) bool {
 	return !row.afterGap && !names.hasWideCell() && (len(names.Cells) < 2 || names.Cells[0].Text != names.Cells[1].Text) &&
 		slices.EqualFunc(names.Cells, row.Cells[1:], func(name, cell Cell) bool { return name.First == cell.First })

@@ -143,7 +143,7 @@ func match(cells []string, columns []Column) (head header, ok bool) {
 	return head, true
 }
 
-// checkTwins refuses to choose between two columns of one name.
+// checkTwins refuses a header that names a wanted column twice.
 func (h header) checkTwins(line int) error {
 	for _, name := range h.ignored {
 		for _, at := range h.places {

@@ -55,7 +55,7 @@ func (s *session) addTables(tables map[string]*tabular.Table) (code int32) {
 	return code
 }
 
-// hand gives SQLite a new value in its own memory.
+// hand copies a value into memory that SQLite owns, and writes its address to out.
 func hand[T any](tls *libc.TLS, out uintptr, value T) int32 {
 	p := sqlite3.Xsqlite3_malloc(tls, int32(unsafe.Sizeof(value)))
 	if p == 0 {

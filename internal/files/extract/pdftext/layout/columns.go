@@ -110,7 +110,8 @@ func startsBlock(rows []row, fresh []bool, i int) bool {
 	return headOrFoot || fresh[i] && (drop > max(1.7, 1.2*usual) || !fresh[i-1])
 }
 
-// drawnAfresh tells for each row whether everything above it was drawn before it and the rows below.
+// drawnAfresh reports, for each row, whether the PDF had drawn all the rows above it before it began this row or
+// any below.
 func drawnAfresh(rows []row) []bool {
 	earliest, fresh := make([]int, len(rows)+1), make([]bool, len(rows))
 	earliest[len(rows)] = math.MaxInt
@@ -147,7 +148,8 @@ func (s side) drawnBefore(other side) bool { return s.last < other.first }
 
 func (s side) isOneBlock() bool { return len(s.phrases) == len(s.lines) }
 
-// isFigures reports whether a side has an amount that is more than a line of an address or the like.
+// isFigures reports whether a side is a column of amounts. A number within a block of three lines or more, such as
+// an address, does not count.
 func (s side) isFigures() bool {
 	return (len(s.lines) < 3 || !s.isOneBlock()) && row{phrases: s.phrases}.hasAmount()
 }

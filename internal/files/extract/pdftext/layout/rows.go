@@ -21,7 +21,8 @@ var (
 	year   = regexp.MustCompile(`^(19|20)\d\d$`)
 )
 
-// isAmount holds for a number or a date, with at most a short unit. A year may name a column, so it is none.
+// isAmount reports whether a text is a number or a date, with at most a short unit. A year does not count, since
+// it may be a column's name.
 func isAmount(text string) bool {
 	letters := 0
 	for _, r := range text {
@@ -73,8 +74,8 @@ func (w *writer) writeRows(rows []row) {
 	w.writeLines(rows[done:])
 }
 
-// onlyLoose reports whether rows are only lines of text with wide spaces: those were stretched to
-// reach the margin, or are not under one another.
+// onlyLoose reports whether rows only look like a table: their wide spaces either come from justifying the lines,
+// or do not line up from row to row.
 func onlyLoose(rows []row) bool {
 	margin := slices.MaxFunc(phrasesIn(rows), func(a, b *phrase) int { return cmp.Compare(a.right, b.right) }).right
 	justified, aligned, widest := true, false, 0.0
