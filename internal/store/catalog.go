@@ -72,3 +72,11 @@ type Readers interface {
 	// Newer counts a main log's or a topic's messages after a seq, up to most, and gives the newest one's seq.
 	Newer(log, after int64, most int) (count int, last int64, err error)
 }
+
+// Team holds what is told about the team. A part goes when its message is erased or its room deleted.
+type Team interface {
+	// About gives the parts in order. In a Write they hold until the end; any room is locked first.
+	About() (record.About, error)
+	// PutAbout replaces what About gave. The old text leaves the database's files.
+	PutAbout(record.About) error
+}

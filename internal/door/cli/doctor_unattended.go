@@ -1,13 +1,23 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
+	"crows.example/crows"
 	"crows.example/crows/internal/files/folders"
 	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/nest/notice"
+	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/server"
 )
 
 func (d *doctor) checkUnattended(ctx context.Context, view *house.View) {
@@ -54,4 +64,45 @@ func (d *doctor) checkFolder(ctx context.Context, view *house.View, folder follo
 		}
 	}
 	return fmt.Sprintf("%s, for the nest %s", count(len(listing.Files), "file"), nest.Name), nil
+}
+
+func (d *doctor) checkNotices(ctx context.Context, view *house.View) {
+	for _, address := range d.config.Notify {
+		d.check(ctx, "notices to "+address.Name(), func(ctx context.Context) (string, error) { return d.checkAddress(ctx, view, address) })
+	}
+	unsent, _ := view.Unattended.UnsentNotices(ctx) // the store has just answered
+	failed := slices.DeleteFunc(unsent, func(n unattended.UnsentNotice) bool { return n.Failures == 0 })
+	for len(failed) > 0 {
+		newest, all := failed[0], len(failed)
+		failed = slices.DeleteFunc(failed, func(n unattended.UnsentNotice) bool { return n.Address == newest.Address })
+		d.check(ctx, "notices to "+newest.Address, func(context.Context) (string, error) {
+			return "", fmt.Errorf("%s not sent, the newest since %s: %s", count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(timeLayout), newest.Error)
+		})
+	}
+}
+
+func (d *doctor) checkAddress(ctx context.Context, view *house.View, a notice.Address) (string, error) {
+	for _, name := range a.Nests {
+		if _, err := view.Catalog.NestKnownAs(ctx, name); err != nil {
+			return "", fmt.Errorf("its nests in crows.yaml need mending: %w", err)
+		}
+	}
+	if err := a.Check(); err != nil {
+		return "", err
+	}
+	found := fmt.Sprintf("for %s, in %s",
+		cmp.Or(strings.Join(words.Each(a.On, func(on unattended.Occasion) string { return string(on) }), ", "), "every occasion"), cmp.Or(strings.Join(a.Nests, ", "), "every nest"))
+	if len(a.From) > 0 {
+		found += ", from " + strings.Join(a.From, ", ")
+	}
+	if a.Format == notice.JSON && len(a.Key) == 0 {
+		found += "; unsigned, since it has no secret"
+	}
+	if !d.notify {
+		return found + "; --notify sends a test", nil
+	}
+	thread := crows.Thread{Settled: true, Replies: []crows.Message{},
+		Message: crows.Message{Author: crows.Owner, Kind: crows.Say, Body: "This is a test from crows doctor.", CreatedAt: time.Now().UTC()}}
+	test := unattended.Notice{ID: "msg_" + rand.Text(), Type: notice.Test, Thread: thread}
+	return found + "; it took a test", a.Send(ctx, test, cmp.Or(d.config.PublicURL, server.URL(d.config.Addr)))
 }

@@ -9,11 +9,13 @@ import (
 	"path"
 	"strings"
 	"time"
+	"unicode"
 
 	"crows.example/crows/internal/files/extract/office"
 	"crows.example/crows/internal/files/extract/outline"
 	"crows.example/crows/internal/files/extract/textfile"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/turn/plug"
 )
 
@@ -175,4 +177,40 @@ func unsupported(name string, data []byte, reason error, kinds string) error {
 		}
 	}
 	return fmt.Errorf("it is not %s; %s", kinds, fix)
+}
+
+// Edition numbers the way in which files are read. Raise it in a release that reads some file
+// differently, and stored documents are read again from their bytes.
+const Edition = 1
+
+const (
+	maxNameBytes      = 255
+	maxExtensionBytes = 16
+)
+
+// SafeName gives a name that can stand in a header, a prompt, a terminal or a folder: one line,
+// with no path and nothing that reorders text.
+func SafeName(name string) string {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	name = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, name)
+	name = words.OneLine(name)
+	if len(name) > maxNameBytes {
+		ext := path.Ext(name)
+		if len(ext) > maxExtensionBytes {
+			ext = ""
+		}
+		name = strings.TrimSpace(strings.ToValidUTF8(name[:maxNameBytes-len(ext)], "")) + ext
+	}
+	if strings.Trim(name, ". ") == "" {
+		return "attachment"
+	}
+	return name
 }
