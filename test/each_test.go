@@ -225,3 +225,34 @@ func TestQuillPlansALongFileInParts(t *testing.T) {
 	holds(t, r.brain.heard("Quill")[1].prompt, "no row")
 	equal(t, "the file", strings.Count(r.fileOf(lastReply(thread)), "done"), len(r.brain.heard("Hugin")))
 }
+
+func TestAStallOverALargeFileOffersWorkflowsAtTheirCost(t *testing.T) {
+	r := newRig(t, "Hugin", smallContext)
+	r.brain.script("Hugin", "done")
+	large := notes(strings.Repeat("Some words stand here.\n\n", 1400))
+	stalled := lastReply(r.run(crows.Post{Body: "@Hugin Translate it.", Attachments: large}))
+	r.run(crows.Post{Body: "@Hugin Translate it.", Attachments: large, Workflow: "rewrite"})
+	holds(t, stalled.Body, "`read` answers", fmt.Sprintf("as in translating (%d model calls for %[1]d items)", len(r.brain.heard())))
+
+	check(r.View().Catalog.DeleteWorkflow(r.ctx, "read"))
+	holds(t, r.run(crows.Post{Body: "Sum it up.", Attachments: large, Workflow: "write"}).Replies[0].Body, "`rewrite`", "!`read`")
+	holds(t, lastReply(r.run(crows.Post{Body: "@Hugin " + string(large[0].Data)})).Body, "Shorten it", "!workflow")
+}
+
+func TestAJoinedFileIsWhatItsNameSaysAndFollowsARevision(t *testing.T) {
+	for name, steps := range map[string]string{
+		"all.docx": `[{"id":"a","task":"x","each":"rows","join":true,"file":"all.docx"}]`,
+		"all.xlsx": `[{"id":"a","task":"x","each":"rows","fields":{"answer":"text"},"join":true,"file":"all.xlsx"}]`,
+	} {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", `{"answer": "first"}`, `{"answer": "first"}`, `{"answer": "first"}`, `{"answer": "revised"}`)
+		post := job(stepsOf(steps)...)
+		post.Attachments = []crows.Upload{{Name: "form.csv", Data: []byte(form)}}
+		closing := lastReply(r.revise(r.run(post).Results()[1], "again"))
+		holds(t, r.brain.last().prompt, "parental leave", "!oven")
+		file, data, err := r.Attachment(r.ctx, "n", closing.ID, 0)
+		check(err)
+		r.run(crows.Post{Body: "@Hugin read", Fresh: true, Attachments: []crows.Upload{{Name: file.Name, Data: data}}})
+		equal(t, name, []any{file.Name, string(data[:2]), regexp.MustCompile(`first|revised`).FindAllString(r.brain.last().prompt, -1)[:3]}, []any{name, "PK", []string{"first", "revised", "first"}})
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/stall"
 )
 
 // follower prints one thread as it grows. All its printing happens on the goroutine of run.
@@ -194,6 +195,9 @@ func (f *follower) show(m crows.Message) {
 		f.log.Printf("%s takes it on: %s\n", f.log.Name(m.Author), f.log.Faint(excerpt(m.Body, 200)))
 	case !f.json:
 		f.printAnswer(m)
+	}
+	if stall.Offers(m) {
+		f.log.Printf("%s\n", f.log.Faint("To start one, give the same text and files to `crows run read` or `crows run rewrite`."))
 	}
 	f.flawed[m.Author] = m.Flaws != nil
 	for _, flaw := range m.Flaws {

@@ -131,6 +131,9 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 	if j.post.Inputs, err = workflow.Values(file.Workflow, j.post.Inputs); err != nil {
 		return nil, known, fmt.Errorf("%w (--set name=value)", err)
 	}
+	if plan, err := c.Plan(ctx, nest.Name, j.post); err == nil && plan.Steps != nil { // the post will tell what is wrong with it
+		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("This takes %s.", workflow.Cost{Items: plan.Items, Least: plan.Calls, Most: plan.MaxCalls})))
+	}
 	if j.post.Topic, err = j.topic.find(ctx, c, nest.Name, true); err != nil {
 		return nil, known, err
 	}

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +18,8 @@ import (
 )
 
 // TestScripts runs each script twice, in this process: once alone and once beside a running server.
-// Paths in a script start with $WORK. Besides testscript's own, the commands are:
+// Paths in a script start with $WORK, where long.txt fits no prompt, or with $EXAMPLES.
+// Besides testscript's own, the commands are:
 //
 //	crows ARG...             run crows, which must succeed
 //	exits CODE ARG...        run crows, which must end with this code
@@ -43,7 +45,9 @@ func TestScripts(t *testing.T) {
 						for name, value := range s.env {
 							env.Setenv(name, value)
 						}
-						return nil
+						examples, err := filepath.Abs("../../../examples")
+						env.Setenv("EXAMPLES", examples)
+						return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "long.txt"), bytes.Repeat([]byte("The dough rests.\n\n"), 9000), 0o600))
 					},
 					Condition: func(name string) (bool, error) { return name == way, nil },
 					Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -15,6 +15,7 @@ import (
 	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/nest/house"
+	"crows.example/crows/internal/rules/stall"
 )
 
 type api struct {
@@ -179,8 +180,11 @@ var stallStatuses = map[crows.Stall]int{
 	crows.StallTimeout: http.StatusGatewayTimeout,
 }
 
-func stalled(stall crows.Message) error {
-	return refusal(cmp.Or(stallStatuses[stall.Stall], http.StatusBadGateway), crows.Code(stall.Stall), "%s: %s", stall.Author, stall.Body)
+func stalled(m crows.Message) error {
+	if stall.Offers(m) {
+		m.Body += " To start one, send the same request to the model workflow:read or workflow:rewrite."
+	}
+	return refusal(cmp.Or(stallStatuses[m.Stall], http.StatusBadGateway), crows.Code(m.Stall), "%s: %s", m.Author, m.Body)
 }
 
 func unreadable(err error) error {

@@ -62,7 +62,9 @@ func equip(post *crows.Post, w record.Workflow, metadata any) error {
 	} else if len(missing) == 1 {
 		post.Inputs[missing[0]] = post.Body
 	}
-	if workflow.ForEachAttachment(w.Steps) && len(post.Attachments) == 0 {
+	// A text to rewrite may as well be a document that the message names, so only a fenced one is taken for it.
+	kinds := workflow.Materials(w.Steps)
+	if len(post.Attachments) == 0 && (slices.Contains(kinds, record.EachAttachment) || slices.Contains(kinds, record.EachSection) && fenced.MatchString(post.Body)) {
 		request, file := "", post.Body
 		if m := fenced.FindStringSubmatch(post.Body); m != nil && !strings.Contains(m[1], "\n@@ ") { // or the fence is inside a diff
 			request, file = strings.TrimSpace(m[1]+m[3]), m[2]

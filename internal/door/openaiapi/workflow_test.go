@@ -2,6 +2,7 @@ package openaiapi_test
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -42,7 +43,12 @@ func TestAWorkflowFindsItsNestAndItsFile(t *testing.T) {
 	}
 	s.Brain.Script("Wren", tell, tell)
 	fenced := "Mind the tests:\n```diff\ndiff --git a/a b/a\n+a\ndiff --git a/b b/b\n+b\n```"
-	s.Do(complete, fmt.Sprintf(`{"model":"workflow:read","messages":[{"role":"user","content":%q}]}`, fenced)).Want(200, `#1: Wren answered\n\ntold 1 of 1`, `#2: Wren answered\n\ntold 1 of 1`)
+	s.Do(complete, fmt.Sprintf(`{"model":"workflow:read","messages":[{"role":"user","content":%q}]}`, fenced)).Want(200, `#1: Wren answered (a)\n\ntold 1 of 1`, `#2: Wren answered (b)\n\ntold 1 of 1`)
+	s.Brain.Script("Wren", tell)
+	s.Do(complete, fmt.Sprintf(`{"model":"workflow:rewrite@solo","messages":[{"role":"user","content":%q}]}`, fenced)).Want(200, `"told 2 of 2"`)
+	long := base64.StdEncoding.EncodeToString([]byte(strings.Repeat("The dough rests.\n\n", 9000)))
+	s.Do(complete, `{"model":"nest:solo","messages":[{"role":"user","content":[{"type":"text","text":"@Wren go"},{"type":"file","file":{"filename":"a.txt","file_data":"data:text/plain;base64,`+long+`"}}]}]}`).
+		Want(400, "model calls for", "workflow:rewrite")
 	s.Do("PUT workflows/two", `{"inputs":{"a":null,"b":null},"steps":[{"id":"a","task":"{a} {b}"}]}`).Want(200)
 	s.Do(complete, question("workflow:two", false)).Want(400, "a and b", "metadata")
 }

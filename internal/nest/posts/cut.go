@@ -25,6 +25,11 @@ type Cut struct {
 	counts map[string]int // of the parts, by the kinds that were cut
 }
 
+// Cost gives what the steps that it was cut for take.
+func (c Cut) Cost(steps []record.Step, g record.Limits) workflow.Cost {
+	return workflow.CostOf(steps, c.counts, g.MaxCallsPerWorkflow)
+}
+
 // Cut cuts a workflow's material for the room that find gives. It may be slow, so it comes before the room is
 // locked. What goes wrong is Store's to tell, since a post that is repeated has to succeed all the same.
 func (p *Poster) Cut(ctx context.Context, s store.Store, d *Prepared, find func(store.Tx) (*record.Room, error)) {

@@ -91,8 +91,7 @@ func (v View) Plan(ctx context.Context, nest string, post record.Post) (Plan, er
 		}
 		v.Poster.Cut(ctx, v.Store, &d, v.finding(nest))
 	}
-	limit := v.Limits().MaxCallsPerWorkflow
-	cost := workflow.CostOf(m.Steps, d.cut.counts, limit)
+	cost, limit := d.cut.Cost(m.Steps, v.Limits()), v.Limits().MaxCallsPerWorkflow
 	if plan.Items, plan.Calls, plan.MaxCalls = cost.Items, cost.Least, cost.Most; cost.Items > 0 && cost.Least > limit {
 		plan.Notes = append(plan.Notes, fmt.Sprintf("Its %d items need %d calls, and MaxCallsPerWorkflow is %d, so it would stall. Raise that, or ask for less at once.", cost.Items, cost.Least, limit))
 	}

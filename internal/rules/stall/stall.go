@@ -30,6 +30,14 @@ func CrowGone(crow string) *Error {
 	return New(record.StallUnknownCrow, crow+" was deleted before it could answer. Ask another crow, or create it again and retry.")
 }
 
+// Offer starts the end of a stall over large files, which names the workflows that can take them.
+const Offer = "\n\nA workflow can go through all of the request's files, part by part: "
+
+// Offers reports whether a message is such a stall, so that a door can say how it starts one.
+func Offers(m record.Message) bool {
+	return m.Stall == record.StallTooLong && strings.Contains(m.Body, Offer)
+}
+
 // MaxReason is how many characters of a failure's own words are kept.
 const MaxReason = 600
 

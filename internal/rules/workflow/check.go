@@ -142,11 +142,6 @@ func findCircle(steps []record.Step) []string {
 	return nil
 }
 
-// ForEachAttachment reports whether any of the steps runs for each file.
-func ForEachAttachment(steps []record.Step) bool {
-	return slices.ContainsFunc(steps, func(step record.Step) bool { return step.Each == record.EachAttachment })
-}
-
 func revisions(step record.Step) int {
 	if step.Revisions == nil {
 		return defaultRevisions

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"crows.example/crows/internal/rules/fit"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -94,6 +96,17 @@ func Crows(steps []record.Step) (names []string) {
 type Cost struct {
 	Items       int // of the steps whose items are known beforehand
 	Least, Most int // model calls
+}
+
+func (c Cost) String() string {
+	calls := english.Plural(c.Most, "model call", "")
+	if c.Least < c.Most {
+		calls = fmt.Sprint(c.Least, " to ", calls)
+	}
+	if c.Items == 0 {
+		return calls
+	}
+	return calls + " for " + english.Plural(c.Items, "item", "")
 }
 
 // CostOf counts from the parts of the kinds that have been cut. Any other step for each has one item at least,

@@ -7,6 +7,7 @@ import (
 
 	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
@@ -119,8 +120,15 @@ func Heading(m record.Message) string {
 	return strings.TrimPrefix(Label(m.Step, m.Item)+": ", ": ") + m.Author + " " + Deed(m)
 }
 
-// Deed says what the author of a step's message did.
+// Deed says what the author of a step's message did, and for which of the request's parts.
 func Deed(m record.Message) string {
+	if m.ItemName != "" {
+		return deed(m) + " (" + words.OneLine(m.ItemName) + ")"
+	}
+	return deed(m)
+}
+
+func deed(m record.Message) string {
 	switch {
 	case m.Stall != "":
 		return fmt.Sprintf("stalled (%s)", m.Stall)

@@ -15,7 +15,6 @@ import (
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
-	"crows.example/crows/internal/store"
 )
 
 // RespondPlan is Quill's turn for a workflow without steps: one call, and one request with the
@@ -37,12 +36,9 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 			return err
 		}
 		steps, err := reply.Plan(r.Body)
-		if err == nil {
-			steps, err = workflow.Prepare(steps, workflow.Setting{Members: w.Cast.Members(), Files: len(w.Request().Attachments), MaxSteps: w.Settings().Limits.MaxSteps})
-		}
 		var cut posts.Cut
 		if err == nil {
-			if cut, err = w.cutFor(ctx, steps); err != nil && refusal.CodeOf(err) == "" { // the store has failed, and not the plan
+			if steps, cut, err = w.prepare(ctx, steps); err != nil && refusal.CodeOf(err) == "" { // the store has failed, and not the plan
 				return err
 			}
 		}
@@ -59,27 +55,12 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 	}
 }
 
-// cutFor cuts the request's material for the steps of a plan.
-func (w *Worker) cutFor(ctx context.Context, steps []record.Step) (posts.Cut, error) {
-	request := w.Request().Message
-	if request.Steps = steps; len(workflow.Materials(steps)) == 0 {
-		return posts.Cut{}, nil
-	}
-	return store.Transact(ctx, w.Store.Read, func(tx store.Tx) (_ posts.Cut, err error) {
-		files := make([]record.File, len(request.Attachments))
-		for n := 0; n < len(files) && err == nil; n++ {
-			files[n], err = tx.File(w.Thread.Room, request.Seq, n)
-		}
-		if err != nil {
-			return posts.Cut{}, err
-		}
-		return posts.CutFor(ctx, tx, w.Cast, request, files, w.Settings().SizeFor)
-	})
-}
-
 // settlePlan ends Quill's turn in a request with some steps. The person's message keeps their parts.
 func (w *Worker) settlePlan(steps []record.Step, cut posts.Cut) error {
 	plan := record.Spoken(record.Message{Kind: record.Request, Mode: record.AsWorkflow, Steps: steps, Asked: workflow.Crows(steps), Body: workflow.Outline(steps)})
+	if cost := cut.Cost(steps, w.Settings().Limits); cost.Items > 0 {
+		plan.Notes = []string{fmt.Sprintf("It takes %s.", cost)}
+	}
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
 		root := e.Root()
 		root.Parts, root.Beside = cut.Parts, cut.Beside

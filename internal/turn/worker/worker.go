@@ -73,7 +73,7 @@ func (w *Worker) attempt(ctx context.Context, respond func(context.Context) erro
 	}
 	err := call.Guard(w.Log, "my turn", func() error { return respond(ctx) })
 	if s, ok := errors.AsType[*stall.Error](err); ok {
-		return w.settleStall(s)
+		return w.settleStall(w.withOffer(ctx, s))
 	}
 	if r, ok := errors.AsType[*call.Rehearsal](err); ok {
 		return w.Settle(r.Entry())

@@ -9,6 +9,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -81,6 +82,9 @@ func (c *chat) print(m crows.Message, thoughts string) {
 	}
 	if m.Reasoned && thoughts == "" {
 		hints = append(hints, fmt.Sprintf("/reasoning %d shows how it thought", m.Seq))
+	}
+	if stall.Offers(m) {
+		hints = append(hints, "/file, then /run read TEXT or /run rewrite TEXT, starts one")
 	}
 	if m.Stall != "" {
 		hints = append(hints, "/again tries once more")
