@@ -1,10 +1,8 @@
 package browsertest
 
 import (
-	"net/http"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -22,19 +20,12 @@ func TestDocumentsAreDroppedSearchedOpenedAndDeleted(t *testing.T) {
 	b := s.open("/nests/general")
 	b.click("Add documents")
 	b.see("main", "No documents yet.")
-	var away atomic.Bool
-	away.Store(true)
-	s.intercept(func(w http.ResponseWriter, r *http.Request, site http.Handler) {
-		if r.Method == http.MethodPut && away.Load() {
-			w.WriteHeader(http.StatusBadGateway)
-			return
-		}
-		site.ServeHTTP(w, r)
-	})
+	s.stop()
 	b.drop(400, folder+"/wiki")
 	b.see(".adder", "3 files to go")
-	away.Store(false)
+	s.start()
 	b.see(".adder", "2 added.")
+	b.until("!seen('main', 'No documents yet') && !seen('body', 'cannot be reached') && !seen('body', 'Connection lost')")
 	b.see(".adder .problem", "wiki/broken.docx")
 	b.see(".documents", "wiki/ovens.txt")
 	b.inspect(axe, "documents")
@@ -64,7 +55,8 @@ func TestACitationOpensItsPassageAndAMissingQuotationIsFlagged(t *testing.T) {
 	handbook := crows.Upload{Name: "hr/handbook.md", Data: []byte(filler + "## Leave\n\nParental leave lasts sixteen weeks, at full pay.\n\n" + filler)}
 	_, err := s.flock.PutDocument(t.Context(), "general", handbook, "")
 	must(t, err)
-	s.brain.says("Hugin", "It \"lasts sixteen weeks\" [1], unlike `row[1]` and [77].", `It "lasts two years" [1].`)
+	sound, flawed := "It \"lasts sixteen weeks\" [1], unlike `row[1]`.", `It "lasts two years" [1], says [77].`
+	s.brain.says("Hugin", sound, flawed, flawed) // it is sent back once
 	s.ask(crows.Post{Body: "@Hugin parental leave?"})
 	s.ask(crows.Post{Body: "@Hugin parental leave?"})
 

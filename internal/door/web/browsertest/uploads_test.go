@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -56,6 +57,27 @@ func TestUploadsOutlastALostNetworkAReloadAndAHang(t *testing.T) {
 	b.see("main", "4 documents,")
 }
 
+func TestAFileThatNeverGetsThroughHoldsUpNoOther(t *testing.T) {
+	s, dir := startSite(t), t.TempDir()
+	for i := range 20 {
+		writeFile(t, dir, fmt.Sprintf("%03d.md", i), fmt.Append(nil, "Note ", i))
+	}
+	s.intercept(func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "006.md") {
+			w.WriteHeader(http.StatusGatewayTimeout)
+			return
+		}
+		site.ServeHTTP(w, r)
+	})
+	b := s.open("/documents/general")
+	b.drop(400, dir)
+	b.click("Back to general")
+	b.see(".uploads", "19 added. 1 problem.")
+	b.onPhone().fits("uploads-done")
+	b.tap("Documents of general")
+	b.see(".adder .problem", "006.md. Add it again.")
+}
+
 func TestADocumentIsReplacedOnlyOnAYes(t *testing.T) {
 	s, dir := startSite(t), t.TempDir()
 	s.putDocument("leave.md", "Parental leave lasts sixteen weeks.")
@@ -85,4 +107,12 @@ func TestADocumentIsReplacedOnlyOnAYes(t *testing.T) {
 	b.see(".cited .lost", "Replaced or deleted since")
 	b.check("!seen('.cited', 'Quotation found') && !seen('.uploads .notice')")
 	b.fits("lost-source")
+
+	b.resize(1280, 800)
+	b.click("Documents")
+	b.see(".documents", "same.md")
+	b.drop(400, writeFile(t, dir, "same.md", []byte("Not as it was.")))
+	b.click("Keep what is there")
+	b.see(".adder", "1 unchanged.")
+	b.see(".documents", "same.md 10 bytes")
 }

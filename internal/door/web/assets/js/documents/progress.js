@@ -43,8 +43,9 @@ export function uploadLines() {
       const { left, clashes, failures, sentence } = standing(nest.id);
       const text = [sentence, clashes.length > 0 && `${count(clashes.length, "file")} waiting for your word.`, failures.length > 0 && `${count(failures.length, "problem")}.`];
       return parts.box(`${nest.id}`, "notice",
-        parts.get(`${nest.id} link`, nest.name, () => h("a", { href: documentsAddress(nest) }, `Documents of ${nest.name}`)),
-        text.filter(Boolean).join(" "),
+        parts.box(`${nest.id} text`, "standing",
+          parts.get(`${nest.id} link`, nest.name, () => h("a", { href: documentsAddress(nest) }, `Documents of ${nest.name}`)),
+          `: ${text.filter(Boolean).join(" ")}`),
         !left && !clashes.length && parts.get(`${nest.id} close`, null, () => iconButton("close", "Dismiss", () => forgetFinished(nest.id))));
     }));
   }

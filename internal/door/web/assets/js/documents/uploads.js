@@ -4,7 +4,7 @@
 import { api, newKey, Problem, reason } from "../lib/api.js";
 import { bytes, count } from "../lib/format.js";
 import { recallAll, recallFiles, remember, rememberFiles, whenChanged } from "../lib/storage.js";
-import { connected, session, watch } from "../session.js";
+import { poll, session, watch } from "../session.js";
 import { documentRoute, documentsOf, isStale } from "./places.js";
 
 /**
@@ -27,6 +27,8 @@ import { documentRoute, documentsOf, isStale } from "./places.js";
 /** How long a file is waited for: a while, longer for each byte, and much longer at its last try. */
 const PATIENCE_MS = { always: 20_000, perByte: 0.02, lastTimes: 10 };
 const REST_MS = 2000;
+/** Statuses after which any file would fail, for a while. */
+const NOT_NOW = [401, 429, 503];
 
 /** What Office and LibreOffice keep beside a file while it is open. */
 const LOCK_FILE = /(^|\/)(~\$|\.~lock\.|~wr[a-z]\d+\.tmp$)/i;
@@ -51,6 +53,8 @@ export const waiting = ({ total, next, later }) => total - next + later.length;
 
 export function startUploads() {
   for (const batch of recallAll(placeOf()).sort((a, b) => a.at - b.at)) batches.set(batch.key, batch);
+  // Only now: later, another tab may know of a nest that this one does not.
+  batchesOf().filter(({ nest }) => !session.nests.some(({ id }) => id === nest)).forEach(discard);
   whenChanged((place, text) => {
     if (!place.startsWith(placeOf())) return;
     const key = place.slice(placeOf().length);
@@ -122,17 +126,20 @@ function discard({ key }) {
 
 /** One tab sends at a time. Plain HTTP has no locks, and there a file may be sent twice, which does no harm. */
 async function run() {
-  batchesOf().filter(({ nest }) => !session.nests.some(({ id }) => id === nest)).forEach(discard);
   if (busy || session.lost.has("poll") || !batchesOf().some(waiting)) return;
   busy = true;
   async function sendAll() {
     // A Map's iterator also gives what is added meanwhile.
-    for (const key of batches.keys()) await sendBatch(key);
+    for (const [key, batch] of batches) {
+      await sendBatch(key).catch((error) => {
+        if (error?.status !== 404) throw error;
+        discard(batch); // its nest is gone
+      });
+    }
   }
   try {
     await (navigator.locks?.request(placeOf(), sendAll) ?? sendAll());
-  } catch (error) {
-    if (error instanceof Problem && error.away) connected("poll", false);
+  } catch {
     await new Promise((wake) => setTimeout(wake, REST_MS));
   }
   busy = false;
@@ -158,8 +165,10 @@ async function sendBatch(key) {
     const signal = AbortSignal.timeout(Math.round((PATIENCE_MS.always + file.size * PATIENCE_MS.perByte) * (last ? PATIENCE_MS.lastTimes : 1)));
     if (!listing || isStale(listing)) listing = await documentsOf(batch.nest, signal);
     const old = listing.documents.find(({ path }) => path === file.name);
-    const outcome = await send(now(), file, old, signal).catch((error) => {
-      if (session.lost.has("poll") || (error instanceof Problem && (error.away || [401, 429].includes(error.status)))) throw error;
+    const outcome = await send(now(), file, old, signal).catch(async (error) => {
+      // If the server answers otherwise, the trouble is this file's, and must not hold up the rest.
+      if (unanswered(error)) await poll();
+      if (session.lost.has("poll") || NOT_NOW.includes(error.status)) throw error;
       return /** @type {Error} */ (error);
     });
     if (!batches.has(key)) return;
@@ -168,7 +177,7 @@ async function sendBatch(key) {
     else sent.next = Math.min(n + 1, sent.total);
     if (outcome === "clash") sent.clashes.push({ n, about: `${file.name} (added by ${old?.added_by})` });
     else if (typeof outcome === "string") sent.counts[outcome]++;
-    else if (!last && (outcome.name === "TimeoutError" || (outcome instanceof Problem && outcome.status >= 500))) sent.later.push(n);
+    else if (!last && (unanswered(outcome) || (outcome instanceof Problem && outcome.status >= 500))) sent.later.push(n);
     else sent.failures.push(failure(file.name, outcome));
     keep(Object.assign(sent, { sending: undefined }));
   }
@@ -197,12 +206,15 @@ async function send(batch, file, old, signal) {
   return fate;
 }
 
+/** @param {Error} error */
+const unanswered = (error) => error.name === "TimeoutError" || (error instanceof Problem && error.away);
+
 /**
  * @param {string} name
  * @param {Error} error
  */
 function failure(name, error) {
-  if (error.name === "TimeoutError") return `The server did not answer for ${name}. Add it again.`;
+  if (unanswered(error)) return `The server did not answer for ${name}. Add it again.`;
   if (!(error instanceof Problem)) return `${name} could not be read. Check that it is still there, and add it again.`;
   return error.message.includes(name) ? reason(error) : `${name}: ${reason(error)}`;
 }
