@@ -16,7 +16,7 @@ func (b *tab) onPhone() *tab {
 	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateTouch))
 	_, err := chromedp.Call(b.ctx, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
 	must(b.t, err)
-	b.until("matchMedia('(hover: none)').matches")
+	b.until("matchMedia('(pointer: coarse)').matches")
 	return b
 }
 

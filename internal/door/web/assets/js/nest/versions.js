@@ -133,6 +133,6 @@ export function versionSwitch(room, message) {
       button("quiet small", "Compare", () => room.compare(versions)),
       message.model && h("bdi", "clip", message.model),
     ),
-    mayKeep(log, message) && h("p", "notice", `The crows get another version, unless you keep this one${picked.get(message) === "switch" ? " or write on" : ""}. `, button("small", "Keep this version", keep)),
+    mayKeep(log, message) && h("p", "notice", `The crows get another version, unless you keep this one${picked.get(message) === "switch" ? " or write on" : ""}.`, button("small", "Keep this version", keep)),
   ];
 }
