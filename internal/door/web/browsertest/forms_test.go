@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +34,10 @@ func TestACrowIsSavedWholeOrNotAtAll(t *testing.T) {
 	b.goTo("/personas/Hugin")
 	b.until("control('ops').checked && control('Name').value === 'Wren'")
 	b.fill("Single tools", "documents/find_text")
+	b.run("control('Provider').add(new Option('gone', 'gone', true, true))") // as if it was removed meanwhile
+	b.tap("Save")
+	b.see(".problem", `no provider named "gone"`)
+	b.choose("Provider", "b")
 	b.tap("files")
 	s.takeRequests()
 	b.tap("Save")
@@ -61,6 +66,8 @@ func TestDialogsHideNoFailureAndDropNoWords(t *testing.T) {
 		t.Errorf("got %v, %v", people, err)
 	}
 
+	_, err := s.flock.View().People.AddPerson(t.Context(), "Bob Müller", "general")
+	must(t, err)
 	b.goTo("/nests/general")
 	b.tap("Nest settings")
 	b.fill("Brief", "We bake at night.")
@@ -70,10 +77,11 @@ func TestDialogsHideNoFailureAndDropNoWords(t *testing.T) {
 	b.until("all('dialog').length === 1")
 	b.run("history.back()")
 	b.see("dialog", "Discard what you typed?")
-	b.run("import(all('script')[0].src.replace('main', 'lib/controls')).then(({toast}) => toast('It is done.'))")
 	b.tap("Discard")
 	b.gone("dialog")
-	b.see(".toast", "It is done.")
+
+	b.fill("Message", "@Bob hello")
+	b.see(".plan", "did you mean Bob Müller")
 
 	b.goTo("/limits")
 	b.fill("Input", "1,500")
@@ -103,8 +111,10 @@ func TestARunKeepsItsInputsAndANoteOnItsDraft(t *testing.T) {
 	b.see(".flow-result .unapproved", "not approved")
 
 	b.click("Repeat this")
-	b.until("control('loaf').value === %s", loaf)
-	b.press("Escape")
+	b.fill("Name", "daily")
+	b.click("Save schedule")
+	b.see("body > .toasts", "daily runs next") // it outlasts the dialog
+	b.check("(await (await fetch('api/v1/nests/general/schedules/daily')).json()).post.inputs.loaf === %s", loaf)
 	b.click("Save as a workflow")
 	b.until("control('Task').value === 'Praise {loaf}.' && all('textarea, input').some(({value}) => value === %s)", loaf)
 	b.goTo("/nests/general")
@@ -154,4 +164,35 @@ func TestAnApprovalBreaksLinesAndUsageShowsWhatIsReserved(t *testing.T) {
 	b.goTo("/usage")
 	b.see(".today", "more is reserved by calls that are in flight")
 	b.fits("usage")
+}
+
+func TestUsageFollowsARenameAndABudgetOwnsUpToStoppingATest(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	model := s.withoutModel()
+	model.Script(modeltest.Anyone, modeltest.Reply{Status: http.StatusUnauthorized}, modeltest.Reply{Text: "One."}, modeltest.Reply{Text: "Two."}, modeltest.Reply{Text: "OK"})
+	s.configure("provider: vllm\nbase_url: " + model.URL + "\nmodel: m\n")
+	s.start().ask(crows.Post{Body: "@Hugin fail"})
+	s.ask(crows.Post{Body: "@Hugin one"})
+	_, err := s.flock.View().Catalog.RenameCrow(t.Context(), "Hugin", "Wren")
+	must(t, err)
+	s.ask(crows.Post{Body: "@Wren two"})
+	b := s.open("/model").onPhone()
+	b.tap("Test: vllm")
+	b.see(".success", "m answered")
+
+	b.goTo("/usage")
+	b.see(".notice", "3 calls in this period had no price")
+	b.choose("Measure", "calls")
+	b.see(".shares", "Wren 3 (tests) 1")
+	b.check("!seen('main', 'Hugin') && !seen('main', 'Quill')")
+
+	b.goTo("/limits")
+	b.fill("Daily tokens", "1")
+	b.tap("Save")
+	b.see(".toast", "Saved")
+	b.goTo("/model")
+	b.tap("Test: vllm")
+	b.see(".problem", "the provider was not asked")
+	b.fits("budget")
 }

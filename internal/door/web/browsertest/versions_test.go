@@ -52,13 +52,26 @@ func TestTheCrowGetsTheVersionThatTheLogShows(t *testing.T) {
 	b.see(".fork", "Name it Ember.")
 	b.check("!seen('.fork', 'Cinder')")
 	b.fits("branch")
+
+	b.goTo("/nests/general?at=" + log[1].ID)
+	b.see(".revealed.replaced", "Ember")
+	b.tapOn("control('Branch from here', seen('.revealed'))")
+	b.see(".fork", "Name it Ember.")
+	b.fill("Message", "@Hugin and for the spelt?")
+	b.tap("Send")
+	b.seqs(6, 7)
+	if prompt := s.prompt(s.log("general")[5]); !strings.Contains(prompt, "Ember") || strings.Contains(prompt, "Cinder") {
+		t.Errorf("in a branch from a replaced answer, the crow was told %q", prompt)
+	}
 }
 
 func TestAnEditSaysWhoAnswersAndWhatItReplacedIsMarked(t *testing.T) {
 	s := startSite(t)
 	topic, err := s.flock.CreateTopic(t.Context(), "general", crows.NewTopic{Title: "Orchard"})
 	must(t, err)
-	s.ask(crows.Post{Topic: topic.ID, Body: "@all about quinces"})
+	asked := s.ask(crows.Post{Topic: topic.ID, Body: "@all about quinces"})
+	_, err = s.flock.Pin(t.Context(), "general", asked.Replies[0].ID, true)
+	must(t, err)
 	b := s.open("/nests/general")
 	b.goTo("/nests/general?topic=" + topic.ID)
 	b.act("about quinces", "Edit")
@@ -67,11 +80,12 @@ func TestAnEditSaysWhoAnswersAndWhatItReplacedIsMarked(t *testing.T) {
 	b.see("dialog .plan", "Munin answers · 1 call")
 	b.click("Save and send")
 	b.seqs(5, 6)
-	b.check("document.activeElement === box()")
+	b.see("article[data-seq='6'] .pinned", "Pinned")
+	b.until("document.activeElement === box()")
 	b.act("Munin has answered", "Again")
 	b.click("The crow’s own model")
 	b.seqs(5, 7)
-	b.check("document.activeElement === box()")
+	b.until("document.activeElement === box()")
 
 	b.onPhone().press("Ctrl+k")
 	b.see("dialog[open]", "")
@@ -80,6 +94,7 @@ func TestAnEditSaysWhoAnswersAndWhatItReplacedIsMarked(t *testing.T) {
 	b.fits("search")
 	b.press("Enter")
 	b.see(".revealed.replaced", "Keep this version")
+	b.run("middle(seen('.revealed .tag', 'replaced'))") // the actions do not cover it
 	b.fits("replaced")
 	b.fill("Message", "@Munin go on") // a link is no choice, so the log goes back to what the crow gets
 	b.tap("Send")
@@ -104,8 +119,11 @@ func TestANestOpensAtItsFirstUnreadMessage(t *testing.T) {
 	s := startSite(t)
 	token, err := s.flock.View().People.AddPerson(t.Context(), "ada", "general")
 	must(t, err)
+	var mention crows.Message
 	for i := range 130 {
-		s.say("general", "%s", map[bool]string{true: "@ada the oven is cold", false: "a note"}[i == 20])
+		if s.say("general", "a note"); i == 20 {
+			mention = s.say("general", "@ada the oven is cold")
+		}
 	}
 	b := s.stranger().onPhone().signIn("/nests/general", token)
 	b.until("inView(seen('article', 'the oven is cold')) && inView(seen('.rule.new'))")
@@ -113,4 +131,12 @@ func TestANestOpensAtItsFirstUnreadMessage(t *testing.T) {
 	b.check("document.title.startsWith('(')")
 	b.tap("Jump to the latest")
 	b.until("atBottom() && !document.title.startsWith('(')")
+
+	b.tap("Documents")
+	b.see("h1", "Documents")
+	s.post("general", crows.Post{Kind: crows.Say, Body: "@ada the oven is warm", Replaces: mention.ID})
+	_, err = s.flock.Erase(t.Context(), "general", s.say("general", "@ada never mind").ID)
+	must(t, err)
+	s.say("general", "one piece of news")
+	b.until("document.title.startsWith('(1)') && !all('.badge').some((badge) => badge.textContent.includes('@'))")
 }
