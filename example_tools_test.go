@@ -44,6 +44,6 @@ func ExampleWithTools() {
 	fmt.Println("error:", err)
 	// Output:
 	// We have "12 sacks of walnuts" [1].
-	// [{N:1 Path:stock At:shelf 4 Quote:found}]
+	// [{N:1 Path:stock At:shelf 4 Quote:found Query:}]
 	// error: <nil>
 }

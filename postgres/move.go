@@ -72,9 +72,10 @@ func (t *tx) copyStore(from sqlstore.Querier) error {
 }
 
 // goTypes gives, by a column's type in PostgreSQL, what to read its twin in SQLite as.
+// Text is read as bytes, since those can be NULL.
 var goTypes = map[string]reflect.Type{
 	"bigint": reflect.TypeFor[int64](), "boolean": reflect.TypeFor[bool](), "double precision": reflect.TypeFor[float64](),
-	"text": reflect.TypeFor[string](), "bytea": reflect.TypeFor[[]byte](),
+	"text": reflect.TypeFor[[]byte](), "bytea": reflect.TypeFor[[]byte](),
 }
 
 // copyTable takes the columns from SQLite's own list, so that none can be forgotten.
