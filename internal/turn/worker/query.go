@@ -39,7 +39,7 @@ func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ra
 	if err := w.save(func(work *record.Work) { work.AskedForQuery, work.Failures = true, 0 }); err != nil {
 		return false, err
 	}
-	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables) }})
+	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, material: r.sheet.BestSample(), schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables) }})
 	if _, stalled := errors.AsType[*stall.Error](err); stalled {
 		return false, nil
 	} else if err != nil {
