@@ -1,4 +1,4 @@
-# crows run examples/questionnaire.yaml --file examples/questionnaire.csv --out out "Fill in this customer's form"
+# crows run examples/questionnaire.yaml --file examples/questionnaire.csv --fresh --out out "Fill in this customer's form"
 description: Answer each row of a table from the nest's documents, into a copy of it.
 inputs:
   file: answers.xlsx

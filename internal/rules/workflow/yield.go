@@ -13,6 +13,9 @@ import (
 // Yield gives what a run has to show, in the steps' order: the last steps' newest drafts, and each
 // draft that ended unapproved, followed by the review that says why.
 func Yield(steps []record.Step, replies []record.Message) (parts []record.Message) {
+	if ending := Ending(replies); steps == nil && len(replies) == 1 && ending.Stall == "" { // a dry run's plan
+		return replies
+	}
 	replies = Current(steps, replies)
 	last, outcome := Last(steps, replies), Ending(replies).Outcome
 	for _, step := range steps {
