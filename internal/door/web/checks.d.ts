@@ -23,6 +23,7 @@ interface Message {
   data?: object;
   flaws?: { kind: string; detail: string }[];
   documents?: string[];
+  item_name?: string;
   coverage?: { documents: number; excerpted: number; whole: number };
 }
 

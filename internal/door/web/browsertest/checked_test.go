@@ -2,9 +2,11 @@ package browsertest
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/record"
 )
 
 func TestTourOfAReview(t *testing.T) {
@@ -71,6 +73,39 @@ func TestTourOfFieldsAndBranches(t *testing.T) {
 	b.click("fix")
 	b.see(".step-heading", "only when sort.kind is bug")
 	b.inspect(axe, "branch-not-taken")
+}
+
+func TestTheEditorLosesNothingOfAWorkflow(t *testing.T) {
+	s := startSite(t)
+	var written record.Workflow
+	must(t, json.Unmarshal([]byte(`{"name": "every", "description": "Every key.", "inputs": {"who": null, "tone": "", "file": "out.xlsx"}, "steps": [
+		{"id": "sort", "crow": "Munin", "task": "Sort it for {who}.\n\nBe {tone}.", "reviewer": "any", "revisions": 0, "confirm": true, "fields": {
+			"kind": ["bug, old", "new"], "urgent": "boolean", "size": "number", "names": "list", "why": "text", "rank": {"type": "integer", "minimum": 1}}},
+		{"id": "greet", "task": "Greet.", "each": "sort.names", "when": {"sort.urgent": true, "sort.size": [1, 2], "sort.kind": "bug, old"}},
+		{"id": "fill", "task": "Answer.", "after": ["greet"], "each": "rows", "fields": {"answer": "text"}, "join": true, "file": "{file}"},
+		{"id": "notes", "task": "Note.", "each": "documents"}]}`), &written))
+	catalog := s.flock.View().Catalog
+	stored := func() string {
+		saved, err := catalog.Workflow(t.Context(), "every")
+		must(t, err)
+		text, _ := json.Marshal(saved)
+		return string(text)
+	}
+	_, err := catalog.PutWorkflow(t.Context(), written)
+	must(t, err)
+	before := stored()
+
+	b := s.open("/workflows/every")
+	b.until("String([...control('Runs').options].map(({value}) => value)) === ',attachments,documents,sections,rows,sort.names,greet'")
+	b.choose("Runs", "sections")
+	b.fill("Save as file", "notes.md")
+	b.click("Join the items")
+	b.photograph("workflow-join")
+	b.click("Save")
+	b.see(".saved", "every")
+	if want := strings.Replace(before, `"each":"documents"`, `"each":"sections","file":"notes.md","join":true`, 1); stored() != want {
+		t.Errorf("it saved\n%s\nand not\n%s", stored(), want)
+	}
 }
 
 func (s *site) addDocument(path, text string) {

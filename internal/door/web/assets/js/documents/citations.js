@@ -76,13 +76,6 @@ export const sources = (message) =>
     ]))));
 
 /**
- * How much of the nest's documents an answer's crow was given.
- * @param {Message} message
- */
-export const coverage = ({ coverage: read }) =>
-  read && h("p", "coverage", `Documents: ${read.whole} read whole, ${read.excerpted} in part, ${Math.max(read.documents - read.whole - read.excerpted, 0)} not read.`);
-
-/**
  * What a traced call was given of the nest's documents.
  * @param {Citation[] | undefined} passages
  */

@@ -18,12 +18,15 @@ export function upload(file) {
 }
 
 /**
- * Gives a message's n-th file as the API takes it.
+ * Fetches a message's n-th file.
  * @param {Message} message
  * @param {number} n
  */
-export const uploadAgain = async (message, n) =>
-  upload(new File([await api("GET", `${messageRoute(message)}/attachments/${n}`, null, { bytes: true })], message.attachments?.[n].name ?? ""));
+export const fileOf = async (message, n) =>
+  new File([await api("GET", `${messageRoute(message)}/attachments/${n}`, null, { bytes: true })], message.attachments?.[n].name ?? "");
+
+/** @type {(message: Message, n: number) => ReturnType<typeof upload>} */
+export const uploadAgain = async (message, n) => upload(await fileOf(message, n));
 
 /**
  * Makes the hidden input that a button opens.

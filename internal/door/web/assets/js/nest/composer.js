@@ -3,7 +3,7 @@
 import { workflowOptions } from "../flow/options.js";
 import { iconButton } from "../lib/controls.js";
 import { composing, h, place } from "../lib/dom.js";
-import { filePicker } from "../lib/files.js";
+import { filePicker, upload } from "../lib/files.js";
 import { list } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { called } from "../session.js";
@@ -46,7 +46,7 @@ export class Composer {
     this.#completion = new Completion(room, box);
     this.#options = conspiracyOptions(room, () => this.#insteadOf(this.#workflow));
     this.#workflow = workflowOptions(() => this.#insteadOf(this.#options), () => this.#plan.update());
-    this.#plan = planLine(room, () => (this.#completion.open ? null : this.#sketch()));
+    this.#plan = planLine(room, () => (this.#completion.open ? null : this.#sketch()), () => Promise.all(this.#tray.files.map(upload)));
     this.#plan.element.id = "plan";
     this.element = h(
       "form",
@@ -144,7 +144,7 @@ export class Composer {
     return { body, documents: this.#completion.documents.in(body), refers_to: this.#repliesTo, ...this.#options.get(), ...this.#workflow.get() };
   }
 
-  /** Gives the post to plan with. A step for each file needs files, but not what is in them. */
+  /** Gives the post to plan with. A step for each file needs files, if only by name. */
   #sketch() {
     const post = this.#post();
     return post.workflow ? { ...post, attachments: this.#tray.files.map(({ name }) => ({ name, data: "" })) } : post;

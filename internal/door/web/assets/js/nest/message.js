@@ -1,6 +1,7 @@
 // One stored message.
 
-import { coverage, markCitations, sources } from "../documents/citations.js";
+import { markCitations, sources } from "../documents/citations.js";
+import { coverage } from "../documents/offers.js";
 import { api, messageRoute, permalink } from "../lib/api.js";
 import { button, copy, iconButton } from "../lib/controls.js";
 import { confirmThen, dialog } from "../lib/dialog.js";
@@ -76,7 +77,7 @@ export function body(room, message) {
     long && !message.thread ? folded(text) : withData(message, text),
     flaws(message),
     sources(message),
-    coverage(message),
+    coverage(room, message),
     message.truncated && h("p", "note", icon("warning"), "Cut off at the model’s length limit. Reply to have it go on, or raise max_reply_tokens."),
     message.notes?.map((note) => h("p", "note", icon("warning"), note)),
     message.attachments && h("div", "files", attachments(message)),

@@ -1,6 +1,7 @@
 // A crow's stated reason for giving no answer.
 
 import { toolNote } from "../approval.js";
+import { waysThrough } from "../documents/offers.js";
 import { api, messageRoute } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
@@ -37,12 +38,14 @@ export function stall(room, message, { retried, mayRetry }) {
     room.focusComposer();
   }
   const { me } = session;
+  const ways = !retried && waysThrough(room, message);
   const partial = message.partial_html && h("div", "prose partial", prose(message.partial_html));
   return article(room, message, retried ? "stall retried" : "stall", message.tools?.map(toolNote), reasoning(message), partial, h(
     "div",
     "stall-card",
     h("p", "stall-heading", icon("warning"), headings[message.stall ?? ""] ?? "No answer", retried && h("span", "tag", "retried")),
     body(room, message),
+    ways && h("div", "buttons", ways),
     !retried && mayRetry && h(
       "div",
       "buttons",

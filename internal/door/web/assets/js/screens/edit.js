@@ -24,12 +24,13 @@ export function editMessage(room, old) {
     documents: old.documents?.filter((path) => box.value.includes(`#${path}`) || !old.body.includes(`#${path}`)),
     replaces: old.msg_id,
   });
-  const plan = planLine(room, () => ({ ...post(), attachments: old.mode === "workflow" ? files.flatMap(({ name, kept }) => (kept.checked ? { name, data: "" } : [])) : undefined }));
+  const keptFiles = () => Promise.all(files.flatMap(({ kept }, n) => (kept.checked ? uploadAgain(old, n) : [])));
+  const plan = planLine(room, () => ({ ...post(), attachments: old.mode === "workflow" ? files.flatMap(({ name, kept }) => (kept.checked ? { name, data: "" } : [])) : undefined }), keptFiles);
   // Sending the same words twice, as after a lost reply, makes one edit.
   let key = newKey();
 
   async function save() {
-    const attachments = await Promise.all(files.flatMap(({ kept }, n) => (kept.checked ? uploadAgain(old, n) : [])));
+    const attachments = await keptFiles();
     await api("POST", `${nestRoute(room.id)}/messages`, { ...post(), attachments }, { headers: { "Idempotency-Key": key } });
     editing.close();
     room.showNewest(old);
