@@ -40,6 +40,21 @@ type logPage struct {
 	Latest   int64   `json:"latest"` // the nest's newest seq
 }
 
+// widen takes in the messages that are sent along and adjoin the page. A long run is then sent once, and not
+// again with each page of its own messages.
+func (p *logPage) widen(outside []crows.Message) {
+	sent := map[int64]bool{}
+	for _, m := range outside {
+		sent[m.Seq] = true
+	}
+	for sent[p.Low-1] {
+		p.Low--
+	}
+	for p.High < p.Latest && sent[p.High+1] {
+		p.High++
+	}
+}
+
 // showAll is show for messages that are read, and adds their lost sources and each workflow's progress.
 func showAll(r *http.Request, view *house.View, messages []crows.Message) ([]shown, error) {
 	lost, err := view.Reports.LostSources(r.Context(), r.PathValue("nest"), messages)
@@ -94,6 +109,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	if err != nil {
 		return err
 	}
+	page.widen(outside)
 	if page.Messages, err = showAll(r, view, append(outside, messages...)); err != nil {
 		return err
 	}

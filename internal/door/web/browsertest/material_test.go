@@ -26,7 +26,7 @@ func TestTourOfReadingAllDocuments(t *testing.T) {
 	b.click("Read it all")
 	b.see(".flow-heading", "Finished in 2 steps")
 	b.see(".flow-result .coverage", "Of 8 documents: 8 read whole.")
-	b.check("all('.offer').length === 1 && control('Read it all').disabled")
+	b.check("!seen('.offer')")
 	b.click("notes")
 	b.clickOn("seen('.item button', 'recipes/loaf-3.md')")
 	b.see(".item article", "has answered")

@@ -71,7 +71,7 @@ function offer(room, request, workflow, label, had) {
     if (request.erased) throw new Error("That request has been erased. Ask it anew.");
     if (!ready) return countCalls();
     room.post(ready.post, await filesOf(request));
-    start.disabled = true;
+    element.remove();
     room.focusComposer();
   });
 
