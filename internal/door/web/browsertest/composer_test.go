@@ -66,7 +66,7 @@ func TestAHashNamesADocument(t *testing.T) {
 	}
 	b.until("box().value.endsWith('signed.txt ') && document.activeElement === box()")
 	b.click("Send")
-	b.see(".coverage", "2 read whole, 0 in part, 1 not read")
+	b.see(".coverage", "2 read whole, 1 not read")
 	b.photograph("coverage")
 	if named := s.log("general")[0].Documents; len(named) != 2 || named[0] != "LICENCE" {
 		t.Errorf("it named %q", named)

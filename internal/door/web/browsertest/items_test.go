@@ -48,7 +48,7 @@ func TestTourOfARunOfHundredsOfItems(t *testing.T) {
 	b.see(".flow-heading", "Finished in 2 steps")
 	b.click("Show 10 more")
 	b.clickOn("seen('.item button', 'Loaf number 20')")
-	b.see(".item article", "About four.")
+	b.see(".item article", "price-20.md")
 	b.inspect(axe, "items-done")
 	if pages := strings.Count(strings.Join(s.takeRequests(), "\n")+"\n", "/log\n"); pages > 2 {
 		t.Errorf("it fetched %d pages of the log, each with the whole run", pages)

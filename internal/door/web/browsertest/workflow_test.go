@@ -104,7 +104,7 @@ func TestTourOfStartingAWorkflow(t *testing.T) {
 	diff := filepath.Join(t.TempDir(), "till.diff")
 	must(t, os.WriteFile(diff, []byte("+cents"), 0o600))
 	b.drop(200, diff)
-	b.see(".plan", "2 steps · 1 to")
+	b.see(".plan", "2 steps · 1 item · 1 to")
 	b.click("Remove till.diff")
 	b.choose("Run", "notice")
 	b.see(".plan", "1 step · 1 call")
