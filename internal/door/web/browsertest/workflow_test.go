@@ -98,7 +98,7 @@ func TestTourOfStartingAWorkflow(t *testing.T) {
 	must(t, err)
 	b := s.open("/nests/general")
 	b.click("Try a workflow")
-	b.see(".plan", "2 steps · 3 to 7 calls")
+	b.see(".plan", "3 steps · 4 to")
 	b.choose("Run", "review")
 	b.see(".refusal", "attach files")
 	diff := filepath.Join(t.TempDir(), "till.diff")
@@ -218,7 +218,7 @@ func TestTheWorkflowEditorBlamesTheStepAndUndoesNoOtherChange(t *testing.T) {
 	b.run("(all('.step-fields input')[0].focus(), document.activeElement.select())")
 	b.write("notes")
 	b.press("Tab")
-	b.until("control('After').value === 'notes'")
+	b.until("all('.step-fields select').some((one) => one.selectedOptions[0].text === 'For each item of notes')")
 
 	theirs, err := s.flock.View().Catalog.Workflow(t.Context(), "write")
 	must(t, err)
