@@ -19,12 +19,16 @@ const (
 	longestText = 65536
 	// deepest is far below anything that GitHub nests. What is deeper stays as it is.
 	deepest = 16
+	// shortObject is the bytes up to which saying where an object first stands would save nothing.
+	shortObject = 64
 )
 
 var (
 	// plumbing are keys that only GitHub's own API and pages have a use for.
 	plumbing = []string{"_links", "node_id", "gravatar_id", "avatar_url"}
-	apiLink  = regexp.MustCompile(`^https?://((api|uploads)\.(github|[^/]+\.ghe)\.com/|[^/]+/api/v3/)`)
+	// naming are keys that a repeated object keeps, so that a reader need not look it up.
+	naming  = []string{"login", "name", "full_name"}
+	apiLink = regexp.MustCompile(`^https?://((api|uploads)\.(github|[^/]+\.ghe)\.com/|[^/]+/api/v3/)`)
 )
 
 // trimPayload gives GitHub's JSON without its API links and repeated objects, which are most of it. Where
@@ -81,7 +85,7 @@ func (t trimmer) list(out []byte, v gjson.Result, path []string) []byte {
 func (t trimmer) object(out []byte, v gjson.Result, path []string) []byte {
 	out = append(out, '{')
 	identity := v.Get("node_id").Str
-	if identity == "" && v.Get("id").Exists() {
+	if identity == "" && len(v.Raw) > shortObject {
 		identity = v.Raw
 	}
 	first, repeated := t.seen[identity]
@@ -93,7 +97,7 @@ func (t trimmer) object(out []byte, v gjson.Result, path []string) []byte {
 	before := first.object.Map()
 	for key, value := range v.ForEach {
 		name := key.Str
-		known := repeated && before[name].Raw == value.Raw && name != "login" && name != "full_name"
+		known := repeated && before[name].Raw == value.Raw && !slices.Contains(naming, name)
 		if !known && !slices.Contains(plumbing, name) && (!strings.HasSuffix(name, "url") || !apiLink.MatchString(value.Str)) {
 			out = t.value(append(append(separate(out), key.Raw...), ':'), value, append(path, name))
 		}

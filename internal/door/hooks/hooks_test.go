@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"net/url"
 	"strings"
@@ -98,9 +99,12 @@ func TestOnlyTheChosenEventsPost(t *testing.T) {
 
 func TestTheLargestPayloadIsTakenAndSaysWhatIsLeftOut(t *testing.T) {
 	owner, github, route := triage(t, "")
-	commit := `{"message": "` + strings.Repeat("knead ", 100) + `"}`
-	github.Do(route, `{"commits": [`+strings.Repeat(commit+",", 40_000)+commit+`], "ref": "main"}`).Want(202)
-	want.Holds(t, payloadOf(owner), `"(39981 more are left out)"],"ref":"main"}`)
+	commits := make([]string, 40_001)
+	for i := range commits {
+		commits[i] = fmt.Sprintf(`{"author": {"name": "Ada Baker", "email": "ada@bakery.example", "username": "ada"}, "message": "%s%d"}`, strings.Repeat("knead ", 85), i)
+	}
+	github.Do(route, `{"commits": [`+strings.Join(commits, ",")+`], "ref": "main"}`).Want(202)
+	want.Holds(t, payloadOf(owner), `{"same_as":"commits.0.author","name":"Ada Baker"}`, `"(39981 more are left out)"],"ref":"main"}`)
 }
 
 func TestACallerGetsItsAnswersAndCanRedeliverAfterAStall(t *testing.T) {

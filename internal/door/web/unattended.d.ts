@@ -6,7 +6,7 @@ interface KeptPost {
   mode?: string;
   workflow?: string;
   inputs?: Record<string, string>;
-  steps?: unknown[];
+  steps?: Step[];
   fresh?: boolean;
   topic?: string;
   to?: string;

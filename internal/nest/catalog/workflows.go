@@ -132,6 +132,9 @@ func FindWorkflow(tx store.Tx, name string, code refusal.Code) (record.Workflow,
 	if i := slices.IndexFunc(all, sameName(name)); i >= 0 {
 		return all[i], nil
 	}
+	if slices.ContainsFunc(workflow.BuiltIn(), sameName(name)) {
+		return record.Workflow{}, refusal.New(code, "there is no workflow named %q any more; the owner can bring it back under Workflows, or with `crows workflow restore`", name)
+	}
 	if len(all) == 0 {
 		return record.Workflow{}, refusal.New(code, "there is no workflow named %q; the owner can save one", words.Brief(name))
 	}

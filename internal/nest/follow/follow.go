@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -30,6 +31,7 @@ type Status struct {
 	Path   string    `json:"path"`
 	ReadAt time.Time `json:"read_at,omitzero"` // when it could last be read
 	Files  int       `json:"files"`
+	Media  int       `json:"media,omitempty"` // of those, the pictures and recordings, which hold no text
 	Failed int       `json:"failed,omitempty"`
 	Errors []string  `json:"errors,omitempty"` // of the first that failed
 }
@@ -40,6 +42,9 @@ func (s *Status) fail(err error) {
 		s.Errors = append(s.Errors, err.Error())
 	}
 }
+
+// media are files that any wiki has, so that they must not hide its real errors.
+var media = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp|avif|heic|bmp|tiff?|ico|mp[34]|m4[av]|mov|webm|mkv|avi|wav|ogg|flac)$`)
 
 const (
 	// Between two readings, a nest rests for restFactor times as long as the last took, within these bounds.
@@ -155,8 +160,14 @@ func (n *followed) read(ctx context.Context, paths []string, maxBytes int) (_ []
 		}
 	}
 	n.sync.MaxBytes, n.sync.Tell = maxBytes, func(e folders.Event) {
-		if e.Outcome == folders.Failed {
-			statuses[slices.IndexFunc(listings, func(l folders.Listing) bool { return l.Folder == e.Folder })].fail(e.Err)
+		if e.Outcome != folders.Failed {
+			return
+		}
+		s := &statuses[slices.IndexFunc(listings, func(l folders.Listing) bool { return l.Folder == e.Folder })]
+		if media.MatchString(e.Path) {
+			s.Media++
+		} else {
+			s.fail(e.Err)
 		}
 	}
 	err := n.sync.Run(ctx, listings)

@@ -106,9 +106,11 @@ func TestWhatCannotBeReadIsToldAndRemovesNothing(t *testing.T) {
 	w.Must(os.Symlink(outside, filepath.Join(w.path, "link.md")))
 	w.write("a.md", "one", longAgo)
 	w.write("half.docx", "PK\x03\x04\x00\x00", longAgo)
+	w.write("logo.PNG", "\x89PNG\x00\x00", longAgo)
 	for range 2 {
 		want.Equal(t, "documents", w.read(), "a.md=one;")
-		want.Holds(t, fmt.Sprint(w.status().Errors), "half.docx")
+		want.Holds(t, fmt.Sprint(w.status().Errors), "half.docx", "!logo")
+		want.Equal(t, "passed over", w.status().Media, 1)
 	}
 	read := w.status().ReadAt
 	w.Must(os.RemoveAll(w.path))

@@ -22,6 +22,7 @@ func TestFollowedFoldersAndADigestOfTheirChanges(t *testing.T) {
 	s, axe, wiki := newSite(t), axeSource(t), t.TempDir()
 	write := func(name, text string) { must(t, os.WriteFile(filepath.Join(wiki, name), []byte(text), 0o600)) }
 	write("ovens.md", "The ovens are fine.")
+	write("logo.png", string(picture(t)))
 	write("half.docx", "PK\x03\x04\x00\x00")
 	s.configure(fmt.Sprintf("folders: [{path: %q, nest: general}]", wiki))
 	b := s.start().open("/documents/general")
@@ -45,7 +46,7 @@ func TestFollowedFoldersAndADigestOfTheirChanges(t *testing.T) {
 	want.Equal(t, "named", s.log("general")[0].Documents, []string{"ovens.md"})
 
 	b.goTo("/documents/general")
-	b.until("seen('.followed', 'Last read today') && seen('.followed .problem', 'half.docx') && seen('.documents', 'ovens.md')")
+	b.until("seen('.followed', '3 files, 1 passed over') && seen('.followed .problem', 'half.docx') && seen('.documents', 'ovens.md')")
 	b.inspect(axe, "followed-folders")
 }
 
@@ -54,6 +55,7 @@ func TestBreakingAScheduleAsksFirstAndItsFormMendsIt(t *testing.T) {
 	topic, err := s.flock.CreateTopic(t.Context(), "general", crows.NewTopic{Title: "Reports"})
 	must(t, err)
 	s.schedule("report", crows.Post{Body: "The week's report", Workflow: "write", Topic: topic.ID})
+	s.schedule("own", crows.Post{Body: "The prices", Steps: []crows.Step{{ID: "a", Task: "Check them.", Crow: "Hugin", Reviewer: "Soot"}}})
 	_, err = s.flock.View().Unattended.PutHook(t.Context(), "general", unattended.Hook{Name: "repo", Post: crows.Post{Body: "@Soot look at this"}})
 	must(t, err)
 
@@ -80,14 +82,18 @@ func TestBreakingAScheduleAsksFirstAndItsFormMendsIt(t *testing.T) {
 	b.click("Nest settings")
 	b.clickOn("seen('.pick', 'Soot')")
 	b.click("Save")
-	b.see("dialog", "Soot is needed by the hook repo")
+	b.see("dialog", "Soot is needed by the schedule own in general and the hook repo")
 	b.click("Save anyway")
 	b.gone("dialog")
 
 	b.click("Nest settings")
-	b.until("all('.unattended .problem').length === 2")
+	b.until("all('.unattended .problem').length === 3")
 	b.run("control('New hook').scrollIntoView()")
 	b.inspect(axe, "cannot-post")
+	b.click("Edit own")
+	b.choose("In place of Soot", "Munin")
+	b.click("Save schedule")
+	b.until("all('.unattended .problem').length === 2 && all('dialog').length === 1")
 	b.click("Edit report")
 	b.see("dialog h2", "Schedule report")
 	b.inspect(axe, "mending")
@@ -136,6 +142,11 @@ func TestRememberingAMessageUntilItIsErased(t *testing.T) {
 	stale.see("dialog", "changed meanwhile")
 	stale.click("Drop mine")
 	stale.until("control('What the crows').value === 'We bake bread.'")
+
+	s.ask(crows.Post{Body: "@Hugin when?"})
+	b.onPhone().tapOn("seen('article .prose', 'Hugin has answered')")
+	b.until("control('Remember', seen('article', 'Hugin has answered'))")
+	b.fits("actions")
 
 	guest := s.guest()
 	s.createNest(crows.Nest{Name: "lounge", People: []string{"guest"}})

@@ -6,7 +6,7 @@ import { h, Parts, place } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { session, watch } from "../session.js";
 
-/** @typedef {{path: string, read_at?: string, files: number, failed?: number, errors?: string[]}} Folder */
+/** @typedef {{path: string, read_at?: string, files: number, media?: number, failed?: number, errors?: string[]}} Folder */
 
 /**
  * Shows the owner each folder, and keeps that current.
@@ -16,7 +16,7 @@ import { session, watch } from "../session.js";
 export function followedFolders(nest, signal) {
   if (!session.me.owner) return null;
   const [rows, parts] = [h("ul", "rows card"), new Parts()];
-  const note = h("p", "hint", "They are under folders in crows.yaml. A document of theirs that is changed or deleted here comes back.");
+  const note = h("p", "hint", "They are set in crows.yaml. Change their files in the folder, since what is replaced or deleted here comes back.");
   const section = h("section", { class: "unattended followed", hidden: true }, h("h2", null, "Followed folders"), rows, note);
   async function load() {
     /** @type {{folders: Folder[]}} */
@@ -34,12 +34,12 @@ const lastRead = ({ read_at: at }) => (at ? `Last read ${moment(at)}` : "Not rea
 
 /** @param {Folder} folder */
 function row(folder) {
-  const { path, files, failed = 0, errors = [] } = folder;
+  const { path, files, media = 0, failed = 0, errors = [] } = folder;
   return h("li", null, h(
     "div",
     "grow",
     h("bdi", "author", path),
-    h("p", "hint", lastRead(folder), files > 0 && ` · ${count(files, "file")}`),
+    h("p", "hint", lastRead(folder), files > 0 && ` · ${count(files, "file")}`, media > 0 && `, ${number(media)} passed over as pictures or recordings`),
     errors.map((error) => h("p", "problem", reason(error))),
     failed > errors.length && h("p", "hint", `And ${number(failed - errors.length)} more could not be read.`),
   ));

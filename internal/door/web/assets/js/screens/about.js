@@ -15,7 +15,7 @@ let unsaved = /** @type {{base: string, now: string} | null} */ (null);
 export async function open({ signal, show }) {
   const read = async () => /** @type {string} */ ((await api("GET", "about", null, { signal })).text);
   let base = unsaved?.base ?? (await read());
-  const text = h("textarea", { rows: 14, dir: "auto", oninput: () => (unsaved = text.value === base ? null : { base, now: text.value }) }, unsaved?.now ?? base);
+  const text = h("textarea", { rows: 8, dir: "auto", oninput: () => (unsaved = text.value === base ? null : { base, now: text.value }) }, unsaved?.now ?? base);
 
   const take = (/** @type {string} */ stored) => ([base, text.value, unsaved] = [stored, stored, null]);
   async function put() {
@@ -34,7 +34,7 @@ export async function open({ signal, show }) {
     h("p", "notice", AUDIENCE),
     form(
       [unsaved && h("p", "hint", "These are your unsaved changes."),
-        field("What the crows should always know", text, "Who you are, your words and your rules. Remember, on a message, adds to it; erasing that message takes its lines out again.")],
+        field("What the crows should always know", text, "Who you are, your words and your rules. “Remember” on a message adds to it; erasing that message takes its lines out again.")],
       h("button", "primary", "Save"),
       save,
     ),

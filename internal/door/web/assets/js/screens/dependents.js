@@ -15,7 +15,7 @@ export async function neededBy(need, nests) {
   /** @type {{dependents: {nest: string, kind: string, name: string}[]}} */
   const { dependents } = await api("GET", `dependents?${new URLSearchParams(need)}`);
   const names = dependents.filter(({ nest }) => nests?.includes(nest) ?? true).map(({ nest, kind, name }) => `the ${kind} ${name} in ${nest}`);
-  return names.length ? ` ${"topic" in need ? "It" : Object.values(need)[0]} is needed by ${list(names)}, which may no longer be able to post.` : "";
+  return names.length ? ` ${"crow" in need ? need.crow : "It"} is needed by ${list(names)}, which may no longer be able to post.` : "";
 }
 
 /**

@@ -168,6 +168,10 @@ async function postFields(nest, post = { body: "" }) {
   const topic = choice({ "": "The main log", ...topics }, post.topic === "main" ? "" : (post.topic ?? ""));
   const crows = Object.fromEntries([QUILL, ...nest.members].map((name) => [name, name]));
   const to = post.to ? choice({ "": "Whoever it mentions", ...crows }, post.to) : null;
+  const gone = [...new Set(post.steps?.flatMap(({ crow, reviewer }) => [crow ?? "", reviewer ?? ""]))]
+    .filter((name) => name && ![QUILL, "any", ...nest.members].some((member) => fold(member) === fold(name)));
+  const standIns = new Map(gone.map((name) => [name, choice(crows, name)]));
+  const recast = (/** @type {string | undefined} */ name) => standIns.get(name ?? "")?.value ?? name;
   const documents = h("textarea", { rows: 1, dir: "auto", spellcheck: "false" }, post.documents?.join("\n"));
   const inputs = h("div", "fields");
   function draw() {
@@ -183,13 +187,15 @@ async function postFields(nest, post = { body: "" }) {
       field("Workflow", workflow),
       inputs,
       to && field("To", to),
+      [...standIns].map(([name, standIn]) => field(`In place of ${name}`, standIn)),
       topic.length > 1 && field("Topic", topic),
       field("Documents", documents, "Paths or globs, one on each line. The crows get these whole."),
       fresh.element,
     ],
     read() {
       const kept = { ...post, body: body.value, fresh: fresh.box.checked, topic: topic.value, to: to?.value, documents: documents.value.split("\n").map((line) => line.trim()).filter(Boolean) };
-      if (!workflow.value) return { ...kept, workflow: undefined, inputs: post.steps && post.inputs };
+      const steps = post.steps?.map((step) => ({ ...step, crow: recast(step.crow), reviewer: recast(step.reviewer) }));
+      if (!workflow.value) return { ...kept, workflow: undefined, steps, inputs: post.steps && post.inputs };
       const given = Object.fromEntries([...inputs.querySelectorAll("textarea")].map((input) => [input.dataset.input, input.value]));
       return { ...kept, workflow: workflow.value, inputs: given, steps: undefined, mode: undefined, to: undefined };
     },
