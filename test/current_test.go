@@ -53,6 +53,37 @@ func TestAScheduleOfChangesPostsEachOnce(t *testing.T) {
 	})
 }
 
+func TestADigestByWorkflowOutlastsQuietWeeks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", "news")
+		r.keep("ovens.md", "as it was")
+		r.keep("vans.md", "as it was")
+		r.digest(crows.Post{Body: "What is new?", Workflow: "read"})
+		pass(10 * time.Minute)
+		equal(t, "with no change", []any{len(r.log()), r.scheduled().Last.Outcome, r.scheduled().Paused}, []any{0, "unchanged", false})
+
+		for name, change := range map[string]func(){
+			"vans.md":  func() { check(r.View().Library.DeleteDocument(r.ctx, "n", "vans.md")) },
+			"empty.md": func() { r.keep("empty.md", "") },
+		} {
+			change()
+			pass(time.Minute)
+			equal(t, "with no text to read, for "+name, r.scheduled().Last.Outcome, "settled")
+			holds(t, r.brain.last().prompt, "`"+name+"`", `file="changes.md"`, `!file="ovens.md"`)
+		}
+
+		check(r.View().Catalog.DeleteWorkflow(r.ctx, "read"))
+		for range 2 {
+			pass(4 * time.Minute)
+			equal(t, "broken, with no change", []any{r.scheduled().Last.Outcome, r.scheduled().Paused}, []any{"refused", false})
+			must(r.View().Catalog.RestoreWorkflow(r.ctx, "read"))
+			pass(time.Minute)
+			check(r.View().Catalog.DeleteWorkflow(r.ctx, "read"))
+		}
+	})
+}
+
 func TestATickThatCannotPostIsAStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		box := &mailbox{}

@@ -15,27 +15,28 @@ import (
 type changes struct {
 	now                     map[string]string // as in store.Unattended.Seen
 	added, changed, removed []string
+	hasText                 bool // in any that is added or changed
 }
 
-func digests(tx store.Tx, room int64) (map[string]string, error) {
+func digests(docs []record.Document) map[string]string {
 	const enough = 16 // hexadecimal digits
-	docs, err := tx.Documents(room)
 	all := make(map[string]string, len(docs))
 	for _, doc := range docs {
 		all[doc.Path] = doc.SHA256[:min(enough, len(doc.SHA256))]
 	}
-	return all, err
+	return all
 }
 
 // startLooking has a schedule count changes from now on, or forget the documents if it counts none.
-func startLooking(tx store.Tx, s *store.Schedule) (err error) {
-	var now map[string]string
-	if s.Changes {
-		if now, err = digests(tx, s.Room); err != nil {
-			return err
-		}
+func startLooking(tx store.Tx, s *store.Schedule) error {
+	if !s.Changes {
+		return tx.PutSeen(s.Room, s.Name, nil)
 	}
-	return tx.PutSeen(s.Room, s.Name, now)
+	docs, err := tx.Documents(s.Room)
+	if err != nil {
+		return err
+	}
+	return tx.PutSeen(s.Room, s.Name, digests(docs))
 }
 
 func changesFor(tx store.Tx, s *store.Schedule) (c changes, _ error) {
@@ -43,14 +44,20 @@ func changesFor(tx store.Tx, s *store.Schedule) (c changes, _ error) {
 	if err != nil {
 		return c, err
 	}
-	c.now, err = digests(tx, s.Room)
-	for _, path := range slices.Sorted(maps.Keys(c.now)) {
-		if was, had := seen[path]; !had {
-			c.added = append(c.added, path)
-		} else if was != c.now[path] {
-			c.changed = append(c.changed, path)
+	docs, err := tx.Documents(s.Room)
+	c.now = digests(docs)
+	for _, doc := range docs {
+		was, had := seen[doc.Path]
+		delete(seen, doc.Path)
+		switch {
+		case was == c.now[doc.Path]:
+			continue
+		case had:
+			c.changed = append(c.changed, doc.Path)
+		default:
+			c.added = append(c.added, doc.Path)
 		}
-		delete(seen, path)
+		c.hasText = c.hasText || doc.Passages > 0
 	}
 	c.removed = slices.Sorted(maps.Keys(seen))
 	return c, err
@@ -62,8 +69,8 @@ func (c changes) none() bool { return len(c.added)+len(c.changed)+len(c.removed)
 func (c changes) tell(post record.Post) record.Post {
 	lists := words.Paragraphs(listed("added", c.added), listed("changed", c.changed), listed("removed", c.removed))
 	post.Body, post.Documents = words.Paragraphs(post.Body, lists), slices.Concat(post.Documents, c.added, c.changed)
-	if post.IsWorkflow() && len(post.Documents)+len(post.Attachments) == 0 { // or each: documents would read all that has not changed
-		post.Attachments = []record.Upload{{Name: "removed.md", Data: []byte(lists)}}
+	if post.IsWorkflow() && !c.hasText { // or each: documents would find nothing, or read all that has not changed
+		post.Attachments = append(post.Attachments, record.Upload{Name: "changes.md", Data: []byte(lists)})
 	}
 	return post
 }

@@ -118,15 +118,18 @@ func (t Ticker) prepare(ctx context.Context, room int64, name string) (r run, _ 
 		return r, err
 	}
 	prose := mention.Prose(post.Body) // a document's name wakes nobody
-	if r.of.Changes {
+	if r.of.Changes && r.changes.none() {
+		r.prepared = posts.Prepared{Post: post, Author: record.Owner, Prose: prose} // only to be checked
+		if unread != nil {                                                          // silence would say that nothing has changed
+			r.refused = refusal.New(refusal.Unavailable, "%v", unread)
+		}
+		return r, ctx.Err()
+	} else if r.of.Changes {
 		post = r.changes.tell(post)
 	}
 	r.prepared, r.refused = t.Poster.Prepare(ctx, record.Owner, post)
 	r.prepared.Schedule, r.prepared.Prose = r.of.Name, prose
 	t.Poster.Cut(ctx, t.Store, &r.prepared, func(tx store.Tx) (*record.Room, error) { return tx.RoomByID(room) })
-	if unread != nil && r.of.Changes && r.changes.none() { // silence would say that nothing has changed
-		r.refused = refusal.New(refusal.Unavailable, "%v", unread)
-	}
 	return r, ctx.Err()
 }
 
@@ -148,6 +151,12 @@ func (t Ticker) post(tx store.Tx, room *record.Room, s *store.Schedule, r run) (
 	case r.refused != nil:
 		return none, r.refused
 	case s.Changes && r.changes.none():
+		if _, err := t.Poster.Check(tx, room, r.prepared); err != nil {
+			return none, err
+		}
+		if s.Last.Error != "" { // that is mended, so the next stall is not one in a row
+			s.Stalls = 0
+		}
 		s.Last = store.Run{At: record.Now(), Unchanged: true}
 		return none, nil
 	}
