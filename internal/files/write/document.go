@@ -199,7 +199,7 @@ func (d document) show(node *ast.Image, file record.File) bool {
 	return true
 }
 
-// alignFigures sets each column of numbers flush right, unless the text says otherwise.
+// alignFigures sets each column of numbers flush right, unless the text says otherwise, and keeps dates whole.
 func (d document) alignFigures(table *extast.Table) {
 	lean := make([]int, len(table.Alignments))
 	eachCell := func(visit func(i int, cell *extast.TableCell)) {
@@ -211,6 +211,9 @@ func (d document) alignFigures(table *extast.Table) {
 	}
 	eachCell(func(i int, cell *extast.TableCell) {
 		text := markPattern.ReplaceAllString(d.Text(cell), "")
+		if date, _ := tabular.ReadDate(text); date != "" {
+			cell.SetAttributeString("class", []byte("whole")) // or a browser breaks it at a hyphen
+		}
 		switch _, _, isNumber := tabular.ReadNumber(text, '.'); {
 		case text == "" || cell.Parent().Kind() == extast.KindTableHeader:
 		case isNumber:

@@ -189,7 +189,7 @@ func (w *wordFile) tagIf(wanted bool, tag string) {
 
 func (w *wordFile) table(table *extast.Table) {
 	widths, rightToLeft := w.columnWidths(table), isRightToLeft(w.Text(table))
-	w.tagIf(w.afterTable, `<w:p/>`) // or Word would join the two
+	w.tagIf(w.afterTable || w.afterList, `<w:p><w:pPr><w:spacing w:after="0"/></w:pPr></w:p>`) // or Word would join the two
 	w.afterTable, w.afterList = false, false
 	w.printf(`<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/>`)
 	w.tagIf(rightToLeft, `<w:bidiVisual/>`)

@@ -172,7 +172,7 @@ func (b *book) cell(letters string, row int, text string, in column) {
 	case text == "":
 		return
 	case number != "":
-		b.printf(`<c r="%s%d" s="%d"><v>%s</v></c>`, letters, row, b.style(cmp.Or(format, "General")), number)
+		b.printf(`<c r="%s%d" s="%d"><v>%s</v></c>`, letters, row, b.style(format), number)
 		return
 	case strings.Contains(text, "\n") || len(text) > widestCol:
 		style = wrappedCell
@@ -188,7 +188,7 @@ func (b *book) style(format string) int {
 	if i := slices.Index(b.formats, format); i >= 0 {
 		return firstFormat + i
 	}
-	if len(b.formats) == maxFormats {
+	if format == "" || len(b.formats) == maxFormats {
 		return plainCell
 	}
 	b.formats = append(b.formats, format)
@@ -202,7 +202,7 @@ func (b *book) styles() {
 	var formats, styles string
 	for i, format := range b.formats {
 		formats += fmt.Sprintf(`<numFmt numFmtId="%d" formatCode="%s"/>`, firstOwnFormat+i, escaped(format))
-		styles += fmt.Sprintf(`<xf numFmtId="%d" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyAlignment="1"><alignment horizontal="right" vertical="top" indent="1"/></xf>`, firstOwnFormat+i)
+		styles += fmt.Sprintf(`<xf numFmtId="%d" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyAlignment="1"><alignment vertical="top"/></xf>`, firstOwnFormat+i)
 	}
 	if formats != "" {
 		b.printf(`<numFmts count="%d">%s</numFmts>`, len(b.formats), formats)
