@@ -9,10 +9,11 @@ import (
 )
 
 func TestACutNoticeKeepsItsFlaws(t *testing.T) {
-	n := answered(strings.Repeat("Long. ", 2000))
-	n.Thread.Replies[0].Flaws = []crows.Flaw{{Kind: "quote", Detail: "The quotation is made up."}}
+	n := answered(strings.Repeat("Long [12]. ", 2000))
+	n.Thread.Replies[0].Flaws = []crows.Flaw{{Kind: "quote", Detail: "The quotation is made up, and not in [12]."}}
+	n.Thread.Replies[0].Citations = []crows.Citation{{N: 12, Path: "a.md"}}
 	_, body := received(t, Address{Format: "discord"}, n)
-	want.Holds(t, string(body), "Flawed in", "The quotation is made up.")
+	want.Holds(t, string(body), "Flawed in", "The quotation is made up", "!12")
 
 	n.Thread.Replies = append(n.Thread.Replies, crows.Message{Author: "Hugin", Body: "Asked again."})
 	_, body = received(t, Address{Format: "discord"}, n)

@@ -112,7 +112,10 @@ func outcome(n unattended.Notice) (parts []part) {
 		parts = append(parts, quote(m.Author+" on "+m.Step, cite.Placed(m.Body, m.Citations)))
 	}
 	for _, m := range flawed(n.Thread) {
-		parts = append(parts, part{label: "Flaws in " + m.Author + "'s answer: " + record.FlawsText(m.Flaws, " ")})
+		// Their marks are numbered as in the answer below. No stored text has a NUL.
+		both, _ := cite.Numbered(m.Body+"\n\n\x00"+record.FlawsText(m.Flaws, " "), m.Citations, "[%d]")
+		_, flaws, _ := strings.Cut(both, "\x00")
+		parts = append(parts, part{label: "Flaws in " + m.Author + "'s answer: " + flaws})
 	}
 	shown := []record.Message{last}
 	request := n.Thread.Message
