@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -58,6 +59,27 @@ func TestAResultIsPreviewedRevisedAndPrinted(t *testing.T) {
 	b.run("dispatchEvent(new Event('afterprint'))")
 	b.check("document.body.innerText.includes('A launch post') && !all('textarea, button.small:not(.fold)').some((one) => one.checkVisibility())")
 	b.photograph("log-printed")
+}
+
+func TestAFileThatWasSavedBeforeAStopIsStillOffered(t *testing.T) {
+	s := startSite(t)
+	_, err := s.flock.PutCrow(t.Context(), crows.Crow{Name: "Hugin", Prompt: "You write.", Tools: []string{"files"}})
+	must(t, err)
+	b := s.open("/nests/general")
+	for _, post := range []crows.Post{{Body: "@Hugin A memo"}, {Body: "A memo", Steps: []crows.Step{{ID: "memo", Crow: "Hugin", Task: "Write it."}}}} {
+		name := fmt.Sprintf("memo%d.docx", len(post.Steps))
+		s.brain.add("Hugin", line{named: "save_file", tool: `{"name":"` + name + `","content":"## Rye"}`})
+		s.brain.pauses("Hugin", "I saved "+name, "")
+		s.post("general", post)
+		b.see("main", "I saved "+name)
+		b.click("Stop")
+		b.until("!control('Stop') && control('Retry') && control(%s)", "Preview "+name)
+		b.photograph("stopped-" + name)
+		b.click("Preview " + name)
+		b.see(".paper", "Rye")
+		b.press("Escape")
+		b.gone("dialog")
+	}
 }
 
 func (b *tab) onPaper() {

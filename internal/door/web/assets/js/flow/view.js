@@ -158,7 +158,9 @@ export class RunView {
     const { parts, room, thread, run: { closing, progress, results } } = this;
     if (!closing) return null;
     const review = reportOf(closing);
-    const filed = [closing, ...[...progress.values()].reverse().flatMap(newestDrafts)].filter((draft) => draft.attachments?.length);
+    // A step that was cut short may have saved a file first.
+    const cutShort = [...progress.values()].flatMap(({ pieces }) => pieces.flatMap(({ said }) => said.slice(-1))).filter((last) => last.stall);
+    const filed = [closing, ...cutShort, ...[...progress.values()].reverse().flatMap(newestDrafts)].filter((draft) => draft.attachments?.length);
     /** @param {Message} draft The closing has the files that are joined from a step's items. */
     const approved = (draft) => [...progress.values()].every(({ step, state, pieces }) =>
       (draft === closing ? !step.join || state === "done" : pieces.every((piece) => piece.state === "done" || !piece.said.includes(draft))));
