@@ -153,6 +153,7 @@ func TestNoStatementScansWhatGrows(t *testing.T) {
 		_, _ = tx.ByKey(room, "k")
 		_, _ = tx.Readings(room, 1)
 		_, _ = tx.Thread(room.ID, 1)
+		_, _ = tx.ThreadFor(record.Turn{TurnKey: record.TurnKey{Room: room.ID, Root: 1}, Work: record.Work{Item: record.Item{Alone: true}}})
 		_, _ = tx.Unclosed(0)
 		_, _ = tx.Backlog(1)
 		_, _ = tx.Calls(room.ID, 1)
@@ -182,6 +183,7 @@ func checkPlan(f *storetest.Fixture, planner *sql.DB, query string) {
 	}
 	for condition, index := range map[string]string{
 		"history = TRUE": "messages_history", "pinned = TRUE": "messages_pinned", "WHERE post_key": "messages_post_key", "WHERE state < 2": "turns_unclosed",
+		"item IN": "turns_items",
 	} {
 		if strings.Contains(query, condition) && !strings.Contains(plan, index) {
 			f.Errorf("%s\ndoes not use %s:\n%s", query, index, plan)

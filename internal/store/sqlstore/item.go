@@ -45,9 +45,9 @@ func (tx Tx) itemThread(turn record.Turn) (none record.Thread, err error) {
 		return none, err
 	}
 	var all int
-	var othersOwed bool
+	var othersOwed bool // looked for from the end, since turns close from the start
 	err = tx.Query(func(row Row) error { return row.Scan(&all, &othersOwed) }, `SELECT (SELECT coalesce(max(n), 0) + 1 FROM turns WHERE thread = $1),
-		EXISTS (SELECT 1 FROM turns WHERE thread = $1 AND step = $3 AND item <> $2 AND state < 2)`, key, turn.Item, turn.Step)
+		(SELECT n FROM turns WHERE thread = $1 AND step = $3 AND item <> $2 AND state < 2 ORDER BY n DESC LIMIT 1) IS NOT NULL`, key, turn.Item, turn.Step)
 	if err != nil || !othersOwed || !slices.ContainsFunc(t.Turns, func(own record.Turn) bool { return own.N == turn.N }) {
 		return none, err
 	}
