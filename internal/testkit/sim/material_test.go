@@ -62,7 +62,7 @@ func faithful(prompt string, n int) string {
 func (s *schedule) checkMaterial(ctx context.Context, thread crows.Thread) {
 	request := thread.Message
 	touched := slices.ContainsFunc(thread.Replies, func(m crows.Message) bool { return m.Erased })
-	if request.Body != materialJob || touched {
+	if !strings.HasPrefix(request.Body, materialJob) || touched {
 		return
 	}
 	closing := thread.Replies[len(thread.Replies)-1]

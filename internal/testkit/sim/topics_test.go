@@ -84,6 +84,16 @@ func (s *schedule) excuse(log []crows.Message) {
 			s.cancelled[m.ID], s.erased[m.ID] = true, true
 		}
 	}
+	first, erased := map[string]string{}, map[string]bool{} // erasing takes every version of an edited message
+	for _, m := range log {
+		first[m.ID] = cmp.Or(first[m.Replaces], m.ID)
+		erased[first[m.ID]] = erased[first[m.ID]] || m.Thread == "" && s.erased[m.ID]
+	}
+	for id, version := range first {
+		if erased[version] {
+			s.cancelled[id], s.erased[id] = true, true
+		}
+	}
 }
 
 // checkVersions wants each answer to a direct request to replace the one before it.
