@@ -18,7 +18,7 @@ func TestAPageOfTheLogBringsAllOfAWorkflowThatItBegins(t *testing.T) {
 		High     int
 	}
 	must(t, json.Unmarshal(s.do("GET", "/page/nests/general/log?upto=2", "", asOwner).Body.Bytes(), &page))
-	if page.High != 2 || len(page.Messages) != 4 {
+	if page.High != 4 || len(page.Messages) != 4 {
 		t.Errorf("got %+v, want the request, two drafts and the closing", page)
 	}
 }

@@ -204,8 +204,8 @@ func TestAPageOfTheLogBringsTheQuestionsOfItsAnswers(t *testing.T) {
 		Low, High, Latest int
 	}
 	must(t, json.Unmarshal(s.do("GET", "/page/nests/general/log", "", asOwner).Body.Bytes(), &page))
-	if page.Low != 6 || page.High != 55 || page.Latest != 55 || len(page.Messages) != 52 || page.Messages[0].Seq != 4 {
-		t.Errorf("got %+v, want 6 to 55 and before them 4 and 5", page)
+	if page.Low != 4 || page.High != 55 || page.Latest != 55 || len(page.Messages) != 52 || page.Messages[0].Seq != 4 {
+		t.Errorf("got %+v, want the newest 50, and 4 and 5 from the thread of the first", page)
 	}
 	if got := page.Messages[1].HTML; got != "<p><strong>caw</strong></p>" {
 		t.Errorf("an answer's HTML is %s", got)

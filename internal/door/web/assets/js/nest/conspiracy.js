@@ -4,18 +4,12 @@ import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { QUILL, tint } from "../lib/who.js";
+import { capNote } from "./plan.js";
 import { verdict } from "./verdict.js";
 
 /** @import {ThreadView} from "./thread.js" */
 
 const promises = { vote: "then a vote", merge: "then a merged verdict", rank: "then a ranking and a verdict" };
-
-/**
- * Says that a setting cut the number of crows, and how to have more.
- * @param {string} setting
- * @param {number} crows
- */
-export const capNote = (setting, crows) => `Capped at ${crows} by ${setting}; raise max_conspiracy in crows.yaml for more.`;
 
 /**
  * @param {ThreadView} view

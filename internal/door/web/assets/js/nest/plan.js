@@ -6,7 +6,13 @@ import { api, nestRoute, Problem, reason } from "../lib/api.js";
 import { debounced, h, place } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { crowChip, QUILL } from "../lib/who.js";
-import { capNote } from "./conspiracy.js";
+
+/**
+ * Says that a setting cut the number of crows, and how to have more.
+ * @param {string} setting
+ * @param {number} crows
+ */
+export const capNote = (setting, crows) => `Capped at ${crows} by ${setting}; raise max_conspiracy in crows.yaml for more.`;
 
 /**
  * @param {Room} room
