@@ -104,8 +104,8 @@ type Embeddings interface {
 	Nearest(room int64, corpus Corpus, model string, vector []byte, q search.Query) ([]search.Match, error)
 }
 
-// Batch is the next texts to embed. The work is done when Reached is empty. Texts alone may be empty,
-// since blank messages are passed over.
+// Batch holds the next texts to embed. The work is done only when Reached is empty. Texts can be
+// empty while work remains, because blank messages are skipped.
 type Batch struct {
 	Room   int64
 	Corpus Corpus

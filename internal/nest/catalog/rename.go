@@ -43,7 +43,8 @@ func rename(tx store.Tx, crow *record.Crow, newName string) error {
 	return renameInUsage(tx, oldName, newName)
 }
 
-// renameInUsage moves what a crow has used. What its calls in flight have reserved stays where they will settle it.
+// renameInUsage moves a crow's recorded usage to its new name. What running calls have reserved stays
+// under the old name, because those calls will settle it there.
 func renameInUsage(tx store.Tx, oldName, newName string) error {
 	spends, err := tx.Spends("")
 	for _, s := range spends {

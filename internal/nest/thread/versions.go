@@ -11,8 +11,9 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// Keep has later prompts take this version of an edited message, with its answers, or of an answer that
-// was asked for again. Earlier turns and branches go on seeing the one that they saw.
+// Keep chooses which version of a message later prompts will use. The id names a version of an edited
+// message, whose answers are kept with it, or of an answer that was asked for again.
+// Earlier turns and branches still see the version that they saw before.
 func (v View) Keep(ctx context.Context, nest, id string) (Thread, error) {
 	return v.steer(ctx, nest, id, "keep it", func(e *Tx) error {
 		wanted := e.Entry(record.SeqOf(e.Room.ID, id))

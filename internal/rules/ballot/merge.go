@@ -27,8 +27,8 @@ const excerptLength = 400
 
 func excerptLabel(crow string) string { return "Not cited above, " + crow + " said:\n> " }
 
-// Sign puts the authors' names back into a merge, and quotes each answer that it did not cite,
-// so that a model cannot drop dissent.
+// Sign replaces the letters that a merged answer cites with the authors' names. It appends a short
+// excerpt of each answer that was not cited, so that a model cannot drop dissent.
 func Sign(merge string, shown []*record.Entry) string {
 	cited := map[string]bool{}
 	var signed strings.Builder

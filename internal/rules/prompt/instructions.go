@@ -1,4 +1,4 @@
-// Package prompt decides what a turn is shown, and has all of the words. A Speaker gives the
+// Package prompt decides what a turn is shown, and has the wording of prompts. A Speaker gives the
 // Instructions for a call, Compose fits the nest around them on a Sheet, and the sheet is written
 // out as Pieces. A call's record keeps only the sheet's layout, from which Reload makes it again.
 package prompt

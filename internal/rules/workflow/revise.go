@@ -99,8 +99,8 @@ func Current(steps []record.Step, replies []record.Message) (current []record.Me
 	return current
 }
 
-// Replaced gives the closing message that the run's next one takes the place of, or nil. That is so
-// from its first revision on.
+// Replaced gives the run's latest closing message, which the next one will replace. It gives nil unless
+// the run has been revised since it first closed.
 func (r Run) Replaced() *record.Entry {
 	for _, turn := range slices.Backward(r.thread.Turns) {
 		if turn.Purpose == record.ToClose && turn.State == record.Closed {

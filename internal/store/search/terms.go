@@ -39,7 +39,8 @@ func hash(seed uint64, letters []rune) Term {
 // scopeTerm is the term that every text of a scope has.
 func scopeTerm(scope int64) Term { return hash(scopeMark, []rune{rune(scope >> 32), rune(scope)}) }
 
-// word is a folded word between its two edges, or a run of a script that has no spaces.
+// word holds one word without case or accents, with a space added at each end to mark its edges.
+// In a script that has no spaces, a whole run of letters counts as one word.
 type word []rune
 
 func (w word) letters() []rune { return w[1 : len(w)-1] }
