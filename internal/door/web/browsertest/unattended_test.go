@@ -54,6 +54,7 @@ func TestSchedulesAndHooksInANestsSettings(t *testing.T) {
 	b.click("Save schedule")
 	b.see("dialog [role=alert]", "is taken")
 	b.click("Close")
+	b.click("Discard")
 
 	b.click("New hook")
 	b.see("dialog h2", "New hook")
