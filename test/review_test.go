@@ -66,6 +66,12 @@ func TestAReviewFailsExactlyOnWhatIsUpheldOrFlawed(t *testing.T) {
 	}
 }
 
+func TestADryRunOfAReviewApprovesNothing(t *testing.T) {
+	thread := newRig(t, three, crows.WithDryRun()).run(reviewOf("review", tillChange))
+	holds(t, thread.Replies[0].Body, "Dry run", "price - paid")
+	holds(t, lastReply(thread).Body, "!Approved")
+}
+
 func TestALargeReviewIsPlannedJudgedByItsPartAndErased(t *testing.T) {
 	r := reviewing(t, finding(2, "serious", "real"))
 	post := reviewOf("review", added("big.js", strings.Split(strings.Repeat("let filler = 1;\n", 1500), "\n")...)+tillChange+added("yarn.lock", "locked"))

@@ -204,7 +204,7 @@ func (e *Tx) closeRun(n int) error {
 	if err != nil {
 		return err
 	}
-	if closing.Stall == "" && workflow.ReviewsCode(e.Entry(e.Turns[n].Request).Steps) {
+	if closing.Stall == "" && run.OwesReport() {
 		files, err := e.Store.Readings(e.Room, e.Root().Seq)
 		if err != nil {
 			return err

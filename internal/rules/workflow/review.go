@@ -78,6 +78,15 @@ func (r Run) JudgedPart(turn record.Turn) int {
 	return 0
 }
 
+// OwesReport reports whether the run is a review of code that models have answered. In a dry run a
+// finder's draft is its prompt, with neither findings nor flaws, and approves nothing.
+func (r Run) OwesReport() bool {
+	rehearsed := func(m *record.Entry) bool { return m.Data == nil && len(m.Flaws) == 0 && !m.Erased }
+	return slices.ContainsFunc(r.request.Steps, func(step record.Step) bool {
+		return FindingsField(step) != "" && !slices.ContainsFunc(r.drafts(step.ID), rehearsed)
+	})
+}
+
 // Reviewed makes the closing message of a review that has not stalled into its report, given its
 // request's files. It gives the report's file.
 func (r Run) Reviewed(closing *record.Message, files []record.File) record.File {
