@@ -11,9 +11,9 @@ import (
 	"crows.example/crows/internal/files/extract"
 )
 
-// fileText gives what Crows's own reader finds in a message's n-th file.
-func (r *rig) fileText(m crows.Message, n int) string {
-	file, data, err := r.View().Log.OpenAttachment(r.ctx, "n", m.ID, n)
+// fileText gives what Crows's own reader finds in a message's first file.
+func (r *rig) fileText(m crows.Message) string {
+	file, data, err := r.View().Log.OpenAttachment(r.ctx, "n", m.ID, 0)
 	check(err)
 	return must(new(extract.Reader).Read(r.ctx, file.Name, must(io.ReadAll(data)))).Text
 }
@@ -26,12 +26,12 @@ func TestAStepsFileIsWhatItsNameSays(t *testing.T) {
 	r := withLeave(t)
 	r.brain.script("Hugin", "# Leave\n\n"+trueQuote, falseQuote)
 	draft := r.run(crows.Post{Body: askLeave, Steps: oneStep("out/leave.docx")}).Replies[0]
-	holds(t, r.fileText(draft, 0), "# Leave", "[footnote: leave.md")
+	holds(t, r.fileText(draft), "# Leave", "[footnote: leave.md")
 	holds(t, must(r.View().Log.Preview(r.ctx, "n", draft.ID, 0)), "<h1>Leave</h1>", "<sup>[1]</sup>", "leave.md")
 	holds(t, string(must(r.View().Log.As(r.ctx, "n", draft.ID, "md")).Data), "- [1] leave.md")
 
 	flawed := r.revise(draft, "longer").Results()[0]
-	holds(t, r.fileText(flawed, 0), "Crows found these flaws", "is not in")
+	holds(t, r.fileText(flawed), "Crows found these flaws", "is not in")
 	equal(t, "an unknown kind", codeOf(r.View().Log.As(r.ctx, "n", draft.ID, "pdf")), crows.CodeInvalid)
 	_, err := r.Post(r.ctx, "n", crows.Post{Body: "go", Workflow: "write", Inputs: map[string]string{"file": "talk.pptx"}})
 	holds(t, fmt.Sprint(err), ".pptx", ".docx")
@@ -58,7 +58,7 @@ func TestASavedFileIsInspectedAndEditedWithItsSources(t *testing.T) {
 		r.brain.script("Munin", edit("nowhere", "x"), edit("Tell us", "Tell us all"), edit(" all ", " promptly [1] and "), "Changed.")
 		edited := lastReply(r.run(crows.Post{Body: "@Munin notice promptly", RefersTo: refersTo}))
 		holds(t, r.brain.last().prompt, "Tell us early", "holds that text 0 times")
-		holds(t, r.fileText(edited, 0), "Tell us promptly [footnote: notice.md", `sixteen weeks" [footnote: leave.md`)
+		holds(t, r.fileText(edited), "Tell us promptly [footnote: notice.md", `sixteen weeks" [footnote: leave.md`)
 		must(r.Erase(r.ctx, "n", edited.ID))
 	}
 }
@@ -70,7 +70,7 @@ func TestAReplyToADraftEditsItsFile(t *testing.T) {
 	answer := lastReply(r.run(crows.Post{Body: "twice, please", RefersTo: draft.ID}))
 	prompt := r.brain.heard("Hugin")[1].prompt
 	equal(t, "how often the prompt has the draft, and its file's name", []int{strings.Count(prompt, "thrice"), strings.Count(prompt, "a.docx")}, []int{1, 1})
-	equal(t, "the next version", r.fileText(answer, 0), "We bake twice a week.")
+	equal(t, "the next version", r.fileText(answer), "We bake twice a week.")
 }
 
 func TestAFileThatWasSavedOutlastsAStopButNotItsRequest(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAFileThatWasSavedOutlastsAStopButNotItsRequest(t *testing.T) {
 		request := r.start("@Hugin " + askLeave)
 		synctest.Wait()
 		stopped := lastReply(must(r.Cancel(r.ctx, "n", request.ID)))
-		holds(t, r.fileText(stopped, 0), "Sixteen weeks [1].", "leave.md")
+		holds(t, r.fileText(stopped), "Sixteen weeks [1].", "leave.md")
 		must(r.Erase(r.ctx, "n", request.ID))
 		equal(t, "files after erasing", len(lastReply(r.wait(request)).Attachments), 0)
 	})
@@ -95,6 +95,6 @@ func TestADocumentShowsTheChartsOfTheStepsBeforeIt(t *testing.T) {
 	revised := r.revise(run.Results()[0], "plainer").Results()[0]
 	edited := lastReply(r.run(crows.Post{Body: "shorter", RefersTo: revised.ID}))
 	for _, m := range []crows.Message{run.Results()[0], revised, edited} {
-		equal(t, "charts in the file", strings.Count(r.fileText(m, 0), "By region"), 1)
+		equal(t, "charts in the file", strings.Count(r.fileText(m), "By region"), 1)
 	}
 }

@@ -85,7 +85,7 @@ func (r Reader) table(seq int64, j workflow.Joining) ([][]string, error) {
 		rows[0] = append(rows[0], "flaws")
 	}
 	for i, draft := range j.Drafts {
-		line := append(cells[i], make([]string, len(own)-len(cells[i]))...)
+		line := slices.Concat(cells[i], make([]string, len(own)-len(cells[i])))
 		for _, name := range answers {
 			value := strings.Join(fields.Texts(draft.Data, name), "; ")
 			if j.Step.Fields == nil {

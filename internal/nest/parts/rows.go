@@ -72,7 +72,7 @@ func (m Material) rows(ctx context.Context, tx store.Tx) (parts []record.Part, _
 	add := func(file record.Part, data []byte) error {
 		rows, err := readRows(ctx, file.Name, data, maxParts+1)
 		if err != nil {
-			return cmp.Or(ctx.Err(), error(refusal.New(refusal.BadAttachment, "cannot read the rows of %s: %v", file.Name, err)))
+			return cmp.Or(ctx.Err(), refusal.New(refusal.BadAttachment, "cannot read the rows of %s: %v", file.Name, err))
 		}
 		for i, r := range rows {
 			file.At, file.Row, file.Tokens = r.at, i+1, prompt.Tokens(r.text())

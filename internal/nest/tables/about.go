@@ -39,8 +39,8 @@ type Column struct {
 	values []string // all that it has, if they are few texts
 }
 
-func (a Table) names() []string {
-	return words.Each(a.Columns, func(c Column) string { return c.Name })
+func (t Table) names() []string {
+	return words.Each(t.Columns, func(c Column) string { return c.Name })
 }
 
 // aboutOf keeps none of the table's own memory.

@@ -74,7 +74,8 @@ func (n Need) by(tx store.Tx, room *record.Room, saved json.RawMessage) (bool, e
 		}
 		post.Steps = w.Steps
 	}
-	names := append(mention.Find(mention.Prose(post.Body), slices.Concat(room.Members, room.People)).Names, post.To)
+	names := mention.Find(mention.Prose(post.Body), slices.Concat(room.Members, room.People)).Names
+	names = append(names, post.To)
 	for _, step := range post.Steps {
 		names = append(names, step.Crow, step.Reviewer)
 	}

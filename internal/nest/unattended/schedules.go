@@ -65,9 +65,7 @@ func (v View) Schedules(ctx context.Context, nest string) ([]Schedule, error) {
 
 // Schedule gives one schedule.
 func (v View) Schedule(ctx context.Context, nest, name string) (Schedule, error) {
-	return atSchedule(ctx, v, v.Store.Read, nest, name, func(tx store.Tx, room *record.Room, s *store.Schedule) (Schedule, error) {
-		return v.publicSchedule(tx, room, s)
-	})
+	return atSchedule(ctx, v, v.Store.Read, nest, name, v.publicSchedule)
 }
 
 // PutSchedule creates or replaces a schedule, whose post must be one that the nest would take now.

@@ -37,7 +37,7 @@ func checkDocuments(f *storetest.Fixture, flock *crows.Flock) {
 
 	question := posted(f, flock, "@Munin Where")
 	cited := must(flock.Thread(ctx, "general", question.ID)).Replies[0].Citations[0]
-	f.Equal([]any{question.Topic != "", cited.Path, string(cited.Quote)}, []any{true, "barn.md", "found"})
+	f.Equal([]any{question.Topic != "", cited.Path, cited.Quote}, []any{true, "barn.md", "found"})
 	f.Equal(strings.Contains(fmt.Sprint(must(flock.Trace(ctx, "general", question.ID))), "Walnuts are dried in the north barn."), true)
 }
 
