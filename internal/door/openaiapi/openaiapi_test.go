@@ -180,7 +180,7 @@ func TestAPersonGetsOnlyTheirModels(t *testing.T) {
 	for _, m := range sitetest.JSON[struct{ Data []completion }](ada.Do("GET /v1/models", nil).Want(200)).Data {
 		ids = append(ids, m.ID)
 	}
-	if want := []string{"nest:n", "conspiracy:n", "crow:Hugin", "crow:Munin", "crow:Quill", "workflow:decide", "workflow:review", "workflow:write"}; !slices.Equal(ids, want) {
+	if want := []string{"nest:n", "conspiracy:n", "crow:Hugin", "crow:Munin", "crow:Quill", "workflow:decide", "workflow:read", "workflow:review", "workflow:rewrite", "workflow:write"}; !slices.Equal(ids, want) {
 		t.Errorf("got %q, want %q", ids, want)
 	}
 	for _, model := range []string{"crow:Soot", "nest:general", "conspiracy:general"} {

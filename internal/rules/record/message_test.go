@@ -43,8 +43,9 @@ func TestAnErasedEntryKeepsOnlyItsPlace(t *testing.T) {
 	}
 	slices.Sort(kept)
 	want := []string{
-		"Asked", "Author", "Confirmation", "CreatedAt", "Erased", "First", "Follows", "Fresh", "Hook", "ID", "Item", "Key", "Kind", "Mode", "Model", "Nest",
-		"RefersTo", "Replaces", "Review", "Root", "Round", "Rounds", "Schedule", "Seq", "Stall", "Steers", "Step", "Thread", "To", "Topic", "Until", "Verdict",
+		"Asked", "Author", "Confirmation", "CreatedAt", "Erased", "First", "Follows", "Fresh", "Gaps", "Hook", "ID", "Item", "Key", "Kind", "Mode",
+		"Model", "Nest", "Next", "RefersTo", "Replaced", "Replaces", "Review", "Root", "Round", "Rounds", "Schedule", "Seq", "Stall", "Steers",
+		"Step", "Thread", "To", "Topic", "Until", "Verdict", "With",
 	}
 	if !slices.Equal(kept, want) {
 		t.Errorf("it keeps %v, want %v", kept, want)
