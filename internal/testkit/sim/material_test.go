@@ -40,6 +40,7 @@ func materialPost(rng *rand.Rand) crows.Post {
 // faithful gives what a good model answers to a call of such a job, or "" for any other call. It repeats
 // the words that it sees, and an item's answer is so long that only two fit a prompt.
 func faithful(prompt string, n int) string {
+	prompt = prompt[max(strings.LastIndex(prompt, materialJob), 0):] // an earlier job may be pinned above it
 	seen := strings.Join(rowWord.FindAllString(prompt, -1), " ")
 	switch {
 	case !strings.Contains(prompt, materialJob):
