@@ -213,7 +213,7 @@ func TestTheLogByKeyboardAlone(t *testing.T) {
 	}
 	b.press("ArrowUp", "ArrowUp", "ArrowDown")
 	focused("Hugin has answered")
-	b.press("Tab", "Tab", "Tab", "Tab")
+	b.press("Tab", "Tab", "Tab", "Tab", "Tab")
 	focused("Pin")
 	b.press("Enter")
 	b.see("article", "Pinned")

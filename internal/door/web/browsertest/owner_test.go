@@ -80,6 +80,7 @@ func TestTheCrowEditorPreviewsTheExactPrompt(t *testing.T) {
 
 	b.click("Old Jack")
 	b.click("Delete crow")
+	b.see("dialog", "Delete Old Jack?")
 	b.click("Delete")
 	b.until("seen('.crow') && !seen('.crow', 'Old Jack')")
 }

@@ -65,6 +65,7 @@ func TestTopicsAndBranches(t *testing.T) {
 	stale := b.another("/nests/general?topic=" + topic)
 	b.click("Rename or delete this topic")
 	b.click("Delete topic")
+	b.see("dialog", "erased for good")
 	b.click("Delete")
 	b.seqs(1, 2)
 	b.check("!seen('.topics', 'Orchard')")
@@ -107,8 +108,8 @@ func TestEditAndAgain(t *testing.T) {
 	for i := range 60 { // so that the first version is not on the newest page
 		s.say("general", "note %d", i)
 	}
-	s.ask(crows.Post{Body: "@Hugin about pears", Replaces: first.Message.ID})
-	b.goTo("/nests/general")
+	last := s.ask(crows.Post{Body: "@Hugin about pears", Replaces: first.Message.ID})
+	b.goTo("/nests/general?at=" + last.Message.ID)
 	b.see(".versions", "3 of 3")
 	b.goTo("/nests/general?at=" + first.Replies[0].ID)
 	b.see(".revealed", "A weak answer.")
@@ -195,6 +196,7 @@ func TestAPersonsTopic(t *testing.T) {
 	b.check("!control('Again', seen('article', 'Munin has answered')) && !control('Edit', seen('article', 'question'))")
 	b.click("Rename or delete this topic")
 	b.click("Delete topic")
+	b.see("dialog", "erased for good")
 	b.click("Delete")
 	b.see(".problem", "Only the owner may delete a topic that others began or wrote in")
 }

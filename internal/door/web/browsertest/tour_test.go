@@ -174,7 +174,7 @@ func TestTourOfANest(t *testing.T) {
 	s.brain.add("Onyx", line{err: errors.New("the provider says: your balance is empty")})
 	s.ask(crows.Post{Body: "@Onyx is a cent worth mending?", RefersTo: thread.Replies[0].ID})
 	s.grantNotes("Munin")
-	s.brain.add("Munin", line{text: "I will write that down.", tool: `{"text":"Prices are kept in cents."}`})
+	s.brain.add("Munin", line{text: "I will write that down.", named: "notes__write_note", tool: `{"text":"Prices are kept in cents."}`})
 	s.post("general", crows.Post{Body: "@Munin note the decision"})
 	b.see(".approval", "cents")
 	b.run("log().scrollTop = log().scrollHeight")
