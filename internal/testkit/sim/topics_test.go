@@ -76,9 +76,14 @@ func (s *schedule) reconsider(ctx context.Context, server server, pick int) {
 
 // excuse notes the threads that an edit or a deleted topic may have stopped or erased.
 func (s *schedule) excuse(log []crows.Message) {
+	hasPin, inherits := map[string]bool{}, map[string]bool{} // by thread: an edit's answer takes over a pin
 	for _, m := range log {
 		if m.Replaces != "" {
 			s.cancelled[m.Replaces], s.pinned[m.ID] = true, s.pinned[m.ID] || s.pinned[m.Replaces]
+			inherits[m.ID] = hasPin[m.Replaces] || inherits[m.Replaces]
+		}
+		if m.Thread != "" && (s.pinned[m.ID] || inherits[m.Thread]) {
+			s.pinned[m.ID], hasPin[m.Thread] = true, true
 		}
 		if s.deleted[m.Topic] {
 			s.cancelled[m.ID], s.erased[m.ID] = true, true
