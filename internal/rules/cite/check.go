@@ -112,9 +112,9 @@ func (c *checker) copied(text string, m mark) bool {
 	return m.from >= sameBytes && c.brackets[text[m.from-sameBytes:m.to]]
 }
 
-// isInterval reports whether a bracket is two numbers within a clause, neither of them a source's.
+// isInterval reports whether a bracket is two numbers within a clause that are no neighbours, and neither a source's.
 func (c *checker) isInterval(text string, m mark) bool {
-	return len(m.numbers) == 2 && len(c.unknown(m)) == 2 && unicode.IsLower(firstRune(strings.TrimPrefix(text[m.to:], " ")))
+	return len(m.numbers) == 2 && m.numbers[1] != m.numbers[0]+1 && len(c.unknown(m)) == 2 && unicode.IsLower(firstRune(strings.TrimPrefix(text[m.to:], " ")))
 }
 
 func (c *checker) unknown(m mark) []int {

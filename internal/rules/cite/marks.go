@@ -16,7 +16,7 @@ const (
 
 	maxNumber = 999
 	// widestRange tells [1-3] from a scale, such as [1-100].
-	widestRange = 30
+	widestRange = 98
 	// nearby is how many bytes on each side of a bracket say what it is.
 	nearby = 40
 )

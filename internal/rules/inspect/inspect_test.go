@@ -173,7 +173,7 @@ func FuzzReply(f *testing.F) {
 func BenchmarkHostileReply(b *testing.B) {
 	const size = 256 << 10
 	replies := hostile.Markdown(size)
-	for _, unit := range []string{"[1]", `"a b c" [1] `, `"a b c" [1]. A`, `"a b c" `, "> a [1] b\n", `"5" `, "'s ", "a. ", "[1-30]", "“", "> a\n>\n", `{"a":`} {
+	for _, unit := range []string{"[1]", `"a b c" [1] `, `"a b c" [1]. A`, `"a b c" `, "> a [1] b\n", `"5" `, "'s ", "a. ", "[1-99]", "“", "> a\n>\n", `{"a":`} {
 		replies[unit] = strings.Repeat(unit, size/len(unit))
 	}
 	replies["many marks, many quotations"] = strings.Repeat("[1]", size/6) + ":\n\n" + strings.Repeat("> a b c\n\n", size/18)

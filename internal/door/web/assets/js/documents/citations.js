@@ -14,7 +14,7 @@ const MARK = /([[［【]\^?\d{1,3}(?: ?[-–,;，、] ?\^?\d{1,3})*(?:†[^\]】
  */
 const numbersOf = (mark) =>
   [...mark.split("†")[0].matchAll(/(\d+)(?: ?[-–] ?(\d+))?/g)].flatMap(([, first, last = first]) =>
-    (+last - +first > 30 ? [] : Array.from({ length: +last - +first + 1 }, (_, i) => String(+first + i))));
+    (+last - +first > 98 ? [] : Array.from({ length: +last - +first + 1 }, (_, i) => String(+first + i))));
 
 /**
  * @param {Message} message
