@@ -236,8 +236,8 @@ func (r Run) unneeded(step record.Step) bool {
 			}
 		}
 	}
-	if source, _ := lister(r.request.Steps, step); source != nil {
-		return r.state(source.ID) == Unneeded
+	if source, _ := lister(r.request.Steps, step); source != nil && r.state(source.ID) == Unneeded {
+		return true
 	}
 	return len(step.After) > 0 && !slices.ContainsFunc(step.After, func(id string) bool { return r.state(id) != Unneeded })
 }

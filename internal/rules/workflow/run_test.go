@@ -47,3 +47,9 @@ func TestItemsRunAllOrNotAtAll(t *testing.T) {
 	want.Equal(t, "without", order, []string{"list draft"})
 	want.Holds(t, closing.Body, "The step b has 3 items")
 }
+
+func TestAStepForEachIsUnneededWithItsBranch(t *testing.T) {
+	_, closing := played(9, nil, record.Step{ID: "list"}, record.Step{ID: "fix", When: map[string]any{"list.kind": "bug"}},
+		record.Step{ID: "on", Each: "list", After: []string{"fix"}}, record.Step{ID: "beside", Each: "list", After: []string{"fix", "list"}})
+	want.Equal(t, "outcome", fmt.Sprint(closing.Outcome), "map[beside:done fix:unneeded list:done on:unneeded]")
+}
