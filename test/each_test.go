@@ -94,18 +94,22 @@ func TestAnswersOfWhichNoTwoFitStall(t *testing.T) {
 }
 
 func TestALongTextIsRewrittenWhole(t *testing.T) {
-	var book string
+	var prose string
 	for i := range 30 {
-		book += fmt.Sprintf("## Chapter %d\n\n%s\n\n- a list\n- of two [3]\n\n", i, strings.TrimSpace(strings.Repeat("The dough rests and rises. ", 15)))
+		prose += fmt.Sprintf("## Chapter %d\n\n%s\n\n- a list\n- of two [3]\n\n", i, strings.TrimSpace(strings.Repeat("The dough rests and rises. ", 15)))
 	}
 	section := regexp.MustCompile(`(?s)<attachment[^>]*>\n(.*)\n</attachment>`)
 	for name, post := range map[string]crows.Post{
-		"attached": {Body: "Copy it.", Attachments: []crows.Upload{{Name: "book.md", Data: []byte(book)}}},
-		"named":    {Body: "Copy book.md."},
+		"attached":     {Body: "Copy it.", Attachments: []crows.Upload{{Name: "book.md", Data: []byte(prose)}}},
+		"named":        {Body: "Copy book.md."},
+		"with a table": {Body: "Copy book.md."},
 	} {
-		r := newRig(t, "Hugin", smallContext)
+		r, book := newRig(t, "Hugin", smallContext), prose
 		r.put("other.md", "Not this one.")
-		if name == "named" {
+		if name == "with a table" {
+			book += "| Loaf | Hours |\n|---|---|\n| rye | 3 |\n| oat | 2 |\n"
+		}
+		if name != "attached" {
 			r.put("book.md", book)
 		}
 		r.brain.script("Hugin", saying(func(prompt string) string { return section.FindStringSubmatch(prompt)[1] }))
@@ -254,5 +258,28 @@ func TestAJoinedFileIsWhatItsNameSaysAndFollowsARevision(t *testing.T) {
 		check(err)
 		r.run(crows.Post{Body: "@Hugin read", Fresh: true, Attachments: []crows.Upload{{Name: file.Name, Data: data}}})
 		equal(t, name, []any{file.Name, string(data[:2]), regexp.MustCompile(`first|revised`).FindAllString(r.brain.last().prompt, -1)[:3]}, []any{name, "PK", []string{"first", "revised", "first"}})
+	}
+}
+
+func TestAJoinedFileOfDataIsSoundOrUnapproved(t *testing.T) {
+	for _, c := range []struct{ keys, first, second, outcome, file string }{
+		{`"file":"a.csv"`, "a,b\n1,2", "a,b\n1,2,secret", "a unapproved", ""},
+		{`"file":"a.yaml"`, "a: 1", "b: [1", "a unapproved", ""},
+		{`"file":"a.csv"`, "| a | b |\n|---|---|\n| 1 | 2 |", "| a | b |\n|---|---|\n| 1 | 2 |", "a done", "a,b\n1,2\n1,2\n"},
+		{`"file":"a.jsonl","fields":{"n":"number"}`, `{"n": 1}`, `{"n": 1}`, "a done", "{\"n\":1}\n{\"n\":1}\n"},
+	} {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", c.first, c.second)
+		post := job(stepsOf(`[{"id":"a","task":"x","each":"documents","join":true,` + c.keys + `}]`)...)
+		post.Attachments = []crows.Upload{{Name: "a.md", Data: []byte("one")}, {Name: "b.md", Data: []byte("two")}}
+		thread := r.run(post)
+		closing := lastReply(thread)
+		if equal(t, c.keys, outcomes(thread), c.outcome); c.file != "" {
+			equal(t, c.keys, r.fileOf(closing), c.file)
+			continue
+		}
+		holds(t, closing.Body+fmt.Sprint(closing.Notes), "unapproved: a", "is not sound")
+		must(r.Erase(r.ctx, "n", thread.Replies[1].ID))
+		equal(t, "a note that quotes an erased draft", lastReply(r.wait(thread.Message)).Notes, []string(nil))
 	}
 }

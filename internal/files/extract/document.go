@@ -15,6 +15,7 @@ import (
 	"crows.example/crows/internal/files/extract/office"
 	"crows.example/crows/internal/files/extract/outline"
 	"crows.example/crows/internal/files/extract/textfile"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/turn/plug"
 )
 
@@ -48,6 +49,17 @@ func Passages(ctx context.Context, name string, data []byte, pdf plug.PDF) (medi
 		return "", nil, err
 	}
 	return mediaType, doc.Passages(), nil
+}
+
+// AsWritten gives the text of a Markdown or CSV file that may hold a table, or else "". Its passages are
+// not that text, since they name a table's columns again in every row.
+func AsWritten(name string, data []byte) string {
+	isMarkdown := slices.Contains([]string{".md", ".markdown", ".mdx"}, extension(name))
+	text, err := decode(name, data)
+	if err != nil || isMarkdown && !strings.Contains(text, "|") || !isMarkdown && extension(name) != ".csv" && extension(name) != ".tsv" {
+		return ""
+	}
+	return words.Storable(withoutPictures(text))
 }
 
 // outline reads a file of any kind, of at most limit bytes of text, that lies inside depth others.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
@@ -85,20 +86,30 @@ func (m Material) texts(ctx context.Context, tx store.Tx, kind string, room int)
 		if len(parts) > maxParts || ctx.Err() != nil {
 			break
 		}
-		passages, err := tx.DocumentPassages(m.Library, doc, 1, math.MaxInt32)
+		pieces, err := m.cutDocument(tx, doc, kind, room)
 		if err != nil {
 			return nil, err
 		}
-		weigh := prompt.PassageTokens
-		if kind == record.EachSection { // which is shown as one text
-			weigh = func(p record.Passage) int { return prompt.Tokens(p.Text) + 1 }
-		}
-		parts = append(parts, named(record.Part{Version: doc.Version, Name: doc.Path}, kind, packPassages(passages, weigh, room))...)
+		parts = append(parts, named(record.Part{Version: doc.Version, Name: doc.Path}, kind, pieces)...)
 	}
 	if len(parts) > maxParts {
 		return nil, errTooMany
 	}
 	return parts, ctx.Err()
+}
+
+// cutDocument gives runs of a document's passages, or sections of its own text where those would repeat words.
+func (m Material) cutDocument(tx store.Tx, doc record.Document, kind string, room int) ([]record.Part, error) {
+	weigh := prompt.PassageTokens
+	if kind == record.EachSection {
+		data, err := tx.DocumentData(m.Library, doc)
+		if text := extract.AsWritten(doc.Path, data); err != nil || text != "" {
+			return cutText(text, room), err
+		}
+		weigh = func(p record.Passage) int { return prompt.Tokens(p.Text) + 1 } // a section is shown as one text
+	}
+	passages, err := tx.DocumentPassages(m.Library, doc, 1, math.MaxInt32)
+	return packPassages(passages, weigh, room), err
 }
 
 // named gives the pieces of a file its name, and each a place that tells it from the others: a section

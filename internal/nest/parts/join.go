@@ -1,7 +1,6 @@
 package parts
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 )
@@ -21,7 +21,9 @@ func (r Reader) Join(seq int64, j workflow.Joining) (write.Content, error) {
 	ofRows := len(j.Parts) > 0 && j.Parts[0].Row > 0
 	switch kind := cite.Kind(j.Step.File); {
 	case slices.Contains([]string{"json", "yaml", "yml"}, kind) && (kind == "json" || j.Step.Fields != nil):
-		return write.Content{Text: array(j.Drafts)}, nil
+		return write.Content{Text: encode("  ", elementsOf(j.Drafts))}, nil
+	case (kind == "jsonl" || kind == "ndjson") && j.Step.Fields != nil:
+		return write.Content{Text: encode("", elementsOf(j.Drafts)...)}, nil
 	case j.Step.Fields != nil || ofRows && record.IsTable(j.Step.File):
 		rows, err := r.table(seq, j)
 		if !record.IsTable(j.Step.File) {
@@ -34,9 +36,9 @@ func (r Reader) Join(seq int64, j workflow.Joining) (write.Content, error) {
 	}
 }
 
-// array gives an element for each draft: its data, the JSON that it is, or else its text. A flawed one is
+// elementsOf gives an element for each draft: its data, the JSON that it is, or else its text. A flawed one is
 // an object that says so.
-func array(drafts []record.Message) string {
+func elementsOf(drafts []record.Message) []any {
 	elements := make([]any, len(drafts))
 	for i, draft := range drafts {
 		switch content := inspect.Content("item.json", draft.Body); {
@@ -50,11 +52,17 @@ func array(drafts []record.Message) string {
 			elements[i] = draft.Body
 		}
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(elements) // each is sound
+	return elements
+}
+
+// encode writes each value as JSON. With no indent, each has one line.
+func encode(indent string, values ...any) string {
+	var text strings.Builder
+	encoder := words.JSONEncoder(&text)
+	encoder.SetIndent("", indent)
+	for _, value := range values {
+		_ = encoder.Encode(value) // each is sound
+	}
 	return text.String()
 }
 

@@ -1,9 +1,11 @@
 package parts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
@@ -60,11 +62,18 @@ func (r Reader) Passages(t record.Thread, names []record.PassageName) (found []r
 }
 
 func (r Reader) text(seq int64, part record.Part) (string, error) {
-	if part.Row == 0 {
+	switch {
+	case part.Row > 0:
+		found, err := r.row(seq, part)
+		return found.text(), err
+	case part.Version == 0:
 		return r.tx.FileText(r.room, seq, part.File, part.Spans[0])
 	}
-	found, err := r.row(seq, part)
-	return found.text(), err
+	data, err := r.data(seq, part)
+	if text, span := extract.AsWritten(part.Name, data), part.Spans[0]; span[1] <= len(text) {
+		return text[span[0]:span[1]], err
+	}
+	return "", cmp.Or(err, store.ErrNotFound)
 }
 
 // row gives a part's row, or store.ErrNotFound. The first time, it reads the file no further than that.

@@ -199,11 +199,11 @@ func (e *Tx) hold(turn record.Turn) record.Turn {
 // closeRun ends turn n in its workflow's closing message.
 func (e *Tx) closeRun(n int) error {
 	run := workflow.Of(e.Thread, e.Entry(e.Turns[n].Request))
-	closing := record.Spoken(run.Closing(e.Limits.MaxCallsPerWorkflow))
-	made, err := e.joined(run, &closing.Message)
+	message, made, err := e.joined(run)
 	if err != nil {
 		return err
 	}
+	closing := record.Spoken(message)
 	if closing.Stall == "" && run.OwesReport() {
 		files, err := e.Store.Readings(e.Room, e.Root().Seq)
 		if err != nil {

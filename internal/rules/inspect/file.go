@@ -102,6 +102,12 @@ func readFile(name, content string) (texts, problems []string) {
 	return texts, nil
 }
 
+// Unsound says what is wrong with a file that code has put together, or gives "".
+func Unsound(name, content string) string {
+	_, problems := readFile(name, content)
+	return strings.TrimSuffix(strings.Join(problems, ""), " "+mendDraft)
+}
+
 func checkXML(content string) error {
 	decoder := xml.NewDecoder(strings.NewReader(content))
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil } // a reply is UTF-8, whatever it declares

@@ -28,7 +28,7 @@ type Part struct {
 	Version int64 `json:"version,omitempty"`
 
 	// With none of these, it is all of an attachment.
-	Spans    [][2]int `json:"spans,omitempty"`   // of an attachment's text, in bytes
+	Spans    [][2]int `json:"spans,omitempty"`   // of its file's text, in bytes
 	Passages [2]int   `json:"passages,omitzero"` // a document's first and last
 	Row      int      `json:"row,omitempty"`     // among its file's rows of data, from 1
 }
@@ -56,7 +56,7 @@ func (p Part) Of(files []File) File {
 }
 
 // Names gives the passages that the part is read as, given its message's seq and its place among that one's
-// parts. Those of a document are the document's own; any other part is one passage. A part that is shown
+// parts. A run of a document's passages is those; any other part is one passage. A part that is shown
 // as a file has none.
 func (p Part) Names(seq int64, place int) (names []PassageName) {
 	if p.Each != "" && (p.Spans != nil || p.Row > 0) {

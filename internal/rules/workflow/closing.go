@@ -10,8 +10,9 @@ import (
 	"crows.example/crows/internal/rules/words"
 )
 
-// Closing writes the message that ends a run which has nothing open. It needs no model.
-func (r Run) Closing(maxCalls int) record.Message {
+// Closing writes the message that ends a run which has nothing open. It needs no model. The steps in unsound
+// are unapproved, whatever their items are.
+func (r Run) Closing(maxCalls int, unsound ...string) record.Message {
 	m := record.Message{Kind: record.Deliver, Outcome: make(map[string]record.Outcome, len(r.steps))}
 	byOutcome := map[record.Outcome][]string{}
 	advice := "Mend what the steps report, then retry: it goes on from there."
@@ -26,6 +27,9 @@ func (r Run) Closing(maxCalls int) record.Message {
 				step.ID, len(r.items(step)), maxCalls, r.room(maxCalls)/leastCalls(step)+1)
 		case Waiting, Running:
 			outcome = record.StepSkipped
+		}
+		if slices.Contains(unsound, step.ID) {
+			outcome = record.StepUnapproved
 		}
 		if m.Stall == "" || code == record.StallCancelled {
 			m.Stall = code

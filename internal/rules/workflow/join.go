@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,9 @@ func Joins(request, draft *record.Entry) bool {
 	return draft.Kind == record.Deliver && draft.Review == "" && slices.ContainsFunc(request.Steps, func(s record.Step) bool { return s.Join && s.ID == draft.Step })
 }
 
+// tableRule is what a Markdown table starts with once its header is off.
+var tableRule = regexp.MustCompile(`^\|[-|: ]*-[-|: ]*\r?\n`)
+
 // maxMark is the highest number that is read as a source's.
 const maxMark = 999
 
@@ -60,7 +64,9 @@ func Join(step record.Step, drafts []record.Message) (joined record.Message) {
 		if kind := cite.Kind(step.File); kind == "csv" || kind == "tsv" {
 			if between = "\n"; i > 0 { // each repeats the header
 				header, _, _ := strings.Cut(texts[0], "\n")
-				text = strings.TrimPrefix(text, header+"\n")
+				if text = strings.TrimPrefix(text, header+"\n"); strings.HasPrefix(header, "|") {
+					text = tableRule.ReplaceAllString(text, "")
+				}
 			}
 		}
 		if len(numbers)+len(draft.Citations) > maxMark {
