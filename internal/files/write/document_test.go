@@ -178,9 +178,19 @@ func TestHostileTextGivesASoundFile(t *testing.T) {
 	}
 }
 
+func TestATextOfTooManyMarksIsRefused(t *testing.T) {
+	for _, text := range []string{strings.Repeat("【2】", maxBrackets+1), strings.Repeat("a", maxCitingText) + "[2]"} {
+		_, err := File("a.md", Content{Text: text, Citations: leave})
+		has(t, fmt.Sprint(err), "with sources", "split it")
+		made(t, "a.md", Content{Text: text})
+	}
+}
+
 func BenchmarkHostileText(b *testing.B) {
 	texts := hostile.Markdown(256 << 10)
 	texts["marks"] = strings.Repeat("a [1-30] ", 256<<10/9)
+	texts["unclosed formulas"] = strings.Repeat(`\[a \(b $x$ `, 256<<10/12)
+	texts["report"] = strings.Repeat("Parental leave lasts sixteen weeks at full pay, and may be split in two [12].\n\n", 256<<10/79)
 	for shape, text := range texts {
 		b.Run(shape, func(b *testing.B) {
 			for b.Loop() {

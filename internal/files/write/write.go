@@ -35,6 +35,8 @@ const (
 const (
 	textType = "text/plain" // of HTML too, so that no browser runs one as a page of this site
 	maxText  = 16 << 20
+	// Looking for marks is the slowest part of making a file, which may be done inside a commit.
+	maxCitingText, maxBrackets = 2 << 20, 30_000
 )
 
 // File makes a file by the ending of its name. Its Text is its source: what a model reads of it, and
@@ -46,6 +48,8 @@ func File(name string, c Content) (record.File, error) {
 	case err != nil:
 	case len(c.Text)+len(c.Data) > maxText:
 		err = fmt.Errorf("its text is larger than %s; split it into several files", humanize.IBytes(maxText))
+	case c.citesTooMuch():
+		err = fmt.Errorf("with sources, its text may have %s and %d marks; split it into several files", humanize.IBytes(maxCitingText), maxBrackets)
 	case kind == "xlsx":
 		file.Type = WorkbookType
 		file.Data, file.Text, err = c.workbook()
@@ -76,6 +80,14 @@ func File(name string, c Content) (record.File, error) {
 		file.Origin = record.Saved
 	}
 	return file, nil
+}
+
+func (c Content) citesTooMuch() bool {
+	if len(c.Citations) == 0 {
+		return false
+	}
+	text := c.Text + string(c.Data)
+	return len(text) > maxCitingText || strings.Count(text, "[")+strings.Count(text, "［")+strings.Count(text, "【") > maxBrackets
 }
 
 // plain gives a plain text under its flaws and above its sources.

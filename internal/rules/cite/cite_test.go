@@ -31,6 +31,8 @@ func TestCheck(t *testing.T) {
 		`"leave … weeks [...] $1,500.50" [1]`:                  "1abridged",
 		`"lasts sixteen weeks…" [1]`:                           "1abridged",
 		`"[it] lasts sixteen weeks" [1]`:                       "1abridged",
+		`\[a \\[2pt] [1] \] \(\pi [1]\) [2]`:                   "2",
+		`\[a [1] \[b [2] \] \(c [3] \(d [2] \)`:                "1 3",
 		"[1-3]":                                                "1 2 3",
 		"a[^1] b【2†L4-L9】 [３]":                                 "1 2 3",
 		`{"a": [1, 2], "b": "It \"lasts sixteen weeks\" [3]"}`: "3missing",

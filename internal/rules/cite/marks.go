@@ -30,8 +30,10 @@ var (
 
 	// Mathematics, and what a link or a tag keeps from the reader. As in Pandoc, no space stands inside
 	// a dollar sign, which tells a formula from two prices. \[1\] is an escaped mark, and no formula.
-	notProse = regexp.MustCompile(`\$\$[^$]+\$\$|\$[^\s$\d](?:[^$\n]*[^\s$])?\$\B|\$\d[^$\n]*[\\^_=][^$\n]*[^\s$]\$\B|\\\([^\n]+?\\\)|\\\[[^\]]*[^\]\d\s,\\^–-](?s:.*?)\\\]|` +
-		`\(https?://[^\s()]+ "[^"\n]*"\)|https?://[^\s\[\]"“”«»「」]*[=&?/]\w*\[\d+\][=&/]|<\w+ [^<>\n]*="[^<>\n]*>`)
+	// What is never closed ends where the next of its kind opens, or each would be read to the text's end.
+	notProse = regexp.MustCompile(`\$\$[^$]+\$\$|\$[^\s$\d](?:[^$\n]*[^\s$])?\$\B|\$\d[^$\n]*[\\^_=][^$\n]*[^\s$]\$\B|` +
+		`\\\((?:[^\\\n]|\\[^(\n])+?\\\)|\\\[[\d\s,\\^–-]*[^\]\d\s,\\^–-](?:[^\\]|\\[^\[])*?\\\]|` +
+		`\(https?://[^\s()]+ "[^"\n]*"\)|https?://[^\s\[\]$\\"“”«»「」]*[=&?/]\w*\[\d+\][=&/]|<\w+ [^<>\n]*="[^<>\n]*>`)
 
 	// A bracket is data after an operator, inside JSON, or where it is the target of a link.
 	dataBefore = regexp.MustCompile(`(?:[=∈⊂⊆×]|["'] ?:)\s*\[*$|\pL{2}\]$`)
@@ -65,8 +67,12 @@ func prose(text string) string {
 func marksOf(text string) (marks []mark) {
 	for _, at := range markPattern.FindAllStringSubmatchIndex(text, -1) {
 		m := mark{span: span{at[0], at[1]}, list: span{at[2], at[3]}, numbers: numbersOf(text[at[2]:at[3]])}
-		before, after := text[max(m.from-nearby, 0):m.from], text[m.to:min(m.to+nearby, len(text))]
-		followsMark := len(marks) > 0 && strings.Trim(text[marks[len(marks)-1].to:m.from], ", ") == ""
+		last := 0 // where the mark before it ends, past which nothing is read again
+		if len(marks) > 0 {
+			last = marks[len(marks)-1].to
+		}
+		before, after := text[max(m.from-nearby, last):m.from], text[m.to:min(m.to+nearby, len(text))]
+		followsMark := last > 0 && strings.TrimRight(text[last:m.from], ", ") == ""
 		switch {
 		case m.numbers == nil || at[4] >= 0:
 		case text[m.from] != '[' || text[m.list.from] == '^':
