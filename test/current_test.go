@@ -139,6 +139,8 @@ func TestWhatIsRememberedIsToldEverywhereUntilItIsErased(t *testing.T) {
 
 	asked := r.wait(must(r.Post(r.ctx, "other", crows.Post{Body: "@Hugin well?", Fresh: true})).Message).Message
 	holds(t, r.brain.last().system, "4711", "Tell nobody", "We bake cake.", "never promise")
+	r.wait(must(r.Post(r.ctx, "other", crows.Post{Body: "go", Steps: []record.Step{{ID: "a", Task: "Do."}}})).Message)
+	holds(t, r.brain.last().system, "one step", "We bake cake.", "never promise")
 	must(r.Erase(r.ctx, "n", said.ID))
 	equal(t, "after erasing", must(about.Text(r.ctx)), "Rules:\nWe bake cake.")
 	holds(t, must(r.View().Reports.Trace(r.ctx, "other", asked.ID))[0].System, "We bake cake.", "!4711", "!Tell nobody")

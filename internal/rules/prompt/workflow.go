@@ -161,7 +161,7 @@ func (s Speaker) Working(request *record.Entry, step record.Step, turn record.Tu
 	if turn.Round > 1 {
 		closings = append(closings, reviseClosing)
 	}
-	return Instructions{Preface: Preface{System: s.system(s.limits(), draftRule)}, closing: words.Paragraphs(closings...)}
+	return Instructions{Preface: Preface{System: s.system(s.limits(), memoryRule, draftRule)}, closing: words.Paragraphs(closings...)}
 }
 
 // inputsText tells a step the run's inputs. A long one that stands in its task is not given twice.
