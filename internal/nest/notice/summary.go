@@ -38,7 +38,11 @@ func summary(n unattended.Notice) (title string, parts []part) {
 		if a.Step == "" {
 			parts = append(parts, part{label: fmt.Sprintf("%s wants to use %s/%s. %s", a.Crow, a.Server, a.Tool, a.Warning)})
 		} else {
-			parts = append(parts, quote(a.Crow+"'s draft of "+a.Step, a.Text))
+			var citations []record.Citation
+			if i := slices.IndexFunc(n.Thread.Replies, func(m record.Message) bool { return m.ID == a.Draft }); i >= 0 {
+				citations = n.Thread.Replies[i].Citations
+			}
+			parts = append(parts, cited(a.Crow+"'s draft of "+a.Step, a.Text, citations)...)
 		}
 	}
 	if n.Type != unattended.OnApproval && len(n.Thread.Replies) > 0 {
@@ -135,10 +139,15 @@ func outcome(n unattended.Notice) (parts []part) {
 		shown = slices.DeleteFunc(slices.Clone(replies), func(m record.Message) bool { return m.Stall != "" || m.Round != last.Round })
 	}
 	for _, m := range shown {
-		text, sources := cite.Numbered(m.Body, m.Citations, "[%d]")
-		parts = append(parts, part{label: strings.Join(m.Notes, " ")}, quote(m.Author, text), part{label: cite.Lines(sources), sources: true})
+		parts = append(append(parts, part{label: strings.Join(m.Notes, " ")}), cited(m.Author, m.Body, m.Citations)...)
 	}
 	return parts
+}
+
+// cited quotes a text with its marks numbered from 1, and lists its sources.
+func cited(author, text string, citations []record.Citation) []part {
+	text, sources := cite.Numbered(text, citations, "[%d]")
+	return []part{quote(author, text), {label: cite.Lines(sources), sources: true}}
 }
 
 func quote(author, text string) part {

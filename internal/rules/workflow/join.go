@@ -74,10 +74,10 @@ func Join(step record.Step, drafts []record.Message) (joined record.Message) {
 		}
 		var own, all record.Sources
 		for _, c := range draft.Citations {
-			key := record.Citation{Path: c.Path, At: c.At}
+			key := record.Citation{Path: c.Path, At: c.At, Query: c.Query}
 			if numbers[key] == 0 {
 				numbers[key] = len(numbers) + 1
-				joined.Citations = append(joined.Citations, record.Citation{N: numbers[key], Path: c.Path, At: c.At})
+				joined.Citations = append(joined.Citations, record.Citation{N: numbers[key], Path: c.Path, At: c.At, Query: c.Query})
 			}
 			name := record.PassageName{N: numbers[key]}
 			own, all = append(own, record.Source{N: c.N, Passage: name}), append(all, record.Source{N: numbers[key], Passage: name})
