@@ -27,6 +27,7 @@ func serveEvents(w http.ResponseWriter, r *http.Request, view *house.View) error
 		return err
 	}
 	subscription.WithReasoning()
+	subscription.WithRemovals()
 	(&stream{out: sse.Open(w)}).run(listen(ctx, subscription))
 	return nil
 }
@@ -88,6 +89,8 @@ func (s *stream) relay(event crows.Event) {
 		s.send("message", show(*event.Message))
 	case event.Changed != nil:
 		s.send("changed", show(*event.Changed))
+	case event.Removed:
+		s.send("removed", struct{}{})
 	case event.Turn != nil:
 		if event.Turn.State == crows.TurnDone {
 			s.live.drop(event.Turn.ID)

@@ -30,6 +30,8 @@ type Event struct {
 	Delta   *record.Delta
 	// Reasoning is a piece of what a model thinks before it answers. See Subscription.WithReasoning.
 	Reasoning *record.Delta
+	// Removed says that a document was replaced or deleted. See Subscription.WithRemovals.
+	Removed bool
 }
 
 // FromNow subscribes without any of the log so far.
@@ -44,6 +46,7 @@ type Subscription struct {
 	room      int64
 	inbox     *hub.Inbox
 	reasoning bool
+	removals  bool
 
 	cursor int64 // the last seq given
 	news   []*store.News
@@ -89,6 +92,9 @@ func (v View) SubscribeTo(ctx context.Context, room *record.Room, after int64) (
 
 // WithReasoning has Next give Reasoning events too.
 func (s *Subscription) WithReasoning() { s.reasoning = true }
+
+// WithRemovals has Next give Removed events too.
+func (s *Subscription) WithRemovals() { s.removals = true }
 
 // Close ends the subscription.
 func (s *Subscription) Close() { s.view.Hub.Unsubscribe(s.room, s.inbox) }
@@ -148,6 +154,8 @@ func (s *Subscription) receive(ctx context.Context) error {
 // cursor, so news that is late, doubled or lost does no harm.
 func (s *Subscription) handle(ctx context.Context, n *store.News) (event Event, done bool, err error) {
 	switch {
+	case n.Subject == store.Removed:
+		return Event{Removed: s.removals}, true, nil
 	case n.Reasoning != nil && !s.reasoning:
 		return Event{}, true, nil
 	case n.Status != nil, n.Delta != nil, n.Reasoning != nil:

@@ -41,7 +41,7 @@ func (h *Hub) Hear(n store.News) {
 		for waiter := range h.waiters[threadKey{n.Room, n.Root}] {
 			waiter.Stirred.Raise()
 		}
-	case store.Poked, store.Removed:
+	case store.Poked:
 	case store.Access, store.Missed:
 		for key, waiters := range h.waiters {
 			for waiter := range waiters {

@@ -79,9 +79,10 @@ func TestACitationOpensItsPassageAndAMissingQuotationIsFlagged(t *testing.T) {
 	b.press("Escape")
 
 	must(t, s.flock.DeleteDocument(t.Context(), "general", handbook.Name))
-	b.clickOn("seen('.cite.found')")
-	b.see(".toast", "replaced or deleted")
 	b.see(".cited .lost", "Replaced or deleted since")
+	b.check("!seen('.cite.found')")
+	b.clickOn("seen('.cite.lost')")
+	b.see(".toast", "replaced or deleted")
 }
 
 func TestAnAbridgedQuotationShowsWhatItLeftOut(t *testing.T) {

@@ -1,6 +1,7 @@
 // Keeps a log current from the nest's stream, through lost connections and restarts.
 
 import { nestRoute } from "../lib/api.js";
+import { debounced } from "../lib/dom.js";
 import { connected, poll } from "../session.js";
 import { takeSeat } from "./seat.js";
 
@@ -23,6 +24,7 @@ export function follow({ id, log }, signal) {
   /** @type {EventSource | undefined} */
   let source;
   const seated = takeSeat(connect, signal);
+  const recheckSources = debounced(300, () => log.recheckSources().catch(() => {}));
 
   function hangUp() {
     clearTimeout(timer);
@@ -64,6 +66,7 @@ export function follow({ id, log }, signal) {
     timer = setTimeout(lost, SILENCE_MS);
     on("ping", () => {});
     on("changed", (message) => log.change(message));
+    on("removed", recheckSources);
     on("draft", (patch) => log.draft(patch));
     on("reasoning", (delta) => log.reason(delta));
     on("message", (message) => {
@@ -81,6 +84,7 @@ export function follow({ id, log }, signal) {
       if (failures > 0) poll();
       failures = 0;
       connected("stream", true);
+      if (missedChanges && seated()) recheckSources();
       if (missedChanges && !document.hidden) log.recheck().then(() => (missedChanges = !seated()), () => {});
       if (!seated()) reconnectIn(LOOK_MS[document.visibilityState]);
     });

@@ -201,6 +201,22 @@ export class Log {
     }
   }
 
+  /** Learns which of the held answers' sources have been replaced or deleted. */
+  async recheckSources() {
+    let high = 0;
+    for (const { seq, citations } of [...this.messages.values()].sort((a, b) => a.seq - b.seq)) {
+      if (!citations || seq <= high) continue;
+      const page = await this.#page(`after=${seq - 1}`);
+      high = page.high;
+      for (const { msg_id: id, thread, lost } of page.messages) {
+        const held = this.messages.get(id);
+        if (!held || held.lost?.length === lost?.length) continue;
+        held.lost = lost;
+        this.onchange(thread ?? id);
+      }
+    }
+  }
+
   /** @param {TurnStatus} status */
   progress(status) {
     const old = this.turns.get(status.id);

@@ -62,7 +62,7 @@ export class ThreadView {
    */
   message(message, inputs, build) {
     const versions = [message, this.thread.root].map((one) => versionState(this.room.log, one));
-    return this.parts.get(message.msg_id, [message.pinned, message.erased, message.partial_html, message.reasoned, versions, inputs], build);
+    return this.parts.get(message.msg_id, [message.pinned, message.erased, message.partial_html, message.reasoned, message.lost?.length, versions, inputs], build);
   }
 
   /**
