@@ -122,6 +122,13 @@ func TestALongTextIsRewrittenWhole(t *testing.T) {
 	}
 }
 
+func TestEverySectionFitsATinyContext(t *testing.T) {
+	r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.ContextTokens, g.MaxReplyTokens = 1024, 400 })
+	r.brain.script("Hugin", "Der Teig ruht.")
+	book := crows.Upload{Name: "book.md", Data: []byte(strings.Repeat("The dough rests and rises. ", 100))}
+	equal(t, "the outcome", outcomes(r.run(crows.Post{Body: "Translate it.", Workflow: "rewrite", Attachments: []crows.Upload{book}})), "rewrite done")
+}
+
 const form = "No,Question\n1,When is the oven cleaned?\n2,How long is parental leave?\n3,=1+1\n"
 
 func TestAFormIsFilledInRowByRow(t *testing.T) {

@@ -18,6 +18,9 @@ import (
 // However many tokens a model takes, it misses faults in a longer part of a change, and shortens a longer section.
 const largestChange, largestSection = 8000, 2000
 
+// instructionTokens is about what Crows's own words take in an item's prompt.
+const instructionTokens = 400
+
 // Cut is a request's material, as its steps go through it.
 type Cut struct {
 	Parts  []record.Part
@@ -112,14 +115,15 @@ func materialOf(tx store.Tx, room *record.Room, request record.Message, steps []
 }
 
 // roomFor gives the tokens that a part may have for all of some steps. A third of what is free is kept for
-// instructions, pins, and a draft that goes back. A section leaves its reply room to grow to twice its length.
+// instructions, pins, and a draft that goes back; in a small context the instructions take more than that.
+// A section leaves its reply room to grow to twice its length.
 func roomFor(cast record.Cast, request record.Message, steps []record.Step, sizeOf func(record.Crow) prompt.Size) (room int) {
 	for _, step := range steps {
 		for _, name := range workflow.Crows([]record.Step{step}) {
 			crow, _ := cast.Crow(name)
 			size := sizeOf(crow)
 			free := size.Prompt() - prompt.Tokens(request.Body+step.Task+crow.Prompt) - len(step.After)*size.Reply
-			own := max(free, size.Prompt()/4, 2) * 2 / 3
+			own := max(min(free*2/3, free-instructionTokens), size.Prompt()/8, 1)
 			if step.Each == record.EachSection {
 				own = max(min(own, size.Reply/2, largestSection), 1)
 			}
