@@ -118,6 +118,13 @@ func (c *composer) requestFileTokens() int {
 	return tokens
 }
 
+// endsInSection reports whether the task stands before the turn's section, and not at the end. A small
+// model then keeps to the text, and all of a step's prompts start alike, which providers cache.
+func (s *Sheet) endsInSection() bool {
+	part, _ := s.part()
+	return part.Each == record.EachSection && len(s.Layout.Thread) == 1 && s.Layout.Closing != ""
+}
+
 // showPart writes out a part that is read as passages: each under its number, or a section as one text.
 func (s *Sheet) showPart(c *chat) {
 	switch part, _ := s.part(); {

@@ -53,10 +53,15 @@ func (s *Sheet) Pieces() []Piece {
 	if len(s.Layout.Quoted) > 0 {
 		c.tell(replyNote)
 	}
+	closing := s.Layout.Closing
 	for i, seq := range s.Layout.Thread {
 		s.speak(&c, s.entries[seq])
 		if i == 0 && s.Layout.Item != "" {
 			c.tell(s.tagged("attachment", ` name="item"`, cite.Renumber(s.item(), s.Layout.Sources(nil)).Body))
+		}
+		if i == 0 && s.endsInSection() {
+			c.tell(closing)
+			closing = ""
 		}
 		if i == 0 {
 			s.showPart(&c)
@@ -69,8 +74,8 @@ func (s *Sheet) Pieces() []Piece {
 	if len(s.Layout.Passages) > 0 && !AsksForQuery(s.Preface) {
 		c.tell(s.citeRule())
 	}
-	if s.Layout.Closing != "" {
-		c.tell(s.Layout.Closing)
+	if closing != "" {
+		c.tell(closing)
 	} else if len(c) == 0 || c[len(c)-1].Own {
 		c.tell(goOnClosing)
 	}

@@ -83,7 +83,7 @@ const (
 	itemClosing      = "You work only on the item above."
 	partClosing      = "You work only on the file above. Do not repeat it."
 	citeClosing      = "You work only on your item above. End each sentence that is taken from a passage with that one's number, such as [1], and quote only exact words."
-	sectionClosing   = "You work only on the section above. It is one part of a longer text, and others do the rest."
+	sectionClosing   = "You work only on the one section that you are shown. It is one part of a longer text, and others do the rest."
 	joinClosing      = "Code joins your reply with the others into the file %s, so write only your part of that, with no preface, no closing words and no remarks."
 	keepMarksClosing = "Where you use something that has a source mark, such as [3], keep that mark with it."
 	fileClosing      = "Your reply is saved as the file %s, so write only what belongs in it."
