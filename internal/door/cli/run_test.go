@@ -52,7 +52,7 @@ func TestApproveDecidesOnADraft(t *testing.T) {
 	id, rest, _ := strings.Cut(d.run("approve"), " ")
 	wantText(t, rest, true, "[draft] Hugin", "first-try")
 	d.run("approve", id, "--note", "shorter")
-	run.says(run.stdout, "second-try")
+	run.stdout.awaitAfter("second-try", "Confirm it?")
 
 	approve, keys := d.onTerminal("approve")
 	approve.says(approve.stdout, "Confirm it?")

@@ -53,6 +53,7 @@ func TestAFileDroppedOnANestJoinsIt(t *testing.T) {
 	b.click("Import 1 crow")
 	b.see("dialog", "Added from Baker.txt")
 	b.press("Escape")
+	b.gone("dialog")
 	b.fill("Message", "@Ba")
 	b.see("[role=option]", "Baker")
 }

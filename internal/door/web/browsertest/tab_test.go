@@ -17,7 +17,7 @@ import (
 )
 
 // patience only ends a test that would hang: nothing is measured by it.
-const patience = 45 * time.Second
+const patience = 2 * time.Minute
 
 //go:embed probe.js
 var probe string
