@@ -19,7 +19,7 @@ import (
 const largestChange, largestSection = 8000, 2000
 
 // instructionTokens is about what Crows's own words take in an item's prompt.
-const instructionTokens = 400
+const instructionTokens = 450
 
 // Cut is a request's material, as its steps go through it.
 type Cut struct {
