@@ -122,6 +122,16 @@ func TestALongTextIsRewrittenWhole(t *testing.T) {
 	}
 }
 
+func TestTheLabelsThatAModelCopiesStayOutOfAJoinedFile(t *testing.T) {
+	section := regexp.MustCompile(`(?s)<attachment[-0-9]* name="book.md.*</attachment[-0-9]*>`)
+	for _, book := range []string{"The dough rests.", "<attachment name=\"mine\">\nThe dough rests.\n</attachment>"} {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", saying(section.FindString))
+		thread := r.run(crows.Post{Body: "Copy it.", Workflow: "rewrite", Attachments: []crows.Upload{{Name: "book.md", Data: []byte(book)}}})
+		equal(t, "the file", strings.TrimSpace(r.fileOf(lastReply(thread))), book)
+	}
+}
+
 func TestEverySectionFitsATinyContext(t *testing.T) {
 	r := newRig(t, "Hugin", func(g *crows.Guardrails) { g.ContextTokens, g.MaxReplyTokens = 1024, 400 })
 	r.brain.script("Hugin", "Der Teig ruht.")

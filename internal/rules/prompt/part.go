@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -123,6 +124,16 @@ func (c *composer) requestFileTokens() int {
 func (s *Sheet) endsInSection() bool {
 	part, _ := s.part()
 	return part.Each == record.EachSection && len(s.Layout.Thread) == 1 && s.Layout.Closing != ""
+}
+
+// Unlabelled takes the label of the turn's section out of a reply. A small model copies it, and it would
+// end up in the joined file. A section's own text has no such label, since the real one would have a number.
+func (s *Sheet) Unlabelled(reply string) string {
+	if part, _ := s.part(); part.Each != record.EachSection || !strings.Contains(reply, "attachment"+s.suffix) {
+		return reply
+	}
+	label := regexp.MustCompile(`<attachment` + s.suffix + ` name="[^"\n]*">\n?|\n?</attachment` + s.suffix + `>`)
+	return label.ReplaceAllString(reply, "")
 }
 
 // showPart writes out a part that is read as passages: each under its number, or a section as one text.
