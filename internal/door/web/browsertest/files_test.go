@@ -73,7 +73,7 @@ func TestAFileThatWasSavedBeforeAStopIsStillOffered(t *testing.T) {
 		s.post("general", post)
 		b.see("main", "I saved "+name)
 		b.click("Stop")
-		b.until("!control('Stop') && control('Retry') && control(%s)", "Preview "+name)
+		b.see("main", []string{"Stopped by owner", "The workflow was stopped"}[len(post.Steps)])
 		b.photograph("stopped-" + name)
 		b.click("Preview " + name)
 		b.see(".paper", "Rye")

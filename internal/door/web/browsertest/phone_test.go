@@ -28,7 +28,7 @@ func (b *tab) tap(name string) {
 func (b *tab) tapOn(element string, args ...any) {
 	b.t.Helper()
 	b.until(element, args...)
-	at := eval[[2]float64](b, "await middle("+element+")", args...)
+	at := eval[[2]float64](b, "await middle(() => "+element+")", args...)
 	for _, touch := range []input.DispatchTouchEventParams{{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: at[0], Y: at[1]}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}}} {
 		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, touch)
 		must(b.t, err)

@@ -22,10 +22,14 @@ export function control(name, within = all("dialog[open]").at(-1) ?? document) {
 
 export const frame = () => new Promise(requestAnimationFrame);
 
-/** Brings an element into view, and gives its middle once it is still and nothing covers it. */
-export async function middle(element) {
-  let before;
+/**
+ * Brings an element into view, and gives its middle once it is still and nothing covers it. It is
+ * looked for anew in each frame, since the page may draw it again meanwhile.
+ */
+export async function middle(find) {
+  let element, before;
   for (let tries = 0; tries < 200; tries++) {
+    element = find() ?? element;
     element.scrollIntoView({ block: "nearest" });
     const { x, y, width, height } = element.getBoundingClientRect();
     const at = [x + width / 2, y + height / 2];

@@ -169,7 +169,7 @@ func (b *tab) click(name string) {
 func (b *tab) act(text, action string) {
 	b.t.Helper()
 	b.see("article", text)
-	at := eval[[2]float64](b, "await middle(seen('article', %s).querySelector('.byline'))", text)
+	at := eval[[2]float64](b, "await middle(() => seen('article', %s).querySelector('.byline'))", text)
 	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, at[0], at[1]))
 	b.clickOn("control(%s, seen('article', %s))", action, text)
 }
@@ -177,7 +177,7 @@ func (b *tab) act(text, action string) {
 func (b *tab) clickOn(element string, args ...any) {
 	b.t.Helper()
 	b.until(element, args...)
-	at := eval[[2]float64](b, "await middle("+element+")", args...)
+	at := eval[[2]float64](b, "await middle(() => "+element+")", args...)
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 

@@ -94,7 +94,7 @@ func TestAnEditSaysWhoAnswersAndWhatItReplacedIsMarked(t *testing.T) {
 	b.fits("search")
 	b.press("Enter")
 	b.see(".revealed.replaced", "Keep this version")
-	b.run("middle(seen('.revealed .tag', 'replaced'))") // the actions do not cover it
+	b.run("middle(() => seen('.revealed .tag', 'replaced'))") // the actions do not cover it
 	b.fits("replaced")
 	b.fill("Message", "@Munin go on") // a link is no choice, so the log goes back to what the crow gets
 	b.tap("Send")
