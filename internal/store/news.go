@@ -29,9 +29,10 @@ type News struct {
 	Delta     *record.Delta      `json:"delta,omitempty"`
 	Reasoning *record.Delta      `json:"reasoning,omitempty"`
 
-	// Only the process that made the commit hears these. Message, the one that was logged, saves it a
-	// read; the other two are for its metrics.
+	// Only the process that made the commit hears these. Message, the one that was logged, and Thread, the one
+	// that an answer has settled, each save it a read. The other two are for its metrics.
 	Message       *record.Message       `json:"-"`
+	Thread        *record.Thread        `json:"-"`
 	EndedTurn     *record.EndedTurn     `json:"-"`
 	SettledThread *record.SettledThread `json:"-"`
 }

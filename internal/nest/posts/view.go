@@ -40,7 +40,7 @@ func (v View) Post(ctx context.Context, nest string, post record.Post) (thread.T
 		stored, err := v.Poster.Store(tx, room, prepared)
 		v.Watch.Hub.Dismiss(w) // of an earlier run
 		if post.Wait > 0 {     // listening from before the commit saves a read after it
-			w = v.Watch.Hub.Await(room.ID, stored.Message.Seq)
+			w = v.Watch.Hub.Await(room, stored.Message.Seq)
 		}
 		return stored, err
 	})

@@ -39,6 +39,7 @@ type Tx struct {
 
 	keeper    *Keeper
 	endedTurn bool
+	answers   bool // the commit is a worker's, which erases nothing: Thread is as the commit leaves it
 }
 
 // Begin gives a thread that has no message yet, in a room that is locked.
@@ -55,7 +56,7 @@ func (k *Keeper) Lock(tx store.Tx, room, root int64) (*Tx, error) {
 // LockFor is Lock for a commit that changes one turn and what follows from it. It may read only that turn's item.
 func (k *Keeper) LockFor(tx store.Tx, turn record.Turn) (*Tx, error) {
 	t, err := tx.ThreadFor(turn)
-	return &Tx{Thread: t, Store: tx, Limits: k.Limits(), keeper: k}, err
+	return &Tx{Thread: t, Store: tx, Limits: k.Limits(), keeper: k, answers: true}, err
 }
 
 // Beside gives another thread of the same room and commit, which has no message yet.
@@ -178,9 +179,13 @@ func (e *Tx) Advance(owed []record.Turn) error {
 		return nil
 	}
 	root := e.Root()
-	e.Store.Announce(store.News{Subject: store.Settled, Room: e.Room.ID, Root: root.Seq, SettledThread: &record.SettledThread{
+	news := store.News{Subject: store.Settled, Room: e.Room.ID, Root: root.Seq, SettledThread: &record.SettledThread{
 		Room: e.Room.ID, Root: root.Seq, Nest: e.Room.Account(), Mode: string(root.Mode), Start: root.CreatedAt, End: record.Now(),
-	}})
+	}}
+	if e.answers && e.Rest == nil {
+		news.Thread = &e.Thread
+	}
+	e.Store.Announce(news)
 	return e.keeper.Listener.Settled(e)
 }
 

@@ -195,7 +195,7 @@ func (v View) Wait(ctx context.Context, nest, id string) (thread.Thread, error) 
 	var w *hub.Waiter
 	defer func() { v.Hub.Dismiss(w) }()
 	current, err := access.AtMessage(context.WithoutCancel(ctx), v.Viewer, v.Store.Read, nest, id, func(tx store.Tx, room *record.Room, entry *record.Entry) (thread.Thread, error) {
-		w = v.Hub.Await(room.ID, entry.Root)
+		w = v.Hub.Await(room, entry.Root)
 		return thread.Read(tx, room.ID, entry.Root)
 	})
 	if err != nil || current.Settled {
@@ -213,6 +213,9 @@ func (v View) Settled(ctx context.Context, w *hub.Waiter) (thread.Thread, error)
 		case <-v.Alive.Done():
 		}
 		current, err := store.Transact(context.WithoutCancel(ctx), v.Store.Read, func(tx store.Tx) (thread.Thread, error) {
+			if t := w.Settled.Load(); t != nil {
+				return thread.Of(*t), v.StillSees(tx, t.Room, nil)
+			}
 			t, err := tx.Thread(w.Thread())
 			if err := v.StillSees(tx, t.Room, err); err != nil {
 				return thread.Thread{}, err

@@ -39,6 +39,9 @@ func (h *Hub) Hear(n store.News) {
 	switch n.Subject {
 	case store.Settled:
 		for waiter := range h.waiters[threadKey{n.Room, n.Root}] {
+			if n.Thread != nil && n.Thread.Room.LastSeq > waiter.after { // older news may be from before a retry
+				waiter.Settled.Store(n.Thread)
+			}
 			waiter.Stirred.Raise()
 		}
 	case store.Poked:

@@ -1,6 +1,9 @@
 package hub
 
 import (
+	"sync/atomic"
+
+	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/wait"
 )
@@ -67,13 +70,16 @@ type Waiter struct {
 	// Stirred is signalled whenever the thread is worth reading again: it may have settled, or its
 	// nest may no longer be the waiter's to see.
 	Stirred wait.Signal
+	// Settled is the thread as an answer in this process has left it, once one has.
+	Settled atomic.Pointer[record.Thread]
 
-	key threadKey
+	key   threadKey
+	after int64 // the room's last seq when the wait began
 }
 
 // Await starts a wait for the thread that began at seq root. Dismiss ends it.
-func (h *Hub) Await(room, root int64) *Waiter {
-	w := &Waiter{key: threadKey{room, root}, Stirred: wait.NewSignal()}
+func (h *Hub) Await(room *record.Room, root int64) *Waiter {
+	w := &Waiter{key: threadKey{room.ID, root}, after: room.LastSeq, Stirred: wait.NewSignal()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.waiters[w.key] == nil {
