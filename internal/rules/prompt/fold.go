@@ -23,8 +23,8 @@ The task will be:
 )
 
 // Folding has a crow sum up a batch of the answers that a step sees.
-func (s Speaker) Folding(step record.Step, inputs map[string]string) Instructions {
-	return Instructions{Preface: Preface{System: s.system(draftRule)}, batch: true, closing: words.Paragraphs(inputsText(step, inputs), batchClosing+step.Task)}
+func (s Speaker) Folding(request *record.Entry, step record.Step) Instructions {
+	return Instructions{Preface: Preface{System: s.system(draftRule)}, batch: true, closing: words.Paragraphs(inputsText(request, step), batchClosing+step.Task)}
 }
 
 // foldEntry gives a turn's k-th fold as a message. Once the turn's own message is erased, its folds are too.

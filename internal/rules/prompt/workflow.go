@@ -132,7 +132,7 @@ func (s Speaker) sizesOf(request *record.Entry) string {
 
 // Working has a crow write a step's draft, or review one.
 func (s Speaker) Working(request *record.Entry, step record.Step, turn record.Turn) Instructions {
-	closings := []string{inputsText(step, request.Inputs)}
+	closings := []string{inputsText(request, step)}
 	if turn.Purpose == record.ToReview {
 		return Instructions{Preface: Preface{System: s.system(s.limits(), reviewRule)}, closing: words.Paragraphs(closings[0], fmt.Sprintf(reviewClosing, step.Task))}
 	}
@@ -164,12 +164,15 @@ func (s Speaker) Working(request *record.Entry, step record.Step, turn record.Tu
 	return Instructions{Preface: Preface{System: s.system(s.limits(), memoryRule, draftRule)}, closing: words.Paragraphs(closings...)}
 }
 
-// inputsText tells a step the run's inputs. A long one that stands in its task is not given twice.
-func inputsText(step record.Step, inputs map[string]string) string {
+// inputsText tells a step the run's inputs. A long one that stands in its task is not given twice, and
+// the name of a step's file is told only to that step, with its task.
+func inputsText(request *record.Entry, step record.Step) string {
 	const long = 200
 	var lines string
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		if value := inputs[name]; !words.Blank(value) && (len(value) < long || !strings.Contains(step.Task, value)) {
+	for _, name := range slices.Sorted(maps.Keys(request.Inputs)) {
+		value := request.Inputs[name]
+		namesFile := slices.ContainsFunc(request.Steps, func(s record.Step) bool { return s.File == value })
+		if !words.Blank(value) && !namesFile && (len(value) < long || !strings.Contains(step.Task, value)) {
 			lines += "\n- " + name + ": " + words.Storable(value)
 		}
 	}

@@ -27,7 +27,7 @@ func BuiltIn() []record.Workflow {
 	}
 }
 
-const notesTask = `Research this one text for the request, and give short notes: all the facts in it that bear on the request, with its names, figures and dates. Other notes cover the other texts, so do not guess at those. If nothing here bears on the request, reply only "Nothing here."`
+const notesTask = `Research this one text for the request. Give short notes, as a list: each fact in it that bears on the request, in one sentence of your own, with its names, figures and dates. Do not copy the text, and leave out all else. Other notes cover the other texts. If nothing here bears on the request, reply only "Nothing here."`
 
 const answerTask = `Write the answer to the request from these notes, which cover all of the material. Leave out nothing in them that the request asks for, name the files where that helps, and add no facts of your own. If the notes do not have the answer, say so.`
 

@@ -38,7 +38,7 @@ func (w *Worker) workFolding(ctx context.Context, step record.Step) (Reply, erro
 func (w *Worker) foldBatch(ctx context.Context, step record.Step) error {
 	w.inBatch = true
 	defer func() { w.inBatch, w.clock.Deadline = false, time.Time{} }()
-	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Folding(step, w.Request().Inputs) })
+	r, err := w.Work(ctx, reply.Preview{}, func(s prompt.Speaker) prompt.Instructions { return s.Folding(w.Request(), step) })
 	if err != nil {
 		return err
 	}
