@@ -17,7 +17,7 @@ import (
 )
 
 // moved lists the tables that both databases have. The rest is derived, or is about running servers.
-var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows", "jobs", "schedules", "hooks", "topics", "about",
+var moved = []string{"catalog", "crows", "people", "rooms", "messages", "files", "part_texts", "turns", "prompts", "calls", "spends", "sessions", "marks", "deleted_rooms", "workflows", "jobs", "schedules", "hooks", "topics", "about",
 	"numbers", "documents", "chunks", "passages", "segments", "blocks", "stale", "garbage", "message_vectors", "passage_vectors"}
 
 // Move copies a SQLite store into an empty PostgreSQL one, all of it or nothing: crows, nests,

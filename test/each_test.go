@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/files/write"
 )
 
 var numbered = regexp.MustCompile(`zq\d+qz`)
@@ -122,6 +123,50 @@ func TestALongTextIsRewrittenWhole(t *testing.T) {
 	}
 }
 
+func TestAnOfficeFileIsRewrittenWithItsForm(t *testing.T) {
+	table := "| Loaf | Hours | Note |\n|---|---|---|\n" + strings.Repeat("| rye | | rests \\| rises |\n", 60)
+	word := "# Bread\n\nIt is **good**, *cheap* and `ready`; see [the shop](https://example.com/a).\n\n- rye\n    - dark\n- oat\n\n" +
+		"```\nbake:\n  # for an hour\n\n  hot: true\n```\n\n```\ncool\nslice\n```\n\n" + table + "\n1. Knead.\n2. Wait.\n"
+	section := regexp.MustCompile(`(?s)<attachment name="a\.[^>]*>\n(.*)\n</attachment>`)
+	for name, text := range map[string]string{"a.docx": word, "a.xlsx": "# Loaves\n\n" + table} {
+		file := must(write.File(name, write.Content{Text: text}))
+		for _, attached := range [][]crows.Upload{{{Name: name, Data: file.Data}}, nil} {
+			r := newRig(t, "Hugin", smallContext)
+			if attached == nil {
+				r.put(name, string(file.Data))
+			}
+			r.brain.script("Hugin", saying(func(prompt string) string { return section.FindStringSubmatch(prompt)[1] }))
+			thread := r.run(crows.Post{Body: "Copy it.", Workflow: "rewrite", Attachments: attached})
+			equal(t, name, r.fileOf(lastReply(thread)), text)
+			equal(t, "the table is cut", len(thread.Results()) > 1, true)
+		}
+	}
+}
+
+func TestTheSectionsOfADocumentGoWithIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin")
+		r.put("a.md", "| Loaf |\n|---|\n| secret-text |\n")
+		r.brain.script("Hugin", "Done.")
+		answer := r.run(crows.Post{Body: "Copy it.", Workflow: "rewrite"}).Results()[0]
+		holds(t, r.traceOf(answer), "secret-text")
+		check(r.View().Library.DeleteDocument(r.ctx, "n", "a.md"))
+		holds(t, r.traceOf(answer), "!secret-text")
+		<-time.After(time.Hour)
+		equal(t, "kept in the store's files", r.keeps("secret-text"), false)
+	})
+}
+
+func TestWhatHasNoTextIsNamed(t *testing.T) {
+	for _, workflow := range []string{"read", "rewrite"} {
+		r := newRig(t, "Hugin")
+		r.put("blank.md", "")
+		r.put("full.md", "The dough rests.")
+		r.brain.script("Hugin", "Done.")
+		equal(t, workflow, r.run(crows.Post{Body: "Go.", Workflow: workflow}).Message.Notes, []string{"There is no text to go through in blank.md."})
+	}
+}
+
 func TestTheLabelsThatAModelCopiesStayOutOfAJoinedFile(t *testing.T) {
 	section := regexp.MustCompile(`(?s)<attachment[-0-9]* name="book.md.*</attachment[-0-9]*>`)
 	for _, book := range []string{"The dough rests.", "<attachment name=\"mine\">\nThe dough rests.\n</attachment>"} {
@@ -171,6 +216,17 @@ func TestAFormIsFilledInRowByRow(t *testing.T) {
 		first := thread.Replies[slices.IndexFunc(thread.Replies, func(m crows.Message) bool { return m.Item == 1 })]
 		equal(t, "the cited row", must(r.View().Reports.Cited(r.ctx, "n", first.ID, 1)).Text, "No: 1\nQuestion: When is the oven cleaned?")
 	}
+}
+
+func TestAFormsOwnEmptyColumnIsFilledIn(t *testing.T) {
+	r := newRig(t, "Hugin")
+	r.brain.script("Hugin", `{"your_answer": "Yes.", "note": "Sure."}`)
+	thread := r.run(crows.Post{
+		Body: "Fill it in.", Attachments: []crows.Upload{{Name: "form.csv", Data: []byte("No,Question,Your answer,Note\n1,Rye?,,\n2,Oats?,,Urgent\n")}},
+		Steps: stepsOf(`[{"id":"a","task":"x","each":"rows","fields":{"your_answer":"text","note":"text"},"join":true,"file":"filled.csv"}]`),
+	})
+	equal(t, "the form", r.fileOf(lastReply(thread)), "No,Question,Your answer,Note,note\n1,Rye?,Yes.,,Sure.\n2,Oats?,Yes.,Urgent,Sure.\n")
+	holds(t, r.brain.last().prompt, "!such as [1]") // which is the row itself
 }
 
 func TestADocumentThatGoesDuringARunIsSaidToBeUnread(t *testing.T) {

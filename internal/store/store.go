@@ -93,8 +93,11 @@ type Log interface {
 	ByKey(room *record.Room, key string) (record.Entry, error)
 	// File gives a message's n-th file, from 0, or ErrNotFound.
 	File(room *record.Room, seq int64, n int) (record.File, error)
-	// FileText gives a span of the bytes of such a file's Text, or ErrNotFound.
-	FileText(room *record.Room, seq int64, n int, span [2]int) (string, error)
+	// PutPartTexts keeps the Text of each of a message's parts, until the message is erased or the part's
+	// document goes. It keeps nothing of a document that has gone already.
+	PutPartTexts(room *record.Room, seq int64, parts []record.Part) error
+	// PartText gives the text of the part at a place from 1, or ErrNotFound.
+	PartText(room *record.Room, seq int64, place int) (string, error)
 	// Readings gives a message's files as a model gets them: with Data only for an image that has
 	// no Picture.
 	Readings(room *record.Room, seq int64) ([]record.File, error)

@@ -17,3 +17,8 @@ CREATE TRIGGER turns_unique BEFORE INSERT ON turns BEGIN
         AND crow = new.crow AND purpose = new.purpose AND round = new.round AND retry = new.retry;
 END;
 -- +goose StatementEnd
+
+-- The text of each part that was cut from a longer one, so that its turn reads no more than that. place
+-- counts a message's parts from 1. document: the one that it was cut from, or 0 for an attachment.
+CREATE TABLE part_texts (message INTEGER NOT NULL, place INTEGER NOT NULL, document INTEGER NOT NULL, text BLOB NOT NULL, PRIMARY KEY (message, place));
+CREATE INDEX part_texts_document ON part_texts (document);

@@ -51,12 +51,27 @@ func Passages(ctx context.Context, name string, data []byte, pdf plug.PDF) (medi
 	return mediaType, doc.Passages(), nil
 }
 
-// AsWritten gives the text of a Markdown or CSV file that may hold a table, or else "". Its passages are
-// not that text, since they name a table's columns again in every row.
-func AsWritten(name string, data []byte) string {
+// AsWritten gives a file's text in a form that can be rewritten: an Office or HTML file as Markdown, and a
+// Markdown or CSV file that may hold a table as it is. Their passages lack the formats, and name a table's
+// columns again in every row. It gives "" for any other file, and for one that it cannot read.
+func AsWritten(ctx context.Context, name string, data []byte) string {
+	if office.IsZip(data) || isHTML(name, data) {
+		doc, err := new(Reader).parse(ctx, len(data), maxDocumentText, func(doc *outline.Outline) error {
+			doc.Markdown = true
+			_, _, err := read(name, data, doc, 0)
+			return err
+		})
+		if err != nil {
+			return ""
+		}
+		return words.Storable(doc.Text())
+	}
 	isMarkdown := slices.Contains([]string{".md", ".markdown", ".mdx"}, extension(name))
+	if !isMarkdown && !isCSV(name) {
+		return ""
+	}
 	text, err := decode(name, data)
-	if err != nil || isMarkdown && !strings.Contains(text, "|") || !isMarkdown && extension(name) != ".csv" && extension(name) != ".tsv" {
+	if err != nil || isMarkdown && !strings.Contains(text, "|") {
 		return ""
 	}
 	return words.Storable(withoutPictures(text))

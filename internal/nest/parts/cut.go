@@ -3,6 +3,7 @@
 package parts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -56,6 +57,23 @@ func Beside(files []record.File, parts []record.Part) (beside []record.Part) {
 	return beside
 }
 
+// Textless names the files and documents that gave no part, since they hold no text.
+func (m Material) Textless(parts []record.Part) (names []string) {
+	cut := map[int64]bool{}
+	for _, part := range parts {
+		cut[part.Version] = true
+	}
+	for _, file := range Beside(m.Files, parts) {
+		names = append(names, file.Name)
+	}
+	for _, doc := range m.Documents {
+		if !cut[doc.Version] {
+			names = append(names, doc.Path)
+		}
+	}
+	return names
+}
+
 func whole(n int, file record.File) record.Part {
 	return record.Part{File: n, Name: file.Name, Tokens: prompt.FileTokens(file)}
 }
@@ -80,13 +98,17 @@ func (m Material) texts(ctx context.Context, tx store.Tx, kind string, room int)
 		if file.IsImage() && kind == record.EachDocument {
 			parts = append(parts, whole(n, file))
 		}
-		parts = append(parts, named(record.Part{File: n, Name: file.Name}, kind, cutText(file.Text, room))...)
+		text := file.Text
+		if kind == record.EachSection && !strings.HasPrefix(file.Type, "text/") {
+			text = cmp.Or(extract.AsWritten(ctx, file.Name, file.Data), text)
+		}
+		parts = append(parts, named(record.Part{File: n, Name: file.Name}, kind, cutText(text, room))...)
 	}
 	for _, doc := range m.Documents {
 		if len(parts) > maxParts || ctx.Err() != nil {
 			break
 		}
-		pieces, err := m.cutDocument(tx, doc, kind, room)
+		pieces, err := m.cutDocument(ctx, tx, doc, kind, room)
 		if err != nil {
 			return nil, err
 		}
@@ -98,12 +120,12 @@ func (m Material) texts(ctx context.Context, tx store.Tx, kind string, room int)
 	return parts, ctx.Err()
 }
 
-// cutDocument gives runs of a document's passages, or sections of its own text where those would repeat words.
-func (m Material) cutDocument(tx store.Tx, doc record.Document, kind string, room int) ([]record.Part, error) {
+// cutDocument gives runs of a document's passages, or sections of its own text where those would not keep its form.
+func (m Material) cutDocument(ctx context.Context, tx store.Tx, doc record.Document, kind string, room int) ([]record.Part, error) {
 	weigh := prompt.PassageTokens
 	if kind == record.EachSection {
 		data, err := tx.DocumentData(m.Library, doc)
-		if text := extract.AsWritten(doc.Path, data); err != nil || text != "" {
+		if text := extract.AsWritten(ctx, doc.Path, data); err != nil || text != "" {
 			return cutText(text, room), err
 		}
 		weigh = func(p record.Passage) int { return prompt.Tokens(p.Text) + 1 } // a section is shown as one text

@@ -31,8 +31,9 @@ func (r Reader) Join(seq int64, j workflow.Joining) (write.Content, error) {
 		}
 		return write.Content{Rows: rows}, err
 	default:
-		joined := workflow.Join(j.Step, j.Drafts)
-		return write.Content{Text: joined.Body + "\n", Citations: joined.Citations}, nil
+		drafts, charts, err := r.charts(j)
+		joined := workflow.Join(j.Step, drafts)
+		return write.Content{Text: joined.Body + "\n", Citations: joined.Citations, Pictures: charts}, err
 	}
 }
 
@@ -106,7 +107,24 @@ func (r Reader) table(seq int64, j workflow.Joining) ([][]string, error) {
 		}
 		rows = append(rows, line)
 	}
-	return rows, nil
+	return filledIn(rows, len(own)), nil
+}
+
+// filledIn moves each column of answers into a form's own column of that name, if that one is empty.
+func filledIn(rows [][]string, own int) [][]string {
+	for from := len(rows[0]) - 1; from >= own; from-- {
+		to := slices.IndexFunc(rows[0][:own], func(name string) bool { return words.Same(strings.ReplaceAll(name, " ", "_"), rows[0][from]) })
+		if to < 0 || slices.ContainsFunc(rows[1:], func(row []string) bool { return row[to] != "" }) {
+			continue
+		}
+		for i, row := range rows {
+			if i > 0 {
+				row[to] = row[from]
+			}
+			rows[i] = slices.Delete(row, from, from+1)
+		}
+	}
+	return rows
 }
 
 // under puts a row's values under a header, which gains the columns that it lacks. Two columns of one name stay two.

@@ -1,11 +1,9 @@
 package parts
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
-	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 )
@@ -51,7 +49,7 @@ func (r Reader) Passages(t record.Thread, names []record.PassageName) (found []r
 		if !exists {
 			continue
 		}
-		switch text, err := r.text(seq, part); {
+		switch text, err := r.text(seq, name.N, part); {
 		case err == nil:
 			found = append(found, record.Passage{Path: part.Name, At: part.At, Text: text, Version: name.Version, N: name.N})
 		case !errors.Is(err, store.ErrNotFound):
@@ -61,19 +59,12 @@ func (r Reader) Passages(t record.Thread, names []record.PassageName) (found []r
 	return found, nil
 }
 
-func (r Reader) text(seq int64, part record.Part) (string, error) {
-	switch {
-	case part.Row > 0:
-		found, err := r.row(seq, part)
-		return found.text(), err
-	case part.Version == 0:
-		return r.tx.FileText(r.room, seq, part.File, part.Spans[0])
+func (r Reader) text(seq int64, place int, part record.Part) (string, error) {
+	if part.Row == 0 {
+		return r.tx.PartText(r.room, seq, place)
 	}
-	data, err := r.data(seq, part)
-	if text, span := extract.AsWritten(part.Name, data), part.Spans[0]; span[1] <= len(text) {
-		return text[span[0]:span[1]], err
-	}
-	return "", cmp.Or(err, store.ErrNotFound)
+	found, err := r.row(seq, part)
+	return found.text(), err
 }
 
 // row gives a part's row, or store.ErrNotFound. The first time, it reads the file no further than that.

@@ -42,7 +42,7 @@ func cutText(text string, room int) (pieces []record.Part) {
 		if to < len(text) {
 			to = bestBreak(text, from, to, inCode)
 		}
-		piece := record.Part{Spans: [][2]int{{from, to}}, Tokens: prompt.Tokens(text[from:to])}
+		piece := record.Part{Spans: [][2]int{{from, to}}, Tokens: prompt.Tokens(text[from:to]), Text: text[from:to]}
 		for _, m := range heading.FindAllStringSubmatchIndex(text[from:to], -1) {
 			if piece.At == "" && !inCode(from+m[0]) {
 				piece.At = strings.Trim(text[from+m[0]:from+m[1]], "#[] ")

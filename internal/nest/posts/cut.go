@@ -2,6 +2,7 @@ package posts
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"crows.example/crows/internal/nest/catalog"
@@ -23,9 +24,32 @@ const instructionTokens = 450
 
 // Cut is a request's material, as its steps go through it.
 type Cut struct {
-	Parts  []record.Part
-	Beside []record.Part  // the attachments that were left whole
-	counts map[string]int // of the parts, by the kinds that were cut
+	parts    []record.Part
+	beside   []record.Part  // the attachments that were left whole
+	counts   map[string]int // of the parts, by the kinds that were cut
+	textless []string       // the files and documents that gave no part
+}
+
+// Keep stores the texts of the parts, and gives the parts to the person's message, which the caller stores.
+func (c Cut) Keep(tx store.Tx, room *record.Room, root *record.Entry) error {
+	root.Parts, root.Beside = slices.Clone(c.parts), c.beside
+	for i := range root.Parts {
+		root.Parts[i].Text = ""
+	}
+	return tx.PutPartTexts(room, root.Root, c.parts)
+}
+
+// Notes tells the person what the steps do not go through.
+func (c Cut) Notes() []string {
+	const mostNamed = 10
+	names := slices.Compact(slices.Sorted(slices.Values(c.textless)))
+	if len(names) == 0 {
+		return nil
+	}
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], fmt.Sprintf("%d more", len(names)-mostNamed))
+	}
+	return []string{"There is no text to go through in " + words.List(names) + "."}
 }
 
 // Cost gives what the steps that it was cut for take.
@@ -87,11 +111,13 @@ func CutFor(ctx context.Context, tx store.Tx, cast record.Cast, request record.M
 			more = workflow.ChangeOf(files).Cut(tokens, prompt.Tokens)
 		case len(more) == 0:
 			return Cut{}, catalog.WorkflowRefusal(workflow.NoMaterial(request.Steps, kind))
+		case kind == record.EachDocument || kind == record.EachSection:
+			cut.textless = append(cut.textless, material.Textless(more)...)
 		}
-		cut.Parts, cut.counts[kind] = append(cut.Parts, more...), len(more)
+		cut.parts, cut.counts[kind] = append(cut.parts, more...), len(more)
 	}
 	if _, all := cut.counts[record.EachAttachment]; !all {
-		cut.Beside = parts.Beside(files, cut.Parts)
+		cut.beside = parts.Beside(files, cut.parts)
 	}
 	return cut, nil
 }

@@ -69,7 +69,10 @@ func (p *Poster) Store(tx store.Tx, room *record.Room, d Prepared) (thread.Threa
 			return thread.Thread{}, err
 		}
 	}
-	entry.Root, entry.Topic, entry.Parts, entry.Beside = room.LastSeq+1, record.TopicOf(d.Topic), cut.Parts, cut.Beside
+	entry.Root, entry.Topic, entry.Notes = room.LastSeq+1, record.TopicOf(d.Topic), append(entry.Notes, cut.Notes()...)
+	if err := cut.Keep(tx, room, &entry); err != nil {
+		return thread.Thread{}, err
+	}
 	if target != nil {
 		entry.Follows = target.Follows
 		if target.Fresh {

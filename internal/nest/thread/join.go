@@ -28,7 +28,7 @@ func (e *Tx) joined(run workflow.Run) (closing record.Message, files []record.Fi
 			failed, notes = append(failed, j.Step.ID), append(notes, "Crows "+err.Error()+".")
 			continue
 		}
-		files = record.MergeFiles(files, []record.File{file})
+		files = record.MergeFiles(files, append([]record.File{file}, content.Pictures...))
 		if !cite.IsData(cite.Kind(file.Name)) || content.Rows != nil || j.Drafts == nil {
 			continue
 		}

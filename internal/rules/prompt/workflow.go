@@ -142,7 +142,7 @@ func (s Speaker) Working(request *record.Entry, step record.Step, turn record.Tu
 		closings = append(closings, partClosing)
 	case kind == record.EachSection:
 		closings = append(closings, sectionClosing)
-	case kind != "":
+	case kind == record.EachDocument:
 		closings = append(closings, citeClosing)
 	case step.Each != "":
 		closings = append(closings, itemClosing)

@@ -15,8 +15,8 @@ const (
 	EachRow        = "rows"        // each row of their tables
 )
 
-// Part is one of the pieces that a request's material was cut into. It only points at its text, which
-// therefore goes when its message is erased or its document deleted.
+// Part is one of the pieces that a request's material was cut into. Its text is kept apart from it, and
+// goes when its message is erased or its document deleted.
 type Part struct {
 	Each   string `json:"each,omitempty"` // the kind that it was cut for; empty for EachAttachment
 	Name   string `json:"name"`           // of its file
@@ -31,6 +31,8 @@ type Part struct {
 	Spans    [][2]int `json:"spans,omitempty"`   // of its file's text, in bytes
 	Passages [2]int   `json:"passages,omitzero"` // a document's first and last
 	Row      int      `json:"row,omitempty"`     // among its file's rows of data, from 1
+
+	Text string `json:"-"` // of a document's or a section's span, only on its way to the store
 }
 
 // Kind gives the kind of material that the part was cut for.

@@ -31,7 +31,7 @@ const notesTask = `Research this one text for the request. Give short notes, as 
 
 const answerTask = `Write the answer to the request from these notes, which cover all of the material. Leave out nothing in them that the request asks for, name the files where that helps, and add no facts of your own. If the notes do not have the answer, say so.`
 
-const rewriteTask = `Do to this section what the request asks, and give the result. Keep all that the request does not change: every paragraph in its order, the headings, lists, tables, links and code. Leave nothing out, and add nothing.`
+const rewriteTask = `Do to this section what the request asks, and write the result. Keep all that the request does not change: every paragraph in its order, the headings, lists, tables, links and code. Leave nothing out, and add nothing.`
 
 const questionsTask = `Plan the research for the text that is asked for, but do not write it. Give the two to five questions that its writer must have answered, as one Markdown list. Each question names its subject in full, since it is looked up on its own. Write nothing but the list.`
 

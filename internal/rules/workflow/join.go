@@ -9,6 +9,7 @@ import (
 	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Joining is a step whose items' drafts are to be one file.
@@ -16,6 +17,7 @@ type Joining struct {
 	Step   record.Step
 	Drafts []record.Message // the last of each item, in order
 	Parts  []record.Part    // likewise, unless its items are a list's
+	Seen   []record.Message // the drafts of other steps that its items saw
 }
 
 // Joinings gives the steps that join and that have a draft for every item. An erased draft counts as
@@ -37,6 +39,9 @@ func (r Run) Joinings() (all []Joining) {
 			for _, item := range r.items(step) {
 				j.Parts = append(j.Parts, item.Part)
 			}
+		}
+		for _, id := range inputs(r.request.Steps, step) {
+			j.Seen = append(j.Seen, words.Each(r.drafts(id), func(draft *record.Entry) record.Message { return draft.Message })...)
 		}
 		all = append(all, j)
 	}
@@ -83,13 +88,25 @@ func Join(step record.Step, drafts []record.Message) (joined record.Message) {
 			own, all = append(own, record.Source{N: c.N, Passage: name}), append(all, record.Source{N: numbers[key], Passage: name})
 		}
 		entry := &record.Entry{Message: record.Message{Body: text}, ForPrompts: record.ForPrompts{Sources: own}}
-		if texts = append(texts, cite.Renumber(entry, all).Body); draft.Flaws != nil {
+		if text = cite.Renumber(entry, all).Body; i > 0 && continuesTable(texts[len(texts)-1], text) {
+			texts[len(texts)-1] += "\n" + text
+		} else {
+			texts = append(texts, text)
+		}
+		if draft.Flaws != nil {
 			texts = append(texts, "> **Flawed, "+Label(step.ID, draft.Item)+":** "+record.FlawsText(draft.Flaws, " "))
 		}
 		joined.ID, joined.Author, joined.Kind, joined.Step, joined.Round = draft.ID, draft.Author, draft.Kind, draft.Step, draft.Round
 	}
 	joined.Body = strings.Join(texts, between)
 	return joined
+}
+
+// continuesTable reports whether a text starts with more rows of the Markdown table that another ends in,
+// as when a table is longer than a section.
+func continuesTable(before, text string) bool {
+	_, second, _ := strings.Cut(text+"\n", "\n")
+	return strings.HasPrefix(before[strings.LastIndexByte(before, '\n')+1:], "|") && strings.HasPrefix(text, "|") && !tableRule.MatchString(second)
 }
 
 // contentOf gives what an item's draft adds to a file. A section of prose keeps its blocks of code with

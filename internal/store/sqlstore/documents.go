@@ -155,6 +155,9 @@ func (tx Tx) deleteDocument(room int64, path string) error {
 	if err := tx.Exec(`DELETE FROM documents WHERE id = $1`, KeyOf(room, doc.Version)); err != nil {
 		return err
 	}
+	if err := tx.Exec(`DELETE FROM part_texts WHERE document = $1`, KeyOf(room, doc.Version)); err != nil {
+		return err
+	}
 	tx.Announce(store.News{Subject: store.Removed, Room: room, Seq: doc.Version})
 	if err := tx.addGarbage(room, garbage{Range: numbersOf(doc), private: true}); err != nil {
 		return err

@@ -56,14 +56,34 @@ func (tx Tx) File(room *record.Room, seq int64, n int) (record.File, error) {
 	return *file, nil
 }
 
-// FileText implements store.Log.
-func (tx Tx) FileText(room *record.Room, seq int64, n int, span [2]int) (string, error) {
-	text, err := only(All(tx, func(row Row, text *[]byte) error { return row.Scan(text) },
-		`SELECT substr(text, CAST($3 AS INTEGER), CAST($4 AS INTEGER)) FROM files WHERE message = $1 AND n = $2`, KeyOf(room.ID, seq), n, span[0]+1, span[1]-span[0]))
-	if err != nil {
-		return "", err
+// PutPartTexts implements store.Log.
+func (tx Tx) PutPartTexts(room *record.Room, seq int64, parts []record.Part) error {
+	message := KeyOf(room.ID, seq)
+	for i, part := range parts {
+		if part.Text == "" {
+			continue
+		}
+		var document Key
+		if part.Version != 0 {
+			document = KeyOf(room.Library(), part.Version)
+		}
+		err := tx.Exec(`INSERT INTO part_texts (message, place, document, text) SELECT $1, $2, CAST($3 AS BIGINT), $4
+			WHERE $3 = 0 OR EXISTS (SELECT 1 FROM documents WHERE id = $3)
+			ON CONFLICT (message, place) DO UPDATE SET document = excluded.document, text = excluded.text`, message, i+1, document, []byte(part.Text))
+		if err != nil {
+			return err
+		}
 	}
-	return string(*text), nil
+	return nil
+}
+
+// PartText implements store.Log.
+func (tx Tx) PartText(room *record.Room, seq int64, place int) (string, error) {
+	text, err := Value[[]byte](tx, `SELECT text FROM part_texts WHERE message = $1 AND place = $2`, KeyOf(room.ID, seq), place)
+	if err == nil && text == nil {
+		err = store.ErrNotFound
+	}
+	return string(text), err
 }
 
 // Readings implements store.Log.

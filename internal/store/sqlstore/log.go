@@ -190,8 +190,10 @@ func (tx Tx) Erase(room *record.Room, blank record.Entry) error {
 	if err := tx.SaveEntry(room, blank); err != nil {
 		return err
 	}
-	if err := tx.Exec(`DELETE FROM files WHERE message = $1`, key); err != nil {
-		return err
+	for _, table := range []string{"files", "part_texts"} {
+		if err := tx.Exec(`DELETE FROM `+table+` WHERE message = $1`, key); err != nil {
+			return err
+		}
 	}
 	if blank.Body != old.Body {
 		if err := tx.forgetRemembered(key, key); err != nil {

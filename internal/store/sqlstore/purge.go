@@ -12,6 +12,7 @@ type roomTable struct {
 var logTables = []roomTable{
 	{"messages", "id", "octet_length(body)"},
 	{"files", "message", "octet_length(text) + coalesce(octet_length(data), 0)"},
+	{"part_texts", "message", "octet_length(text)"},
 	{"turns", "thread", "octet_length(work)"},
 	{"calls", "thread", "octet_length(output)"},
 }

@@ -53,7 +53,11 @@ func oneItem(f *Fixture) {
 	room := f.Room("n")
 	request := record.Entry{Message: record.Message{Seq: 1, Body: "the request"}, Root: 1}
 	request.Parts = []record.Part{{Name: awkward, Spans: [][2]int{{2, 6}}}}
-	f.Write(func(tx store.Tx) error { return tx.Append(room, request, []record.File{{Text: "a rýe loaf"}}) })
+	f.Write(func(tx store.Tx) error { return tx.Append(room, request, nil) })
+	f.Write(func(tx store.Tx) error {
+		return tx.PutPartTexts(room, 1, []record.Part{{Text: "of a document that has gone", Version: 7}, {Text: "rýe"}})
+	})
+	f.Is(f.Store.Read(f.Context(), func(tx store.Tx) error { _, err := tx.PartText(room, 1, 1); return err }), store.ErrNotFound)
 	f.Say(room, "the list", "the first item's")
 	var all []record.Turn
 	for n, state := range []record.State{record.Closed, record.Closed, record.Open, record.Open} {
@@ -72,7 +76,7 @@ func oneItem(f *Fixture) {
 	f.Equal([]any{t.Turns, len(t.Entries), len(t.Root().Parts), *t.Rest}, []any{[]record.Turn{all[0], all[2]}, 2, 0, record.Rest{Turns: 2}})
 	f.Equal(Get(f, func(tx store.Tx) (store.Snapshot, error) { return tx.Snapshot(all[2]) }).Thread, t)
 	f.Equal(Get(f, func(tx store.Tx) (int, error) { return tx.RestCalls(all[2]) }), 5)
-	f.Equal(Get(f, func(tx store.Tx) (string, error) { return tx.FileText(room, 1, 0, [2]int{2, 6}) }), "rýe")
+	f.Equal(Get(f, func(tx store.Tx) (string, error) { return tx.PartText(room, 1, 2) }), "rýe")
 
 	all[3].State, all[3].Answer = record.Closed, 3
 	f.Must(f.Save(all[3]))

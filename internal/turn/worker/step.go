@@ -59,11 +59,13 @@ func (w *Worker) RespondPlan(ctx context.Context) error {
 func (w *Worker) settlePlan(steps []record.Step, cut posts.Cut) error {
 	plan := record.Spoken(record.Message{Kind: record.Request, Mode: record.AsWorkflow, Steps: steps, Asked: workflow.Crows(steps), Body: workflow.Outline(steps)})
 	if cost := cut.Cost(steps, w.Settings().Limits); cost.Items > 0 {
-		plan.Notes = []string{fmt.Sprintf("It takes %s.", cost)}
+		plan.Notes = append(cut.Notes(), fmt.Sprintf("It takes %s.", cost))
 	}
 	return w.commit(func(e *thread.Tx, turn *record.Turn) error {
 		root := e.Root()
-		root.Parts, root.Beside = cut.Parts, cut.Beside
+		if err := cut.Keep(e.Store, e.Room, root); err != nil {
+			return err
+		}
 		if err := e.Store.SaveEntry(e.Room, *root); err != nil {
 			return err
 		}

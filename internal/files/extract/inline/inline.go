@@ -48,10 +48,13 @@ type Look struct {
 	Struck bool
 	Font   string
 	Link   string // an address
+	Marks  string // such as **, which stand around it in Markdown
 }
 
 // Text gathers pieces of text. The zero value is empty.
 type Text struct {
+	Markdown bool // marks and links are written in their places
+
 	runs  []run
 	links []run // on this line
 	added int   // bytes that symbols and addresses have added
@@ -68,15 +71,22 @@ func (t *Text) Write(look Look, text string) {
 	if text == "" {
 		return
 	}
+	kept := Look{Shift: look.Shift, Struck: look.Struck}
 	if written := len(text); t.added < maxAddedBytes {
 		text = Symbols(look.Font, text)
 		t.added += len(text) - written
 		if look.Link != "" && len(look.Link) <= maxAddressBytes && !look.Struck {
-			t.links = appendRun(t.links, Look{Link: look.Link}, text)
-			t.added += len(look.Link)
+			if t.added += len(look.Link); t.Markdown {
+				kept.Link = look.Link
+			} else {
+				t.links = appendRun(t.links, Look{Link: look.Link}, text)
+			}
 		}
 	}
-	t.runs = appendRun(t.runs, Look{Shift: look.Shift, Struck: look.Struck}, text)
+	if t.Markdown {
+		kept.Marks = look.Marks
+	}
+	t.runs = appendRun(t.runs, kept, text)
 }
 
 func appendRun(runs []run, look Look, text string) []run {
@@ -169,7 +179,7 @@ func withShifts(runs []run) string {
 	var all strings.Builder
 	for i, r := range runs {
 		if r.Shift == OnLine {
-			all.Write(r.text)
+			all.WriteString(r.marked())
 			continue
 		}
 		var after []byte
@@ -179,6 +189,19 @@ func withShifts(runs []run) string {
 		all.WriteString(shifted(all.String(), r, after))
 	}
 	return all.String()
+}
+
+var inAddress = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29")
+
+// marked gives a run with its marks and its link, which in Markdown must enclose no outer space.
+func (r run) marked() string {
+	lead, text, trail := cutSpace(string(r.text))
+	if text != "" {
+		if text = r.Marks + text + r.Marks; r.Link != "" {
+			text = "[" + text + "](" + inAddress.Replace(r.Link) + ")"
+		}
+	}
+	return lead + text + trail
 }
 
 // shifted writes an exponent after ^ and an index after _, in brackets where its end would be unclear.

@@ -21,6 +21,7 @@ type document struct {
 	lists  lists
 	notes  map[string]string // footnotes, endnotes and comments, by kind and id
 	fields []field           // those that have begun, the innermost last
+	code   strings.Builder   // the paragraphs of code that are yet to be added as one block of Markdown
 }
 
 func readDocument(f *file, main string) {
@@ -33,6 +34,7 @@ func readDocument(f *file, main string) {
 		}, kind)
 	}
 	f.each(main, d.block, "p", "tbl", "altChunk", "oMath", "oMathPara", "del", "moveFrom", "Fallback")
+	d.endCode()
 
 	seen := map[string]bool{"": true}
 	for _, kind := range []string{"header", "footer"} {
@@ -60,7 +62,20 @@ func (d *document) eachIn(part string, visit func(*markup.Node), names ...string
 	d.linked, d.fields = main, nil
 }
 
+func (d *document) endCode() {
+	d.doc.Code(d.code.String())
+	d.code.Reset()
+}
+
 func (d *document) block(n *markup.Node) {
+	if d.doc.Markdown && d.styles.of(n).format.code != "" {
+		text := d.keep(d.text(n))
+		if d.code.WriteString(text); strings.Count(text, "\n") > 1 { // a paragraph is either one line, or a whole block
+			d.endCode()
+		}
+		return
+	}
+	d.endCode()
 	switch n.Name {
 	case "altChunk": // Word shows it as part of the text, so it needs no name
 		d.embedded = append(d.embedded, embedded{part: d.linked.byID[n.Attr(markup.PrefixedID)]})
@@ -73,7 +88,7 @@ func (d *document) block(n *markup.Node) {
 		case style.level > 0 && len(text) < maxHeadingBytes:
 			d.doc.Heading(style.level, text)
 		case style.list != "":
-			d.doc.Item(text)
+			d.doc.Listed(style.depth-1, text)
 		default:
 			d.doc.Paragraph(text)
 		}
@@ -82,7 +97,7 @@ func (d *document) block(n *markup.Node) {
 }
 
 func (d *document) text(n *markup.Node) string {
-	var text inline.Text
+	text := inline.Text{Markdown: d.doc.Markdown}
 	d.write(&text, n, format{})
 	return text.String()
 }
@@ -136,8 +151,9 @@ func (d *document) write(to *inline.Text, n *markup.Node, outer format) {
 			to.Apart(inline.Look{}, f.drawn())
 		}
 	case "r":
-		own := d.styles.resolve(n.Child("rPr", "rStyle").Attr("val")).format
-		if run := formatOf(n.Child("rPr")).over(own).over(outer); !isTrue(run.hidden) {
+		own := formatOf(n.Child("rPr")).over(d.styles.resolve(n.Child("rPr", "rStyle").Attr("val")).format)
+		if run := own.over(outer); !isTrue(run.hidden) {
+			run.marks = own.marksOver(outer)
 			d.writeChildren(to, n, run)
 		}
 	case "p":

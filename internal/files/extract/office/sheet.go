@@ -56,17 +56,25 @@ func (s *sheet) read() {
 	if s.hidden {
 		mark += ", hidden"
 	}
-	s.doc.Part(s.name, mark)
+	if s.doc.Markdown {
+		s.doc.Heading(1, s.name)
+	} else {
+		s.doc.Part(s.name, mark)
+	}
 	s.each(s.linked.first("comments"), func(n *markup.Node) {
 		_, row := reference(n.Attr("ref"))
 		s.note(row, " [note: "+words.OneLine(richText(n.Child("text")).String())+"]")
 	}, "comment")
 	s.readBoxes()
-	for row := range grid.Read(s.rows) {
-		s.doc.Row(row, strings.Join(s.notes[row.N], ""))
-		delete(s.notes, row.N)
+	if s.doc.Markdown {
+		s.doc.Table(s.rows)
+	} else {
+		for row := range grid.Read(s.rows) {
+			s.doc.Row(row, strings.Join(s.notes[row.N], ""))
+			delete(s.notes, row.N)
+		}
 	}
-	for _, row := range slices.Sorted(maps.Keys(s.notes)) { // those in empty rows
+	for _, row := range slices.Sorted(maps.Keys(s.notes)) { // those that no row has taken
 		s.doc.Item("Row " + strconv.Itoa(row) + strings.Join(s.notes[row], ""))
 	}
 	for _, text := range s.printed {

@@ -2,6 +2,7 @@ package office
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ const (
 	maxHeadingBytes = 400
 )
 
+var codeStyle = regexp.MustCompile(`\b(code|verbatim|preformatted)\b`)
+
 var shifts = map[string]inline.Shift{"superscript": inline.Raised, "subscript": inline.Lowered}
 
 // format is how a DOCX's run is shown. An empty field is left to the style beneath.
@@ -23,6 +26,8 @@ type format struct {
 	align, position                    string
 	font, otherFont                    string // of ASCII, and of the rest
 	link                               string
+	italic, code                       string
+	marks                              string // that stand around it in Markdown
 }
 
 func formatOf(properties *markup.Node) format {
@@ -34,7 +39,7 @@ func formatOf(properties *markup.Node) format {
 	}
 	fonts := properties.Child("rFonts")
 	return format{
-		struck: flag("strike"), doubleStruck: flag("dstrike"), hidden: flag("vanish"), bold: flag("b"),
+		struck: flag("strike"), doubleStruck: flag("dstrike"), hidden: flag("vanish"), bold: flag("b"), italic: flag("i"),
 		align: flag("vertAlign"), position: flag("position"),
 		font: cmp.Or(fonts.Attr("asciiTheme"), fonts.Attr("ascii")), otherFont: cmp.Or(fonts.Attr("hAnsiTheme"), fonts.Attr("hAnsi")),
 	}
@@ -47,12 +52,30 @@ func (f format) over(base format) format {
 		hidden: cmp.Or(f.hidden, base.hidden), bold: cmp.Or(f.bold, base.bold),
 		align: cmp.Or(f.align, base.align), position: cmp.Or(f.position, base.position),
 		font: cmp.Or(f.font, base.font), otherFont: cmp.Or(f.otherFont, base.otherFont), link: base.link,
+		italic: cmp.Or(f.italic, base.italic), code: cmp.Or(f.code, base.code),
 	}
+}
+
+// marksOver gives the Markdown for what a run's own format adds to its paragraph's.
+func (f format) marksOver(base format) (marks string) {
+	if base.code != "" {
+		return ""
+	}
+	if f.code != "" {
+		return "`"
+	}
+	if isTrue(f.bold) && !isTrue(base.bold) {
+		marks = "**"
+	}
+	if isTrue(f.italic) && !isTrue(base.italic) {
+		marks += "*"
+	}
+	return marks
 }
 
 func (f format) look(text string) inline.Look {
 	const leastShift = 4 // half points; less only tunes the line
-	look := inline.Look{Shift: shifts[f.align], Struck: isTrue(f.struck) || isTrue(f.doubleStruck), Font: f.font, Link: f.link}
+	look := inline.Look{Shift: shifts[f.align], Struck: isTrue(f.struck) || isTrue(f.doubleStruck), Font: f.font, Link: f.link, Marks: f.marks}
 	if position, _ := strconv.Atoi(cmp.Or(f.position, "0")); look.Shift == inline.OnLine {
 		look.Shift = inline.Shift(cmp.Compare(position/leastShift, 0))
 	}
@@ -111,6 +134,7 @@ func readStyles(f *file, part string) styles {
 		} else if name == "title" {
 			s.level = 1
 		}
+		s.format.code = codeStyle.FindString(name) // and not by its font, in which a whole text may be set
 		if n.Child("pPr", "numPr") != nil {
 			s.id = id
 		}

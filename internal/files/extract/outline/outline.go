@@ -23,6 +23,9 @@ type Passage struct {
 
 // Outline is a document as far as it has been read. Once Err is set, it takes no more.
 type Outline struct {
+	// Markdown asks for a text that keeps tables, code and formats, and of which no passages are wanted.
+	Markdown bool
+
 	ctx   context.Context
 	limit int
 	err   error
@@ -32,6 +35,7 @@ type Outline struct {
 	growing   bool // whether the last span may grow
 	afterItem bool // whether the last block was a row or an item
 	afterMark bool // whether the text ends with a part's mark
+	depth     int  // of the last item of a Markdown list
 
 	part, place string
 	headings    [9]string
@@ -73,7 +77,9 @@ func (o *Outline) Overflow() error { return o.err }
 func (o *Outline) Expect(bytes int) { o.text.Grow(min(bytes, o.limit)) }
 
 // Inner gives an empty outline for a file inside this one. It takes as much text as there is room for.
-func (o *Outline) Inner() *Outline { return New(o.ctx, o.Room()) }
+func (o *Outline) Inner() *Outline {
+	return &Outline{Markdown: o.Markdown, ctx: o.ctx, limit: o.Room()}
+}
 
 // Room gives how many more bytes of text the outline takes.
 func (o *Outline) Room() int { return max(o.limit-o.text.Len(), 0) }

@@ -22,6 +22,10 @@ type batch struct {
 
 // Table adds a table whose rows have no numbers that a person could look up.
 func (o *Outline) Table(rows iter.Seq2[int, []grid.Cell]) {
+	if o.Markdown {
+		o.markdownTable(rows)
+		return
+	}
 	for row := range grid.Read(rows) {
 		if o.Item(row.Text()); o.Err() != nil {
 			return
