@@ -1,8 +1,10 @@
 package test
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"crows.example/crows/internal/files/write"
 	"crows.example/crows/internal/rules/brain"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/testkit/want"
 )
 
@@ -117,6 +120,7 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 	}{
 		"an invented figure": {crows.Post{Body: "@Hugin how did North do?"}, []any{"It took 1,653.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
 		"a named column":     {crows.Post{Body: "@Hugin the amount for North?"}, []any{"I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"named by an input":  {crows.Post{Body: "Go.", Inputs: map[string]string{"of": "Amount"}, Steps: stepsOf(`[{"id":"a","crow":"Hugin","task":"Add up {of}."}]`)}, []any{"I cannot say.", `{"sql": ""}`}, "I cannot say."},
 		"without tools":      {crows.Post{Body: "@Hugin the amounts for North?"}, []any{noTools, "I cannot say.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
 		"an empty query":     {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", `{"sql": ""}`}, "About 220 degrees."},
 		"a failed call":      {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", &crows.Fault{Kind: brain.FaultFinal}}, "About 220 degrees."},
@@ -129,7 +133,7 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 			must(r.addDocument("sales.csv", sales()))
 			r.brain.script("Hugin", c.script...)
 			r.brain.script("Munin", c.want)
-			answer, calls := lastReply(r.run(c.post)), r.brain.heard("Hugin")
+			answer, calls := r.run(c.post).Replies[0], r.brain.heard("Hugin")
 			equal(t, "answer, flaws and calls", fmt.Sprint(answer.Body, answer.Flaws, len(calls)), fmt.Sprint(c.want, "[] ", len(c.script)))
 			if !strings.Contains(c.want, "[1]") {
 				return
@@ -143,6 +147,49 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 			equal(t, "calls a tool", last.Chat[1].ToolCalls != nil, name != "without tools")
 		})
 	}
+}
+
+func TestOnlyAStepThatOwesFiguresIsAskedForAQuery(t *testing.T) {
+	r := newRig(t, three)
+	must(r.addDocument("sales.csv", sales()))
+	r.brain.script("Hugin", "- North", "I cannot say.", `{"sql": "`+north+`"}`, "It took 2250000 [1].")
+	r.brain.script("Munin", "North is a region.", "North took 2.25 million [1].")
+	r.brain.script("Soot", "REVIEW: approve")
+	r.run(crows.Post{Body: "Report on the amounts.", Steps: stepsOf(`[{"id":"list","crow":"Hugin","task":"List what to look at."},
+		{"id":"look","crow":"Munin","task":"x","each":"list"},{"id":"sum","crow":"Hugin","task":"Add up North.","after":["look"]},
+		{"id":"report","crow":"Munin","task":"x","after":["sum"],"reviewer":"Soot"}]`)})
+	equal(t, "calls", []int{len(r.brain.heard("Hugin")), len(r.brain.heard("Munin"))}, []int{4, 2})
+	holds(t, r.brain.heard("Hugin")[2].prompt, "Write one SQLite SELECT", "Add up North.")
+	holds(t, r.brain.heard("Soot")[0].prompt, `sql="SELECT sum(Amount)`)
+}
+
+func TestAFigureThatIsWrongInASavedFileIsSaidToBeThere(t *testing.T) {
+	r := salesRig(t)
+	r.brain.script("Hugin", calling("query_tables", "sql", north), calling("save_file", "name", "north.md", "content", "It took 77% [1]."), "It is attached.")
+	r.ask("@Hugin how did it go?")
+	holds(t, r.brain.last().prompt, "The figure 77% is not in [1]", "It stands in north.md")
+}
+
+func TestAJoinedDocumentHasEachItemsChartInItsPlace(t *testing.T) {
+	r := newRig(t, "Hugin", "Munin", oneSlot)
+	must(r.addDocument("sales.csv", sales()))
+	r.brain.script("Munin", "- North\n- South")
+	r.brain.script("Hugin", crows.BrainFunc(func(_ context.Context, call crows.Call) (crows.Reply, error) {
+		switch {
+		case len(call.Chat) == 1:
+			return calling("draw_chart", "sql", "SELECT Region, count(*) FROM sales GROUP BY 1", "kind", "bar", "title", "Rows"), nil
+		case strings.Contains(call.Chat[0].Text(), "\nNorth\n"):
+			return crows.Reply{Text: "![](Rows.svg)\n\nOf the north."}, nil
+		default:
+			return crows.Reply{Text: "Of the south."}, nil
+		}
+	}))
+	closing := lastReply(r.run(job(stepsOf(`[{"id":"list","crow":"Munin","task":"x"},{"id":"a","crow":"Hugin","task":"x","each":"list","join":true,"file":"all.html"}]`)...)))
+	holds(t, r.brain.last().prompt, "write ![](Rows.svg)")
+	equal(t, "files", words.Each(closing.Attachments, func(a crows.Attachment) string { return a.Name }), []string{"all.html", "1-Rows.svg", "2-Rows.svg"})
+	_, page, err := r.View().Log.OpenAttachment(r.ctx, "n", closing.ID, 0)
+	check(err)
+	equal(t, "the page", regexp.MustCompile(`<img|north\.|south\.`).FindAllString(string(must(io.ReadAll(page))), -1), []string{"<img", "north.", "south.", "<img"})
 }
 
 func TestTheTablesThatBearOnARequestAreToldOfFirst(t *testing.T) {

@@ -189,7 +189,7 @@ func (d document) show(node *ast.Image, file record.File) bool {
 		return false
 	}
 	if svg != nil {
-		size.Width, size.Height = size.Width/2, size.Height/2 // its stand-in has twice the dots
+		size.Width, size.Height = size.Width*2/5, size.Height*2/5 // so its labels are as large as the text
 	}
 	alt := cmp.Or(file.Alt, stem(file.Name))
 	if node.HasChildren() && file.Alt == "" {

@@ -88,8 +88,8 @@ func Reply(body string, turn Turn) (r Result) {
 	reading := turn.Sources.Read(texts, cite.Context{Person: turn.Person, Material: turn.Material, Request: turn.Request, Counts: turn.Counts})
 	r.Citations, r.Sources = reading.Citations, reading.Sources
 	r.add(record.FlawSource, words.Each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
-	r.add(record.FlawQuote, words.Each(reading.Missing, missingQuotation))
-	r.add(record.FlawFigure, words.Each(reading.Unfounded, unfoundedFigure))
+	r.add(record.FlawQuote, words.Each(reading.Missing, func(m cite.Missing) string { return missingQuotation(m) + savedIn(turn.Saved, m.Words) }))
+	r.add(record.FlawFigure, words.Each(reading.Unfounded, func(u cite.Unfounded) string { return unfoundedFigure(u) + savedIn(turn.Saved, u.Figure) }))
 	return r
 }
 
@@ -101,6 +101,16 @@ func (r *Result) add(kind string, details []string) {
 		}
 		r.Flaws = append(r.Flaws, record.Flaw{Kind: kind, Detail: words.Storable(detail)})
 	}
+}
+
+// savedIn names the saved file that has some faulty words, since writing the reply again would not mend that.
+func savedIn(saved []record.File, text string) string {
+	for _, file := range saved {
+		if file.Origin == record.Saved && strings.Contains(file.Text, text) {
+			return " It stands in " + file.Name + ", so change that file."
+		}
+	}
+	return ""
 }
 
 func unknownSource(u cite.Unknown, given cite.Given) string {

@@ -134,7 +134,7 @@ func (s *Sheet) Given() cite.Given {
 
 // PassageTokens gives what a passage weighs in a prompt.
 func PassageTokens(p record.Passage) int {
-	return 2*LabelTokens + Tokens(html.EscapeString(p.Path+p.At)) + Tokens(p.Text)
+	return 2*LabelTokens + Tokens(html.EscapeString(p.Path+p.At+p.Query)) + Tokens(p.Text)
 }
 
 // showPassages writes out the documents that the request names, and the excerpts that were found for it.
@@ -167,6 +167,9 @@ func (s *Sheet) labelPassages(sources record.Sources, suffix string) string {
 		attributes, text := fmt.Sprintf(` number="[%d]"`, source.N), deletedNote
 		if p, exists := s.passages[source.Passage]; exists {
 			attributes += ` path="` + html.EscapeString(p.Path) + `" at="` + html.EscapeString(p.At) + `"`
+			if p.Query != "" && s.Layout.Passages.Number(source.Passage) > 0 { // another turn ran it
+				attributes += ` sql="` + html.EscapeString(words.OneLine(p.Query)) + `"`
+			}
 			if text = p.Text; s.isSample(source) {
 				attributes += sampleAttribute
 			}

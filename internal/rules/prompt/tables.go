@@ -116,16 +116,20 @@ func (s *Sheet) isToldOf(seq int64, name string) bool {
 	return record.IsTable(name) && (s.tables.Text != "" && slices.Contains(s.Layout.NoFiles, seq) || slices.Contains(s.Layout.Tables.Only, seq))
 }
 
-// Querying asks a crow for nothing but a query on the tables that it has just been told of.
-func (Speaker) Querying(tables record.TableLayout) Instructions {
-	return Instructions{Preface: Preface{System: words.Paragraphs(querySystem, labelRule)}, closing: queryClosing, forQuery: tables}
+// Querying asks a crow for nothing but a query on the tables that it has just been told of. A workflow's step has a task.
+func (Speaker) Querying(tables record.TableLayout, task string) Instructions {
+	closing := queryClosing
+	if task != "" {
+		closing = words.Paragraphs(closing, queryTaskClosing+task)
+	}
+	return Instructions{Preface: Preface{System: words.Paragraphs(querySystem, labelRule)}, closing: closing, forQuery: tables}
 }
 
 // AsksForQuery reports whether a call's preface is Querying's.
 func AsksForQuery(p Preface) bool { return strings.HasPrefix(p.System, querySystem) }
 
 // WantsQuery reports whether a reply that ran no query should have: it states a figure that the sheet
-// does not have, or its request names a column.
+// does not have, or its request names a column. A step that is handed results needs none for its request.
 func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 	if s.tables.Text == "" {
 		return false
@@ -134,6 +138,12 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 		return " " + words.OneLine(notInWords.ReplaceAllString(words.Key(camelHump.ReplaceAllString(text, "$1 $2")), " ")) + " "
 	}
 	asked := spaced(strings.Join(requests, " "))
+	known := []string{s.System, s.Layout.Item, s.Layout.Closing}
+	for _, p := range s.Given() {
+		if known = append(known, p.Text, p.At); p.Query != "" && s.Layout.Step != "" {
+			asked = ""
+		}
+	}
 	for _, column := range s.tables.Columns {
 		name := spaced(column)
 		if strings.ContainsFunc(name, words.Unspaced) {
@@ -142,10 +152,6 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 		if len(strings.TrimSpace(name)) > 1 && (strings.Contains(asked, name) || strings.Contains(asked, strings.TrimSuffix(name, " ")+"s ")) {
 			return true
 		}
-	}
-	known := []string{s.System, s.Layout.Item, s.Layout.Closing}
-	for _, p := range s.Given() {
-		known = append(known, p.Text, p.At)
 	}
 	for entry := range s.all() {
 		known = append(known, entry.Body)

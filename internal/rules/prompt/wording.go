@@ -180,6 +180,8 @@ const (
 	queryClosing = `Write one SQLite SELECT whose result answers the last message. Spell tables, columns and values exactly as shown. For "each", "per" or "by", use GROUP BY and keep every group. Use LIMIT only to find which row or group is the highest or lowest. There are also median(x), stddev(x) and corr(x, y). Divide as 1.0*a/b.
 Reply with only {"sql": "SELECT ..."}, or with {"sql": ""} if the message is not about the tables.`
 
+	queryTaskClosing = "Of all that is asked, your query is only for this task:\n"
+
 	// FailedQueryResult follows the error of a query that a crow was asked for.
 	FailedQueryResult = "Correct the query and run it, or say that you could not work the answer out. Never guess a figure."
 )

@@ -55,6 +55,11 @@ func lister(steps []record.Step, step record.Step) (*record.Step, string) {
 	return locate(steps, step.Each)
 }
 
+// Lists reports whether a step's answer is the list that another runs for each item of.
+func Lists(steps []record.Step, id string) bool {
+	return slices.ContainsFunc(steps, func(step record.Step) bool { source, _ := lister(steps, step); return source != nil && source.ID == id })
+}
+
 // inputs gives the ids of the steps whose drafts a step sees whole: those of after and when, but not
 // the one of which it gets an item.
 func inputs(steps []record.Step, step record.Step) []string {

@@ -77,7 +77,8 @@ func drawChart(ctx context.Context, set tables.Set, arguments []string) (record.
 	svg := c.SVG()
 	file := record.File{Attachment: record.Attachment{Name: fileName(arguments[2], "chart") + ".svg", Type: record.ChartType, Size: len(svg), Alt: c.Alt()}, Data: svg, Text: c.Alt()}
 	out := set.Cite(a)
-	out.Text, out.Made = "Drawn. It is shown with your answer, which need not link to it.", []record.File{file}
+	out.Text = fmt.Sprintf("Drawn. It is shown with your answer, which need not link to it. A document has it at its end, or where you write ![](%s).", file.Name)
+	out.Made = []record.File{file}
 	return out, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"crows.example/crows/internal/rules/fields"
@@ -13,6 +15,7 @@ import (
 	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
+	"crows.example/crows/internal/rules/workflow"
 )
 
 var queryFields = fields.Fields{{Name: "sql", Spec: `"text"`}}
@@ -30,7 +33,10 @@ func (w *Worker) wantsQuery(r Reply, shown reply.Preview) bool {
 	if w.Turn.Work.AskedForQuery || w.inBatch || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
 		return false
 	}
-	return r.sheet.WantsQuery(r.Body, w.Thread.Root().Body, w.Request().Body)
+	if workflow.Lists(w.Request().Steps, w.Turn.Step) { // it does not answer the request
+		return r.sheet.WantsQuery(r.Body)
+	}
+	return r.sheet.WantsQuery(r.Body, slices.AppendSeq([]string{w.Thread.Root().Body, w.Request().Body}, maps.Values(w.Request().Inputs))...)
 }
 
 // askForQuery makes up for a small model, which calls no tool of its own accord: it asks the crow for a
@@ -39,7 +45,11 @@ func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ra
 	if err := w.save(func(work *record.Work) { work.AskedForQuery, work.Failures = true, 0 }); err != nil {
 		return false, err
 	}
-	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, material: r.sheet.BestSample(), schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables) }})
+	var task string
+	if w.Turn.Step != "" {
+		task = workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step).Task
+	}
+	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, material: r.sheet.BestSample(), schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables, task) }})
 	if _, stalled := errors.AsType[*stall.Error](err); stalled {
 		return false, nil
 	} else if err != nil {
