@@ -26,6 +26,7 @@ import (
 	"crows.example/crows/internal/testkit/crowsbin"
 	"crows.example/crows/internal/testkit/modeltest"
 	"crows.example/crows/internal/testkit/pgtest"
+	"crows.example/crows/internal/testkit/soakjob"
 )
 
 const (
@@ -65,8 +66,9 @@ func TestSoak(t *testing.T) {
 			load.Go(func() { s.post(job); <-posting })
 		}
 	})
-	var workflows []string
+	var workflows, runs []string
 	load.Go(func() { workflows = s.keepWorking(ctx) })
+	load.Go(func() { runs = s.keepRunning(ctx) })
 	var faults [3]int
 	for i := 0; pause(ctx, 2*time.Second); i++ {
 		faults[i%3]++
@@ -91,7 +93,11 @@ func TestSoak(t *testing.T) {
 	scheduled := s.checkTicks()
 	s.check()
 	s.checkWorkflows(workflows)
-	s.checkNotices(slices.AppendSeq(append(scheduled, workflows...), maps.Values(s.posted)))
+	for _, id := range runs {
+		s.Must(soakjob.Check(t.Context(), s.nodes[0].Client, workNest, id))
+	}
+	t.Logf("%d runs went through their material", len(runs))
+	s.checkNotices(slices.AppendSeq(slices.Concat(scheduled, workflows, runs), maps.Values(s.posted)))
 }
 
 type soak struct {
@@ -133,6 +139,7 @@ func (s *soak) setUp() {
 			"CROWS_HOME=" + s.home(), "CROWS_ADDR=" + free.Addr().String(), "CROWS_TOKEN=" + soakToken, "CROWS_DATABASE_URL=" + url,
 			"CROWS_BASE_URL=" + model.URL, "CROWS_MODEL=m", "CROWS_MAX_CROWS_IN_FLIGHT=48",
 		}}
+		n.env = append(n.env, soakjob.Settings...)
 		s.start(n)
 		s.Cleanup(n.kill)
 		s.nodes = append(s.nodes, n)
@@ -170,7 +177,7 @@ func (s *soak) answer(call modeltest.Call) modeltest.Reply {
 	if call.Crow == crows.Quill {
 		return modeltest.Reply{Text: `RELAY {"crow":"Hugin","task":"` + job + `"}`}
 	}
-	return modeltest.Reply{Text: "KIND: deliver\n" + cmp.Or(job, "tock [1]\nREVIEW: approve")}
+	return modeltest.Reply{Text: "KIND: deliver\n" + cmp.Or(job, soakjob.Answer(call.Text), "tock [1]\nREVIEW: approve")}
 }
 
 // insist tries one server after another, until one acknowledges.
@@ -185,16 +192,22 @@ func (s *soak) insist(first int, send func(context.Context, *node) error) {
 	}
 }
 
-func (s *soak) post(number int) {
-	job := fmt.Sprint("job ", number)
-	var thread crows.Thread
-	s.insist(number, func(ctx context.Context, n *node) (err error) {
-		thread, err = n.Post(ctx, soakNests[number%len(soakNests)], crows.Post{Body: job, Key: job, Fresh: true})
+// begin insists on a post, which must have a key, and gives its id.
+func (s *soak) begin(first int, nest string, post crows.Post) (id string) {
+	s.insist(first, func(ctx context.Context, n *node) error {
+		thread, err := n.Post(ctx, nest, post)
+		id = thread.Message.ID
 		return err
 	})
+	return id
+}
+
+func (s *soak) post(number int) {
+	job, nest := fmt.Sprint("job ", number), soakNests[number%len(soakNests)]
+	id := s.begin(number, nest, crows.Post{Body: job, Key: job, Fresh: true})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.posted[job], s.latest[thread.Message.Nest] = thread.Message.ID, thread.Message.ID
+	s.posted[job], s.latest[nest] = id, id
 }
 
 // catchUp waits for the posts so far, so that each delay is one fault's and not the sum of several.

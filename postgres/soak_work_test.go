@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/testkit/soakjob"
 )
 
 const workNest = "work"
@@ -30,13 +31,17 @@ func (s *soak) keepWorking(ctx context.Context) (threads []string) {
 			_, err := n.PutDocument(ctx, workNest, crows.Upload{Name: word, Data: []byte(word)}, "")
 			return err
 		})
-		s.insist(len(threads)+1, func(ctx context.Context, n *node) error {
-			thread, err := n.Post(ctx, workNest, crows.Post{Body: word, Steps: soakSteps, Key: word, Fresh: true})
-			if err == nil {
-				threads = append(threads, thread.Message.ID)
-			}
-			return err
-		})
+		threads = append(threads, s.begin(len(threads)+1, workNest, crows.Post{Body: word, Steps: soakSteps, Key: word, Fresh: true}))
+	}
+	return threads
+}
+
+// keepRunning starts the soaks' shared job every other second, and gives its threads.
+func (s *soak) keepRunning(ctx context.Context) (threads []string) {
+	for pause(ctx, 2*time.Second) {
+		post := soakjob.Post()
+		post.Key = strconv.Itoa(len(threads))
+		threads = append(threads, s.begin(len(threads), workNest, post))
 	}
 	return threads
 }

@@ -20,6 +20,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/testkit/modeltest"
+	"crows.example/crows/internal/testkit/soakjob"
 )
 
 // jobs are the kinds of thread in the soak, each with the authors of its replies, sorted.
@@ -33,6 +34,7 @@ var jobs = []struct {
 	{crows.Post{Body: "a job", Steps: []crows.Step{
 		{ID: "a", Crow: "Munin", Task: "go"}, {ID: "b", Crow: "Hugin", Task: "go", Each: "a", Reviewer: "Soot"}, {ID: "c", Crow: "Rook", Task: "go", After: []string{"a"}},
 	}}, "Hugin Munin Quill Rook Soot"},
+	{soakjob.Post(), strings.Repeat("Hugin ", 10) + "Quill"},
 	{crows.Post{Body: "a remark", Kind: crows.Say}, ""},
 }
 
@@ -45,8 +47,8 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 	model := modeltest.New(t)
 	model.Answer("Quill", slowly(`RELAY {"crow":"Hugin","task":"do it"}`))
 	model.Answer(modeltest.Anyone, slowly("KIND: deliver\nREVIEW: approve\nANSWER: yes"))
-	// A small context keeps the calls that the model remembers small.
-	in := newInstall(t, model.URL, "CROWS_MAX_CROWS_IN_FLIGHT=16", "CROWS_CONTEXT_TOKENS=2500", "CROWS_MAX_REPLY_TOKENS=200").built()
+	// The job's small context also keeps the calls that the model remembers small.
+	in := newInstall(t, model.URL, append(soakjob.Settings, "CROWS_MAX_CROWS_IN_FLIGHT=16")...).built()
 	in.start("crow", "set", "Quill", "--model", modeltest.Model("Quill")).exits(0)
 
 	// A remark opens no thread, for which a tick would be skipped.
@@ -87,9 +89,9 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 }
 
 func slowly(text string) func(modeltest.Call) modeltest.Reply {
-	return func(modeltest.Call) modeltest.Reply {
+	return func(call modeltest.Call) modeltest.Reply {
 		time.Sleep(rand.N(20 * time.Millisecond))
-		return modeltest.Reply{Text: text}
+		return modeltest.Reply{Text: cmp.Or(soakjob.Answer(call.Text), text)}
 	}
 }
 
@@ -175,12 +177,18 @@ func checkThreads(t *testing.T, c *client.Client) map[string]string {
 			t.Errorf("%s stalled in %s: %s", m.Author, m.Thread, m.Body)
 		}
 	}
+	runs := 0
 	for id, body := range bodies {
+		if strings.HasPrefix(body, soakjob.Post().Body) {
+			runs++
+			must(t, soakjob.Check(ctx, c, "general", id))
+		}
 		for _, job := range jobs {
 			if got := strings.Join(slices.Sorted(slices.Values(authors[id])), " "); strings.HasPrefix(body, job.post.Body) && got != job.authors {
 				t.Errorf("%s (%q) was answered by %q, want %q", id, body, got, job.authors)
 			}
 		}
 	}
+	t.Logf("%d runs went through their material", runs)
 	return bodies
 }
