@@ -21,7 +21,8 @@ import (
 type watchedStore struct {
 	store.Store
 
-	threads, passages, moreDocuments int
+	threads, passages, counts int
+	moreDocuments             int
 }
 
 type watchedTx struct {
@@ -46,6 +47,7 @@ func (tx watchedTx) DocumentPassages(room int64, doc record.Document, n, limit i
 }
 
 func (tx watchedTx) CountDocuments(room int64) (int, error) {
+	tx.seen.counts++
 	count, err := tx.Tx.CountDocuments(room)
 	return count + tx.seen.moreDocuments, err
 }
@@ -96,16 +98,22 @@ func TestReadingPartOfADocumentLoadsOnlyThat(t *testing.T) {
 }
 
 func TestANestHasALimitedNumberOfDocuments(t *testing.T) {
-	r := newRig(t, three)
-	seen, viewer := r.watched(crows.Owner)
-	seen.moreDocuments = library.MaxDocuments - 1
-	put := func(path, text string) error {
-		_, err := library.View{Viewer: viewer, Library: r.View().Library.Library}.PutDocument(r.ctx, "n", crows.Upload{Name: path, Data: []byte(text)}, "")
-		return err
-	}
-	check(put("last.txt", "one"))
-	holds(t, fmt.Sprint(put("more.bin", "\x00 is refused before it is read")), "50000 documents", "delete some")
-	check(put("last.txt", "two"))
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, three)
+		seen, viewer := r.watched(crows.Owner)
+		put := func(path, text string) error {
+			_, err := library.View{Viewer: viewer, Library: r.View().Library.Library}.PutDocument(r.ctx, "n", crows.Upload{Name: path, Data: []byte(text)}, "")
+			return err
+		}
+		for _, path := range []string{"a.txt", "b.txt", "last.txt"} {
+			check(put(path, "one"))
+		}
+		equal(t, "how often an import counts", seen.counts, 1)
+		seen.moreDocuments = library.MaxDocuments - 3
+		<-time.After(time.Second)
+		holds(t, fmt.Sprint(put("more.bin", "\x00 is refused before it is read")), "50000 documents", "delete some")
+		check(put("last.txt", "two"))
+	})
 }
 
 func TestStoredDocumentsAreReadAgainOnce(t *testing.T) {

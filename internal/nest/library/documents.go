@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -38,6 +39,7 @@ type Library struct {
 	Vectors func(context.Context, EmbedOrder) ([][]float32, error)
 
 	embedding embeddingState
+	roomy     atomic.Pointer[roomy]
 }
 
 // View is the documents that one person may read and change.
@@ -57,7 +59,7 @@ const MaxDocuments = 50_000
 // folder that it comes from, or is "".
 func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, folder string) (record.Document, error) {
 	room, err := access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (*record.Room, error) {
-		return room, checkCount(tx, room, file.Name)
+		return room, v.Library.checkCount(tx, room, file.Name)
 	})
 	if err != nil {
 		return record.Document{}, err
@@ -75,7 +77,7 @@ func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, 
 		if err := v.stillAllowed(room)(tx); err != nil {
 			return err
 		}
-		if err := checkCount(tx, room, in.Path); err != nil { // others may have added some meanwhile
+		if err := v.Library.checkCount(tx, room, in.Path); err != nil { // others may have added some meanwhile
 			return err
 		}
 		return v.Library.queueEmbedding(tx, room.ID)
@@ -87,9 +89,24 @@ func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, 
 	return doc, store.Explain(err)
 }
 
-// checkCount refuses a new path in a nest that is full.
-func checkCount(tx store.Tx, room *record.Room, path string) error {
+// roomy is the nest that was last counted and far from full, and when that was.
+type roomy struct {
+	room int64
+	at   time.Time
+}
+
+// checkCount refuses a new path in a nest that is full. Counting reads all of a nest's index, so an import
+// would cost its square; a count with more places to spare than can be taken in a moment holds for that moment.
+func (b *Library) checkCount(tx store.Tx, room *record.Room, path string) error {
+	const moment, spare = 250 * time.Millisecond, 2000
+	if last := b.roomy.Load(); last != nil && last.room == room.ID && time.Since(last.at) < moment {
+		return nil
+	}
+	at := time.Now()
 	count, err := tx.CountDocuments(room.ID)
+	if err == nil && count < MaxDocuments-spare {
+		b.roomy.Store(&roomy{room.ID, at})
+	}
 	if err != nil || count < MaxDocuments {
 		return err
 	}
