@@ -21,6 +21,8 @@ const (
 	deepest = 16
 	// shortObject is the bytes up to which saying where an object first stands would save nothing.
 	shortObject = 64
+	// longestKey bounds the keys in a place that objects are pointed to, since each of them spells it again.
+	longestKey = 64
 )
 
 var (
@@ -35,7 +37,7 @@ var (
 // that is still more than room, it keeps only the start of long lists and texts, and says what it left out.
 func trimPayload(payload []byte, room int) (trimmed []byte) {
 	for _, items := range []int{math.MaxInt, 100, 20, 5} {
-		t := trimmer{items: items, seen: map[string]original{}}
+		t := trimmer{items: items, seen: map[string]*original{}}
 		if trimmed = t.value(nil, gjson.ParseBytes(payload), nil); len(trimmed) <= room {
 			break
 		}
@@ -44,14 +46,15 @@ func trimPayload(payload []byte, room int) (trimmed []byte) {
 }
 
 type trimmer struct {
-	items int                 // of one list
-	seen  map[string]original // by what tells an object from the others
+	items int                  // of one list
+	seen  map[string]*original // by what tells an object from the others
 }
 
 // original is an object where it first stands.
 type original struct {
 	path   string
 	object gjson.Result
+	fields map[string]gjson.Result // of object, once it has been repeated
 }
 
 func (t trimmer) value(out []byte, v gjson.Result, path []string) []byte {
@@ -91,13 +94,15 @@ func (t trimmer) object(out []byte, v gjson.Result, path []string) []byte {
 	first, repeated := t.seen[identity]
 	if repeated {
 		out = gjson.AppendJSONString(append(out, `"same_as":`...), first.path)
-	} else if identity != "" {
-		t.seen[identity] = original{strings.Join(path, "."), v}
+		if first.fields == nil {
+			first.fields = first.object.Map()
+		}
+	} else if identity != "" && !slices.ContainsFunc(path, func(key string) bool { return len(key) > longestKey }) {
+		t.seen[identity] = &original{path: strings.Join(path, "."), object: v}
 	}
-	before := first.object.Map()
 	for key, value := range v.ForEach {
 		name := key.Str
-		known := repeated && before[name].Raw == value.Raw && !slices.Contains(naming, name)
+		known := repeated && first.fields[name].Raw == value.Raw && !slices.Contains(naming, name)
 		if !known && !slices.Contains(plumbing, name) && (!strings.HasSuffix(name, "url") || !apiLink.MatchString(value.Str)) {
 			out = t.value(append(append(separate(out), key.Raw...), ':'), value, append(path, name))
 		}
