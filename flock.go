@@ -13,7 +13,6 @@ import (
 	"crows.example/crows/internal/nest/tables"
 	"crows.example/crows/internal/nest/thread"
 	"crows.example/crows/internal/nest/unattended"
-	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/turn/call"
@@ -89,15 +88,16 @@ func (f *Flock) build(notifier unattended.Notifier) *house.House {
 		return f.Guardrails().conspire(c, post, mentioned)
 	}
 	poster := &posts.Poster{Router: route.Router{Limits: f.limits, Conspire: conspire}, Threads: threads, PDF: f.plugs.PDF}
-	poster.Size = func(crow Crow) prompt.Size { return f.settings.Load().SizeFor(crow) }
 	documents := &library.Library{
 		Store: f.store, Tables: tables.NewKeeper(f.store), PDF: f.plugs.PDF, Log: f.log, Open: f.life.Open, Vectors: f.embed,
 		Model: func() string { return f.settings.Load().Embedder().Model },
 	}
-	return &house.House{Hub: watchers, Poster: poster, Workers: &worker.Shared{
+	workers := &worker.Shared{
 		Life: f.life, Store: f.store, Log: f.log, Settings: f.settings.Load, Budget: f.budget, Threads: threads, Library: documents,
 		Tools: f.plugs.Tools, Ask: f.ask, Persona: Prompt, ReadFiles: poster.ReadFiles,
-	}}
+	}
+	poster.Speaker = workers.Speaker
+	return &house.House{Hub: watchers, Poster: poster, Workers: workers}
 }
 
 // Close starts no more model calls, and gives those in flight until ctx ends to finish. Turns that

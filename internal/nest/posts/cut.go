@@ -19,9 +19,6 @@ import (
 // However many tokens a model takes, it misses faults in a longer part of a change, and shortens a longer section.
 const largestChange, largestSection = 8000, 2000
 
-// instructionTokens is about what Crows's own words take in an item's prompt.
-const instructionTokens = 450
-
 // Cut is a request's material, as its steps go through it.
 type Cut struct {
 	parts    []record.Part
@@ -76,7 +73,7 @@ func (p *Poster) Cut(ctx context.Context, s store.Store, d *Prepared, find func(
 		if request.Body = d.Body; err != nil {
 			return Cut{}, err
 		}
-		return CutFor(ctx, tx, cast, request, d.Files, p.Size)
+		return CutFor(ctx, tx, cast, request, d.Files, p.Speaker)
 	})
 }
 
@@ -90,14 +87,14 @@ func (d Prepared) partsFor(steps []record.Step) (Cut, error) {
 }
 
 // CutFor cuts a request's files and documents for its steps, which have their crows.
-func CutFor(ctx context.Context, tx store.Tx, cast record.Cast, request record.Message, files []record.File, size func(record.Crow) prompt.Size) (Cut, error) {
+func CutFor(ctx context.Context, tx store.Tx, cast record.Cast, request record.Message, files []record.File, speaker Speaker) (Cut, error) {
 	cut := Cut{counts: map[string]int{}}
 	for _, kind := range workflow.Materials(request.Steps) {
 		steps := slices.DeleteFunc(slices.Clone(request.Steps), func(step record.Step) bool { return workflow.Material(request.Steps, step) != kind })
 		material, err := materialOf(tx, cast.Room, request, steps, files)
 		var more []record.Part
 		if err == nil {
-			more, err = parts.Cut(ctx, tx, material, kind, roomFor(cast, request, steps, size))
+			more, err = parts.Cut(ctx, tx, material, kind, roomFor(cast, request, steps, speaker))
 		}
 		switch {
 		case err != nil:
@@ -106,7 +103,7 @@ func CutFor(ctx context.Context, tx store.Tx, cast record.Cast, request record.M
 			tokens := largestChange // half of a prompt leaves the rest for the task, for passages, and for a reply that goes back
 			for _, name := range workflow.Crows(request.Steps) {
 				crow, _ := cast.Crow(name)
-				tokens = min(tokens, size(crow).Prompt()/2)
+				tokens = min(tokens, speaker(crow, record.AsWorkflow, cast).Size.Prompt()/2)
 			}
 			more = workflow.ChangeOf(files).Cut(tokens, prompt.Tokens)
 		case len(more) == 0:
@@ -140,18 +137,17 @@ func materialOf(tx store.Tx, room *record.Room, request record.Message, steps []
 	return m, err
 }
 
-// roomFor gives the tokens that a part may have for all of some steps. A third of what is free is kept for
-// instructions, pins, and a draft that goes back; in a small context the instructions take more than that.
-// A section leaves its reply room to grow to twice its length.
-func roomFor(cast record.Cast, request record.Message, steps []record.Step, sizeOf func(record.Crow) prompt.Size) (room int) {
+// roomFor gives the tokens that a part may have for all of some steps. A quarter of what is free is kept for
+// pins, tools, and a draft that goes back. A section leaves its reply room to grow to twice its length.
+func roomFor(cast record.Cast, request record.Message, steps []record.Step, speaker Speaker) (room int) {
 	for _, step := range steps {
 		for _, name := range workflow.Crows([]record.Step{step}) {
 			crow, _ := cast.Crow(name)
-			size := sizeOf(crow)
-			free := size.Prompt() - prompt.Tokens(request.Body+step.Task+crow.Prompt) - len(step.After)*size.Reply
-			own := max(min(free*2/3, free-instructionTokens), size.Prompt()/8, 1)
+			s := speaker(crow, record.AsWorkflow, cast)
+			free := s.Size.Prompt() - s.DraftTokens(request, step) - len(step.After)*s.Size.Reply
+			own := max(free*3/4, s.Size.Prompt()/8, 1)
 			if step.Each == record.EachSection {
-				own = max(min(own, size.Reply/2, largestSection), 1)
+				own = max(min(own, s.Size.Reply/2, largestSection), 1)
 			}
 			if room == 0 || own < room {
 				room = own

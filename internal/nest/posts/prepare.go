@@ -24,8 +24,11 @@ type Poster struct {
 
 	Threads *thread.Keeper
 	PDF     plug.PDF
-	Size    func(record.Crow) prompt.Size
+	Speaker Speaker
 }
+
+// Speaker gives a crow as its prompts are written for it.
+type Speaker func(record.Crow, record.Mode, record.Cast) prompt.Speaker
 
 const (
 	maxKeyBytes = 255

@@ -43,6 +43,14 @@ func (c *composer) addWorkflow() error {
 	return err
 }
 
+// DraftTokens gives what the prompt of a step's draft takes before its material and the drafts that it sees.
+func (s Speaker) DraftTokens(request record.Message, step record.Step) int {
+	in := s.Working(&record.Entry{Message: request}, step, record.Turn{Purpose: record.ToDraft})
+	const labels = 3*stubTokens + noteTokens // of the request, its repeat and the part, with their names
+	body := Tokens(request.Body)
+	return in.tokens() + Tokens(in.closing+ownNote+againNote) + body + min(body, mostRepeated) + labels
+}
+
 // stepAttributes says in a label what a message of a workflow is.
 func (s *Sheet) stepAttributes(entry *record.Entry) string {
 	var attributes string

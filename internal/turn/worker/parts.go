@@ -29,7 +29,7 @@ func (w *Worker) prepare(ctx context.Context, steps []record.Step) (_ []record.S
 				return posts.Cut{}, err
 			}
 		}
-		return posts.CutFor(ctx, tx, w.Cast, request, files, w.Settings().SizeFor)
+		return posts.CutFor(ctx, tx, w.Cast, request, files, w.Speaker)
 	})
 	return request.Steps, cut, err
 }
