@@ -12,6 +12,7 @@ import (
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/nest/catalog"
+	"crows.example/crows/internal/rules/valid"
 )
 
 func (a *app) crowCommand() *cobra.Command {
@@ -117,12 +118,12 @@ func (a *app) crowPatch(ctx context.Context, form crowForm, given func(string) b
 	return catalog.CrowPatch{
 		Prompt:      ifGiven(given("prompt") || given("prompt-file"), form.Prompt),
 		Lens:        ifGiven(given("lens"), form.Lens),
-		Strengths:   ifGiven(given("strengths"), trimmed(form.Strengths)),
+		Strengths:   ifGiven(given("strengths"), valid.List(form.Strengths)),
 		Provider:    ifGiven(given("provider"), form.Provider),
 		Model:       ifGiven(given("model"), form.Model),
 		Temperature: form.Temperature,
 		Effort:      ifGiven(given("effort"), form.Effort),
-		Tools:       ifGiven(given("tools"), trimmed(form.Tools)),
+		Tools:       ifGiven(given("tools"), valid.List(form.Tools)),
 
 		DefaultTemperature: given("temperature") && form.Temperature == nil,
 	}, nil

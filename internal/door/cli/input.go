@@ -181,17 +181,6 @@ func (a *app) readText(ctx context.Context, path string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
-// trimmed tidies a list as people type it: "a, b,".
-func trimmed(items []string) []string {
-	tidy := []string{}
-	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" {
-			tidy = append(tidy, item)
-		}
-	}
-	return tidy
-}
-
 // fileFlag is --file. A shell turns `--file docs/*.md` into one value and many arguments, so it
 // notes where among the arguments each value stood.
 type fileFlag struct {

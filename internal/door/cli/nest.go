@@ -11,6 +11,7 @@ import (
 	"crows.example/crows"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -108,13 +109,13 @@ func ifGiven[T any](given bool, value T) *T {
 // changes gives nil for what the flags leave alone. The server adds and removes, so that two
 // commands at once do not undo each other.
 func (r roster) changes(replace bool) (all, add, remove *[]string) {
-	return ifGiven(replace, trimmed(r.all)), ifGiven(len(r.add) > 0, trimmed(r.add)), ifGiven(len(r.remove) > 0, trimmed(r.remove))
+	return ifGiven(replace, valid.List(r.all)), ifGiven(len(r.add) > 0, valid.List(r.add)), ifGiven(len(r.remove) > 0, valid.List(r.remove))
 }
 
 // check catches a mistyped name, whose removal the server would take as done.
 func (r roster) check(list []string) error {
-	for _, name := range trimmed(r.remove) {
-		if !words.Has(slices.Concat(list, trimmed(r.all)), name) {
+	for _, name := range valid.List(r.remove) {
+		if !words.Has(slices.Concat(list, valid.List(r.all)), name) {
 			return fmt.Errorf("%q is not in this nest, so cannot be removed; `crows nest show` lists who is", name)
 		}
 	}
@@ -136,7 +137,7 @@ func (a *app) nestCreateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fields.Name, fields.Members = &args[0], new(trimmed(slices.Concat(form.members.all, args[1:])))
+		fields.Name, fields.Members = &args[0], new(valid.List(slices.Concat(form.members.all, args[1:])))
 		nest, err := c.CreateNest(ctx, fields)
 		if err == nil {
 			a.printNest(nest)

@@ -11,6 +11,7 @@ import (
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/door/frame/wire"
 	"crows.example/crows/internal/nest/people"
+	"crows.example/crows/internal/rules/valid"
 )
 
 func (a *app) personCommand() *cobra.Command {
@@ -70,7 +71,7 @@ func (a *app) printLink(person wire.NewPerson, err error) error {
 
 func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into []string) error {
 	var nests []crows.Nest
-	for _, name := range trimmed(into) {
+	for _, name := range valid.List(into) {
 		nest, err := a.findNest(ctx, c, name)
 		if err != nil {
 			return err

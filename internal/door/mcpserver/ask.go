@@ -25,7 +25,7 @@ var askTool = mcp.Tool{
 	Title: "Ask a crow",
 	Description: "Ask one crow and wait for its answer. Start the text with @Name to choose the crow; " +
 		"otherwise Quill, the concierge, answers or picks one. The exchange is kept in the nest's log.",
-	Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+	Annotations: onlyAdds,
 }
 
 type askInput struct {
@@ -44,7 +44,7 @@ var conspireTool = mcp.Tool{
 	Title: "Ask several crows at once",
 	Description: "Put one question to several crows, none seeing the others' answers, and wait for them all. " +
 		"Good for a review or a second opinion. The exchange is kept in the nest's log.",
-	Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+	Annotations: onlyAdds,
 }
 
 type conspireInput struct {

@@ -26,7 +26,7 @@ var listCrowsTool = mcp.Tool{
 	Name:        "list_crows",
 	Title:       "List the crows",
 	Description: "List the nests that you can ask in, each one's crows with their strengths, and the saved workflows.",
-	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+	Annotations: onlyReads,
 }
 
 type listCrowsInput struct {
@@ -66,7 +66,7 @@ var searchTool = mcp.Tool{
 	Name:        "search",
 	Title:       "Search the nests",
 	Description: "Find the newest messages that hold every word of a query. Case and punctuation are ignored.",
-	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+	Annotations: onlyReads,
 }
 
 type searchInput struct {
@@ -97,7 +97,7 @@ var searchDocumentsTool = mcp.Tool{
 	Name:        "search_documents",
 	Title:       "Search a nest's documents",
 	Description: "Find the passages of a nest's documents that match a question or some words, best first, each with its file and its place there.",
-	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+	Annotations: onlyReads,
 }
 
 type searchDocumentsInput struct {

@@ -53,6 +53,12 @@ const instructions = `Crows is a team of AI personas, kept in rooms called nests
 	`The crows cannot see your files or conversation, so put all that they need in the text. ` +
 	`Work that takes a while gives an id in place of its result; call get_result with it until the result comes.`
 
+// What a client is told of a tool's effects.
+var (
+	onlyReads = &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
+	onlyAdds  = &mcp.ToolAnnotations{DestructiveHint: new(false)}
+)
+
 // Serve speaks to one client until its input or ctx ends. Either cancels the threads of the calls in flight.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
 	alive, quit := context.WithCancel(ctx)

@@ -22,7 +22,7 @@ var getResultTool = mcp.Tool{
 	Name:        "get_result",
 	Title:       "Get a result",
 	Description: "Wait for the result of an ask, conspire or run_workflow that gave an id because the crows were still working. It costs nothing more.",
-	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+	Annotations: onlyReads,
 }
 
 type getResultInput struct {

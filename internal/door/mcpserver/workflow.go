@@ -24,7 +24,7 @@ var runWorkflowTool = mcp.Tool{
 	Description: "Have the crows do a job of several steps, reviewing each other, and wait for its result. Name a saved workflow: " +
 		"write, decide, review (give the diff in files), read (answers from all of the files, however long, or else from every document), " +
 		"rewrite (changes a long text, as in translating), or another that list_crows shows. Or give steps; with neither, Quill plans them.",
-	Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+	Annotations: onlyAdds,
 	InputSchema: runWorkflowSchema,
 }
 

@@ -11,6 +11,7 @@ import (
 	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
 
@@ -160,11 +161,7 @@ func serveInherited(w http.ResponseWriter, r *http.Request, view *house.View) er
 	if err != nil {
 		return err
 	}
-	messages := make([]shown, len(inherited))
-	for i, m := range inherited {
-		messages[i] = show(m)
-	}
-	return reply(w, map[string]any{"messages": messages})
+	return reply(w, map[string]any{"messages": words.Each(inherited, show)})
 }
 
 func serveProgress(w http.ResponseWriter, r *http.Request, view *house.View) error {

@@ -10,6 +10,7 @@ import (
 
 	"crows.example/crows/internal/files/extract/table"
 	"crows.example/crows/internal/files/extract/yamlfile"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -105,17 +106,14 @@ func (f *form) list(name string) []string {
 	if value == nil {
 		return nil
 	}
-	items := []string{}
+	var items []string
 	if value.Kind != yaml.SequenceNode {
 		items = strings.Split(f.scalar(name, value), ",")
 	}
 	for _, item := range value.Content {
 		items = append(items, f.scalar(name, yamlfile.Resolve(item)))
 	}
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return slices.DeleteFunc(items, words.Blank)
+	return valid.List(items)
 }
 
 func (f *form) flag(name string) bool {

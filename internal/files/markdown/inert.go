@@ -3,6 +3,7 @@ package markdown
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
@@ -15,76 +16,37 @@ type inert struct{}
 
 func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindLink, renderLink)
-	r.Register(ast.KindImage, renderImage)
-	r.Register(ast.KindAutoLink, renderAutoLink)
+	r.Register(ast.KindImage, renderLink)
+	r.Register(ast.KindAutoLink, renderLink)
 	r.Register(extast.KindTaskCheckBox, renderCheckBox)
 }
 
 // A relative address is no link either: it would lead into this site, as in /?token=.
 var linkable = regexp.MustCompile(`(?i)^(https?://|mailto:)`)
 
-// anchor opens or closes a link to an escaped address, or does nothing if none may lead there.
-func anchor(w util.BufWriter, address []byte, entering bool) {
-	switch {
-	case !linkable.Match(address):
-	case entering:
-		fmt.Fprintf(w, `<a href="%s" target="_blank" rel="noopener noreferrer">`, util.EscapeHTML(address))
-	default:
-		fmt.Fprint(w, "</a>")
-	}
-}
-
-func renderLink(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	link := node.(*ast.Link)
-	address := util.URLEscape(link.Destination, true)
-	switch {
-	case linkable.Match(address):
-		anchor(w, address, entering)
-		if entering && !node.HasChildren() {
-			_, _ = w.Write(util.EscapeHTML(address))
-		}
-	case entering: // it stays as it was written, since it may be a file's path, or handlers[i](event)
-		fmt.Fprint(w, "[")
-	default:
-		fmt.Fprintf(w, "](%s)", util.EscapeHTML(link.Destination))
-	}
-	return ast.WalkContinue, nil
-}
-
-// renderImage gives a link in place of an image: loading one would tell its host who is reading,
+// renderLink also gives a link in place of an image: loading one would tell its host who is reading,
 // and whatever a model had been talked into writing in its address.
-func renderImage(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	anchor(w, util.URLEscape(node.(*ast.Image).Destination, true), entering)
-	switch {
-	case !entering:
-	case node.HasChildren():
-		fmt.Fprint(w, "Image: ")
+func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	t := Tree{Source: source}
+	before, after := t.Around(node)
+	switch address := t.Address(node); {
+	case entering && address != "":
+		fmt.Fprintf(w, `<a href="%s" target="_blank" rel="noopener noreferrer">%s`, escaped(address), escaped(before))
+	case entering:
+		_, _ = w.Write(escaped(before))
+	case address != "":
+		fmt.Fprint(w, "</a>")
 	default:
-		fmt.Fprint(w, "Image")
+		_, _ = w.Write(escaped(after))
 	}
 	return ast.WalkContinue, nil
 }
 
-func renderAutoLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	link := node.(*ast.AutoLink)
-	address := util.URLEscape(link.URL(source), false)
-	if link.AutoLinkType == ast.AutoLinkEmail {
-		address = append([]byte("mailto:"), address...)
-	}
-	anchor(w, address, entering)
-	if entering {
-		_, _ = w.Write(util.EscapeHTML(link.Label(source)))
-	}
-	return ast.WalkContinue, nil
-}
+func escaped(text string) []byte { return util.EscapeHTML([]byte(text)) }
 
 func renderCheckBox(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	switch {
-	case !entering:
-	case node.(*extast.TaskCheckBox).IsChecked:
-		fmt.Fprint(w, `<span class="task">☑</span> `)
-	default:
-		fmt.Fprint(w, `<span class="task">☐</span> `)
+	if box, _ := (Tree{}).Around(node); entering {
+		fmt.Fprintf(w, `<span class="task">%s</span> `, strings.TrimSpace(box))
 	}
 	return ast.WalkContinue, nil
 }

@@ -53,7 +53,7 @@ func (t Tree) Around(node ast.Node) (before, after string) {
 	case *ast.AutoLink:
 		before = string(node.Label(t.Source))
 	case *ast.Link:
-		if address := t.Address(node); address == "" {
+		if address := t.Address(node); address == "" { // it stays as written, since it may be a file's path, or handlers[i](event)
 			return "[", "](" + string(node.Destination) + ")"
 		} else if !node.HasChildren() {
 			before = address

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -15,6 +14,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/files/extract/textfile"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -152,8 +152,6 @@ func excerpt(text string, runes int) string {
 	return start + "…"
 }
 
-var reservedNames = []string{crows.Owner, "all", "everyone", ".", ".."}
-
 // mendName gives the nearest name that a crow may have, or "". It leaves such a name as it is.
 func mendName(name string) string {
 	name = strings.Map(func(r rune) rune {
@@ -171,7 +169,7 @@ func mendName(name string) string {
 	if runes := []rune(norm.NFC.String(name)); len(runes) > words.MaxName {
 		name = strings.TrimFunc(string(runes[:words.MaxName]), words.Invisible)
 	}
-	if slices.Contains(reservedNames, words.Key(name)) {
+	if valid.Reserved(name) {
 		return name + "-crow"
 	}
 	return name

@@ -9,6 +9,7 @@ import (
 
 	"crows.example/crows/internal/files/extract/table"
 	"crows.example/crows/internal/files/extract/yamlfile"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -105,11 +106,7 @@ func (r *record) list(names ...string) (items []string) {
 	switch {
 	case value == nil:
 	case value.Kind == yaml.ScalarNode:
-		for item := range strings.FieldsFuncSeq(value.Value, func(c rune) bool { return strings.ContainsRune(",;|\n，、", c) }) {
-			if item = strings.TrimSpace(item); item != "" {
-				items = append(items, item)
-			}
-		}
+		items = valid.List(strings.FieldsFunc(value.Value, func(c rune) bool { return strings.ContainsRune(",;|\n，、", c) }))
 	default:
 		for _, item := range value.Content {
 			if item = yamlfile.Resolve(item); value.Kind != yaml.SequenceNode || item.Kind != yaml.ScalarNode {

@@ -83,7 +83,7 @@ func (s Sender) Addresses(nest string, on unattended.Occasion, first record.Mess
 
 // admits reports whether a list has one of some names, or is empty.
 func admits(list []string, names ...string) bool {
-	return len(list) == 0 || slices.ContainsFunc(names, func(name string) bool { _, listed := words.Find(list, name); return listed })
+	return len(list) == 0 || slices.ContainsFunc(names, func(name string) bool { return words.Has(list, name) })
 }
 
 // Notify implements unattended.Notifier.

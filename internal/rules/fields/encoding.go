@@ -89,34 +89,6 @@ func jsonOf(node *yaml.Node, left *int) (string, error) {
 	}
 }
 
-// MarshalYAML gives a mapping with a line for each field.
-func (fs Fields) MarshalYAML() (any, error) {
-	data, _ := fs.MarshalJSON() // which gives no error
-	mapping := yamlOf(gjson.ParseBytes(data))
-	mapping.Style = 0
-	return mapping, nil
-}
-
-func yamlOf(value gjson.Result) *yaml.Node {
-	text := func(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
-	node := &yaml.Node{Kind: yaml.ScalarNode, Value: value.Raw}
-	switch {
-	case value.Type == gjson.String:
-		return text(value.Str)
-	case value.IsArray():
-		node = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, item := range value.Array() {
-			node.Content = append(node.Content, yamlOf(item))
-		}
-	case value.IsObject():
-		node = &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
-		for name, item := range members(value) {
-			node.Content = append(node.Content, text(name), yamlOf(item))
-		}
-	}
-	return node
-}
-
 // Go's maps forget the order of keys, so JSON is read here with gjson and written as text.
 
 // object is a JSON object that is being written.

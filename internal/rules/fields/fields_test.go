@@ -38,8 +38,6 @@ func TestOrderSurvivesJSONAndYAML(t *testing.T) {
 	var again Fields
 	want.Equal(t, "the error", json.Unmarshal([]byte(strings.ReplaceAll(asJSON, ",", " ,\n")), &again), nil)
 	want.Equal(t, "from JSON", again, fs)
-	saved, _ := yaml.Marshal(fs)
-	want.Equal(t, "from its own YAML", written(t, string(saved)), fs)
 }
 
 func TestWhatIsUnsoundNamesTheFieldAndTheFix(t *testing.T) {

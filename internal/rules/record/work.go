@@ -31,6 +31,11 @@ type Work struct {
 	Files    []File `json:"files,omitempty"` // that its tools have saved
 }
 
+// AddStep notes a good reply that the model is asked again after, with the layout of the call that it answers.
+func (w *Work) AddStep(step ToolStep, layout Layout) {
+	w.Steps, w.Layout, w.Failures = append(w.Steps, step), &layout, 0
+}
+
 // Choice is a model to ask in place of a crow's own.
 type Choice struct {
 	Provider string `json:"provider,omitempty"` // empty: the crow's

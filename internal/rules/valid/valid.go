@@ -28,13 +28,19 @@ func Name(noun, name string) error {
 		return refusal.New(refusal.Invalid, "the name %q starts or ends with a space; trim it", name)
 	case strings.ContainsAny(key, "@/"):
 		return refusal.New(refusal.Invalid, "the name %q holds an @ or a /; choose one without", name)
-	case key == record.Owner || MeansEveryone(key) || key == "." || key == "..": // the dots cannot be part of a URL's path
+	case Reserved(name):
 		return refusal.New(refusal.Invalid, "the name %q is reserved; choose another", name)
 	}
 	return nil
 }
 
 func unprintable(r rune) bool { return !unicode.IsGraphic(r) && !words.Joiner(r) }
+
+// Reserved reports whether nobody and nothing may have a name. The dots cannot be part of a URL's path.
+func Reserved(name string) bool {
+	key := words.Key(name)
+	return key == record.Owner || MeansEveryone(key) || key == "." || key == ".."
+}
 
 // MeansEveryone reports whether the key of a name stands for all of a nest's crows.
 func MeansEveryone(key string) bool { return key == "all" || key == "everyone" }

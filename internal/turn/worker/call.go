@@ -45,14 +45,13 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 		case err != nil:
 		case len(r.ToolCalls) > 0:
 			basis, err = r.basis, w.takeStep(r)
-		case w.wantsQuery(r, shown):
-			if again, err = w.askForQuery(ctx, r, crow); again || err != nil {
-				break
-			}
-			fallthrough
+		case r.putsOff(shown):
+			r.basis.Fields, again = nil, false // the answer that is yet to come owes them
 		default:
-			again, err = w.sendBack(&r, shown)
-			flawed = &r
+			if again, err = w.askForQuery(ctx, r, crow); !again && err == nil {
+				again, err = w.sendBack(&r)
+				flawed = &r
+			}
 		}
 		if err != nil || !again {
 			return r, err
@@ -93,6 +92,16 @@ type Reply struct {
 // Message makes a message of the reply, with what its reader should know of how it came about.
 func (r Reply) Message(kind record.Kind) record.Message {
 	return record.Message{Kind: kind, Body: r.Body, Truncated: r.Truncated, Notes: r.notes, Coverage: r.coverage}
+}
+
+// putsOff reports whether the reply is a relay or a claim, and so leaves the answer to a later turn.
+func (r Reply) putsOff(shown reply.Preview) bool {
+	if shown.Relays {
+		if _, relays := reply.Relays(r.Body); relays {
+			return true
+		}
+	}
+	return r.Kind == record.Claim && shown.HideClaim
 }
 
 // CallUntilGood calls a model until it has a good reply or a stall. Each failed call is committed

@@ -7,7 +7,6 @@ import (
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/record"
-	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
@@ -61,24 +60,14 @@ func (r Reply) Checked(message record.Message) record.Entry {
 
 // sendBack inspects a reply. If that is flawed and its crow has another try, it stores it as one of
 // the turn's steps, after which the next call tells the crow the flaws.
-func (w *Worker) sendBack(r *Reply, shown reply.Preview) (sent bool, err error) {
-	if shown.Relays {
-		if _, relays := reply.Relays(r.Body); relays {
-			return false, nil
-		}
-	}
-	if r.Kind == record.Claim && shown.HideClaim { // the answer is yet to come
-		r.basis.Fields = nil
-		return false, nil
-	}
+func (w *Worker) sendBack(r *Reply) (sent bool, err error) {
 	r.found = new(r.inspect(r.Body))
 	if r.found.Flaws == nil || r.Truncated || w.returnsLeft() <= 0 || w.hasStreamed(*r) {
 		return false, nil
 	}
 	r.stream.Retract()
 	return true, w.save(func(work *record.Work) {
-		step := record.ToolStep{Text: words.Storable(r.Body), Flaws: r.found.Flaws}
-		work.Steps, work.Layout, work.Failures = append(work.Steps, step), &r.layout, 0
+		work.AddStep(record.ToolStep{Text: words.Storable(r.Body), Flaws: r.found.Flaws}, r.layout)
 	})
 }
 

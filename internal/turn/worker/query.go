@@ -12,7 +12,6 @@ import (
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
-	"crows.example/crows/internal/rules/reply"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
@@ -21,16 +20,13 @@ import (
 var queryFields = fields.Fields{{Name: "sql", Spec: `"text"`}}
 
 // wantsQuery reports whether a reply should have come from a query, and can still be taken back.
-func (w *Worker) wantsQuery(r Reply, shown reply.Preview) bool {
+func (w *Worker) wantsQuery(r Reply) bool {
 	for use := range record.Uses(w.Turn.Work.Steps) {
 		if strings.HasPrefix(use.Tool, "tables/") {
 			return false
 		}
 	}
-	if _, relays := reply.Relays(r.Body); relays && shown.Relays || r.Kind == record.Claim && shown.HideClaim || w.hasStreamed(r) {
-		return false
-	}
-	if w.Turn.Work.AskedForQuery || w.inBatch || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
+	if w.hasStreamed(r) || w.Turn.Work.AskedForQuery || w.inBatch || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
 		return false
 	}
 	if workflow.Lists(w.Request().Steps, w.Turn.Step) { // it does not answer the request
@@ -42,6 +38,9 @@ func (w *Worker) wantsQuery(r Reply, shown reply.Preview) bool {
 // askForQuery makes up for a small model, which calls no tool of its own accord: it asks the crow for a
 // query alone, and stores that with its result as a tool step. If the crow gives none, its reply stands.
 func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ran bool, err error) {
+	if !w.wantsQuery(r) {
+		return false, nil
+	}
 	if err := w.save(func(work *record.Work) { work.AskedForQuery, work.Failures = true, 0 }); err != nil {
 		return false, err
 	}
@@ -76,8 +75,7 @@ func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ra
 		out.Text, layout = words.Paragraphs(failure.Error(), prompt.FailedQueryResult), r.layout
 	}
 	return true, w.save(func(work *record.Work) {
-		step := record.ToolStep{Uses: []record.ToolUse{use}, Prompted: true}
-		work.Steps, work.Layout, work.Failures = append(work.Steps, step), &layout, 0
+		work.AddStep(record.ToolStep{Uses: []record.ToolUse{use}, Prompted: true}, layout)
 		prompt.FitOutput(&work.LastUses()[0], out, *work, w.Settings().SizeFor(crow))
 	})
 }

@@ -125,9 +125,7 @@ func (w *Worker) takeStep(r Reply) error {
 		}
 		step.Uses = append(step.Uses, use)
 	}
-	return w.save(func(work *record.Work) {
-		work.Steps, work.Layout, work.Failures = append(work.Steps, step), &r.layout, 0
-	})
+	return w.save(func(work *record.Work) { work.AddStep(step, r.layout) })
 }
 
 // callsAtOnce gives how many calls of one reply are run: as many as leave room for their results.
