@@ -152,7 +152,7 @@ func (s *Sheet) showPassages(c *chat) {
 
 // citeRule tells how to cite. If the history has marks that were not renumbered, it warns of those too.
 func (s *Sheet) citeRule() string {
-	renumbered, shown := s.citing(), slices.Concat(s.Layout.Own, s.Layout.Passages)
+	renumbered, shown := s.citing(), slices.Concat(s.Layout.Own, s.Layout.Passages, s.Layout.Carried)
 	for entry := range s.all() {
 		if len(entry.Sources) > 0 && !slices.Contains(renumbered, entry) {
 			return words.Paragraphs(oldNumbersRule, citeRule(shown))

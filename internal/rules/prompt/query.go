@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,7 +39,11 @@ func WishOf(log Log, t record.Thread, turn record.Turn) (wish Wish, err error) {
 	switch {
 	case turn.Step != "":
 		run := workflow.Of(t, request)
-		task, item = run.Step(turn.Step).Task, run.Item(turn)
+		step := run.Step(turn.Step)
+		if workflow.OnlyFromNotes(step) {
+			return wish, nil
+		}
+		task, item = workflow.Subject(step), run.Item(turn)
 		wish.Text = words.Paragraphs(item, task, root.Body)
 		if own := run.ItemOf(turn); own.Part.Row > 0 {
 			row = own.Part.Names(root.Seq, own.Place)
@@ -55,7 +60,8 @@ func WishOf(log Log, t record.Thread, turn record.Turn) (wish Wish, err error) {
 		}
 		return wish, err
 	case item != "": // what all items share must not crowd out what this one needs
-		wish.Rounds = [][]string{{words.Clip(item, recallText), words.Paragraphs(task, asked)}}
+		item = words.Clip(item, recallText)
+		wish.Rounds = [][]string{{item, words.Paragraphs(cmp.Or(task, item), asked)}}
 	default:
 		wish.Rounds, err = roundsOf(log, t, task, asked)
 	}

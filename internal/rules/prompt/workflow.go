@@ -87,7 +87,7 @@ const (
 	joinClosing      = "Code joins your reply with the others into the file %s, so write only your part of that, with no preface, no closing words and no remarks."
 	keepMarksClosing = "Where you use something that has a source mark, such as [3], keep that mark with it."
 	fileClosing      = "Your reply is saved as the file %s, so write only what belongs in it."
-	reviseClosing    = "Your last draft is above, with the notes on it. Write the whole of it again, with those notes met."
+	reviseClosing    = "Your last draft is above, with the notes on it. Write the whole of it again, with those notes met. Keep word for word all that they do not ask you to change."
 	reviewClosing    = `The last message above is a draft for this task:
 %s
 
@@ -97,7 +97,7 @@ Check the draft against the task and the request. If the task says when to appro
 )
 
 // madeFrom says what to write for a kind of file that code makes.
-var madeFrom = map[string]string{"docx": fromMarkdown, "html": fromMarkdown, "htm": fromMarkdown, "xlsx": " Write a Markdown table for each sheet, with values and no formulas: code makes the workbook."}
+var madeFrom = map[string]string{"docx": fromMarkdown + " A page holds about 300 words.", "html": fromMarkdown, "htm": fromMarkdown, "xlsx": " Write a Markdown table for each sheet, with values and no formulas: code makes the workbook."}
 
 const fromMarkdown = " Write Markdown: code makes the file from it."
 

@@ -1,6 +1,10 @@
 package workflow
 
-import "crows.example/crows/internal/rules/record"
+import (
+	"slices"
+
+	"crows.example/crows/internal/rules/record"
+)
 
 // BuiltIn gives the workflows that every store has. They name no crow and need no input, so they
 // run in any nest; each task uses the words of the strength that it calls for.
@@ -26,6 +30,20 @@ func BuiltIn() []record.Workflow {
 		}},
 	}
 }
+
+// Subject gives what a step's task adds to a search of the documents. A built-in task says how to work and
+// not on what, so its words would only find passages that have nothing to do with the request.
+func Subject(step record.Step) string {
+	for _, w := range BuiltIn() {
+		if slices.ContainsFunc(w.Steps, func(s record.Step) bool { return s.Task == step.Task }) {
+			return ""
+		}
+	}
+	return step.Task
+}
+
+// OnlyFromNotes reports whether a step is to use nothing but the notes that were taken on the material.
+func OnlyFromNotes(step record.Step) bool { return step.Task == answerTask }
 
 const notesTask = `Research this one text for the request. Give short notes, as a list: each fact in it that bears on the request, in one sentence of your own, with its names, figures and dates. Do not copy the text, and leave out all else. Other notes cover the other texts. If nothing here bears on the request, reply only "Nothing here."`
 
