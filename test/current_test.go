@@ -147,3 +147,38 @@ func TestWhatIsRememberedIsToldEverywhereUntilItIsErased(t *testing.T) {
 	equal(t, "from an erased message", codeOf(about.Remember(r.ctx, "n", said.ID, "again")), crows.CodeConflict)
 	equal(t, "too long", codeOf(about.Put(r.ctx, strings.Repeat("long ", 4000))), crows.CodeTooLarge)
 }
+
+func TestADigestIsToldWhichLinesAreNewAndNothingElse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "Hugin")
+		r.brain.script("Hugin", "news")
+		const ovens = "# Ovens\n\nThe deck is hot.\n\n# Vans\n\n- The red van is ours.\n"
+		r.keep("kit.md", ovens+"- The blue van is hired.\n")
+		r.keep("old.md", "What is new in the wiki is an answer from these notes.")
+		r.digest(crows.Post{Body: "What is new in the wiki?", Workflow: "read"})
+
+		r.keep("kit.md", "changed in between")
+		r.keep("kit.md", ovens+"- The blue van is sold.\n\n# Tills\n\nWe have two.\n")
+		pass(time.Minute)
+		holds(t, r.log()[0].Body, "taken out: 1.", "`Vans, lines 5-8`: of its 3 lines of text, number 3\n", "`Tills, lines 10-12`: all of it", "!Ovens", "!blue")
+		holds(t, r.brain.last().prompt, `file="kit.md"`, "!<passage")
+
+		r.keep("kit.md", ovens)
+		pass(time.Minute)
+		holds(t, r.brain.last().prompt, "taken out: 3. No line is new.")
+	})
+}
+
+func TestTheWordsOfABuiltInTaskAreNotSearchedFor(t *testing.T) {
+	r := newRig(t, "Hugin", "Soot")
+	r.brain.script("Hugin", "- Walnuts?\nREVIEW: approve")
+	r.brain.script("Soot", "- Walnuts?\nREVIEW: approve")
+	r.keep("nuts.md", "Walnuts come from Ghent.")
+	r.keep("noise.md", "Plan the research, answer in short notes with names, figures and dates, and write the draft of the text.")
+	posted := must(r.Post(r.ctx, "n", crows.Post{Body: "Walnuts", Workflow: "write"}))
+	must(r.Wait(r.ctx, "n", posted.Message.ID))
+	equal(t, "calls", len(r.brain.heard()), 4)
+	for _, call := range r.brain.heard() {
+		holds(t, call.prompt, "from Ghent", `!path="noise.md"`)
+	}
+}

@@ -33,7 +33,11 @@ func summary(n unattended.Notice) (title string, parts []part) {
 	if source := cmp.Or(request.Schedule, request.Hook); source != "" {
 		title += ": " + source
 	}
-	parts = []part{{label: n.Note}, quote(request.Author, words.OneLine(words.Clip(request.Body, requestLength)))}
+	asked := request.Body
+	if request.Schedule != "" { // the lists of changes that follow are for the crows
+		asked, _, _ = strings.Cut(asked, "\n\n")
+	}
+	parts = []part{{label: n.Note}, quote(request.Author, words.OneLine(words.Clip(asked, requestLength)))}
 	for _, a := range n.Approvals {
 		if a.Step == "" {
 			parts = append(parts, part{label: fmt.Sprintf("%s wants to use %s/%s. %s", a.Crow, a.Server, a.Tool, a.Warning)})

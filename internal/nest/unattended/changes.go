@@ -15,16 +15,8 @@ import (
 type changes struct {
 	now                     map[string]string // as in store.Unattended.Seen
 	added, changed, removed []string
-	hasText                 bool // in any that is added or changed
-}
-
-func digests(docs []record.Document) map[string]string {
-	const enough = 16 // hexadecimal digits
-	all := make(map[string]string, len(docs))
-	for _, doc := range docs {
-		all[doc.Path] = doc.SHA256[:min(enough, len(doc.SHA256))]
-	}
-	return all
+	edits                   []string // where each changed one differs, if that is known
+	hasText                 bool     // in any that is added or changed
 }
 
 // startLooking has a schedule count changes from now on, or forget the documents if it counts none.
@@ -32,32 +24,53 @@ func startLooking(tx store.Tx, s *store.Schedule) error {
 	if !s.Changes {
 		return tx.PutSeen(s.Room, s.Name, nil)
 	}
-	docs, err := tx.Documents(s.Room)
+	c, err := changesSince(tx, s.Room, nil)
 	if err != nil {
 		return err
 	}
-	return tx.PutSeen(s.Room, s.Name, digests(docs))
+	return tx.PutSeen(s.Room, s.Name, c.now)
 }
 
-func changesFor(tx store.Tx, s *store.Schedule) (c changes, _ error) {
+func changesFor(tx store.Tx, s *store.Schedule) (changes, error) {
 	seen, err := tx.Seen(s.Room, s.Name)
 	if err != nil {
-		return c, err
+		return changes{}, err
 	}
-	docs, err := tx.Documents(s.Room)
-	c.now = digests(docs)
+	return changesSince(tx, s.Room, seen)
+}
+
+// changesSince compares a nest's documents with what was seen of each: its digest, a space, and its lines' checksums.
+func changesSince(tx store.Tx, room int64, seen map[string]string) (changes, error) {
+	const (
+		digits       = 16
+		mostPassages = 10_000 // whose lines a schedule remembers, which bounds its row and the time that this takes
+	)
+	docs, err := tx.Documents(room)
+	c, left := changes{now: make(map[string]string, len(docs))}, mostPassages
 	for _, doc := range docs {
 		was, had := seen[doc.Path]
 		delete(seen, doc.Path)
-		switch {
-		case was == c.now[doc.Path]:
+		oldDigest, oldLines, _ := strings.Cut(was, " ")
+		digest, fits := doc.SHA256[:min(digits, len(doc.SHA256))], doc.Passages <= left
+		if fits {
+			left -= doc.Passages
+		}
+		if digest == oldDigest {
+			c.now[doc.Path] = was
 			continue
-		case had:
-			c.changed = append(c.changed, doc.Path)
-		default:
+		}
+		var passages []record.Passage
+		if fits && doc.Passages > 0 {
+			if passages, err = tx.DocumentPassages(room, doc, 1, doc.Passages); err != nil {
+				return c, err
+			}
+		}
+		c.now[doc.Path], c.hasText = digest+" "+checksums(passages), c.hasText || doc.Passages > 0
+		if had {
+			c.changed, c.edits = append(c.changed, doc.Path), append(c.edits, edits(oldLines, passages))
+		} else {
 			c.added = append(c.added, doc.Path)
 		}
-		c.hasText = c.hasText || doc.Passages > 0
 	}
 	c.removed = slices.Sorted(maps.Keys(seen))
 	return c, err
@@ -68,6 +81,12 @@ func (c changes) none() bool { return len(c.added)+len(c.changed)+len(c.removed)
 // tell gives a post that names the added and changed documents, and says what became of each.
 func (c changes) tell(post record.Post) record.Post {
 	lists := words.Paragraphs(listed("added", c.added), listed("changed", c.changed), listed("removed", c.removed))
+	const longest = 6000 // bytes, since each of the run's prompts has this
+	for _, text := range c.edits {
+		if len(lists)+len(text) <= longest {
+			lists = words.Paragraphs(lists, text)
+		}
+	}
 	post.Body, post.Documents = words.Paragraphs(post.Body, lists), slices.Concat(post.Documents, c.added, c.changed)
 	if post.IsWorkflow() && !c.hasText { // or each: documents would find nothing, or read all that has not changed
 		post.Attachments = append(post.Attachments, record.Upload{Name: "changes.md", Data: []byte(lists)})
