@@ -25,6 +25,8 @@ const maxFileBytes = 1 << 20
 type Flags struct {
 	Home, Addr, URL, PublicURL, DatabaseURL string
 	Provider, BaseURL, Model                string
+
+	WithoutNotices bool // leaves notify unread, for a command that only talks to a server
 }
 
 // Config is the settings, merged and checked. It holds secrets: never log it.

@@ -15,6 +15,9 @@ import (
 var occasions = []string{string(unattended.OnSettled), string(unattended.OnStalled), string(unattended.OnApproval)}
 
 func (c *Config) readNotify(s setting) error {
+	if c.flags.WithoutNotices {
+		return nil
+	}
 	if s.kind != list {
 		return s.errorf("%s must be a list; write each address below it as - url: https://…", s.name)
 	}

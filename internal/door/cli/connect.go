@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -111,7 +112,9 @@ func (a *app) runningServer(ctx context.Context) (*client.Client, client.Me, err
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		return nil, me, errors.New("the server does not answer; restart it, or check CROWS_URL")
 	case err != nil && a.config.URL == "" && server.Client(a.config) == nil:
-		return nil, me, ctx.Err() // the home's server has stopped in the meantime
+		a.config = nil // the home's server has stopped in the meantime, so this command needs all of the settings
+		_, err = a.settings()
+		return nil, me, cmp.Or(err, ctx.Err())
 	case err != nil:
 		return nil, me, err
 	}
@@ -121,8 +124,13 @@ func (a *app) runningServer(ctx context.Context) (*client.Client, client.Me, err
 
 func (a *app) findServer() (*client.Client, error) {
 	cfg, err := a.settings()
-	if err != nil {
-		return nil, err
+	if err != nil { // a running server sends the notices, and may have variables for them that this shell lacks
+		flags := a.flags
+		flags.WithoutNotices = true
+		if cfg, _ = config.Load(flags, a.Getenv); cfg == nil || cfg.URL == "" && server.Client(cfg) == nil {
+			return nil, err
+		}
+		a.config = cfg
 	}
 	if cfg.URL == "" {
 		return server.Client(cfg), nil
