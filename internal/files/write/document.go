@@ -65,11 +65,11 @@ func markdownTable(rows [][]string, written func(cell string) string) string {
 var (
 	inCell = strings.NewReplacer("|", `\|`, "\n", "<br>")
 	// A closing bracket needs no escape, and with one a pair of them would be a formula.
-	markup = regexp.MustCompile("[\\[<*`$]|\\b_")
+	special = regexp.MustCompile("[\\[<*`$]|\\b_")
 )
 
 // literal gives one line of Markdown that shows a text as it is.
-func literal(text string) string { return markup.ReplaceAllString(words.OneLine(text), `\$0`) }
+func literal(text string) string { return special.ReplaceAllString(words.OneLine(text), `\$0`) }
 
 // faults gives the flaws for a file's reader, who knows a source by its place. Each lacks its last
 // sentence, which tells its crow how to mend it.
@@ -138,6 +138,9 @@ func (c Content) document(name, text string) document {
 	d, own := document{pictures: map[ast.Node]picture{}}, c.ownHTML(name, text)
 	text = cite.Unlisted(ownBrackets.Replace(plainLines(cmp.Or(own, text))), c.Citations)
 	text, d.sources = cite.Numbered(text, c.Citations, markFormat)
+	for i, source := range d.sources {
+		d.sources[i].At = strings.ReplaceAll(source.At, "`", "") // a heading's markup is no part of its name
+	}
 	if own == "" {
 		d.Tree = markdown.Parse(c.warning() + text)
 	} else {

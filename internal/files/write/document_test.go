@@ -235,3 +235,9 @@ func TestAChartGoesIntoADocumentWithItsWords(t *testing.T) {
 	has(t, word["word/document.xml"], "svgBlip", "1 at North")
 	has(t, word["word/media/image2.svg"], "売上", "!prefers-color-scheme")
 }
+
+func TestTeXReadsAsMathsInWord(t *testing.T) {
+	word := made(t, "a.docx", Content{Text: `So $x^2 < \frac{a}{b}$ and $\sqrt{y_1}$, for $5 or $6; $\binom{n}{k}$.`})
+	has(t, parts(t, word)["word/document.xml"], `"superscript"/></w:rPr>`+openText+"2<", `"subscript"/></w:rPr>`+openText+"1<")
+	has(t, strings.ReplaceAll(readBack(t, word), " ", ""), "x^2<a/b", "√(y", "for$5or$6", `$\binom{n}{k}$`, "!frac")
+}

@@ -186,7 +186,7 @@ func (c Content) separated(kind string) (string, error) {
 }
 
 var (
-	formula = regexp.MustCompile(`^[\s\pZ"]*[-+=@＝＋－＠]`)
+	cellFormula = regexp.MustCompile(`^[\s\pZ"]*[-+=@＝＋－＠]`)
 	// What a spreadsheet reads as a number or as a dash, and so cannot run.
 	signed = regexp.MustCompile(`^\s*(?:-+|[-+] ?\p{Sc}?[\d.,]*\d(?:[eE][-+]?\d+)? ?[%\p{Sc}]?)\s*$`)
 	// A spreadsheet in another country may cut the row at another separator, inside this cell.
@@ -198,7 +198,7 @@ func noFormula(cell string) string {
 	if !strings.ContainsAny(cell, "-+=@＝＋－＠") {
 		return cell
 	}
-	if formula.MatchString(cell) && !signed.MatchString(cell) {
+	if cellFormula.MatchString(cell) && !signed.MatchString(cell) {
 		cell = "'" + cell
 	}
 	return innerFormula.ReplaceAllString(cell, "$1'$2")

@@ -15,7 +15,7 @@ const (
 	wordSpaces = `xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="` + officeLinks + `"`
 
 	// Lengths are in twentieths of a point, on A4.
-	textWidth, textHeight, indentStep = 9026, 13000, 425
+	textWidth, textHeight, indentStep = 9638, 13600, 425
 
 	levels, wordColumns = 9, 63 // the most that Word has of a list, and of a table
 	bulletList          = 1     // the id of the one numbering that all bullets share
@@ -59,7 +59,7 @@ func (d document) word() ([]byte, error) {
 		w.printf(`<w:p/>`)
 	}
 	w.printf(`<w:sectPr><w:footerReference w:type="default" r:id="rId1"/><w:pgSz w:w="11906" w:h="16838"/>` +
-		`<w:pgMar w:top="1440" w:right="1440" w:bottom="1440" w:left="1440" w:header="708" w:footer="708" w:gutter="0"/></w:sectPr></w:body></w:document>`)
+		`<w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/></w:sectPr></w:body></w:document>`)
 
 	for _, part := range wordParts {
 		root := strings.Replace(part, "footer", "ftr", 1)
@@ -173,7 +173,7 @@ func (w *wordFile) paragraph(at place, nodes ...ast.Node) {
 	w.tagIf(rightToLeft, `<w:bidi/>`)
 	w.tagIf((w.afterTable || w.afterList) && !strings.HasPrefix(at.style, "Heading"), `<w:spacing w:before="180"/>`)
 	if w.afterTable, w.afterList = false, false; at.depth > 0 && !numbered {
-		w.printf(`<w:ind w:left="%d"/>`, (min(at.depth, levels)+1)*indentStep)
+		w.printf(`<w:ind w:left="%d"/>`, min(at.depth, levels)*indentStep)
 	}
 	w.tagIf(at.align != "", `<w:jc w:val="`+at.align+`"/>`)
 	w.printf(`</w:pPr>`)

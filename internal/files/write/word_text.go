@@ -12,6 +12,7 @@ import (
 // format is how a part of a paragraph looks.
 type format struct {
 	bold, italic, struck, code bool
+	raised, lowered            bool
 	address                    string
 	picture                    ast.Node
 }
@@ -41,6 +42,10 @@ func (w *wordFile) gather(to *spans, node ast.Node, f format) {
 		return
 	}
 	switch node := node.(type) {
+	case *ast.String:
+		if to.addFormula(node, f) {
+			return
+		}
 	case *ast.Emphasis:
 		f.italic, f.bold = f.italic || node.Level == 1, f.bold || node.Level > 1
 	case *extast.Strikethrough:
@@ -139,6 +144,8 @@ func (w *wordFile) run(text string, f format, rightToLeft bool) {
 		w.tagIf(f.bold, `<w:b/><w:bCs/>`)
 		w.tagIf(f.italic, `<w:i/><w:iCs/>`)
 		w.tagIf(f.struck, `<w:strike/>`)
+		w.tagIf(f.raised, `<w:vertAlign w:val="superscript"/>`)
+		w.tagIf(f.lowered, `<w:vertAlign w:val="subscript"/>`)
 		w.tagIf(rightToLeft, `<w:rtl/>`)
 		w.printf(`</w:rPr>`)
 	}
