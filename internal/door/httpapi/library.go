@@ -62,9 +62,10 @@ func putDocument(ctx context.Context, view *house.View, in *struct {
 	Nest    string `path:"nest"`
 	Path    string `path:"path" doc:"It may hold slashes."`
 	Folder  string `query:"folder" doc:"The synced folder that it comes from."`
+	Replace bool   `query:"replace" default:"true" doc:"With false, another document at this path gives 409."`
 	RawBody []byte
 }) (crows.Document, error) {
-	return view.Library.PutDocument(ctx, in.Nest, crows.Upload{Name: in.Path, Data: in.RawBody}, in.Folder)
+	return view.Library.Upload(ctx, in.Nest, crows.Upload{Name: in.Path, Data: in.RawBody}, in.Folder, in.Replace)
 }
 
 func getDocument(ctx context.Context, view *house.View, in *atDocument) (writer, error) {

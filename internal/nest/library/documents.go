@@ -58,6 +58,11 @@ const MaxDocuments = 50_000
 // path such as hr/leave.md. Once it returns, the next question finds it. folder names the synced
 // folder that it comes from, or is "".
 func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, folder string) (record.Document, error) {
+	return v.Upload(ctx, nest, file, folder, true)
+}
+
+// Upload is PutDocument. Without replace, it refuses a path at which the nest has other bytes.
+func (v View) Upload(ctx context.Context, nest string, file record.Upload, folder string, replace bool) (record.Document, error) {
 	room, err := access.InRoom(ctx, v.Viewer, v.Store.Read, nest, func(tx store.Tx, room *record.Room) (*record.Room, error) {
 		return room, v.Library.checkCount(tx, room, file.Name)
 	})
@@ -79,6 +84,9 @@ func (v View) PutDocument(ctx context.Context, nest string, file record.Upload, 
 		}
 		if err := v.Library.checkCount(tx, room, in.Path); err != nil { // others may have added some meanwhile
 			return err
+		}
+		if held, err := tx.Document(room.ID, in.Path); err == nil && !replace {
+			return refusal.New(refusal.Conflict, "%s has added a document %s already; replace it, or give yours another name", held.AddedBy, held.Path)
 		}
 		return v.Library.queueEmbedding(tx, room.ID)
 	}

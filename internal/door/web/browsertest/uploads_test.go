@@ -116,3 +116,20 @@ func TestADocumentIsReplacedOnlyOnAYes(t *testing.T) {
 	b.see(".adder", "1 unchanged.")
 	b.see(".documents", "same.md 10 bytes")
 }
+
+func TestAnUploadThatAColleagueBeatsIsAskedAbout(t *testing.T) {
+	s := startSite(t)
+	b := s.open("/documents/general")
+	b.see(".adder", "")
+	s.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodPut {
+			s.putDocument("plan.md", "Theirs.")
+		}
+		next.ServeHTTP(w, r)
+	})
+	b.drop(400, writeFile(t, t.TempDir(), "plan.md", []byte("Mine, a moment later.")))
+	b.see(".adder .approval", "plan.md (added by owner)")
+	b.see(".documents", "plan.md 7 bytes")
+	b.click("Replace")
+	b.see(".documents", "plan.md 21 bytes")
+}

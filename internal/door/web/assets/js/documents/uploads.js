@@ -164,8 +164,12 @@ async function sendBatch(key) {
     }
     const signal = AbortSignal.timeout(Math.round((PATIENCE_MS.always + file.size * PATIENCE_MS.perByte) * (last ? PATIENCE_MS.lastTimes : 1)));
     if (!listing || isStale(listing)) listing = await documentsOf(batch.nest, signal);
-    const old = listing.documents.find(({ path }) => path === file.name);
-    const outcome = await send(now(), file, old, signal).catch(async (error) => {
+    const old = () => listing?.documents.find(({ path }) => path === file.name);
+    const outcome = await send(now(), file, old(), signal).catch(async (error) => {
+      if (error.status === 409) { // someone has added one of that name since the listing
+        listing = await documentsOf(batch.nest, signal);
+        return /** @type {const} */ ("clash");
+      }
       // If the server answers otherwise, the trouble is this file's, and must not hold up the rest.
       if (unanswered(error)) await poll();
       if (session.lost.has("poll") || NOT_NOW.includes(error.status)) throw error;
@@ -175,7 +179,7 @@ async function sendBatch(key) {
     const sent = now();
     if (last) sent.later = sent.later.filter((one) => one !== n);
     else sent.next = Math.min(n + 1, sent.total);
-    if (outcome === "clash") sent.clashes.push({ n, about: `${file.name} (added by ${old?.added_by})` });
+    if (outcome === "clash") sent.clashes.push({ n, about: `${file.name} (added by ${old()?.added_by ?? "someone else"})` });
     else if (typeof outcome === "string") sent.counts[outcome]++;
     else if (!last && (unanswered(outcome) || (outcome instanceof Problem && outcome.status >= 500))) sent.later.push(n);
     else sent.failures.push(failure(file.name, outcome));
@@ -202,7 +206,7 @@ async function send(batch, file, old, signal) {
   if (old && !batch.replace) return "clash";
   const fate = old ? "replaced" : "added";
   keep(Object.assign(batch, { sending: fate }));
-  await api("PUT", route, new Blob([data]), { signal });
+  await api("PUT", `${route}?replace=${batch.replace}`, new Blob([data]), { signal });
   return fate;
 }
 
