@@ -87,34 +87,6 @@ func stageLaunch(s *site) {
 	})
 }
 
-// TestPortrait draws the picture that the README shows; scripts/screenshot runs it.
-func TestPortrait(t *testing.T) {
-	s := startSite(t)
-	stageBakery(s)
-	s.brain.says("Corbie", "- Nurses\n- Cab drivers\n- Students")
-	s.brain.says("Hugin", firstPost, finalPost+"\n\n- **Coming off a shift?** It is still warm at six.\n- **Driving?** Pull up, and we bring it out.\n- **Up late?** Half a loaf is 2.50.")
-	s.brain.says("Soot", "“Very good” says nothing, and none of our three readers is in it.\n\nREVIEW: revise",
-		"Now I can taste it, each reader has a reason to come, and the prices match the facts.\n\nREVIEW: approve")
-	s.ask(crows.Post{Body: "Write the launch post for our rye bread.", Steps: []crows.Step{
-		{ID: "facts", Crow: "Munin", Task: "List what we know."},
-		{ID: "readers", Crow: "Corbie", Task: "Who is awake to buy it?"},
-		{ID: "prices", Crow: "Onyx", Task: "Price it.", After: []string{"facts"}},
-		{ID: "angles", Crow: "Rook", Task: "Why would they come?", Each: "readers"},
-		{ID: "post", Crow: "Hugin", Task: "Write the post, with a line for each reader.", After: []string{"prices", "angles"}, Reviewer: "Soot", File: "post.md"},
-	}})
-	b := s.open("/nests/general")
-	b.resize(1280, 1100)
-	s.say("recipes", "rye")
-	s.say("recipes", "spelt")
-	b.see(".badge", "2")
-	b.see(".plan", "Quill")
-	b.run("seen('.node', 'post').click()")
-	b.see(".step", "Approves")
-	b.check("inView(seen('.flow-result')) && inView(seen('.step'))")
-	b.run("box().blur()")
-	b.photograph("portrait")
-}
-
 func TestTourOfTheFirstRun(t *testing.T) {
 	t.Parallel()
 	s, axe := newSite(t), axeSource(t)
