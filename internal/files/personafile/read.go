@@ -75,7 +75,7 @@ func read(file File) ([]persona, error) {
 	for i := range personas {
 		p := &personas[i]
 		if p.Name == "" && len(personas) == 1 {
-			p.Name = strings.TrimSuffix(base, path.Ext(base))
+			p.Name = words.Stem(base)
 		}
 		if p.err == nil {
 			p.err = p.finish()

@@ -22,6 +22,7 @@ import (
 	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/files/tabular"
 	"crows.example/crows/internal/rules/cite"
+	syntax "crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
@@ -36,7 +37,7 @@ func (c Content) markdown() string {
 		fmt.Fprintf(&out, "## %s\n\n", literal(name.Str))
 		switch {
 		case isRecords(value):
-			out.WriteString(markdownTable(recordRows(value.Array()), inCell.Replace))
+			out.WriteString(syntax.Table(recordRows(value.Array()), inCell.Replace))
 		case value.IsArray():
 			for _, item := range value.Array() {
 				out.WriteString("- " + strings.ReplaceAll(item.String(), "\n", "\n  ") + "\n")
@@ -45,19 +46,6 @@ func (c Content) markdown() string {
 			out.WriteString(value.String() + "\n")
 		}
 		out.WriteString("\n")
-	}
-	return out.String()
-}
-
-func markdownTable(rows [][]string, written func(cell string) string) string {
-	var out strings.Builder
-	for i, row := range rows {
-		for _, cell := range row {
-			out.WriteString("| " + written(cell) + " ")
-		}
-		if out.WriteString("|\n"); i == 0 {
-			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
-		}
 	}
 	return out.String()
 }
@@ -173,12 +161,10 @@ func (c Content) document(name, text string) document {
 		}
 	}
 	if d.title == "" {
-		d.title = stem(name)
+		d.title = words.Stem(name)
 	}
 	return d
 }
-
-func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
 // show has a node stand for a picture, if the file is one.
 func (d document) show(node *ast.Image, file record.File) bool {
@@ -194,7 +180,7 @@ func (d document) show(node *ast.Image, file record.File) bool {
 	if svg != nil {
 		size.Width, size.Height = size.Width*2/5, size.Height*2/5 // so its labels are as large as the text
 	}
-	alt := cmp.Or(file.Alt, stem(file.Name))
+	alt := cmp.Or(file.Alt, words.Stem(file.Name))
 	if node.HasChildren() && file.Alt == "" {
 		alt = strings.TrimPrefix(d.Text(node), "Image: ")
 	}

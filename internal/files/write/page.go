@@ -13,6 +13,7 @@ import (
 
 	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/rules/cite"
+	"crows.example/crows/internal/rules/words"
 )
 
 var (
@@ -83,7 +84,7 @@ func (d document) body(mark string, find func(picture) string) (string, error) {
 // ownHTML gives what is kept of a page that a model wrote as HTML, or "" if it wrote Markdown.
 func (c Content) ownHTML(name, text string) string {
 	switch {
-	case !strings.HasPrefix(cite.Kind(name), "htm") || !startsAsHTML.MatchString(text):
+	case !strings.HasPrefix(words.Ending(name), "htm") || !startsAsHTML.MatchString(text):
 		return ""
 	case c.Citations != nil: // an indented mark would count as code
 		text = indentation.ReplaceAllString(text, "")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/rules/cite"
+	syntax "crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -14,7 +15,7 @@ import (
 func Preview(name string, c Content) (string, error) {
 	const mostRows, mostColumns, longest = 200, 50, 200_000
 	text := ""
-	switch kind := cite.Kind(name); kind {
+	switch kind := words.Ending(name); kind {
 	case "docx", "html", "htm", "md", "markdown":
 		text = c.markdown()
 	case "xlsx", "csv", "tsv":
@@ -27,7 +28,7 @@ func Preview(name string, c Content) (string, error) {
 			for n, row := range rows[:min(len(rows), mostRows+1)] {
 				rows[n] = row[:min(len(row), mostColumns)]
 			}
-			text += markdownTable(rows[:min(len(rows), mostRows+1)], func(cell string) string {
+			text += syntax.Table(rows[:min(len(rows), mostRows+1)], func(cell string) string {
 				return inCell.Replace(literal(cite.Placed(cell, c.Citations)))
 			}) + "\n"
 			if len(rows) > mostRows+1 {

@@ -15,7 +15,7 @@ import (
 	"crows.example/crows/internal/files/extract/table"
 	"crows.example/crows/internal/files/markdown"
 	"crows.example/crows/internal/rules/cite"
-	fences "crows.example/crows/internal/rules/markdown"
+	syntax "crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -28,7 +28,7 @@ type sheet struct {
 // tables gives the tables that the content holds. It has none where Text is CSV, or prose.
 func (c Content) tables() []sheet {
 	text := plainLines(c.Text)
-	switch data := cmp.Or(string(c.Data), fences.Unfenced(text)); {
+	switch data := cmp.Or(string(c.Data), syntax.Unfenced(text)); {
 	case c.Rows != nil:
 		return []sheet{{rows: c.Rows}}
 	case json.Valid([]byte(data)) && gjson.Parse(data).Type == gjson.JSON:

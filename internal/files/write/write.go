@@ -13,6 +13,7 @@ import (
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/valid"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Content is what a file is made from.
@@ -44,7 +45,7 @@ const (
 func File(name string, c Content) (record.File, error) {
 	file := record.File{Attachment: record.Attachment{Name: name, Type: textType}, Text: c.Text}
 	err := valid.FileKind(name)
-	switch kind := cite.Kind(name); {
+	switch kind := words.Ending(name); {
 	case err != nil:
 	case len(c.Text)+len(c.Data) > maxText:
 		err = fmt.Errorf("its text is larger than %s; split it into several files", humanize.IBytes(maxText))
@@ -101,7 +102,7 @@ func (c Content) plain() string {
 
 // ShowsPictures reports whether a file of this name is a document that has its pictures inside it.
 func ShowsPictures(name string) bool {
-	return cite.Kind(name) == "docx" || strings.HasPrefix(cite.Kind(name), "htm")
+	return words.Ending(name) == "docx" || strings.HasPrefix(words.Ending(name), "htm")
 }
 
 // plainLines gives a text as people save it without its byte-order mark and carriage returns.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -56,7 +55,7 @@ func (v View) As(ctx context.Context, nest, id, kind string) (record.File, error
 	}
 	name := fmt.Sprintf("%s-%d", m.Author, m.Seq)
 	if m.Step != "" && len(m.Attachments) > 0 {
-		name = strings.TrimSuffix(path.Base(m.Attachments[0].Name), path.Ext(m.Attachments[0].Name))
+		name = words.Stem(m.Attachments[0].Name)
 	}
 	file, err := write.File(name+"."+kind, m.content)
 	if err != nil {

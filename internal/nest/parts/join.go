@@ -10,6 +10,7 @@ import (
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/inspect"
+	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
@@ -19,7 +20,7 @@ import (
 // Join gives what one file is made from, out of a step's items' drafts. Its parts are those of the message at seq.
 func (r Reader) Join(seq int64, j workflow.Joining) (write.Content, error) {
 	ofRows := len(j.Parts) > 0 && j.Parts[0].Row > 0
-	switch kind := cite.Kind(j.Step.File); {
+	switch kind := words.Ending(j.Step.File); {
 	case slices.Contains([]string{"json", "yaml", "yml"}, kind) && (kind == "json" || j.Step.Fields != nil):
 		return write.Content{Text: encode("  ", elementsOf(j.Drafts))}, nil
 	case (kind == "jsonl" || kind == "ndjson") && j.Step.Fields != nil:
@@ -27,7 +28,7 @@ func (r Reader) Join(seq int64, j workflow.Joining) (write.Content, error) {
 	case j.Step.Fields != nil || ofRows && record.IsTable(j.Step.File):
 		rows, err := r.table(seq, j)
 		if !record.IsTable(j.Step.File) {
-			return write.Content{Text: markdownTable(rows)}, err
+			return write.Content{Text: markdown.Table(rows, inCell.Replace)}, err
 		}
 		return write.Content{Rows: rows}, err
 	default:
@@ -145,16 +146,3 @@ func under(header []string, r row) (_, cells []string) {
 }
 
 var inCell = strings.NewReplacer("|", `\|`, "\r", "", "\n", " ")
-
-func markdownTable(rows [][]string) string {
-	var text strings.Builder
-	for i, cells := range rows {
-		for _, cell := range cells {
-			text.WriteString("| " + inCell.Replace(cell) + " ")
-		}
-		if text.WriteString("|\n"); i == 0 {
-			text.WriteString(strings.Repeat("|---", len(cells)) + "|\n")
-		}
-	}
-	return text.String()
-}

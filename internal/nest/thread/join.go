@@ -29,7 +29,7 @@ func (e *Tx) joined(run workflow.Run) (closing record.Message, files []record.Fi
 			continue
 		}
 		files = record.MergeFiles(files, append([]record.File{file}, content.Pictures...))
-		if !cite.IsData(cite.Kind(file.Name)) || content.Rows != nil || j.Drafts == nil {
+		if !cite.IsData(words.Ending(file.Name)) || content.Rows != nil || j.Drafts == nil {
 			continue
 		}
 		if fault := inspect.Unsound(file.Name, string(file.Data)); fault != "" {

@@ -7,6 +7,7 @@ import (
 
 	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Prune drops the citations that an entry's text no longer makes.
@@ -113,7 +114,7 @@ func Show(answer record.Message, n int, passage string) (shown Shown) {
 func storedTexts(answer record.Message) []string {
 	texts, kind := Texts(answer.Body), ""
 	if len(answer.Attachments) > 0 {
-		kind = Kind(answer.Attachments[0].Name)
+		kind = words.Ending(answer.Attachments[0].Name)
 	}
 	if IsData(kind) {
 		if values, err := Values(answer.Body, kind); err == nil {

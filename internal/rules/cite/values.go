@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,9 +21,6 @@ import (
 var readers = map[string]func(string) ([]string, error){
 	"json": jsonValues, "jsonl": jsonLinesValues, "ndjson": jsonLinesValues, "yaml": yamlValues, "yml": yamlValues, "csv": csvValues, "tsv": csvValues,
 }
-
-// Kind gives the ending of a file's name, in lower case and without its dot.
-func Kind(file string) string { return strings.ToLower(strings.TrimPrefix(path.Ext(file), ".")) }
 
 func kindOf(f markdown.Fence) string {
 	if f.Info == "" && isJSON(f.Code) {

@@ -21,7 +21,9 @@ import (
 var proseKinds = []string{"md", "markdown", "mdx", "txt", "text", "rst", "adoc", "docx"}
 
 // IsProse reports whether a file of this name is one of those.
-func IsProse(name string) bool { return slices.Contains(proseKinds, cite.Kind(name)) || isHTML(name) }
+func IsProse(name string) bool {
+	return slices.Contains(proseKinds, words.Ending(name)) || isHTML(name)
+}
 
 var (
 	heading   = regexp.MustCompile(`(?m)^#+ `)
@@ -38,7 +40,7 @@ func Content(name, draft string) string {
 	}
 	block, isFile := blocks[0], true
 	around, inside := draft[:block.Start]+draft[block.End:], strings.TrimSpace(block.Code)
-	switch kind := cite.Kind(name); {
+	switch kind := words.Ending(name); {
 	case isHTML(name) && strings.HasPrefix(inside, "<"):
 		isFile = !heading.MatchString(around) || strings.Contains(strings.ToLower(inside), "</html>")
 	case IsProse(name):
@@ -52,7 +54,7 @@ func Content(name, draft string) string {
 	return markdown.Unfenced(draft)
 }
 
-func isHTML(name string) bool { return strings.HasPrefix(cite.Kind(name), "htm") }
+func isHTML(name string) bool { return strings.HasPrefix(words.Ending(name), "htm") }
 
 // blocksAmidProse leaves out the blocks that are part of a file: indented, or in a Python docstring.
 func blocksAmidProse(draft string) (blocks []markdown.Fence) {
@@ -77,7 +79,7 @@ const mendDraft = "Give the whole file again, mended, in one fenced block."
 // readFile gives the texts of a file that may cite, and what is wrong with it. Code cites nothing.
 func readFile(name, content string) (texts, problems []string) {
 	var err error
-	kind, tables := cite.Kind(name), len(tableRule.FindAllString(content, 2))
+	kind, tables := words.Ending(name), len(tableRule.FindAllString(content, 2))
 	if kind == "xlsx" && tables == 0 && blocksAmidProse(content) == nil && !json.Valid([]byte(content)) {
 		kind = "csv"
 	}

@@ -67,7 +67,7 @@ func Reply(body string, turn Turn) (r Result) {
 			texts, _ = cite.Values(answer.Written, "json") // it has been read once already
 			texts = append(texts, strings.Replace(body, answer.Written, "", 1))
 		}
-		if kind := cite.Kind(turn.File); r.Data != nil && slices.Contains([]string{"json", "yaml", "yml"}, kind) {
+		if kind := words.Ending(turn.File); r.Data != nil && slices.Contains([]string{"json", "yaml", "yml"}, kind) {
 			r.File = indented(r.Data)
 		}
 	case turn.File != "":
@@ -80,7 +80,7 @@ func Reply(body string, turn Turn) (r Result) {
 			continue
 		}
 		own, problems := readFile(file.Name, file.Text)
-		if texts = append(texts, own...); problems != nil && (cite.IsData(cite.Kind(file.Name)) || record.IsTable(file.Name)) {
+		if texts = append(texts, own...); problems != nil && (cite.IsData(words.Ending(file.Name)) || record.IsTable(file.Name)) {
 			r.add(record.FlawFile, []string{strings.Replace(problems[0], mendDraft, "Save it again, mended.", 1)})
 		}
 	}

@@ -87,10 +87,9 @@ func Meant(all []string, written string) []string {
 
 // Nearest gives the path that is most like one that no document has: by its file's name if it can.
 func Nearest(all []string, written string) string {
-	stem := func(p string) string { return strings.TrimSuffix(path.Base(p), path.Ext(p)) }
-	stems := words.Each(all, stem)
-	nearest := words.Nearest(stems, stem(tidy(written)))
-	return words.Nearest(slices.DeleteFunc(slices.Clone(all), func(p string) bool { return stem(p) != nearest }), written)
+	stems := words.Each(all, words.Stem)
+	nearest := words.Nearest(stems, words.Stem(tidy(written)))
+	return words.Nearest(slices.DeleteFunc(slices.Clone(all), func(p string) bool { return words.Stem(p) != nearest }), written)
 }
 
 var dotted = regexp.MustCompile(`[./][^\s.]`)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/fit"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -152,7 +151,7 @@ func (s Speaker) Working(request *record.Entry, step record.Step, turn record.Tu
 	case step.Join:
 		closings = append(closings, fmt.Sprintf(joinClosing, step.File))
 	default:
-		closings = append(closings, fmt.Sprintf(fileClosing, step.File)+madeFrom[cite.Kind(step.File)])
+		closings = append(closings, fmt.Sprintf(fileClosing, step.File)+madeFrom[words.Ending(step.File)])
 	}
 	closings = append(closings, fmt.Sprintf(taskClosing, step.Task)) // near the end, where a small model heeds it
 	if step.Fields != nil {

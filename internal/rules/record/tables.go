@@ -1,9 +1,9 @@
 package record
 
 import (
-	"path"
 	"slices"
-	"strings"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // ChartType is the type of a chart. Only code makes such a file: an SVG file that comes from anybody is text.
@@ -11,7 +11,7 @@ const ChartType = "image/svg+xml"
 
 // IsTable reports whether a file of this name holds tables.
 func IsTable(name string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{"csv", "tsv", "xlsx"}, words.Ending(name))
 }
 
 // TableFile names a file of tables: a document by its version, or a message's N-th attachment, from 0.

@@ -3,6 +3,7 @@ package words
 import (
 	"encoding/json"
 	"io"
+	"path"
 	"slices"
 	"strings"
 )
@@ -78,3 +79,9 @@ func JSON(value any) string {
 	_ = JSONEncoder(&text).Encode(value)
 	return strings.TrimSpace(text.String())
 }
+
+// Ending gives the ending of a file's name, in lower case and without its dot.
+func Ending(name string) string { return strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")) }
+
+// Stem gives a file's name without its folders and its ending.
+func Stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

@@ -66,7 +66,7 @@ func Join(step record.Step, drafts []record.Message) (joined record.Message) {
 	numbers, between := map[record.Citation]int{}, "\n\n"
 	for i, draft := range drafts {
 		text := strings.Trim(contentOf(step.File, draft.Body), "\r\n")
-		if kind := cite.Kind(step.File); kind == "csv" || kind == "tsv" {
+		if kind := words.Ending(step.File); kind == "csv" || kind == "tsv" {
 			if between = "\n"; i > 0 { // each repeats the header
 				header, _, _ := strings.Cut(texts[0], "\n")
 				if text = strings.TrimPrefix(text, header+"\n"); strings.HasPrefix(header, "|") {
