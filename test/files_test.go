@@ -98,3 +98,15 @@ func TestADocumentShowsTheChartsOfTheStepsBeforeIt(t *testing.T) {
 		equal(t, "charts in the file", strings.Count(r.fileText(m), "By region"), 1)
 	}
 }
+
+func TestALaterRequestIsToldTheNameOfAStepsFile(t *testing.T) {
+	r := newRig(t, "Hugin")
+	r.brain.script("Hugin", "A pilot group.")
+	for _, post := range []crows.Post{
+		{Body: "A briefing", Steps: []crows.Step{{ID: "draft", Task: "Write it.", File: "briefing.docx"}}},
+		{Body: "@Hugin change pilot to trial"},
+	} {
+		must(r.Wait(r.ctx, "n", must(r.Post(r.ctx, "n", post)).Message.ID))
+	}
+	holds(t, r.brain.last().prompt, `saved_as="briefing.docx"`)
+}

@@ -68,7 +68,7 @@ func (s *Sheet) stepAttributes(entry *record.Entry) string {
 	if entry.ItemName != "" {
 		attributes += ` file="` + html.EscapeString(entry.ItemName) + `"`
 	}
-	if len(entry.Attachments) > 0 && slices.Contains(s.Layout.Quoted, entry.Seq) {
+	if len(entry.Attachments) > 0 && !slices.Contains(s.Layout.Thread, entry.Seq) { // edit_file needs its name
 		attributes += ` saved_as="` + html.EscapeString(entry.Attachments[0].Name) + `"`
 	}
 	if entry.Flaws != nil {
