@@ -126,3 +126,19 @@ func TestFieldsOnADirectRequest(t *testing.T) {
 	_, err := r.Post(r.ctx, "n", post)
 	holds(t, fmt.Sprint(err), "fields belong to a request to one crow")
 }
+
+func TestATraceSaysThatALateReplyWasNotUsed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, gate := newRig(t, "Hugin"), make(chan struct{})
+		r.brain.script("Hugin", crows.BrainFunc(func(context.Context, crows.Call) (crows.Reply, error) {
+			<-gate
+			return crows.Reply{Text: "late"}, nil
+		}))
+		message := r.send(crows.Post{Body: "@Hugin go"})
+		synctest.Wait()
+		must(r.Cancel(r.ctx, "n", message.ID))
+		close(gate)
+		synctest.Wait()
+		holds(t, must(r.Trace(r.ctx, "n", message.ID))[0].Error, "not used")
+	})
+}

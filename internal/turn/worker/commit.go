@@ -105,6 +105,9 @@ func (w *Worker) apply(tx store.Tx, change func(*thread.Tx, *record.Turn) error)
 			return e, stale, err
 		}
 		made := w.unsaved.Call
+		if stale && made.Facts.Error == "" { // or a trace would give it the flaws and the tools of the call that took its place
+			made.Facts.Error = "the reply was not used: its turn had ended, or another server had taken it over"
+		}
 		e.Forget(&made)
 		if err := tx.AddCall(made); err != nil {
 			return nil, false, err
