@@ -185,7 +185,7 @@ func TestAJoinedDocumentHasEachItemsChartInItsPlace(t *testing.T) {
 		}
 	}))
 	closing := lastReply(r.run(job(stepsOf(`[{"id":"list","crow":"Munin","task":"x"},{"id":"a","crow":"Hugin","task":"x","each":"list","join":true,"file":"all.html"}]`)...)))
-	holds(t, r.brain.last().prompt, "write ![](Rows.svg)")
+	holds(t, r.brain.last().prompt, "write ![](Rows.svg)", "Write Markdown")
 	equal(t, "files", words.Each(closing.Attachments, func(a crows.Attachment) string { return a.Name }), []string{"all.html", "1-Rows.svg", "2-Rows.svg"})
 	_, page, err := r.View().Log.OpenAttachment(r.ctx, "n", closing.ID, 0)
 	check(err)

@@ -148,6 +148,8 @@ func (s Speaker) Working(request *record.Entry, step record.Step, turn record.Tu
 	}
 	switch {
 	case step.File == "" || step.Fields != nil:
+	case step.Join && strings.HasPrefix(madeFrom[words.Ending(step.File)], fromMarkdown):
+		closings = append(closings, fmt.Sprintf(joinClosing, step.File)+fromMarkdown)
 	case step.Join:
 		closings = append(closings, fmt.Sprintf(joinClosing, step.File))
 	default:
