@@ -126,6 +126,10 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 		"a failed call":      {crows.Post{Body: "@Hugin how hot is an oven?"}, []any{"About 220 degrees.", &crows.Fault{Kind: brain.FaultFinal}}, "About 220 degrees."},
 		"a failed query":     {crows.Post{Body: "@Hugin the amount?"}, []any{"55.", `{"sql": "SELECT x"}`, "I could not."}, "I could not."},
 		"no new figure":      {crows.Post{Body: "@Hugin is 220 a lot?"}, []any{"220 is less than its 3,000 rows."}, "220 is less than its 3,000 rows."},
+		"a small count":      {crows.Post{Body: "@Hugin how often did North sell?"}, []any{"It sold 7 times.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"said of the file":   {crows.Post{Body: "@Hugin how often did we sell?"}, []any{"sales.csv shows 7 times.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"the count of rows":  {crows.Post{Body: "@Hugin how long is it?"}, []any{"sales.csv has 3,000 rows."}, "sales.csv has 3,000 rows."},
+		"another matter":     {crows.Post{Body: "@Hugin how many eggs?"}, []any{"Take 7 for the sales party."}, "Take 7 for the sales party."},
 		"a lens":             {conspiracy("@Hugin @Munin the amount?"), []any{"It took 1,653."}, "It took 1,653."},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -148,6 +149,10 @@ func (s Set) Tell(ctx context.Context, first []int64, tokens int) (told record.T
 			}
 			texts, left = append(texts, text), left-prompt.Tokens(text)-2
 			told.Columns, told.Rows = append(told.Columns, t.names()...), append(told.Rows, t.Rows)
+			told.Files = words.AppendNew(told.Files, path.Base(f.path))
+			for _, c := range t.Columns {
+				told.Values = append(told.Values, c.values...)
+			}
 		}
 	}
 	told.Text = words.Paragraphs(texts...)

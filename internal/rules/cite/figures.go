@@ -101,15 +101,17 @@ func (a amounts) has(f figure, scale float64) bool {
 	return i < len(a) && a[i] <= (f.value+f.slack)*scale*(1+noise)
 }
 
-// newFigures gives the figures of some prose that are among none of the known amounts.
-func newFigures(text string, known ...amounts) (found []string) {
-	const smallest = 10
+// leastFigure is the least whole number that is usually taken for a figure. Smaller ones count steps, points and the like.
+const leastFigure = 11
+
+// newFigures gives the figures of some prose that are among none of the known amounts, passing over whole numbers below least.
+func newFigures(text string, least int, known ...amounts) (found []string) {
 	text = noFigure.ReplaceAllString(markPattern.ReplaceAllString(rowNumber.ReplaceAllString(text, ""), " ; "), " ; ")
 	for _, at := range figurePattern.FindAllStringSubmatchIndex(text, -1) {
 		digits, scale := text[at[2]:at[3]], scaleOf(strings.TrimSpace(text[at[3]:at[1]]))
 		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
 		whole, err := strconv.Atoi(digits)
-		if scale == 1 && (err == nil && whole <= smallest || yearPattern.MatchString(digits) && !unicode.Is(unicode.Sc, before)) {
+		if scale == 1 && (err == nil && whole < least || yearPattern.MatchString(digits) && !unicode.Is(unicode.Sc, before)) {
 			continue
 		}
 		// A result may be in per cent or in millions already.
@@ -127,8 +129,17 @@ var listNumber = regexp.MustCompile(`(?m)^[ >#]*\d+[.)] `)
 
 // HasNewFigure reports whether an answer states a figure that is in none of some texts, and none of some counts.
 func HasNewFigure(answer string, texts []string, counts []int) bool {
+	return hasNew(answer, leastFigure, texts, counts)
+}
+
+// HasNewNumber is HasNewFigure for which small whole numbers count too.
+func HasNewNumber(answer string, texts []string, counts []int) bool {
+	return hasNew(answer, 0, texts, counts)
+}
+
+func hasNew(answer string, least int, texts []string, counts []int) bool {
 	answer = listNumber.ReplaceAllString(prose(answer), "")
-	return newFigures(answer) != nil && newFigures(answer, amountsIn(counts, texts...)) != nil
+	return newFigures(answer, least) != nil && newFigures(answer, least, amountsIn(counts, texts...)) != nil
 }
 
 // figures checks the sentences that cite only results. A table's rows cite what any of them does, or
@@ -173,7 +184,7 @@ func (c *checker) figures(text string, sentences []sentence) {
 		if cited == nil || slices.ContainsFunc(cited, func(n int) bool { return c.given[n].Query == "" }) {
 			continue
 		}
-		for _, written := range newFigures(text[sentences[i].from:sentences[i].to], known...) {
+		for _, written := range newFigures(text[sentences[i].from:sentences[i].to], leastFigure, known...) {
 			if c.isNew("#" + written) {
 				c.Unfounded = append(c.Unfounded, Unfounded{written, cited})
 			}

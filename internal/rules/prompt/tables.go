@@ -128,30 +128,26 @@ func (Speaker) Querying(tables record.TableLayout, task string) Instructions {
 // AsksForQuery reports whether a call's preface is Querying's.
 func AsksForQuery(p Preface) bool { return strings.HasPrefix(p.System, querySystem) }
 
-// WantsQuery reports whether a reply that ran no query should have: it states a figure that the sheet
-// does not have, or its request names a column. A step that is handed results needs none for its request.
+// WantsQuery reports whether a reply that ran no query should have: its request names a column, or it states a
+// figure that the sheet does not have. A step that is handed results needs none for its request.
 func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 	if s.tables.Text == "" {
 		return false
 	}
-	spaced := func(text string) string {
-		return " " + words.OneLine(notInWords.ReplaceAllString(words.Key(camelHump.ReplaceAllString(text, "$1 $2")), " ")) + " "
-	}
-	asked := spaced(strings.Join(requests, " "))
 	known := []string{s.System, s.Layout.Item, s.Layout.Closing}
 	for _, p := range s.Given() {
 		if known = append(known, p.Text, p.At); p.Query != "" && s.Layout.Step != "" {
-			asked = ""
+			requests = nil
 		}
 	}
-	for _, column := range s.tables.Columns {
-		name := spaced(column)
-		if strings.ContainsFunc(name, words.Unspaced) {
-			name = strings.TrimSpace(name)
-		}
-		if len(strings.TrimSpace(name)) > 1 && (strings.Contains(asked, name) || strings.Contains(asked, strings.TrimSuffix(name, " ")+"s ")) {
-			return true
-		}
+	asked := strings.Join(requests, " ")
+	if mentions(asked, s.tables.Columns) {
+		return true
+	}
+	// Where the talk is plainly of a table, a small count or a number from the sample is a guess too.
+	isOfTable := requests != nil && (mentions(asked, s.tables.Values) || mentions(asked+" "+body, s.tables.Files))
+	if isOfTable && cite.HasNewNumber(body, requests, s.tables.Rows) {
+		return true
 	}
 	for entry := range s.all() {
 		known = append(known, entry.Body)
@@ -165,7 +161,23 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 	return cite.HasNewFigure(body, known, s.tables.Rows)
 }
 
+// mentions reports whether a text has one of some names as whole words, in any case, joined in any way, or as a plural.
+func mentions(text string, names []string) bool {
+	text = spaced(text)
+	return slices.ContainsFunc(names, func(name string) bool {
+		if name = spaced(name); strings.ContainsFunc(name, words.Unspaced) {
+			name = strings.TrimSpace(name)
+		}
+		return len(strings.TrimSpace(name)) > 1 && (strings.Contains(text, name) || strings.Contains(text, strings.TrimSuffix(name, " ")+"s "))
+	})
+}
+
 var notInWords, camelHump = regexp.MustCompile(`[^\pL\pN\pM]+`), regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+// spaced gives a text's words, with one space around each.
+func spaced(text string) string {
+	return " " + words.OneLine(notInWords.ReplaceAllString(words.Key(camelHump.ReplaceAllString(text, "$1 $2")), " ")) + " "
+}
 
 // WithoutSamples gives the sheet's layout without the rows that a search found. Beside a result, they
 // only mislead a small model.

@@ -53,6 +53,8 @@ type TablesTold struct {
 	Text    string
 	Columns []string // of the tables in it
 	Rows    []int    // how many each has
+	Values  []string // of their columns of categories
+	Files   []string // their files' names
 }
 
 // Queries gives the queries that the thread's tools have run.
