@@ -143,7 +143,7 @@ func hasNew(answer string, least int, texts []string, counts []int) bool {
 }
 
 // figures checks the sentences that cite only results. A table's rows cite what any of them does, or
-// else what the sentence before or after the table does.
+// else what the sentence before or after the table does. Other sentences may have their source on a line below.
 func (c *checker) figures(text string, sentences []sentence) {
 	if c.results == nil {
 		c.results = map[int]amounts{}
@@ -163,6 +163,7 @@ func (c *checker) figures(text string, sentences []sentence) {
 	isRow := func(i int) bool {
 		return strings.HasPrefix(strings.TrimSpace(text[sentences[i].from:sentences[i].to]), "|")
 	}
+	below := c.citedBelow(text, sentences)
 	var table []int // what the table that goes on until end cites
 	for i, end := 0, 0; i < len(sentences); i++ {
 		if i >= end {
@@ -177,6 +178,9 @@ func (c *checker) figures(text string, sentences []sentence) {
 		if cited == nil {
 			cited = table
 		}
+		if cited == nil {
+			cited = below[i]
+		}
 		known := []amounts{c.asked}
 		for _, n := range cited {
 			known = append(known, c.results[n])
@@ -190,6 +194,22 @@ func (c *checker) figures(text string, sentences []sentence) {
 			}
 		}
 	}
+}
+
+// citedBelow gives what each sentence cites by the lines, such as "Source: [1]", that end its run of sentences without marks.
+func (c *checker) citedBelow(text string, sentences []sentence) [][]int {
+	below, end := make([][]int, len(sentences)+1), len(sentences) // end is that of the lines of sources
+	for i, s := range slices.Backward(sentences) {
+		switch {
+		case s.marks == nil:
+			below[i], end = below[i+1], i
+		case attribution.MatchString(text[s.from:s.to]):
+			below[i] = c.citedBy(sentences[i:min(end, i+mostLent)])
+		default:
+			end = i
+		}
+	}
+	return below
 }
 
 func (c *checker) citedBy(sentences []sentence) (cited []int) {

@@ -80,8 +80,10 @@ func (s *splitter) walk(node ast.Node, quoted bool) {
 	}
 }
 
-// lent gives the marks that a sentence lends to others. They are few, since each of those reads them again.
-func lent(marks []mark) []mark { return marks[:min(len(marks), 8)] }
+// mostLent bounds the marks that a sentence lends to others, since each of those reads them again.
+const mostLent = 8
+
+func lent(marks []mark) []mark { return marks[:min(len(marks), mostLent)] }
 
 func (s *splitter) block(in span, quoted bool) {
 	quotations, first := quotationsIn(s.prose, in), len(s.sentences)

@@ -27,6 +27,11 @@ func TestAFigureStandsInItsResult(t *testing.T) {
 		"South took 3,000 or $2025 [1].":                                              "3,000 2025",
 		"Sums [1]:\n\n| n | Sum |\n|---|---|\n| 11 | 3,778 |\n| 12 | 4,100 |":         "4,100",
 		"| Region | Sum |\n|---|---|\n| South | 3,779 |\n\nSource: [1]":               "3,779",
+		"South took 36,234.\n\nSource: [1]":                                           "36,234",
+		"- North: 1,234,568\n- South: 27.5\n\nSource: [1] sales.csv":                  "27.5",
+		"It took 997 [2]. South took 998.\n\n[1]":                                     "998",
+		"It took 999.\n\nSource: [1]\n\nSource: [2]":                                  "",
+		"It took 999.\n\nSource: [1]\n\nPerhaps 998.":                                 "999",
 		"| Region | Sum |\n|---|---|\n| 4100 | South [1] |":                           "4100",
 	} {
 		var got []string
