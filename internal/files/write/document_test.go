@@ -241,3 +241,8 @@ func TestTeXReadsAsMathsInWord(t *testing.T) {
 	has(t, parts(t, word)["word/document.xml"], `"superscript"/></w:rPr>`+openText+"2<", `"subscript"/></w:rPr>`+openText+"1<")
 	has(t, strings.ReplaceAll(readBack(t, word), " ", ""), "x^2<a/b", "√(y", "for$5or$6", `$\binom{n}{k}$`, "!frac")
 }
+
+func TestALinkThatLeadsNowhereReadsAsProseInWord(t *testing.T) {
+	text := readBack(t, made(t, "a.docx", Content{Text: "See [the *plan*](docs/plan.md#dates), [below](#costs) and handlers[i](event)."}))
+	has(t, text, "See the plan (docs/plan.md#dates), below and handlers[i](event).")
+}

@@ -2,6 +2,7 @@ package write
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -36,6 +37,9 @@ func (s *spans) add(text string, f format) {
 	}
 }
 
+// relativePath tells a link to a file, which a reader cannot follow, from code such as handlers[i](event).
+var relativePath = regexp.MustCompile(`/|\.(?:md|txt|html?|pdf|docx|xlsx|csv|json|ya?ml)(?:#|$)`)
+
 func (w *wordFile) gather(to *spans, node ast.Node, f format) {
 	if _, shown := w.pictures[node]; shown {
 		to.add("", format{picture: node})
@@ -58,6 +62,14 @@ func (w *wordFile) gather(to *spans, node ast.Node, f format) {
 		f.address = address
 	}
 	before, after := w.Around(node)
+	if link, isLink := node.(*ast.Link); isLink && f.address == "" && link.HasChildren() {
+		switch target := string(link.Destination); {
+		case strings.HasPrefix(target, "#"):
+			before, after = "", ""
+		case relativePath.MatchString(target):
+			before, after = "", " ("+target+")"
+		}
+	}
 	to.add(before, f)
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		w.gather(to, child, f)

@@ -96,7 +96,7 @@ Check the draft against the task and the request. If the task says when to appro
 )
 
 // madeFrom says what to write for a kind of file that code makes.
-var madeFrom = map[string]string{"docx": fromMarkdown + " A page holds about 300 words.", "html": fromMarkdown, "htm": fromMarkdown, "xlsx": " Write a Markdown table for each sheet, with values and no formulas: code makes the workbook."}
+var madeFrom = map[string]string{"docx": fromMarkdown + " A page holds about 300 words; a chart takes the room of 120, and a table's row that of 12.", "html": fromMarkdown, "htm": fromMarkdown, "xlsx": " Write a Markdown table for each sheet, with values and no formulas: code makes the workbook."}
 
 const fromMarkdown = " Write Markdown: code makes the file from it."
 
