@@ -1,6 +1,7 @@
 package test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -207,4 +208,30 @@ func TestTheTablesThatBearOnARequestAreToldOfFirst(t *testing.T) {
 		want.Holds(t, r.brain.last().prompt, "name=\"tables\">\nTable sales ", "More tables")
 		equal(t, "notes", len(answer.Notes), 0)
 	}
+}
+
+func TestACrowsQueryFindsAValueThatItSpeltInAnotherCase(t *testing.T) {
+	const count = "SELECT count(*) FROM shops WHERE "
+	r := newRig(t, "Hugin")
+	must(r.addDocument("shops.csv", "Town,Code,Staff\nGhent,ab,1\nL'Île,Ab,2\n"))
+	for written, run := range map[string]string{
+		`town = 'GHENT'`: `town = 'Ghent'`,
+		`shops."Town" NOT IN ('ghent','l''île')`: `shops."Town" NOT IN ('Ghent','L''Île')`,
+		`Town = 'Ghent' OR Code = 'AB'`:          "", // it has both ab and Ab
+		`Town = 'Paris' OR Code = 'ghent'`:       "",
+		`lower(Town) = 'ghent'`:                  "",
+		`Code || 'Town = ''ghent'' ' = ''`:       "",
+	} {
+		r.brain.script("Hugin", calling("query_tables", "sql", count+written), "A few [1].")
+		equal(t, written, lastReply(r.ask("@Hugin how many?")).Citations[0].Query, count+cmp.Or(run, written))
+	}
+	equal(t, "a person's query", r.query(count+"Town = 'ghent'"), "[[0]]")
+}
+
+func TestACrowIsToldWhatATablesValuesMean(t *testing.T) {
+	r := newRig(t, "Hugin")
+	must(r.addDocument("sales.csv", "Day,Amount,Margin\n25.03.2026,\"$1,217.86\",12%\n26.03.2026,$5.50,7%\n"))
+	r.brain.script("Hugin", calling("query_tables", "sql", "SELECT sum(Amount) FROM sales WHERE Day = 2026"), "Nothing [1].")
+	r.ask("@Hugin how did it go?")
+	holds(t, r.brain.last().prompt, "Amount real (in $), Margin real (0.12 is 12%)", "Day LIKE 'YYYY%'", "No row matched")
 }

@@ -140,7 +140,9 @@ func (t *typed) settleNumbers(c *Column, s survey, mark byte) {
 	if len(s.others) > 0 {
 		t.tell(t.numbersOf(s.others), "%[2]q is NULL in %[1]s, where it has no number but the likes of %[3]q.", c.Name, example(s.others))
 	}
-	if len(s.units) > 1 {
+	if len(s.units) == 1 {
+		c.Unit = strings.Clone(s.units[0])
+	} else if len(s.units) > 1 {
 		t.Notes = append(t.Notes, fmt.Sprintf("%q mixes %s, and nothing was converted.", c.Name, words.List(s.units)))
 	}
 }

@@ -45,6 +45,7 @@ type Table struct {
 type Column struct {
 	Name string
 	Type Type
+	Unit string // the one currency or per cent sign that its numbers were written with, or ""
 
 	numbers []float64 // NaN is no value
 	texts   texts

@@ -37,6 +37,7 @@ type Column struct {
 	Name string       `json:"name"`
 	Type tabular.Type `json:"type" enum:"text,date,integer,real"`
 
+	unit   string
 	values []string // all that it has, if they are few texts
 }
 
@@ -49,7 +50,7 @@ func aboutOf(t *tabular.Table) Table {
 	const firstRows, longestCell = 3, 40
 	a := Table{Sheet: t.Sheet, Rows: t.Rows, Notes: t.Notes}
 	for _, c := range t.Columns {
-		a.Columns = append(a.Columns, Column{Name: c.Name, Type: c.Type, values: fewValues(c, t.Rows)})
+		a.Columns = append(a.Columns, Column{Name: c.Name, Type: c.Type, unit: c.Unit, values: fewValues(c, t.Rows)})
 	}
 	for row := range min(t.Rows, firstRows) {
 		cells := words.Each(t.Columns, func(c *tabular.Column) string {
@@ -165,18 +166,32 @@ func (s Set) Tell(ctx context.Context, first []int64, tokens int) (told record.T
 	return told, nil
 }
 
+func (c Column) describe() string {
+	text := query.Quote(c.Name) + " " + string(c.Type)
+	switch c.unit {
+	case "":
+		return text
+	case "%":
+		return text + " (0.12 is 12%)"
+	}
+	return text + " (in " + c.unit + ")"
+}
+
 // describe gives as much of a table as fits, or "" if its columns do not. With must, those are cut then.
 func (t Table) describe(tokens int, must bool) (text string) {
 	for detail := 2; detail >= 0; detail-- {
 		columns := make([]string, len(t.Columns))
 		for i, c := range t.Columns {
-			columns[i] = query.Quote(c.Name) + " " + string(c.Type)
+			columns[i] = c.describe()
 			if detail > 0 && c.values != nil && t.Rows > len(t.first) {
 				columns[i] += " ('" + words.OneLine(strings.Join(c.values, "', '")) + "')"
 			}
 		}
 		lines := []string{fmt.Sprintf("Table %s (%s) has %d rows.", query.Quote(t.Name), t.Path, t.Rows), "Columns: " + strings.Join(columns, ", ")}
 		lines = append(lines, t.Notes...)
+		if i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Type == tabular.Date }); i >= 0 && detail > 0 {
+			lines = append(lines, fmt.Sprintf("Dates are text. To keep one year, write %s LIKE 'YYYY%%'.", query.Quote(t.Columns[i].Name)))
+		}
 		if rows := t.first[:min(len(t.first), detail*detail)]; len(rows) > 0 {
 			lines = append(append(lines, "First rows:"), rows...)
 		}

@@ -29,6 +29,9 @@ func (a Answer) Passage() record.Passage {
 	} else if a.Total == 0 || a.Total > fewRows {
 		lines = append(lines, fmt.Sprintf("The result has %d rows.", a.Total))
 	}
+	if a.Total == 1 && len(a.Rows) == 1 && !slices.ContainsFunc(a.Rows[0], func(value any) bool { return value != nil }) {
+		lines = append(lines, "No row matched the query, or none has a value. So it gives no figure.")
+	}
 	lines = append(append(lines, a.Notes...), words.OneLine(strings.Join(a.Columns, " | ")))
 	for _, row := range a.Rows {
 		cells := make([]string, len(row))
@@ -45,7 +48,7 @@ func (a Answer) Passage() record.Passage {
 
 // Source runs a query for a crow, and gives its result as a tool's output.
 func (s Set) Source(ctx context.Context, sql string) (record.ToolOutput, error) {
-	a, err := s.Run(ctx, words.Storable(sql), cited)
+	a, err := s.RunForCrow(ctx, words.Storable(sql), cited)
 	if err != nil {
 		return record.ToolOutput{}, err
 	}

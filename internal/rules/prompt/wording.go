@@ -177,7 +177,7 @@ const (
 	promptedNote    = "(Your query was run:)"
 
 	querySystem  = "You write SQLite queries on the tables that you are shown."
-	queryClosing = `Write one SQLite SELECT whose result answers the last message. Spell tables, columns and values exactly as shown. For "each", "per" or "by", use GROUP BY and keep every group. Use LIMIT only to find which row or group is the highest or lowest. There are also median(x), stddev(x) and corr(x, y). Divide as 1.0*a/b.
+	queryClosing = `Write one SQLite SELECT whose result answers the last message. Spell tables, columns and values exactly as shown. Use WHERE only for what the message names. For "how many", use COUNT. For "each", "per" or "by", use GROUP BY and keep every group. Use LIMIT only to find which row or group is the highest or lowest. There are also median(x), stddev(x) and corr(x, y). Divide as 1.0*a/b.
 Reply with only {"sql": "SELECT ..."}, or with {"sql": ""} if the message is not about the tables.`
 
 	queryTaskClosing = "Of all that is asked, your query is only for this task:\n"

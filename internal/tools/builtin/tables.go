@@ -47,7 +47,7 @@ func saveQuery(ctx context.Context, set tables.Set, arguments []string) (record.
 	if !record.IsTable(name) {
 		return record.ToolOutput{}, fmt.Errorf("a result cannot be saved as %q; end its name in .csv or .xlsx", words.Brief(name))
 	}
-	a, err := set.Run(ctx, arguments[0], query.Keep{Rows: math.MaxInt, Bytes: mostBytes})
+	a, err := set.RunForCrow(ctx, arguments[0], query.Keep{Rows: math.MaxInt, Bytes: mostBytes})
 	if err == nil && len(a.Rows) < a.Total {
 		err = fmt.Errorf("nothing was saved: the result's %d rows are too large for an attachment; select fewer", a.Total)
 	}
@@ -63,7 +63,7 @@ func saveQuery(ctx context.Context, set tables.Set, arguments []string) (record.
 }
 
 func drawChart(ctx context.Context, set tables.Set, arguments []string) (record.ToolOutput, error) {
-	a, err := set.Run(ctx, arguments[0], query.Keep{Rows: chart.MaxRows, Bytes: 1 << 20})
+	a, err := set.RunForCrow(ctx, arguments[0], query.Keep{Rows: chart.MaxRows, Bytes: 1 << 20})
 	if err == nil && len(a.Rows) < a.Total {
 		err = fmt.Errorf("the result's %d rows are too many to draw; group them, or keep at most %d", a.Total, chart.MaxRows)
 	}
