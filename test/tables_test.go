@@ -73,7 +73,7 @@ func TestAResultIsCitedAndGoesWithItsTable(t *testing.T) {
 			}
 			r.brain.script("Hugin", calling("query_tables", "sql", north), "It took 2,520,000 [1].", "It took 2.25 million [1].")
 			answer := lastReply(r.ask("@Hugin how did it go?"))
-			want.Holds(t, r.brain.heard()[0].prompt, "Table sales ("+name+") has 3000 rows.", "Region text ('North', 'South'), Amount integer", "North | 1 | zqclerkqz")
+			want.Holds(t, r.brain.heard()[0].prompt, "Table sales ("+name+") has 3000 rows.", "Region TEXT ('North', 'South'), Amount INTEGER", "North | 1 | zqclerkqz")
 			want.Holds(t, r.brain.last().prompt, "2250000 | zqclerkqz", "The figure 2,520,000 is not in [1]")
 			equal(t, "citations", fmt.Sprint(answer.Citations, answer.Flaws), fmt.Sprint([]record.Citation{{N: 1, Path: name, At: "query", Query: north}}, " []"))
 
@@ -146,7 +146,7 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 			asked, last := calls[len(calls)-2], calls[len(calls)-1]
 			equal(t, "found rows", strings.Contains(calls[0].prompt, "a sample of rows"), strings.Contains(c.post.Body, "amount"))
 			want.Holds(t, asked.prompt+string(asked.Schema), "Table sales", c.post.Body, `"required":["sql"]`)
-			equal(t, "found rows, to spell values from", strings.Count(asked.prompt, "a sample of rows"), min(strings.Count(calls[0].prompt, "a sample of rows"), 1))
+			lacks(t, asked.prompt, "a sample of rows", "First rows")
 			lacks(t, last.prompt+offered(asked), "a sample of rows", "query_tables")
 			equal(t, "the query", answer.Citations[0].Query, north)
 			equal(t, "calls a tool", last.Chat[1].ToolCalls != nil, name != "without tools")
@@ -164,7 +164,7 @@ func TestOnlyAStepThatOwesFiguresIsAskedForAQuery(t *testing.T) {
 		{"id":"look","crow":"Munin","task":"x","each":"list"},{"id":"sum","crow":"Hugin","task":"Add up North.","after":["look"]},
 		{"id":"report","crow":"Munin","task":"x","after":["sum"],"reviewer":"Soot"}]`)})
 	equal(t, "calls", []int{len(r.brain.heard("Hugin")), len(r.brain.heard("Munin"))}, []int{4, 2})
-	holds(t, r.brain.heard("Hugin")[2].prompt, "Write one SQLite SELECT", "Add up North.")
+	holds(t, r.brain.heard("Hugin")[2].prompt, "Write the simplest SQLite SELECT", "Add up North.")
 	holds(t, r.brain.heard("Soot")[0].prompt, `sql="SELECT sum(Amount)`)
 }
 
@@ -210,15 +210,18 @@ func TestTheTablesThatBearOnARequestAreToldOfFirst(t *testing.T) {
 	}
 }
 
-func TestACrowsQueryFindsAValueThatItSpeltInAnotherCase(t *testing.T) {
+func TestACrowsComparisonThatNoRowCouldMeetIsMended(t *testing.T) {
 	const count = "SELECT count(*) FROM shops WHERE "
 	r := newRig(t, "Hugin")
-	must(r.addDocument("shops.csv", "Town,Code,Staff\nGhent,ab,1\nL'Île,Ab,2\n"))
+	must(r.addDocument("shops.csv", "Town,Code,Opened\nGhent,ab,2019-03-25\nL'Île,Ab,2020-01-13\n"))
 	for written, run := range map[string]string{
 		`town = 'GHENT'`: `town = 'Ghent'`,
 		`shops."Town" NOT IN ('ghent','l''île')`: `shops."Town" NOT IN ('Ghent','L''Île')`,
 		`Town = 'Ghent' OR Code = 'AB'`:          "", // it has both ab and Ab
 		`Town = 'Paris' OR Code = 'ghent'`:       "",
+		"`Town`='ghent' OR [Town] = 'ghent'":     "`Town`='Ghent' OR [Town] = 'Ghent'",
+		`Opened = 2019 OR opened='2020-01'`:      `Opened LIKE '2019%' OR opened LIKE '2020-01%'`,
+		`Opened = '2019-03-25' OR Code = 2019`:   "",
 		`lower(Town) = 'ghent'`:                  "",
 		`Code || 'Town = ''ghent'' ' = ''`:       "",
 	} {
@@ -230,8 +233,8 @@ func TestACrowsQueryFindsAValueThatItSpeltInAnotherCase(t *testing.T) {
 
 func TestACrowIsToldWhatATablesValuesMean(t *testing.T) {
 	r := newRig(t, "Hugin")
-	must(r.addDocument("sales.csv", "Day,Amount,Margin\n25.03.2026,\"$1,217.86\",12%\n26.03.2026,$5.50,7%\n"))
-	r.brain.script("Hugin", calling("query_tables", "sql", "SELECT sum(Amount) FROM sales WHERE Day = 2026"), "Nothing [1].")
+	must(r.addDocument("sales.csv", "Day,Net amount,Margin\n25.03.2026,\"$1,217.86\",12%\n26.03.2026,$5.50,7%\n"))
+	r.brain.script("Hugin", calling("query_tables", "sql", "SELECT sum(Margin) FROM sales WHERE Day = 2019"), "Nothing [1].")
 	r.ask("@Hugin how did it go?")
-	holds(t, r.brain.last().prompt, "Amount real (in $), Margin real (0.12 is 12%)", "Day LIKE 'YYYY%'", "No row matched")
+	holds(t, r.brain.last().prompt, "`Net amount` REAL (in $), Margin REAL (0.12 is 12%)", "No row matched")
 }

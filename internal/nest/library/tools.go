@@ -163,7 +163,7 @@ func (l Reader) Tables(layout record.TableLayout) (record.TablesTold, error) {
 	if err != nil {
 		return record.TablesTold{}, err
 	}
-	return set.Tell(l.ctx, layout.First, layout.Tokens)
+	return set.Tell(l.ctx, layout)
 }
 
 // Result gives the result that has a name, if a query of the thread gave it and still does.

@@ -116,10 +116,11 @@ func (v View) Tables(ctx context.Context, nest, path string) ([]Table, error) {
 	return append([]Table{}, s.named(s.files[i], r.about)...), err
 }
 
-// Tell describes the tables in at most so many tokens: the attached ones, then those of the documents listed in
+// Tell describes the tables within a layout's tokens: the attached ones, then those of the documents that it puts
 // first, and then the rest. A file for which no room is left is only named, and so need not be read.
-func (s Set) Tell(ctx context.Context, first []int64, tokens int) (told record.TablesTold, err error) {
+func (s Set) Tell(ctx context.Context, layout record.TableLayout) (told record.TablesTold, err error) {
 	const leastTokens, mostBytes = 40, 64 << 20
+	first, tokens := layout.First, layout.Tokens
 	place := func(f file) int {
 		if i := slices.Index(first, f.Version); i >= 0 || f.Seq != 0 {
 			return i
@@ -143,6 +144,9 @@ func (s Set) Tell(ctx context.Context, first []int64, tokens int) (told record.T
 			left -= leastTokens
 		}
 		for _, t := range s.named(f, r.about) {
+			if layout.NoRows {
+				t.first = nil
+			}
 			text := t.describe(left, len(texts) == 0)
 			if text == "" {
 				others, left = append(others, t.Name), 0
@@ -167,7 +171,7 @@ func (s Set) Tell(ctx context.Context, first []int64, tokens int) (told record.T
 }
 
 func (c Column) describe() string {
-	text := query.Quote(c.Name) + " " + string(c.Type)
+	text := query.Quote(c.Name) + " " + strings.ToUpper(string(c.Type))
 	switch c.unit {
 	case "":
 		return text
@@ -189,9 +193,6 @@ func (t Table) describe(tokens int, must bool) (text string) {
 		}
 		lines := []string{fmt.Sprintf("Table %s (%s) has %d rows.", query.Quote(t.Name), t.Path, t.Rows), "Columns: " + strings.Join(columns, ", ")}
 		lines = append(lines, t.Notes...)
-		if i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Type == tabular.Date }); i >= 0 && detail > 0 {
-			lines = append(lines, fmt.Sprintf("Dates are text. To keep one year, write %s LIKE 'YYYY%%'.", query.Quote(t.Columns[i].Name)))
-		}
 		if rows := t.first[:min(len(t.first), detail*detail)]; len(rows) > 0 {
 			lines = append(append(lines, "First rows:"), rows...)
 		}

@@ -59,7 +59,7 @@ func (c *composer) addTables() error {
 	}
 	slices.SortFunc(tables.Attached, func(a, b record.TableFile) int { return cmp.Or(cmp.Compare(b.Seq, a.Seq), a.N-b.N) })
 	if asked := c.Instructions.forQuery; asked.Any() {
-		tables, l.First = asked.Tables, asked.First
+		tables, l.First, l.NoRows = asked.Tables, asked.First, true // a small model would filter by their values
 	}
 	if !tables.Any() || c.Speaker.Name == record.Quill && l.Only == nil || l.Tokens > 0 && slices.Equal(tables.Attached, l.Attached) {
 		return nil
@@ -168,7 +168,8 @@ func mentions(text string, names []string) bool {
 		if name = spaced(name); strings.ContainsFunc(name, words.Unspaced) {
 			name = strings.TrimSpace(name)
 		}
-		return len(strings.TrimSpace(name)) > 1 && (strings.Contains(text, name) || strings.Contains(text, strings.TrimSuffix(name, " ")+"s "))
+		plural := strings.TrimSuffix(name, " ") + "s "
+		return len(strings.TrimSpace(name)) > 1 && (strings.Contains(text, name) || strings.Contains(text, plural) || strings.Contains(text, strings.Replace(plural, "ys ", "ies ", 1)))
 	})
 }
 
@@ -185,14 +186,6 @@ func (s *Sheet) WithoutSamples() record.Layout {
 	l, whole := s.Layout, s.Layout.Named.Passages
 	l.Passages = slices.Concat(l.Passages[:whole], slices.DeleteFunc(slices.Clone(l.Passages[whole:]), s.isSample))
 	return l
-}
-
-// BestSample gives the rows that a search found first, from which a query can spell the request's values.
-func (s *Sheet) BestSample() (m Material) {
-	if i := slices.IndexFunc(s.Layout.Passages, s.isSample); i >= 0 {
-		m.Relevant = []record.PassageName{s.Layout.Passages[i].Passage}
-	}
-	return m
 }
 
 func (s *Sheet) isSample(source record.Source) bool {

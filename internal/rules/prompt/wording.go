@@ -177,7 +177,12 @@ const (
 	promptedNote    = "(Your query was run:)"
 
 	querySystem  = "You write SQLite queries on the tables that you are shown."
-	queryClosing = `Write one SQLite SELECT whose result answers the last message. Spell tables, columns and values exactly as shown. Use WHERE only for what the message names. For "how many", use COUNT. For "each", "per" or "by", use GROUP BY and keep every group. Use LIMIT only to find which row or group is the highest or lowest. There are also median(x), stddev(x) and corr(x, y). Divide as 1.0*a/b.
+	queryClosing = `Write the simplest SQLite SELECT that answers the last message. Use the form that fits:
+- for each group: SELECT g, SUM(x) FROM t GROUP BY g
+- how many: SELECT COUNT(*) FROM t WHERE x > 5
+- which row or who is highest: SELECT * FROM t ORDER BY x DESC LIMIT 1
+- which group is highest in total: SELECT g, SUM(x) FROM t GROUP BY g ORDER BY 2 DESC LIMIT 1
+There are also AVG(x), median(x), stddev(x) and corr(x, y). Divide as 1.0*a/b.
 Reply with only {"sql": "SELECT ..."}, or with {"sql": ""} if the message is not about the tables.`
 
 	queryTaskClosing = "Of all that is asked, your query is only for this task:\n"

@@ -40,9 +40,10 @@ type Query struct {
 type TableLayout struct {
 	Tables
 
-	First  []int64 `json:"first,omitempty"`  // the versions of the documents that were told of first
-	Tokens int     `json:"tokens,omitempty"` // that telling of them may take
-	Only   []int64 `json:"only,omitempty"`   // the messages whose tables were only told of, and not shown as text
+	First  []int64 `json:"first,omitempty"`   // the versions of the documents that were told of first
+	Tokens int     `json:"tokens,omitempty"`  // that telling of them may take
+	Only   []int64 `json:"only,omitempty"`    // the messages whose tables were only told of, and not shown as text
+	NoRows bool    `json:"no_rows,omitempty"` // their first rows were left out
 }
 
 // Any reports whether the turn has a table.

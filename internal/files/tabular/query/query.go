@@ -279,7 +279,7 @@ func Quote(name string) string {
 	if plainName.MatchString(name) && sqlite3.Xsqlite3_keyword_check(s.tls, s.cString(name), int32(len(name))) == 0 {
 		return name
 	}
-	return quoted(name)
+	return "`" + strings.ReplaceAll(name, "`", "``") + "`" // a small model ends its JSON text at a double quote
 }
 
 func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
