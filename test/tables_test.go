@@ -129,6 +129,8 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 		"no new figure":      {crows.Post{Body: "@Hugin is 220 a lot?"}, []any{"220 is less than its 3,000 rows."}, "220 is less than its 3,000 rows."},
 		"a small count":      {crows.Post{Body: "@Hugin how often did North sell?"}, []any{"It sold 7 times.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
 		"said of the file":   {crows.Post{Body: "@Hugin how often did we sell?"}, []any{"sales.csv shows 7 times.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"a query in words":   {crows.Post{Body: "@Hugin how did we do?"}, []any{"Run `SELECT count(*)\nFROM sales` to see.", query, "It took 2250000 [1]."}, "It took 2250000 [1]."},
+		"an uncited guess":   {crows.Post{Body: "@Hugin how did North do?"}, []any{"It took 1,653.", query, "It took 1,653.", "It took 2.25 million."}, "It took 2.25 million."},
 		"the count of rows":  {crows.Post{Body: "@Hugin how long is it?"}, []any{"sales.csv has 3,000 rows."}, "sales.csv has 3,000 rows."},
 		"another matter":     {crows.Post{Body: "@Hugin how many eggs?"}, []any{"Take 7 for the sales party."}, "Take 7 for the sales party."},
 		"a lens":             {conspiracy("@Hugin @Munin the amount?"), []any{"It took 1,653."}, "It took 1,653."},
@@ -237,4 +239,8 @@ func TestACrowIsToldWhatATablesValuesMean(t *testing.T) {
 	r.brain.script("Hugin", calling("query_tables", "sql", "SELECT sum(Margin) FROM sales WHERE Day = 2019"), "Nothing [1].")
 	r.ask("@Hugin how did it go?")
 	holds(t, r.brain.last().prompt, "`Net amount` REAL (in $), Margin REAL (0.12 is 12%)", "No row matched")
+
+	must(r.addDocument("towns.csv", "State,People\n"+strings.Join(strings.Fields("TX WI OH IL IN MI AK NY CA"), ",1\n")+",1\n"))
+	r.ask("@Hugin and now?")
+	holds(t, r.brain.last().prompt, "State TEXT (codes such as 'TX')")
 }

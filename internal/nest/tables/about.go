@@ -38,6 +38,7 @@ type Column struct {
 	Type tabular.Type `json:"type" enum:"text,date,integer,real"`
 
 	unit   string
+	code   string   // its first text, if that is so short that it cannot be guessed from a name
 	values []string // all that it has, if they are few texts
 }
 
@@ -47,10 +48,14 @@ func (t Table) names() []string {
 
 // aboutOf keeps none of the table's own memory.
 func aboutOf(t *tabular.Table) Table {
-	const firstRows, longestCell = 3, 40
+	const firstRows, longestCell, longestCode = 3, 40, 3
 	a := Table{Sheet: t.Sheet, Rows: t.Rows, Notes: t.Notes}
 	for _, c := range t.Columns {
-		a.Columns = append(a.Columns, Column{Name: c.Name, Type: c.Type, unit: c.Unit, values: fewValues(c, t.Rows)})
+		column := Column{Name: c.Name, Type: c.Type, unit: c.Unit, values: fewValues(c, t.Rows)}
+		if c.Type == tabular.Text && t.Rows > 0 && column.values == nil && len(c.Text(0)) <= longestCode {
+			column.code = strings.Clone(c.Text(0))
+		}
+		a.Columns = append(a.Columns, column)
 	}
 	for row := range min(t.Rows, firstRows) {
 		cells := words.Each(t.Columns, func(c *tabular.Column) string {
@@ -172,13 +177,15 @@ func (s Set) Tell(ctx context.Context, layout record.TableLayout) (told record.T
 
 func (c Column) describe() string {
 	text := query.Quote(c.Name) + " " + strings.ToUpper(string(c.Type))
-	switch c.unit {
-	case "":
-		return text
-	case "%":
+	switch {
+	case c.code != "":
+		return text + " (codes such as '" + words.OneLine(c.code) + "')"
+	case c.unit == "%":
 		return text + " (0.12 is 12%)"
+	case c.unit != "":
+		return text + " (in " + c.unit + ")"
 	}
-	return text + " (in " + c.unit + ")"
+	return text
 }
 
 // describe gives as much of a table as fits, or "" if its columns do not. With must, those are cut then.

@@ -1,6 +1,7 @@
 package cite
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -127,6 +128,8 @@ func newFigures(text string, least int, known ...amounts) (found []string) {
 
 var listNumber = regexp.MustCompile(`(?m)^[ >#]*\d+[.)] `)
 
+func withoutListNumbers(text string) string { return listNumber.ReplaceAllString(prose(text), "") }
+
 // HasNewFigure reports whether an answer states a figure that is in none of some texts, and none of some counts.
 func HasNewFigure(answer string, texts []string, counts []int) bool {
 	return hasNew(answer, leastFigure, texts, counts)
@@ -138,8 +141,24 @@ func HasNewNumber(answer string, texts []string, counts []int) bool {
 }
 
 func hasNew(answer string, least int, texts []string, counts []int) bool {
-	answer = listNumber.ReplaceAllString(prose(answer), "")
+	answer = withoutListNumbers(answer)
 	return newFigures(answer, least) != nil && newFigures(answer, least, amountsIn(counts, texts...)) != nil
+}
+
+// Uncited checks texts without marks as if they cited all that is given, provided that all of that is results.
+func (g Given) Uncited(texts []string, context Context) []Unfounded {
+	cited, known := slices.Sorted(maps.Keys(g)), slices.Clone(context.Request)
+	for _, n := range cited {
+		if g[n].Query == "" {
+			return nil
+		}
+		known = append(known, g[n].Text, g[n].Query)
+	}
+	if cited == nil {
+		return nil
+	}
+	figures := newFigures(withoutListNumbers(strings.Join(texts, "\n\n")), leastFigure, amountsIn(context.Counts, known...))
+	return words.Each(figures, func(figure string) Unfounded { return Unfounded{figure, cited} })
 }
 
 // figures checks the sentences that cite only results. A table's rows cite what any of them does, or

@@ -27,6 +27,7 @@ func (s *Sheet) ForInspection() inspect.Turn {
 		return turn
 	}
 	turn.Person, turn.Request, turn.Counts = []string{s.Layout.Closing}, []string{s.Layout.Closing, s.Layout.Item}, s.tables.Rows
+	turn.Computed = slices.ContainsFunc(s.steps, func(step record.ToolStep) bool { return step.Prompted })
 	for entry := range s.all() {
 		// A review quotes the draft that it is about, and a verdict the answers.
 		judged := slices.Contains(s.Layout.Judged, entry.Seq) || s.reviews && entry.Step == s.Layout.Step

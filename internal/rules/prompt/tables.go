@@ -128,8 +128,8 @@ func (Speaker) Querying(tables record.TableLayout, task string) Instructions {
 // AsksForQuery reports whether a call's preface is Querying's.
 func AsksForQuery(p Preface) bool { return strings.HasPrefix(p.System, querySystem) }
 
-// WantsQuery reports whether a reply that ran no query should have: its request names a column, or it states a
-// figure that the sheet does not have. A step that is handed results needs none for its request.
+// WantsQuery reports whether a reply that ran no query should have: its request names a column, it writes one
+// out, or it states a figure that the sheet does not have. A step that is handed results needs none for its request.
 func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 	if s.tables.Text == "" {
 		return false
@@ -146,7 +146,7 @@ func (s *Sheet) WantsQuery(body string, requests ...string) bool {
 	}
 	// Where the talk is plainly of a table, a small count or a number from the sample is a guess too.
 	isOfTable := requests != nil && (mentions(asked, s.tables.Values) || mentions(asked+" "+body, s.tables.Files))
-	if isOfTable && cite.HasNewNumber(body, requests, s.tables.Rows) {
+	if requests != nil && writtenQuery.MatchString(body) || isOfTable && cite.HasNewNumber(body, requests, s.tables.Rows) {
 		return true
 	}
 	for entry := range s.all() {
@@ -172,6 +172,9 @@ func mentions(text string, names []string) bool {
 		return len(strings.TrimSpace(name)) > 1 && (strings.Contains(text, name) || strings.Contains(text, plural) || strings.Contains(text, strings.Replace(plural, "ys ", "ies ", 1)))
 	})
 }
+
+// writtenQuery finds a query that a crow wrote into its reply, and did not run.
+var writtenQuery = regexp.MustCompile(`(?s)\bSELECT\s.*\sFROM\s`)
 
 var notInWords, camelHump = regexp.MustCompile(`[^\pL\pN\pM]+`), regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 

@@ -178,10 +178,10 @@ const (
 
 	querySystem  = "You write SQLite queries on the tables that you are shown."
 	queryClosing = `Write the simplest SQLite SELECT that answers the last message. Use the form that fits:
-- for each group: SELECT g, SUM(x) FROM t GROUP BY g
-- how many: SELECT COUNT(*) FROM t WHERE x > 5
-- which row or who is highest: SELECT * FROM t ORDER BY x DESC LIMIT 1
-- which group is highest in total: SELECT g, SUM(x) FROM t GROUP BY g ORDER BY 2 DESC LIMIT 1
+- for each group: SELECT <group>, SUM(<column>) FROM <table> GROUP BY <group>
+- how many: SELECT COUNT(*) FROM <table> WHERE <condition>
+- which row, who or when is highest: SELECT * FROM <table> ORDER BY <column> DESC LIMIT 1
+- which group is highest in total: SELECT <group>, SUM(<column>) FROM <table> GROUP BY <group> ORDER BY 2 DESC LIMIT 1
 There are also AVG(x), median(x), stddev(x) and corr(x, y). Divide as 1.0*a/b.
 Reply with only {"sql": "SELECT ..."}, or with {"sql": ""} if the message is not about the tables.`
 
