@@ -148,7 +148,8 @@ func TestASmallModelIsAskedOnceForAQuery(t *testing.T) {
 			asked, last := calls[len(calls)-2], calls[len(calls)-1]
 			equal(t, "found rows", strings.Contains(calls[0].prompt, "a sample of rows"), strings.Contains(c.post.Body, "amount"))
 			want.Holds(t, asked.prompt+string(asked.Schema), "Table sales", c.post.Body, `"required":["sql"]`)
-			lacks(t, asked.prompt, "a sample of rows", "First rows")
+			equal(t, "found rows, to spell values from", strings.Count(asked.prompt, "a sample of rows"), min(strings.Count(calls[0].prompt, "a sample of rows"), 1))
+			lacks(t, asked.prompt, "First rows")
 			lacks(t, last.prompt+offered(asked), "a sample of rows", "query_tables")
 			equal(t, "the query", answer.Citations[0].Query, north)
 			equal(t, "calls a tool", last.Chat[1].ToolCalls != nil, name != "without tools")

@@ -71,7 +71,7 @@ func (s *Sheet) Pieces() []Piece {
 	for i, seq := range s.Layout.Judged {
 		c.tell(s.tagged("answer", ` letter="`+ballot.Letter(i)+`"`, s.unsigned(s.entries[seq])))
 	}
-	if len(s.Layout.Passages) > 0 {
+	if len(s.Layout.Passages) > 0 && !AsksForQuery(s.Preface) {
 		c.tell(s.citeRule())
 	}
 	if closing != "" {

@@ -191,6 +191,14 @@ func (s *Sheet) WithoutSamples() record.Layout {
 	return l
 }
 
+// BestSample gives the rows that a search found first, from which a query can spell the request's values.
+func (s *Sheet) BestSample() (m Material) {
+	if i := slices.IndexFunc(s.Layout.Passages, s.isSample); i >= 0 {
+		m.Relevant = []record.PassageName{s.Layout.Passages[i].Passage}
+	}
+	return m
+}
+
 func (s *Sheet) isSample(source record.Source) bool {
 	p := s.passages[source.Passage]
 	return record.IsTable(p.Path) && !p.Name().IsOutside() && !slices.Contains(s.Layout.Passages[:s.Layout.Named.Passages], source)

@@ -48,7 +48,7 @@ func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ra
 	if w.Turn.Step != "" {
 		task = workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step).Task
 	}
-	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables, task) }})
+	asked, err := w.CallUntilGood(ctx, CallSpec{Crow: crow, material: r.sheet.BestSample(), schema: queryFields.Schema(), Instruct: func(s prompt.Speaker) prompt.Instructions { return s.Querying(r.layout.Tables, task) }})
 	if _, stalled := errors.AsType[*stall.Error](err); stalled {
 		return false, nil
 	} else if err != nil {
