@@ -2,6 +2,7 @@ package tables
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,18 +29,12 @@ var (
 // RunForCrow runs a crow's query, and mends two comparisons that would silently match no row: of a text with a
 // value in another case, and of a date with a year or a month. The citation shows the query as it was run.
 func (s Set) RunForCrow(ctx context.Context, sql string, keep query.Keep) (Answer, error) {
-	a, err := s.Run(ctx, sql, keep)
+	read := map[string]*tabular.Table{}
+	a, err := s.run(ctx, sql, keep, read)
 	if err != nil || changesCase.MatchString(sql) {
 		return a, err
 	}
-	var tables []*tabular.Table
-	for _, about := range a.about {
-		_, _, table, err := s.find(ctx, about.Name)
-		if err != nil {
-			return Answer{}, err
-		}
-		tables = append(tables, table)
-	}
+	tables := slices.Collect(maps.Values(read))
 	if mended := respelled(withPeriods(sql, tables), tables); mended != sql {
 		return s.Run(ctx, mended, keep)
 	}

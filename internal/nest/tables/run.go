@@ -36,7 +36,12 @@ type Answer struct {
 
 // Run runs a query. Only the files that it names are read.
 func (s Set) Run(ctx context.Context, sql string, keep query.Keep) (Answer, error) {
-	a, given, size := Answer{query: record.Query{SQL: sql, Tables: s.tables}}, map[string]*tabular.Table{}, 0
+	return s.run(ctx, sql, keep, map[string]*tabular.Table{})
+}
+
+// run fills given, which starts empty, with the tables that it reads. An Answer does not hold them, since it may be kept for longer.
+func (s Set) run(ctx context.Context, sql string, keep query.Keep, given map[string]*tabular.Table) (Answer, error) {
+	a, size := Answer{query: record.Query{SQL: sql, Tables: s.tables}}, 0
 	for {
 		r, err := query.Run(ctx, sql, given, keep)
 		missing, isMissing := errors.AsType[query.NoTable](err)

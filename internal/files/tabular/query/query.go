@@ -279,7 +279,8 @@ func Quote(name string) string {
 	if plainName.MatchString(name) && sqlite3.Xsqlite3_keyword_check(s.tls, s.cString(name), int32(len(name))) == 0 {
 		return name
 	}
-	return "`" + strings.ReplaceAll(name, "`", "``") + "`" // a small model ends its JSON text at a double quote
+	return quoted(name)
 }
 
-func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+// quoted uses backticks, since a small model that copies a double quote ends its JSON text there.
+func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
