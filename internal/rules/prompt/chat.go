@@ -9,8 +9,9 @@ import (
 // Chat writes a sheet and the tool steps after it as a chat. It joins neighbours of one role,
 // since strict chat templates demand that roles alternate.
 func Chat(sheet *Sheet, steps []record.ToolStep) []brain.ChatTurn {
-	var chat []brain.ChatTurn
-	for _, piece := range sheet.Pieces() {
+	pieces := sheet.Pieces()
+	chat := make([]brain.ChatTurn, 0, len(pieces)+2*len(steps))
+	for _, piece := range pieces {
 		role := brain.User
 		if piece.Own {
 			role = brain.Assistant

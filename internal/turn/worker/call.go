@@ -20,20 +20,20 @@ import (
 
 // Work calls the turn's crow until it has a reply to store. The crow is called again after the tools
 // that it asks for have run, and after a flawed reply has gone back to it.
-func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (Reply, error) {
+func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(prompt.Speaker) prompt.Instructions) (*Reply, error) {
 	material, err := w.gather(ctx)
 	if err != nil {
-		return Reply{}, err
+		return nil, err
 	}
 	var flawed *Reply      // the last that went back, which is better than none
 	var basis inspect.Turn // of the last reply
 	for {
 		if err := w.runTools(ctx, basis); err != nil {
-			return Reply{}, err
+			return nil, err
 		}
 		crow, err := w.OwnCrow()
 		if err != nil {
-			return Reply{}, err
+			return nil, err
 		}
 		shown.Name = crow.Name
 		tools := w.offerTools(ctx, crow, w.situation(material.Listed, len(w.Thread.Root().Attachments) > 0, w.Turn.Work.Layout != nil && w.Turn.Work.Layout.Tables.Any()))
@@ -41,7 +41,7 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 		again := true
 		switch {
 		case flawed != nil && cannotAskAgain(err):
-			return *flawed, nil
+			return flawed, nil
 		case err != nil:
 		case len(r.ToolCalls) > 0:
 			basis, err = r.basis, w.takeStep(r)
@@ -49,8 +49,8 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 			r.basis.Fields, again = nil, false // the answer that is yet to come owes them
 		default:
 			if again, err = w.askForQuery(ctx, r, crow); !again && err == nil {
-				again, err = w.sendBack(&r)
-				flawed = &r
+				again, err = w.sendBack(r)
+				flawed = r
 			}
 		}
 		if err != nil || !again {
@@ -90,12 +90,12 @@ type Reply struct {
 }
 
 // Message makes a message of the reply, with what its reader should know of how it came about.
-func (r Reply) Message(kind record.Kind) record.Message {
+func (r *Reply) Message(kind record.Kind) record.Message {
 	return record.Message{Kind: kind, Body: r.Body, Truncated: r.Truncated, Notes: r.notes, Coverage: r.coverage}
 }
 
 // putsOff reports whether the reply is a relay or a claim, and so leaves the answer to a later turn.
-func (r Reply) putsOff(shown reply.Preview) bool {
+func (r *Reply) putsOff(shown reply.Preview) bool {
 	if shown.Relays {
 		if _, relays := reply.Relays(r.Body); relays {
 			return true
@@ -106,21 +106,21 @@ func (r Reply) putsOff(shown reply.Preview) bool {
 
 // CallUntilGood calls a model until it has a good reply or a stall. Each failed call is committed
 // before the next; the last call is left unsaved, to be committed with what comes of it.
-func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error) {
+func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (*Reply, error) {
 	spec.renames = len(w.Cast.Room.Renames)
 	for {
 		stream := w.newStream(spec.Shown)
 		result, sheet, err := w.callOnce(ctx, &spec, stream)
 		if err != nil {
-			return Reply{}, err
+			return nil, err
 		}
 		w.unsaved.shown = words.Storable(stream.Shown())
-		r := Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), sheet: sheet, stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
+		r := &Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), sheet: sheet, stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
 		r.basis.Fields, r.basis.File = w.owed()
 		r.basis.Saved = w.Turn.Work.Files
 		r.Kind, r.Body = reply.Read(sheet.Unlabelled(r.Text), spec.Crow.Name)
 		if result.Err == nil && len(r.ToolCalls) == 0 {
-			spec.tools.readWritten(&r)
+			spec.tools.readWritten(r)
 		}
 		if result.Err != nil && ctx.Err() == nil || len(r.ToolCalls) > 0 { // what a cancel cuts off stays
 			stream.Retract()
@@ -131,7 +131,7 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (Reply, error
 		failure := cmp.Or(result.Err, error(errEmpty))
 		w.unsaved.Facts.Error = words.Storable(words.Clip(failure.Error(), stall.MaxReason))
 		if err := w.afterFailure(ctx, spec, failure, r); err != nil {
-			return Reply{}, err
+			return nil, err
 		}
 	}
 }

@@ -25,7 +25,7 @@ const (
 var errEmpty = &brain.Fault{Kind: brain.FaultPassing, Message: "the reply was empty"}
 
 // afterFailure decides what follows a failed call. It gives nil once it is time to try again.
-func (w *Worker) afterFailure(ctx context.Context, spec CallSpec, failure error, r Reply) error {
+func (w *Worker) afterFailure(ctx context.Context, spec CallSpec, failure error, r *Reply) error {
 	if ctx.Err() != nil { // hung up: record the call, unless the flock is gone and the call lost with it
 		if err := w.save(func(*record.Work) {}); err != nil {
 			return err
@@ -72,7 +72,7 @@ func (w *Worker) afterFailure(ctx context.Context, spec CallSpec, failure error,
 }
 
 // giveUp gives the stall for a fault that is not worth another call.
-func (w *Worker) giveUp(crow record.Crow, fault *brain.Fault, failures int, r Reply) error {
+func (w *Worker) giveUp(crow record.Crow, fault *brain.Fault, failures int, r *Reply) error {
 	work, spent := w.Turn.Work, failures >= w.Settings().Limits.MaxAttempts
 	contextSetting, replySetting := w.Settings().SettingNames(crow)
 	switch {

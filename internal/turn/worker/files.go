@@ -25,7 +25,7 @@ import (
 
 // draftFiles makes the file of a step's draft, and gives it before the pictures that it shows and the
 // turn's other files.
-func (w *Worker) draftFiles(ctx context.Context, step record.Step, r Reply) ([]record.File, error) {
+func (w *Worker) draftFiles(ctx context.Context, step record.Step, r *Reply) ([]record.File, error) {
 	saved, found := w.SavedFiles(r), r.found
 	if step.File == "" || step.Join {
 		return saved, nil
@@ -70,7 +70,7 @@ func (w *Worker) picturesOf(ctx context.Context, entries ...*record.Entry) (all 
 
 // SavedFiles gives the files that the turn's tools have saved. Those that its crow wrote are made
 // anew, with all the sources and charts that the turn has by its end.
-func (w *Worker) SavedFiles(r Reply) []record.File {
+func (w *Worker) SavedFiles(r *Reply) []record.File {
 	files := slices.Clone(w.Turn.Work.Files)
 	for i, file := range files {
 		if file.Origin != record.Saved {

@@ -16,7 +16,7 @@ import (
 var errFolds = errors.New("the step's inputs must be folded")
 
 // workFolding is Work for a step, which first folds its inputs for as long as they do not fit.
-func (w *Worker) workFolding(ctx context.Context, step record.Step) (Reply, error) {
+func (w *Worker) workFolding(ctx context.Context, step record.Step) (*Reply, error) {
 	turn := w.Turn
 	if workflow.Of(w.Thread, w.Request()).Draft(turn) == nil { // a step that runs again after another's revision starts afresh
 		turn.Round = 1
@@ -29,7 +29,7 @@ func (w *Worker) workFolding(ctx context.Context, step record.Step) (Reply, erro
 			}
 		}
 		if err := w.foldBatch(ctx, step); err != nil {
-			return Reply{}, err
+			return nil, err
 		}
 	}
 }

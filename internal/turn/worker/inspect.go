@@ -43,7 +43,7 @@ func (w *Worker) schema(spec CallSpec) json.RawMessage {
 }
 
 // inspect looks for flaws in a text that was written from the reply.
-func (r Reply) inspect(body string) inspect.Result {
+func (r *Reply) inspect(body string) inspect.Result {
 	if r.found != nil && body == r.Body {
 		return *r.found
 	}
@@ -52,7 +52,7 @@ func (r Reply) inspect(body string) inspect.Result {
 
 // Checked makes an entry of a message that was written from the reply, with its citations, its data
 // and its flaws.
-func (r Reply) Checked(message record.Message) record.Entry {
+func (r *Reply) Checked(message record.Message) record.Entry {
 	entry, found := record.Spoken(message), r.inspect(message.Body)
 	entry.Citations, entry.Sources, entry.Data, entry.Flaws = found.Citations, found.Sources, found.Data, found.Flaws
 	return entry
@@ -62,7 +62,7 @@ func (r Reply) Checked(message record.Message) record.Entry {
 // the turn's steps, after which the next call tells the crow the flaws.
 func (w *Worker) sendBack(r *Reply) (sent bool, err error) {
 	r.found = new(r.inspect(r.Body))
-	if r.found.Flaws == nil || r.Truncated || w.returnsLeft() <= 0 || w.hasStreamed(*r) {
+	if r.found.Flaws == nil || r.Truncated || w.returnsLeft() <= 0 || w.hasStreamed(r) {
 		return false, nil
 	}
 	r.stream.Retract()
@@ -72,7 +72,7 @@ func (w *Worker) sendBack(r *Reply) (sent bool, err error) {
 }
 
 // hasStreamed reports whether a reply has reached a caller from whom it cannot be taken back.
-func (w *Worker) hasStreamed(r Reply) bool {
+func (w *Worker) hasStreamed(r *Reply) bool {
 	aside := w.Thread.Room.Hidden
 	return aside != nil && aside.Streamed && r.stream.Shown() != ""
 }

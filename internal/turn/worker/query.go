@@ -20,7 +20,7 @@ import (
 var queryFields = fields.Fields{{Name: "sql", Spec: `"text"`}}
 
 // wantsQuery reports whether a reply should have come from a query, and can still be taken back.
-func (w *Worker) wantsQuery(r Reply) bool {
+func (w *Worker) wantsQuery(r *Reply) bool {
 	for use := range record.Uses(w.Turn.Work.Steps) {
 		if strings.HasPrefix(use.Tool, "tables/") {
 			return false
@@ -37,7 +37,7 @@ func (w *Worker) wantsQuery(r Reply) bool {
 
 // askForQuery makes up for a small model, which calls no tool of its own accord: it asks the crow for a
 // query alone, and stores that with its result as a tool step. If the crow gives none, its reply stands.
-func (w *Worker) askForQuery(ctx context.Context, r Reply, crow record.Crow) (ran bool, err error) {
+func (w *Worker) askForQuery(ctx context.Context, r *Reply, crow record.Crow) (ran bool, err error) {
 	if !w.wantsQuery(r) {
 		return false, nil
 	}

@@ -60,7 +60,7 @@ func storedRanking(work record.Work, crow string, others []*record.Entry) (recor
 // turn's own limits stop the verdict.
 func (w *Worker) askRanking(ctx context.Context, own *record.Entry, others []*record.Entry) (record.Ranking, error) {
 	var shown []*record.Entry
-	var r Reply
+	var r *Reply
 	judge, err := w.crow(w.Cast.Room.Renames.Entry(own).Author)
 	if err == nil {
 		r, err = w.CallUntilGood(ctx, CallSpec{Crow: judge, Instruct: func(s prompt.Speaker) prompt.Instructions {
@@ -72,8 +72,10 @@ func (w *Worker) askRanking(ctx context.Context, own *record.Entry, others []*re
 		return record.Ranking{}, err
 	}
 	ranking := record.Ranking{Crow: own.Author}
-	for _, i := range ballot.ReadRanking(r.Body, len(others)) {
-		ranking.Order = append(ranking.Order, shown[i].Author)
+	if err == nil {
+		for _, i := range ballot.ReadRanking(r.Body, len(others)) {
+			ranking.Order = append(ranking.Order, shown[i].Author)
+		}
 	}
 	return ranking, w.save(func(work *record.Work) {
 		*work = record.Work{Rankings: append(work.Rankings, ranking)} // the next judge starts with no failures

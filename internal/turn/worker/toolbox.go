@@ -109,7 +109,7 @@ func (b toolbox) readWritten(r *Reply) {
 }
 
 // takeStep stores a reply that asks for tools, before any of them runs.
-func (w *Worker) takeStep(r Reply) error {
+func (w *Worker) takeStep(r *Reply) error {
 	step := record.ToolStep{Text: words.Storable(r.Text)}
 	if json.Valid(r.Opaque) {
 		step.Opaque = r.Opaque
