@@ -64,7 +64,6 @@ func New(o Options) http.Handler {
 	a.eventRoutes()
 	a.peopleRoutes()
 	a.unattendedRoutes()
-	a.aboutRoutes()
 	a.ownerRoutes()
 	a.providerRoutes()
 	a.documentRoutes()
@@ -115,8 +114,8 @@ type op struct {
 	limit func(record.Limits) inflight.Limit
 	// room is what a request without a body needs for its reply, if that may be large.
 	room int64
-	// raw describes a 200 that is not JSON.
-	raw *huma.Response
+	// response describes its 200, if the handler's type cannot.
+	response *huma.Response
 }
 
 // handler is a route's work. It gets the flock as the caller sees it.
@@ -137,6 +136,20 @@ func serve[In, Out any](a *api, o op, handle handler[In, Out]) {
 			return nil, a.refusal(o, err)
 		}
 		return &reply[Out]{out}, nil
+	})
+}
+
+// serveList adds a route that answers with an object whose one field holds a list. The document
+// names that object after its field: CrowList for crows.
+func serveList[In, Item any](a *api, o op, field string, handle handler[In, []Item]) {
+	object := reflect.StructOf([]reflect.StructField{{Name: "List", Type: reflect.TypeFor[[]Item](), Tag: reflect.StructTag(`json:"` + field + `"`)}})
+	schema := a.huma.OpenAPI().Components.Schemas.Schema(object, true, strings.TrimSuffix(field, "s")+"List")
+	o.response = &huma.Response{Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}
+	serve(a, o, func(ctx context.Context, view *house.View, in *In) (any, error) {
+		items, err := handle(ctx, view, in)
+		body := reflect.New(object).Elem()
+		body.Field(0).Set(reflect.ValueOf(items))
+		return body.Interface(), err
 	})
 }
 
@@ -161,8 +174,8 @@ func (o op) operation() huma.Operation {
 		MaxBodyBytes:    -1, // admit has read the body by then
 		BodyReadTimeout: -1,
 	}
-	if o.raw != nil {
-		operation.Responses = map[string]*huma.Response{"200": o.raw}
+	if o.response != nil {
+		operation.Responses = map[string]*huma.Response{"200": o.response}
 	}
 	if o.owner {
 		operation.Description = "For the owner only."

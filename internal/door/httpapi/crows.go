@@ -17,20 +17,17 @@ import (
 )
 
 func (a *api) crowRoutes() {
-	serve(a, op{id: "listCrows", route: "GET /crows", summary: "List the crows", owner: true}, listCrows)
+	serveList(a, op{id: "listCrows", route: "GET /crows", summary: "List the crows", owner: true}, "crows", listCrows)
 	serve(a, op{id: "getCrow", route: "GET /crows/{name}", summary: "Get a crow", owner: true}, getCrow)
 	serve(a, op{id: "putCrow", route: "PUT /crows/{name}", summary: "Create or replace a crow", owner: true}, putCrow)
 	serve(a, op{id: "createCrow", route: "POST /crows", summary: "Create a crow whose name is free", status: http.StatusCreated, owner: true}, createCrow)
 	serve(a, op{id: "updateCrow", route: "PATCH /crows/{name}", summary: "Change the given fields of a crow that exists", owner: true}, updateCrow)
 	serveEmpty(a, op{id: "deleteCrow", route: "DELETE /crows/{name}", summary: "Delete a crow; its messages stay", owner: true}, deleteCrow)
 	serve(a, op{id: "renameCrow", route: "POST /crows/{name}/rename", summary: "Rename a crow; it keeps its nests, workflows and open turns", owner: true}, renameCrow)
-	serve(a, op{id: "listTools", route: "GET /tools", summary: "List the tool servers that a crow can be given", owner: true}, listTools)
+	serveList(a, op{id: "listTools", route: "GET /tools", summary: "List the tool servers that a crow can be given", owner: true}, "servers", listTools)
 	serve(a, op{id: "previewPrompt", route: "POST /prompt-preview", summary: "Show the system prompt that a crow would get", owner: true}, previewPrompt)
-	a.importRoutes()
-}
-
-type crowList struct {
-	Crows []crows.Crow `json:"crows"`
+	serve(a, op{id: "importCrows", route: "POST /import", summary: "Add or update crows from persona files", owner: true, limit: importLimit}, importCrows)
+	serve(a, op{id: "siftFiles", route: "POST /import/sift", summary: "Say which files of a folder to import, by their names", owner: true, limit: importLimit}, siftFiles)
 }
 
 // crowForm is a crow as it is sent: any of its fields, so that what GET gave can be sent back.
@@ -41,9 +38,8 @@ func (crowForm) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	return s
 }
 
-func listCrows(ctx context.Context, view *house.View, _ *none) (crowList, error) {
-	all, err := view.Catalog.Crows(ctx)
-	return crowList{all}, err
+func listCrows(ctx context.Context, view *house.View, _ *none) ([]crows.Crow, error) {
+	return view.Catalog.Crows(ctx)
 }
 
 func getCrow(ctx context.Context, view *house.View, in *named) (crows.Crow, error) {
@@ -95,13 +91,8 @@ func updateCrow(ctx context.Context, view *house.View, in *struct {
 	return view.Catalog.UpdateCrow(ctx, in.Name, in.Body)
 }
 
-type toolList struct {
-	Servers []string `json:"servers"`
-}
-
-func listTools(_ context.Context, view *house.View, _ *none) (toolList, error) {
-	servers, err := view.Trials.ToolServers()
-	return toolList{servers}, err
+func listTools(_ context.Context, view *house.View, _ *none) ([]string, error) {
+	return view.Trials.ToolServers()
 }
 
 func deleteCrow(ctx context.Context, view *house.View, in *named) error {
@@ -129,11 +120,6 @@ type preview struct {
 func previewPrompt(ctx context.Context, view *house.View, in *struct{ Body previewForm }) (preview, error) {
 	system, err := view.Trials.PreviewPrompt(ctx, crows.Crow(in.Body.Crow), in.Body.Nest, in.Body.Mode)
 	return preview{system}, err
-}
-
-func (a *api) importRoutes() {
-	serve(a, op{id: "importCrows", route: "POST /import", summary: "Add or update crows from persona files", owner: true, limit: importLimit}, importCrows)
-	serve(a, op{id: "siftFiles", route: "POST /import/sift", summary: "Say which files of a folder to import, by their names", owner: true, limit: importLimit}, siftFiles)
 }
 
 // importLimit leaves room for base64, which adds a third.

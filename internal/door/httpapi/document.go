@@ -72,14 +72,14 @@ func (a *api) documentRoutes() {
 // newSchemas gives a registry that knows what reflection cannot tell: the values of each enum.
 func newSchemas() huma.Registry {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	describeAs[crows.Kind, kindSchema](schemas)
-	describeAs[crows.Mode, modeSchema](schemas)
-	describeAs[crows.Verdict, verdictSchema](schemas)
-	describeAs[crows.Stall, stallSchema](schemas)
-	describeAs[crows.Activity, activitySchema](schemas)
-	describeAs[crows.Role, roleSchema](schemas)
-	describeAs[crows.Fields, fieldsSchema](schemas)
-	describeAs[[]byte, bytesSchema](schemas)
+	describe[crows.Kind](schemas)
+	describe[crows.Mode](schemas)
+	describe[crows.Verdict](schemas)
+	describe[crows.Stall](schemas)
+	describe[crows.Activity](schemas)
+	describe[crows.Role](schemas)
+	describe[crows.Fields](schemas)
+	describe[[]byte](schemas)
 
 	post := schemas.Schema(reflect.TypeFor[crows.Post](), false, "")
 	post.Properties["kind"] = postedKinds()
@@ -92,6 +92,7 @@ var fullNames = map[string]string{
 	"UnsentPost": "Draft", // as generated clients know it
 	"Form":       "ProviderForm", "Listing": "ProviderList",
 	"File": "PersonaFile", "Report": "ImportReport", "Imported": "ImportedCrow", "Failure": "ImportFailure",
+	"ServerList": "ToolList", "PeopleList": "PersonList", "CallList": "Trace",
 }
 
 func schemaName(t reflect.Type, hint string) string {
@@ -99,55 +100,38 @@ func schemaName(t reflect.Type, hint string) string {
 	return cmp.Or(fullNames[name], name)
 }
 
-// describeAs gives a type of the root package, which knows nothing of huma, the schema of another.
-func describeAs[T any, S huma.SchemaProvider](schemas huma.Registry) {
-	schemas.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[S]())
+// describe has the registry take the schema of a type that knows nothing of huma from described.
+func describe[T any](schemas huma.Registry) {
+	schemas.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[described[T]]())
 }
 
-type (
-	kindSchema     struct{}
-	modeSchema     struct{}
-	verdictSchema  struct{}
-	stallSchema    struct{}
-	activitySchema struct{}
-	roleSchema     struct{}
-	fieldsSchema   struct{}
-	bytesSchema    struct{}
-)
+type described[T any] struct{}
 
-func (kindSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Say, crows.Request, crows.Claim, crows.Deliver)
+func (described[T]) Schema(huma.Registry) *huma.Schema {
+	var value T
+	switch any(value).(type) {
+	case crows.Kind:
+		return oneOf(crows.Say, crows.Request, crows.Claim, crows.Deliver)
+	case crows.Mode:
+		return oneOf(crows.Direct, crows.Murder, crows.Conspiracy, crows.AsWorkflow)
+	case crows.Verdict:
+		return oneOf(crows.Vote, crows.Merge, crows.Rank)
+	case crows.Stall:
+		return oneOf(crows.StallUnknownCrow, crows.StallBadRelay, crows.StallBadPlan, crows.StallNoModel, crows.StallModelError, crows.StallRefused,
+			crows.StallEmptyReply, crows.StallTimeout, crows.StallTooLong, crows.StallBudget, crows.StallHopLimit, crows.StallCancelled)
+	case crows.Activity:
+		return oneOf(crows.TurnHeld, crows.TurnQueued, crows.TurnThinking, crows.TurnRetrying, crows.TurnTool, crows.TurnApproval, crows.TurnDone)
+	case crows.Role:
+		return oneOf(crows.User, crows.Assistant)
+	case crows.Fields:
+		return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true, Description: "Each name with text, number, boolean, list, a list of allowed words, or a JSON Schema."}
+	case []byte: // not with contentEncoding, which huma checks with a regular expression over megabytes
+		return &huma.Schema{Type: huma.TypeString, Format: "byte", Description: "Base64."}
+	}
+	return nil
 }
 
 func postedKinds() *huma.Schema { return oneOf(crows.Say, crows.Request) }
-
-func (modeSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Direct, crows.Murder, crows.Conspiracy, crows.AsWorkflow)
-}
-
-func (verdictSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.Vote, crows.Merge, crows.Rank)
-}
-
-func (stallSchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.StallUnknownCrow, crows.StallBadRelay, crows.StallBadPlan, crows.StallNoModel, crows.StallModelError, crows.StallRefused,
-		crows.StallEmptyReply, crows.StallTimeout, crows.StallTooLong, crows.StallBudget, crows.StallHopLimit, crows.StallCancelled)
-}
-
-func (activitySchema) Schema(huma.Registry) *huma.Schema {
-	return oneOf(crows.TurnHeld, crows.TurnQueued, crows.TurnThinking, crows.TurnRetrying, crows.TurnTool, crows.TurnApproval, crows.TurnDone)
-}
-
-func (roleSchema) Schema(huma.Registry) *huma.Schema { return oneOf(crows.User, crows.Assistant) }
-
-func (fieldsSchema) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true, Description: "Each name with text, number, boolean, list, a list of allowed words, or a JSON Schema."}
-}
-
-// Schema avoids contentEncoding, which huma checks with a regular expression over megabytes.
-func (bytesSchema) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Format: "byte", Description: "Base64."}
-}
 
 func oneOf[T ~string](values ...T) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}

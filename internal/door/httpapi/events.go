@@ -22,7 +22,7 @@ func (a *api) eventRoutes() {
 	}
 	serve(a, op{
 		id: "streamEvents", route: "GET /nests/{nest}/events", summary: "Follow a nest as server-sent events",
-		raw: &huma.Response{
+		response: &huma.Response{
 			Description: "The events `message` (a Message; its id is its seq), `changed` (a Message), `turn` (a TurnStatus) and `delta` and `reasoning` (each a Delta).",
 			Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: data}},
 		},

@@ -10,6 +10,9 @@ import (
 func TestANilListIsWrittenAsAnEmptyOne(t *testing.T) {
 	var got strings.Builder
 	shared := []crows.Crow{{Name: "Wren"}}
+	type crowList struct {
+		Crows []crows.Crow `json:"crows"`
+	}
 	if err := jsonFormat.Marshal(&got, &crowList{shared}); err != nil {
 		t.Fatal(err)
 	}

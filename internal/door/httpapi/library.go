@@ -16,13 +16,13 @@ import (
 
 func (a *api) libraryRoutes() {
 	const document, passages, tables = "/nests/{nest}/documents/{path...}", "/nests/{nest}/passages/{path...}", "/nests/{nest}/tables/{path...}"
-	serve(a, op{id: "listDocuments", route: "GET /nests/{nest}/documents", summary: "List a nest's documents", room: inflight.PageBytes}, listDocuments)
+	serveList(a, op{id: "listDocuments", route: "GET /nests/{nest}/documents", summary: "List a nest's documents", room: inflight.PageBytes}, "documents", listDocuments)
 	serve(a, op{id: "putDocument", route: "PUT " + document, summary: "Add or replace a document", limit: documentLimit}, putDocument)
-	serve(a, op{id: "getDocument", route: "GET " + document, summary: "Get a document's bytes", raw: anyBytes()}, getDocument)
+	serve(a, op{id: "getDocument", route: "GET " + document, summary: "Get a document's bytes", response: anyBytes()}, getDocument)
 	serveEmpty(a, op{id: "deleteDocument", route: "DELETE " + document, summary: "Delete a document"}, deleteDocument)
-	serve(a, op{id: "searchPassages", route: "GET /nests/{nest}/passages", summary: "Find passages of a nest's documents, best first"}, searchPassages)
-	serve(a, op{id: "listPassages", route: "GET " + passages, summary: "Get a document's passages in order", room: inflight.PageBytes}, listPassages)
-	serve(a, op{id: "listTables", route: "GET " + tables, summary: "Describe the tables of a CSV, TSV or XLSX document", room: inflight.PageBytes}, listTables)
+	serveList(a, op{id: "searchPassages", route: "GET /nests/{nest}/passages", summary: "Find passages of a nest's documents, best first"}, "passages", searchPassages)
+	serveList(a, op{id: "listPassages", route: "GET " + passages, summary: "Get a document's passages in order", room: inflight.PageBytes}, "passages", listPassages)
+	serveList(a, op{id: "listTables", route: "GET " + tables, summary: "Describe the tables of a CSV, TSV or XLSX document", room: inflight.PageBytes}, "tables", listTables)
 	serve(a, op{id: "queryTables", route: "POST /nests/{nest}/query", summary: "Run one SELECT on the tables among a nest's documents"}, queryTables)
 	serve(a, op{id: "getCitation", route: "GET /nests/{nest}/messages/{id}/citations/{n}", summary: "Get the passage that a message cites as [n]"}, getCitation)
 
@@ -45,17 +45,8 @@ type atDocument struct {
 	Path string `path:"path" doc:"It may hold slashes."`
 }
 
-type documentList struct {
-	Documents []crows.Document `json:"documents"`
-}
-
-type passageList struct {
-	Passages []crows.Passage `json:"passages"`
-}
-
-func listDocuments(ctx context.Context, view *house.View, in *inNest) (documentList, error) {
-	docs, err := view.Library.Documents(ctx, in.Nest)
-	return documentList{docs}, err
+func listDocuments(ctx context.Context, view *house.View, in *inNest) ([]crows.Document, error) {
+	return view.Library.Documents(ctx, in.Nest)
 }
 
 func putDocument(ctx context.Context, view *house.View, in *struct {
@@ -81,9 +72,8 @@ func searchPassages(ctx context.Context, view *house.View, in *struct {
 	Nest  string `path:"nest"`
 	Query string `query:"q" required:"true"`
 	Limit int    `query:"limit" minimum:"1" maximum:"100" default:"10"`
-}) (passageList, error) {
-	found, err := view.Library.Passages(ctx, in.Nest, in.Query, in.Limit)
-	return passageList{found}, err
+}) ([]crows.Passage, error) {
+	return view.Library.Passages(ctx, in.Nest, in.Query, in.Limit)
 }
 
 func listPassages(ctx context.Context, view *house.View, in *struct {
@@ -91,9 +81,8 @@ func listPassages(ctx context.Context, view *house.View, in *struct {
 	Path  string `path:"path" doc:"It may hold slashes."`
 	From  int    `query:"from" minimum:"1" default:"1" doc:"The n of the first."`
 	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-}) (passageList, error) {
-	found, err := view.Library.DocumentPassages(ctx, in.Nest, in.Path, in.From, in.Limit)
-	return passageList{found}, err
+}) ([]crows.Passage, error) {
+	return view.Library.DocumentPassages(ctx, in.Nest, in.Path, in.From, in.Limit)
 }
 
 func getCitation(ctx context.Context, view *house.View, in *struct {
@@ -104,13 +93,8 @@ func getCitation(ctx context.Context, view *house.View, in *struct {
 	return view.Reports.Cited(ctx, in.Nest, in.ID, in.N)
 }
 
-type tableList struct {
-	Tables []tables.Table `json:"tables"`
-}
-
-func listTables(ctx context.Context, view *house.View, in *atDocument) (tableList, error) {
-	found, err := view.Tables.Tables(ctx, in.Nest, in.Path)
-	return tableList{found}, err
+func listTables(ctx context.Context, view *house.View, in *atDocument) ([]tables.Table, error) {
+	return view.Tables.Tables(ctx, in.Nest, in.Path)
 }
 
 type queryBody struct {

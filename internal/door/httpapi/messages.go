@@ -19,13 +19,13 @@ import (
 
 func (a *api) messageRoutes() {
 	serve(a, op{id: "listMessages", route: "GET /nests/{nest}/messages", summary: "Get a page of a nest's log, oldest first", room: inflight.PageBytes}, listMessages)
-	serve(a, op{id: "listPins", route: "GET /nests/{nest}/pins", summary: "List a nest's pinned messages", room: inflight.PageBytes}, listPins)
+	serveList(a, op{id: "listPins", route: "GET /nests/{nest}/pins", summary: "List a nest's pinned messages", room: inflight.PageBytes}, "messages", listPins)
 	serve(a, op{id: "pinMessage", route: "PUT /nests/{nest}/messages/{id}/pin", summary: "Keep a message in every prompt"}, setPin(true))
 	serve(a, op{id: "unpinMessage", route: "DELETE /nests/{nest}/messages/{id}/pin", summary: "Unpin a message"}, setPin(false))
 	serve(a, op{id: "eraseMessage", route: "DELETE /nests/{nest}/messages/{id}", summary: "Erase a message's text and files"}, eraseMessage)
-	serve(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word", room: inflight.PageBytes}, search)
-	serve(a, op{id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes", raw: anyBytes()}, getAttachment)
-	serve(a, op{id: "getAsFile", route: "GET /nests/{nest}/messages/{id}/as/{kind}", summary: "Get an answer as a file, with its sources", room: inflight.PageBytes, raw: anyBytes()}, getAsFile)
+	serveList(a, op{id: "search", route: "GET /search", summary: "Find the newest messages that hold every word", room: inflight.PageBytes}, "messages", search)
+	serve(a, op{id: "getAttachment", route: "GET /nests/{nest}/messages/{id}/attachments/{n}", summary: "Get an attachment's bytes", response: anyBytes()}, getAttachment)
+	serve(a, op{id: "getAsFile", route: "GET /nests/{nest}/messages/{id}/as/{kind}", summary: "Get an answer as a file, with its sources", room: inflight.PageBytes, response: anyBytes()}, getAsFile)
 }
 
 func anyBytes() *huma.Response { return &huma.Response{Content: map[string]*huma.MediaType{"*/*": {}}} }
@@ -33,10 +33,6 @@ func anyBytes() *huma.Response { return &huma.Response{Content: map[string]*huma
 type messagePage struct {
 	Messages []crows.Message `json:"messages"`
 	More     bool            `json:"more" doc:"There are newer messages beyond this page or, without after, older ones."`
-}
-
-type messageList struct {
-	Messages []crows.Message `json:"messages"`
 }
 
 func listMessages(ctx context.Context, view *house.View, in *struct {
@@ -50,9 +46,8 @@ func listMessages(ctx context.Context, view *house.View, in *struct {
 	return messagePage{messages, more}, err
 }
 
-func listPins(ctx context.Context, view *house.View, in *inNest) (messageList, error) {
-	pins, err := view.Log.Pins(ctx, in.Nest)
-	return messageList{pins}, err
+func listPins(ctx context.Context, view *house.View, in *inNest) ([]crows.Message, error) {
+	return view.Log.Pins(ctx, in.Nest)
 }
 
 func setPin(pinned bool) handler[atID, crows.Message] {
@@ -69,9 +64,8 @@ func search(ctx context.Context, view *house.View, in *struct {
 	Query string `query:"q" required:"true" doc:"Case, accents and punctuation are ignored, and the last word may be unfinished."`
 	Nest  string `query:"nest" doc:"Only this nest."`
 	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-}) (messageList, error) {
-	found, err := view.Log.Search(ctx, in.Query, in.Nest, in.Limit)
-	return messageList{found}, err
+}) ([]crows.Message, error) {
+	return view.Log.Search(ctx, in.Query, in.Nest, in.Limit)
 }
 
 func getAttachment(ctx context.Context, view *house.View, in *struct {

@@ -13,22 +13,14 @@ import (
 )
 
 func (a *api) nestRoutes() {
-	serve(a, op{id: "listNests", route: "GET /nests", summary: "List the nests that you may see"}, listNests)
+	serveList(a, op{id: "listNests", route: "GET /nests", summary: "List the nests that you may see"}, "nests", listNests)
 	serve(a, op{id: "createNest", route: "POST /nests", summary: "Create a nest", status: http.StatusCreated, owner: true}, createNest)
 	serve(a, op{id: "getNest", route: "GET /nests/{nest}", summary: "Get a nest"}, getNest)
 	serve(a, op{id: "updateNest", route: "PATCH /nests/{nest}", summary: "Change the given fields of a nest (the owner only)"}, updateNest)
 	serveEmpty(a, op{id: "deleteNest", route: "DELETE /nests/{nest}", summary: "Delete a nest and its messages (the owner only)"}, deleteNest)
-	serve(a, op{id: "listMarks", route: "GET /marks", summary: "Learn how far you have read each nest, and where you are mentioned"}, listMarks)
+	serveList(a, op{id: "listMarks", route: "GET /marks", summary: "Learn how far you have read each nest, and where you are mentioned"}, "marks", listMarks)
 	serveEmpty(a, op{id: "markRead", route: "PUT /nests/{nest}/mark", summary: "Note that you have read a nest up to a seq"}, markRead)
-	serve(a, op{id: "listMembers", route: "GET /nests/{nest}/members", summary: "List Quill and a nest's members"}, listMembers)
-}
-
-type nestList struct {
-	Nests []crows.Nest `json:"nests"`
-}
-
-type memberList struct {
-	Members []catalog.Member `json:"members"`
+	serveList(a, op{id: "listMembers", route: "GET /nests/{nest}/members", summary: "List Quill and a nest's members"}, "members", listMembers)
 }
 
 // nestForm is a new nest.
@@ -48,9 +40,8 @@ type nestChange struct {
 	LastSeq int64 `json:"last_seq,omitempty" readOnly:"true"`
 }
 
-func listNests(ctx context.Context, view *house.View, _ *none) (nestList, error) {
-	nests, err := view.Catalog.Nests(ctx)
-	return nestList{nests}, err
+func listNests(ctx context.Context, view *house.View, _ *none) ([]crows.Nest, error) {
+	return view.Catalog.Nests(ctx)
 }
 
 func createNest(ctx context.Context, view *house.View, in *struct{ Body nestForm }) (crows.Nest, error) {
@@ -69,13 +60,8 @@ func deleteNest(ctx context.Context, view *house.View, in *inNest) error {
 	return view.Catalog.DeleteNest(ctx, in.Nest)
 }
 
-func listMembers(ctx context.Context, view *house.View, in *inNest) (memberList, error) {
-	members, err := view.Catalog.Members(ctx, in.Nest)
-	return memberList{members}, err
-}
-
-type markList struct {
-	Marks []messages.Mark `json:"marks"`
+func listMembers(ctx context.Context, view *house.View, in *inNest) ([]catalog.Member, error) {
+	return view.Catalog.Members(ctx, in.Nest)
 }
 
 type markForm struct {
@@ -83,9 +69,8 @@ type markForm struct {
 	Topic string `json:"topic,omitempty" doc:"Without it, the main log."`
 }
 
-func listMarks(ctx context.Context, view *house.View, _ *none) (markList, error) {
-	marks, err := view.Log.Marks(ctx)
-	return markList{marks}, err
+func listMarks(ctx context.Context, view *house.View, _ *none) ([]messages.Mark, error) {
+	return view.Log.Marks(ctx)
 }
 
 func markRead(ctx context.Context, view *house.View, in *toNest[markForm]) error {
@@ -93,24 +78,19 @@ func markRead(ctx context.Context, view *house.View, in *toNest[markForm]) error
 }
 
 func (a *api) topicRoutes() {
-	serve(a, op{id: "listTopics", route: "GET /nests/{nest}/topics", summary: "List a nest's topics, the last used first"}, listTopics)
+	serveList(a, op{id: "listTopics", route: "GET /nests/{nest}/topics", summary: "List a nest's topics, the last used first"}, "topics", listTopics)
 	serve(a, op{id: "createTopic", route: "POST /nests/{nest}/topics", summary: "Begin a topic, or a branch from a message", status: http.StatusCreated}, createTopic)
 	serve(a, op{id: "getTopic", route: "GET /nests/{nest}/topics/{id}", summary: "Get a topic"}, getTopic)
 	serve(a, op{id: "renameTopic", route: "PATCH /nests/{nest}/topics/{id}", summary: "Rename a topic"}, renameTopic)
 	serveEmpty(a, op{id: "deleteTopic", route: "DELETE /nests/{nest}/topics/{id}", summary: "Delete a topic, and erase its messages"}, deleteTopic)
 }
 
-type topicList struct {
-	Topics []crows.Topic `json:"topics"`
-}
-
 type topicPatch struct {
 	Title string `json:"title"`
 }
 
-func listTopics(ctx context.Context, view *house.View, in *inNest) (topicList, error) {
-	topics, err := view.Topics.Topics(ctx, in.Nest)
-	return topicList{topics}, err
+func listTopics(ctx context.Context, view *house.View, in *inNest) ([]crows.Topic, error) {
+	return view.Topics.Topics(ctx, in.Nest)
 }
 
 func createTopic(ctx context.Context, view *house.View, in *toNest[*crows.NewTopic]) (crows.Topic, error) {

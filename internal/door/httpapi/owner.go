@@ -12,9 +12,12 @@ import (
 
 func (a *api) ownerRoutes() {
 	serve(a, op{id: "getUsage", route: "GET /usage", summary: "Get calls, tokens and cost: today's, and by day, nest, crow and person", owner: true}, getUsage)
-	serve(a, op{id: "listApprovals", route: "GET /approvals", summary: "List the drafts, and for the owner the tool calls, that wait for your word"}, listApprovals)
+	serveList(a, op{id: "listApprovals", route: "GET /approvals", summary: "List the drafts, and for the owner the tool calls, that wait for your word"}, "approvals", listApprovals)
 	serveEmpty(a, op{id: "decideApproval", route: "POST /approvals/{id}", summary: "Allow or deny a tool call; confirm a draft, or send it back with a note"}, decideApproval)
 	serve(a, op{id: "runAside", route: "POST /asides", summary: "Run one thread outside any nest's log; hanging up cancels it", owner: true}, runAside)
+	serve(a, op{id: "getAbout", route: "GET /about", summary: "Get what every crow of every nest is told about the team", owner: true}, getAbout)
+	serve(a, op{id: "putAbout", route: "PUT /about", summary: "Replace what every crow is told about the team", owner: true}, putAbout)
+	serve(a, op{id: "remember", route: "POST /nests/{nest}/messages/{id}/remember", summary: "Add a text to what every crow is told, until this message is erased"}, remember)
 }
 
 func getUsage(ctx context.Context, view *house.View, in *struct {
@@ -23,13 +26,8 @@ func getUsage(ctx context.Context, view *house.View, in *struct {
 	return view.Reports.Usage(ctx, in.Days)
 }
 
-type approvalList struct {
-	Approvals []crows.Approval `json:"approvals"`
-}
-
-func listApprovals(ctx context.Context, view *house.View, _ *none) (approvalList, error) {
-	approvals, err := view.Approvals.Approvals(ctx)
-	return approvalList{approvals}, err
+func listApprovals(ctx context.Context, view *house.View, _ *none) ([]crows.Approval, error) {
+	return view.Approvals.Approvals(ctx)
 }
 
 func decideApproval(ctx context.Context, view *house.View, in *struct {
@@ -41,12 +39,6 @@ func decideApproval(ctx context.Context, view *house.View, in *struct {
 
 func runAside(ctx context.Context, view *house.View, in *struct{ Body asides.Aside }) (asides.AsideResult, error) {
 	return view.Asides.Aside(ctx, in.Body)
-}
-
-func (a *api) aboutRoutes() {
-	serve(a, op{id: "getAbout", route: "GET /about", summary: "Get what every crow of every nest is told about the team", owner: true}, getAbout)
-	serve(a, op{id: "putAbout", route: "PUT /about", summary: "Replace what every crow is told about the team", owner: true}, putAbout)
-	serve(a, op{id: "remember", route: "POST /nests/{nest}/messages/{id}/remember", summary: "Add a text to what every crow is told, until this message is erased"}, remember)
 }
 
 func getAbout(ctx context.Context, view *house.View, _ *none) (wire.About, error) {

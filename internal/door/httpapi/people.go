@@ -16,7 +16,7 @@ import (
 
 func (a *api) peopleRoutes() {
 	serve(a, op{id: "getMe", route: "GET /me", summary: "Learn who you are, and the server's limits"}, a.getMe)
-	serve(a, op{id: "listPeople", route: "GET /people", summary: "List the people", owner: true}, listPeople)
+	serveList(a, op{id: "listPeople", route: "GET /people", summary: "List the people", owner: true}, "people", listPeople)
 	serve(a, op{id: "addPerson", route: "POST /people", summary: "Add a person, and get their token, this once", status: http.StatusCreated, owner: true}, addPerson)
 	serveEmpty(a, op{id: "movePerson", route: "PATCH /people/{name}", summary: "Let a person into some nests, and take them out of others", owner: true}, movePerson)
 	serve(a, op{id: "replaceToken", route: "POST /people/{name}/token", summary: "Revoke a person's token, and get a new one, this once", owner: true}, replaceToken)
@@ -50,18 +50,13 @@ func (a *api) getMe(ctx context.Context, view *house.View, _ *none) (wire.Me, er
 	return me, nil
 }
 
-type personList struct {
-	People []people.Person `json:"people"`
-}
-
 type personForm struct {
 	Name  string   `json:"name"`
 	Nests []string `json:"nests,omitempty" doc:"Those to let them into."`
 }
 
-func listPeople(ctx context.Context, view *house.View, _ *none) (personList, error) {
-	people, err := view.People.People(ctx)
-	return personList{people}, err
+func listPeople(ctx context.Context, view *house.View, _ *none) ([]people.Person, error) {
+	return view.People.People(ctx)
 }
 
 func addPerson(ctx context.Context, view *house.View, in *struct{ Body personForm }) (wire.NewPerson, error) {

@@ -16,7 +16,7 @@ func (a *api) providerRoutes() {
 		return
 	}
 	serve(a, op{id: "listProviders", route: "GET /providers", summary: "List the providers and presets, never a key", owner: true}, a.listProviders)
-	serve(a, op{id: "listProviderModels", route: "POST /providers/models", summary: "Ask a provider for its models", owner: true}, a.listModels)
+	serveList(a, op{id: "listProviderModels", route: "POST /providers/models", summary: "Ask a provider for its models", owner: true}, "models", a.listModels)
 	serveEmpty(a, op{id: "testProvider", route: "POST /providers/test", summary: "Try a provider with one tiny call", owner: true}, a.testProvider)
 	serveEmpty(a, op{id: "addProvider", route: "POST /providers", summary: "Add a provider, if it answers", owner: true}, a.addProvider)
 	serveEmpty(a, op{id: "editProvider", route: "PATCH /providers/{name}", summary: "Change a provider, if it then answers", owner: true}, a.editProvider)
@@ -28,17 +28,12 @@ func (a *api) providerRoutes() {
 
 type withForm struct{ Body config.Form }
 
-type modelList struct {
-	Models []string `json:"models"`
-}
-
 func (a *api) listProviders(context.Context, *house.View, *none) (config.Listing, error) {
 	return a.Connector.List(), nil
 }
 
-func (a *api) listModels(ctx context.Context, _ *house.View, in *withForm) (modelList, error) {
-	models, err := a.Connector.Models(ctx, in.Body)
-	return modelList{models}, err
+func (a *api) listModels(ctx context.Context, _ *house.View, in *withForm) ([]string, error) {
+	return a.Connector.Models(ctx, in.Body)
 }
 
 func (a *api) testProvider(ctx context.Context, view *house.View, in *withForm) error {

@@ -23,7 +23,7 @@ func (a *api) threadRoutes() {
 	serve(a, op{id: "keepVersion", route: "POST /nests/{nest}/messages/{id}/keep", summary: "Have later prompts take this version of a message", room: inflight.PageBytes}, onThread(thread.View.Keep))
 	serve(a, op{id: "reviseDraft", route: "POST /nests/{nest}/messages/{id}/revise", summary: "Have a settled workflow's draft written again, with a note"}, reviseDraft)
 	serve(a, op{id: "getReasoning", route: "GET /nests/{nest}/messages/{id}/reasoning", summary: "Get what a model thought on its way to a message"}, getReasoning)
-	serve(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls", room: inflight.PageBytes}, getTrace)
+	serveList(a, op{id: "getTrace", route: "GET /nests/{nest}/messages/{id}/trace", summary: "Get a thread's model calls", room: inflight.PageBytes}, "calls", getTrace)
 }
 
 func postMessage(ctx context.Context, view *house.View, in *struct {
@@ -54,6 +54,13 @@ type atThread struct {
 	Wait wait   `query:"wait"`
 }
 
+type toThread[B any] struct {
+	Nest string `path:"nest"`
+	ID   string `path:"id"`
+	Wait wait   `query:"wait"`
+	Body B
+}
+
 // onThread makes a handler that acts on a thread and then waits for it.
 func onThread(act func(thread.View, context.Context, string, string) (crows.Thread, error)) handler[atThread, crows.Thread] {
 	return func(ctx context.Context, view *house.View, in *atThread) (crows.Thread, error) {
@@ -74,12 +81,7 @@ func (w *wait) settle(ctx context.Context, view *house.View, nest string, thread
 	return view.Watch.Wait(ctx, nest, thread.Message.ID)
 }
 
-func askAgain(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	ID   string `path:"id"`
-	Wait wait   `query:"wait"`
-	Body *record.Choice
-}) (crows.Thread, error) {
+func askAgain(ctx context.Context, view *house.View, in *toThread[*record.Choice]) (crows.Thread, error) {
 	thread, err := view.Threads.Again(ctx, in.Nest, in.ID, orZero(in.Body))
 	return in.Wait.settle(ctx, view, in.Nest, thread, err)
 }
@@ -88,12 +90,7 @@ type revision struct {
 	Note string `json:"note" doc:"What is to change."`
 }
 
-func reviseDraft(ctx context.Context, view *house.View, in *struct {
-	Nest string `path:"nest"`
-	ID   string `path:"id"`
-	Wait wait   `query:"wait"`
-	Body revision
-}) (crows.Thread, error) {
+func reviseDraft(ctx context.Context, view *house.View, in *toThread[revision]) (crows.Thread, error) {
 	thread, err := view.Threads.Revise(ctx, in.Nest, in.ID, in.Body.Note)
 	return in.Wait.settle(ctx, view, in.Nest, thread, err)
 }
@@ -107,11 +104,6 @@ func getReasoning(ctx context.Context, view *house.View, in *atID) (reasoning, e
 	return reasoning{text}, err
 }
 
-type trace struct {
-	Calls []crows.TracedCall `json:"calls"`
-}
-
-func getTrace(ctx context.Context, view *house.View, in *atID) (trace, error) {
-	calls, err := view.Reports.Trace(ctx, in.Nest, in.ID)
-	return trace{calls}, err
+func getTrace(ctx context.Context, view *house.View, in *atID) ([]crows.TracedCall, error) {
+	return view.Reports.Trace(ctx, in.Nest, in.ID)
 }

@@ -14,21 +14,21 @@ import (
 )
 
 func (a *api) unattendedRoutes() {
-	serve(a, op{id: "listSchedules", route: "GET /nests/{nest}/schedules", summary: "List a nest's schedules"}, listSchedules)
+	serveList(a, op{id: "listSchedules", route: "GET /nests/{nest}/schedules", summary: "List a nest's schedules"}, "schedules", listSchedules)
 	serve(a, op{id: "getSchedule", route: "GET /nests/{nest}/schedules/{name}", summary: "Get a schedule"}, getSchedule)
 	serve(a, op{id: "putSchedule", route: "PUT /nests/{nest}/schedules/{name}", summary: "Create or replace a schedule"}, putSchedule)
 	serve(a, op{id: "pauseSchedule", route: "PATCH /nests/{nest}/schedules/{name}", summary: "Pause or resume a schedule"}, pauseSchedule)
 	serveEmpty(a, op{id: "deleteSchedule", route: "DELETE /nests/{nest}/schedules/{name}", summary: "Delete a schedule"}, deleteSchedule)
 	serve(a, op{id: "runSchedule", route: "POST /nests/{nest}/schedules/{name}/run", summary: "Post for a schedule now, and get the thread", status: http.StatusCreated}, runSchedule)
 
-	serve(a, op{id: "listHooks", route: "GET /nests/{nest}/hooks", summary: "List a nest's hooks"}, listHooks)
+	serveList(a, op{id: "listHooks", route: "GET /nests/{nest}/hooks", summary: "List a nest's hooks"}, "hooks", listHooks)
 	serve(a, op{id: "putHook", route: "PUT /nests/{nest}/hooks/{name}", summary: "Create a hook and get its secret, this once; or replace its post"}, putHook)
 	serveEmpty(a, op{id: "deleteHook", route: "DELETE /nests/{nest}/hooks/{name}", summary: "Delete a hook, and revoke its secret"}, deleteHook)
-	serve(a, op{id: "listDependents", route: "GET /dependents", summary: "List the schedules and hooks that need a workflow, a topic or a crow", owner: true}, listDependents)
+	serveList(a, op{id: "listDependents", route: "GET /dependents", summary: "List the schedules and hooks that need a workflow, a topic or a crow", owner: true}, "dependents", listDependents)
 
-	serve(a, op{id: "listFolders", route: "GET /nests/{nest}/folders", summary: "List the folders that this server follows for a nest"}, a.listFolders)
+	serveList(a, op{id: "listFolders", route: "GET /nests/{nest}/folders", summary: "List the folders that this server follows for a nest"}, "folders", a.listFolders)
 
-	serve(a, op{id: "listNotices", route: "GET /notices", summary: "List the notices that are on their way or have failed", owner: true}, listNotices)
+	serveList(a, op{id: "listNotices", route: "GET /notices", summary: "List the notices that are on their way or have failed", owner: true}, "notices", listNotices)
 	serveEmpty(a, op{id: "retryNotice", route: "POST /notices/{id}/retry", summary: "Send an unsent notice now", owner: true}, onNotice(unattended.View.RetryNotice))
 	serveEmpty(a, op{id: "dropNotice", route: "DELETE /notices/{id}", summary: "Give an unsent notice up", owner: true}, onNotice(unattended.View.DropNotice))
 }
@@ -42,10 +42,6 @@ type toNamedInNest[B any] struct {
 	Nest string `path:"nest"`
 	Name string `path:"name"`
 	Body B
-}
-
-type scheduleList struct {
-	Schedules []unattended.Schedule `json:"schedules"`
 }
 
 type scheduleForm struct {
@@ -63,9 +59,8 @@ type scheduleForm struct {
 	Last          any `json:"last,omitempty" readOnly:"true"`
 }
 
-func listSchedules(ctx context.Context, view *house.View, in *inNest) (scheduleList, error) {
-	all, err := view.Unattended.Schedules(ctx, in.Nest)
-	return scheduleList{all}, err
+func listSchedules(ctx context.Context, view *house.View, in *inNest) ([]unattended.Schedule, error) {
+	return view.Unattended.Schedules(ctx, in.Nest)
 }
 
 func getSchedule(ctx context.Context, view *house.View, in *namedInNest) (unattended.Schedule, error) {
@@ -98,10 +93,6 @@ func runSchedule(ctx context.Context, view *house.View, in *struct {
 	return in.Wait.settle(ctx, view, in.Nest, thread, err)
 }
 
-type hookList struct {
-	Hooks []wire.AddressedHook `json:"hooks"`
-}
-
 type hookForm struct {
 	Post    crows.Post `json:"post"`
 	Events  []string   `json:"events,omitempty" doc:"Post only for these events of GitHub's, such as push or issues.opened."`
@@ -112,9 +103,9 @@ func addressed(ctx context.Context, h unattended.Hook) wire.AddressedHook {
 	return wire.AddressedHook{Hook: h, URL: auth.URL(ctx, "/hooks/"+h.ID)}
 }
 
-func listHooks(ctx context.Context, view *house.View, in *inNest) (hookList, error) {
+func listHooks(ctx context.Context, view *house.View, in *inNest) ([]wire.AddressedHook, error) {
 	all, err := view.Unattended.Hooks(ctx, in.Nest)
-	return hookList{words.Each(all, func(h unattended.Hook) wire.AddressedHook { return addressed(ctx, h) })}, err
+	return words.Each(all, func(h unattended.Hook) wire.AddressedHook { return addressed(ctx, h) }), err
 }
 
 func putHook(ctx context.Context, view *house.View, in *toNamedInNest[hookForm]) (wire.AddressedHook, error) {
@@ -126,46 +117,31 @@ func deleteHook(ctx context.Context, view *house.View, in *namedInNest) error {
 	return view.Unattended.DeleteHook(ctx, in.Nest, in.Name)
 }
 
-type dependentList struct {
-	Dependents []unattended.Dependent `json:"dependents"`
-}
-
 func listDependents(ctx context.Context, view *house.View, in *struct {
 	Workflow string `query:"workflow"`
 	Topic    string `query:"topic"`
 	Crow     string `query:"crow"`
-}) (dependentList, error) {
-	all, err := view.Unattended.Dependents(ctx, unattended.Need(*in))
-	return dependentList{all}, err
+}) ([]unattended.Dependent, error) {
+	return view.Unattended.Dependents(ctx, unattended.Need(*in))
 }
 
-type folderList struct {
-	Folders []follow.Status `json:"folders"`
-}
-
-func (a *api) listFolders(ctx context.Context, view *house.View, in *inNest) (folderList, error) {
+func (a *api) listFolders(ctx context.Context, view *house.View, in *inNest) ([]follow.Status, error) {
 	nest, err := view.Catalog.Nest(ctx, in.Nest)
 	if err == nil {
 		err = view.People.OwnerOnly("see the followed folders")
 	}
 	if err != nil || a.Follower == nil {
-		return folderList{[]follow.Status{}}, err
+		return nil, err
 	}
-	all, err := a.Follower.Statuses(ctx, nest.ID)
-	return folderList{all}, err
-}
-
-type noticeList struct {
-	Notices []unattended.UnsentNotice `json:"notices"`
+	return a.Follower.Statuses(ctx, nest.ID)
 }
 
 type atNotice struct {
 	ID string `path:"id"`
 }
 
-func listNotices(ctx context.Context, view *house.View, _ *none) (noticeList, error) {
-	all, err := view.Unattended.UnsentNotices(ctx)
-	return noticeList{all}, err
+func listNotices(ctx context.Context, view *house.View, _ *none) ([]unattended.UnsentNotice, error) {
+	return view.Unattended.UnsentNotices(ctx)
 }
 
 func onNotice(act func(unattended.View, context.Context, string) error) func(context.Context, *house.View, *atNotice) error {
