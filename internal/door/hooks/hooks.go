@@ -43,9 +43,7 @@ func New(view *house.View) http.Handler {
 			problem.Write(w, err)
 			return
 		}
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(reply) // the caller may be gone
+		wire.Write(w, status, reply)
 	})
 }
 
@@ -54,8 +52,8 @@ type call struct {
 	view            *house.View
 	event, delivery string // as GitHub gives them
 
-	waits bool // for the answers, for so long
-	wait  time.Duration
+	waits bool          // the caller wants the answers
+	wait  time.Duration // and will wait so long for them
 }
 
 // passedOver says why a call that was admitted starts nothing.

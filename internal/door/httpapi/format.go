@@ -11,13 +11,13 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/door/frame/wire"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -32,29 +32,27 @@ func init() {
 }
 
 var jsonFormat = huma.Format{
-	Marshal: func(w io.Writer, v any) error {
+	Marshal:   marshal,
+	Unmarshal: func(data []byte, v any) error { return reword(wire.Unmarshal(data, v)) },
+}
+
+// marshal writes a nil list or map as an empty one. Few replies have any, so it looks for them only
+// where a field has come out as null.
+func marshal(w io.Writer, v any) error {
+	var text bytes.Buffer
+	encoder := words.JSONEncoder(&text)
+	err := encoder.Encode(v)
+	if bytes.Contains(text.Bytes(), []byte(`":null`)) {
+		text.Reset()
 		fillLists(reflect.ValueOf(&v).Elem())
-		return words.JSONEncoder(forgiving{w}).Encode(v)
-	},
-	Unmarshal: func(data []byte, v any) error {
-		// encoding/json would silently replace what it cannot read.
-		if !utf8.Valid(data) {
-			return errors.New("it is not UTF-8")
-		}
-		return reword(json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), v))
-	},
+		err = encoder.Encode(v)
+	}
+	_, _ = w.Write(text.Bytes()) // huma would panic, and a client that has gone is no fault of ours
+	return err
 }
 
-// forgiving never fails: huma would panic, and a client that has gone is no fault of ours.
-type forgiving struct{ io.Writer }
-
-func (f forgiving) Write(p []byte) (int, error) {
-	_, _ = f.Writer.Write(p)
-	return len(p), nil
-}
-
-// fillLists makes each nil list or map in v an empty one, which encoding/json would write as null.
-// It copies whatever v refers to, since others may be reading that.
+// fillLists makes each nil list or map in v an empty one. It copies whatever v refers to, since others
+// may be reading that.
 func fillLists(v reflect.Value) {
 	switch t := v.Type(); t.Kind() {
 	case reflect.Struct:

@@ -88,18 +88,11 @@ func findModel(ctx context.Context, view *house.View, id string) (model, error) 
 		"there is no model %.100q; use crow:NAME, nest:NAME, conspiracy:NAME or workflow:NAME, as GET /v1/models lists them", id)
 }
 
-func listModels(w http.ResponseWriter, r *http.Request) error {
+func listModels(_ http.ResponseWriter, r *http.Request) (any, error) {
 	models, err := modelsOf(r.Context(), auth.View(r.Context()))
-	if err == nil {
-		writeJSON(w, map[string]any{"object": "list", "data": models})
-	}
-	return err
+	return map[string]any{"object": "list", "data": models}, err
 }
 
-func getModel(w http.ResponseWriter, r *http.Request) error {
-	found, err := findModel(r.Context(), auth.View(r.Context()), r.PathValue("id"))
-	if err == nil {
-		writeJSON(w, found)
-	}
-	return err
+func getModel(_ http.ResponseWriter, r *http.Request) (any, error) {
+	return findModel(r.Context(), auth.View(r.Context()), r.PathValue("id"))
 }

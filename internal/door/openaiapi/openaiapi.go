@@ -5,7 +5,6 @@ package openaiapi
 import (
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"net/http"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"crows.example/crows/internal/door/frame/auth"
 	"crows.example/crows/internal/door/frame/inflight"
 	"crows.example/crows/internal/door/frame/problem"
+	"crows.example/crows/internal/door/frame/wire"
 	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/stall"
@@ -36,64 +36,60 @@ func New(owner *house.View) http.Handler {
 	return mux
 }
 
-// only makes a handler of a function that has written nothing if it gives an error.
-func only(method string, handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+// only serves one method with a function that gives the body of its reply. One that streams gives none.
+func only(method string, handle func(http.ResponseWriter, *http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != method {
 			w.Header().Set("Allow", method)
 			WriteError(w, problem.New(problem.MethodNotAllowed, "%q does not take %s; use %s", r.URL.Path, r.Method, method))
-		} else if err := handle(w, r); err != nil {
+		} else if body, err := handle(w, r); err != nil {
 			WriteError(w, err)
+		} else if body != nil {
+			wire.Write(w, http.StatusOK, body)
 		}
 	}
 }
 
-func (a *api) complete(w http.ResponseWriter, r *http.Request) error {
+func (a *api) complete(w http.ResponseWriter, r *http.Request) (any, error) {
 	body, err := inflight.PostLimit(a.owner.Limits()).Read(r)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	request, err := parse(body)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	view := auth.View(r.Context())
 	model, err := findModel(r.Context(), view, request.Model)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	aside := model.aside
 	if err := request.fill(&aside); err != nil {
-		return err
+		return nil, err
 	}
 	if aside.Crow == "" && isChore(aside) { // Quill alone does it in one call
 		aside = asides.Aside{Crow: crows.Quill, Instructions: aside.Instructions, Post: crows.Post{Body: aside.Post.Body, Attachments: aside.Post.Attachments}}
 	} else if model.workflow != nil {
 		if err := equip(&aside.Post, *model.workflow, request.Metadata); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if err := request.ResponseFormat.ask(&aside); err != nil {
-		return err
+		return nil, err
 	}
 	head := completion{ID: "chatcmpl-" + rand.Text(), Created: time.Now().Unix(), Model: model.ID}
 	if request.Stream {
 		out := &chunker{w: w, head: head, withUsage: request.StreamOptions.IncludeUsage}
-		return a.stream(r.Context(), out, model, aside)
+		return nil, a.stream(r.Context(), out, model, aside)
 	}
 	answer, err := answerOf(view.Asides.Aside(r.Context(), aside))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	head.Object, head.Usage, head.Flaws = "chat.completion", &answer.usage, answer.flaws
 	head.Choices = []choice{{Message: &speech{Role: crows.Assistant, Content: &answer.text}, FinishReason: &answer.finish}}
-	writeJSON(w, head)
-	return nil
-}
-
-func writeJSON(w http.ResponseWriter, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(body) // the client may be gone
+	return head, nil
 }
 
 // completion is a whole answer, or one chunk of a stream.

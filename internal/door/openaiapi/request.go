@@ -1,16 +1,15 @@
 package openaiapi
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/wire"
 	"crows.example/crows/internal/nest/asides"
 	"crows.example/crows/internal/rules/fields"
 	"crows.example/crows/internal/rules/words"
@@ -34,10 +33,7 @@ type chatRequest struct {
 }
 
 func parse(body []byte) (request chatRequest, err error) {
-	if !utf8.Valid(body) {
-		return request, unreadable(errors.New("it is not UTF-8"))
-	}
-	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &request)
+	err = wire.Unmarshal(body, &request)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return request, unreadable(fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value))
 	}

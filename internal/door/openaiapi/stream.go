@@ -143,7 +143,7 @@ type chunker struct {
 
 	events *sse.Stream // nil until the headers are sent
 	sent   string
-	gone   error // the client is
+	gone   error // why nothing more reaches the client
 }
 
 // catchUp sends the part of text that is new. It reports false if text does not start with what was sent.

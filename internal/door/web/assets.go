@@ -94,20 +94,12 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 		header.Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
 	content, tag := file.plain, b.version
-	if negotiateGzip(w, r) {
+	header.Add("Vary", "Accept-Encoding")
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		header.Set("Content-Encoding", "gzip")
 		content, tag = file.gzipped, tag+"-gzip"
 	}
 	header.Set("ETag", `"`+tag+`"`)
 	header.Set("Content-Type", assetTypes[path.Ext(name)])
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
-}
-
-// negotiateGzip reports whether the reply is to be compressed, and sets the headers that say so.
-func negotiateGzip(w http.ResponseWriter, r *http.Request) bool {
-	w.Header().Add("Vary", "Accept-Encoding")
-	if !strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
-		return false
-	}
-	w.Header().Set("Content-Encoding", "gzip")
-	return true
 }

@@ -76,21 +76,21 @@ func showAll(r *http.Request, view *house.View, messages []crows.Message) ([]sho
 	return all, nil
 }
 
-// serveLog gives one page of the main log or of a ?topic: the one that ends at ?upto=SEQ or starts
+// getLog gives one page of the main log or of a ?topic: the one that ends at ?upto=SEQ or starts
 // ?after=SEQ, or else the newest.
-func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
+func getLog(r *http.Request, view *house.View) (any, error) {
 	ctx := r.Context()
 	nest, err := view.Catalog.Nest(ctx, r.PathValue("nest"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	upto, err := seqParameter(r, "upto", nest.LastSeq)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	after, err := seqParameter(r, "after", -1)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	page := logPage{Low: max(after, 0) + 1, High: min(upto, nest.LastSeq), Latest: nest.LastSeq}
 	wanted := crows.Page{Topic: cmp.Or(r.URL.Query().Get("topic"), crows.MainLog), Before: new(page.High + 1), Limit: pageSize}
@@ -100,7 +100,7 @@ func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	messages, more, err := view.Log.Messages(ctx, r.PathValue("nest"), wanted)
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case more && after >= 0:
 		page.High = messages[len(messages)-1].Seq
 	case more:
@@ -108,13 +108,11 @@ func serveLog(w http.ResponseWriter, r *http.Request, view *house.View) error {
 	}
 	outside, err := restOfThreads(ctx, view, r.PathValue("nest"), messages, page.High < nest.LastSeq)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	page.widen(outside)
-	if page.Messages, err = showAll(r, view, append(outside, messages...)); err != nil {
-		return err
-	}
-	return reply(w, page)
+	page.Messages, err = showAll(r, view, append(outside, messages...))
+	return page, err
 }
 
 // restOfThreads gives what a page's threads hold outside it, where the page cannot be shown without:
@@ -144,32 +142,22 @@ func restOfThreads(ctx context.Context, view *house.View, nest string, page []cr
 	return outside, nil
 }
 
-func serveThread(w http.ResponseWriter, r *http.Request, view *house.View) error {
+func getThread(r *http.Request, view *house.View) (any, error) {
 	thread, err := view.Threads.Thread(r.Context(), r.PathValue("nest"), r.PathValue("id"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	messages, err := showAll(r, view, whole(thread))
-	if err != nil {
-		return err
-	}
-	return reply(w, map[string]any{"messages": messages})
+	return map[string]any{"messages": messages}, err
 }
 
-func serveInherited(w http.ResponseWriter, r *http.Request, view *house.View) error {
+func getInherited(r *http.Request, view *house.View) (any, error) {
 	inherited, err := view.Topics.Inherited(r.Context(), r.PathValue("nest"), r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	return reply(w, map[string]any{"messages": words.Each(inherited, show)})
+	return map[string]any{"messages": words.Each(inherited, show)}, err
 }
 
-func serveProgress(w http.ResponseWriter, r *http.Request, view *house.View) error {
-	progress, err := view.Threads.Progress(r.Context(), r.PathValue("nest"), r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	return reply(w, progress)
+func getProgress(r *http.Request, view *house.View) (any, error) {
+	return view.Threads.Progress(r.Context(), r.PathValue("nest"), r.PathValue("id"))
 }
 
 func whole(thread crows.Thread) []crows.Message {

@@ -20,19 +20,18 @@ func New() http.Handler {
 	}
 	mux.HandleFunc("POST /sign-out", signOut)
 	mux.HandleFunc("GET /assets/{version}/{file...}", serveAsset)
-	mux.Handle("GET /page/approvals", endpoint(serveApprovals))
-	mux.Handle("GET /page/nests/{nest}/log", endpoint(serveLog))
-	mux.Handle("GET /page/nests/{nest}/threads/{id}", endpoint(serveThread))
-	mux.Handle("GET /page/nests/{nest}/threads/{id}/progress", endpoint(serveProgress))
-	mux.Handle("GET /page/nests/{nest}/topics/{id}/inherited", endpoint(serveInherited))
-	mux.Handle("GET /page/nests/{nest}/messages/{id}/preview/{n}", endpoint(servePreview))
+	mux.Handle("GET /page/approvals", asJSON(getApprovals))
+	mux.Handle("GET /page/nests/{nest}/log", asJSON(getLog))
+	mux.Handle("GET /page/nests/{nest}/threads/{id}", asJSON(getThread))
+	mux.Handle("GET /page/nests/{nest}/threads/{id}/progress", asJSON(getProgress))
+	mux.Handle("GET /page/nests/{nest}/topics/{id}/inherited", asJSON(getInherited))
+	mux.Handle("GET /page/nests/{nest}/messages/{id}/preview/{n}", asJSON(getPreview))
 	mux.Handle("GET /page/nests/{nest}/events", endpoint(serveEvents))
 	mux.HandleFunc("/", serveNotFound)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", policy)
-		header.Set("X-Content-Type-Options", "nosniff")
 		// Under no-referrer a form is sent with "Origin: null", which looks cross-origin.
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")

@@ -1,13 +1,33 @@
-// Package wire has the replies that the JSON API writes and the client reads, and that are not the
-// flock's own types.
+// Package wire is what doors agree on over HTTP: how JSON is read and written, and the replies of the
+// API that are not the flock's own types.
 package wire
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"net/http"
 	"time"
+	"unicode/utf8"
 
 	"crows.example/crows/internal/nest/unattended"
+	"crows.example/crows/internal/rules/words"
 )
+
+// Unmarshal reads a request's body. It refuses what is not UTF-8, which encoding/json would silently replace.
+func Unmarshal(body []byte, v any) error {
+	if !utf8.Valid(body) {
+		return errors.New("it is not UTF-8")
+	}
+	return json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), v)
+}
+
+// Write answers a request with JSON.
+func Write(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = words.JSONEncoder(w).Encode(body) // the client may be gone
+}
 
 // Me is the caller, and what a client must know of the server.
 type Me struct {
