@@ -24,7 +24,7 @@ const sessionHeader = "Mcp-Session-Id"
 // It keeps no session, so none can outlive a token, and any server of a cluster takes any request.
 func Handler(version string) http.Handler {
 	// Inferring the tools' schemas is left until a client comes.
-	server := sync.OnceValue(func() *mcp.Server { return newServer(version, &toolset{reach: reachCaller}, requestOf) })
+	server := sync.OnceValue(func() *mcp.Server { return newServer(version, &toolset{reach: reachCaller, client: requestOf}) })
 	return &door{inner: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() }, &mcp.StreamableHTTPOptions{
 		Stateless: true,
 		// Behind a proxy the Host is public, and a page that rebinds a name to this port has no token.

@@ -62,11 +62,10 @@ var (
 // Serve speaks to one client until its input or ctx ends. Either cancels the threads of the calls in flight.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, reach Reach) error {
 	alive, quit := context.WithCancel(ctx)
-	tools := &toolset{reach: reach, alive: alive}
+	tools := &toolset{reach: reach, alive: alive, client: func(context.Context) context.Context { return ctx }}
 	defer tools.background.Wait()
 	defer quit()
-	server := newServer(version, tools, func(context.Context) context.Context { return ctx })
-	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(jsonsize.Reader(in, inflight.MaxValues)), Writer: leftOpen{out}})
+	err := newServer(version, tools).Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(jsonsize.Reader(in, inflight.MaxValues)), Writer: leftOpen{out}})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -77,24 +76,11 @@ type leftOpen struct{ io.Writer }
 
 func (leftOpen) Close() error { return nil }
 
-// newServer takes a function that gives, for a request, a context whose end ends the request too.
-func newServer(version string, tools *toolset, until func(context.Context) context.Context) *mcp.Server {
+func newServer(version string, tools *toolset) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "crows", Title: "Crows", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if method != "tools/call" {
-				return next(ctx, method, request)
-			}
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
-			defer context.AfterFunc(until(ctx), cancel)()
-			return next(ctx, method, request)
-		}
-	})
-
 	addTool(server, tools, askTool, ask)
 	addTool(server, tools, conspireTool, conspire)
 	addTool(server, tools, runWorkflowTool, runWorkflow)
@@ -108,6 +94,8 @@ func newServer(version string, tools *toolset, until func(context.Context) conte
 // toolset is what a server's tool calls share.
 type toolset struct {
 	reach Reach
+	// client gives, for a call, a context that ends when its client no longer wants the result.
+	client func(context.Context) context.Context
 	// Unattended threads that outlast their calls are followed in the background, until alive ends.
 	alive      context.Context
 	background sync.WaitGroup
@@ -123,6 +111,9 @@ type call struct {
 func addTool[In any](server *mcp.Server, tools *toolset, tool mcp.Tool, run func(context.Context, call, In) (string, error)) {
 	asks := !tool.Annotations.ReadOnlyHint || tool.Name == getResultTool.Name
 	mcp.AddTool(server, &tool, func(ctx context.Context, request *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		ctx, abandon := context.WithCancel(ctx)
+		defer abandon()
+		defer context.AfterFunc(tools.client(ctx), abandon)()
 		progress := startProgress(ctx, request)
 		defer progress.stop()
 		ctx, cancel := context.WithTimeoutCause(ctx, patience, errOutOfTime)

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/frame/problem"
 	"crows.example/crows/internal/door/frame/router"
 	"crows.example/crows/internal/door/hooks"
 	"crows.example/crows/internal/door/httpapi"
@@ -46,11 +47,17 @@ type Site struct {
 	header http.Header
 }
 
+// leftOut stands in for the doors that a test has not set.
+var leftOut = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	problem.Write(w, problem.New(crows.CodeNotFound, "this test serves nothing at %q", r.URL.Path))
+})
+
 // New starts a site that ends with the test, and gives it as the owner sees it.
 func New(t testing.TB, changes ...func(*Setup)) Site {
 	t.Helper()
 	quiet := slog.New(slog.DiscardHandler)
 	setup := Setup{Options: httpapi.Options{Version: "test", Logger: quiet}, Token: Token, Guardrails: crows.DefaultGuardrails()}
+	setup.Page, setup.MCP, setup.Metrics = leftOut, leftOut, leftOut
 	for _, change := range changes {
 		change(&setup)
 	}

@@ -82,7 +82,7 @@ func (l Limit) readHeavy(e *exchange, body *bytes.Buffer, r *http.Request) error
 	if most < 0 {
 		most = min(l.Bytes, 1<<40)
 	}
-	if err := wait(r.Context(), &e.body, l.weight(most, most/2)); err != nil {
+	if err := e.body.await(r.Context(), l.weight(most, most/2)); err != nil {
 		return err
 	}
 	body.Grow(int(min(max(r.ContentLength, 0), bodyShare)) + bytes.MinRead)

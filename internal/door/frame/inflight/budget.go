@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // The budget counts bytes as they are sent. Working on them takes about three times as many.
@@ -42,7 +43,8 @@ type claim struct {
 	granted chan struct{}
 }
 
-// await takes room for a claim that holds none, as soon as there is some. It fails if ctx ends first.
+// await takes room for a claim that holds none, as soon as there is some. It fails if ctx ends or
+// patience runs out first.
 func (c *claim) await(ctx context.Context, size int64) error {
 	b := c.budget
 	b.mu.Lock()
@@ -59,11 +61,12 @@ func (c *claim) await(ctx context.Context, size int64) error {
 	case <-c.granted:
 		return nil
 	case <-ctx.Done():
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.waiting = slices.DeleteFunc(b.waiting, func(other *claim) bool { return other == c })
-		return ctx.Err()
+	case <-time.After(patience):
 	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.waiting = slices.DeleteFunc(b.waiting, func(other *claim) bool { return other == c })
+	return errNoRoom
 }
 
 // resize never waits, since it is for bytes that are in memory already. If they overdraw the share,

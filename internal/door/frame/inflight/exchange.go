@@ -72,7 +72,7 @@ func (b *Budget) Serve(who string, h http.Handler, w http.ResponseWriter, r *htt
 
 // Expect waits for room for a reply that is yet to be made. The room is held until the first write.
 func Expect(ctx context.Context, size int64) error {
-	return wait(ctx, &exchangeOf(ctx).reply, size)
+	return exchangeOf(ctx).reply.await(ctx, size)
 }
 
 // Pause gives back the room that Expect took, for a request that will now wait for the crows.
@@ -85,18 +85,9 @@ func Download(ctx context.Context, file io.Reader) {
 	e.reply.resize(0)
 	room := claim{budget: e.reply.budget, account: account{e.reply.account.who, downloadShare}}
 	defer room.resize(0)
-	if e.conn.Flush() == nil && wait(ctx, &room, downloadBytes) == nil {
+	if e.conn.Flush() == nil && room.await(ctx, downloadBytes) == nil {
 		_, _ = io.Copy(e, file)
 	}
-}
-
-func wait(ctx context.Context, c *claim, size int64) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if c.await(ctx, size) != nil {
-		return errNoRoom
-	}
-	return nil
 }
 
 func (e *exchange) WriteHeader(status int) {

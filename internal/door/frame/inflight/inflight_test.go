@@ -47,7 +47,7 @@ func (c *crowd) send(who string, r *http.Request, enter func(*http.Request) erro
 // upload claims a size, but spares the test the bytes.
 func (c *crowd) upload(who string, size int64) {
 	c.send(who, httptest.NewRequest(http.MethodPut, "/", nil), func(r *http.Request) error {
-		return wait(r.Context(), &exchangeOf(r.Context()).body, Limit{}.weight(size, 0))
+		return exchangeOf(r.Context()).body.await(r.Context(), Limit{}.weight(size, 0))
 	})
 }
 

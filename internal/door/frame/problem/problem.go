@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 
 	"crows.example/crows"
@@ -97,9 +98,7 @@ func Write(w http.ResponseWriter, err error) {
 // WriteAs answers with the problem's status and headers, and a JSON body of the caller's choosing.
 func (p *Problem) WriteAs(w http.ResponseWriter, contentType string, body any) {
 	text, _ := json.Marshal(body) // strings and numbers cannot fail
-	for name, values := range p.GetHeaders() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), p.GetHeaders())
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", fmt.Sprint(len(text)+1))
 	w.WriteHeader(p.Status)

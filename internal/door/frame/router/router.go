@@ -16,7 +16,7 @@ import (
 	"crows.example/crows/internal/nest/house"
 )
 
-// Options are the parts of a site. A door that is left out answers 404.
+// Options are the parts of a site.
 type Options struct {
 	Owner     *house.View // the owner's view
 	Token     string      // the owner's
@@ -38,45 +38,26 @@ type Door struct {
 }
 
 type site struct {
+	Options
+
 	gate    *auth.Gate
 	origins *http.CrossOriginProtection
 	budget  inflight.Budget
 	prefix  string // the public URL's path, with no final slash
-
-	api, openAI, mcp, metrics Door
-	hooks, page               http.Handler
 }
 
 // New gives the site. It panics on a PublicURL that the settings would have refused.
 func New(o Options) http.Handler {
-	public, origins, err := readPublicURL(o.PublicURL)
-	if err != nil {
-		panic(fmt.Errorf("router: PublicURL: %w", err))
-	}
-	if o.OpenAI.Handler == nil {
-		o.OpenAI = Door{orNotFound(nil), problem.Write}
-	}
-	return &site{
-		gate:    auth.New(o.Owner, o.Token, public),
-		origins: origins,
-		prefix:  public.Path,
-		api:     Door{orNotFound(o.API), problem.Write},
-		openAI:  o.OpenAI,
-		mcp:     Door{orNotFound(o.MCP), problem.Write},
-		metrics: Door{forOwner(orNotFound(o.Metrics)), problem.Write},
-		hooks:   orNotFound(o.Hooks),
-		page:    orNotFound(o.Page),
-	}
-}
-
-func readPublicURL(address string) (*url.URL, *http.CrossOriginProtection, error) {
 	origins := http.NewCrossOriginProtection()
-	public, err := url.Parse(strings.TrimRight(address, "/"))
+	public, err := url.Parse(strings.TrimRight(o.PublicURL, "/"))
 	if err == nil && public.Host != "" {
 		// A proxy may change Host, which is what an Origin is otherwise compared with.
 		err = origins.AddTrustedOrigin(public.Scheme + "://" + strings.ToLower(public.Host))
 	}
-	return public, origins, err
+	if err != nil {
+		panic(fmt.Errorf("router: PublicURL: %w", err))
+	}
+	return &site{Options: o, gate: auth.New(o.Owner, o.Token, public), origins: origins, prefix: public.Path}
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -98,16 +79,16 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *site) route(w http.ResponseWriter, r *http.Request) {
 	switch first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); first {
 	case "api":
-		s.enter(s.api, w, r)
+		s.enter(Door{s.API, problem.Write}, w, r)
 	case "v1":
-		s.enter(s.openAI, w, r)
+		s.enter(s.OpenAI, w, r)
 	case "mcp":
-		s.enter(s.mcp, w, r)
+		s.enter(Door{s.MCP, problem.Write}, w, r)
 	case "metrics":
-		s.enter(s.metrics, w, r)
+		s.enter(Door{forOwner(s.Metrics), problem.Write}, w, r)
 	case "hooks":
 		// Whoever calls is not known yet, so each hook has a share, under a name that no person can have.
-		s.budget.Serve(path.Clean(r.URL.Path), s.hooks, w, r)
+		s.budget.Serve(path.Clean(r.URL.Path), s.Hooks, w, r)
 	case "healthz":
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set("Cache-Control", "no-store")
@@ -118,7 +99,7 @@ func (s *site) route(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		r, _ = s.gate.Admit(r) // the page has its own answer to auth.Refusal
-		s.budget.Serve(caller(r), s.page, w, r)
+		s.budget.Serve(caller(r), s.Page, w, r)
 	}
 }
 
@@ -151,14 +132,5 @@ func forOwner(next http.Handler) http.Handler {
 			return
 		}
 		next.ServeHTTP(w, r)
-	})
-}
-
-func orNotFound(h http.Handler) http.Handler {
-	if h != nil {
-		return h
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		problem.Write(w, problem.New(crows.CodeNotFound, "nothing is served at %q here; run crows serve for the whole site", r.URL.Path))
 	})
 }
