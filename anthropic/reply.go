@@ -158,10 +158,10 @@ func (r *reading) Reply() crows.Reply {
 	u := r.usage
 	reply := crows.Reply{
 		Truncated:        r.ending.StopReason == "max_tokens",
-		InputTokens:      max(0, u.Input+u.CacheWrite+u.CacheRead),
-		OutputTokens:     max(0, u.Output),
-		CachedTokens:     max(0, u.CacheRead),
-		CacheWriteTokens: max(0, u.CacheWrite),
+		InputTokens:      u.Input + u.CacheWrite + u.CacheRead,
+		OutputTokens:     u.Output,
+		CachedTokens:     u.CacheRead,
+		CacheWriteTokens: u.CacheWrite,
 	}
 	kept := opaque{ThinkingDropped: r.thinkingDropped}
 	for i, b := range r.blocks {

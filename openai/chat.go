@@ -6,6 +6,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
+	"crows.example/crows/internal/rules/words"
 )
 
 // chatRequest holds only what every server takes: some answer 400 to a field that they do not know.
@@ -158,15 +159,12 @@ func content(turn crows.ChatTurn) any {
 	if !model.HasImage(turn) {
 		return turn.Text()
 	}
-	parts := make([]part, len(turn.Parts))
-	for i, p := range turn.Parts {
+	return words.Each(turn.Parts, func(p crows.Part) part {
 		if p.Image == nil {
-			parts[i] = part{Type: "text", Text: p.Text}
-		} else {
-			parts[i] = part{Type: "image_url", ImageURL: imageURL{dataURL(p)}}
+			return part{Type: "text", Text: p.Text}
 		}
-	}
-	return parts
+		return part{Type: "image_url", ImageURL: imageURL{dataURL(p)}}
+	})
 }
 
 func isSet(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }

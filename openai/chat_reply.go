@@ -177,11 +177,11 @@ func (r *chatReading) Reply() crows.Reply {
 	u := r.usage
 	reply := crows.Reply{
 		Truncated:   fault.Truncates(r.finish),
-		InputTokens: max(0, u.Prompt),
+		InputTokens: u.Prompt,
 		// Gemini bills for thinking, but counts it in the total alone.
-		OutputTokens:     max(0, u.Completion, u.Total-u.Prompt),
-		CachedTokens:     max(0, u.Details.Read, u.CacheHits),
-		CacheWriteTokens: max(0, u.Details.Written),
+		OutputTokens:     max(u.Completion, u.Total-u.Prompt),
+		CachedTokens:     max(u.Details.Read, u.CacheHits),
+		CacheWriteTokens: u.Details.Written,
 	}
 	reply.ToolCalls, reply.Opaque = r.tools.finish(reply.Truncated || r.x.Cut())
 	return reply

@@ -7,6 +7,7 @@ import (
 
 	"crows.example/crows"
 	"crows.example/crows/internal/model"
+	"crows.example/crows/internal/rules/words"
 )
 
 // leastOutputTokens is the lowest limit that the API takes.
@@ -113,7 +114,7 @@ func items(turn crows.ChatTurn) (items []item) {
 		items = append(items, item{Type: "function_call_output", CallID: result.ID, Output: resultText(result)})
 	}
 	if model.HasImage(turn) {
-		items = append(items, item{Type: "message", Role: turn.Role, Content: inputParts(turn)})
+		items = append(items, item{Type: "message", Role: turn.Role, Content: words.Each(turn.Parts, inputPartOf)})
 	} else if text := turn.Text(); text != "" {
 		items = append(items, item{Type: "message", Role: turn.Role, Content: text})
 	}
@@ -123,16 +124,11 @@ func items(turn crows.ChatTurn) (items []item) {
 	return items
 }
 
-func inputParts(turn crows.ChatTurn) []inputPart {
-	parts := make([]inputPart, len(turn.Parts))
-	for i, p := range turn.Parts {
-		if p.Image == nil {
-			parts[i] = inputPart{Type: "input_text", Text: p.Text}
-		} else {
-			parts[i] = inputPart{Type: "input_image", ImageURL: dataURL(p), Detail: "auto"}
-		}
+func inputPartOf(p crows.Part) inputPart {
+	if p.Image == nil {
+		return inputPart{Type: "input_text", Text: p.Text}
 	}
-	return parts
+	return inputPart{Type: "input_image", ImageURL: dataURL(p), Detail: "auto"}
 }
 
 // withReasoning puts a reply's reasoning back among its other items, and its phase on its message.

@@ -222,10 +222,10 @@ func (r *responsesReading) Reply() crows.Reply {
 	u := r.ending.Usage
 	reply := crows.Reply{
 		Truncated:        fault.Truncates(r.ending.Incomplete.Reason),
-		InputTokens:      max(0, u.Input),
-		OutputTokens:     max(0, u.Output),
-		CachedTokens:     max(0, u.Details.Read),
-		CacheWriteTokens: max(0, u.Details.Written),
+		InputTokens:      u.Input,
+		OutputTokens:     u.Output,
+		CachedTokens:     u.Details.Read,
+		CacheWriteTokens: u.Details.Written,
 	}
 	var kept keptItems
 	for _, it := range r.items {

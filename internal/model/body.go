@@ -9,21 +9,17 @@ import (
 	"strings"
 )
 
-const (
-	maxBodyBytes = 128 << 20 // far more than any model's longest reply, sent a token an event
-	tailBytes    = 1 << 10
-)
+// maxBodyBytes is far more than any model's longest reply, sent a token an event.
+const maxBodyBytes = 128 << 20
 
 var errEndless = errors.New("the response has no end")
 
-// body is a response's body with a limit on its size. It keeps its last bytes, where a server may
-// have written an error that is not an event.
+// body is a response's body with a limit on its size.
 type body struct {
 	io.Closer
 	source *bufio.Reader
 	total  int
-	tail   []byte // the last bytes that were read
-	err    error  // what ended it
+	err    error // what ended it
 }
 
 func newBody(raw io.ReadCloser) *body {
@@ -57,10 +53,6 @@ func (b *body) Read(p []byte) (n int, err error) {
 	if b.total += n; b.total > maxBodyBytes {
 		b.err = errEndless
 	}
-	b.tail = append(b.tail, p[max(0, n-tailBytes):n]...)
-	if extra := len(b.tail) - tailBytes; extra > 0 {
-		b.tail = b.tail[:copy(b.tail, b.tail[extra:])]
-	}
 	return n, b.err
 }
 
@@ -82,7 +74,7 @@ type Event struct {
 func (x *Exchange) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		lines := bufio.NewScanner(x.body)
-		lines.Buffer(nil, maxEventBytes)
+		lines.Buffer(make([]byte, 512), maxEventBytes) // most events fit, and it grows for others
 		var event Event
 		for !x.room.cut && len(event.Data) <= maxEventBytes && lines.Scan() {
 			field, value, _ := bytes.Cut(lines.Bytes(), []byte(":"))
@@ -92,6 +84,8 @@ func (x *Exchange) Events() iter.Seq[Event] {
 				event.Name = string(value)
 			case string(field) == "data":
 				event.Data = append(append(event.Data, value...), '\n')
+			case string(field) == "error":
+				x.errorLine = string(value)
 			case len(lines.Bytes()) == 0:
 				if len(event.Data) > 0 && !yield(event) {
 					return

@@ -2,10 +2,10 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 )
@@ -41,21 +41,18 @@ var client = &http.Client{
 
 // do makes a request: a POST of the body, or without one a GET.
 func (s Server) do(ctx context.Context, path string, body []byte) (*http.Response, error) {
-	address, err := url.Parse(s.BaseURL)
-	if err != nil {
-		return nil, err
-	}
-	path, query, _ := strings.Cut(path, "?")
-	address = address.JoinPath(path)
-	address.RawQuery = strings.Trim(address.RawQuery+"&"+query, "&")
 	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, s.BaseURL, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
+	path, query, _ := strings.Cut(path, "?")
+	request.URL.Path = cmp.Or(request.URL.Path, "/") // or the joined path would not start with one
+	request.URL = request.URL.JoinPath(path)
+	request.URL.RawQuery = strings.Trim(request.URL.RawQuery+"&"+query, "&")
 	request.Header.Set("User-Agent", "crows")
 	request.Header.Set("Accept", "application/json")
 	if body != nil {

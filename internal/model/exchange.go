@@ -38,6 +38,7 @@ type Exchange struct {
 
 	status    int    // of a response that is no success
 	complaint []byte // and its body
+	errorLine string // older llama.cpp servers end a stream with "error: {…}", which is no event
 
 	body                  *body
 	room                  room
@@ -52,7 +53,6 @@ func HasImage(turn crows.ChatTurn) bool {
 
 // begin starts the clock on a call. The caller must end it.
 func (s Server) begin(ctx context.Context, call crows.Call) *Exchange {
-
 	secrets := s.secrets()
 	x := &Exchange{
 		Faults: fault.Call{
@@ -168,10 +168,12 @@ func (x *Exchange) explain(err error) error {
 		return x.Faults.Silent(x.wait)
 	case errors.Is(err, errEndless):
 		return x.Faults.Endless()
-	case err == nil:
-		return x.Faults.Unfinished(string(x.body.tail))
-	default:
+	case err != nil:
 		return x.Faults.Transport(err)
+	case x.errorLine != "":
+		return x.Faults.Within([]byte(x.errorLine))
+	default:
+		return x.Faults.Unfinished()
 	}
 }
 
@@ -218,12 +220,13 @@ func (x *Exchange) Reason(piece string) {
 	}
 }
 
-// finish adds the text and the reasoning to a reply, and takes the secrets out of it. A reply that
-// failed calls no tool.
+// finish adds the text and the reasoning to a reply, takes the secrets out of it, and makes its counts
+// of tokens possible ones. A reply that failed calls no tool.
 func (x *Exchange) finish(reply crows.Reply, err error) (crows.Reply, error) {
 	reply.Text, reply.Reasoning = x.shown.redact(x.text.String()), x.shown.redact(x.reasoning.String())
-	reply.CachedTokens = min(reply.CachedTokens, reply.InputTokens)
-	reply.CacheWriteTokens = min(reply.CacheWriteTokens, reply.InputTokens-reply.CachedTokens)
+	reply.InputTokens, reply.OutputTokens = max(0, reply.InputTokens), max(0, reply.OutputTokens)
+	reply.CachedTokens = min(max(0, reply.CachedTokens), reply.InputTokens)
+	reply.CacheWriteTokens = min(max(0, reply.CacheWriteTokens), reply.InputTokens-reply.CachedTokens)
 	if x.room.cut && reply.InputTokens > 0 { // the last count never came
 		reply.OutputTokens = max(reply.OutputTokens, int64(x.room.used/bytesPerToken))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/words"
 )
 
 // ValueLimits are the keywords that narrow a value, which not every provider can enforce.
@@ -38,13 +39,12 @@ type closer struct {
 func (c *closer) schema(s gjson.Result) string {
 	var members []string
 	has := map[string]bool{}
-	s.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range s.ForEach {
 		has[key.Str] = true
 		if copied := c.keyword(key.Str, value); copied != "" {
 			members = append(members, key.Raw+":"+copied)
 		}
-		return true
-	})
+	}
 	isObject := strings.Contains(s.Get("type").Raw, `"object"`)
 	refers := has["anyOf"] || has["$ref"]
 	shapeless := !has["type"] && !has["enum"] && !has["const"] && !refers
@@ -62,23 +62,19 @@ func (c *closer) schema(s gjson.Result) string {
 
 // keyword gives the copy of a keyword's value, or "" to leave the keyword out.
 func (c *closer) keyword(name string, value gjson.Result) string {
-	var parts []string
 	switch {
 	case name == "$schema", slices.Contains(c.omit, name), name == "additionalProperties" && value.Type == gjson.False:
 		return ""
 	case name == "items":
 		return c.schema(value)
 	case name == "properties", name == "$defs":
-		value.ForEach(func(key, inner gjson.Result) bool {
+		var parts []string
+		for key, inner := range value.ForEach {
 			parts = append(parts, key.Raw+":"+c.schema(inner))
-			return true
-		})
+		}
 		return "{" + strings.Join(parts, ",") + "}"
 	case name == "anyOf":
-		for _, inner := range value.Array() {
-			parts = append(parts, c.schema(inner))
-		}
-		return "[" + strings.Join(parts, ",") + "]"
+		return "[" + strings.Join(words.Each(value.Array(), c.schema), ",") + "]"
 	case !slices.Contains([]string{"type", "required", "enum", "const", "$ref", "title", "description"}, name) && !slices.Contains(ValueLimits, name):
 		c.unsupported = true
 	}
@@ -111,9 +107,6 @@ func Arguments(text string) []string {
 	text = strings.TrimSpace(text)
 	var inner string
 	if json.Unmarshal([]byte(text), &inner) == nil && (inner == "" || json.Valid([]byte(inner))) { // null too
-		if inner == "" {
-			return []string{"{}"}
-		}
 		text = inner
 	}
 	var found []string

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Server is a provider's address and secrets. It is safe for concurrent use.
@@ -200,10 +201,7 @@ func (s Server) Models(ctx context.Context, path string) ([]string, error) {
 	if json.Unmarshal(whole, &list.Data) != nil && (json.Unmarshal(whole, &list) != nil || list.Data == nil && list.Object != "list") {
 		return nil, x.Faults.NotAModel()
 	}
-	names := make([]string, len(list.Data))
-	for i, model := range list.Data {
-		names[i] = x.shown.redact(model.ID)
-	}
+	names := words.Each(list.Data, func(model struct{ ID string }) string { return x.shown.redact(model.ID) })
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
 	return slices.Compact(names), nil
 }

@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"bytes"
 	"cmp"
 	"html"
 	"math"
@@ -16,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -71,7 +73,7 @@ func (c Call) Within(body []byte) *crows.Fault {
 
 // Present reports whether JSON that came under HTTP 200 is an error.
 func Present(body []byte) bool {
-	if !strings.Contains(string(body), `"error"`) {
+	if !bytes.Contains(body, []byte(`"error"`)) {
 		return false
 	}
 	root := unwrapList(gjson.ParseBytes(body))
@@ -166,10 +168,7 @@ func pageText(body string) string {
 func (c Call) fault(kind crows.FaultKind, message, advice string) *crows.Fault {
 	message = strings.ToValidUTF8(c.redact(message), "?")
 	message = strings.Join(strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if runes := []rune(message); len(runes) > maxMessageRunes {
-		message = string(runes[:maxMessageRunes]) + "…"
-	}
-	return &crows.Fault{Kind: kind, Message: message, Advice: advice}
+	return &crows.Fault{Kind: kind, Message: words.Clip(message, maxMessageRunes), Advice: advice}
 }
 
 // Redacted stands where a secret stood.

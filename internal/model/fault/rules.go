@@ -21,8 +21,10 @@ func (r rule) fits(c Call, e report) bool {
 	return (always || slices.Contains(r.statuses, e.status) || e.says(r.phrases...)) && (r.when == nil || r.when(c, e))
 }
 
-func (r report) says(phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(r.all, phrase) })
+func (r report) says(phrases ...string) bool { return holdsAny(r.all, phrases) }
+
+func holdsAny(text string, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // mayPass reports whether the status leaves hope for the same call.

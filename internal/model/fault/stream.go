@@ -8,7 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +37,7 @@ func (c Call) Transport(err error) *crows.Fault {
 	case operation != nil && operation.Op == "dial":
 		return c.fault(crows.FaultPassing, "nothing answers at "+u.Host+" ("+operation.Err.Error()+")", "Start the model server, or correct the base URL.")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return c.Unfinished("")
+		return c.Unfinished()
 	default:
 		return c.fault(crows.FaultPassing, "the connection to "+u.Host+" failed: "+err.Error(), unfinishedAdvice)
 	}
@@ -45,14 +45,8 @@ func (c Call) Transport(err error) *crows.Fault {
 
 const unfinishedAdvice = "If it goes on, look at the model server's log and at any proxy in between."
 
-// Unfinished is for a stream that ended before the reply did. It is given the stream's last bytes,
-// where an error may stand that is no event: older llama.cpp servers write a line "error: {…}".
-func (c Call) Unfinished(tail string) *crows.Fault {
-	for line := range strings.Lines(tail) {
-		if body, ok := strings.CutPrefix(line, "error:"); ok {
-			return c.Within([]byte(body))
-		}
-	}
+// Unfinished is for a stream that ended before the reply did.
+func (c Call) Unfinished() *crows.Fault {
 	return c.fault(crows.FaultPassing, "the reply broke off before its end", unfinishedAdvice)
 }
 
@@ -88,25 +82,26 @@ func (c Call) GivenUp(reason string) *crows.Fault {
 
 // Each provider has its own words for the reasons that a reply ends.
 var (
-	filtered   = regexp.MustCompile(`^(content_filter(ed)?|refusal|safety|recitation|prohibited_content|blocklist|spii|sensitive|guardrail_intervened)$`)
-	givenUp    = regexp.MustCompile(`error|abort|fail|cancel|interrupt|timeout|incomplete|malformed|insufficient|repetition|pause_turn|function_call_filter|unexpected_tool_call`)
-	outOfRoom  = regexp.MustCompile(`^(model_context_window_exceeded|model_length)$`)
-	atItsLimit = regexp.MustCompile(`(?i)^(length|max_(output_|completion_)?tokens)$`)
+	filtered = []string{"content_filter", "content_filtered", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii", "sensitive", "guardrail_intervened"}
+	// givenUp are parts of a reason.
+	givenUp    = []string{"error", "abort", "fail", "cancel", "interrupt", "timeout", "incomplete", "malformed", "insufficient", "repetition", "pause_turn", "function_call_filter", "unexpected_tool_call"}
+	outOfRoom  = []string{"model_context_window_exceeded", "model_length"}
+	atItsLimit = []string{"length", "max_tokens", "max_output_tokens", "max_completion_tokens"}
 )
 
 // Truncates reports whether a reason for stopping is the limit on the reply's length.
-func Truncates(reason string) bool { return atItsLimit.MatchString(reason) }
+func Truncates(reason string) bool { return slices.Contains(atItsLimit, strings.ToLower(reason)) }
 
 // Ending sorts the reason that a model gave for stopping; nil means that its reply stands. The
 // refusal is the model's own explanation, if it gave one.
 func (c Call) Ending(reason, refusal string) *crows.Fault {
 	reason, _, _ = strings.Cut(strings.ToLower(reason), ":") // Gemini adds a category
 	switch {
-	case refusal != "", filtered.MatchString(reason):
+	case refusal != "", slices.Contains(filtered, reason):
 		return c.fault(crows.FaultRefused, cmp.Or(refusal, "the provider's content filter stopped the reply"), refusalAdvice)
-	case givenUp.MatchString(reason):
+	case holdsAny(reason, givenUp):
 		return c.GivenUp(reason)
-	case outOfRoom.MatchString(reason):
+	case slices.Contains(outOfRoom, reason):
 		return c.fault(crows.FaultOverflow, "the model's context filled up before the reply's end", overflowAdvice)
 	default:
 		return nil
