@@ -170,7 +170,7 @@ func (c *chunker) end(whole answer, err error) error {
 	case err != nil && c.events == nil:
 		return err
 	case err != nil:
-		c.gone = c.events.Send("", "", failureOf(problem.Of(err)))
+		c.gone = c.events.Send(failureOf(problem.Of(err)))
 		return nil
 	}
 	c.open()
@@ -193,5 +193,5 @@ func (c *chunker) open() {
 
 func (c *chunker) send(choices ...choice) {
 	c.head.Object, c.head.Choices = "chat.completion.chunk", append([]choice{}, choices...)
-	c.gone = c.events.Send("", "", c.head)
+	c.gone = c.events.Send(c.head)
 }

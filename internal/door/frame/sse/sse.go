@@ -41,15 +41,16 @@ func (s Stream) sendText(line string) error {
 	return s.Flush()
 }
 
-// Send sends an event whose data is JSON. Its name and id are left out where they are empty.
-func (s Stream) Send(name, id string, data any) error {
-	if err := s.Queue(name, id, data); err != nil {
+// Send sends a nameless event whose data is JSON.
+func (s Stream) Send(data any) error {
+	if err := s.Queue("", "", data); err != nil {
 		return err
 	}
 	return s.Flush()
 }
 
-// Queue is Send, but the event may wait for the next Flush, so that a burst takes few packets.
+// Queue writes an event whose data is JSON, without a name or an id that is empty. The event may wait
+// for the next Flush, so that a burst takes few packets.
 func (s Stream) Queue(name, id string, data any) error {
 	frame := frames.Get().(*bytes.Buffer)
 	defer frames.Put(frame)
