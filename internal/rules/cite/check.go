@@ -16,11 +16,16 @@ type Given map[int]record.Passage
 
 // Context is what a turn was shown besides its sources.
 type Context struct {
-	Person   []string // what people wrote to it, which it may quote without a source
-	Material []string // other texts that it may copy brackets from, such as files and tools' results
+	// Person is what people wrote to the turn: the request, a step's task, steering. It may be quoted without a source.
+	Person []string
+	// Material is the text of its attachments, its item and its tools' results. Brackets that stand
+	// there are no marks, so it must not hold the labels of sources or the marks of earlier answers.
+	Material []string
 	// The figures of the request, and the counts of the tables' rows, need no source.
 	Request []string
 	Counts  []int
+	// Computed says that the crow was made to run a query, so its figures are the result's also if it cites nothing.
+	Computed bool
 }
 
 // Reading is what an answer cites and quotes.
@@ -51,13 +56,19 @@ func (g Given) Read(texts []string, context Context) Reading {
 	if len(g) == 0 {
 		return Reading{}
 	}
-	c := checker{given: g, context: context, quotes: map[int]string{}, wordings: map[string]*wording{}, reported: map[string]bool{}}
+	c := checker{given: g, context: context, quotes: map[int]string{}, wordings: map[string]*wording{}, reported: map[string]bool{}, results: map[int]amounts{}}
+	c.readAmounts()
 	for _, text := range texts {
 		sentences := sentencesOf(text, func(m mark) bool { return !c.copied(text, m) && !c.isInterval(text, m) })
 		for _, s := range sentences {
 			c.sentence(text, s)
 		}
 		c.figures(text, sentences)
+	}
+	if context.Computed && len(c.quotes) == 0 {
+		for _, text := range texts {
+			c.uncited(text)
+		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(c.quotes)) {
 		c.Citations = append(c.Citations, record.Citation{N: n, Path: g[n].Path, At: g[n].At, Quote: c.quotes[n], Query: g[n].Query})
@@ -73,7 +84,7 @@ type checker struct {
 	context  Context
 	quotes   map[int]string      // the Quote of each source that is cited
 	wordings map[string]*wording // by their texts
-	reported map[string]bool     // the marks and quotations in Unknown and Missing
+	reported map[string]bool     // what Unknown, Missing and Unfounded have
 	brackets map[string]bool     // those of the material, and those of the sources again with the bytes before them
 	results  map[int]amounts     // of the sources that are results
 	asked    amounts             // of the context
@@ -142,13 +153,15 @@ func (c *checker) sentence(text string, s sentence) {
 func (c *checker) quotation(q sought, cited []int, nearest mark) {
 	held := false
 	for _, n := range cited {
-		if places, abridged := c.wording(c.given[n].Text).locate(q); places != nil && abridged {
-			held = true
+		switch places, abridged := c.wording(c.given[n].Text).locate(q); {
+		case places == nil:
+			continue
+		case abridged:
 			c.note(n, record.QuoteAbridged)
-		} else if places != nil {
-			held = true
+		default:
 			c.note(n, record.QuoteFound)
 		}
+		held = true
 	}
 	if held || !q.owed() || slices.ContainsFunc(c.context.Person, func(text string) bool { return c.holds(text, q) }) {
 		return

@@ -100,7 +100,7 @@ func TestAnAbridgedQuotationShowsWhatItLeftOut(t *testing.T) {
 }
 
 func TestRenumberingKeepsTheFormOfAMark(t *testing.T) {
-	got := replaceNumbers("a [1-3] [^2] 【2†L2】 $x[2]$\n```json\n{\"a\": [2], \"b\": \"so [2]\"}\n```", map[int]int{2: 9})
+	got := ReplaceNumbers("a [1-3] [^2] 【2†L2】 $x[2]$\n```json\n{\"a\": [2], \"b\": \"so [2]\"}\n```", map[int]int{2: 9})
 	want.Equal(t, "text", got, "a [1, 9, 3] [^9] 【9†L2】 $x[2]$\n```json\n{\"a\": [2], \"b\": \"so [9]\"}\n```")
 }
 

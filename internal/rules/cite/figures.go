@@ -29,7 +29,8 @@ var (
 	noFigure = regexp.MustCompile(`(?i)\d{1,4}[-/.]\d{1,2}[-/]\d{1,4}|\b\d\d?\.\d\d?\.\d{4}|\b(?:19|20)\d\d[-/–]\d\d\b|\d\d?:\d\d(?::\d\d)?|\b\d\d?\.? (?:of )?` + monthNames + `\b|\b` + monthNames +
 		`\.? \d\d?(?:$|[^\d.,%]|[.,]\D|[.,]$)|\d+(?:st|nd|rd|th)\b|\d+[年月日]|\b[a-z_]+-?\d+\w*(?:$|[^.,\w]|[.,]\D)`)
 	yearPattern = regexp.MustCompile(`^(?:1[89]|2[01])\d\d$`)
-	rowNumber   = regexp.MustCompile(`^\s*\| *\d\d?\.? *\|`)
+	// A small first cell numbers its row, provided that another cell follows. The group is that one's start.
+	rowNumber = regexp.MustCompile(`^\s*\| *\d\d?\.? *\|( *\S)`)
 )
 
 // scaleOf gives what a word after a figure multiplies it by.
@@ -107,7 +108,7 @@ const leastFigure = 11
 
 // newFigures gives the figures of some prose that are among none of the known amounts, passing over whole numbers below least.
 func newFigures(text string, least int, known ...amounts) (found []string) {
-	text = noFigure.ReplaceAllString(markPattern.ReplaceAllString(rowNumber.ReplaceAllString(text, ""), " ; "), " ; ")
+	text = noFigure.ReplaceAllString(markPattern.ReplaceAllString(rowNumber.ReplaceAllString(text, "$1"), " ; "), " ; ")
 	for _, at := range figurePattern.FindAllStringSubmatchIndex(text, -1) {
 		digits, scale := text[at[2]:at[3]], scaleOf(strings.TrimSpace(text[at[3]:at[1]]))
 		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
@@ -145,36 +146,42 @@ func hasNew(answer string, least int, texts []string, counts []int) bool {
 	return newFigures(answer, least) != nil && newFigures(answer, least, amountsIn(counts, texts...)) != nil
 }
 
-// Uncited checks texts without marks as if they cited all that is given, provided that all of that is results.
-func (g Given) Uncited(texts []string, context Context) []Unfounded {
-	cited, known := slices.Sorted(maps.Keys(g)), slices.Clone(context.Request)
-	for _, n := range cited {
-		if g[n].Query == "" {
-			return nil
+// readAmounts reads the sources that are results and, if there are any, the figures that need no source.
+func (c *checker) readAmounts() {
+	for n, p := range c.given {
+		if p.Query != "" {
+			c.results[n] = amountsIn(nil, p.Text, p.Query)
 		}
-		known = append(known, g[n].Text, g[n].Query)
 	}
-	if cited == nil {
-		return nil
+	if len(c.results) > 0 {
+		c.asked = amountsIn(c.context.Counts, c.context.Request...)
 	}
-	figures := newFigures(withoutListNumbers(strings.Join(texts, "\n\n")), leastFigure, amountsIn(context.Counts, known...))
-	return words.Each(figures, func(figure string) Unfounded { return Unfounded{figure, cited} })
+}
+
+// holdTo notes the figures of some prose that none of the sources it cites has, provided that all of those are results.
+func (c *checker) holdTo(cited []int, text string) {
+	if cited == nil || slices.ContainsFunc(cited, func(n int) bool { return c.given[n].Query == "" }) {
+		return
+	}
+	known := words.Each(cited, func(n int) amounts { return c.results[n] })
+	for _, written := range newFigures(text, leastFigure, append(known, c.asked)...) {
+		if c.isNew("#" + written) {
+			c.Unfounded = append(c.Unfounded, Unfounded{written, cited})
+		}
+	}
+}
+
+// uncited checks a text without marks as if each of its lines cited all that is given.
+func (c *checker) uncited(text string) {
+	all := slices.Sorted(maps.Keys(c.given))
+	for line := range strings.Lines(withoutListNumbers(text)) {
+		c.holdTo(all, line)
+	}
 }
 
 // figures checks the sentences that cite only results. A table's rows cite what any of them does, or
 // else what the sentence before or after the table does. Other sentences may have their source on a line below.
 func (c *checker) figures(text string, sentences []sentence) {
-	if c.results == nil {
-		c.results = map[int]amounts{}
-		for n, p := range c.given {
-			if p.Query != "" {
-				c.results[n] = amountsIn(nil, p.Text, p.Query)
-			}
-		}
-		if len(c.results) > 0 {
-			c.asked = amountsIn(c.context.Counts, c.context.Request...)
-		}
-	}
 	if len(c.results) == 0 {
 		return
 	}
@@ -200,18 +207,7 @@ func (c *checker) figures(text string, sentences []sentence) {
 		if cited == nil {
 			cited = below[i]
 		}
-		known := []amounts{c.asked}
-		for _, n := range cited {
-			known = append(known, c.results[n])
-		}
-		if cited == nil || slices.ContainsFunc(cited, func(n int) bool { return c.given[n].Query == "" }) {
-			continue
-		}
-		for _, written := range newFigures(text[sentences[i].from:sentences[i].to], leastFigure, known...) {
-			if c.isNew("#" + written) {
-				c.Unfounded = append(c.Unfounded, Unfounded{written, cited})
-			}
-		}
+		c.holdTo(cited, text[sentences[i].from:sentences[i].to])
 	}
 }
 

@@ -6,14 +6,15 @@ import (
 
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/testkit/want"
 )
 
 func TestAFigureStandsInItsResult(t *testing.T) {
-	turn := Turn{Request: []string{"Which took more than 750?"}, Counts: []int{20000}, Sources: cite.Given{
+	turn := Turn{Context: cite.Context{Request: []string{"Which took more than 750?"}, Counts: []int{20000}}, Sources: cite.Given{
 		1: {Path: "sales.csv", Query: "SELECT * FROM sales WHERE n > 333", Text: "Region | Sum | Share\nNorth | 1234567.891 | 0.1234\nSouth | -3778 | 45.678"},
 		2: {Path: "notes.md", Text: "Words."},
 	}}
-	for body, want := range map[string]string{
+	for body, figures := range map[string]string{
 		"North took $1,234,567.89, or 1.234.568 €, or 1 234 567,9 [1].":               "",
 		"It took 1.2 million, 1,2 Mio., 1235k or 123万 [1].":                           "",
 		"That is 12%, or 12.3 percent; South fell by 3,778, about 3,800, or 46% [1].": "",
@@ -34,14 +35,33 @@ func TestAFigureStandsInItsResult(t *testing.T) {
 		"It took 999.\n\nSource: [1]\n\nPerhaps 998.":                                 "999",
 		"| Region | Sum |\n|---|---|\n| 4100 | South [1] |":                           "4100",
 	} {
-		var got []string
-		for _, flaw := range Reply(body, turn).Flaws {
-			if figure, _, _ := strings.Cut(strings.TrimPrefix(flaw.Detail, "The figure "), " is not"); flaw.Kind == record.FlawFigure {
-				got = append(got, figure)
-			}
-		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("%q has the flawed figures %q; want %q", body, got, want)
+		want.Equal(t, body, flawedFigures(body, turn), figures)
+	}
+}
+
+func TestAComputedAnswerIsHeldToItsResultWithOrWithoutAMark(t *testing.T) {
+	turn := Turn{Sources: cite.Given{1: {Path: "sales.csv", Query: "SELECT * FROM sales", Text: "Region | Sum\nSouth | 3778"}}}
+	turn.Computed = true
+	for body, figures := range map[string]string{
+		"South took 3,778.":                                          "",
+		"South took 3,779, yes, 3,779.":                              "3,779",
+		"| n | Sum |\n|---|---|\n| 11 | 3,778 |\n| 12 | 4,100 |":     "4,100",
+		"| Stores |\n|---|\n| 42 |":                                  "42",
+		"11. South took 3,778.\n12. North took `997`, or maybe 998.": "998",
+	} {
+		want.Equal(t, body, flawedFigures(body, turn), figures)
+		want.Equal(t, body+" with a mark", flawedFigures(body+"\n\nSource: [1]", turn), figures)
+	}
+	turn.Sources[2] = record.Passage{Path: "notes.md", Text: "Words."}
+	want.Equal(t, "beside a document", flawedFigures("South took 3,779.", turn), "")
+}
+
+func flawedFigures(body string, turn Turn) string {
+	var figures []string
+	for _, flaw := range Reply(body, turn).Flaws {
+		if figure, _, _ := strings.Cut(strings.TrimPrefix(flaw.Detail, "The figure "), " is not"); flaw.Kind == record.FlawFigure {
+			figures = append(figures, figure)
 		}
 	}
+	return strings.Join(figures, " ")
 }

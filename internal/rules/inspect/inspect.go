@@ -17,21 +17,13 @@ import (
 
 // Turn is what a reply was given, and what it owes.
 type Turn struct {
+	cite.Context
+
 	Sources cite.Given
-	// Person is what people wrote to the turn: the request, a step's task, steering. It may be quoted.
-	Person []string
-	// Material is the text of its attachments, its item and its tools' results. Brackets that stand
-	// there are no marks, so it must not hold the labels of sources or the marks of earlier answers.
-	Material []string
-	// The figures of the request, and the counts of the tables' rows, need no source.
-	Request []string
-	Counts  []int
-	// Computed says that the crow was made to run a query, so its figures are the result's also if it cites nothing.
-	Computed bool
-	Fields   fields.Fields // nil asks for none; empty asks for any JSON object
-	Code     review.Change // that a field of findings must keep to
-	File     string        // the name of the file that the reply is a draft of
-	Saved    []record.File // by its tools. Those that its crow wrote are part of the reply.
+	Fields  fields.Fields // nil asks for none; empty asks for any JSON object
+	Code    review.Change // that a field of findings must keep to
+	File    string        // the name of the file that the reply is a draft of
+	Saved   []record.File // by its tools. Those that its crow wrote are part of the reply.
 }
 
 // Result is what is stored with a reply.
@@ -87,11 +79,7 @@ func Reply(body string, turn Turn) (r Result) {
 		}
 	}
 
-	context := cite.Context{Person: turn.Person, Material: turn.Material, Request: turn.Request, Counts: turn.Counts}
-	reading := turn.Sources.Read(texts, context)
-	if turn.Computed && reading.Citations == nil {
-		reading.Unfounded = turn.Sources.Uncited(texts, context)
-	}
+	reading := turn.Sources.Read(texts, turn.Context)
 	r.Citations, r.Sources = reading.Citations, reading.Sources
 	r.add(record.FlawSource, words.Each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
 	r.add(record.FlawQuote, words.Each(reading.Missing, func(m cite.Missing) string { return missingQuotation(m) + savedIn(turn.Saved, m.Words) }))

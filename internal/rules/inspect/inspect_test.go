@@ -50,7 +50,7 @@ func TestLabelledAnswers(t *testing.T) {
 	for _, file := range files {
 		all, wrong := map[bool]int{}, map[bool]int{}
 		for _, c := range want.Cases[labelled](t, file) {
-			turn := Turn{Sources: given, Person: []string{c.Person}, File: c.File}
+			turn := Turn{Sources: given, Context: cite.Context{Person: []string{c.Person}}, File: c.File}
 			want.Equal(t, "the error in its fields", yaml.Unmarshal([]byte(c.Fields), &turn.Fields), nil)
 			flaws := Reply(c.Reply, turn).Flaws
 			all[c.Flaws == ""]++
@@ -90,7 +90,7 @@ func TestWithoutSourcesNoBracketIsAMark(t *testing.T) {
 }
 
 func TestBracketsFromTheMaterialAreNoMarks(t *testing.T) {
-	turn := Turn{Sources: cite.Given{1: {Text: "Rye was grown in Anatolia.[2] It spread north."}, 2: {Text: "Oats."}}, Material: []string{"worker [812] died"}}
+	turn := Turn{Sources: cite.Given{1: {Text: "Rye was grown in Anatolia.[2] It spread north."}, 2: {Text: "Oats."}}, Context: cite.Context{Material: []string{"worker [812] died"}}}
 	got := Reply(`"Rye was grown in Anatolia.[2] It spread" [1], says worker [812].`, turn)
 	want.Equal(t, "result", fmt.Sprint(got.Flaws, got.Citations), "[] [{1   found }]")
 }
