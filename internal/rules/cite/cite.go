@@ -50,18 +50,24 @@ func Carry(taken record.Sources, shown []*record.Entry) (carried record.Sources)
 // Renumber gives a copy of an entry whose text cites its passages by the numbers that they have in
 // sources. Where nothing changes it gives the entry itself.
 func Renumber(entry *record.Entry, sources record.Sources) *record.Entry {
-	changed := map[int]int{}
-	for _, own := range entry.Sources {
-		if n := sources.Number(own.Passage); n > 0 && n != own.N {
-			changed[own.N] = n
-		}
-	}
-	if len(changed) == 0 {
+	body := RenumberText(entry.Body, entry.Sources, sources)
+	if body == entry.Body {
 		return entry
 	}
 	renumbered := *entry
-	renumbered.Body = replaceNumbers(entry.Body, changed)
+	renumbered.Body = body
 	return &renumbered
+}
+
+// RenumberText is Renumber for any text that cites its own sources, such as a file's.
+func RenumberText(text string, own, sources record.Sources) string {
+	changed := map[int]int{}
+	for _, source := range own {
+		if n := sources.Number(source.Passage); n > 0 && n != source.N {
+			changed[source.N] = n
+		}
+	}
+	return ReplaceNumbers(text, changed)
 }
 
 // Shown is a passage as an answer quotes it.

@@ -46,17 +46,6 @@ func Placed(text string, citations []record.Citation) string {
 	})
 }
 
-// Named gives a citation's Line without its number.
-func Named(c record.Citation) string {
-	_, name, _ := strings.Cut(Line(c), " ")
-	return name
-}
-
-// RenumberText is Renumber for a text that is no message, such as a file's.
-func RenumberText(text string, own, sources record.Sources) string {
-	return Renumber(&record.Entry{Message: record.Message{Body: text}, ForPrompts: record.ForPrompts{Sources: own}}, sources).Body
-}
-
 // Listed gives a message's text as it is sent on: numbered from 1, with its sources below it.
 func Listed(text string, citations []record.Citation) string {
 	if text, used := Numbered(Unlisted(text, citations), citations, "[%d]"); used != nil {
@@ -136,21 +125,24 @@ func Place(path, at string) string {
 	return path + ", " + at
 }
 
-// Line says what a citation stands for, and warns of a missing or abridged quotation.
-func Line(c record.Citation) string {
-	line := fmt.Sprintf("[%d] %s", c.N, Place(c.Path, c.At))
+// Named says what a citation stands for, and warns of a missing or abridged quotation.
+func Named(c record.Citation) string {
+	name := Place(c.Path, c.At)
 	if c.Query != "" {
-		line += ": " + words.OneLine(c.Query)
+		name += ": " + words.OneLine(c.Query)
 	}
 	switch c.Quote {
 	case record.QuoteMissing:
-		return line + " (warning: the quotation is missing from this passage)"
+		return name + " (warning: the quotation is missing from this passage)"
 	case record.QuoteAbridged:
-		return line + " (the quotation leaves words out)"
+		return name + " (the quotation leaves words out)"
 	default:
-		return line
+		return name
 	}
 }
+
+// Line is Named with the citation's number before it.
+func Line(c record.Citation) string { return fmt.Sprintf("[%d] %s", c.N, Named(c)) }
 
 // Lines gives a line for each citation.
 func Lines(citations []record.Citation) string {

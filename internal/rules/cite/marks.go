@@ -1,6 +1,7 @@
 package cite
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -8,13 +9,15 @@ import (
 	"unicode"
 
 	"crows.example/crows/internal/rules/markdown"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
 	digit        = `[0-9０-９٠-٩۰-۹]`
 	numberOrSpan = `\^?` + digit + `+(?: ?[-–—~] ?` + digit + `+)?`
 
-	maxNumber = 999
+	// MaxNumber is the highest number that is read as a source's.
+	MaxNumber = 999
 	// widestRange tells [1-3] from a scale, such as [1-100].
 	widestRange = 98
 	// nearby is how many bytes on each side of a bracket say what it is.
@@ -92,7 +95,7 @@ func numbersOf(list string) (numbers []int) {
 		if m[2] != "" {
 			last = number(m[2])
 		}
-		if first < 1 || last < first || last > maxNumber || last-first > widestRange || len(numbers) > widestRange {
+		if first < 1 || last < first || last > MaxNumber || last-first > widestRange || len(numbers) > widestRange {
 			return nil
 		}
 		for n := first; n <= last; n++ {
@@ -119,20 +122,18 @@ func everyMark(answer string) []mark {
 	return marksOf(string(shown))
 }
 
-func replaceNumbers(answer string, changed map[int]int) string {
+// ReplaceNumbers gives an answer whose marks have new numbers in place of some old ones.
+func ReplaceNumbers(answer string, changed map[int]int) string {
+	if len(changed) == 0 {
+		return answer
+	}
 	var out strings.Builder
 	end := 0
 	for _, m := range everyMark(answer) {
 		if !slices.ContainsFunc(m.numbers, func(n int) bool { return changed[n] > 0 }) {
 			continue
 		}
-		list := make([]string, len(m.numbers))
-		for i, n := range m.numbers {
-			if changed[n] > 0 {
-				n = changed[n]
-			}
-			list[i] = strconv.Itoa(n)
-		}
+		list := words.Each(m.numbers, func(n int) string { return strconv.Itoa(cmp.Or(changed[n], n)) })
 		from := m.list.from + strings.IndexFunc(answer[m.list.from:], unicode.IsDigit)
 		out.WriteString(answer[end:from] + strings.Join(list, ", "))
 		end = m.list.to

@@ -74,10 +74,8 @@ var (
 	lineStart = regexp.MustCompile(`(?m)^[ \t]+`)
 )
 
-const mendDraft = "Give the whole file again, mended, in one fenced block."
-
 // readFile gives the texts of a file that may cite, and what is wrong with it. Code cites nothing.
-func readFile(name, content string) (texts, problems []string) {
+func readFile(name, content string) (texts []string, fault string) {
 	var err error
 	kind, tables := words.Ending(name), len(tableRule.FindAllString(content, 2))
 	if kind == "xlsx" && tables == 0 && blocksAmidProse(content) == nil && !json.Valid([]byte(content)) {
@@ -85,10 +83,10 @@ func readFile(name, content string) (texts, problems []string) {
 	}
 	switch {
 	case slices.Contains(proseKinds, kind), kind == "xlsx", tables == 1 && (kind == "csv" || kind == "tsv"):
-		return cite.Texts(content), nil
+		return cite.Texts(content), ""
 	case isHTML(name):
 		text := tags.ReplaceAllString(blockTag.ReplaceAllString(content, "\n\n$0"), "")
-		return []string{html.UnescapeString(lineStart.ReplaceAllString(text, ""))}, nil
+		return []string{html.UnescapeString(lineStart.ReplaceAllString(text, ""))}, ""
 	case words.Blank(content):
 		err = errors.New("it is empty")
 	case len(blocksAmidProse(content)) > 1:
@@ -99,15 +97,15 @@ func readFile(name, content string) (texts, problems []string) {
 		err = checkXML(content)
 	}
 	if err != nil {
-		return nil, []string{fmt.Sprintf("The file %s is not sound: %s. "+mendDraft, name, words.Clip(err.Error(), longestShown))}
+		return nil, fmt.Sprintf("The file %s is not sound: %s.", name, words.Clip(err.Error(), longestShown))
 	}
-	return texts, nil
+	return texts, ""
 }
 
 // Unsound says what is wrong with a file that code has put together, or gives "".
 func Unsound(name, content string) string {
-	_, problems := readFile(name, content)
-	return strings.TrimSuffix(strings.Join(problems, ""), " "+mendDraft)
+	_, fault := readFile(name, content)
+	return fault
 }
 
 func checkXML(content string) error {

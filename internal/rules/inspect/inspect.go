@@ -56,7 +56,7 @@ func Reply(body string, turn Turn) (r Result) {
 		if i := slices.IndexFunc(turn.Fields, fields.Field.IsFindings); i >= 0 && turn.Code != nil && r.Data != nil {
 			r.Data, answer.Problems = turn.Code.Check(r.Data, turn.Fields[i].Name)
 		}
-		r.add(record.FlawFields, answer.Problems)
+		r.add(record.FlawFields, answer.Problems...)
 		if answer.Written != "" {
 			texts, _ = cite.Values(answer.Written, "json") // it has been read once already
 			texts = append(texts, strings.Replace(body, answer.Written, "", 1))
@@ -65,29 +65,31 @@ func Reply(body string, turn Turn) (r Result) {
 			r.File = indented(r.Data)
 		}
 	case turn.File != "":
-		var problems []string
-		texts, problems = readFile(turn.File, r.File)
-		r.add(record.FlawFile, problems)
+		var fault string
+		if texts, fault = readFile(turn.File, r.File); fault != "" {
+			r.add(record.FlawFile, fault+" Give the whole file again, mended, in one fenced block.")
+		}
 	}
 	for _, file := range turn.Saved {
 		if file.Origin != record.Saved {
 			continue
 		}
-		own, problems := readFile(file.Name, file.Text)
-		if texts = append(texts, own...); problems != nil && (cite.IsData(words.Ending(file.Name)) || record.IsTable(file.Name)) {
-			r.add(record.FlawFile, []string{strings.Replace(problems[0], mendDraft, "Save it again, mended.", 1)})
+		own, fault := readFile(file.Name, file.Text)
+		texts = append(texts, own...)
+		if fault != "" && (cite.IsData(words.Ending(file.Name)) || record.IsTable(file.Name)) {
+			r.add(record.FlawFile, fault+" Save it again, mended.")
 		}
 	}
 
 	reading := turn.Sources.Read(texts, turn.Context)
 	r.Citations, r.Sources = reading.Citations, reading.Sources
-	r.add(record.FlawSource, words.Each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) }))
-	r.add(record.FlawQuote, words.Each(reading.Missing, func(m cite.Missing) string { return missingQuotation(m) + savedIn(turn.Saved, m.Words) }))
-	r.add(record.FlawFigure, words.Each(reading.Unfounded, func(u cite.Unfounded) string { return unfoundedFigure(u) + savedIn(turn.Saved, u.Figure) }))
+	r.add(record.FlawSource, words.Each(reading.Unknown, func(u cite.Unknown) string { return unknownSource(u, turn.Sources) })...)
+	r.add(record.FlawQuote, words.Each(reading.Missing, func(m cite.Missing) string { return missingQuotation(m) + savedIn(turn.Saved, m.Words) })...)
+	r.add(record.FlawFigure, words.Each(reading.Unfounded, func(u cite.Unfounded) string { return unfoundedFigure(u) + savedIn(turn.Saved, u.Figure) })...)
 	return r
 }
 
-func (r *Result) add(kind string, details []string) {
+func (r *Result) add(kind string, details ...string) {
 	for i, detail := range details {
 		if i == mostOfAKind {
 			r.Flaws = append(r.Flaws, record.Flaw{Kind: kind, Detail: fmt.Sprintf("There are %d more of this kind. Check the rest in the same way.", len(details)-i)})

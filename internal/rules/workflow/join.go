@@ -56,9 +56,6 @@ func Joins(request, draft *record.Entry) bool {
 // tableRule is what a Markdown table starts with once its header is off.
 var tableRule = regexp.MustCompile(`^\|[-|: ]*-[-|: ]*\r?\n`)
 
-// maxMark is the highest number that is read as a source's.
-const maxMark = 999
-
 // Join gives the drafts of a step's items as one, with their sources numbered through and each one's
 // flaws under it.
 func Join(step record.Step, drafts []record.Message) (joined record.Message) {
@@ -74,21 +71,22 @@ func Join(step record.Step, drafts []record.Message) (joined record.Message) {
 				}
 			}
 		}
-		if len(numbers)+len(draft.Citations) > maxMark {
+		if len(numbers)+len(draft.Citations) > cite.MaxNumber {
 			text, draft.Citations = cite.Placed(text, draft.Citations), nil
 		}
-		var own, all record.Sources
+		changed := map[int]int{}
 		for _, c := range draft.Citations {
 			key := record.Citation{Path: c.Path, At: c.At, Query: c.Query}
 			if numbers[key] == 0 {
 				numbers[key] = len(numbers) + 1
 				joined.Citations = append(joined.Citations, record.Citation{N: numbers[key], Path: c.Path, At: c.At, Query: c.Query})
 			}
-			name := record.PassageName{N: numbers[key]}
-			own, all = append(own, record.Source{N: c.N, Passage: name}), append(all, record.Source{N: numbers[key], Passage: name})
+			if numbers[key] != c.N {
+				changed[c.N] = numbers[key]
+			}
 		}
-		entry := &record.Entry{Message: record.Message{Body: text}, ForPrompts: record.ForPrompts{Sources: own}}
-		if text = cite.Renumber(entry, all).Body; i > 0 && continuesTable(texts[len(texts)-1], text) {
+		text = cite.ReplaceNumbers(text, changed)
+		if i > 0 && continuesTable(texts[len(texts)-1], text) {
 			texts[len(texts)-1] += "\n" + text
 		} else {
 			texts = append(texts, text)
