@@ -14,8 +14,8 @@ import (
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
 )
 
@@ -79,9 +79,9 @@ func whole(n int, file record.File) record.Part {
 }
 
 func (m Material) attachments() ([]record.Part, error) {
-	parts, ok := workflow.Parts(m.Files)
+	parts, ok := review.Parts(m.Files)
 	if !ok {
-		return nil, refusal.New(refusal.TooLarge, "a workflow takes a diff of at most %d files; send it in parts", workflow.MaxChanges)
+		return nil, refusal.New(refusal.TooLarge, "a workflow takes a diff of at most %d files; send it in parts", review.MaxChanges)
 	}
 	for i, part := range parts {
 		parts[i].Tokens = prompt.FileTokens(part.Of(m.Files))

@@ -44,7 +44,6 @@ type Line struct {
 const longestLine = 1000
 
 var (
-	colours    = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	hunkHeader = regexp.MustCompile(`^@(@+) -\d+(?:,(\d+))? .*?\+(\d{1,9})(?:,(\d+))? @@+ ?(.*)`)
 	generated  = regexp.MustCompile(`^\s*(?://|#|/?\*|--|<!--).*(?:@generated\b|(?i:generated).*DO NOT EDIT)`)
 
@@ -54,25 +53,11 @@ var (
 	commitsHeaders = regexp.MustCompile(`(?m)^(?:commit [0-9a-f]{7}|From [0-9a-f]{40}|From:|Author:|Date:|Merge:).*\n`)
 )
 
-// Read reads attachments, given the sections that each has for each path.
-func Read(files []record.File, paths []record.Part) (change Change) {
-	var sections []record.Part
-	for _, part := range paths {
-		if part.Spans == nil {
-			sections = append(sections, part)
-		}
-		for _, span := range part.Spans {
-			sections = append(sections, record.Part{File: part.File, Name: part.Name, Spans: [][2]int{span}})
-		}
-	}
-	slices.SortStableFunc(sections, func(a, b record.Part) int {
-		if a.File != b.File {
-			return a.File - b.File
-		}
-		return a.Spans[0][0] - b.Spans[0][0]
-	})
+// Read reads a request's attachments.
+func Read(files []record.File) (change Change) {
+	all, _ := sections(files) // a post with too many was refused
 	var message string
-	for _, section := range sections {
+	for _, section := range all {
 		file, text := File{Path: section.Name, attachment: section.File, whole: section.Spans == nil}, files[section.File].Text
 		switch {
 		case files[section.File].IsImage():

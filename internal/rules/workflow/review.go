@@ -46,10 +46,7 @@ func ReviewsCode(steps []record.Step) bool {
 }
 
 // ChangeOf reads a request's files for a review.
-func ChangeOf(files []record.File) review.Change {
-	paths, _ := Parts(files) // a post with too many was refused
-	return review.Read(files, paths)
-}
+func ChangeOf(files []record.File) review.Change { return review.Read(files) }
 
 // finderOf gives the step whose findings a step judges, or nil.
 func finderOf(steps []record.Step, step record.Step) *record.Step {
@@ -90,7 +87,7 @@ func (r Run) OwesReport() bool {
 // Reviewed makes the closing message of a review that has not stalled into its report, given its
 // request's files. It gives the report's file.
 func (r Run) Reviewed(closing *record.Message, files []record.File) record.File {
-	change := ChangeOf(files)
+	change := review.Read(files)
 	report := review.NewReport(change)
 	for _, step := range r.request.Steps {
 		if FindingsField(step) != "" {

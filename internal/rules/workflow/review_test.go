@@ -19,7 +19,7 @@ func changeOf(texts ...string) review.Change {
 	for i, text := range texts {
 		files = append(files, record.File{Attachment: record.Attachment{Name: fmt.Sprint("file", i)}, Text: text})
 	}
-	return ChangeOf(files)
+	return review.Read(files)
 }
 
 func quarter(text string) int { return len(text) / 4 }

@@ -1,7 +1,8 @@
-package workflow
+package review
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,20 @@ const MaxChanges = 1000
 // Parts gives the files that a step for each attachment goes through, without their Tokens. A diff
 // counts as one for each path that it changes. It reports whether there are at most MaxChanges.
 func Parts(files []record.File) (parts []record.Part, ok bool) {
+	all, ok := sections(files)
+	for _, section := range all {
+		if i := slices.IndexFunc(parts, func(p record.Part) bool { return p.File == section.File && p.Name == section.Name }); i >= 0 {
+			parts[i].Spans = append(parts[i].Spans, section.Spans...)
+		} else {
+			parts = append(parts, section)
+		}
+	}
+	return parts, ok
+}
+
+// sections gives, in order, a part with one span for each change of a path, and a part with none for each
+// attachment that is no diff.
+func sections(files []record.File) (all []record.Part, ok bool) {
 	left := MaxChanges
 	for n, file := range files {
 		starts := gitHeader.FindAllStringIndex(file.Text, left+1)
@@ -40,28 +55,24 @@ func Parts(files []record.File) (parts []record.Part, ok bool) {
 			starts = plainHeader.FindAllStringIndex(file.Text, left+1)
 		}
 		if starts == nil || markdown.OpenFence(file.Text[:starts[0][0]]) != "" { // it only quotes one
-			parts = append(parts, record.Part{File: n, Name: file.Name})
+			all = append(all, record.Part{File: n, Name: file.Name})
 			continue
 		}
 		left -= len(starts)
 		if left < 0 {
 			return nil, false
 		}
-		places, from := map[string]int{}, 0 // what comes before the first path, such as a commit's message, goes with it
+		from := 0 // what comes before the first path, such as a commit's message, goes with it
 		for i, start := range starts {
 			to := len(file.Text)
 			if i+1 < len(starts) {
 				to = starts[i+1][0]
 			}
-			name := changedPath(file.Text[start[0]:to], file.Name)
-			if _, known := places[name]; !known {
-				places[name], parts = len(parts), append(parts, record.Part{File: n, Name: name})
-			}
-			part := &parts[places[name]]
-			part.Spans, from = append(part.Spans, [2]int{from, to}), to
+			all = append(all, record.Part{File: n, Name: changedPath(file.Text[start[0]:to], file.Name), Spans: [][2]int{{from, to}}})
+			from = to
 		}
 	}
-	return parts, true
+	return all, true
 }
 
 func changedPath(section, fallback string) string {
