@@ -23,8 +23,7 @@ func readResult(result *mcp.CallToolResult) (string, error) {
 	if data := result.StructuredContent; data != nil && !repeats(parts, data) {
 		parts = append(parts, words.JSON(data))
 	}
-	// PostgreSQL stores no NUL.
-	text := strings.ReplaceAll(strings.Join(parts, "\n\n"), "\x00", "\uFFFD")
+	text := words.Storable(strings.Join(parts, "\n\n"))
 	if strings.TrimSpace(text) == "" {
 		text = ""
 	}

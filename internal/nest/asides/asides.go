@@ -3,7 +3,6 @@ package asides
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
@@ -222,7 +221,7 @@ func (c Closer) close(id int64, who string) {
 		}
 		return catalog.DeleteRoom(tx, id)
 	})
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if store.UnlessGone(err) != nil {
 		c.Log.Warn("an aside's nest could not be deleted yet", "error", err)
 	}
 }

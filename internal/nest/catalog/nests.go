@@ -170,7 +170,7 @@ func EachRoom(tx store.Tx, fn func(*record.Room) error) error {
 		if err == nil {
 			err = fn(room)
 		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) { // an aside may have ended meanwhile
+		if store.UnlessGone(err) != nil { // an aside may have ended meanwhile
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 	"crows.example/crows/internal/nest/parts"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/search"
@@ -28,21 +28,23 @@ func (v View) Passages(ctx context.Context, nest, query string, limit int) ([]re
 		return nil, err
 	case words.Blank(query):
 		return nil, refusal.New(refusal.Invalid, "the query is blank; give some words to look for")
-	case limit < 0 || limit > maxPassagesFound:
-		return nil, refusal.New(refusal.Invalid, "limit is %d; ask for 1 to %d passages", limit, maxPassagesFound)
 	}
-	found, err := v.Library.Reader(ctx, room, v.Who).SearchPassages(query, cmp.Or(limit, passagesFound))
+	if limit, err = valid.Limit(limit, passagesFound, maxPassagesFound, "passages"); err != nil {
+		return nil, err
+	}
+	found, err := v.Library.Reader(ctx, room, v.Who).SearchPassages(query, limit)
 	return append([]record.Passage{}, found...), err
 }
 
 // DocumentPassages gives a document's passages in order: at most limit, from its n-th on. A limit of
 // 0 means 100.
 func (v View) DocumentPassages(ctx context.Context, nest, path string, n, limit int) ([]record.Passage, error) {
-	if limit < 0 || limit > messages.MaxPageSize {
-		return nil, refusal.New(refusal.Invalid, "limit is %d; ask for 1 to %d passages", limit, messages.MaxPageSize)
+	limit, err := valid.Limit(limit, messages.PageSize, messages.MaxPageSize, "passages")
+	if err != nil {
+		return nil, err
 	}
 	return atDocument(ctx, v, nest, path, func(tx store.Tx, room *record.Room, doc record.Document) ([]record.Passage, error) {
-		found, err := tx.DocumentPassages(room.ID, doc, n, cmp.Or(limit, messages.PageSize))
+		found, err := tx.DocumentPassages(room.ID, doc, n, limit)
 		return append([]record.Passage{}, found...), err
 	})
 }

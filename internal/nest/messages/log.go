@@ -2,7 +2,6 @@
 package messages
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"crows.example/crows/internal/nest/access"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/valid"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/search"
@@ -36,16 +36,9 @@ type Page struct {
 	Topic string
 }
 
-func checkLimit(limit int) (int, error) {
-	if limit < 0 || limit > MaxPageSize {
-		return 0, refusal.New(refusal.Invalid, "limit is %d; ask for 1 to %d messages", limit, MaxPageSize)
-	}
-	return cmp.Or(limit, PageSize), nil
-}
-
 // Messages gives a page of a nest's log, oldest first, and whether there is more in its direction.
 func (v View) Messages(ctx context.Context, nest string, page Page) (messages []record.Message, more bool, err error) {
-	limit, err := checkLimit(page.Limit)
+	limit, err := valid.Limit(page.Limit, PageSize, MaxPageSize, "messages")
 	if err != nil {
 		return nil, false, err
 	}
@@ -118,7 +111,7 @@ const maxSearchTerms = 64
 // files' names, oldest first. Case and accents do not count, and the last word may be unfinished. It
 // covers one nest, or with "" all that the caller may see. A limit of 0 means 100.
 func (v View) Search(ctx context.Context, query, nest string, limit int) ([]record.Message, error) {
-	limit, err := checkLimit(limit)
+	limit, err := valid.Limit(limit, PageSize, MaxPageSize, "messages")
 	if err != nil {
 		return nil, err
 	}

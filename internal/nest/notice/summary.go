@@ -70,7 +70,7 @@ func heading(n unattended.Notice) string {
 		return "Stopped in "
 	case n.Type == unattended.OnStalled:
 		return "Stalled in "
-	case slices.Contains(slices.Collect(maps.Values(last.Outcome)), record.StepUnapproved) || len(objections(n.Thread.Replies)) > 0:
+	case workflow.Unapproved(last) != nil || len(objections(n.Thread.Replies)) > 0:
 		return "Not approved in "
 	case len(flawed(n.Thread)) > 0:
 		return "Flawed in "

@@ -3,7 +3,6 @@ package topics
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"crows.example/crows/internal/nest/access"
@@ -83,11 +82,8 @@ func BaseOf(tx store.Tx, t record.Thread) (record.Sight, error) {
 		return record.Sight{}, nil
 	}
 	stored, err := tx.Topic(t.Room.ID, t.Root().Topic)
-	switch {
-	case errors.Is(err, store.ErrNotFound): // it was deleted
-		return record.Sight{}, nil
-	case err != nil:
-		return record.Sight{}, err
+	if err != nil {
+		return record.Sight{}, store.UnlessGone(err) // it may have been deleted
 	}
 	return stored.Base, nil
 }

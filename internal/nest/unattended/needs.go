@@ -79,7 +79,5 @@ func (n Need) by(tx store.Tx, room *record.Room, saved json.RawMessage) (bool, e
 	for _, step := range post.Steps {
 		names = append(names, step.Crow, step.Reviewer)
 	}
-	_, named := words.Find(names, n.Crow)
-	_, member := words.Find(room.Members, n.Crow)
-	return member && (named || len(room.Members) == 1), nil
+	return words.Has(room.Members, n.Crow) && (words.Has(names, n.Crow) || len(room.Members) == 1), nil
 }

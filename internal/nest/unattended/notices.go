@@ -146,9 +146,7 @@ func (l Listener) addresses(e *thread.Tx, on Occasion, first record.Message) ([]
 		if slices.ContainsFunc(rooms, func(room record.Room) bool { return words.Same(room.Name, name) }) {
 			continue
 		}
-		for _, address := range l.Notifier.Addresses(name, on, first) {
-			addresses = words.AppendNew(addresses, address)
-		}
+		addresses = words.AppendNew(addresses, l.Notifier.Addresses(name, on, first)...)
 	}
 	return addresses, err
 }

@@ -49,11 +49,10 @@ func (fs Fields) Check() error {
 		return fmt.Errorf("there are %d fields; ask for at most %d", len(fs), maxFields)
 	}
 	for i, f := range fs {
-		_, repeated := words.Find(fs[:i].Names(), f.Name)
 		switch {
 		case words.Blank(f.Name) || words.Brief(f.Name) != f.Name || strings.ContainsFunc(f.Name, unicode.IsControl):
 			return fmt.Errorf("%q cannot be a field's name; use one line of 1 to %d characters", words.Brief(f.Name), words.MaxName)
-		case repeated:
+		case words.Has(fs[:i].Names(), f.Name):
 			return fmt.Errorf("the field %q is there twice; give each its own name", f.Name)
 		}
 		if err := f.check(); err != nil {

@@ -2,6 +2,7 @@
 package valid
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -64,6 +65,14 @@ func SettingSize(what string, size int) error {
 		return refusal.New(refusal.TooLarge, "%s may hold %d bytes, not %d; shorten the text", what, maxSettingBytes, size)
 	}
 	return nil
+}
+
+// Limit gives how many things, such as "messages", a page is to have. A limit of 0 asks for the usual number.
+func Limit(limit, usual, most int, things string) (int, error) {
+	if limit < 0 || limit > most {
+		return 0, refusal.New(refusal.Invalid, "limit is %d; ask for 1 to %d %s", limit, most, things)
+	}
+	return cmp.Or(limit, usual), nil
 }
 
 // List trims a list's items and drops the blank ones. It never gives nil.

@@ -74,7 +74,6 @@ func Check(steps []record.Step, maxSteps int) ([]record.Step, error) {
 
 func checkStep(steps []record.Step, i int, earlier []string) error {
 	step := steps[i]
-	_, repeated := words.Find(earlier, step.ID)
 	switch {
 	case step.ID == "":
 		return fault(steps, i, "id", "has no id; give it a short name, such as draft")
@@ -82,7 +81,7 @@ func checkStep(steps []record.Step, i int, earlier []string) error {
 		return fault(steps, i, "id", "needs an id of one line and at most %d characters; shorten it", words.MaxName)
 	case words.Same(step.ID, record.EachAttachment):
 		return fault(steps, i, "id", "has an id that each keeps for files; choose another")
-	case repeated:
+	case words.Has(earlier, step.ID):
 		return fault(steps, i, "id", "has the id of an earlier step; give each its own")
 	case words.Blank(step.Task):
 		return fault(steps, i, "task", "has no task; say what its crow should do")
