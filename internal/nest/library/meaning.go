@@ -109,7 +109,7 @@ func (l Reader) rank(corpus store.Corpus, q search.Query) ([]search.Match, error
 
 func (l Reader) nearest(model string, corpus store.Corpus, q search.Query) ([]search.Match, error) {
 	rest := &l.library.embedding.restUntil
-	embedded, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (bool, error) { return tx.Embedded(l.room.ID, corpus, storedAs(model)) })
+	embedded, err := read(l, func(tx store.Tx) (bool, error) { return tx.Embedded(l.room.ID, corpus, storedAs(model)) })
 	if !embedded || strings.TrimSpace(q.Text) == "" || time.Now().UnixNano() < rest.Load() {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (l Reader) nearest(model string, corpus store.Corpus, q search.Query) ([]se
 		}
 		return nil, err
 	}
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]search.Match, error) {
+	return read(l, func(tx store.Tx) ([]search.Match, error) {
 		return tx.Nearest(l.room.ID, corpus, storedAs(model), vectors[0], q)
 	})
 }

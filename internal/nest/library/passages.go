@@ -61,7 +61,7 @@ func (l Reader) SearchPassages(query string, limit int) ([]record.Passage, error
 // passagesOf reads the matches that fit at least so well.
 func (l Reader) passagesOf(matches []search.Match, least search.Fit) ([]record.Passage, error) {
 	numbers := search.Numbers(slices.DeleteFunc(matches, func(m search.Match) bool { return m.Fit < least }))
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(l.room.ID, numbers...) })
+	return read(l, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(l.room.ID, numbers...) })
 }
 
 // Named gives the passages of these names in order, leaving out any that no longer exists.
@@ -77,11 +77,11 @@ func (l Reader) Named(names ...record.PassageName) (found []record.Passage, err 
 	}
 	var known []record.Passage
 	if len(numbers) > 0 {
-		known, err = store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(l.Lender().room.ID, numbers...) })
+		known, err = read(l, func(tx store.Tx) ([]record.Passage, error) { return tx.Passages(l.room.Library(), numbers...) })
 	}
 	if err == nil && len(ofParts) > 0 {
 		var more []record.Passage
-		more, err = store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) {
+		more, err = read(l, func(tx store.Tx) ([]record.Passage, error) {
 			return parts.NewReader(l.ctx, tx, l.room).Passages(l.thread, ofParts)
 		})
 		known = append(known, more...)

@@ -46,6 +46,11 @@ func (b *Library) TurnReader(ctx context.Context, t record.Thread, turn record.T
 	return l, err
 }
 
+// read runs fn in a transaction of its own.
+func read[T any](l Reader, fn func(store.Tx) (T, error)) (T, error) {
+	return store.Transact(l.ctx, l.library.Store.Read, fn)
+}
+
 // Sight gives which messages the turn may see.
 func (l Reader) Sight() record.Sight { return l.sight }
 
@@ -54,12 +59,12 @@ func (l Reader) Renames() record.Renames { return l.room.Renames }
 
 // Entries gives those of the messages that exist.
 func (l Reader) Entries(seqs ...int64) ([]record.Entry, error) {
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(l.room, seqs...) })
+	return read(l, func(tx store.Tx) ([]record.Entry, error) { return tx.Entries(l.room, seqs...) })
 }
 
 // History reads each prefix of the sight in turn, going back, until it has enough.
 func (l Reader) History(after, before int64, limit int) ([]record.Entry, error) {
-	found, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (found []record.Entry, err error) {
+	found, err := read(l, func(tx store.Tx) (found []record.Entry, err error) {
 		for _, prefix := range l.sight.Prefixes {
 			span := store.Span{Topic: prefix.Topic, After: after, Before: min(before, prefix.Before), Limit: limit - len(found), Newest: true, History: true}
 			if span.Limit == 0 || span.Before <= after {
@@ -81,12 +86,12 @@ func (l Reader) History(after, before int64, limit int) ([]record.Entry, error) 
 
 // Thread gives the thread that began at seq root.
 func (l Reader) Thread(root int64) (record.Thread, error) {
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (record.Thread, error) { return tx.Thread(l.room.ID, root) })
+	return read(l, func(tx store.Tx) (record.Thread, error) { return tx.Thread(l.room.ID, root) })
 }
 
 // Files fits the pictures that were stored as they came. One that cannot be fitted has no Picture.
 func (l Reader) Files(seq int64) ([]record.File, error) {
-	files, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.File, error) { return tx.Readings(l.room, seq) })
+	files, err := read(l, func(tx store.Tx) ([]record.File, error) { return tx.Readings(l.room, seq) })
 	for i := range files {
 		file := &files[i]
 		if !file.IsImage() {

@@ -18,14 +18,14 @@ const maxRelevant = 16
 
 // Stocked reports whether the nest has documents.
 func (l Reader) Stocked() (bool, error) {
-	count, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) (int, error) { return tx.CountDocuments(l.room.ID) })
+	count, err := read(l, func(tx store.Tx) (int, error) { return tx.CountDocuments(l.room.ID) })
 	return count > 0, err
 }
 
 // Paths gives the paths of the documents up to a version, or with 0 of all, and the highest of their versions.
 func (l Reader) Paths(upTo int64) (paths []string, newest int64, err error) {
 	err = l.library.Store.Read(l.ctx, func(tx store.Tx) (err error) {
-		paths, newest, err = tx.DocumentPaths(l.Lender().room.ID, upTo)
+		paths, newest, err = tx.DocumentPaths(l.room.Library(), upTo)
 		return err
 	})
 	return paths, newest, err
@@ -33,13 +33,13 @@ func (l Reader) Paths(upTo int64) (paths []string, newest int64, err error) {
 
 // Places gives the At of each passage of a document's version.
 func (l Reader) Places(version int64) ([]string, error) {
-	return store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]string, error) { return tx.Places(l.Lender().room.ID, version) })
+	return read(l, func(tx store.Tx) ([]string, error) { return tx.Places(l.room.Library(), version) })
 }
 
 // Gather finds what a turn asks of the nest's documents.
 func (l Reader) Gather(wish prompt.Wish) (m prompt.Material, err error) {
 	m.Listed = true
-	m.Named, err = store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Document, error) {
+	m.Named, err = read(l, func(tx store.Tx) ([]record.Document, error) {
 		return NamedDocuments(tx, l.room.ID, wish.Patterns, wish.Text)
 	})
 	if err == nil && len(m.Named) > 0 && len(wish.Rounds) > 0 {
@@ -113,7 +113,7 @@ func (l Reader) spread(q search.Query, least search.Fit) ([]record.PassageName, 
 
 // rankWithout ranks the passages of all but some documents, by words alone.
 func (l Reader) rankWithout(q search.Query, paths []string) ([]search.Match, error) {
-	docs, err := store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Document, error) { return documentsAt(tx, l.room.ID, paths) })
+	docs, err := read(l, func(tx store.Tx) ([]record.Document, error) { return documentsAt(tx, l.room.ID, paths) })
 	if err != nil {
 		return nil, err
 	}

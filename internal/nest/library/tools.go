@@ -132,14 +132,14 @@ type holder struct {
 func (l Reader) holdersOf(phrase search.Phrase) (holders []holder, err error) {
 	numbers, err := l.library.Store.MayHold(l.ctx, l.room.ID, strings.Join(phrase, " "))
 	for ; len(numbers) > 0 && err == nil; numbers = numbers[min(len(numbers), readAtOnce):] {
-		var read []record.Passage // and one more, in which the last may go on
-		read, err = store.Transact(l.ctx, l.library.Store.Read, func(tx store.Tx) ([]record.Passage, error) {
+		var batch []record.Passage // and one more, in which the last may go on
+		batch, err = read(l, func(tx store.Tx) ([]record.Passage, error) {
 			return tx.Passages(l.room.ID, numbers[:min(len(numbers), readAtOnce+1)]...)
 		})
-		for i, p := range read {
+		for i, p := range batch {
 			following := ""
-			if i+1 < len(read) && read[i+1].Version == p.Version && read[i+1].N == p.N+1 {
-				following = read[i+1].Text
+			if i+1 < len(batch) && batch[i+1].Version == p.Version && batch[i+1].N == p.N+1 {
+				following = batch[i+1].Text
 			}
 			times := phrase.Count(p.Text, following)
 			if times == 0 || len(numbers) > readAtOnce && p.Name().Number() == numbers[readAtOnce] {

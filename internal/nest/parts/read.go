@@ -13,18 +13,12 @@ type Reader struct {
 	ctx  context.Context
 	tx   store.Tx
 	room *record.Room
-	rows map[table][]row // as far as each has been read
-}
-
-// table is a message's attachment, or a version of a document.
-type table struct {
-	seq, version int64
-	file         int
+	rows map[record.TableFile][]row // as far as each has been read
 }
 
 // NewReader gives a reader that has read nothing yet.
 func NewReader(ctx context.Context, tx store.Tx, room *record.Room) Reader {
-	return Reader{ctx, tx, room, map[table][]row{}}
+	return Reader{ctx, tx, room, map[record.TableFile][]row{}}
 }
 
 // Passages gives those of some parts that still exist, each as one passage. A part is looked for in the
@@ -69,7 +63,7 @@ func (r Reader) text(seq int64, place int, part record.Part) (string, error) {
 
 // row gives a part's row, or store.ErrNotFound. The first time, it reads the file no further than that.
 func (r Reader) row(seq int64, part record.Part) (row, error) {
-	key := table{seq, part.Version, part.File}
+	key := record.TableFile{Version: part.Version, Seq: seq, N: part.File}
 	rows, again := r.rows[key]
 	if len(rows) < part.Row {
 		most := part.Row

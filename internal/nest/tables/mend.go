@@ -9,6 +9,7 @@ import (
 
 	"crows.example/crows/internal/files/tabular"
 	"crows.example/crows/internal/files/tabular/query"
+	"crows.example/crows/internal/rules/words"
 )
 
 const (
@@ -29,7 +30,7 @@ var (
 // RunForCrow runs a crow's query, and mends two comparisons that would silently match no row: of a text with a
 // value in another case, and of a date with a year or a month. The citation shows the query as it was run.
 func (s Set) RunForCrow(ctx context.Context, sql string, keep query.Keep) (Answer, error) {
-	read := map[string]*tabular.Table{}
+	sql, read := words.Storable(sql), map[string]*tabular.Table{}
 	a, err := s.run(ctx, sql, keep, read)
 	if err != nil || changesCase.MatchString(sql) {
 		return a, err

@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -35,10 +34,7 @@ type Set struct {
 // Open gives the tables as a set, leaving out any that was deleted or erased since. An aside has the documents of
 // the nest that it borrows from.
 func (k *Keeper) Open(ctx context.Context, room *record.Room, tables record.Tables) (Set, error) {
-	s, lender := Set{keeper: k, tables: tables}, room.ID
-	if room.Hidden != nil {
-		lender = cmp.Or(room.Hidden.Lender, room.ID)
-	}
+	s, lender := Set{keeper: k, tables: tables}, room.Library()
 	err := k.store.Read(ctx, func(tx store.Tx) error {
 		for _, at := range tables.Attached {
 			found, err := tx.Entries(room, at.Seq)

@@ -48,7 +48,7 @@ func (a Answer) Passage() record.Passage {
 
 // Source runs a query for a crow, and gives its result as a tool's output.
 func (s Set) Source(ctx context.Context, sql string) (record.ToolOutput, error) {
-	a, err := s.RunForCrow(ctx, words.Storable(sql), cited)
+	a, err := s.RunForCrow(ctx, sql, cited)
 	if err != nil {
 		return record.ToolOutput{}, err
 	}
