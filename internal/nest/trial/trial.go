@@ -139,8 +139,8 @@ func (v View) CheckEquipment(ctx context.Context, provider string, grants []stri
 			continue
 		}
 		tools, err := servers[name].Tools(ctx)
-		if err == nil && !slices.ContainsFunc(tools, func(t record.RunnableTool) bool { return t.Name == tool }) {
-			has := words.Each(tools, func(t record.RunnableTool) string { return t.Name })
+		has := words.Each(tools, func(t record.RunnableTool) string { return t.Name })
+		if err == nil && !slices.Contains(has, tool) {
 			return refusal.New(refusal.Invalid, "the tool server %s has no tool %q; did you mean %s?", name, words.Brief(tool), words.Nearest(has, tool))
 		}
 	}

@@ -99,9 +99,6 @@ func listed(how string, paths []string) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	list := fmt.Sprintf("Documents %s since last time: `%s`", how, strings.Join(paths[:min(most, len(paths))], "`, `"))
-	if len(paths) > most {
-		list += fmt.Sprintf(" and %d more", len(paths)-most)
-	}
-	return list + "."
+	quoted := words.Each(paths, func(path string) string { return "`" + path + "`" })
+	return fmt.Sprintf("Documents %s since last time: %s.", how, words.Some(quoted, most))
 }

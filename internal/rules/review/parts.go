@@ -46,9 +46,7 @@ func (c Change) Cut(room int, tokens func(string) int) (parts []record.Part) {
 		}
 	}
 	for i, paths := range packed {
-		if parts[i].Name, parts[i].Tokens = paths[0], tokens(c.Show(parts[i])); len(paths) > 1 {
-			parts[i].Name += fmt.Sprintf(" and %d more", len(paths)-1)
-		}
+		parts[i].Name, parts[i].Tokens = words.Some(paths, 1), tokens(c.Show(parts[i]))
 	}
 	return parts
 }

@@ -3,6 +3,7 @@
 package grant
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -15,6 +16,7 @@ import (
 	"sync"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // MaxOffered is the most tools that OpenAI takes in one call.
@@ -43,30 +45,19 @@ type Tool struct {
 	Server Server
 }
 
-// grant is what a crow may use of one server.
-type grant struct {
-	all   bool
-	tools []string
-}
-
 // Offer gives the tools that these grants ("server" or "server/tool") cover, by server and then by
 // name. Where a server is unknown or down, it gives the others' tools and an error that says so.
 func Offer(ctx context.Context, servers map[string]Server, grants []string) ([]Tool, error) {
-	granted := map[string]grant{} // by server
-	for _, given := range grants {
-		name, tool, single := strings.Cut(given, "/")
-		g := granted[name]
-		if single {
-			g.tools = append(g.tools, tool)
-		}
-		g.all = g.all || !single
-		granted[name] = g
+	var names []string
+	for _, grant := range grants {
+		name, _, _ := strings.Cut(grant, "/")
+		names = words.AppendNew(names, name)
 	}
-	names := slices.Sorted(maps.Keys(granted))
+	slices.Sort(names)
 	offers, errs := make([][]Tool, len(names)), make([]error, len(names))
 	var starting sync.WaitGroup
 	for i, name := range names {
-		starting.Go(func() { offers[i], errs[i] = offer(ctx, servers, name, granted[name]) })
+		starting.Go(func() { offers[i], errs[i] = offer(ctx, servers, name, grants) })
 	}
 	starting.Wait()
 
@@ -79,7 +70,8 @@ func Offer(ctx context.Context, servers map[string]Server, grants []string) ([]T
 	return tools, errors.Join(errs...)
 }
 
-func offer(ctx context.Context, servers map[string]Server, name string, g grant) (tools []Tool, err error) {
+// offer gives the tools of one server that the grants cover.
+func offer(ctx context.Context, servers map[string]Server, name string, grants []string) (tools []Tool, err error) {
 	server, known := servers[name]
 	if !known {
 		return nil, fmt.Errorf("there is no tool server %q; add it under mcpServers in crows.yaml, or use one of %s", name, keys(servers))
@@ -96,12 +88,13 @@ func offer(ctx context.Context, servers map[string]Server, name string, g grant)
 		listed[tool.Name] = tool
 	}
 	for _, tool := range slices.Sorted(maps.Keys(listed)) {
-		if g.all || slices.Contains(g.tools, tool) {
-			tools = append(tools, Tool{listed[tool], name + "/" + tool, server})
+		if id := name + "/" + tool; slices.Contains(grants, name) || slices.Contains(grants, id) {
+			tools = append(tools, Tool{listed[tool], id, server})
 		}
 	}
-	for _, tool := range g.tools {
-		if _, has := listed[tool]; !has {
+	for _, grant := range grants {
+		tool, ofServer := strings.CutPrefix(grant, name+"/")
+		if _, has := listed[tool]; ofServer && !has {
 			err = errors.Join(err, fmt.Errorf("the tool server %s has no tool %q; it has %s", name, tool, keys(listed)))
 		}
 	}
@@ -126,14 +119,7 @@ func fewer(offers [][]Tool, grants []string) []Tool {
 // keys lists a map's first keys for a message.
 func keys[V any](m map[string]V) string {
 	const most = 20
-	switch names := slices.Sorted(maps.Keys(m)); {
-	case len(names) == 0:
-		return "none"
-	case len(names) > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	default:
-		return strings.Join(names, ", ")
-	}
+	return cmp.Or(words.Some(slices.Sorted(maps.Keys(m)), most), "none")
 }
 
 const maxNameBytes = 64

@@ -39,9 +39,9 @@ func (c *Client) Tools(autoApprove []string) []record.RunnableTool {
 }
 
 func (c *Client) fetchPage(ctx context.Context, arguments []string) (record.ToolOutput, error) {
-	page, err := c.Fetch(ctx, arguments[0])
+	page, err := c.fetch(ctx, strings.TrimSpace(arguments[0]))
 	if err != nil {
-		return record.ToolOutput{}, err
+		return record.ToolOutput{}, fmt.Errorf("cannot fetch the page: %w", err)
 	}
 	all := make([]record.Passage, len(page.Passages))
 	for i, p := range page.Passages {
@@ -51,12 +51,15 @@ func (c *Client) fetchPage(ctx context.Context, arguments []string) (record.Tool
 }
 
 func (c *Client) searchWeb(ctx context.Context, arguments []string) (record.ToolOutput, error) {
-	results, err := c.Search(ctx, arguments[0])
+	results, err := c.search(ctx, arguments[0])
+	if err != nil {
+		return record.ToolOutput{}, fmt.Errorf("cannot search the web: %w", err)
+	}
 	out := record.ToolOutput{Text: fmt.Sprintf("Pages found: %d.", len(results))}
 	for _, r := range results {
 		out.Passages = append(out.Passages, record.Passage{Path: r.URL, At: "search result", Text: words.Paragraphs(r.Title, r.Snippet)})
 	}
-	return out, err
+	return out, nil
 }
 
 // extensions tell the readers what a server says its text is, whatever the address ends in.
@@ -70,15 +73,7 @@ type Page struct {
 	Passages []extract.Passage
 }
 
-// Fetch reads what is at an address. It may be far more than a model's context holds.
-func (c *Client) Fetch(ctx context.Context, address string) (Page, error) {
-	page, err := c.fetch(ctx, strings.TrimSpace(address))
-	if err != nil {
-		return Page{}, fmt.Errorf("cannot fetch the page: %w", err)
-	}
-	return page, nil
-}
-
+// fetch reads what is at an address. It may be far more than a model's context holds.
 func (c *Client) fetch(ctx context.Context, address string) (Page, error) {
 	u, err := parse(address)
 	if err != nil {
@@ -106,20 +101,9 @@ type Result struct {
 	Snippet string `json:"content"`
 }
 
-// Search gives the ten best results, or fewer.
-func (c *Client) Search(ctx context.Context, query string) ([]Result, error) {
-	results, err := c.search(ctx, query)
-	if err != nil {
-		return nil, fmt.Errorf("cannot search the web: %w", err)
-	}
-	return results, nil
-}
-
+// search gives the ten best results, or fewer.
 func (c *Client) search(ctx context.Context, query string) ([]Result, error) {
-	switch {
-	case c.searchURL == nil:
-		return nil, errors.New("web.search_url names no SearXNG")
-	case words.Blank(query):
+	if words.Blank(query) {
 		return nil, errors.New("the query is empty")
 	}
 	address := *c.searchURL // the instance's root, or its /search

@@ -25,7 +25,7 @@ const (
 // Config says where a Client may go.
 type Config struct {
 	Allow     []string // each a host:port that need not be public, as an address would spell it
-	SearchURL string   // a SearXNG, which need not be public either; without it, Search fails
+	SearchURL string   // a SearXNG, which need not be public either; without it, there is no search_web
 	PDF       plug.PDF // without it, PDFs are refused
 }
 

@@ -54,11 +54,11 @@ func TestOnlyWhatIsAllowedIsReached(t *testing.T) {
 	c := client(t, Config{Allow: []string{allowed}, SearchURL: "http://" + private})
 	_, port, _ := strings.Cut(private, ":")
 	for _, host := range []string{private, allowed, allowed + "@" + private, "localhost:" + port, "[::ffff:127.0.0.1]:" + port} {
-		if _, err := c.Fetch(t.Context(), "http://"+host); !errors.Is(err, ErrNotPublic) || !strings.Contains(err.Error(), "web.allow") {
+		if _, err := c.fetch(t.Context(), "http://"+host); !errors.Is(err, ErrNotPublic) || !strings.Contains(err.Error(), "web.allow") {
 			t.Errorf("%s: got %v", host, err)
 		}
 	}
-	if _, err := client(t, Config{SearchURL: "http://" + allowed}).Search(t.Context(), "rye"); !errors.Is(err, ErrNotPublic) {
+	if _, err := client(t, Config{SearchURL: "http://" + allowed}).search(t.Context(), "rye"); !errors.Is(err, ErrNotPublic) {
 		t.Errorf("a search that is redirected: got %v", err)
 	}
 	if c.pages.Transport.(*http.Transport).Proxy != nil { // Go would use none for loopback anyway
@@ -103,13 +103,13 @@ func TestFetch(t *testing.T) {
 		"/endless":  "larger than 20 MiB",
 		"/gone":     "answers 404 Not Found",
 	} {
-		if got := fmt.Sprint(c.Fetch(t.Context(), "http://me:secret@"+host+path)); !strings.Contains(got, want) || strings.Contains(got, "secret") {
+		if got := fmt.Sprint(c.fetch(t.Context(), "http://me:secret@"+host+path)); !strings.Contains(got, want) || strings.Contains(got, "secret") {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
 	c.limit = 20 * time.Millisecond
 	for address, want := range map[string]string{"http://" + host + "/slow": "more than 20ms", "ftp://" + host: "https://", host: "https://"} {
-		if _, err := c.Fetch(t.Context(), address); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := c.fetch(t.Context(), address); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", address, err, want)
 		}
 	}
@@ -147,7 +147,7 @@ func TestSearch(t *testing.T) {
 			"refused":     "add json to search.formats",
 			" ":           "query is empty",
 		} {
-			if got := fmt.Sprint(c.Search(t.Context(), query)); !strings.Contains(got, want) {
+			if got := fmt.Sprint(c.search(t.Context(), query)); !strings.Contains(got, want) {
 				t.Errorf("%s at %s: got %q, want %q", query, path, got, want)
 			}
 		}
