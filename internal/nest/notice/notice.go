@@ -61,7 +61,7 @@ func (a Address) host() string {
 	return u.Hostname()
 }
 
-// Sender is a unattended.Notifier.
+// Sender is an unattended.Notifier.
 type Sender struct {
 	// Settings gives the addresses as they are now, and does not block.
 	Settings func() []Address

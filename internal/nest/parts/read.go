@@ -61,7 +61,8 @@ func (r Reader) text(seq int64, place int, part record.Part) (string, error) {
 	return found.text(), err
 }
 
-// row gives a part's row, or store.ErrNotFound. The first time, it reads the file no further than that.
+// row gives a part's row, or store.ErrNotFound. A turn needs one row, so a file is first read only that far. A join needs
+// them all, so it is read whole the second time.
 func (r Reader) row(seq int64, part record.Part) (row, error) {
 	key := record.TableFile{Version: part.Version, Seq: seq, N: part.File}
 	rows, again := r.rows[key]

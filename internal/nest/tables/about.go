@@ -188,7 +188,7 @@ func (c Column) describe() string {
 	return text
 }
 
-// describe gives as much of a table as fits, or "" if its columns do not. With must, those are cut then.
+// describe gives as much of a table as fits. If not even its columns do, it gives "" or, with must, the first of them.
 func (t Table) describe(tokens int, must bool) (text string) {
 	for detail := 2; detail >= 0; detail-- {
 		columns := make([]string, len(t.Columns))

@@ -39,7 +39,8 @@ func (s Set) Run(ctx context.Context, sql string, keep query.Keep) (Answer, erro
 	return s.run(ctx, sql, keep, map[string]*tabular.Table{})
 }
 
-// run fills given, which starts empty, with the tables that it reads. An Answer does not hold them, since it may be kept for longer.
+// run tries the query again for each table that it lacks, and adds that table to given, which starts empty. An Answer
+// does not hold the tables, since it may be kept for longer.
 func (s Set) run(ctx context.Context, sql string, keep query.Keep, given map[string]*tabular.Table) (Answer, error) {
 	a, size := Answer{query: record.Query{SQL: sql, Tables: s.tables}}, 0
 	for {

@@ -4,7 +4,6 @@ package valid
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -106,8 +105,8 @@ var notText = strings.Fields(`pdf pptx ppt pptm ppsx potx doc docm dot dotx xls 
 
 // FileKind refuses the name of a file that Crows cannot make. Any ending that it does not know is text.
 func FileKind(name string) error {
-	if ending := strings.ToLower(path.Ext(strings.TrimRight(name, ". "))); ending != "" && slices.Contains(notText, ending[1:]) {
-		return fmt.Errorf("a %s file cannot be made; ask for .docx, .xlsx, .html, or a text such as .md, .csv or .json. Any answer prints to PDF from the page", ending)
+	if ending := words.Ending(strings.TrimRight(name, ". ")); slices.Contains(notText, ending) {
+		return fmt.Errorf("a .%s file cannot be made; ask for .docx, .xlsx, .html, or a text such as .md, .csv or .json. Any answer prints to PDF from the page", ending)
 	}
 	return nil
 }
