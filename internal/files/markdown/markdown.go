@@ -49,8 +49,14 @@ type Tree struct {
 	Source []byte // what its segments point into
 }
 
-// Parse reads a text.
+// Parse reads a text that a file is made from. Only its links to places and to other files differ from the page's.
 func Parse(source string) Tree {
+	tree := parse(source)
+	tree.linksToProse(tree.Root)
+	return tree
+}
+
+func parse(source string) Tree {
 	src := []byte(mend(source))
 	document := chat.Parse(src)
 	keepFinalBackslashes(document, src)
@@ -62,7 +68,7 @@ func (t Tree) WriteHTML(w io.Writer) error { return drafted.Render(w, t.Source, 
 
 func blocks(r renderer.Renderer, source string) []string {
 	var (
-		tree   = Parse(source)
+		tree   = parse(source)
 		out    bytes.Buffer
 		writer = bufio.NewWriter(&out) // or each block would get one of its own
 		blocks = []string{}

@@ -101,9 +101,14 @@ func (backslashes) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.No
 		kept = line[:1]
 	}
 	block.Advance(len(kept))
-	literal := ast.NewString(kept)
-	literal.SetRaw(true)
-	return literal
+	return literal(kept)
+}
+
+// literal gives a node whose text is shown as it is, with no escape resolved.
+func literal(text []byte) ast.Node {
+	node := ast.NewString(text)
+	node.SetRaw(true)
+	return node
 }
 
 func wordAt(source []byte, at int) []byte {

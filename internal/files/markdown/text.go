@@ -3,6 +3,7 @@ package markdown
 import (
 	"bufio"
 	"html"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -30,6 +31,37 @@ func (t Tree) Address(node ast.Node) string {
 		return ""
 	}
 	return string(address)
+}
+
+// relativePath tells a link to a file from code such as handlers[i](event).
+var relativePath = regexp.MustCompile(`/|\.(?:md|txt|html?|pdf|docx|xlsx|csv|json|ya?ml)(?:#|$)`)
+
+// linksToProse replaces the links that a reader cannot follow. One to a place in the text becomes its
+// words, and one to a file its words with the path in brackets.
+func (t Tree) linksToProse(parent ast.Node) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		t.linksToProse(node)
+		link, isLink := node.(*ast.Link)
+		if !isLink || !link.HasChildren() || t.Address(link) != "" {
+			continue
+		}
+		switch target := string(link.Destination); {
+		case strings.HasPrefix(target, "#"):
+			node = unwrap(link, "")
+		case relativePath.MatchString(target):
+			node = unwrap(link, " ("+target+")")
+		}
+	}
+}
+
+// unwrap puts a node's children and then a text in its place, and gives the node of that text.
+func unwrap(node ast.Node, after string) ast.Node {
+	parent, last := node.Parent(), literal([]byte(after))
+	for node.HasChildren() {
+		parent.InsertBefore(parent, node, node.FirstChild())
+	}
+	parent.ReplaceChild(parent, node, last)
+	return last
 }
 
 // Around gives the text that a reader sees of a node before its children, and after them.

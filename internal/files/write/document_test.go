@@ -242,7 +242,20 @@ func TestTeXReadsAsMathsInWord(t *testing.T) {
 	has(t, strings.ReplaceAll(readBack(t, word), " ", ""), "x^2<a/b", "√(y", "for$5or$6", `$\binom{n}{k}$`, "!frac")
 }
 
-func TestALinkThatLeadsNowhereReadsAsProseInWord(t *testing.T) {
-	text := readBack(t, made(t, "a.docx", Content{Text: "See [the *plan*](docs/plan.md#dates), [below](#costs) and handlers[i](event)."}))
-	has(t, text, "See the plan (docs/plan.md#dates), below and handlers[i](event).")
+func TestALinkThatLeadsNowhereReadsAsProse(t *testing.T) {
+	const text = "See [the *plan*](docs/plan.md#dates), [below](#costs) and handlers[i](event)."
+	const prose = "See the plan (docs/plan.md#dates), below and handlers[i](event)."
+	c := Content{Text: text + " [a](b/<i>&amp;)"}
+	has(t, readBack(t, made(t, "a.docx", c)), prose)
+	has(t, string(made(t, "a.csv", Content{Text: "| a |\n|-|\n| " + text + " |"}).Data), prose)
+	preview, _ := Preview("a.docx", c)
+	for _, page := range []string{string(made(t, "a.html", c).Data), preview} {
+		has(t, page, strings.Replace(prose, "the plan", "the <em>plan</em>", 1), "a (b/&lt;i&gt;&amp;amp;)")
+	}
+}
+
+func TestAnAddressThatIsTooLongForWordIsWrittenOut(t *testing.T) {
+	address := "https://example.com/" + strings.Repeat("a", 2000)
+	word := parts(t, made(t, "a.docx", Content{Text: "See [it](" + address + ")."}))
+	has(t, word["word/document.xml"], "See it ("+address+").", "!w:hyperlink")
 }

@@ -1,8 +1,8 @@
 package write
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -37,9 +37,6 @@ func (s *spans) add(text string, f format) {
 	}
 }
 
-// relativePath tells a link to a file, which a reader cannot follow, from code such as handlers[i](event).
-var relativePath = regexp.MustCompile(`/|\.(?:md|txt|html?|pdf|docx|xlsx|csv|json|ya?ml)(?:#|$)`)
-
 func (w *wordFile) gather(to *spans, node ast.Node, f format) {
 	if _, shown := w.pictures[node]; shown {
 		to.add("", format{picture: node})
@@ -58,17 +55,12 @@ func (w *wordFile) gather(to *spans, node ast.Node, f format) {
 		f.code = true
 	}
 	const longestAddress = 2000 // Word calls a file with a longer one damaged
-	if address := w.Address(node); address != "" && len(address) <= longestAddress {
-		f.address = address
-	}
 	before, after := w.Around(node)
-	if link, isLink := node.(*ast.Link); isLink && f.address == "" && link.HasChildren() {
-		switch target := string(link.Destination); {
-		case strings.HasPrefix(target, "#"):
-			before, after = "", ""
-		case relativePath.MatchString(target):
-			before, after = "", " ("+target+")"
-		}
+	switch address := w.Address(node); {
+	case len(address) <= longestAddress:
+		f.address = cmp.Or(address, f.address)
+	case node.Kind() == ast.KindLink && node.HasChildren():
+		after = " (" + address + ")"
 	}
 	to.add(before, f)
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
