@@ -259,3 +259,12 @@ func TestAnAddressThatIsTooLongForWordIsWrittenOut(t *testing.T) {
 	word := parts(t, made(t, "a.docx", Content{Text: "See [it](" + address + ")."}))
 	has(t, word["word/document.xml"], "See it ("+address+").", "!w:hyperlink")
 }
+
+func TestBlocksOfCodeStayApartInWord(t *testing.T) {
+	const first, second = "```\nmake\n```\n", "```\nmake install\n```\n"
+	for _, text := range []string{first + second, "> ```\n> make\n> ```\n\n" + second} {
+		word := made(t, "a.docx", Content{Text: text})
+		checkOffice(t, word)
+		has(t, extract.AsWritten(t.Context(), word.Name, word.Data), first+"\n"+strings.TrimSpace(second))
+	}
+}

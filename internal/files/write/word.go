@@ -19,6 +19,9 @@ const (
 
 	levels, wordColumns = 9, 63 // the most that Word has of a list, and of a table
 	bulletList          = 1     // the id of the one numbering that all bullets share
+
+	// emptyLine keeps apart two tables, or two blocks of code, which Word would join.
+	emptyLine = `<w:p><w:pPr><w:spacing w:after="0"/></w:pPr></w:p>`
 )
 
 // wordParts are the parts beside the document, whose links come first in this order.
@@ -36,6 +39,7 @@ type wordFile struct {
 	noted      map[int]bool // the sources that have their footnote
 	afterTable bool
 	afterList  bool
+	afterCode  bool
 }
 
 // place is where a block stands.
@@ -101,6 +105,7 @@ func (w *wordFile) blocks(parent ast.Node, at place) {
 			w.paragraph(own, node)
 		case *ast.CodeBlock, *ast.FencedCodeBlock:
 			own.style, own.rightToLeft = "Code", new(false)
+			w.tagIf(w.afterCode, emptyLine)
 			w.paragraph(own, node)
 		case *ast.ThematicBreak:
 			own.style = "Rule"
@@ -172,13 +177,14 @@ func (w *wordFile) paragraph(at place, nodes ...ast.Node) {
 	}
 	w.tagIf(rightToLeft, `<w:bidi/>`)
 	w.tagIf((w.afterTable || w.afterList) && !strings.HasPrefix(at.style, "Heading"), `<w:spacing w:before="180"/>`)
-	if w.afterTable, w.afterList = false, false; at.depth > 0 && !numbered {
+	if at.depth > 0 && !numbered {
 		w.printf(`<w:ind w:left="%d"/>`, min(at.depth, levels)*indentStep)
 	}
 	w.tagIf(at.align != "", `<w:jc w:val="`+at.align+`"/>`)
 	w.printf(`</w:pPr>`)
 	w.spans(&spans, rightToLeft)
 	w.printf(`</w:p>`)
+	w.afterTable, w.afterList, w.afterCode = false, false, at.style == "Code"
 }
 
 func (w *wordFile) tagIf(wanted bool, tag string) {
@@ -189,7 +195,7 @@ func (w *wordFile) tagIf(wanted bool, tag string) {
 
 func (w *wordFile) table(table *extast.Table) {
 	widths, rightToLeft := w.columnWidths(table), isRightToLeft(w.Text(table))
-	w.tagIf(w.afterTable || w.afterList, `<w:p><w:pPr><w:spacing w:after="0"/></w:pPr></w:p>`) // or Word would join the two
+	w.tagIf(w.afterTable || w.afterList, emptyLine)
 	w.afterTable, w.afterList = false, false
 	w.printf(`<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/>`)
 	w.tagIf(rightToLeft, `<w:bidiVisual/>`)
