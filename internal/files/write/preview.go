@@ -29,7 +29,7 @@ func Preview(name string, c Content) (string, error) {
 				rows[n] = row[:min(len(row), mostColumns)]
 			}
 			text += syntax.Table(rows[:min(len(rows), mostRows+1)], func(cell string) string {
-				return inCell.Replace(literal(cite.Placed(cell, c.Citations)))
+				return inCell.Replace(literal(cite.InCell(cell, c.Citations)))
 			}) + "\n"
 			if len(rows) > mostRows+1 {
 				text += fmt.Sprintf("These are the first %d of %d rows.\n\n", mostRows, len(rows)-1)

@@ -173,7 +173,7 @@ func (c Content) separated(kind string) (string, error) {
 	w := csv.NewWriter(&capped{&out, 4 * maxText})
 	w.Comma = separator
 	for _, row := range rows {
-		safe := words.Each(row, func(cell string) string { return noFormula(cite.Placed(cell, c.Citations)) })
+		safe := words.Each(row, func(cell string) string { return noFormula(cite.InCell(cell, c.Citations)) })
 		asWritten = asWritten && slices.Equal(safe, row)
 		if err := w.Write(safe); err != nil {
 			return "", err

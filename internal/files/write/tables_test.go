@@ -105,6 +105,23 @@ func TestAWorkbookIsMadeOfWhateverHoldsATable(t *testing.T) {
 	}
 }
 
+func TestACellNamesASourceOnceForTheSentencesInARowThatCiteIt(t *testing.T) {
+	places := strings.NewReplacer("LEAVE", "[hr/leave.md, Parental]", "PAY", "[hr/pay.md]")
+	for cell, want := range map[string]string{
+		"It is long [12]. It is paid [12]. Ask early [12].": "It is long. It is paid. Ask early LEAVE.",
+		"Long. [12] Paid. [12]":                             "Long. Paid. LEAVE",
+		"Long [12][2]; paid [2, 12]":                        "Long; paid PAYLEAVE",
+		"Long [12]. Paid [2]. In full [2]. Ask [12].":       "Long LEAVE. Paid. In full PAY. Ask LEAVE.",
+		"[2] says less than [2] did":                        "PAY says less than PAY did",
+	} {
+		c := Content{Rows: [][]string{{"Answer", "More"}, {cell, "Yes [12]."}}, Citations: leave}
+		preview, _ := Preview("a.xlsx", c)
+		for _, text := range []string{readBack(t, made(t, "a.xlsx", c)), string(made(t, "a.csv", c).Data), preview} {
+			has(t, text, places.Replace(want), places.Replace("Yes LEAVE."))
+		}
+	}
+}
+
 func TestNoCellOfACSVFileIsAFormula(t *testing.T) {
 	for text, want := range map[string]string{
 		"a, b\r\n-3,-\r\n":                   "a, b\r\n-3,-\r\n",

@@ -68,7 +68,7 @@ func (c Content) workbook() (data []byte, source string, err error) {
 	for i, s := range sheets {
 		links = append(links, link{officeLinks + "/worksheet", fmt.Sprintf("worksheets/sheet%d.xml", i+1)})
 		b.start("xl/"+links[i].target, officeTypes+"spreadsheetml.worksheet+xml")
-		if err := b.sheet(s.rows, func(cell string) string { return cite.Placed(strings.TrimSpace(cell), c.Citations) }); err != nil {
+		if err := b.sheet(s.rows, func(cell string) string { return cite.InCell(strings.TrimSpace(cell), c.Citations) }); err != nil {
 			return nil, "", err
 		}
 	}

@@ -101,7 +101,7 @@ func (r Reader) table(seq int64, j workflow.Joining) ([][]string, error) {
 			if j.Step.Fields == nil {
 				value = draft.Body
 			}
-			line = append(line, cite.Placed(value, draft.Citations))
+			line = append(line, cite.InCell(value, draft.Citations))
 		}
 		if flawed {
 			line = append(line, record.FlawsText(draft.Flaws, " "))
