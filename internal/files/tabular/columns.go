@@ -20,7 +20,6 @@ type survey struct {
 	twoWay  []int32 // rows
 	others  []int32 // rows with something else
 	coded   int     // of those, how many look like a code, and not like a remark
-	units   []string
 }
 
 // marks is the decimal marks that some numbers show.
@@ -103,15 +102,20 @@ func (c *Column) survey(labelled map[int]label) (s survey) {
 		} else {
 			s.marks = marks{s.marks.point || n.mark == '.', s.marks.comma || n.mark == ','}
 		}
-		if n.unit != "" && len(s.units) < 3 && !slices.Contains(s.units, n.unit) {
-			s.units = append(s.units, n.unit)
-		}
+		c.seeUnit(n.unit)
 	}
 	// A few words among amounts are remarks, but other texts with digits suggest a column of codes.
 	if s.numbers >= max(2*len(s.others), 1) && s.coded <= s.numbers/100 {
 		c.numbers = numbers
 	}
 	return s
+}
+
+func (c *Column) seeUnit(unit string) {
+	const mostUnits = 3
+	if unit != "" && len(c.units) < mostUnits && !slices.Contains(c.units, unit) {
+		c.units = append(c.units, strings.Clone(unit)) // a part of the column's text would keep all of it
+	}
 }
 
 // settleNumbers reads a column's numbers by one decimal mark, or gives them up, and tells what is in doubt.
@@ -125,7 +129,7 @@ func (t *typed) settleNumbers(c *Column, s survey, mark byte) {
 	}
 	if s.marks != (marks{}) {
 		mark = s.marks.only()
-	} else if mark == 0 && len(s.units) == 1 && slices.Contains([]string{"$", "£", "¥", "₹"}, s.units[0]) {
+	} else if mark == 0 && len(c.units) == 1 && slices.Contains([]string{"$", "£", "¥", "₹"}, c.units[0]) {
 		mark = '.'
 	}
 	if len(s.twoWay) > 0 && mark == 0 {
@@ -140,10 +144,10 @@ func (t *typed) settleNumbers(c *Column, s survey, mark byte) {
 	if len(s.others) > 0 {
 		t.tell(t.numbersOf(s.others), "%[2]q is NULL in %[1]s, where it has no number but the likes of %[3]q.", c.Name, example(s.others))
 	}
-	if len(s.units) == 1 {
-		c.Unit = strings.Clone(s.units[0])
-	} else if len(s.units) > 1 {
-		t.Notes = append(t.Notes, fmt.Sprintf("%q mixes %s, and nothing was converted.", c.Name, words.List(s.units)))
+	if len(c.units) == 1 {
+		c.Unit = c.units[0]
+	} else if len(c.units) > 1 {
+		t.Notes = append(t.Notes, fmt.Sprintf("%q mixes %s, and nothing was converted.", c.Name, words.List(c.units)))
 	}
 }
 

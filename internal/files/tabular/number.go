@@ -2,11 +2,14 @@ package tabular
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"crows.example/crows/internal/files/extract/grid"
 )
 
 // number is what a cell says, before its column has settled what it leaves open.
@@ -123,6 +126,29 @@ func readAround(before, after string) (negative bool, unit string, ok bool) {
 		}
 	}
 	return minuses == 1, before + after, minuses < 2
+}
+
+// withWords matches a number that a format shows with words after it. The groups are its sign or
+// currency, its digits, and the words.
+var withWords = regexp.MustCompile(`^(\D*?)([\d.,]+) *([\pL°/][^()]{0,20})\)?$`)
+
+// unitOf gives the unit that a workbook's number is shown with by its format, or "".
+func unitOf(cell grid.Cell) string {
+	if n, ok := readNumber(cell.Text); ok {
+		return n.unit
+	}
+	m := withWords.FindStringSubmatch(cell.Text)
+	if m == nil {
+		return ""
+	}
+	_, currency, ok := readAround(strings.TrimPrefix(m[1], "("), "")
+	shown, _, _ := ReadNumber(m[2], '.')
+	held, _ := strconv.ParseFloat(cell.Exact, 64)
+	// A format may scale a number, and the k of 12k is no unit of the 12000 that a query gets.
+	if scaled := shown == 0 || math.Abs(shown-math.Abs(held)) > 0.5; !ok || scaled || currency != "" {
+		return currency
+	}
+	return m[3]
 }
 
 // readDigits reads digits with separators between them, and perhaps an exponent.

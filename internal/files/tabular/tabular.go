@@ -45,10 +45,11 @@ type Table struct {
 type Column struct {
 	Name string
 	Type Type
-	Unit string // the one currency or per cent sign that its numbers were written with, or ""
+	Unit string // the one currency, per cent sign or other unit that its numbers are shown with, or ""
 
 	numbers []float64 // NaN is no value
 	texts   texts
+	units   []string // the first few that its numbers are shown with
 }
 
 // IsNumeric reports whether the column's values are given by Number, and not by Text.
@@ -191,6 +192,9 @@ func (t *typed) add(row grid.Row) (size int) {
 		}
 		text := textOf(cell, i)
 		t.Columns[i].texts.add(text)
+		if strings.HasPrefix(text, exact) {
+			t.Columns[i].seeUnit(unitOf(cell))
+		}
 		next, size = i+1, size+len(text)
 	}
 	for _, c := range t.Columns[next:] {

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"crows.example/crows/internal/files/extract/grid"
+	"crows.example/crows/internal/files/extract/numfmt"
 )
 
 // dump writes a table's rows, with quotes around its texts.
@@ -123,6 +125,35 @@ func TestAWorkbooksNumbersHaveNoLocale(t *testing.T) {
 	}
 	if n, ok := readNumber(textOf(number, 1)); !ok || n.with(',') != 1.234 {
 		t.Errorf("it is %+v", n)
+	}
+}
+
+func TestAWorkbooksFormatsGiveItsColumnsTheirUnits(t *testing.T) {
+	data, err := os.ReadFile("../extract/testdata/orders.xlsx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tables, err := Read(t.Context(), "orders.xlsx", data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	units := ""
+	for _, c := range tables[1].Columns {
+		units += c.Name + "=" + c.Unit + " "
+	}
+	if want := "Supplier= Delivery= Net=€ Discount=% Paid= "; units != want {
+		t.Errorf("got %q; want %q", units, want)
+	}
+	for format, want := range map[string]string{
+		`"€"#,##0`: "€", `[$CHF] 0.00`: "CHF", `$#,##0;($#,##0)`: "$", `0.0" kg";(0.0" kg")`: "kg", `#,##0" m²"`: "m²", `0"°C"`: "°C", `"$"0,"k"`: "$",
+		"General": "", "#,##0.00": "", "0.00E+00": "", "# ?/?": "", `0,"k"`: "", `0,,"M"`: "", `"INV-"0`: "", `"No. "0"a"`: "",
+	} {
+		for _, n := range []float64{12345.25, -12345.25} {
+			cell := grid.Cell{Text: numfmt.Parse(format).Show(n, false), Exact: Show(n)}
+			if got := unitOf(cell); got != want {
+				t.Errorf("%s is in %q; want %q", cell.Text, got, want)
+			}
+		}
 	}
 }
 
