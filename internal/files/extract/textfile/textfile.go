@@ -5,14 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // ErrBinary is the error for a file that is no text in any encoding that Decode knows.
@@ -21,11 +19,22 @@ var ErrBinary = errors.New("it is not text; if it should be, save it as UTF-8")
 // Decode reads UTF-8, or UTF-16 that starts with a byte order mark, and ends every line with \n.
 // It copies UTF-8 once, as a file may be large.
 func Decode(data []byte) (string, error) {
+	var err error
+	if bytes.HasPrefix(data, []byte("\xFF\xFE")) || bytes.HasPrefix(data, []byte("\xFE\xFF")) {
+		data, err = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
+	}
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return "", ErrBinary
+	}
 	var decoded strings.Builder
 	decoded.Grow(len(data))
-	in := transform.NewReader(bytes.NewReader(data), transform.Chain(unicode.BOMOverride(transform.Nop), &lineEnds{}))
-	if _, err := io.CopyBuffer(&decoded, in, make([]byte, min(len(data)+1, 32<<10))); err != nil || strings.Contains(decoded.String(), "\x00") {
-		return "", ErrBinary
+	for rest := bytes.TrimPrefix(data, []byte("\uFEFF")); len(rest) > 0; {
+		line, after, found := bytes.Cut(rest, []byte("\r"))
+		decoded.Write(line)
+		if found {
+			decoded.WriteByte('\n')
+		}
+		rest = bytes.TrimPrefix(after, []byte("\n"))
 	}
 	n := 0
 	for line := range strings.Lines(decoded.String()) {
@@ -34,28 +43,6 @@ func Decode(data []byte) (string, error) {
 		}
 	}
 	return decoded.String(), nil
-}
-
-// lineEnds turns \r\n and \r into \n.
-type lineEnds struct {
-	transform.NopResetter
-
-	afterReturn bool
-}
-
-func (l *lineEnds) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	for read, b := range src {
-		if written == len(dst) {
-			return written, read, transform.ErrShortDst
-		}
-		if b == '\r' {
-			dst[written], written = '\n', written+1
-		} else if b != '\n' || !l.afterReturn {
-			dst[written], written = b, written+1
-		}
-		l.afterReturn = b == '\r'
-	}
-	return written, len(src), nil
 }
 
 // ToUTF8 converts a web page or a mail as a browser does: by its byte order mark, the charset that
