@@ -3,6 +3,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/sync/semaphore"
 
 	"crows.example/crows/internal/files/extract/office"
 	"crows.example/crows/internal/files/extract/outline"
@@ -34,7 +37,7 @@ const (
 
 // One large file is parsed at a time, so the limits on a file's memory also limit the process's. Small
 // files have a turn of their own, so they never wait for a large one.
-var parsingLarge, parsingSmall = make(chan struct{}, 1), make(chan struct{}, 1)
+var parsingLarge, parsingSmall = semaphore.NewWeighted(1), semaphore.NewWeighted(1)
 
 var errEmpty = errors.New("it is empty; check the file, or leave it out")
 
@@ -104,21 +107,16 @@ func (r *Reader) parse(ctx context.Context, size, limit int, read func(*outline.
 	if size > 1<<20 {
 		parsing = parsingLarge
 	}
-	select {
-	case parsing <- struct{}{}:
-		defer func() { <-parsing }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := parsing.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer parsing.Release(1)
 	start := time.Now()
 	timed, cancel := context.WithTimeout(ctx, r.allow(size))
 	defer cancel()
 	doc := outline.New(timed, limit)
 	err := read(doc)
-	if doc.Err() != nil {
-		err = doc.Err()
-	}
-	return doc, r.charge(ctx, time.Since(start), err)
+	return doc, r.charge(ctx, time.Since(start), cmp.Or(doc.Err(), err))
 }
 
 // allow gives the time for the next file.

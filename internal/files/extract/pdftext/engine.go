@@ -14,6 +14,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+	"golang.org/x/sync/semaphore"
 )
 
 const maxMemoryPages = 256 << 20 >> 16 // 256 MiB, in WebAssembly's pages
@@ -128,20 +129,6 @@ func (m *memory) Reallocate(size uint64) []byte {
 
 func (m *memory) Free() { m.bytes = nil }
 
-// lock is a mutex that serves those who wait in order, and that they can give up on.
-type lock chan struct{}
-
-func (l lock) take(ctx context.Context) error {
-	select {
-	case l <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (l lock) release() { <-l }
-
 // queues lets one document of each person compete for PDFium, while their others wait behind it.
 type queues struct {
 	mu       sync.Mutex
@@ -149,7 +136,7 @@ type queues struct {
 }
 
 type queue struct {
-	front     lock
+	front     *semaphore.Weighted
 	documents int
 }
 
@@ -158,7 +145,7 @@ func (qs *queues) enter(ctx context.Context, person string) (leave func(), err e
 	qs.mu.Lock()
 	q := qs.byPerson[person]
 	if q == nil {
-		q = &queue{front: make(lock, 1)}
+		q = &queue{front: semaphore.NewWeighted(1)}
 		qs.byPerson[person] = q
 	}
 	q.documents++
@@ -171,12 +158,12 @@ func (qs *queues) enter(ctx context.Context, person string) (leave func(), err e
 			delete(qs.byPerson, person)
 		}
 	}
-	if err := q.front.take(ctx); err != nil {
+	if err := q.front.Acquire(ctx, 1); err != nil {
 		forget()
 		return nil, err
 	}
 	return func() {
-		q.front.release()
+		q.front.Release(1)
 		forget()
 	}, nil
 }

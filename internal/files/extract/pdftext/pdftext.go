@@ -16,6 +16,7 @@ import (
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/structs"
 	"github.com/tetratelabs/wazero"
+	"golang.org/x/sync/semaphore"
 
 	"crows.example/crows/internal/files/extract/pdftext/layout"
 	"crows.example/crows/internal/turn/plug"
@@ -56,7 +57,7 @@ type reader struct {
 	engine
 
 	queues     queues
-	busy       lock // guards the engine
+	busy       *semaphore.Weighted // guards the engine, and serves those who wait in order
 	idle       *time.Timer
 	keepLoaded time.Duration
 	turn       time.Duration
@@ -65,15 +66,13 @@ type reader struct {
 
 func newReader(runtime func() wazero.RuntimeConfig, keepLoaded time.Duration) *reader {
 	r := &reader{
-		engine: engine{runtime: runtime}, queues: queues{byPerson: map[string]*queue{}}, busy: make(lock, 1),
+		engine: engine{runtime: runtime}, queues: queues{byPerson: map[string]*queue{}}, busy: semaphore.NewWeighted(1),
 		keepLoaded: keepLoaded, turn: shortestTurn, pageTime: pageTime,
 	}
 	r.idle = time.AfterFunc(keepLoaded, func() {
-		select {
-		case r.busy <- struct{}{}:
+		if r.busy.TryAcquire(1) { // otherwise the document that is being read sets the timer again
 			r.unload()
-			r.busy.release()
-		default: // the document that is being read sets the timer again
+			r.busy.Release(1)
 		}
 	})
 	r.idle.Stop()
@@ -98,13 +97,13 @@ func (r *reader) read(ctx context.Context, person string, data []byte, limit tim
 	defer leave()
 	j := &job{data: data, limit: limit}
 	for j.count == 0 || len(j.pages) < j.count {
-		if err := r.busy.take(ctx); err != nil {
+		if err := r.busy.Acquire(ctx, 1); err != nil {
 			return nil, 0, err
 		}
 		done := make(chan error, 1)
 		go func() { // compiling PDFium cannot be interrupted, and the caller need not wait for that
 			err := r.takeTurn(ctx, j)
-			r.busy.release()
+			r.busy.Release(1)
 			r.idle.Reset(r.keepLoaded)
 			done <- err
 		}()

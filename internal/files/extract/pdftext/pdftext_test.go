@@ -157,7 +157,7 @@ func TestPeopleTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newReader(interpreted, keepLoaded)
 		r.turn = 0
-		r.busy <- struct{}{} // until all are waiting
+		_ = r.busy.Acquire(t.Context(), 1) // until all are waiting
 		finished := make(chan string, 3)
 		for _, words := range [][]string{{"ada", "b", "c", "d"}, {"ada", "again"}, {"bob"}} {
 			go func() {
@@ -170,7 +170,7 @@ func TestPeopleTakeTurns(t *testing.T) {
 			}()
 			synctest.Wait()
 		}
-		r.busy.release()
+		r.busy.Release(1)
 		if got, want := []string{<-finished, <-finished, <-finished}, []string{"bob", "ada b c d", "ada again"}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -188,7 +188,7 @@ func TestNothingStaysLoadedWhereThereIsACacheFolder(t *testing.T) {
 		r := newReader(interpreted, keepLoaded)
 		got, _, err := r.read(t.Context(), "", sample(t, "mupdf.pdf"), time.Hour)
 		time.Sleep(2 * keepLoaded)
-		r.busy <- struct{}{}
+		_ = r.busy.Acquire(t.Context(), 1)
 		if got == nil || r.inMemory != nil || r.pool != nil {
 			t.Errorf("got %q, %v, in memory %v, and loaded %v", got, err, r.inMemory, r.pool)
 		}
