@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"regexp"
-	"slices"
 	"strings"
 
 	"crows.example/crows/internal/files/extract/htmltext"
@@ -25,14 +22,6 @@ const (
 	// maxNesting bounds files inside files, such as a sheet in a report that is attached to a mail.
 	maxNesting = 3
 )
-
-// lockFile matches the names of what Office and LibreOffice keep beside a file while it is open.
-var lockFile = regexp.MustCompile(`(?i)^(~\$|\.~lock\.|~wr[a-z]\d+\.tmp$)`)
-
-// IsLockFile reports whether a path names such a file.
-func IsLockFile(name string) bool { return lockFile.MatchString(path.Base(name)) }
-
-var htmlStart = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b`)
 
 // Passage is about a paragraph of a document, and where a person would look it up.
 type Passage = outline.Passage
@@ -66,12 +55,11 @@ func AsWritten(ctx context.Context, name string, data []byte) string {
 		}
 		return words.Storable(doc.Text())
 	}
-	isMarkdown := slices.Contains([]string{".md", ".markdown", ".mdx"}, extension(name))
-	if !isMarkdown && !isCSV(name) {
+	if !isMarkdown(name) && !isCSV(name) {
 		return ""
 	}
 	text, err := decode(name, data)
-	if err != nil || isMarkdown && !strings.Contains(text, "|") {
+	if err != nil || isMarkdown(name) && !strings.Contains(text, "|") {
 		return ""
 	}
 	return words.Storable(withoutPictures(text))
@@ -124,10 +112,6 @@ func read(name string, data []byte, doc *outline.Outline, depth int) (kind strin
 	return textType, nil, readText(name, data, doc)
 }
 
-func isMail(name string) bool {
-	return slices.Contains([]string{".eml", ".mbox", ".mht", ".mhtml"}, extension(name))
-}
-
 func readText(name string, data []byte, doc *outline.Outline) error {
 	text, err := decode(name, data)
 	if err != nil {
@@ -136,17 +120,16 @@ func readText(name string, data []byte, doc *outline.Outline) error {
 		}
 		return unsupported(name, data, err, documentKinds)
 	}
-	if isHTML(name, data) {
+	switch {
+	case isHTML(name, data):
 		return htmltext.Read(text, doc)
-	}
-	switch extension(name) {
-	case ".pdf", ".docx", ".xlsx", ".pptx", ".doc", ".xls", ".ppt", ".rtf": // such as an error page that was saved in its place
+	case endsIn(name, "pdf", "docx", "xlsx", "pptx", "doc", "xls", "ppt", "rtf"): // such as an error page that was saved in its place
 		return unsupported(name, data, textfile.ErrBinary, documentKinds)
-	case ".csv", ".tsv":
+	case isCSV(name):
 		readRows(text, doc)
-	case ".ipynb":
+	case isNotebook(name):
 		return readNotebook(text, doc)
-	case ".md", ".markdown", ".mdx":
+	case isMarkdown(name):
 		doc.Expect(len(text) + len(text)/8)
 		readMarkdown(withoutPictures(text), doc)
 	default:
@@ -154,11 +137,6 @@ func readText(name string, data []byte, doc *outline.Outline) error {
 		readLines(withoutPictures(text), doc)
 	}
 	return nil
-}
-
-func isHTML(name string, data []byte) bool {
-	ext := extension(name)
-	return strings.HasPrefix(ext, ".htm") || ext == ".xhtml" || ext == "" && htmlStart.Match(data[:min(len(data), 1024)])
 }
 
 // decode gives a file's text. Only HTML can say that it is not Unicode, and what it is instead.

@@ -16,7 +16,6 @@ import (
 
 	"crows.example/crows/internal/files/extract/office"
 	"crows.example/crows/internal/files/extract/outline"
-	"crows.example/crows/internal/files/extract/textfile"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/turn/plug"
@@ -25,9 +24,6 @@ import (
 const (
 	textType = "text/plain" // HTML and SVG too, so that no browser ever runs one
 	pdfType  = "application/pdf"
-
-	// pdfHeaderWithin is how far into a file PDF readers look for its header.
-	pdfHeaderWithin = 1024
 
 	maxAttachedText = 8 << 20
 
@@ -79,7 +75,7 @@ func (r *Reader) picture(ctx context.Context, data []byte) ([]byte, error) {
 
 func (r *Reader) attachment(ctx context.Context, name string, data []byte) (kind, text string, err error) {
 	// A PDF may be plain ASCII, and a text may start like a GIF: hence this order.
-	if isPDF(name, data) || office.IsZip(data) || isMail(name) || extension(name) == ".ipynb" {
+	if isPDF(name, data) || office.IsZip(data) || isMail(name) || isNotebook(name) {
 		kind, doc, err := r.outline(ctx, name, data, maxAttachedText, 0)
 		if err != nil {
 			return "", "", err
@@ -136,45 +132,6 @@ func (r *Reader) charge(ctx context.Context, took time.Duration, err error) erro
 		return fmt.Errorf("it and the files before it take more than %s to read; send fewer in one message", r.spent.Truncate(time.Second))
 	}
 	return fmt.Errorf("it takes more than %s to read; split it, and use the parts that matter", r.spent.Truncate(time.Second))
-}
-
-// isPDF takes a late header only from a file that is named as a PDF, since a text may quote one.
-func isPDF(name string, data []byte) bool {
-	at := bytes.Index(data[:min(len(data), pdfHeaderWithin)], []byte("%PDF-"))
-	return at == 0 || at > 0 && extension(name) == ".pdf"
-}
-
-func extension(name string) string { return strings.ToLower(path.Ext(name)) }
-
-// unsupported gives the error for a file that cannot be read, with a fix that suits its extension.
-// reason is why it is not text, and kinds lists what would be taken.
-func unsupported(name string, data []byte, reason error, kinds string) error {
-	const compoundFile = "\xD0\xCF\x11\xE0" // what Office wraps an encrypted file in
-	fix := "convert it to one of these"
-	switch extension(name) {
-	case ".docx", ".xlsx", ".pptx", ".pdf":
-		if bytes.HasPrefix(data, []byte(compoundFile)) {
-			return errors.New("it is encrypted, or in an old Office format; save a copy in today's format, without a password")
-		}
-		return errors.New("it is damaged, or not the kind of file that its name says; open it, and save it again")
-	case ".doc", ".odt", ".pages", ".rtf":
-		fix = "save it as DOCX or PDF"
-	case ".ppt", ".odp", ".key":
-		fix = "save it as PPTX or PDF"
-	case ".xls", ".xlsb", ".ods", ".numbers":
-		fix = "save it as XLSX or CSV"
-	case ".msg", ".pst", ".ost":
-		fix = "save the message as EML or PDF"
-	case ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp":
-		fix = "export it as a JPEG or PNG"
-	case ".zip", ".gz", ".tgz", ".tar", ".7z", ".rar":
-		fix = "unpack it and use the files"
-	default:
-		if !errors.Is(reason, textfile.ErrBinary) {
-			return reason
-		}
-	}
-	return fmt.Errorf("it is not %s; %s", kinds, fix)
 }
 
 // Edition numbers the way in which files are read. Raise it in a release that reads some file

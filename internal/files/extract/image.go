@@ -9,9 +9,7 @@ import (
 	"image/color"
 	_ "image/gif" // for image.Decode
 	"image/jpeg"
-	_ "image/jpeg" // likewise
 	"image/png"
-	_ "image/png" // likewise
 	"io"
 	"slices"
 	"strings"

@@ -47,8 +47,6 @@ func Tables(ctx context.Context, name string, data []byte, visit func(sheet stri
 	return nil
 }
 
-func isCSV(name string) bool { return extension(name) == ".csv" || extension(name) == ".tsv" }
-
 func csvRows(text string) iter.Seq[grid.Row] {
 	return grid.Read(func(yield func(int, []grid.Cell) bool) {
 		n := 0
