@@ -14,6 +14,7 @@ import (
 
 	"crows.example/crows/internal/files/extract"
 	"crows.example/crows/internal/files/extract/grid"
+	"crows.example/crows/internal/files/extract/numfmt"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -247,11 +248,7 @@ func Show(value any) string {
 	case nil:
 		return ""
 	case float64:
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 15, 64), 64)
-		if size := math.Abs(v); size < 1e21 && size > 1e-9 {
-			return strconv.FormatFloat(rounded, 'f', -1, 64)
-		}
-		return fmt.Sprint(rounded)
+		return strings.ToLower(numfmt.General(v)) // 1e+21, as SQL and JSON write it
 	default:
 		return fmt.Sprint(v)
 	}

@@ -236,10 +236,9 @@ func (t *typed) drop(rows []int32, note string) {
 }
 
 func without[T any](values []T, gone []bool) []T {
-	row := -1
 	kept := values[:0]
-	for _, value := range values {
-		if row++; !gone[row] {
+	for row, value := range values {
+		if !gone[row] {
 			kept = append(kept, value)
 		}
 	}

@@ -23,15 +23,13 @@ type Table struct {
 
 // Column is a column of a table.
 type Column struct {
-	Name  string // the lowest in the header; empty where it has none
-	Group string // the names above that, from the top
-	Unit  string // from a row of units under the header
+	Name string // the lowest in the header; empty where it has none
 
 	first, last int
 	full        string
 }
 
-// FullName is the column's name with its group and its unit.
+// FullName is the column's name with those above it in the header, and the unit under it.
 func (c Column) FullName() string { return c.full }
 
 // Named gives a table whose file says what its columns are called.
@@ -54,7 +52,7 @@ func newTable(tiers []Row, units []Cell, data []Row) *Table {
 	}
 	merged := slices.ContainsFunc(tiers, Row.hasWideCell)
 	for i, at := range starts {
-		column := Column{first: at, last: max(at, Covering(t.names, at).Last), Unit: Label(strings.Trim(Covering(units, at).Text, "-()[]"))}
+		column := Column{first: at, last: max(at, Covering(t.names, at).Last)}
 		if i+1 < len(starts) {
 			column.last = min(column.last, starts[i+1]-1)
 		}
@@ -69,10 +67,10 @@ func newTable(tiers []Row, units []Cell, data []Row) *Table {
 			}
 		}
 		if names := slices.Compact(slices.DeleteFunc(slices.Clone(spread), func(name string) bool { return name == "" })); len(names) > 0 {
-			column.Name, column.Group = names[len(names)-1], strings.Join(names[:len(names)-1], " ")
+			column.Name, column.full = names[len(names)-1], strings.Join(names, " ")
 		}
-		if column.full = strings.TrimSpace(column.Group + " " + column.Name); column.Unit != "" {
-			column.full += " (" + column.Unit + ")"
+		if unit := Label(strings.Trim(Covering(units, at).Text, "-()[]")); unit != "" {
+			column.full += " (" + unit + ")"
 		}
 		t.Columns[i] = column
 	}

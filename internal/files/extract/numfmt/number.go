@@ -76,7 +76,7 @@ func wholePlaces(digits string, tokens []token, n float64) (text string) {
 	for _, t := range slices.Backward(tokens) {
 		switch {
 		case t.code == "general":
-			text = general(n) + text
+			text = General(n) + text
 		case t.is(places):
 			if left--; digits == "" && t.code == "0" {
 				write("0")
@@ -112,7 +112,7 @@ func fraction(n float64, denominator []token, mixed bool) string {
 	}
 	switch over := math.Round(part * under); {
 	case over == 0 || over == under:
-		return general(math.Round(n))
+		return General(math.Round(n))
 	case whole == 0 || !mixed:
 		return fmt.Sprintf("%.0f/%.0f", whole*under+over, under)
 	default:

@@ -106,7 +106,7 @@ func (t token) is(chars string) bool { return t.code != "" && strings.Contains(c
 // Show gives a number as its cell shows it. from1904 says which day a workbook's dates count from.
 func (f *Format) Show(n float64, from1904 bool) string {
 	if f == nil || math.IsNaN(n) || math.Abs(n) > 1e100 {
-		return general(n)
+		return General(n)
 	}
 	s, signed := f.choose(n)
 	if s.index("ymdhs[") >= 0 {
@@ -122,7 +122,7 @@ func (f *Format) Show(n float64, from1904 bool) string {
 // Exact gives a number with all its digits, or as ISO 8601 where the format makes it a date.
 func (f *Format) Exact(n float64, from1904 bool) string {
 	if f == nil || f.sections[0].index("yd") < 0 {
-		return general(n)
+		return General(n)
 	}
 	return strings.TrimSuffix(isoDate.Show(n, from1904), " 00:00:00")
 }
@@ -154,7 +154,8 @@ func significant(n float64) float64 {
 	return n
 }
 
-func general(n float64) string {
+// General shows a number that has no format, with no more digits than a float holds for sure.
+func General(n float64) string {
 	if size := math.Abs(n); size >= 1e21 || size < 1e-9 {
 		return strconv.FormatFloat(significant(n), 'G', -1, 64)
 	}
@@ -179,7 +180,7 @@ var layouts = map[string]string{
 // date shows a count of days as a date, a time of day or a length of time.
 func (s *section) date(days float64, from1904 bool) string {
 	if days < 0 || days > lastDay {
-		return general(days)
+		return General(days)
 	}
 	decimals := min(countPlaces(s.tokens), 3)
 	step := math.Pow10(3 - decimals)

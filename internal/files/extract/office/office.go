@@ -58,7 +58,7 @@ func Read(data []byte, doc *outline.Outline, inner ReadInner) (mediaType string,
 		readDocument(f, main)
 	case name == "workbook.xml":
 		mediaType = "spreadsheetml.sheet"
-		readWorkbook(f, main)
+		eachSheet(f, main, (*sheet).read)
 	case name == "presentation.xml":
 		mediaType = "presentationml.presentation"
 		readPresentation(f, main)

@@ -56,8 +56,6 @@ func Tables(ctx context.Context, data []byte, visit func(sheet string, row grid.
 	return f.err
 }
 
-func readWorkbook(f *file, main string) { eachSheet(f, main, (*sheet).read) }
-
 func eachSheet(f *file, main string, visit func(*sheet)) {
 	w, linked := &workbook{file: f}, f.links(main)
 	f.each(linked.first("sharedStrings"), func(n *markup.Node) {

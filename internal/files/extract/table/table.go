@@ -210,11 +210,10 @@ func (c *cursor) record(separator rune) (cells []string, err error) {
 		in := csv.NewReader(&c.buffer)
 		in.Comma, in.LazyQuotes, in.TrimLeadingSpace = separator, lazy, separator != '\t'
 		cells, err = in.Read()
-		if errors.Is(err, csv.ErrBareQuote) {
-			continue
+		if !errors.Is(err, csv.ErrBareQuote) {
+			c.advance(int(in.InputOffset()))
+			break
 		}
-		c.advance(int(in.InputOffset()))
-		break
 	}
 	if errors.Is(err, io.EOF) {
 		return nil, nil
@@ -231,16 +230,10 @@ const maxRowBytes = 256 << 10
 // Rows yields every row of a text whose columns are not known, empty ones too, as a spreadsheet
 // would number them. A line that is not CSV is a row of one cell, so that nothing is lost.
 func Rows(text string) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		if hint, rest, _ := strings.Cut(text, "\n"); len(hint) == len("sep=;") && strings.HasPrefix(hint, "sep=") {
-			text = rest
-		}
-		for cells := range rows(text, Separator(text)) {
-			if !yield(cells) {
-				return
-			}
-		}
+	if hint, rest, _ := strings.Cut(text, "\n"); len(hint) == len("sep=;") && strings.HasPrefix(hint, "sep=") {
+		text = rest
 	}
+	return rows(text, Separator(text))
 }
 
 func rows(text string, separator rune) iter.Seq[[]string] {
