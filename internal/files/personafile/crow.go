@@ -1,6 +1,7 @@
 package personafile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -106,9 +107,7 @@ var (
 func readAgent(r *record) persona {
 	var p persona
 	role, goal := r.text("role"), r.text("goal")
-	if p.Name = r.text("name"); p.Name == "" {
-		p.Name = words.OneLine(role)
-	}
+	p.Name = cmp.Or(r.text("name"), words.OneLine(role))
 	p.Prompt = paragraphs("Your role: ", role, "Your goal: ", goal, "", r.text("backstory"))
 	for _, strength := range []string{role, goal} {
 		if strength != "" {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/files/extract/textfile"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Found is what stands at some paths.
@@ -107,8 +108,8 @@ func ignored(name string) bool {
 }
 
 func hasPersonaExtension(name string) bool {
-	ext := extension(name)
-	return ext == ".png" || ext != ".txt" && readers[ext] != nil
+	ext := words.Ending(name)
+	return ext == "png" || ext != "txt" && readers[ext] != nil
 }
 
 // describesItsFolder reports whether a file is a README or the like, and not a persona of that name.

@@ -101,7 +101,7 @@ type importer struct {
 func (run *importer) put(ctx context.Context, file string, p persona) error {
 	key := words.Key(p.Name)
 	old, existed := run.before[key]
-	if existed && !run.mayReplace(old.Name) {
+	if only := run.request.Replace; existed && only != nil && !words.Has(*only, old.Name) {
 		run.Kept = words.AppendNew(run.Kept, old.Name)
 		return nil
 	}
@@ -132,10 +132,6 @@ func (run *importer) put(ctx context.Context, file string, p persona) error {
 	run.from[key] = file
 	run.Crows = append(run.Crows, Imported{crow.Name, file, !existed && !twice, append([]string{}, p.notes...)})
 	return nil
-}
-
-func (run *importer) mayReplace(name string) bool {
-	return run.request.Replace == nil || words.Has(*run.request.Replace, name)
 }
 
 // keep carries over the settings of the old crow that another product's file cannot hold, so that importing it

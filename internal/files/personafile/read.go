@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 	"unicode"
 
@@ -56,16 +55,16 @@ func (p *persona) note(format string, args ...any) {
 
 // readers holds the readers of text, by extension.
 var readers = map[string]func(text string) ([]persona, error){
-	".md": readMarkdown, ".markdown": readMarkdown, ".txt": readMarkdown,
-	".yaml": readYAML, ".yml": readYAML,
-	".csv": readCSV, ".tsv": readCSV,
-	".json": readJSON,
+	"md": readMarkdown, "markdown": readMarkdown, "txt": readMarkdown,
+	"yaml": readYAML, "yml": readYAML,
+	"csv": readCSV, "tsv": readCSV,
+	"json": readJSON,
 }
 
 // read gives at least one persona, or the reason why the file has none.
 func read(file File) ([]persona, error) {
 	base := file.Name[strings.LastIndexAny(file.Name, `/\`)+1:]
-	personas, err := parse(extension(base), file.Data)
+	personas, err := parse(words.Ending(base), file.Data)
 	switch {
 	case err != nil:
 		return nil, err
@@ -91,7 +90,7 @@ func parse(ext string, data []byte) ([]persona, error) {
 		return nil, tooLarge("a file", MaxFileBytes)
 	case bytes.HasPrefix(data, []byte(pngSignature)):
 		return readPNG(data)
-	case ext == ".png":
+	case ext == "png":
 		return nil, errors.New("it is not a PNG image, whatever its name; download the card again, as PNG or JSON")
 	case reader == nil:
 		return nil, errors.New("its name does not say what it is; personas are read from .md, .json, .png, .yaml and .csv files")
@@ -128,8 +127,6 @@ func (p *persona) finish() error {
 	}
 	return nil
 }
-
-func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func tooLarge(what string, limit int) error {
 	return fmt.Errorf("it is too large: the limit for %s is %d MiB; split it or make it smaller", what, limit>>20)

@@ -206,7 +206,7 @@ func FuzzCSV(f *testing.F)      { fuzz(f, ".csv") }
 // fuzz checks that any file gives a reason, or crows that keep the rules.
 func fuzz(f *testing.F, ext string) {
 	for _, c := range ordinary {
-		if extension(c.name) == ext {
+		if strings.EqualFold(filepath.Ext(c.name), ext) {
 			f.Add([]byte(c.content))
 		}
 	}

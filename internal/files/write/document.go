@@ -160,9 +160,7 @@ func (c Content) document(name, text string) document {
 			d.Root.AppendChild(d.Root, paragraph)
 		}
 	}
-	if d.title == "" {
-		d.title = words.Stem(name)
-	}
+	d.title = cmp.Or(d.title, words.Stem(name))
 	return d
 }
 

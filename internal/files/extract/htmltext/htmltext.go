@@ -93,10 +93,8 @@ func (p *page) children(n *markup.Node, look inline.Look) {
 }
 
 func integer(n *markup.Node, attribute string, usual int) int {
-	if value, set := n.Lookup(attribute); set {
-		if number, err := strconv.Atoi(value); err == nil {
-			return number
-		}
+	if number, err := strconv.Atoi(n.Attr(attribute)); err == nil {
+		return number
 	}
 	return usual
 }

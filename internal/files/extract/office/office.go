@@ -161,9 +161,7 @@ func (f *file) whole(name string) (data []byte, ok bool) {
 }
 
 func (f *file) stopped() error {
-	if f.err == nil {
-		f.err = f.doc.Err()
-	}
+	f.err = cmp.Or(f.err, f.doc.Err())
 	return f.err
 }
 

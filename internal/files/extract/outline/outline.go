@@ -63,12 +63,7 @@ type block struct {
 func New(ctx context.Context, limit int) *Outline { return &Outline{ctx: ctx, limit: limit} }
 
 // Err tells a reader to stop, and why.
-func (o *Outline) Err() error {
-	if o.err != nil {
-		return o.err
-	}
-	return o.ctx.Err()
-}
+func (o *Outline) Err() error { return cmp.Or(o.err, o.ctx.Err()) }
 
 // Overflow gives the error of an outline that has passed a limit on its size, whatever the time.
 func (o *Outline) Overflow() error { return o.err }

@@ -234,5 +234,5 @@ func (t *table) spell(r record, named, backwards bool) string {
 	for len(texts) > 0 && texts[len(texts)-1] == "" {
 		texts = texts[:len(texts)-1]
 	}
-	return strings.Join(strings.Fields(strings.Join(texts, bar)), " ")
+	return words.OneLine(strings.Join(texts, bar))
 }
