@@ -39,7 +39,9 @@ func Tables(ctx context.Context, name string, data []byte, visit func(sheet stri
 	if err != nil {
 		return err
 	}
+	separator := table.Separator(text)
 	for row := range csvRows(text) {
+		row.Table.Separator = separator
 		if err := cmp.Or(ctx.Err(), visit("", row)); err != nil {
 			return err
 		}

@@ -38,9 +38,8 @@ func (m marks) only() byte {
 
 var dateName = regexp.MustCompile(`(?i)(?:^|[ _])(?:date|day|datum|fecha)(?:$|[ _])`)
 
-// interpret gives each column its type, and leaves out the rows that are not data. usual is the
-// decimal mark to go by where no number of the table shows one, or 0.
-func (t *typed) interpret(usual byte) *Table {
+// interpret gives each column its type, and leaves out the rows that are not data.
+func (t *typed) interpret() *Table {
 	t.tell(t.titles, "Left out as titles or notes: %s.")
 	t.tell(t.strayed, "Left out: cells outside the columns, in %s.")
 	t.drop(t.footnotes(), "Left out as notes under the table: %s.")
@@ -51,11 +50,12 @@ func (t *typed) interpret(usual byte) *Table {
 			shown = marks{shown.point || surveys[i].marks.point, shown.comma || surveys[i].marks.comma}
 		}
 	}
-	if shown != (marks{}) {
-		usual = shown.only()
+	// Where decimals have a comma, spreadsheets separate cells by something else.
+	if shown == (marks{}) && t.grid.Separator == ',' {
+		shown.point = true
 	}
 	for i, c := range t.Columns {
-		t.settleNumbers(c, surveys[i], usual)
+		t.settleNumbers(c, surveys[i], shown.only())
 	}
 	t.drop(t.totals(labelled), "Left out as totals of other rows: %s.")
 	for _, c := range t.Columns {

@@ -3,7 +3,6 @@
 package tabular
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -138,19 +137,7 @@ func Read(ctx context.Context, name string, data []byte) ([]*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return words.Each(all, func(t *typed) *Table { return t.interpret(usualMark(data)) }), nil
-}
-
-// usualMark gives the decimal mark that a file's separator implies, or 0. Where decimals have a comma,
-// spreadsheets separate cells by something else.
-func usualMark(data []byte) byte {
-	head := data[:min(len(data), 4096)]
-	for _, other := range []string{";", "\t", "|"} {
-		if 2*bytes.Count(head, []byte(other)) > bytes.Count(head, []byte("\n")) {
-			return 0
-		}
-	}
-	return '.'
+	return words.Each(all, (*typed).interpret), nil
 }
 
 func columnsOf(table *grid.Table) []*Column {

@@ -107,6 +107,7 @@ func TestWhatIsNoDataIsLeftOutAndTold(t *testing.T) {
 		"a title and a note":      {"Sales\n\nR,N\na,1\nb,5\nSource: the till\n", "'a',1 'b',5", "titles or notes: row 1. Left out as notes under the table: row 6"},
 		"days as numbers":         {"R,Day\na,46035\nb,46148\n", "'a',46035 'b',46148", "may hold dates"},
 		"commas imply points":     {"R,N,M\na,\"1,200\",1.250\nb,\"3,400\",2.125\n", "'a',1200,1.25 'b',3400,2.125", ""},
+		"semicolons imply none":   {"R;N\n\"a\nb\nc\nd\";1.200\ne;3.400\n", "'a\nb\nc\nd','1.200' 'e','3.400'", "ambiguous"},
 		"a neighbour decides":     {"R;N;M\na;1.200;1,5\nb;3.400;2,5\n", "'a',1200,1.5 'b',3400,2.5", ""},
 	} {
 		t.Run(name, func(t *testing.T) { check(t, "t.csv", []byte(c.text), c.want, c.told) })

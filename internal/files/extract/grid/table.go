@@ -17,6 +17,8 @@ type Table struct {
 	Columns []Column // those that the header or the first rows fill, from the left
 	// Doubtful is set where the header may just as well be data, as in a short list of pairs of words.
 	Doubtful bool
+	// Separator stands between its cells, if it is in a CSV or TSV file.
+	Separator rune
 
 	names []Cell // the header's lowest tier
 }
