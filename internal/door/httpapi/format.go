@@ -36,18 +36,12 @@ var jsonFormat = huma.Format{
 	Unmarshal: func(data []byte, v any) error { return reword(wire.Unmarshal(data, v)) },
 }
 
-// marshal writes a nil list or map as an empty one. Few replies have any, so it looks for them only
-// where a field has come out as null.
+// marshal writes a nil list or map as an empty one.
 func marshal(w io.Writer, v any) error {
+	fillLists(reflect.ValueOf(&v).Elem())
 	var text bytes.Buffer
-	encoder := words.JSONEncoder(&text)
-	err := encoder.Encode(v)
-	if bytes.Contains(text.Bytes(), []byte(`":null`)) {
-		text.Reset()
-		fillLists(reflect.ValueOf(&v).Elem())
-		err = encoder.Encode(v)
-	}
-	_, _ = w.Write(text.Bytes()) // huma would panic, and a client that has gone is no fault of ours
+	err := words.JSONEncoder(&text).Encode(v)
+	_, _ = text.WriteTo(w) // huma would panic, and a client that has gone is no fault of ours
 	return err
 }
 
