@@ -11,6 +11,7 @@ import (
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/refusal"
+	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 	"crows.example/crows/internal/store"
@@ -105,7 +106,7 @@ func CutFor(ctx context.Context, tx store.Tx, cast record.Cast, request record.M
 				crow, _ := cast.Crow(name)
 				tokens = min(tokens, speaker(crow, record.AsWorkflow, cast).Size.Prompt()/2)
 			}
-			more = workflow.ChangeOf(files).Cut(tokens, prompt.Tokens)
+			more = review.Read(files).Cut(tokens, prompt.Tokens)
 		case len(more) == 0:
 			return Cut{}, catalog.WorkflowRefusal(workflow.NoMaterial(request.Steps, kind))
 		case kind == record.EachDocument || kind == record.EachSection:

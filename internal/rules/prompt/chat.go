@@ -20,7 +20,7 @@ func Chat(sheet *Sheet, steps []record.ToolStep) []brain.ChatTurn {
 			chat = append(chat, brain.ChatTurn{Role: role})
 		}
 		last := &chat[len(chat)-1]
-		last.Parts = append(last.Parts, brain.Part{Text: piece.Text, Image: piece.Image, ImageType: piece.ImageType, Stable: piece.Stable})
+		last.Parts = append(last.Parts, piece.Part)
 	}
 	for _, step := range steps[:min(sheet.Layout.Steps, len(steps))] {
 		asked, told := brain.ChatTurn{Role: brain.Assistant, Opaque: step.Opaque}, brain.ChatTurn{Role: brain.User}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/rules/workflow"
 )
@@ -73,7 +74,7 @@ func (s *Sheet) filesShown(entry *record.Entry, files []record.File) (shown []re
 		return files
 	}
 	if part, exists := s.part(); exists && workflow.ReviewsCode(entry.Steps) {
-		change := workflow.ChangeOf(files)
+		change := review.Read(files)
 		s.code = change.In(part)
 		return []record.File{{Attachment: record.Attachment{Name: "code"}, Text: change.Show(part)}}
 	}

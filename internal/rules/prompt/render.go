@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"crows.example/crows/internal/rules/ballot"
+	"crows.example/crows/internal/rules/brain"
 	"crows.example/crows/internal/rules/cite"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/reply"
@@ -16,11 +17,9 @@ import (
 
 // Piece is a text or an image of a prompt.
 type Piece struct {
-	Own       bool // the thinking crow said it; all else is told to it
-	Text      string
-	Image     []byte
-	ImageType string
-	Stable    bool // the next call is likely to start the same, up to and with this piece
+	brain.Part
+
+	Own bool // the thinking crow said it; all else is told to it
 }
 
 // Pieces writes the sheet out. What changes least comes first, so that providers' caches keep hitting.
@@ -194,7 +193,7 @@ func (s *Sheet) showFiles(c *chat, entry *record.Entry) {
 			c.tell(fmt.Sprintf(noImageNote, file.Name))
 		default:
 			c.tell(fmt.Sprintf(imageNote, file.Name))
-			*c = append(*c, Piece{Image: file.Picture, ImageType: file.Type})
+			*c = append(*c, Piece{Part: brain.Part{Image: file.Picture, ImageType: file.Type}})
 		}
 	}
 }
@@ -237,5 +236,5 @@ func (s *Sheet) unsigned(answer *record.Entry) string {
 // chat is the pieces so far.
 type chat []Piece
 
-func (c *chat) tell(text string) { *c = append(*c, Piece{Text: text}) }
-func (c *chat) own(text string)  { *c = append(*c, Piece{Own: true, Text: text}) }
+func (c *chat) tell(text string) { *c = append(*c, Piece{Part: brain.Part{Text: text}}) }
+func (c *chat) own(text string)  { *c = append(*c, Piece{Part: brain.Part{Text: text}, Own: true}) }

@@ -45,9 +45,6 @@ func ReviewsCode(steps []record.Step) bool {
 	return slices.ContainsFunc(steps, func(step record.Step) bool { return FindingsField(step) != "" })
 }
 
-// ChangeOf reads a request's files for a review.
-func ChangeOf(files []record.File) review.Change { return review.Read(files) }
-
 // finderOf gives the step whose findings a step judges, or nil.
 func finderOf(steps []record.Step, step record.Step) *record.Step {
 	source, field := lister(steps, step)
