@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/door/cli/screen"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/client"
 )
 
@@ -14,9 +14,9 @@ const confirmPrompt = "Confirm it? [y, n, or a note that sends it back] "
 
 func (a *app) askAbout(approval crows.Approval) {
 	if approval.Step == "" {
-		a.prompt(describeApproval(a.log, approval) + "\nAllow it?")
+		a.prompt(display.Approval(a.log, approval) + "\nAllow it?")
 	} else {
-		a.log.Printf("%s\n"+confirmPrompt, describeApproval(a.log, approval))
+		a.log.Printf("%s\n"+confirmPrompt, display.Approval(a.log, approval))
 	}
 }
 
@@ -40,50 +40,13 @@ func (a *app) awaitDecision(ctx context.Context, approval crows.Approval) (crows
 	}
 }
 
-// describeApproval gives a tool call with all of its arguments, or a whole draft:
-// nobody should allow what they cannot see.
-func describeApproval(s *screen.Screen, approval crows.Approval) screen.Styled {
-	if approval.Step != "" {
-		return screen.Sprintf("%s%s (in %s) has a draft to confirm:\n%s", stepTag(s, approval.Step, approval.Item), s.Name(approval.Crow), approval.Nest, s.Markdown(approval.Text, "    "))
-	}
-	indent := ""
-	if s.Rich() {
-		indent = "  "
-	}
-	arguments, _ := screen.JSON(approval.Arguments, indent) // what was read from JSON can be written as JSON
-	call := screen.Sprintf("%s (in %s) wants to run %s with %s", s.Name(approval.Crow), approval.Nest, s.Bold(toolOf(approval)), arguments)
-	if approval.Warning != "" {
-		return screen.Sprintf("%s\n%s", call, approval.Warning)
-	}
-	return call
-}
-
-func outcome(s *screen.Screen, approval crows.Approval, d crows.Decision) screen.Styled {
-	switch step := stepTag(s, approval.Step, approval.Item); {
-	case step == "" && d.Allow:
-		return screen.Sprintf("Allowed %s to run %s.", s.Name(approval.Crow), toolOf(approval))
-	case step == "":
-		return screen.Sprintf("Denied %s the use of %s.", s.Name(approval.Crow), toolOf(approval))
-	case d.Allow:
-		return step + "Confirmed the draft."
-	case d.Note != "":
-		return screen.Sprintf("%sSent the draft back to %s.", step, s.Name(approval.Crow))
-	default:
-		return step + "Left the draft unapproved."
-	}
-}
-
-func toolOf(approval crows.Approval) string {
-	return screen.Line(approval.Server + "/" + approval.Tool)
-}
-
 // approver deals with the tool calls and drafts of a thread that is being followed: it asks about
 // one at a time on the terminal, and denies them where there is none.
 type approver struct {
 	*app
 
 	client *client.Client
-	board  *board
+	board  *display.Board
 	typed  <-chan string  // nil until there is something to ask
 	queue  []askedOfOwner // the first is on the screen
 }
@@ -101,7 +64,7 @@ func (p *approver) update(ctx context.Context, status crows.TurnStatus) {
 			return
 		}
 		if p.queue = slices.Delete(p.queue, i, i+1); i == 0 {
-			p.log.Printf("%s\n", p.log.Faint("decided elsewhere"))
+			p.log.Notef("decided elsewhere")
 			p.askNext()
 		}
 	}
@@ -112,8 +75,8 @@ func (p *approver) update(ctx context.Context, status crows.TurnStatus) {
 	// After a failure the stream reconnects too, and gives this state again.
 	i := slices.IndexFunc(approvals, func(p crows.Approval) bool { return p.ID == status.Approval })
 	if i < 0 {
-		if theirs := err == nil || crows.CodeOf(err) == crows.CodeForbidden; theirs && !p.board.live { // it is another's to decide
-			p.log.Printf("%s %s\n", p.log.Name(status.Crow), p.log.Faint(activity(status)))
+		if theirs := err == nil || crows.CodeOf(err) == crows.CodeForbidden; theirs && !p.board.Live { // it is another's to decide
+			p.log.Printf("%s %s\n", p.log.Name(status.Crow), p.log.Faint(display.Activity(status)))
 		}
 		return
 	}
@@ -126,15 +89,15 @@ func (p *approver) update(ctx context.Context, status crows.TurnStatus) {
 
 func (p *approver) deny(ctx context.Context, approval crows.Approval) {
 	if approval.Step != "" {
-		p.log.Printf("%sThe draft needs confirming, and there is no terminal to ask on.\n", stepTag(p.log, approval.Step, approval.Item))
+		p.log.Printf("%sThe draft needs confirming, and there is no terminal to ask on.\n", display.StepTag(p.log, approval.Step, approval.Item))
 	} else {
-		p.log.Printf("%s\nThere is no terminal to ask on; list the tool under auto_approve in crows.yaml to allow it.\n", describeApproval(p.log, approval))
+		p.log.Printf("%s\nThere is no terminal to ask on; list the tool under auto_approve in crows.yaml to allow it.\n", display.Approval(p.log, approval))
 	}
 	p.send(ctx, approval, crows.Decision{})
 }
 
 func (p *approver) askNext() {
-	if p.board.paused = len(p.queue) > 0; p.board.paused {
+	if p.board.Paused = len(p.queue) > 0; p.board.Paused {
 		p.askAbout(p.queue[0].Approval)
 	}
 }
@@ -162,6 +125,6 @@ func (p *approver) send(ctx context.Context, approval crows.Approval, decision c
 	if err := p.client.Decide(ctx, approval.ID, decision); err != nil {
 		p.log.Printf("crows: %s\n", err)
 	} else if approval.Step == "" { // a word on a draft is a message, and is shown as one
-		p.log.Printf("%s\n", outcome(p.log, approval, decision))
+		p.log.Printf("%s\n", display.Outcome(p.log, approval, decision))
 	}
 }

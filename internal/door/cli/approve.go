@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 )
@@ -55,7 +56,7 @@ func (a *app) review(ctx context.Context) error {
 		return nil
 	case !screen.IsTerminal(a.Stdin) || !screen.IsTerminal(a.Stdout) || a.keyboard() == nil:
 		for _, approval := range approvals {
-			a.out.Printf("%s  %s\n", approval.ID, describeApproval(a.out, approval))
+			a.out.Printf("%s  %s\n", approval.ID, display.Approval(a.out, approval))
 		}
 		return nil
 	}
@@ -98,7 +99,7 @@ func (a *app) decide(ctx context.Context, decisions map[string]crows.Decision) e
 		if err := c.Decide(ctx, id, decision); err != nil {
 			return err
 		}
-		a.log.Printf("%s\n", outcome(a.log, waiting[i], decision))
+		a.log.Printf("%s\n", display.Outcome(a.log, waiting[i], decision))
 	}
 	for _, thread := range threads {
 		if a.local && ctx.Err() == nil {

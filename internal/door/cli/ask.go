@@ -121,7 +121,7 @@ func (a *app) post(ctx context.Context, q *question, args []string) (c *client.C
 	if c, err = a.connect(ctx, toAsk); err != nil {
 		return nil, thread, err
 	}
-	nest, err := a.findNest(ctx, c, q.nest)
+	nest, err := c.FindNest(ctx, q.nest)
 	if err != nil {
 		return nil, thread, err
 	}

@@ -45,12 +45,6 @@ func (a *app) chatHost(c *client.Client) chat.Host {
 	return chat.Host{
 		Client: c, Local: a.local,
 		Keys: a.Stdin.(*os.File), Term: a.Getenv("TERM"), Screen: a.out,
-
-		NewBoard:         func() chat.Board { return &board{log: a.out, live: true} },
-		Print:            func(s *screen.Screen, m, vote crows.Message) { printMessage(s, "", m, vote) },
-		DescribeApproval: describeApproval,
-		Outcome:          outcome,
-		FindNest:         func(ctx context.Context, name string) (crows.Nest, error) { return a.findNest(ctx, c, name) },
 		ReadFiles: func(ctx context.Context, pattern string, used int) ([]crows.Upload, error) {
 			me, err := c.Me(ctx)
 			if err != nil {

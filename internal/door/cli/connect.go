@@ -77,7 +77,7 @@ func (a *app) connect(ctx context.Context, n need) (*client.Client, error) {
 			return c, err
 		}
 		if !waited {
-			a.log.Printf("%s\n", a.log.Faint("Waiting for another crows command to finish. With `crows serve` running, commands work side by side."))
+			a.log.Notef("Waiting for another crows command to finish. With `crows serve` running, commands work side by side.")
 		}
 		if err := wait.For(ctx, lockPoll); err != nil {
 			return nil, err
@@ -172,7 +172,7 @@ func (a *app) ownSite(ctx context.Context, n need) (*server.Site, *client.Client
 }
 
 func (a *app) noteOutage(cause string) {
-	a.log.Printf("%s\n", a.log.Faint("Trying again for a minute: "+cause))
+	a.log.Notef("Trying again for a minute: %s", cause)
 }
 
 func isLoopback(address string) bool {

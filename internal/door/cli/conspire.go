@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/rules/ballot"
 )
 
@@ -128,7 +129,7 @@ func (g gate) needed(invited int) int {
 func (g gate) check(thread crows.Thread) error {
 	var tally []crows.Votes
 	for _, reply := range thread.Replies {
-		if isVerdict(reply, thread.Message) {
+		if display.IsVerdict(reply, thread.Message) {
 			tally = reply.Tally // a later one replaces it
 		}
 	}
@@ -147,14 +148,4 @@ func (g gate) check(thread crows.Thread) error {
 		return nil
 	}
 	return exit{exitUnexpected, fmt.Errorf("%q %s", g.expect, shortfall)}
-}
-
-func isVerdict(m, request crows.Message) bool {
-	return m.Author == crows.Quill && m.Kind == crows.Deliver && m.RefersTo == request.ID && request.Verdict != ""
-}
-
-// lacksMajority is true of a vote's verdict in which no answer has over half of the invited.
-func lacksMajority(m, request crows.Message) bool {
-	return isVerdict(m, request) && request.Verdict == crows.Vote && !m.Erased &&
-		(len(m.Tally) == 0 || 2*len(m.Tally[0].Crows) <= len(request.Asked))
 }

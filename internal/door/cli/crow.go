@@ -17,7 +17,7 @@ import (
 
 func (a *app) crowCommand() *cobra.Command {
 	list := listCommand(a, "List the crows", (*client.Client).Crows, []any{"CROW", "MODEL", "STRENGTHS"}, func(c crows.Crow) []any {
-		return []any{a.out.Name(c.Name), modelOf(c), joined(c.Strengths...)}
+		return []any{a.out.Name(c.Name), modelOf(c), screen.List(c.Strengths)}
 	})
 	return group("crow", "List, write, rename and delete crows", list, a.crowShowCommand(), a.crowSetCommand(), a.crowRenameCommand(), a.crowDeleteCommand())
 }
@@ -36,15 +36,15 @@ func modelOf(crow crows.Crow) string {
 func (a *app) crowShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show CROW", Short: "Show a crow's prompt and settings", Args: takes(1, 1), ValidArgsFunction: a.completeNames(1, crowNames)}
 	return showCommand(a, cmd, (*client.Client).Crow, func(_ context.Context, _ *client.Client, crow crows.Crow) error {
-		printField(a.out, "crow", a.out.Name(crow.Name))
-		printField(a.out, "lens", joined(crow.Lens))
-		printField(a.out, "strengths", joined(crow.Strengths...))
-		printField(a.out, "model", joined(modelOf(crow)))
+		a.out.Field("crow", a.out.Name(crow.Name))
+		a.out.Field("lens", screen.Line(crow.Lens))
+		a.out.Field("strengths", screen.List(crow.Strengths))
+		a.out.Field("model", screen.Line(modelOf(crow)))
 		if crow.Temperature != nil {
-			printField(a.out, "temperature", screen.Sprintf("%v", *crow.Temperature))
+			a.out.Field("temperature", *crow.Temperature)
 		}
-		printField(a.out, "effort", joined(crow.Effort))
-		printField(a.out, "tools", joined(crow.Tools...))
+		a.out.Field("effort", screen.Line(crow.Effort))
+		a.out.Field("tools", screen.List(crow.Tools))
 		a.out.Printf("\n%s\n", strings.TrimRight(crow.Prompt, "\n"))
 		return nil
 	})

@@ -11,11 +11,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/files/tabular"
 	"crows.example/crows/internal/rules/cite"
-	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -48,7 +48,7 @@ func (a *app) docsListCommand() *cobra.Command {
 		}
 		rows := [][]any{{"PATH", "SIZE", "PASSAGES", "ADDED", "SYNCED FROM"}}
 		for _, doc := range docs {
-			rows = append(rows, []any{doc.Path, humanize.IBytes(uint64(doc.Size)), doc.Passages, doc.AddedAt.Local().Format(timeLayout), doc.Folder})
+			rows = append(rows, []any{doc.Path, humanize.IBytes(uint64(doc.Size)), doc.Passages, doc.AddedAt.Local().Format(display.TimeLayout), doc.Folder})
 		}
 		a.out.Table(rows)
 		return nil
@@ -108,33 +108,16 @@ func (a *app) docsSearchCommand() *cobra.Command {
 	})
 }
 
-// printSources lists what a message cites, a line each.
-func printSources(s *screen.Screen, m crows.Message, indent string) {
-	for _, c := range m.Citations {
-		paint := s.Faint
-		if c.Quote == record.QuoteMissing {
-			paint = s.Bad
-		}
-		s.Printf("%s%s\n", indent, paint(screen.Line(cite.Line(c))))
-	}
-}
-
-func printCoverage(s *screen.Screen, m crows.Message, indent string) {
-	if m.Coverage != nil {
-		s.Printf("%s%s\n", indent, s.Faint(m.Coverage.String()))
-	}
-}
-
 // printCited writes an answer with its sources. The coverage reaches a person who pipes the answer on.
 func (a *app) printCited(m crows.Message) {
 	if m.Data != nil && m.Outcome == nil { // it stands alone, so that a program can read it
 		_ = a.out.PrintJSON(m.Data, "  ") // the screen keeps its error
-		printSources(a.log, m, "")
+		display.PrintSources(a.log, m, "")
 	} else if a.out.Printf("%s\n", a.out.Markdown(m.Body, "")); len(m.Citations) > 0 {
 		a.out.Printf("\n")
-		printSources(a.out, m, "")
+		display.PrintSources(a.out, m, "")
 	}
-	printCoverage(a.log, m, "")
+	display.PrintCoverage(a.log, m, "")
 }
 
 // exportDocuments writes a nest's documents beneath a folder, as they were added.

@@ -57,7 +57,7 @@ func (a *app) addDocuments(ctx context.Context, c *client.Client, nest string, a
 				a.tellOfDocument(folders.Event{Outcome: folders.Failed, Err: err})
 			}
 			for _, link := range listing.Links {
-				a.log.Printf("%s\n", a.log.Faint("Passed over "+screen.Line(link)+": it links to no file of its folder."))
+				a.log.Notef("Passed over %s: it links to no file of its folder.", screen.Line(link))
 			}
 			listings, files = append(listings, listing), files+len(listing.Files)
 			tally[folders.Failed] += len(listing.Failures)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/files/folders"
 	"crows.example/crows/internal/nest/follow"
 	"crows.example/crows/internal/nest/house"
@@ -76,7 +77,7 @@ func (d *doctor) checkNotices(ctx context.Context, view *house.View) {
 		newest, all := failed[0], len(failed)
 		failed = slices.DeleteFunc(failed, func(n unattended.UnsentNotice) bool { return n.Address == newest.Address })
 		d.check(ctx, "notices to "+newest.Address, func(context.Context) (string, error) {
-			return "", fmt.Errorf("%s not sent, the newest since %s: %s", count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(timeLayout), newest.Error)
+			return "", fmt.Errorf("%s not sent, the newest since %s: %s", count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(display.TimeLayout), newest.Error)
 		})
 	}
 }

@@ -139,7 +139,7 @@ func (a *app) evaluate(ctx context.Context, f evalFlags, file string) error {
 		return errors.Join(stopped, err)
 	}
 	if report.Scored > 0 && report.Scored < report.Questions {
-		a.log.Printf("%s\n", a.log.Faint("Run the same command to go on from here."))
+		a.log.Notef("Run the same command to go on from here.")
 	}
 	switch {
 	case stopped != nil:
@@ -243,7 +243,7 @@ func (a *app) printEval(report eval.Report) {
 		}
 		a.out.Table(rows)
 		for _, note := range section.Notes {
-			a.out.Printf("%s\n", a.out.Faint(note))
+			a.out.Notef("%s", note)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/files/personafile"
@@ -26,7 +27,7 @@ func (a *app) exportNestCommand() *cobra.Command {
 		Example: "  crows export nest general > general.md\n  crows export nest general --format jsonl > general.jsonl",
 		Args:    takes(0, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			nest, err := a.findNest(ctx, c, cmp.Or(strings.Join(args, ""), name))
+			nest, err := c.FindNest(ctx, cmp.Or(strings.Join(args, ""), name))
 			if err != nil {
 				return err
 			}
@@ -37,7 +38,7 @@ func (a *app) exportNestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			write := a.messagePrinter(true, func(m crows.Message) string { return m.Topic })
+			write := a.printJSONLine
 			switch strings.ToLower(format) {
 			case "jsonl":
 			case "markdown", "md":
@@ -88,9 +89,9 @@ func (a *app) exportMessage(m crows.Message) error {
 	if len(m.Asked) > 0 {
 		who += " → " + strings.Join(m.Asked, ", ")
 	}
-	facts := append([]string{m.CreatedAt.UTC().Format(timeLayout) + " UTC"}, labels(m)...)
+	facts := append([]string{m.CreatedAt.UTC().Format(display.TimeLayout) + " UTC"}, display.Labels(m)...)
 	a.out.Printf("\n## %d. %s\n\n%s\n", m.Seq, literal(who), strings.Join(append(words.Each(facts, literal), words.Each(m.Attachments, func(file crows.Attachment) string {
-		return literal(attachmentLabel(file))
+		return literal(display.AttachmentLabel(file))
 	})...), ", "))
 	if m.Body != "" {
 		a.out.Printf("\n%s\n", blockQuote(m.Body))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/words"
@@ -19,33 +19,6 @@ import (
 func (a *app) nestFlag(cmd *cobra.Command, nest *string) {
 	cmd.Flags().StringVarP(nest, "nest", "n", "", "the nest's `name` (default "+record.DefaultNest+", or your only one)")
 	completeFlag(cmd, "nest", a.completeNames(-1, nestNames))
-}
-
-// findNest gives the nest of this name. Without a name it is general, or else the caller's only nest.
-func (a *app) findNest(ctx context.Context, c *client.Client, name string) (crows.Nest, error) {
-	nest, err := c.Nest(ctx, cmp.Or(name, record.DefaultNest))
-	if crows.CodeOf(err) != crows.CodeNotFound {
-		return nest, err
-	}
-	nests, err := c.Nests(ctx)
-	switch {
-	case err != nil:
-		return nest, err
-	case len(nests) == 0:
-		return nest, fmt.Errorf("there is no nest for you yet; the owner makes one with `crows nest create`")
-	case len(nests) == 1 && name == "":
-		return nests[0], nil
-	}
-	known := excerpt(strings.Join(words.Each(nests, func(n crows.Nest) string { return n.Name }), ", "), 200)
-	if name == "" {
-		return nest, fmt.Errorf("there is no nest %q; choose one with --nest: %s", record.DefaultNest, known)
-	}
-	return nest, fmt.Errorf("there is no nest %q; choose one of %s", name, known)
-}
-
-// nestNamed is findNest as a getter.
-func (a *app) nestNamed(c *client.Client, ctx context.Context, name string) (crows.Nest, error) { //nolint:revive // as a method's would be
-	return a.findNest(ctx, c, name)
 }
 
 // findMessage gives the message with this number, as the log shows it, or this msg_id.
@@ -124,7 +97,7 @@ func (t *topicFlag) find(ctx context.Context, c *client.Client, nest string, beg
 		return topic.ID, err
 	}
 	known := append(words.Each(topics, func(topic crows.Topic) string { return strings.TrimSpace(topic.ID + " " + topic.Title) }), crows.MainLog)
-	return "", fmt.Errorf("%s has no topic %q; choose one of %s", nest, excerpt(name, 60), excerpt(strings.Join(known, ", "), 400))
+	return "", fmt.Errorf("%s has no topic %q; choose one of %s", nest, screen.Excerpt(name, 60), screen.Excerpt(strings.Join(known, ", "), 400))
 }
 
 // walkTopic gives a topic's last messages up to a seq to show, in order.

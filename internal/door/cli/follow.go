@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/rules/stall"
@@ -24,7 +25,7 @@ type follower struct {
 	client    *client.Client
 	root      crows.Message
 	format    string // of a review's findings
-	board     *board
+	board     *display.Board
 	approvals *approver
 
 	cursor  int64      // the seq of the last reply shown
@@ -38,11 +39,14 @@ type follower struct {
 // first. It fails if one of them is a stall. format is the --format of a review's findings, or "".
 func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, format string) (crows.Thread, error) {
 	root := known.Message
-	f := &follower{app: a, client: c, root: root, format: format, flawed: map[string]bool{}, cursor: root.Seq, mode: root.Mode, board: newBoard(a)}
+	f := &follower{app: a, client: c, root: root, format: format, flawed: map[string]bool{}, cursor: root.Seq, mode: root.Mode}
+	// The board is redrawn only if the answers go to the terminal too. A program further down a pipe
+	// writes there when it likes, and redrawing would wipe its lines.
+	f.board = &display.Board{Screen: a.log, Live: a.log.Rich() && a.out.Rich()}
 	f.approvals = &approver{app: a, client: c, board: f.board}
-	f.board.learn(root)
+	f.board.Learn(root)
 	for _, reply := range known.Replies {
-		f.board.learn(reply)
+		f.board.Learn(reply)
 		f.cursor, f.mode = reply.Seq, cmp.Or(reply.Mode, f.mode)
 	}
 	if len(known.Replies) == 0 {
@@ -50,7 +54,7 @@ func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, 
 	}
 
 	thread, err := f.run(ctx)
-	f.board.hide()
+	f.board.Hide()
 	if ctx.Err() != nil && !thread.Settled {
 		thread, err = f.cancel(ctx)
 	} else if err != nil && crows.CodeOf(err) == "" {
@@ -77,7 +81,7 @@ func (a *app) follow(ctx context.Context, c *client.Client, known crows.Thread, 
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return thread, context.Cause(ctx)
 	case thread.Retryable && ctx.Err() == nil:
-		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("To try again: crows nest retry %s %d", quoted(root.Nest), root.Seq)))
+		a.log.Notef("To try again: crows nest retry %s %d", quoted(root.Nest), root.Seq)
 	}
 	return thread, errReported
 }
@@ -106,7 +110,7 @@ func (f *follower) run(ctx context.Context) (thread crows.Thread, err error) {
 		})
 	})
 
-	frames := time.NewTicker(framePeriod)
+	frames := time.NewTicker(display.FramePeriod)
 	defer frames.Stop()
 	for {
 		select {
@@ -117,7 +121,7 @@ func (f *follower) run(ctx context.Context) (thread crows.Thread, err error) {
 		case line, open := <-f.approvals.typed:
 			f.approvals.decide(ctx, line, open)
 		case <-frames.C:
-			f.board.draw()
+			f.board.Draw()
 		}
 	}
 }
@@ -150,7 +154,7 @@ func (f *follower) cancel(ctx context.Context) (crows.Thread, error) {
 // announce says what a person could not know of their own message.
 func (f *follower) announce(m crows.Message) {
 	if m.Kind == crows.Say {
-		f.log.Printf("%s\n", f.log.Faint("Posted. It asks no crow; mention one for an answer."))
+		f.log.Notef("Posted. It asks no crow; mention one for an answer.")
 	}
 	if m.Mode == crows.AsWorkflow {
 		f.showProgress(m)
@@ -169,8 +173,8 @@ func (f *follower) noteCap(request crows.Message) {
 	if request.CappedBy == "" {
 		return
 	}
-	f.log.Printf("%s\n", f.log.Faint(fmt.Sprintf("Invited %s (%s): %s allows no more. Set CROWS_MAX_CONSPIRACY (max_conspiracy) to raise the cap.",
-		count(len(request.Asked), "crow"), strings.Join(request.Asked, ", "), request.CappedBy)))
+	f.log.Notef("Invited %s (%s): %s allows no more. Set CROWS_MAX_CONSPIRACY (max_conspiracy) to raise the cap.",
+		count(len(request.Asked), "crow"), strings.Join(request.Asked, ", "), request.CappedBy)
 }
 
 // show prints a reply, unless it has been printed.
@@ -179,29 +183,29 @@ func (f *follower) show(m crows.Message) {
 		return
 	}
 	f.cursor = m.Seq
-	f.board.hide()
+	f.board.Hide()
 	switch {
 	case f.root.Mode == crows.AsWorkflow:
-		f.board.learn(m)
+		f.board.Learn(m)
 		f.showProgress(m)
 	case m.Stall != "":
 		f.stalled = true
 		f.log.Printf("%s %s %s\n", f.log.Name(m.Author), f.log.Bad("stalled ("+string(m.Stall)+"):"), m.Body)
 	case m.Kind == crows.Request:
 		f.mode = m.Mode
-		f.log.Printf("%s → %s: %s\n", f.log.Name(m.Author), names(f.log, m.Asked), f.log.Faint(excerpt(m.Body, 200)))
+		f.log.Printf("%s → %s: %s\n", f.log.Name(m.Author), f.log.Names(m.Asked), f.log.Faint(screen.Excerpt(m.Body, 200)))
 		f.noteCap(m)
 	case m.Kind == crows.Claim && f.mode != crows.Conspiracy:
-		f.log.Printf("%s takes it on: %s\n", f.log.Name(m.Author), f.log.Faint(excerpt(m.Body, 200)))
+		f.log.Printf("%s takes it on: %s\n", f.log.Name(m.Author), f.log.Faint(screen.Excerpt(m.Body, 200)))
 	case !f.json:
 		f.printAnswer(m)
 	}
 	if stall.Offers(m) {
-		f.log.Printf("%s\n", f.log.Faint("To start one, give the same text and files to `crows run read` or `crows run rewrite`."))
+		f.log.Notef("To start one, give the same text and files to `crows run read` or `crows run rewrite`.")
 	}
 	f.flawed[m.Author] = m.Flaws != nil
 	for _, flaw := range m.Flaws {
-		f.log.Printf("%s%s %s\n", stepTag(f.log, m.Step, m.Item), f.log.Bad("Flaw in "+screen.Line(m.Author)+"'s answer:"), screen.Line(flaw.Detail))
+		f.log.Printf("%s%s %s\n", display.StepTag(f.log, m.Step, m.Item), f.log.Bad("Flaw in "+screen.Line(m.Author)+"'s answer:"), screen.Line(flaw.Detail))
 	}
 	f.printNotes("Note on "+screen.Line(m.Author)+"'s message", m)
 	if m.Truncated {
@@ -223,9 +227,9 @@ func (f *follower) printAnswer(m crows.Message) {
 // occasion gives the label that tells a conspiracy's answers apart, such as (round 2) or (verdict).
 func (f *follower) occasion(m crows.Message) screen.Styled {
 	switch {
-	case lacksMajority(m, f.root):
+	case display.LacksMajority(m, f.root):
 		return f.out.Bad(" (no majority)")
-	case isVerdict(m, f.root) && m.Replaces != "":
+	case display.IsVerdict(m, f.root) && m.Replaces != "":
 		return f.out.Faint(" (new verdict)")
 	case m.Author == crows.Quill && f.mode == crows.Conspiracy:
 		return f.out.Faint(" (verdict)")

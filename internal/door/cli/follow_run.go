@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/rules/record"
 	"crows.example/crows/internal/rules/review"
@@ -19,18 +20,18 @@ import (
 func (f *follower) showProgress(m crows.Message) {
 	switch {
 	case m.Steps != nil && m.ID == f.root.ID:
-		f.log.Printf("%s\n", f.log.Faint(fmt.Sprintf("Run %d has %s: %s", m.Seq, count(len(m.Steps), "step"), excerpt(stepIDs(m.Steps), 200))))
+		f.log.Notef("Run %d has %s: %s", m.Seq, count(len(m.Steps), "step"), screen.Excerpt(stepIDs(m.Steps), 200))
 	case m.Steps != nil:
 		f.log.Printf("%s planned %s:\n", f.log.Name(m.Author), count(len(m.Steps), "step"))
-		printSteps(f.log, m.Steps)
+		display.PrintSteps(f.log, m.Steps)
 	case m.Stall == crows.StallCancelled && m.Step != "":
-		f.log.Printf("%swas stopped\n", stepTag(f.log, m.Step, m.Item))
+		f.log.Printf("%swas stopped\n", display.StepTag(f.log, m.Step, m.Item))
 	case m.Stall != "" && m.Outcome == nil:
-		f.log.Printf("%s%s %s %s\n", stepTag(f.log, m.Step, m.Item), f.log.Name(m.Author), f.log.Bad(workflow.Deed(m)+":"), m.Body)
+		f.log.Printf("%s%s %s %s\n", display.StepTag(f.log, m.Step, m.Item), f.log.Name(m.Author), f.log.Bad(workflow.Deed(m)+":"), m.Body)
 	case m.Review == crows.Revise || m.Confirmation == crows.Revise:
-		f.log.Printf("%s%s %s: %s\n", stepTag(f.log, m.Step, m.Item), f.log.Name(m.Author), workflow.Deed(m), f.log.Faint(excerpt(m.Body, 200)))
+		f.log.Printf("%s%s %s: %s\n", display.StepTag(f.log, m.Step, m.Item), f.log.Name(m.Author), workflow.Deed(m), f.log.Faint(screen.Excerpt(m.Body, 200)))
 	case m.Step != "":
-		f.log.Printf("%s%s %s\n", stepTag(f.log, m.Step, m.Item), f.log.Name(m.Author), workflow.Deed(m))
+		f.log.Printf("%s%s %s\n", display.StepTag(f.log, m.Step, m.Item), f.log.Name(m.Author), workflow.Deed(m))
 	}
 }
 
@@ -51,7 +52,7 @@ func (f *follower) finishRun(ctx context.Context, thread crows.Thread) error {
 			f.log.Printf("%s\n", strings.ReplaceAll(ending.Body, "\n\n", "\n"))
 		}
 		if thread.Retryable {
-			f.log.Printf("%s\n", f.log.Faint("To go on: "+resumeLine(f.root)))
+			f.log.Notef("To go on: %s", resumeLine(f.root))
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			return context.Cause(ctx)
@@ -73,7 +74,7 @@ func (f *follower) printYield(parts []crows.Message) {
 		}
 		// A lone result goes down a pipe bare, as an answer does.
 		if f.out.Rich() || len(parts) > 1 {
-			f.out.Printf("%s%s %s:\n", stepTag(f.out, m.Step, m.Item), f.out.Name(m.Author), workflow.Deed(m))
+			f.out.Printf("%s%s %s:\n", display.StepTag(f.out, m.Step, m.Item), f.out.Name(m.Author), workflow.Deed(m))
 		}
 		f.printCited(m)
 	}
@@ -86,32 +87,6 @@ func resumeLine(request crows.Message) string {
 	return fmt.Sprintf("crows run --nest %s --resume %d", quoted(request.Nest), request.Seq)
 }
 
-// stepTag starts a line that is about a step, and is empty for any other.
-func stepTag(s *screen.Screen, step string, item int) screen.Styled {
-	if step == "" {
-		return ""
-	}
-	return s.Bold("["+screen.Line(workflow.Label(step, item))+"]") + " "
-}
-
 func stepIDs(steps []crows.Step) string {
 	return strings.Join(words.Each(steps, func(step crows.Step) string { return step.ID }), ", ")
-}
-
-// printSteps writes each step's settings on a line, and under that the start of its task.
-func printSteps(s *screen.Screen, steps []crows.Step) {
-	for _, step := range steps {
-		var facts []string
-		for _, fact := range [][2]string{
-			{"by ", step.Crow}, {"after ", words.List(step.After)}, {"for each of ", step.Each}, {"reviewed by ", step.Reviewer}, {"writes ", step.File},
-		} {
-			if fact[1] != "" {
-				facts = append(facts, fact[0]+fact[1])
-			}
-		}
-		if step.Confirm {
-			facts = append(facts, "you confirm")
-		}
-		s.Printf("    %s%s\n      %s\n", stepTag(s, step.ID, 0), joined(facts...), s.Faint(excerpt(step.Task, 100)))
-	}
 }

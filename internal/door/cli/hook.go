@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"crows.example/crows/internal/door/cli/display"
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/words"
@@ -17,7 +19,7 @@ func (a *app) hookCommand() *cobra.Command {
 	list := listCommand(a, "List a nest's hooks", all, []any{"HOOK", "URL", "LAST POST", "POST"}, func(h client.Hook) []any {
 		last := "none yet"
 		if !h.LastPost.IsZero() {
-			last = h.LastPost.Local().Format(timeLayout)
+			last = h.LastPost.Local().Format(display.TimeLayout)
 		}
 		return []any{a.out.Name(h.Name), h.URL, last, describePost(h.Post, 40)}
 	})
@@ -78,14 +80,14 @@ or GitHub's signature. For a new secret, delete the hook and create it again.`,
 }
 
 func (a *app) showHook(h client.Hook) {
-	printField(a.out, "hook", a.out.Name(h.Name))
-	printField(a.out, "post", joined(describePost(h.Post, 200)))
-	printField(a.out, "events", joined(h.Events...))
+	a.out.Field("hook", a.out.Name(h.Name))
+	a.out.Field("post", describePost(h.Post, 200))
+	a.out.Field("events", screen.List(h.Events))
 	if h.Answers {
-		printField(a.out, "answers", joined("a caller gets them with ?wait=2m"))
+		a.out.Field("answers", "a caller gets them with ?wait=2m")
 	}
-	printField(a.out, "url", a.out.Bold(h.URL))
-	printField(a.out, "secret", joined(h.Secret))
+	a.out.Field("url", a.out.Bold(h.URL))
+	a.out.Field("secret", screen.Line(h.Secret))
 	if h.Secret != "" && isLoopback(h.URL) {
 		a.log.Printf("The URL works on this machine only. For others, set CROWS_PUBLIC_URL to the address that they use.\n")
 	}

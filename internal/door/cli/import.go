@@ -42,7 +42,7 @@ A file that cannot be read is named, the rest are imported, and the exit code is
 func (a *app) importPaths(ctx context.Context, c *client.Client, paths []string, request personafile.Request) error {
 	found := personafile.Find(paths)
 	for _, path := range found.Skipped {
-		a.log.Printf("%s\n", a.log.Faint("Passed over "+screen.Line(path)))
+		a.log.Notef("Passed over %s", screen.Line(path))
 	}
 	if len(found.Files)+len(found.Failures) == 0 {
 		return errors.New("found no persona file there; they end in .md, .json, .png, .yaml, .yml or .csv")
@@ -170,10 +170,10 @@ func (r *importRun) sumUp() {
 		if len(names) > named+1 {
 			who = fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(names)-named)
 		}
-		r.log.Printf("%s\n", r.log.Faint(who+": "+screen.Line(note)))
+		r.log.Notef("%s: %s", who, screen.Line(note))
 	}
 	if r.newCrows && r.request.Nest == "" && !r.request.Preview {
-		r.log.Printf("%s\n", r.log.Faint("A crow answers once it is in a nest: run this again with --nest NAME."))
+		r.log.Notef("A crow answers once it is in a nest: run this again with --nest NAME.")
 	}
 	for _, failure := range r.failures {
 		r.log.Printf("%s %s: %s\n", r.log.Bad("Not read:"), screen.Line(failure.File), screen.Line(failure.Reason))

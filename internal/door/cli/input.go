@@ -69,7 +69,7 @@ func (a *app) readPiped(ctx context.Context, room *allowance) ([]byte, error) {
 		return nil, nil
 	}
 	hint := time.AfterFunc(3*time.Second, func() {
-		a.log.Printf("%s\n", a.log.Faint("Waiting for the piped input to end. If there is none, add </dev/null."))
+		a.log.Notef("Waiting for the piped input to end. If there is none, add </dev/null.")
 	})
 	defer hint.Stop()
 	data, err := a.readInput(ctx, "-", room)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 )
 
@@ -86,15 +87,15 @@ func (a *app) readPost(ctx context.Context, path string) (post crows.Post, err e
 
 func describePost(post crows.Post, width int) string {
 	if post.Workflow != "" && post.Workflow != post.Body {
-		return excerpt(post.Workflow+": "+post.Body, width)
+		return screen.Excerpt(post.Workflow+": "+post.Body, width)
 	}
-	return excerpt(post.Body, width)
+	return screen.Excerpt(post.Body, width)
 }
 
 // inNest makes a RunE of a function that works in the nest that --nest names.
 func (a *app) inNest(n need, flag *string, run func(ctx context.Context, c *client.Client, nest string, args []string) error) func(*cobra.Command, []string) error {
 	return a.withClient(n, func(ctx context.Context, c *client.Client, args []string) error {
-		nest, err := a.findNest(ctx, c, *flag)
+		nest, err := c.FindNest(ctx, *flag)
 		if err != nil {
 			return err
 		}
@@ -105,7 +106,7 @@ func (a *app) inNest(n need, flag *string, run func(ctx context.Context, c *clie
 // ofNest turns a function that lists a given nest's things into one that uses the nest of --nest.
 func ofNest[T any](a *app, flag *string, list func(*client.Client, context.Context, string) ([]T, error)) func(*client.Client, context.Context) ([]T, error) {
 	return func(c *client.Client, ctx context.Context) ([]T, error) { //nolint:revive // as a method's would be
-		nest, err := a.findNest(ctx, c, *flag)
+		nest, err := c.FindNest(ctx, *flag)
 		if err != nil {
 			return nil, err
 		}

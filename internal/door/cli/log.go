@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/turn/wait"
 )
@@ -32,7 +33,7 @@ func (a *app) logCommand() *cobra.Command {
 			if limit < 0 {
 				return misuse("--limit is %d; give a number of messages", limit)
 			}
-			nest, err := a.findNest(ctx, c, name)
+			nest, err := c.FindNest(ctx, name)
 			if err != nil {
 				return err
 			}
@@ -43,7 +44,7 @@ func (a *app) logCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			printer := a.messagePrinter(a.json, func(m crows.Message) string { return strings.TrimPrefix(m.Topic, only) })
+			printer := a.messagePrinter(func(m crows.Message) string { return strings.TrimPrefix(m.Topic, only) })
 			show := func(m crows.Message) error {
 				if only != "" && cmp.Or(m.Topic, crows.MainLog) != only {
 					return nil
@@ -90,19 +91,18 @@ func (a *app) tail(ctx context.Context, c *client.Client, nest string, after int
 }
 
 // messagePrinter prints each message after where it is, unless that is "".
-func (a *app) messagePrinter(asJSON bool, where func(crows.Message) string) func(crows.Message) error {
-	votes := map[string]crows.Message{} // by ID
+func (a *app) messagePrinter(where func(crows.Message) string) func(crows.Message) error {
+	log := display.NewLog()
 	return func(m crows.Message) error {
-		if m.Verdict == crows.Vote {
-			votes[m.ID] = crows.Message{ID: m.ID, Verdict: m.Verdict, Asked: m.Asked}
+		if a.json {
+			return a.printJSONLine(m)
 		}
-		if asJSON {
-			return a.out.PrintJSON(m, "")
-		}
-		printMessage(a.out, where(m), m, votes[m.RefersTo])
+		log.Print(a.out, where(m), m)
 		return a.out.Err()
 	}
 }
+
+func (a *app) printJSONLine(m crows.Message) error { return a.out.PrintJSON(m, "") }
 
 func (a *app) searchCommand() *cobra.Command {
 	var (
@@ -122,7 +122,7 @@ func (a *app) searchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			show := a.messagePrinter(a.json, func(m crows.Message) string { return strings.TrimSpace(m.Nest + " " + m.Topic) })
+			show := a.messagePrinter(func(m crows.Message) string { return strings.TrimSpace(m.Nest + " " + m.Topic) })
 			for _, m := range found {
 				if err := show(m); err != nil {
 					return err

@@ -18,7 +18,7 @@ func (a *app) messageCommand(name, short string, n need, act func(context.Contex
 		Long:  short + ".\n\nMESSAGE is its number in `crows log`, or its msg_id.",
 		Args:  takes(2, 2),
 		RunE: a.withClient(n, func(ctx context.Context, c *client.Client, args []string) error {
-			nest, err := a.findNest(ctx, c, args[0])
+			nest, err := c.FindNest(ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -47,7 +47,7 @@ func (a *app) unpinCommand() *cobra.Command {
 func (a *app) eraseCommand() *cobra.Command {
 	var yes *bool
 	cmd := a.messageCommand("erase", "Erase a message's text and attachments for good", toEdit, func(ctx context.Context, c *client.Client, m crows.Message) error {
-		if err := a.makeSure(ctx, *yes, screen.Sprintf("%s: %s\nErase it for good?", a.log.Name(m.Author), excerpt(m.Body, 200))); err != nil {
+		if err := a.makeSure(ctx, *yes, screen.Sprintf("%s: %s\nErase it for good?", a.log.Name(m.Author), screen.Excerpt(m.Body, 200))); err != nil {
 			return err
 		}
 		return a.done(c.Erase(ctx, m.Nest, m.ID), "Erased message %d of %s.", m.Seq, m.Nest)

@@ -24,37 +24,37 @@ func (a *app) nestCommand() *cobra.Command {
 
 func (a *app) nestListCommand() *cobra.Command {
 	return listCommand(a, "List the nests", (*client.Client).Nests, []any{"NEST", "MESSAGES", "MEMBERS"}, func(n crows.Nest) []any {
-		return []any{a.out.Bold(n.Name), n.LastSeq, names(a.out, n.Members)}
+		return []any{a.out.Bold(n.Name), n.LastSeq, a.out.Names(n.Members)}
 	})
 }
 
 func (a *app) nestShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show [NEST]", Short: "Show a nest's members, settings, brief and pins", Args: takes(0, 1), ValidArgsFunction: a.completeNames(1, nestNames)}
-	return showCommand(a, cmd, a.nestNamed, func(ctx context.Context, c *client.Client, nest crows.Nest) error {
+	return showCommand(a, cmd, (*client.Client).FindNest, func(ctx context.Context, c *client.Client, nest crows.Nest) error {
 		pins, err := c.Pins(ctx, nest.Name)
 		if err != nil {
 			return err
 		}
 		a.printNest(nest)
 		for _, pin := range pins {
-			printField(a.out, "pinned", screen.Sprintf("[%d] %s: %s", pin.Seq, a.out.Name(pin.Author), excerpt(pin.Body, 60)))
+			a.out.Field("pinned", screen.Sprintf("[%d] %s: %s", pin.Seq, a.out.Name(pin.Author), screen.Excerpt(pin.Body, 60)))
 		}
 		return nil
 	})
 }
 
 func (a *app) printNest(nest crows.Nest) {
-	printField(a.out, "nest", a.out.Bold(nest.Name))
-	printField(a.out, "members", names(a.out, nest.Members))
-	printField(a.out, "people", names(a.out, nest.People))
+	a.out.Field("nest", a.out.Bold(nest.Name))
+	a.out.Field("members", a.out.Names(nest.Members))
+	a.out.Field("people", a.out.Names(nest.People))
 	if nest.Quiet {
-		printField(a.out, "quiet", "crows answer only when they are asked")
+		a.out.Field("quiet", "crows answer only when they are asked")
 	}
 	if nest.Handoffs {
-		printField(a.out, "handoffs", "crows may hand work to each other")
+		a.out.Field("handoffs", "crows may hand work to each other")
 	}
-	printField(a.out, "messages", screen.Sprintf("%d", nest.LastSeq))
-	printField(a.out, "brief", screen.Sprintf("%s", nest.Brief))
+	a.out.Field("messages", nest.LastSeq)
+	a.out.Field("brief", nest.Brief)
 }
 
 // nestForm is the flags of create and edit.
@@ -160,7 +160,7 @@ func (a *app) nestEditCommand() *cobra.Command {
 		ValidArgsFunction: a.completeNames(1, nestNames),
 	}
 	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-		nest, err := a.findNest(ctx, c, args[0])
+		nest, err := c.FindNest(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -190,7 +190,7 @@ func (a *app) nestEditCommand() *cobra.Command {
 
 func (a *app) nestDeleteCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "delete NEST", Short: "Delete a nest and its messages", ValidArgsFunction: a.completeNames(1, nestNames)}
-	return deleteCommand(a, cmd, a.nestNamed, (*client.Client).DeleteNest, func(nest crows.Nest) (string, string) {
+	return deleteCommand(a, cmd, (*client.Client).FindNest, (*client.Client).DeleteNest, func(nest crows.Nest) (string, string) {
 		return nest.Name, count(int(nest.LastSeq), "message")
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/door/frame/wire"
@@ -16,7 +17,7 @@ import (
 
 func (a *app) personCommand() *cobra.Command {
 	list := listCommand(a, "List the people", (*client.Client).People, []any{"PERSON", "ADDED", "NESTS"}, func(p people.Person) []any {
-		return []any{a.out.Name(p.Name), p.AddedAt.Local().Format(timeLayout), joined(p.Nests...)}
+		return []any{a.out.Name(p.Name), p.AddedAt.Local().Format(display.TimeLayout), screen.List(p.Nests)}
 	})
 	remove := &cobra.Command{
 		Use:     "remove NAME",
@@ -63,16 +64,16 @@ func (a *app) personRelinkCommand() *cobra.Command {
 
 func (a *app) printLink(person wire.NewPerson, err error) error {
 	return a.print(person, err, func() {
-		printField(a.out, "person", a.out.Name(person.Name))
-		printField(a.out, "sign-in link", a.out.Bold(person.Link))
-		printField(a.out, "token", screen.Sprintf("%s", person.Token))
+		a.out.Field("person", a.out.Name(person.Name))
+		a.out.Field("sign-in link", a.out.Bold(person.Link))
+		a.out.Field("token", person.Token)
 	})
 }
 
 func (a *app) addPerson(ctx context.Context, c *client.Client, name string, into []string) error {
 	var nests []crows.Nest
 	for _, name := range valid.List(into) {
-		nest, err := a.findNest(ctx, c, name)
+		nest, err := c.FindNest(ctx, name)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/files/flowfile"
 	"crows.example/crows/internal/rules/workflow"
@@ -111,7 +112,7 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 	if c, err = a.connect(ctx, toAsk); err != nil {
 		return nil, known, err
 	}
-	nest, err := a.findNest(ctx, c, j.nest)
+	nest, err := c.FindNest(ctx, j.nest)
 	if err != nil {
 		return nil, known, err
 	}
@@ -132,7 +133,7 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 		return nil, known, fmt.Errorf("%w (--set name=value)", err)
 	}
 	if plan, err := c.Plan(ctx, nest.Name, j.post); err == nil && plan.Steps != nil { // the post will tell what is wrong with it
-		a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("This takes %s.", workflow.Cost{Items: plan.Items, Least: plan.Calls, Most: plan.MaxCalls})))
+		a.log.Notef("This takes %s.", workflow.Cost{Items: plan.Items, Least: plan.Calls, Most: plan.MaxCalls})
 	}
 	if j.post.Topic, err = j.topic.find(ctx, c, nest.Name, true); err != nil {
 		return nil, known, err
@@ -155,7 +156,7 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	if c, err = a.connect(ctx, toAsk); err != nil {
 		return nil, known, err
 	}
-	nest, err := a.findNest(ctx, c, j.nest)
+	nest, err := c.FindNest(ctx, j.nest)
 	if err != nil {
 		return nil, known, err
 	}
@@ -184,7 +185,7 @@ func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.C
 	if err := checkFormat(j.format, known.Steps()); err != nil {
 		return nil, known, err
 	}
-	a.log.Printf("%s\n", a.log.Faint(fmt.Sprintf("Taking up run %d: %s", known.Message.Seq, excerpt(known.Message.Body, 60))))
+	a.log.Notef("Taking up run %d: %s", known.Message.Seq, screen.Excerpt(known.Message.Body, 60))
 	if known.Retryable {
 		retrying, cancel := outliving(ctx)
 		defer cancel()
@@ -236,7 +237,7 @@ func settingsOf(flags []string) (map[string]string, error) {
 	for _, flag := range flags {
 		name, value, ok := strings.Cut(flag, "=")
 		if name = strings.TrimSpace(name); !ok || name == "" {
-			return nil, misuse("--set is %q; write name=value", excerpt(flag, 60))
+			return nil, misuse("--set is %q; write name=value", screen.Excerpt(flag, 60))
 		}
 		values[name] = value
 	}

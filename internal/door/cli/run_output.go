@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/rules/review"
 	"crows.example/crows/internal/rules/words"
@@ -71,16 +72,16 @@ func savedFiles(thread crows.Thread) map[string]savedFile {
 func (a *app) saveFiles(ctx context.Context, c *client.Client, thread crows.Thread, folder string) error {
 	files := savedFiles(thread)
 	names, again := slices.Sorted(maps.Keys(files)), resumeLine(thread.Message)+" --out FOLDER"
-	listed, advice := excerpt(strings.Join(names, ", "), 80), "mend that and run `"+again+"`"
+	listed, advice := screen.Excerpt(strings.Join(names, ", "), 80), "mend that and run `"+again+"`"
 	isRun := thread.Message.Mode == crows.AsWorkflow
 	switch {
 	case len(names) == 0, folder == "" && isRun && thread.Retryable:
 		return nil
 	case folder == "" && !isRun:
-		a.log.Printf("%s\n", a.log.Faint("Attached: "+listed+". Download it from the page, or ask with --out FOLDER."))
+		a.log.Notef("Attached: %s. Download it from the page, or ask with --out FOLDER.", listed)
 		return nil
 	case folder == "":
-		a.log.Printf("%s\n", a.log.Faint("To save "+listed+": "+again))
+		a.log.Notef("To save %s: %s", listed, again)
 		return nil
 	case !isRun:
 		advice = "download it from the page"
@@ -138,7 +139,7 @@ const asGitHub, asSARIF = "github", "sarif"
 func checkFormat(format string, steps []crows.Step) error {
 	switch {
 	case format != "" && format != asGitHub && format != asSARIF:
-		return misuse("--format is %q; use github or sarif", excerpt(format, 60))
+		return misuse("--format is %q; use github or sarif", screen.Excerpt(format, 60))
 	case format != "" && !workflow.ReviewsCode(steps):
 		return misuse("--format %s prints findings in code, and this workflow gives none; run review or a copy of it, or use --json", format)
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/nest/unattended"
@@ -19,7 +20,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 	nest := new(string)
 	all := ofNest(a, nest, (*client.Client).Schedules)
 	list := listCommand(a, "List a nest's schedules", all, []any{"SCHEDULE", "CRON", "NEXT", "LAST RUN", "POST"}, func(s unattended.Schedule) []any {
-		return []any{a.out.Name(s.Name), s.Cron, nextTimes(s)[0], excerpt(describeRun(s), 60), describePost(s.Post, 40)}
+		return []any{a.out.Name(s.Name), s.Cron, nextTimes(s)[0], screen.Excerpt(describeRun(s), 60), describePost(s.Post, 40)}
 	})
 	pause := func(use, short string, paused bool) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: takes(1, 1),
@@ -110,17 +111,19 @@ func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
 }
 
 func (a *app) showSchedule(s unattended.Schedule) {
-	printField(a.out, "schedule", a.out.Name(s.Name))
-	printField(a.out, "cron", screen.Sprintf("%s (%s)", s.Cron, s.Timezone))
-	printField(a.out, "post", joined(describePost(s.Post, 200)))
+	a.out.Field("schedule", a.out.Name(s.Name))
+	a.out.Field("cron", screen.Sprintf("%s (%s)", s.Cron, s.Timezone))
+	a.out.Field("post", describePost(s.Post, 200))
 	if s.Changes {
-		printField(a.out, "changes", joined("it posts only the documents that have changed"))
+		a.out.Field("changes", "it posts only the documents that have changed")
 	}
-	printField(a.out, "problem", joined(s.Problem))
-	for i, next := range nextTimes(s) {
-		printField(a.out, map[int]string{0: "next"}[i], joined(next))
+	a.out.Field("problem", screen.Line(s.Problem))
+	label := "next"
+	for _, next := range nextTimes(s) {
+		a.out.Field(label, screen.Line(next))
+		label = ""
 	}
-	printField(a.out, "last run", joined(describeRun(s)))
+	a.out.Field("last run", screen.Line(describeRun(s)))
 }
 
 // inZone writes a time as the schedule's own clocks show it.
@@ -129,9 +132,9 @@ func inZone(s unattended.Schedule, t time.Time) string {
 		t = t.In(zone)
 	}
 	if strings.HasPrefix(s.Cron, "@every") {
-		return t.Format("Mon " + timeLayout + ":05 MST")
+		return t.Format("Mon " + display.TimeLayout + ":05 MST")
 	}
-	return t.Format("Mon " + timeLayout + " MST")
+	return t.Format("Mon " + display.TimeLayout + " MST")
 }
 
 func nextTimes(s unattended.Schedule) []string {

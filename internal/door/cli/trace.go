@@ -44,7 +44,7 @@ MESSAGE is its number in ` + "`crows log`" + `, or its msg_id. Without it, the t
 }
 
 func (a *app) trace(ctx context.Context, c *client.Client, name string, which []string) ([]crows.TracedCall, error) {
-	nest, err := a.findNest(ctx, c, name)
+	nest, err := c.FindNest(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ import (
 
 func (a *app) workflowCommand() *cobra.Command {
 	list := listCommand(a, "List the saved workflows", (*client.Client).Workflows, []any{"WORKFLOW", "STEPS", "INPUTS", "DESCRIPTION"}, func(w record.Workflow) []any {
-		return []any{a.out.Bold(w.Name), len(w.Steps), joined(slices.Sorted(maps.Keys(w.Inputs))...), excerpt(w.Description, 80)}
+		return []any{a.out.Bold(w.Name), len(w.Steps), screen.List(slices.Sorted(maps.Keys(w.Inputs))), screen.Excerpt(w.Description, 80)}
 	})
 	restore := &cobra.Command{Use: "restore WORKFLOW", Short: "Bring back a built-in workflow that was deleted or replaced", Args: takes(1, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
@@ -141,7 +141,7 @@ func (a *app) readWorkflow(ctx context.Context, path string) (flowfile.File, err
 		return file, fmt.Errorf("%s: %w", inputName(path), err)
 	}
 	for _, note := range file.Notes {
-		a.log.Printf("%s\n", a.log.Faint(screen.Line(inputName(path)+": "+note)))
+		a.log.Notef("%s", screen.Line(inputName(path)+": "+note))
 	}
 	return file, nil
 }

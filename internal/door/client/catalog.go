@@ -1,9 +1,13 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/door/frame/wire"
@@ -11,6 +15,7 @@ import (
 	"crows.example/crows/internal/nest/people"
 	"crows.example/crows/internal/nest/report"
 	"crows.example/crows/internal/rules/record"
+	"crows.example/crows/internal/rules/words"
 )
 
 // Me is who the server takes the client for, and what it allows.
@@ -62,6 +67,28 @@ func (c *Client) Nests(ctx context.Context) ([]crows.Nest, error) {
 // Nest gives one nest.
 func (c *Client) Nest(ctx context.Context, name string) (crows.Nest, error) {
 	return call[crows.Nest](ctx, c, http.MethodGet, route("nests", name), nil)
+}
+
+// FindNest gives the nest of this name. Without a name it is general, or else the caller's only nest.
+func (c *Client) FindNest(ctx context.Context, name string) (crows.Nest, error) {
+	nest, err := c.Nest(ctx, cmp.Or(name, record.DefaultNest))
+	if crows.CodeOf(err) != crows.CodeNotFound {
+		return nest, err
+	}
+	nests, err := c.Nests(ctx)
+	switch {
+	case err != nil:
+		return nest, err
+	case len(nests) == 0:
+		return nest, errors.New("there is no nest for you yet; the owner makes one with `crows nest create`")
+	case len(nests) == 1 && name == "":
+		return nests[0], nil
+	}
+	known := words.Clip(strings.Join(words.Each(nests, func(n crows.Nest) string { return n.Name }), ", "), 200)
+	if name == "" {
+		return nest, fmt.Errorf("there is no nest %q; choose one with --nest: %s", record.DefaultNest, known)
+	}
+	return nest, fmt.Errorf("there is no nest %q; choose one of %s", name, known)
 }
 
 // Members gives Quill, then a nest's members.

@@ -23,7 +23,7 @@ import (
 
 const framePeriod = 80 * time.Millisecond
 
-// Host is what the command line lends a chat, so that it shows and reads things as the other commands do.
+// Host is what the command line lends a chat.
 type Host struct {
 	Client *client.Client
 	Local  bool // turns run in this process, and so end with it
@@ -32,21 +32,8 @@ type Host struct {
 	Term   string         // its kind, as in TERM
 	Screen *screen.Screen // must be Rich
 
-	NewBoard func() Board
-	// Print writes a message and an empty line. vote is the request of the vote that it belongs to.
-	Print            func(s *screen.Screen, m, vote crows.Message)
-	DescribeApproval func(*screen.Screen, crows.Approval) screen.Styled
-	Outcome          func(*screen.Screen, crows.Approval, crows.Decision) screen.Styled
-	FindNest         func(ctx context.Context, name string) (crows.Nest, error)
 	// ReadFiles reads the files that a pattern names, for a message that has used some bytes already.
 	ReadFiles func(ctx context.Context, pattern string, used int) ([]crows.Upload, error)
-}
-
-// Board shows the open turns, with the end of what each has written.
-type Board interface {
-	Update(crows.TurnStatus)
-	Extend(crows.Delta)
-	Rows(width, room int) []screen.Styled
 }
 
 // change is made to a chat on its own goroutine.
@@ -76,7 +63,7 @@ func Run(ctx context.Context, host Host, nest, topic string) (err error) {
 	if c.me, err = c.Client.Me(ctx); err != nil {
 		return err
 	}
-	found, err := c.FindNest(ctx, nest)
+	found, err := c.Client.FindNest(ctx, nest)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 )
 
@@ -62,7 +63,7 @@ func (c *chat) await(approval crows.Approval, turn string) {
 func (c *chat) askNext() {
 	c.question.frames = 0
 	if len(c.question.queue) > 0 {
-		c.out.Printf("%s\n\n", c.DescribeApproval(c.out, c.question.queue[0].Approval))
+		c.out.Printf("%s\n\n", display.Approval(c.out, c.question.queue[0].Approval))
 	}
 }
 
@@ -107,7 +108,7 @@ func (c *chat) decide(approval crows.Approval, decision crows.Decision) trip {
 		err := c.Client.Decide(ctx, approval.ID, decision)
 		return func() {
 			if approval.Step == "" { // a word on a draft is a message, and is shown as one
-				c.out.Printf("%s\n\n", c.Outcome(c.out, approval, decision))
+				c.out.Printf("%s\n\n", display.Outcome(c.out, approval, decision))
 			}
 			c.withdraw(func(w waiting) bool { return w.ID == approval.ID })
 		}, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 	"crows.example/crows/internal/rules/words"
@@ -29,11 +30,11 @@ type room struct {
 	leave  func()
 
 	lost    error // why no events come just now
-	board   Board
+	board   *display.Board
 	turns   map[string]*turn
-	started string                   // the thread that the person last set going
-	votes   map[string]crows.Message // their requests, by ID
-	told    map[string]bool          // what has been said once already
+	started string // the thread that the person last set going
+	printer display.Log
+	told    map[string]bool // what has been said once already
 }
 
 // directory has the names around a room, as they were last read.
@@ -98,7 +99,7 @@ func (c *chat) visit(ctx context.Context, ref, topicName string) (*room, error) 
 	if err != nil {
 		return nil, err
 	}
-	r := &room{nest: ref, topic: topic.ID, directory: d, after: nest.LastSeq, votes: map[string]crows.Message{}, told: map[string]bool{}}
+	r := &room{nest: ref, topic: topic.ID, directory: d, after: nest.LastSeq, printer: display.NewLog(), told: map[string]bool{}}
 	r.recent, _, err = c.Client.Messages(ctx, ref, crows.Page{Topic: r.log(), Before: new(r.after + 1), Limit: recalled})
 	if err != nil || topic.From == "" || len(r.recent) == recalled {
 		return r, err
@@ -138,11 +139,11 @@ func (c *chat) enter(ctx context.Context, r *room) {
 	if c.room != nil {
 		c.room.leave()
 	}
-	c.room, c.question.queue = r, nil
+	c.room = r
 	if c.next.edits != nil {
 		c.next = nextPost{}
 	}
-	r.forgetTurns(c.NewBoard())
+	c.forgetTurns()
 	c.out.Printf("%s  %s\n\n", c.out.Bold("── "+screen.Line(r.title())), c.out.Faint(screen.Line(strings.Join(r.mentions, " "))))
 	for _, m := range r.recent {
 		c.print(m, "")
@@ -203,10 +204,10 @@ func (c *chat) switchTopic(ctx context.Context, name string) trip {
 
 func (c *chat) switchNest(ctx context.Context, name string) trip {
 	if name == "" {
-		return c.listing(func() { c.out.Printf("Nests: %s\n\n", screen.Line(strings.Join(c.room.nests, ", "))) })
+		return c.listing(func() { c.out.Printf("Nests: %s\n\n", screen.List(c.room.nests)) })
 	}
 	return c.moving(ctx, func(ctx context.Context) (string, string, error) {
-		nest, err := c.FindNest(ctx, name)
+		nest, err := c.Client.FindNest(ctx, name)
 		return refOf(nest), "", err
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"crows.example/crows"
+	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/rules/stall"
 	"crows.example/crows/internal/rules/words"
@@ -21,7 +22,11 @@ type turn struct {
 	reasoning     bool // the board has its reasoning, and not yet its answer
 }
 
-func (r *room) forgetTurns(board Board) { r.board, r.turns = board, map[string]*turn{} }
+// forgetTurns drops what is known of the open turns, and of the approvals that they wait for.
+func (c *chat) forgetTurns() {
+	c.room.board, c.room.turns = &display.Board{Screen: c.Screen, Live: true}, map[string]*turn{}
+	c.question.queue = nil
+}
 
 func (r *room) update(status crows.TurnStatus, asker string) {
 	r.board.Update(status)
@@ -67,9 +72,6 @@ func (r *room) first(subject string) bool {
 
 func (c *chat) print(m crows.Message, thoughts string) {
 	r := c.room
-	if m.Verdict == crows.Vote {
-		r.votes[m.ID] = m
-	}
 	if m.Partial != "" {
 		r.first("partial of " + m.ID)
 	}
@@ -94,7 +96,7 @@ func (c *chat) print(m crows.Message, thoughts string) {
 	}
 
 	var text strings.Builder
-	c.Print(c.out.Into(&text), m, r.votes[m.RefersTo])
+	r.printer.Print(c.out.Into(&text), "", m)
 	c.out.Printf("%s\n", screen.Styled(strings.TrimRight(text.String(), "\n")))
 	if hints != nil {
 		c.out.Printf("%s%s\n", indent, c.out.Faint(screen.Line(strings.Join(hints, " · "))))
@@ -116,9 +118,9 @@ func (c *chat) changed(m crows.Message) {
 func (c *chat) printReasoning(m crows.Message, thoughts string) {
 	const margin = indent + "│ "
 	width, _ := c.out.Size()
-	c.out.Printf("%s\n", c.out.Faint(screen.Line(fmt.Sprintf("%s's reasoning for message %d", m.Author, m.Seq))))
+	c.out.Notef("%s's reasoning for message %d", screen.Line(m.Author), m.Seq)
 	for line := range strings.SplitSeq(ansi.Wrap(screen.Safe(thoughts), max(20, width-len(margin)), ""), "\n") {
-		c.out.Printf("%s\n", c.out.Faint(margin+line))
+		c.out.Notef("%s%s", margin, line)
 	}
 	c.out.Printf("\n")
 }

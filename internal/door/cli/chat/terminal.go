@@ -130,7 +130,7 @@ func (c *chat) draw() {
 		rows = append(rows, c.out.Bold(margin)+line)
 	}
 	if _, candidates := c.completions(); len(candidates) > 0 {
-		rows = append(rows, c.out.Faint(screen.Line("Tab: "+strings.Join(candidates, ", "))))
+		rows = append(rows, c.out.Faint("Tab: "+screen.List(candidates)))
 	}
 	if board := c.room.board.Rows(width, max(1, height-len(rows)-3)); len(board) > 0 {
 		rows, row = append(append(board, ""), rows...), row+len(board)+1

@@ -34,8 +34,7 @@ func (w *watcher) run(ctx context.Context) {
 		if code := crows.CodeOf(err); code != "" && code != crows.CodeUnavailable {
 			c.hand(ctx, func() {
 				w.room.lost = nil
-				w.room.forgetTurns(c.NewBoard())
-				c.question.queue = nil
+				c.forgetTurns()
 				c.complain(fmt.Errorf("this nest can no longer be followed: %w; /nest NAME goes to another", err))
 			})
 			return
@@ -53,8 +52,7 @@ func (w *watcher) linked(ctx context.Context, lost error) {
 	c.hand(ctx, func() {
 		w.room.lost = lost
 		if lost == nil {
-			w.room.forgetTurns(c.NewBoard())
-			c.question.queue = nil
+			c.forgetTurns()
 		}
 	})
 }

@@ -96,6 +96,18 @@ func (s *Screen) Printf(format string, args ...any) {
 	s.write(s.wipe() + string(Sprintf(format, args...)))
 }
 
+// Notef writes a faint line, for what a person may skip.
+func (s *Screen) Notef(format string, args ...any) {
+	s.Printf("%s\n", s.Faint(fmt.Sprintf(format, args...)))
+}
+
+// Field writes one line of a record, unless it has no value.
+func (s *Screen) Field(name string, value any) {
+	if text := Sprintf("%v", value); text != "" {
+		s.Printf("%s %s\n", s.Faint(fmt.Sprintf("%-12s", name)), text)
+	}
+}
+
 // PrintJSON writes a value and a line feed. An empty indent keeps it on one line.
 func (s *Screen) PrintJSON(value any, indent string) error {
 	text, err := JSON(value, indent)
@@ -184,6 +196,11 @@ func (s *Screen) Name(name string) Styled {
 	return s.paint(ansi.Style{}.Bold().ForegroundColor(colourOf(name)), Line(name))
 }
 
+// Names gives several, with commas between.
+func (s *Screen) Names(names []string) Styled {
+	return Styled(strings.Join(words.Each(names, func(name string) string { return string(s.Name(name)) }), ", "))
+}
+
 func (s *Screen) paint(style ansi.Style, text string) Styled {
 	if text = Safe(text); s.Rich() && text != "" {
 		text = style.Styled(text)
@@ -239,6 +256,12 @@ func Safe(text string) string {
 
 // Line is Safe for a text that must stay on one line.
 func Line(text string) string { return Safe(words.OneLine(text)) }
+
+// List gives texts on one line, with commas between.
+func List(texts []string) string { return Line(strings.Join(texts, ", ")) }
+
+// Excerpt gives the start of a text, on one line.
+func Excerpt(text string, width int) string { return ansi.Truncate(Line(text), width, "…") }
 
 // JSON encodes a value, escaping also the control characters that JSON would let stand.
 func JSON(value any, indent string) (string, error) {

@@ -1,4 +1,4 @@
-package cli
+package display
 
 import (
 	"fmt"
@@ -14,23 +14,25 @@ import (
 	"crows.example/crows/internal/rules/workflow"
 )
 
+// FramePeriod is how often a board should be drawn.
+const FramePeriod = 100 * time.Millisecond
+
 const (
-	framePeriod = 100 * time.Millisecond
-	boardRows   = 12
-	tailBytes   = 4 << 10 // of each answer's end; more never fits the board
+	boardRows = 12
+	tailBytes = 4 << 10 // of each answer's end; more never fits the board
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
-// board shows who is thinking or waiting, and the end of what they have written so far. Where it
-// cannot redraw, it writes a line at each change of state.
-type board struct {
-	log    *screen.Screen
-	live   bool
-	paused bool // a question is on the screen
-	turns  []*openTurn
-	all    []crows.Step // of a workflow
-	steps  []crows.Step // those that have not started
+// Board shows who is thinking or waiting, and the end of what they have written so far.
+type Board struct {
+	Screen *screen.Screen
+	Live   bool // it is redrawn; otherwise it writes a line at each change of state
+	Paused bool // a question is on the screen
+
+	turns []*openTurn
+	all   []crows.Step // of a workflow
+	steps []crows.Step // those that have not started
 }
 
 type openTurn struct {
@@ -40,34 +42,29 @@ type openTurn struct {
 	tail  string // the end of what it has written
 }
 
-// newBoard redraws only if the answers go to the terminal too. A program further down a pipe writes
-// there when it likes, and redrawing would wipe its lines.
-func newBoard(a *app) *board { return &board{log: a.log, live: a.log.Rich() && a.out.Rich()} }
-
-func (b *board) index(id string) int {
+func (b *Board) index(id string) int {
 	return slices.IndexFunc(b.turns, func(t *openTurn) bool { return t.ID == id })
 }
 
-// learn keeps track of the steps that are yet to start.
-func (b *board) learn(m crows.Message) {
+// Learn keeps track of the steps that are yet to start.
+func (b *Board) Learn(m crows.Message) {
 	b.all, b.steps = append(b.all, m.Steps...), append(b.steps, m.Steps...)
 	b.started(m.Step)
 }
 
-func (b *board) started(id string) {
+func (b *Board) started(id string) {
 	b.steps = slices.DeleteFunc(b.steps, func(step crows.Step) bool { return step.ID == id })
 }
 
-func (b *board) Update(status crows.TurnStatus) {
+// Update takes in a turn's new state.
+func (b *Board) Update(status crows.TurnStatus) {
 	b.started(status.Step)
 	i := b.index(status.ID)
 	switch {
 	case status.Purpose == "close": // no crow is waited for
 		return
-	case status.State == crows.TurnDone && i >= 0:
-		b.turns = slices.Delete(b.turns, i, i+1)
-		return
 	case status.State == crows.TurnDone:
+		b.turns = slices.DeleteFunc(b.turns, func(t *openTurn) bool { return t.ID == status.ID })
 		return
 	case i < 0:
 		i, b.turns = len(b.turns), append(b.turns, &openTurn{})
@@ -79,13 +76,14 @@ func (b *board) Update(status crows.TurnStatus) {
 	}
 	turn.since = time.Now()
 	quiet := status.State == crows.TurnHeld || status.State == crows.TurnApproval || status.State == crows.TurnQueued && status.Step != ""
-	if !b.live && !b.paused && !quiet {
-		b.log.Printf("%s%s %s\n", stepTag(b.log, status.Step, status.Item), b.log.Name(status.Crow), b.log.Faint(activity(status)))
+	if !b.Live && !b.Paused && !quiet {
+		b.Screen.Printf("%s%s %s\n", StepTag(b.Screen, status.Step, status.Item), b.Screen.Name(status.Crow), b.Screen.Faint(Activity(status)))
 	}
 }
 
-func (b *board) Extend(delta crows.Delta) {
-	if i := b.index(delta.Turn); i >= 0 && b.live {
+// Extend adds to what a turn has written.
+func (b *Board) Extend(delta crows.Delta) {
+	if i := b.index(delta.Turn); i >= 0 && b.Live {
 		turn := b.turns[i]
 		if delta.Reset {
 			turn.tail = ""
@@ -97,7 +95,8 @@ func (b *board) Extend(delta crows.Delta) {
 	}
 }
 
-func activity(t crows.TurnStatus) string {
+// Activity says what a turn is doing, as the words after its crow's name.
+func Activity(t crows.TurnStatus) string {
 	switch t.State {
 	case crows.TurnHeld:
 		return "is waiting for the others"
@@ -123,44 +122,45 @@ func activity(t crows.TurnStatus) string {
 	}
 }
 
-func (b *board) draw() {
-	if !b.live || b.paused {
+// Draw shows a live board in place of its last frame.
+func (b *Board) Draw() {
+	if !b.Live || b.Paused {
 		return
 	}
-	width, height := b.log.Size()
-	b.log.Status(b.Rows(width, max(1, min(boardRows, height-2)))...)
+	width, height := b.Screen.Size()
+	b.Screen.Status(b.Rows(width, max(1, min(boardRows, height-2)))...)
 }
 
 // Rows gives at most room rows. Those that are wider than width are for the caller to cut.
-func (b *board) Rows(width, room int) (rows []screen.Styled) {
+func (b *Board) Rows(width, room int) (rows []screen.Styled) {
 	for _, turn := range b.turns {
-		mark, state := "·", activity(turn.TurnStatus)
+		mark, state := "·", Activity(turn.TurnStatus)
 		if turn.State == crows.TurnThinking || turn.State == crows.TurnTool {
-			mark = string(spinner[int(time.Since(turn.since)/framePeriod)%len(spinner)])
+			mark = string(spinner[int(time.Since(turn.since)/FramePeriod)%len(spinner)])
 		}
 		if taken := time.Since(turn.since); taken > 2*time.Second {
 			state += " " + taken.Truncate(time.Second).String()
 		}
-		rows = append(rows, screen.Sprintf("%s %s%s %s", mark, stepTag(b.log, turn.Step, turn.Item), b.log.Name(turn.Crow), b.log.Faint(state)))
+		rows = append(rows, screen.Sprintf("%s %s%s %s", mark, StepTag(b.Screen, turn.Step, turn.Item), b.Screen.Name(turn.Crow), b.Screen.Faint(state)))
 		for _, line := range lastLines(turn.tail, width-4, (room-min(len(b.steps), room/2))/len(b.turns)-1) {
-			rows = append(rows, screen.Sprintf("  %s", b.log.Faint(line)))
+			rows = append(rows, screen.Sprintf("  %s", b.Screen.Faint(line)))
 		}
 	}
 	for _, step := range b.steps {
 		if needs := workflow.Needs(b.all, step); len(needs) > 0 {
-			rows = append(rows, b.log.Faint(screen.Line(fmt.Sprintf("○ [%s] %s comes after %s", step.ID, step.Crow, words.List(needs)))))
+			rows = append(rows, b.Screen.Faint(screen.Line(fmt.Sprintf("○ [%s] %s comes after %s", step.ID, step.Crow, words.List(needs)))))
 		}
 	}
 	if len(rows) > room {
-		rows = append(rows[:room-1], b.log.Faint(fmt.Sprintf("and %d more", len(rows)-room+1)))
+		rows = append(rows[:room-1], b.Screen.Faint(fmt.Sprintf("and %d more", len(rows)-room+1)))
 	}
 	return rows
 }
 
-// hide takes the board off the screen until the next draw.
-func (b *board) hide() {
-	if b.live {
-		b.log.Status()
+// Hide takes the board off the screen until the next Draw.
+func (b *Board) Hide() {
+	if b.Live {
+		b.Screen.Status()
 	}
 }
 
