@@ -22,7 +22,6 @@ settles with no stall, 1 for a stall or a failure, 2 for wrong usage, and 3 for 
 
 // question is what ask and conspire share.
 type question struct {
-	nest       string
 	topic      topicFlag
 	files      fileFlag
 	out        string
@@ -76,12 +75,12 @@ Piped input is an attachment named stdin, in which mentions do not count. Withou
 func (a *app) questionFlags(cmd *cobra.Command, q *question) {
 	a.postFlags(cmd, q)
 	cmd.Flags().BoolVarP(&q.resumed, "continue", "c", false, "reply to the newest answer of the nest, or of --topic")
-	cmd.ValidArgsFunction = a.completeMention(&q.nest)
+	cmd.ValidArgsFunction = a.completeMention()
 }
 
 // postFlags adds the flags of every command that posts.
 func (a *app) postFlags(cmd *cobra.Command, q *question) {
-	a.nestFlag(cmd, &q.nest)
+	a.nestFlag(cmd)
 	q.topic.add(cmd, "post in the topic with this `title` or id; a new title begins one")
 	q.files.flags = cmd.Flags()
 	cmd.Flags().VarP(&q.files, "file", "f", "attach a `file`, or several as in docs/*.md; may be repeated")
@@ -101,56 +100,47 @@ func (a *app) ask(ctx context.Context, q *question, args []string) (crows.Thread
 	if err := checkFolder(q.out); err != nil {
 		return crows.Thread{}, err
 	}
-	c, thread, err := a.post(ctx, q, args)
+	// The input is read before the home is locked, or `crows ask | crows ask` could wait on itself.
+	paths, words := q.files.split(args)
+	if err := a.gather(ctx, q, paths, strings.Join(words, " ")); err != nil {
+		return crows.Thread{}, err
+	}
+	c, nest, err := a.connectToNest(ctx, toAsk)
+	if err != nil {
+		return crows.Thread{}, err
+	}
+	thread, err := q.send(ctx, c, nest.Name)
 	if err != nil {
 		return thread, err
 	}
-	thread, err = a.follow(ctx, c, crows.Thread{Message: thread.Message}, "")
+	thread, err = a.follow(ctx, c, thread, "")
 	if err == nil && q.out != "" && len(savedFiles(thread)) == 0 {
 		err = fmt.Errorf("no file was written to %s, since no answer has one; ask for a file by its name, or use `crows run write --set file=NAME --out %[1]s`", q.out)
 	}
 	return thread, a.handOver(ctx, c, thread, q.out, err)
 }
 
-func (a *app) post(ctx context.Context, q *question, args []string) (c *client.Client, thread crows.Thread, err error) {
-	// The input is read before the home is locked, or `crows ask | crows ask` could wait on itself.
-	paths, words := q.files.split(args)
-	if err := a.gather(ctx, q, paths, strings.Join(words, " ")); err != nil {
-		return nil, thread, err
-	}
-	if c, err = a.connect(ctx, toAsk); err != nil {
-		return nil, thread, err
-	}
-	nest, err := c.FindNest(ctx, q.nest)
-	if err != nil {
-		return nil, thread, err
-	}
-	if q.post.Topic, err = q.topic.find(ctx, c, nest.Name, !q.resumed); err != nil {
-		return nil, thread, err
+// send posts the question in its topic, and gives its thread with no replies yet. A refusal leaves no
+// topic behind that was begun for it.
+func (q *question) send(ctx context.Context, c *client.Client, nest string) (thread crows.Thread, err error) {
+	if q.post.Topic, err = q.topic.find(ctx, c, nest, !q.resumed); err != nil {
+		return thread, err
 	}
 	if q.resumed {
-		answer, found, err := newest(ctx, c, nest.Name, q.post.Topic, isAnswer)
+		answer, err := newest(ctx, c, nest, q.post.Topic, isAnswer, fmt.Errorf("%s has no answer to continue from; ask without --continue", nest))
 		if err != nil {
-			return nil, thread, err
-		} else if !found {
-			return nil, thread, fmt.Errorf("%s has no answer to continue from; ask without --continue", nest.Name)
+			return thread, err
 		}
 		q.post.RefersTo, q.post.Topic = answer.ID, answer.Topic
 	}
-	thread, err = q.send(ctx, c, nest.Name)
-	return c, thread, err
-}
-
-// send posts the question. A refusal leaves no topic behind that was begun for it.
-func (q *question) send(ctx context.Context, c *client.Client, nest string) (crows.Thread, error) {
 	// A post that Ctrl-C cut off might be stored all the same, with nobody left to cancel it.
 	ctx, cancel := outliving(ctx)
 	defer cancel()
-	thread, err := c.Post(ctx, nest, q.post)
+	thread, err = c.Post(ctx, nest, q.post)
 	if code := crows.CodeOf(err); q.topic.begun && code != "" && code != crows.CodeUnavailable {
 		_ = c.DeleteTopic(ctx, nest, q.post.Topic) // the refusal is what the person needs to hear
 	}
-	return thread, err
+	return crows.Thread{Message: thread.Message}, err
 }
 
 // isAnswer reports whether --continue may reply to a message. A workflow's reviews and its closing message do not

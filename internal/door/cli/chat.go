@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) chatCommand() *cobra.Command {
-	var nest, topic string
+	var topic string
 	cmd := &cobra.Command{
 		Use:   "chat",
 		Short: "Stay in a nest and talk",
@@ -32,10 +32,10 @@ tool calls and drafts that wait for you.
 				return err
 			}
 			c.OnOutage = nil // the chat has a line of its own for that
-			return chat.Run(cmd.Context(), a.chatHost(c), nest, topic)
+			return chat.Run(cmd.Context(), a.chatHost(c), a.nest, topic)
 		},
 	}
-	a.nestFlag(cmd, &nest)
+	a.nestFlag(cmd)
 	cmd.Flags().StringVarP(&topic, "topic", "t", "", "the topic's `title` or ID (default: the nest's main log)")
 	a.modelFlags(cmd)
 	return cmd

@@ -37,6 +37,7 @@ type app struct {
 
 	flags    config.Flags
 	dryRun   bool
+	nest     string         // --nest, of the commands that work in one
 	json     bool           // --json, of the commands that have it
 	config   *config.Config // once settings has read it
 	local    bool           // connect found no server, and does the work in this process

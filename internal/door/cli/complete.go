@@ -58,9 +58,9 @@ func (a *app) completeNames(arguments int, list lister) cobra.CompletionFunc {
 }
 
 // completeMention completes @names in a question.
-func (a *app) completeMention(nest *string) cobra.CompletionFunc {
+func (a *app) completeMention() cobra.CompletionFunc {
 	return a.completeNames(-1, func(ctx context.Context, c *client.Client) ([]string, error) {
-		found, err := c.FindNest(ctx, *nest)
+		found, err := c.FindNest(ctx, a.nest)
 		return words.Each(append([]string{crows.Quill}, found.Members...), func(name string) string { return "@" + name }), err
 	})
 }

@@ -20,22 +20,17 @@ import (
 )
 
 func (a *app) docsCommand() *cobra.Command {
-	return group("docs", "Keep the documents that a nest's crows answer from",
+	docs := group("docs", "Keep the documents that a nest's crows answer from",
 		a.docsAddCommand(), a.docsSyncCommand(), a.docsListCommand(), a.docsRemoveCommand(), a.docsSearchCommand(), a.docsQueryCommand())
-}
-
-// onDocuments gives a command --nest, and has it run in that nest.
-func (a *app) onDocuments(cmd *cobra.Command, run func(ctx context.Context, c *client.Client, nest string, args []string) error) *cobra.Command {
-	var name string
-	a.nestFlag(cmd, &name)
-	cmd.RunE = a.inNest(toEdit, &name, run)
-	return cmd
+	for _, cmd := range docs.Commands() {
+		a.nestFlag(cmd)
+	}
+	return docs
 }
 
 func (a *app) docsListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the documents", Args: takes(0, 0)}
-	a.withJSON("print the list as JSON", cmd)
-	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, _ []string) error {
+	cmd.RunE = a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, _ []string) error {
 		docs, err := c.Documents(ctx, nest)
 		switch {
 		case err != nil:
@@ -53,49 +48,52 @@ func (a *app) docsListCommand() *cobra.Command {
 		a.out.Table(rows)
 		return nil
 	})
+	return a.withJSON("print the list as JSON", cmd)
 }
 
 func (a *app) docsRemoveCommand() *cobra.Command {
-	return a.onDocuments(&cobra.Command{
+	return &cobra.Command{
 		Use:     "remove PATH...",
 		Aliases: []string{"rm"},
 		Short:   "Remove documents, from search and traces too",
 		Long:    "Remove documents, by the paths that `crows docs list` shows. A path that ends in / removes all beneath it.",
 		Args:    takes(1, -1),
-	}, func(ctx context.Context, c *client.Client, nest string, paths []string) (failed error) {
-		docs, err := c.Documents(ctx, nest)
-		if err != nil {
-			return err
+		RunE:    a.inNest(toEdit, a.removeDocuments),
+	}
+}
+
+func (a *app) removeDocuments(ctx context.Context, c *client.Client, nest string, paths []string) (failed error) {
+	docs, err := c.Documents(ctx, nest)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		named := func(doc crows.Document) bool {
+			rest, starts := strings.CutPrefix(doc.Path, norm.NFC.String(path))
+			return starts && (rest == "" || strings.HasSuffix(path, "/"))
 		}
-		for _, path := range paths {
-			named := func(doc crows.Document) bool {
-				rest, starts := strings.CutPrefix(doc.Path, norm.NFC.String(path))
-				return starts && (rest == "" || strings.HasSuffix(path, "/"))
-			}
-			if !slices.ContainsFunc(docs, named) {
-				a.log.Printf("crows: %s has no document %q; `crows docs list` shows their paths\n", nest, path)
-				failed = errReported
-			}
-			for _, doc := range docs {
-				if !named(doc) {
-					continue
-				}
-				if err := c.DeleteDocument(ctx, nest, doc.Path); err != nil && crows.CodeOf(err) != crows.CodeNotFound {
-					return err
-				}
-				a.out.Printf("Removed %s\n", screen.Line(doc.Path))
-			}
+		if !slices.ContainsFunc(docs, named) {
+			a.log.Printf("crows: %s has no document %q; `crows docs list` shows their paths\n", nest, path)
+			failed = errReported
 		}
-		return failed
-	})
+		for _, doc := range docs {
+			if !named(doc) {
+				continue
+			}
+			if err := c.DeleteDocument(ctx, nest, doc.Path); err != nil && crows.CodeOf(err) != crows.CodeNotFound {
+				return err
+			}
+			a.out.Printf("Removed %s\n", screen.Line(doc.Path))
+		}
+	}
+	return failed
 }
 
 func (a *app) docsSearchCommand() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{Use: "search WORD...", Short: "Find passages, best first", Args: takes(1, -1), ValidArgsFunction: cobra.NoFileCompletions}
-	a.withJSON("print the passages as JSON", cmd)
 	cmd.Flags().IntVar(&limit, "limit", 10, "how many passages, at most 100")
-	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, query []string) error {
+	cmd.RunE = a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, query []string) error {
 		found, err := c.Passages(ctx, nest, strings.Join(query, " "), limit)
 		return a.print(found, err, func() {
 			if len(found) == 0 {
@@ -106,39 +104,7 @@ func (a *app) docsSearchCommand() *cobra.Command {
 			}
 		})
 	})
-}
-
-// printCited writes an answer with its sources. The coverage reaches a person who pipes the answer on.
-func (a *app) printCited(m crows.Message) {
-	if m.Data != nil && m.Outcome == nil { // it stands alone, so that a program can read it
-		_ = a.out.PrintJSON(m.Data, "  ") // the screen keeps its error
-		display.PrintSources(a.log, m, "")
-	} else if a.out.Printf("%s\n", a.out.Markdown(m.Body, "")); len(m.Citations) > 0 {
-		a.out.Printf("\n")
-		display.PrintSources(a.out, m, "")
-	}
-	display.PrintCoverage(a.log, m, "")
-}
-
-// exportDocuments writes a nest's documents beneath a folder, as they were added.
-func (a *app) exportDocuments(ctx context.Context, c *client.Client, nest string, docs []crows.Document, folder string) (failed error) {
-	written := 0
-	for _, doc := range docs {
-		data, err := c.Document(ctx, nest, doc.Path)
-		if crows.CodeOf(err) == crows.CodeNotFound { // removed meanwhile
-			continue
-		} else if err != nil {
-			return err
-		}
-		if err := writeBeneath(folder, doc.Path, data); err != nil {
-			a.log.Printf("crows: cannot write %s: %s\n", screen.Line(doc.Path), err)
-			failed = errReported
-			continue
-		}
-		written++
-	}
-	a.log.Printf("Wrote %s beneath %s\n", count(written, "document"), folder)
-	return failed
+	return a.withJSON("print the passages as JSON", cmd)
 }
 
 func (a *app) docsQueryCommand() *cobra.Command {
@@ -150,8 +116,7 @@ func (a *app) docsQueryCommand() *cobra.Command {
 		Example: `  crows docs query "SELECT Region, sum(Amount) FROM sales GROUP BY 1"`,
 		Args:    takes(1, -1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	a.withJSON("print the result as JSON", cmd)
-	return a.onDocuments(cmd, func(ctx context.Context, c *client.Client, nest string, sql []string) error {
+	cmd.RunE = a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, sql []string) error {
 		result, err := c.Query(ctx, nest, strings.Join(sql, " "))
 		if err != nil {
 			return err
@@ -178,4 +143,5 @@ func (a *app) docsQueryCommand() *cobra.Command {
 		a.out.Table(rows)
 		return nil
 	})
+	return a.withJSON("print the result as JSON", cmd)
 }

@@ -15,28 +15,30 @@ const addHelp = `A folder's files keep their paths relative to it. Those that ar
 or linked from outside it are passed over. Any that cannot be read is named, and the exit code is then 1.`
 
 func (a *app) docsAddCommand() *cobra.Command {
-	return a.onDocuments(&cobra.Command{
+	return &cobra.Command{
 		Use:     "add FILE|FOLDER...",
 		Short:   "Add or replace documents",
 		Long:    "Add or replace documents: text, code, Markdown, CSV, HTML, PDF, DOCX, XLSX, PPTX, mail and notebooks.\n\n" + addHelp,
 		Example: "  crows docs add handbook.pdf wiki",
 		Args:    takes(1, -1),
-	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-		return a.addDocuments(ctx, c, nest, args, false)
-	})
+		RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			return a.addDocuments(ctx, c, nest, args, false)
+		}),
+	}
 }
 
 func (a *app) docsSyncCommand() *cobra.Command {
-	return a.onDocuments(&cobra.Command{
+	return &cobra.Command{
 		Use:   "sync FILE|FOLDER...",
 		Short: "Add a folder's documents, and remove those that have left it",
 		Long: "Add documents as add does. Then remove what an earlier sync of the same folder added, and what is no\n" +
 			"longer among its files. Nothing is removed for a folder that cannot be read.\n\n" + addHelp,
 		Example: "  crows docs sync --nest support ~/wiki",
 		Args:    takes(1, -1),
-	}, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-		return a.addDocuments(ctx, c, nest, args, true)
-	})
+		RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			return a.addDocuments(ctx, c, nest, args, true)
+		}),
+	}
 }
 
 // addDocuments is one run of add or sync.

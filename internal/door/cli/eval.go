@@ -20,7 +20,7 @@ import (
 )
 
 type evalFlags struct {
-	nest, out               string
+	out                     string
 	arms, crows             []string
 	limit, rounds, parallel int
 	duration                time.Duration
@@ -55,7 +55,7 @@ No nest is written to. After an interruption, the same command goes on where it 
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.routing, "routing", false, "measure whom Quill hands each request to")
-	a.nestFlag(cmd, &f.nest)
+	a.nestFlag(cmd)
 	flags.StringSliceVar(&f.crows, "crows", nil, "the `members` to ask (default: the nest's first, as many as a conspiracy takes)")
 	flags.StringSliceVar(&f.arms, "arms", nil, "the `arms` to run (default crow,samples,lenses,debate)")
 	flags.IntVar(&f.rounds, "rounds", 2, "the most rounds of the debate")

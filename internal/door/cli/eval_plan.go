@@ -28,7 +28,7 @@ func (a *app) planEval(ctx context.Context, c *client.Client, f evalFlags, file 
 	case me.DryRun && !f.plan:
 		return plan, errors.New("in a dry run no model answers, so there is nothing to score; use --plan to count the calls")
 	}
-	nest, err := c.FindNest(ctx, f.nest)
+	nest, err := c.FindNest(ctx, a.nest)
 	if err != nil {
 		return plan, err
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) exportNestCommand() *cobra.Command {
-	var name, format, folder string
+	var format, folder string
 	cmd := &cobra.Command{
 		Use:     "nest [NEST]",
 		Short:   "Print a nest's whole log as Markdown or JSON Lines",
@@ -27,7 +27,7 @@ func (a *app) exportNestCommand() *cobra.Command {
 		Example: "  crows export nest general > general.md\n  crows export nest general --format jsonl > general.jsonl",
 		Args:    takes(0, 1),
 		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			nest, err := c.FindNest(ctx, cmp.Or(strings.Join(args, ""), name))
+			nest, err := c.FindNest(ctx, cmp.Or(strings.Join(args, ""), a.nest))
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ func (a *app) exportNestCommand() *cobra.Command {
 		}),
 		ValidArgsFunction: a.completeNames(1, nestNames),
 	}
-	a.nestFlag(cmd, &name)
+	a.nestFlag(cmd)
 	cmd.Flags().StringVar(&format, "format", "markdown", "markdown or jsonl")
 	cmd.Flags().StringVar(&folder, "documents", "", "also write the nest's documents beneath this `folder`")
 	completeFlag(cmd, "format", cobra.FixedCompletions([]string{"markdown", "jsonl"}, cobra.ShellCompDirectiveNoFileComp))
@@ -139,4 +139,25 @@ func (a *app) exportFiles(folder string, files []personafile.File) error {
 		a.out.Printf("%s\n", path)
 	}
 	return nil
+}
+
+// exportDocuments writes a nest's documents beneath a folder, as they were added.
+func (a *app) exportDocuments(ctx context.Context, c *client.Client, nest string, docs []crows.Document, folder string) (failed error) {
+	written := 0
+	for _, doc := range docs {
+		data, err := c.Document(ctx, nest, doc.Path)
+		if crows.CodeOf(err) == crows.CodeNotFound { // removed meanwhile
+			continue
+		} else if err != nil {
+			return err
+		}
+		if err := writeBeneath(folder, doc.Path, data); err != nil {
+			a.log.Printf("crows: cannot write %s: %s\n", screen.Line(doc.Path), err)
+			failed = errReported
+			continue
+		}
+		written++
+	}
+	a.log.Printf("Wrote %s beneath %s\n", count(written, "document"), folder)
+	return failed
 }

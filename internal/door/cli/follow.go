@@ -239,3 +239,15 @@ func (f *follower) occasion(m crows.Message) screen.Styled {
 		return ""
 	}
 }
+
+// printCited writes an answer with its sources. The coverage reaches a person who pipes the answer on.
+func (a *app) printCited(m crows.Message) {
+	if m.Data != nil && m.Outcome == nil { // it stands alone, so that a program can read it
+		_ = a.out.PrintJSON(m.Data, "  ") // the screen keeps its error
+		display.PrintSources(a.log, m, "")
+	} else if a.out.Printf("%s\n", a.out.Markdown(m.Body, "")); len(m.Citations) > 0 {
+		a.out.Printf("\n")
+		display.PrintSources(a.out, m, "")
+	}
+	display.PrintCoverage(a.log, m, "")
+}

@@ -14,8 +14,7 @@ import (
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	nest := new(string)
-	all := ofNest(a, nest, (*client.Client).Hooks)
+	all := ofNest(a, (*client.Client).Hooks)
 	list := listCommand(a, "List a nest's hooks", all, []any{"HOOK", "URL", "LAST POST", "POST"}, func(h client.Hook) []any {
 		last := "none yet"
 		if !h.LastPost.IsZero() {
@@ -23,15 +22,12 @@ func (a *app) hookCommand() *cobra.Command {
 		}
 		return []any{a.out.Name(h.Name), h.URL, last, describePost(h.Post, 40)}
 	})
-	remove := &cobra.Command{Use: "delete NAME", Aliases: []string{"remove"}, Short: "Delete a hook, and revoke its secret at once", Args: takes(1, 1),
-		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-			return a.done(c.DeleteHook(ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
-		}),
-	}
-	return groupInNest(a, "hook", "Let other programs post", nest, all, func(h client.Hook) string { return h.Name }, a.hookSetCommand(nest), list, remove)
+	remove := a.deleteKeptCommand("Delete a hook, and revoke its secret at once", (*client.Client).DeleteHook)
+	names := namesOf(all, func(h client.Hook) string { return h.Name })
+	return a.groupInNest("hook", "Let other programs post", names, a.hookSetCommand(), list, remove)
 }
 
-func (a *app) hookSetCommand(nest *string) *cobra.Command {
+func (a *app) hookSetCommand() *cobra.Command {
 	var (
 		kept  savedPost
 		given unattended.Hook
@@ -46,7 +42,7 @@ or GitHub's signature. For a new secret, delete the hook and create it again.`,
 		Example: `  crows hook set diffs --workflow review "Review this change"
   git diff | curl -H "Authorization: Bearer $SECRET" --data-binary @- "$URL"`,
 		Args: takes(1, -1),
-		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+		RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 			all, err := c.Hooks(ctx, nest)
 			if err != nil {
 				return err

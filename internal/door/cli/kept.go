@@ -92,37 +92,13 @@ func describePost(post crows.Post, width int) string {
 	return screen.Excerpt(post.Body, width)
 }
 
-// inNest makes a RunE of a function that works in the nest that --nest names.
-func (a *app) inNest(n need, flag *string, run func(ctx context.Context, c *client.Client, nest string, args []string) error) func(*cobra.Command, []string) error {
-	return a.withClient(n, func(ctx context.Context, c *client.Client, args []string) error {
-		nest, err := c.FindNest(ctx, *flag)
-		if err != nil {
-			return err
-		}
-		return run(ctx, c, nest.Name, args)
-	})
-}
-
-// ofNest turns a function that lists a given nest's things into one that uses the nest of --nest.
-func ofNest[T any](a *app, flag *string, list func(*client.Client, context.Context, string) ([]T, error)) func(*client.Client, context.Context) ([]T, error) {
-	return func(c *client.Client, ctx context.Context) ([]T, error) { //nolint:revive // as a method's would be
-		nest, err := c.FindNest(ctx, *flag)
-		if err != nil {
-			return nil, err
-		}
-		return list(c, ctx, nest.Name)
+// deleteKeptCommand makes the command that deletes a schedule or a hook.
+func (a *app) deleteKeptCommand(short string, remove func(c *client.Client, ctx context.Context, nest, name string) error) *cobra.Command {
+	return &cobra.Command{Use: "delete NAME", Aliases: []string{"remove"}, Short: short, Args: takes(1, 1),
+		RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			return a.done(remove(c, ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
+		}),
 	}
-}
-
-// groupInNest is group for commands that all take --nest. Where one takes a NAME, list completes it.
-func groupInNest[T any](a *app, name, short string, flag *string, list func(*client.Client, context.Context) ([]T, error), nameOf func(T) string, commands ...*cobra.Command) *cobra.Command {
-	for _, cmd := range commands {
-		a.nestFlag(cmd, flag)
-		if strings.Contains(cmd.Use, "NAME") {
-			cmd.ValidArgsFunction = a.completeNames(1, namesOf(list, nameOf))
-		}
-	}
-	return group(name, short, commands...)
 }
 
 // warnUnserved tells whoever has saved a schedule or a hook with no server running.

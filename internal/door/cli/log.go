@@ -20,7 +20,6 @@ const logPoll = 250 * time.Millisecond
 
 func (a *app) logCommand() *cobra.Command {
 	var (
-		name   string
 		topic  topicFlag
 		limit  int
 		follow bool
@@ -33,7 +32,7 @@ func (a *app) logCommand() *cobra.Command {
 			if limit < 0 {
 				return misuse("--limit is %d; give a number of messages", limit)
 			}
-			nest, err := c.FindNest(ctx, name)
+			nest, err := c.FindNest(ctx, a.nest)
 			if err != nil {
 				return err
 			}
@@ -65,7 +64,7 @@ func (a *app) logCommand() *cobra.Command {
 			return err
 		}),
 	}
-	a.nestFlag(cmd, &name)
+	a.nestFlag(cmd)
 	topic.add(cmd, "print only the topic with this `title` or id, or with main only what is in none")
 	cmd.Flags().IntVar(&limit, "limit", 100, "how many of the newest messages to print")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new messages until Ctrl-C")
@@ -105,10 +104,7 @@ func (a *app) messagePrinter(where func(crows.Message) string) func(crows.Messag
 func (a *app) printJSONLine(m crows.Message) error { return a.out.PrintJSON(m, "") }
 
 func (a *app) searchCommand() *cobra.Command {
-	var (
-		nest  string
-		limit int
-	)
+	var limit int
 	cmd := &cobra.Command{
 		Use:   "search WORD...",
 		Short: "Find the messages that hold every word",
@@ -118,7 +114,7 @@ func (a *app) searchCommand() *cobra.Command {
 			if limit < 1 || limit > client.MaxPage {
 				return misuse("--limit is %d; give a number from 1 to %d", limit, client.MaxPage)
 			}
-			found, err := c.Search(ctx, strings.Join(args, " "), nest, limit)
+			found, err := c.Search(ctx, strings.Join(args, " "), a.nest, limit)
 			if err != nil {
 				return err
 			}
@@ -138,7 +134,7 @@ func (a *app) searchCommand() *cobra.Command {
 		}),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.Flags().StringVarP(&nest, "nest", "n", "", "search only the nest of this `name` (default: all of yours)")
+	cmd.Flags().StringVarP(&a.nest, "nest", "n", "", "search only the nest of this `name` (default: all of yours)")
 	completeFlag(cmd, "nest", a.completeNames(-1, nestNames))
 	cmd.Flags().IntVar(&limit, "limit", 100, "how many of the newest matches to print")
 	return a.withJSON("print each message as a line of JSON", cmd)

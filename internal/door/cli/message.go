@@ -62,16 +62,26 @@ func (a *app) retryCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		retrying, cancel := outliving(ctx) // as for a post
-		defer cancel()
 		if !before.Retryable {
 			a.log.Printf("That thread has no stall left to retry.\n")
-		} else if _, err := c.Retry(retrying, m.Nest, m.ID); err != nil {
+		}
+		if err := retry(ctx, c, before); err != nil {
 			return err
 		}
 		_, err = a.follow(ctx, c, before, "")
 		return err
 	}))
+}
+
+// retry asks again the crows that stalled in a thread, if any did.
+func retry(ctx context.Context, c *client.Client, thread crows.Thread) error {
+	if !thread.Retryable {
+		return nil
+	}
+	ctx, cancel := outliving(ctx) // as for a post
+	defer cancel()
+	_, err := c.Retry(ctx, thread.Message.Nest, thread.Message.ID)
+	return err
 }
 
 func (a *app) cancelCommand() *cobra.Command {

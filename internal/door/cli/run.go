@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ type job struct {
 	plan, resume bool
 	format       string
 	note         string
-	revises      bool
+	revises      bool // --revise is given, even if empty
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -47,7 +46,13 @@ confirming is asked about on the terminal, and stays unapproved where there is n
   crows run --revise "Half as long" --out site`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j.revises = cmd.Flags().Changed("revise")
-			return a.run(cmd.Context(), &j, args)
+			if err := checkFolder(j.out); err != nil {
+				return err
+			}
+			if j.resume || j.revises {
+				return a.resumeRun(cmd.Context(), &j, args)
+			}
+			return a.startRun(cmd.Context(), &j, args)
 		},
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			names, _ := a.completeNames(1, workflowNames)(cmd, args, typed)
@@ -69,52 +74,33 @@ confirming is asked about on the terminal, and stays unapproved where there is n
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, j *job, args []string) error {
-	start := a.startRun
-	if j.resume || j.revises {
-		start = a.resumeRun
-	}
-	if err := checkFolder(j.out); err != nil {
-		return err
-	}
-	c, known, err := start(ctx, j, args)
-	if err != nil {
-		return err
-	}
-	thread, err := a.follow(ctx, c, known, j.format)
-	return a.handOver(ctx, c, thread, j.out, err)
-}
-
-func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Client, known crows.Thread, err error) {
+func (a *app) startRun(ctx context.Context, j *job, args []string) (err error) {
 	paths, words := j.files.split(args)
 	var source string
 	var file flowfile.File
 	if !j.plan {
 		if len(words) == 0 || strings.TrimSpace(words[0]) == "" {
-			return nil, known, misuse("name a workflow or its file, or use --plan; `crows workflow list` shows the saved ones")
+			return misuse("name a workflow or its file, or use --plan; `crows workflow list` shows the saved ones")
 		}
 		source, words = words[0], words[1:]
 		file.Name = source
 	}
 	if j.post.Inputs, err = settingsOf(j.set); err != nil {
-		return nil, known, err
+		return err
 	}
 	inFile := isWorkflowPath(source)
 	if inFile {
 		if file, err = a.readWorkflow(ctx, source); err != nil {
-			return nil, known, err
+			return err
 		}
 	}
 	// The input is read before the home is locked, as for ask.
 	if err := a.gather(ctx, &j.question, paths, cmp.Or(strings.TrimSpace(strings.Join(words, " ")), file.Body, file.Name)); err != nil {
-		return nil, known, err
+		return err
 	}
-	if c, err = a.connect(ctx, toAsk); err != nil {
-		return nil, known, err
-	}
-	nest, err := c.FindNest(ctx, j.nest)
+	c, nest, err := a.connectToNest(ctx, toAsk)
 	if err != nil {
-		return nil, known, err
+		return err
 	}
 	switch j.post.Mode = crows.AsWorkflow; {
 	case inFile:
@@ -122,83 +108,90 @@ func (a *app) startRun(ctx context.Context, j *job, args []string) (c *client.Cl
 		j.post.Steps = file.Steps
 	case !j.plan:
 		if file.Workflow, err = c.Workflow(ctx, source); err != nil {
-			return nil, known, lacking(source, err)
+			return lacking(source, err)
 		}
 		j.post.Workflow = file.Name
 	}
 	if err := checkFormat(j.format, file.Steps); err != nil {
-		return nil, known, err
+		return err
 	}
 	if j.post.Inputs, err = workflow.Values(file.Workflow, j.post.Inputs); err != nil {
-		return nil, known, fmt.Errorf("%w (--set name=value)", err)
+		return fmt.Errorf("%w (--set name=value)", err)
 	}
 	if plan, err := c.Plan(ctx, nest.Name, j.post); err == nil && plan.Steps != nil { // the post will tell what is wrong with it
 		a.log.Notef("This takes %s.", workflow.Cost{Items: plan.Items, Least: plan.Calls, Most: plan.MaxCalls})
-	}
-	if j.post.Topic, err = j.topic.find(ctx, c, nest.Name, true); err != nil {
-		return nil, known, err
 	}
 	thread, err := j.send(ctx, c, nest.Name)
 	if crows.CodeOf(err) == crows.CodeUnknownCrow && file.CrewAI {
 		err = fmt.Errorf("%w\nTo add the project's agents: crows import agents.yaml --nest %s", err, quoted(nest.Name))
 	}
 	if crows.CodeOf(err) != "" && inFile {
-		err = fmt.Errorf("%s: %w", source, err)
+		return fmt.Errorf("%s: %w", source, err)
+	} else if err != nil {
+		return err
 	}
-	return c, crows.Thread{Message: thread.Message}, err
+	return a.followRun(ctx, c, j, thread)
+}
+
+// followRun follows a run to its end, and saves its files.
+func (a *app) followRun(ctx context.Context, c *client.Client, j *job, known crows.Thread) error {
+	thread, err := a.follow(ctx, c, known, j.format)
+	return a.handOver(ctx, c, thread, j.out, err)
 }
 
 // resumeRun takes up a run where it stands: stalled, cut off with its process, or even finished.
-func (a *app) resumeRun(ctx context.Context, j *job, args []string) (c *client.Client, known crows.Thread, err error) {
+func (a *app) resumeRun(ctx context.Context, j *job, args []string) error {
 	if len(args) > 1 {
-		return nil, known, misuse("--resume and --revise take at most the number of a message of the run, since a run keeps its steps and its text; put a note in quotes")
+		return misuse("--resume and --revise take at most the number of a message of the run, since a run keeps its steps and its text; put a note in quotes")
 	}
-	if c, err = a.connect(ctx, toAsk); err != nil {
-		return nil, known, err
-	}
-	nest, err := c.FindNest(ctx, j.nest)
+	c, nest, err := a.connectToNest(ctx, toAsk)
 	if err != nil {
-		return nil, known, err
+		return err
 	}
 	topic, err := j.topic.find(ctx, c, nest.Name, false)
 	if err != nil {
-		return nil, known, err
+		return err
 	}
 	m, err := findRun(ctx, c, nest.Name, topic, args)
 	if err != nil {
-		return nil, known, err
+		return err
 	}
-	if known, err = c.Thread(ctx, nest.Name, m.ID); err != nil {
-		return nil, known, err
-	}
+	known, err := c.Thread(ctx, nest.Name, m.ID)
 	switch {
+	case err != nil:
+		return err
 	case known.Message.Mode != crows.AsWorkflow:
-		return nil, known, fmt.Errorf("message %d is no part of a workflow; `crows nest retry` asks again for other answers", m.Seq)
+		return fmt.Errorf("message %d is no part of a workflow; `crows nest retry` asks again for other answers", m.Seq)
 	case known.Steps() == nil && (known.Message.Erased || slices.ContainsFunc(known.Replies, func(m crows.Message) bool { return m.Kind == crows.Request })):
-		return nil, known, fmt.Errorf("run %d was erased, and its steps with it; start it anew", known.Message.Seq)
+		return fmt.Errorf("run %d was erased, and its steps with it; start it anew", known.Message.Seq)
 	case known.Settled && !known.Retryable && workflow.Ending(known.Replies).Erased:
-		return nil, known, fmt.Errorf("the closing message of run %d was erased, and how it ended with it; start it anew", known.Message.Seq)
+		return fmt.Errorf("the closing message of run %d was erased, and how it ended with it; start it anew", known.Message.Seq)
 	}
 	if j.revises {
-		return c, known, revise(ctx, c, known, m, j.note)
+		err = revise(ctx, c, known, m, j.note)
+	} else {
+		err = a.retryRun(ctx, c, known, j.format)
 	}
-	if err := checkFormat(j.format, known.Steps()); err != nil {
-		return nil, known, err
+	if err != nil {
+		return err
 	}
-	a.log.Notef("Taking up run %d: %s", known.Message.Seq, screen.Excerpt(known.Message.Body, 60))
-	if known.Retryable {
-		retrying, cancel := outliving(ctx)
-		defer cancel()
-		_, err = c.Retry(retrying, nest.Name, m.ID)
+	return a.followRun(ctx, c, j, known)
+}
+
+// retryRun sets a run's stalled steps going again, if it has any.
+func (a *app) retryRun(ctx context.Context, c *client.Client, run crows.Thread, format string) error {
+	if err := checkFormat(format, run.Steps()); err != nil {
+		return err
 	}
-	return c, known, err
+	a.log.Notef("Taking up run %d: %s", run.Message.Seq, screen.Excerpt(run.Message.Body, 60))
+	return retry(ctx, c, run)
 }
 
 // revise sends a note on the draft that was named, or else on the newest one of the run's last step.
 func revise(ctx context.Context, c *client.Client, run crows.Thread, draft crows.Message, note string) error {
-	steps, replies := run.Steps(), workflow.Current(run.Steps(), run.Replies)
+	steps, replies, results := run.Steps(), workflow.Current(run.Steps(), run.Replies), run.Results()
 	for i := len(steps) - 1; i >= 0 && draft.Step == ""; i-- { // a later step may have been skipped
-		if results := run.Results(); len(results) > 0 && results[len(results)-1].Step != steps[i].ID {
+		if len(results) > 0 && results[len(results)-1].Step != steps[i].ID {
 			continue
 		}
 		switch drafts := workflow.Results(replies, steps[i].ID); {
@@ -225,11 +218,8 @@ func findRun(ctx context.Context, c *client.Client, nest, topic string, args []s
 	if err != nil {
 		return crows.Message{}, err
 	}
-	m, found, err := newest(ctx, c, nest, topic, func(m crows.Message) bool { return m.Mode == crows.AsWorkflow && m.Author == me.Name })
-	if err == nil && !found {
-		err = errors.New("you have run no workflow in " + nest + "; choose its nest with --nest")
-	}
-	return m, err
+	mine := func(m crows.Message) bool { return m.Mode == crows.AsWorkflow && m.Author == me.Name }
+	return newest(ctx, c, nest, topic, mine, fmt.Errorf("you have run no workflow in %s; choose its nest with --nest", nest))
 }
 
 func settingsOf(flags []string) (map[string]string, error) {

@@ -17,37 +17,32 @@ import (
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
-	nest := new(string)
-	all := ofNest(a, nest, (*client.Client).Schedules)
+	all := ofNest(a, (*client.Client).Schedules)
 	list := listCommand(a, "List a nest's schedules", all, []any{"SCHEDULE", "CRON", "NEXT", "LAST RUN", "POST"}, func(s unattended.Schedule) []any {
 		return []any{a.out.Name(s.Name), s.Cron, nextTimes(s)[0], screen.Excerpt(describeRun(s), 60), describePost(s.Post, 40)}
 	})
 	pause := func(use, short string, paused bool) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: takes(1, 1),
-			RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 				s, err := c.PauseSchedule(ctx, nest, args[0], paused)
 				return a.print(s, err, func() { a.showSchedule(s) })
 			}),
 		}
 	}
 	show := &cobra.Command{Use: "show NAME", Short: "Show a schedule, its next times and how its last run went", Args: takes(1, 1),
-		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+		RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 			s, err := c.Schedule(ctx, nest, args[0])
 			return a.print(s, err, func() { a.showSchedule(s) })
 		}),
 	}
 	a.withJSON("print the schedule as JSON", show)
-	remove := &cobra.Command{Use: "delete NAME", Aliases: []string{"remove"}, Short: "Delete a schedule; its messages stay", Args: takes(1, 1),
-		RunE: a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
-			return a.done(c.DeleteSchedule(ctx, nest, args[0]), "Deleted %s.", a.out.Name(args[0]))
-		}),
-	}
-	return groupInNest(a, "schedule", "Post at set times", nest, all, func(s unattended.Schedule) string { return s.Name },
-		a.scheduleSetCommand(nest), list, show, a.scheduleRunCommand(nest),
+	remove := a.deleteKeptCommand("Delete a schedule; its messages stay", (*client.Client).DeleteSchedule)
+	names := namesOf(all, func(s unattended.Schedule) string { return s.Name })
+	return a.groupInNest("schedule", "Post at set times", names, a.scheduleSetCommand(), list, show, a.scheduleRunCommand(),
 		pause("pause NAME", "Stop a schedule's ticks", true), pause("resume NAME", "Go on from a schedule's next tick", false), remove)
 }
 
-func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
+func (a *app) scheduleSetCommand() *cobra.Command {
 	var (
 		given unattended.Schedule
 		post  savedPost
@@ -59,7 +54,7 @@ func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
   crows schedule set report --cron @weekly --workflow write "This week's report"`,
 		Args: takes(1, -1),
 	}
-	cmd.RunE = a.inNest(toEdit, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+	cmd.RunE = a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 		s, err := c.Schedule(ctx, nest, args[0])
 		if err != nil && crows.CodeOf(err) != crows.CodeNotFound {
 			return err
@@ -90,13 +85,13 @@ func (a *app) scheduleSetCommand(nest *string) *cobra.Command {
 	return a.withJSON("print the schedule as JSON", cmd)
 }
 
-func (a *app) scheduleRunCommand(nest *string) *cobra.Command {
+func (a *app) scheduleRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run NAME",
 		Short: "Post for a schedule now, and wait for the answers",
 		Long:  "Post for a schedule now, and wait for the answers. Its ticks stay as they are.\n\n" + exitCodesHelp,
 		Args:  takes(1, 1),
-		RunE: a.inNest(toAsk, nest, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+		RunE: a.inNest(toAsk, func(ctx context.Context, c *client.Client, nest string, args []string) error {
 			posting, stop := outliving(ctx)
 			defer stop()
 			thread, err := c.RunSchedule(posting, nest, args[0])

@@ -18,7 +18,6 @@ import (
 )
 
 func (a *app) traceCommand() *cobra.Command {
-	var name string
 	cmd := &cobra.Command{
 		Use:   "trace [MESSAGE]",
 		Short: "Show what each model was sent in a thread, and what it replied",
@@ -26,8 +25,12 @@ func (a *app) traceCommand() *cobra.Command {
 
 MESSAGE is its number in ` + "`crows log`" + `, or its msg_id. Without it, the thread of the newest request is shown.`,
 		Args: takes(0, 1),
-		RunE: a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-			calls, err := a.trace(ctx, c, name, args)
+		RunE: a.inNest(toEdit, func(ctx context.Context, c *client.Client, nest string, args []string) error {
+			m, err := findTraced(ctx, c, nest, args)
+			if err != nil {
+				return err
+			}
+			calls, err := c.Trace(ctx, nest, m.ID)
 			return a.print(calls, err, func() {
 				if len(calls) == 0 {
 					a.log.Printf("No model call is on record for that thread.\n")
@@ -39,27 +42,16 @@ MESSAGE is its number in ` + "`crows log`" + `, or its msg_id. Without it, the t
 		}),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	a.nestFlag(cmd, &name)
+	a.nestFlag(cmd)
 	return a.withJSON("print the calls as JSON", cmd)
 }
 
-func (a *app) trace(ctx context.Context, c *client.Client, name string, which []string) ([]crows.TracedCall, error) {
-	nest, err := c.FindNest(ctx, name)
-	if err != nil {
-		return nil, err
+func findTraced(ctx context.Context, c *client.Client, nest string, args []string) (crows.Message, error) {
+	if len(args) == 1 {
+		return findMessage(ctx, c, nest, args[0])
 	}
-	m, found := crows.Message{}, true
-	if len(which) > 0 {
-		m, err = findMessage(ctx, c, nest.Name, which[0])
-	} else {
-		m, found, err = newest(ctx, c, nest.Name, "", func(m crows.Message) bool { return m.Kind == crows.Request })
-	}
-	if err != nil {
-		return nil, err
-	} else if !found {
-		return nil, fmt.Errorf("nobody has asked anything in %s yet; start with `crows ask`", nest.Name)
-	}
-	return c.Trace(ctx, nest.Name, m.ID)
+	isRequest := func(m crows.Message) bool { return m.Kind == crows.Request }
+	return newest(ctx, c, nest, "", isRequest, fmt.Errorf("nobody has asked anything in %s yet; start with `crows ask`", nest))
 }
 
 func (a *app) printCall(number int, call crows.TracedCall) {
