@@ -13,11 +13,11 @@ import (
 const confirmPrompt = "Confirm it? [y, n, or a note that sends it back] "
 
 func (a *app) askAbout(approval crows.Approval) {
+	question := confirmPrompt
 	if approval.Step == "" {
-		a.prompt(display.Approval(a.log, approval) + "\nAllow it?")
-	} else {
-		a.log.Printf("%s\n"+confirmPrompt, display.Approval(a.log, approval))
+		question = "Allow it? [y/N] "
 	}
+	a.log.Printf("%s\n%s", display.Approval(a.log, approval), question)
 }
 
 // decisionOf reads what was typed. A stray Enter decides nothing about a draft, since a step that

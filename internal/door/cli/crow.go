@@ -71,8 +71,7 @@ func (a *app) crowSetCommand() *cobra.Command {
 		ValidArgsFunction: a.completeNames(1, crowNames),
 	}
 	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-		given := cmd.Flags().Changed
-		patch, err := a.crowPatch(ctx, form, given)
+		patch, err := a.crowPatch(ctx, form, cmd.Flags().Changed)
 		if err != nil {
 			return err
 		}

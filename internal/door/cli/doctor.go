@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/words"
-	"crows.example/crows/internal/server"
 )
 
 // checkTimeout leaves a local model time to load.
@@ -49,6 +47,11 @@ type doctor struct {
 
 	notify bool // --notify
 	failed bool
+
+	// These are known once the store has answered.
+	view  *house.View
+	crows []crows.Crow
+	nests []crows.Nest
 }
 
 // check runs one check and prints what it found. It reports whether the check passed.
@@ -72,6 +75,11 @@ func (d *doctor) check(ctx context.Context, what string, run func(context.Contex
 	return true
 }
 
+// fail reports a problem that is known already.
+func (d *doctor) fail(ctx context.Context, what, format string, args ...any) {
+	d.check(ctx, what, func(context.Context) (string, error) { return "", fmt.Errorf(format, args...) })
+}
+
 func (d *doctor) examine(ctx context.Context) {
 	if !d.check(ctx, "settings", d.checkSettings) {
 		return
@@ -92,25 +100,16 @@ func (d *doctor) examine(ctx context.Context) {
 			return "the server has its own; to try it, run doctor with the server's settings", nil
 		})
 	default:
-		d.check(ctx, "model", func(context.Context) (string, error) {
-			return "", errors.New("none is connected; connect one on the page of `crows serve`, or set CROWS_BASE_URL and CROWS_MODEL")
-		})
+		d.fail(ctx, "model", "none is connected; connect one on the page of `crows serve`, or set CROWS_BASE_URL and CROWS_MODEL")
 	}
 	if cfg.URL != "" && len(cfg.Providers) == 0 {
 		return // this is only a client, and needs no store
 	}
-
-	var site *server.Site
-	if d.check(ctx, "store", func(ctx context.Context) (_ string, err error) {
-		if site, _, err = d.ownSite(ctx, toEdit); err != nil {
-			return "", err
-		}
-		return describeStore(ctx, cfg, site.Flock.View())
-	}) {
-		d.checkProviders(ctx, site.Flock.View())
-		d.checkTools(ctx, site.Flock.View())
-		d.checkUnattended(ctx, site.Flock.View())
-		d.checkNotices(ctx, site.Flock.View())
+	if d.check(ctx, "store", d.checkStore) {
+		d.checkProviders(ctx)
+		d.checkTools(ctx)
+		d.checkUnattended(ctx)
+		d.checkNotices(ctx)
 	}
 }
 
@@ -125,40 +124,44 @@ func (d *doctor) checkSettings(context.Context) (string, error) {
 	return "read from the environment; there is no " + cfg.File(), nil
 }
 
-func describeStore(ctx context.Context, cfg *config.Config, view *house.View) (string, error) {
-	where := "SQLite at " + cfg.StorePath()
-	if cfg.DatabaseURL != "" {
-		where = "PostgreSQL"
-	}
-	nests, err := view.Catalog.Nests(ctx)
+func (d *doctor) checkStore(ctx context.Context) (string, error) {
+	site, _, err := d.ownSite(ctx, toEdit)
 	if err != nil {
 		return "", err
 	}
-	open, err := view.Threads.Backlog(ctx)
-	return fmt.Sprintf("%s, with %s and %s", where, count(len(nests), "nest"), count(open, "open turn")), err
+	d.view = site.Flock.View()
+	if d.nests, err = d.view.Catalog.Nests(ctx); err != nil {
+		return "", err
+	}
+	if d.crows, err = d.view.Catalog.Crows(ctx); err != nil {
+		return "", err
+	}
+	where := "SQLite at " + d.config.StorePath()
+	if d.config.DatabaseURL != "" {
+		where = "PostgreSQL"
+	}
+	open, err := d.view.Threads.Backlog(ctx)
+	return fmt.Sprintf("%s, with %s and %s", where, count(len(d.nests), "nest"), count(open, "open turn")), err
 }
 
-func (d *doctor) checkProviders(ctx context.Context, view *house.View) {
-	all, _ := view.Catalog.Crows(ctx) // the store has just answered
+func (d *doctor) checkProviders(ctx context.Context) {
 	for i, provider := range d.config.Brains() {
 		uses := func(crow crows.Crow) bool {
 			return crow.Model != "" && (words.Same(crow.Provider, provider.Name) || crow.Provider == "" && i == 0)
 		}
-		if own := slices.IndexFunc(all, uses); provider.Model == "" && own >= 0 {
-			provider.Model = all[own].Model
+		if own := slices.IndexFunc(d.crows, uses); provider.Model == "" && own >= 0 {
+			provider.Model = d.crows[own].Model
 		}
 		d.check(ctx, "provider "+provider.Name, func(ctx context.Context) (string, error) {
 			start := time.Now()
-			err := view.Trials.Probe(ctx, provider)
+			err := d.view.Trials.Probe(ctx, provider)
 			return fmt.Sprintf("%s answered in %s", provider.Model, time.Since(start).Round(time.Millisecond)), err
 		})
 	}
-	for _, crow := range all {
+	for _, crow := range d.crows {
 		known := func(p config.Provider) bool { return words.Same(p.Name, crow.Provider) }
 		if crow.Provider != "" && len(d.config.Providers) > 0 && !slices.ContainsFunc(d.config.Providers, known) {
-			d.check(ctx, "crow "+crow.Name, func(context.Context) (string, error) {
-				return "", fmt.Errorf("its provider %q is not configured; add it to crows.yaml, or run: crows crow set %s --provider ''", crow.Provider, quoted(crow.Name))
-			})
+			d.fail(ctx, "crow "+crow.Name, "its provider %q is not configured; add it to crows.yaml, or run: crows crow set %s --provider ''", crow.Provider, quoted(crow.Name))
 		}
 	}
 }

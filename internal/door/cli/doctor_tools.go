@@ -9,13 +9,12 @@ import (
 	"slices"
 
 	"crows.example/crows"
-	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/tools"
 )
 
-func (d *doctor) checkTools(ctx context.Context, view *house.View) {
+func (d *doctor) checkTools(ctx context.Context) {
 	box := tools.New(d.config.MCPServers, version(), slog.New(slog.DiscardHandler))
 	sound := true
 	for _, name := range slices.Sorted(maps.Keys(d.config.MCPServers)) {
@@ -25,11 +24,10 @@ func (d *doctor) checkTools(ctx context.Context, view *house.View) {
 		}) && sound
 	}
 	box.Close() // the flock starts its own, and a server may hold a port or a lock
-	all, _ := view.Catalog.Crows(ctx)
-	for _, crow := range all {
+	for _, crow := range d.crows {
 		if sound && len(crow.Tools) > 0 {
 			d.check(ctx, "crow "+crow.Name, func(ctx context.Context) (string, error) {
-				offered, err := view.Trials.OfferedTools(ctx, crow.Tools...)
+				offered, err := d.view.Trials.OfferedTools(ctx, crow.Tools...)
 				if err != nil {
 					return "", err
 				}

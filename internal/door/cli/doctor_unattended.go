@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,41 +13,37 @@ import (
 	"crows.example/crows/internal/door/cli/display"
 	"crows.example/crows/internal/files/folders"
 	"crows.example/crows/internal/nest/follow"
-	"crows.example/crows/internal/nest/house"
 	"crows.example/crows/internal/nest/notice"
 	"crows.example/crows/internal/nest/unattended"
 	"crows.example/crows/internal/rules/words"
 	"crows.example/crows/internal/server"
 )
 
-func (d *doctor) checkUnattended(ctx context.Context, view *house.View) {
+func (d *doctor) checkUnattended(ctx context.Context) {
 	for _, folder := range d.config.Folders {
-		d.check(ctx, "folder "+folder.Path, func(ctx context.Context) (string, error) { return d.checkFolder(ctx, view, folder) })
+		d.check(ctx, "folder "+folder.Path, func(ctx context.Context) (string, error) { return d.checkFolder(ctx, folder) })
 	}
-	nests, _ := view.Catalog.Nests(ctx) // the store has just answered
-	for _, nest := range nests {
-		report := func(kind, name, problem string) {
-			if problem != "" {
-				d.check(ctx, fmt.Sprintf("%s %s in %s", kind, name, nest.Name), func(context.Context) (string, error) { return "", errors.New(problem) })
-			}
-		}
-		schedules, _ := view.Unattended.Schedules(ctx, nest.Name)
+	for _, nest := range d.nests {
+		schedules, _ := d.view.Unattended.Schedules(ctx, nest.Name) // the store has just answered
 		for _, s := range schedules {
-			if s.Problem == "" && s.PausedBecause != "" {
-				s.Problem = "it has paused itself, since " + s.PausedBecause + "; mend the cause, and run `crows schedule resume`"
+			if what := "schedule " + s.Name + " in " + nest.Name; s.Problem != "" {
+				d.fail(ctx, what, "%s", s.Problem)
+			} else if s.PausedBecause != "" {
+				d.fail(ctx, what, "it has paused itself, since %s; mend the cause, and run `crows schedule resume`", s.PausedBecause)
 			}
-			report("schedule", s.Name, s.Problem)
 		}
-		hooks, _ := view.Unattended.Hooks(ctx, nest.Name)
+		hooks, _ := d.view.Unattended.Hooks(ctx, nest.Name)
 		for _, h := range hooks {
-			report("hook", h.Name, h.Problem)
+			if h.Problem != "" {
+				d.fail(ctx, "hook "+h.Name+" in "+nest.Name, "%s", h.Problem)
+			}
 		}
 	}
 }
 
 // checkFolder lists a folder itself, and asks a running server which of its files it could not take in.
-func (d *doctor) checkFolder(ctx context.Context, view *house.View, folder follow.Folder) (string, error) {
-	nest, err := view.Catalog.NestKnownAs(ctx, folder.Nest)
+func (d *doctor) checkFolder(ctx context.Context, folder follow.Folder) (string, error) {
+	nest, err := d.view.Catalog.NestKnownAs(ctx, folder.Nest)
 	if err != nil {
 		return "", fmt.Errorf("its nest in crows.yaml needs mending: %w", err)
 	}
@@ -67,24 +62,23 @@ func (d *doctor) checkFolder(ctx context.Context, view *house.View, folder follo
 	return fmt.Sprintf("%s, for the nest %s", count(len(listing.Files), "file"), nest.Name), nil
 }
 
-func (d *doctor) checkNotices(ctx context.Context, view *house.View) {
+func (d *doctor) checkNotices(ctx context.Context) {
 	for _, address := range d.config.Notify {
-		d.check(ctx, "notices to "+address.Name(), func(ctx context.Context) (string, error) { return d.checkAddress(ctx, view, address) })
+		d.check(ctx, "notices to "+address.Name(), func(ctx context.Context) (string, error) { return d.checkAddress(ctx, address) })
 	}
-	unsent, _ := view.Unattended.UnsentNotices(ctx) // the store has just answered
+	unsent, _ := d.view.Unattended.UnsentNotices(ctx) // the store has just answered
 	failed := slices.DeleteFunc(unsent, func(n unattended.UnsentNotice) bool { return n.Failures == 0 })
 	for len(failed) > 0 {
 		newest, all := failed[0], len(failed)
 		failed = slices.DeleteFunc(failed, func(n unattended.UnsentNotice) bool { return n.Address == newest.Address })
-		d.check(ctx, "notices to "+newest.Address, func(context.Context) (string, error) {
-			return "", fmt.Errorf("%s not sent, the newest since %s: %s", count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(display.TimeLayout), newest.Error)
-		})
+		d.fail(ctx, "notices to "+newest.Address, "%s not sent, the newest since %s: %s",
+			count(all-len(failed), "notice"), newest.QueuedAt.Local().Format(display.TimeLayout), newest.Error)
 	}
 }
 
-func (d *doctor) checkAddress(ctx context.Context, view *house.View, a notice.Address) (string, error) {
+func (d *doctor) checkAddress(ctx context.Context, a notice.Address) (string, error) {
 	for _, name := range a.Nests {
-		if _, err := view.Catalog.NestKnownAs(ctx, name); err != nil {
+		if _, err := d.view.Catalog.NestKnownAs(ctx, name); err != nil {
 			return "", fmt.Errorf("its nests in crows.yaml need mending: %w", err)
 		}
 	}

@@ -45,8 +45,6 @@ func readLines(r io.Reader, lines chan<- string) {
 	}
 }
 
-func (a *app) prompt(question screen.Styled) { a.log.Printf("%s [y/N] ", question) }
-
 func isYes(line string) bool {
 	line = strings.ToLower(strings.TrimSpace(line))
 	return line == "y" || line == "yes"
@@ -70,7 +68,7 @@ func (a *app) makeSure(ctx context.Context, yes bool, question screen.Styled) er
 	if yes || !screen.IsTerminal(a.Stdin) || a.keyboard() == nil {
 		return nil
 	}
-	a.prompt(question)
+	a.log.Printf("%s [y/N] ", question)
 	line, err := a.readLine(ctx)
 	if err == nil && !isYes(line) {
 		return errUnchanged

@@ -80,8 +80,8 @@ func (a *app) nestFormFlags(cmd *cobra.Command, form *nestForm) {
 	completeFlag(cmd, "people", a.completeNames(-1, personNames))
 }
 
-// patch gives the change to a nest that the flags ask for.
-func (a *app) patch(cmd *cobra.Command, form *nestForm, nest crows.Nest) (patch crows.NestPatch, err error) {
+// nestPatch gives the change to a nest that the flags ask for.
+func (a *app) nestPatch(cmd *cobra.Command, form *nestForm, nest crows.Nest) (patch crows.NestPatch, err error) {
 	given := cmd.Flags().Changed
 	if given("brief-file") {
 		if form.brief, err = a.readText(cmd.Context(), form.briefFile); err != nil {
@@ -133,7 +133,7 @@ func (a *app) nestCreateCommand() *cobra.Command {
 		ValidArgsFunction: a.completeNames(-1, crowNames),
 	}
 	cmd.RunE = a.withClient(toEdit, func(ctx context.Context, c *client.Client, args []string) error {
-		fields, err := a.patch(cmd, &form, crows.Nest{})
+		fields, err := a.nestPatch(cmd, &form, crows.Nest{})
 		if err != nil {
 			return err
 		}
@@ -164,7 +164,7 @@ func (a *app) nestEditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		patch, err := a.patch(cmd, &form, nest)
+		patch, err := a.nestPatch(cmd, &form, nest)
 		if err != nil {
 			return err
 		} else if patch == (crows.NestPatch{}) {

@@ -58,15 +58,15 @@ input. Without WORKFLOW, it has the name that the file gives it.`,
 		Example: "  crows workflow set launch launch.yaml\n  crows workflow show write | crows workflow set essay",
 		Args:    takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, name := cmd.Context(), ""
+			ctx := cmd.Context()
 			if last := len(args) - 1; path == "" && last >= 0 && (last == 1 || isWorkflowPath(args[0])) {
 				path, args = args[last], args[:last]
 			}
-			if name = strings.Join(args, " "); len(args) > 1 || path == "" && (name == "" || !a.hasPipe()) {
+			name := strings.Join(args, " ")
+			if len(args) > 1 || path == "" && (name == "" || !a.hasPipe()) {
 				return misuse("give one file, or a name and pipe the workflow in")
-			} else if path == "" {
-				path = "-"
 			}
+			path = cmp.Or(path, "-")
 			file, err := a.readWorkflow(ctx, path)
 			if err != nil {
 				return err
