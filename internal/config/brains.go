@@ -11,6 +11,11 @@ import (
 	"crows.example/crows/openai"
 )
 
+// Settings gives what a flock can take while it runs.
+func (c *Config) Settings() crows.Settings {
+	return crows.Settings{Guardrails: c.Guardrails, Providers: c.Brains(), Prices: c.Prices, Tools: c.Tools, Embedding: c.Embedding}
+}
+
 // Brains gives the providers as a flock takes them. It contacts nobody.
 func (c *Config) Brains() []crows.Provider { return words.Each(c.Providers, Provider.forFlock) }
 

@@ -142,7 +142,7 @@ func (c *Config) readVariablesAndFlags() error {
 		"provider": given("--provider", f.Provider), "base_url": given("--base-url", f.BaseURL), "model": given("--model", f.Model),
 		"database_url": given("DATABASE_URL", f.DatabaseURL),
 	}
-	flag := func(key string) setting { return cmp.Or(flags[key], given(key, "")) }
+	flag := func(key string) setting { return flags[key] }
 
 	var variables, flagged choice
 	// Flags are read last, so that they win.
@@ -173,7 +173,6 @@ func (c *Config) readFile() (string, error) {
 		}
 		return "", nil
 	}
-
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot read %s (%w); mend that, or set CROWS_HOME to another folder", c.File(), cause(err))

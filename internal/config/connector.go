@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -48,11 +47,6 @@ func NewConnector(c *Config) *Connector {
 
 // Current gives the settings in use, which nobody may change.
 func (c *Connector) Current() *Config { return c.state.Load().config }
-
-// Settings gives what a flock can take while it runs.
-func (c *Config) Settings() crows.Settings {
-	return crows.Settings{Guardrails: c.Guardrails, Providers: c.Brains(), Prices: c.Prices, Tools: c.Tools, Embedding: c.Embedding}
-}
 
 const (
 	// clockStep is the coarsest that file systems keep time. Within it, a second write may look like none.
@@ -122,17 +116,14 @@ func looksSame(a, b fs.FileInfo) bool {
 // keysNeedingRestart names the keys that have changed, and that only a start takes up.
 func (c *Connector) keysNeedingRestart(now *Config) string {
 	var names []string
-	for _, key := range []struct {
-		name    string
-		changed bool
-	}{
-		{"addr", now.Addr != c.start.Addr},
-		{"public_url", now.PublicURL != c.start.PublicURL},
-		{"database_url", now.DatabaseURL != c.start.DatabaseURL},
-	} {
-		if key.changed {
-			names = append(names, key.name)
-		}
+	if now.Addr != c.start.Addr {
+		names = append(names, "addr")
+	}
+	if now.PublicURL != c.start.PublicURL {
+		names = append(names, "public_url")
+	}
+	if now.DatabaseURL != c.start.DatabaseURL {
+		names = append(names, "database_url")
 	}
 	return strings.Join(names, ", ")
 }
@@ -201,33 +192,6 @@ func (c *Connector) Save(change Change, use Use) error {
 	}
 	c.state.Store(&state{config: next})
 	return nil
-}
-
-// Change gives the settings that an edit of their file makes.
-type Change func(*Config) (*Config, error)
-
-// edit sets a key, or removes it if value is empty.
-type edit struct {
-	key   path
-	value string
-}
-
-// with gives the settings that these edits of their file make.
-func (c *Config) with(edits []edit) (_ *Config, err error) {
-	text := c.text
-	for _, e := range edits {
-		if text, err = setKey(text, e.key, e.value); err != nil {
-			return nil, fmt.Errorf("%s is laid out in a way that saving would harm; change %s in it yourself", c.File(), strings.Join(e.key, "."))
-		}
-	}
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s would be larger than 1 MiB; save less", c.File())
-	}
-	next, err := c.withFile(text)
-	if withoutLine := errors.Unwrap(err); withoutLine != nil {
-		return nil, withoutLine // the line is one of a text that nobody has seen
-	}
-	return next, err
 }
 
 // refusal gives an error a code, unless it has one.

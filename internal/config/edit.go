@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"fmt"
+
 	"crows.example/crows/internal/files/extract/yamlfile"
 	"crows.example/crows/internal/rules/words"
 )
@@ -138,4 +140,31 @@ func encode(root *yaml.Node) (string, error) {
 	encoder.SetIndent(2)
 	err := errors.Join(encoder.Encode(root), encoder.Close())
 	return text.String(), err
+}
+
+// Change gives the settings that an edit of their file makes.
+type Change func(*Config) (*Config, error)
+
+// edit sets a key, or removes it if value is empty.
+type edit struct {
+	key   path
+	value string
+}
+
+// with gives the settings that these edits of their file make.
+func (c *Config) with(edits []edit) (_ *Config, err error) {
+	text := c.text
+	for _, e := range edits {
+		if text, err = setKey(text, e.key, e.value); err != nil {
+			return nil, fmt.Errorf("%s is laid out in a way that saving would harm; change %s in it yourself", c.File(), strings.Join(e.key, "."))
+		}
+	}
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s would be larger than 1 MiB; save less", c.File())
+	}
+	next, err := c.withFile(text)
+	if withoutLine := errors.Unwrap(err); withoutLine != nil {
+		return nil, withoutLine // the line is one of a text that nobody has seen
+	}
+	return next, err
 }

@@ -76,9 +76,7 @@ func (c *Config) SavedToken() (string, error) {
 	token, err := readText(c.tokenPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
-	}
-
-	if err != nil {
+	} else if err != nil {
 		return "", fmt.Errorf("cannot read %s (%w); mend that, or set CROWS_TOKEN", c.tokenPath(), cause(err))
 	}
 	if token = strings.TrimSpace(token); !fitsHeader(token) {

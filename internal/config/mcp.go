@@ -87,16 +87,3 @@ func (c *Config) expandServer(server *MCPServer) {
 		server.Unusable = fmt.Errorf("the variable %s is not set; set it and start Crows again", e.unset[0])
 	}
 }
-
-func textsByName(into *map[string]string) reader {
-	return func(s setting) error {
-		*into = map[string]string{}
-		return s.each(exactKey, func(key string, value setting) error {
-			if value.kind != scalar && value.kind != empty {
-				return value.errorf("%s must be one value; put quotes around it", value.name)
-			}
-			(*into)[key] = value.text
-			return nil
-		})
-	}
-}

@@ -91,26 +91,6 @@ func variableName(into *string) reader {
 	})
 }
 
-func temperature(into **float64) reader {
-	return single(func(s setting, text string) error {
-		n, ok := number(text)
-		if !ok || n > 2 {
-			return s.invalid("a number from 0 to 2, such as 0.2")
-		}
-		*into = &n
-		return nil
-	})
-}
-
-func oneOf(into *string, choices ...string) reader {
-	return single(func(s setting, text string) error {
-		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
-			return s.invalid(strings.Join(choices, " or "))
-		}
-		return nil
-	})
-}
-
 func (c *Config) readProviders(s setting) error {
 	return s.each(words.Key, func(name string, s setting) error {
 		p := Provider{Name: strings.TrimSpace(name)}
@@ -201,7 +181,6 @@ func (p Provider) variables() []string {
 	for _, value := range p.headers {
 		names = append(names, variablesIn(value)...)
 	}
-	slices.Sort(names)
 	return names
 }
 

@@ -72,7 +72,7 @@ func (c *Config) defaultProvider() (Provider, error) {
 
 // pick gives the provider that a choice names, changed as the choice says.
 func (c *Config) pick(ch choice) (Provider, error) {
-	p, isEntry := first(c.entries, func(p Provider) bool { return words.Same(p.Name, cmp.Or(ch.provider, "default")) })
+	p, isEntry := named(c.entries, cmp.Or(ch.provider, "default"))
 	preset, isPreset := findPreset(ch.provider)
 	switch {
 	case isEntry:

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"slices"
+
 	"crows.example/crows/internal/rules/words"
 )
 
@@ -206,6 +208,39 @@ func texts(into *[]string) reader {
 			*into = append(*into, item.text)
 		}
 		return nil
+	}
+}
+
+func temperature(into **float64) reader {
+	return single(func(s setting, text string) error {
+		n, ok := number(text)
+		if !ok || n > 2 {
+			return s.invalid("a number from 0 to 2, such as 0.2")
+		}
+		*into = &n
+		return nil
+	})
+}
+
+func oneOf(into *string, choices ...string) reader {
+	return single(func(s setting, text string) error {
+		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
+			return s.invalid(strings.Join(choices, " or "))
+		}
+		return nil
+	})
+}
+
+func textsByName(into *map[string]string) reader {
+	return func(s setting) error {
+		*into = map[string]string{}
+		return s.each(exactKey, func(key string, value setting) error {
+			if value.kind != scalar && value.kind != empty {
+				return value.errorf("%s must be one value; put quotes around it", value.name)
+			}
+			(*into)[key] = value.text
+			return nil
+		})
 	}
 }
 

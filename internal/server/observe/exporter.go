@@ -106,7 +106,7 @@ func readCollector(getenv func(string) string, version string) (*collector, erro
 		}
 		return name, strings.TrimSpace(getenv(name))
 	}
-	if getenv == nil || strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") || getenv("OTEL_TRACES_EXPORTER") == "none" {
+	if strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") || getenv("OTEL_TRACES_EXPORTER") == "none" {
 		return nil, nil
 	}
 	name, endpoint := setting("ENDPOINT")

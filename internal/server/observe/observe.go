@@ -3,7 +3,6 @@
 package observe
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -43,7 +42,7 @@ func New(o Options) (*Observer, error) {
 	to, err := readCollector(o.Getenv, o.Version)
 	if to != nil {
 		observer.service = to.service
-		observer.spans = newExporter(to, cmp.Or(o.Logger, slog.Default()))
+		observer.spans = newExporter(to, o.Logger)
 	}
 	return observer, err
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"crows.example/crows/internal/rules/words"
 )
 
 // Journal holds what has been asked so far: a line for the setup, then one for each outcome. It is
@@ -65,10 +67,6 @@ func OpenJournal(path string, setup Setup, restart bool) (*Journal, error) {
 
 // changed names the first difference between two setups.
 func changed(old, now Setup) string {
-	written := func(v any) string {
-		data, _ := json.Marshal(v)
-		return string(data)
-	}
 	switch {
 	case (old.Quill == nil) != (now.Quill == nil):
 		return "--routing was added or removed"
@@ -78,11 +76,11 @@ func changed(old, now Setup) string {
 		return fmt.Sprintf("the model changed (it was %s)", strings.Join(old.models(), ", "))
 	case old.Nest != now.Nest || old.Brief != now.Brief:
 		return "the nest or its brief changed"
-	case written(old.Quill) != written(now.Quill):
+	case words.JSON(old.Quill) != words.JSON(now.Quill):
 		return "Quill was edited"
 	}
 	for i, crow := range now.Crows {
-		if written(old.Crows[i]) != written(crow) {
+		if words.JSON(old.Crows[i]) != words.JSON(crow) {
 			return crow.Name + " was edited"
 		}
 	}

@@ -169,16 +169,15 @@ func (r *Report) addArms(p Plan, done []answered) {
 func scoreOf(name, label string, done []answered, pick picker) Score {
 	s := Score{Arm: name, Label: label, Questions: len(done)}
 	for _, a := range done {
-		var votes []vote
 		for _, o := range pick(a) {
-			votes = append(votes, o.Votes...)
 			s.Calls += o.Usage.Calls
 			s.InputTokens += o.Usage.InputTokens
 			s.OutputTokens += o.Usage.OutputTokens
 			s.Cost += o.Usage.Cost
 		}
+		votes := votesOf(pick(a))
+		s.Votes += len(votes)
 		for _, v := range votes {
-			s.Votes++
 			if v.Answer == "" {
 				s.Abstentions++
 			}
@@ -196,6 +195,13 @@ func scoreOf(name, label string, done []answered, pick picker) Score {
 	}
 	s.Accuracy = accuracy(s.scores)
 	return s
+}
+
+func votesOf(outcomes []outcome) (votes []vote) {
+	for _, o := range outcomes {
+		votes = append(votes, o.Votes...)
+	}
+	return votes
 }
 
 // decide counts votes. A tie scores what drawing lots among its winners would on average: scoring
@@ -262,20 +268,16 @@ func (r *Report) addContributions(done []answered) {
 	if !ok || len(r.Crows) < 2 {
 		return
 	}
-	scoresOf := func(keep func(vote) bool) (scores []float64) {
+	scoresWithout := func(drop func(vote) bool) (scores []float64) {
 		for _, a := range done {
-			var votes []vote
-			for _, o := range a.outcomes[Lenses] {
-				votes = append(votes, o.Votes...)
-			}
-			score, _ := a.decide(slices.DeleteFunc(votes, func(v vote) bool { return !keep(v) }))
+			score, _ := a.decide(slices.DeleteFunc(votesOf(a.outcomes[Lenses]), drop))
 			scores = append(scores, score)
 		}
 		return scores
 	}
 	for _, crow := range r.Crows {
-		alone := scoresOf(func(v vote) bool { return v.Crow == crow })
-		without := scoresOf(func(v vote) bool { return v.Crow != crow })
+		alone := scoresWithout(func(v vote) bool { return v.Crow != crow })
+		without := scoresWithout(func(v vote) bool { return v.Crow == crow })
 		r.Contributions = append(r.Contributions, Contribution{crow, accuracy(alone), accuracy(without), difference(whole.scores, without, len(r.Crows))})
 	}
 }

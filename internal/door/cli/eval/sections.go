@@ -25,16 +25,16 @@ type Section struct {
 
 // Describe says what a run is about to spend.
 func (p Plan) Describe(w Work) string {
-	what := english.Plural(w.Questions, "request", "requests") + " for Quill"
+	what := english.Plural(w.Questions, "request", "") + " for Quill"
 	if p.Quill == nil {
-		what = fmt.Sprintf("%s, %s of %s each", english.Plural(w.Questions, "question", "questions"), english.Plural(len(p.Arms), "arm", "arms"),
-			english.Plural(len(p.Crows)*p.passes(), "call", "calls"))
+		what = fmt.Sprintf("%s, %s of %s each", english.Plural(w.Questions, "question", ""), english.Plural(len(p.Arms), "arm", ""),
+			english.Plural(len(p.Crows)*p.passes(), "call", ""))
 	}
 	what += ", with " + strings.Join(p.names(), ", ") + "."
 	if w.Done > 0 {
 		what += fmt.Sprintf(" Already done: %d.", w.Done)
 	}
-	calls := english.Plural(w.MostCalls, "model call", "model calls")
+	calls := english.Plural(w.MostCalls, "model call", "")
 	if w.LeastCalls < w.MostCalls {
 		calls = humanize.Comma(int64(w.LeastCalls)) + " to " + calls
 	}
@@ -43,17 +43,17 @@ func (p Plan) Describe(w Work) string {
 
 // Summary says what was measured, and what may be concluded from it.
 func (r Report) Summary() []string {
-	unit := [2]string{"question", "questions"}
+	unit := "question"
 	if r.routing {
-		unit = [2]string{"request", "requests"}
+		unit = "request"
 	}
-	scored := english.Plural(r.Questions, unit[0], unit[1])
+	scored := english.Plural(r.Questions, unit, "")
 	if r.Scored < r.Questions {
 		scored = fmt.Sprintf("%d of %s", r.Scored, scored)
 	}
 	lines := []string{fmt.Sprintf("%s scored. Crows: %s. Model: %s.", scored, strings.Join(r.Crows, ", "), strings.Join(r.Models, ", "))}
 	if len(r.Stalls) > 0 {
-		lines = append(lines, fmt.Sprintf("Left out, not counted as wrong: %s that stalled.", english.Plural(len(r.Stalls), unit[0], unit[1])))
+		lines = append(lines, fmt.Sprintf("Left out, not counted as wrong: %s that stalled.", english.Plural(len(r.Stalls), unit, "")))
 	}
 	if slices.ContainsFunc(r.Scores, func(s Score) bool { return 4*s.Abstentions > s.Votes }) {
 		lines = append(lines, "Over a quarter of an arm's replies had no usable ANSWER: line, so the figures also measure how well the model keeps to a format.")
