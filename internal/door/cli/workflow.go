@@ -59,11 +59,10 @@ input. Without WORKFLOW, it has the name that the file gives it.`,
 		Args:    takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			if last := len(args) - 1; path == "" && last >= 0 && (last == 1 || isWorkflowPath(args[0])) {
+			if last := len(args) - 1; path == "" && last >= 0 && (last == 1 || args[0] == "-" || isWorkflowPath(args[0])) {
 				path, args = args[last], args[:last]
 			}
-			name := strings.Join(args, " ")
-			if len(args) > 1 || path == "" && (name == "" || !a.hasPipe()) {
+			if len(args) > 1 || path == "" && !a.hasPipe() {
 				return misuse("give one file, or a name and pipe the workflow in")
 			}
 			path = cmp.Or(path, "-")
@@ -71,7 +70,9 @@ input. Without WORKFLOW, it has the name that the file gives it.`,
 			if err != nil {
 				return err
 			}
-			file.Name = cmp.Or(name, file.Name)
+			if file.Name = cmp.Or(strings.Join(args, ""), file.Name); file.Name == "-" { // one with no name takes its path's
+				return misuse("the piped workflow has no name; give it one, as in: crows workflow set NAME")
+			}
 			c, err := a.connect(ctx, toEdit)
 			if err != nil {
 				return err
