@@ -8,6 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"regexp"
+
+	"github.com/dustin/go-humanize/english"
+
 	"crows.example/crows/internal/door/cli/screen"
 	"crows.example/crows/internal/door/client"
 )
@@ -199,4 +203,16 @@ func markFailures(cmd *cobra.Command) {
 		}
 		return exit{exitFailed, err}
 	}
+}
+
+func count(n int, noun string) string { return english.Plural(n, noun, noun+"s") }
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`)
+
+// quoted gives a name as it would be typed into a shell.
+func quoted(name string) string {
+	if plainWord.MatchString(name) {
+		return name
+	}
+	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }

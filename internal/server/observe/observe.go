@@ -26,11 +26,17 @@ type Options struct {
 	Logger  *slog.Logger
 }
 
-// Observer is a plug.Observer.
+// Observer is a plug.Observer. Its metrics have no label for a nest, crow or person: there is no
+// bound on how many of those come and go.
 type Observer struct {
-	metrics *metrics
 	spans   *exporter // nil while no endpoint is set
 	service service
+
+	registry               *prometheus.Registry
+	queued, flying         prometheus.Gauge
+	turns, calls, tokens   *prometheus.CounterVec
+	waits, turnTimes       prometheus.Histogram
+	callTimes, threadTimes *prometheus.HistogramVec
 }
 
 var _ plug.Observer = (*Observer)(nil)
@@ -38,7 +44,7 @@ var _ plug.Observer = (*Observer)(nil)
 // New gives an observer. It contacts nobody unless an OTLP endpoint is set, and then only once
 // there are spans to send.
 func New(o Options) (*Observer, error) {
-	observer := &Observer{metrics: newMetrics(o.Version)}
+	observer := withMetrics(o.Version)
 	to, err := readCollector(o.Getenv, o.Version)
 	if to != nil {
 		observer.service = to.service
@@ -55,14 +61,25 @@ func (o *Observer) Close(ctx context.Context) {
 }
 
 // Queued counts calls that wait for a slot.
-func (o *Observer) Queued(change int) { o.metrics.queued.Add(float64(change)) }
+func (o *Observer) Queued(change int) { o.queued.Add(float64(change)) }
 
 // Flying counts calls that hold one.
-func (o *Observer) Flying(change int) { o.metrics.flying.Add(float64(change)) }
+func (o *Observer) Flying(change int) { o.flying.Add(float64(change)) }
 
 // CallEnded records a model call.
 func (o *Observer) CallEnded(call plug.Call) {
-	o.metrics.countCall(call)
+	// A label that is not UTF-8 would panic, and these come from the environment.
+	provider, model := strings.ToValidUTF8(call.Provider, "?"), strings.ToValidUTF8(call.Model, "?")
+	outcome := "ok"
+	if call.Failed {
+		outcome = "error"
+	}
+	o.calls.WithLabelValues(provider, model, outcome).Inc()
+	// So would a negative count, and these come from the provider.
+	o.tokens.WithLabelValues(provider, model, "input").Add(float64(max(call.InputTokens, 0)))
+	o.tokens.WithLabelValues(provider, model, "output").Add(float64(max(call.OutputTokens, 0)))
+	o.callTimes.WithLabelValues(provider, model).Observe(call.End.Sub(call.Start).Seconds())
+	o.waits.Observe(call.Waited.Seconds())
 	if o.spans != nil && call.Turn.Room != 0 { // a provider's test belongs to no thread
 		o.spans.add(o.service.callSpan(call))
 	}
@@ -70,8 +87,8 @@ func (o *Observer) CallEnded(call plug.Call) {
 
 // TurnEnded records a turn.
 func (o *Observer) TurnEnded(turn record.EndedTurn) {
-	o.metrics.turns.WithLabelValues(turn.Outcome).Inc()
-	o.metrics.turnTimes.Observe(turn.End.Sub(turn.Start).Seconds())
+	o.turns.WithLabelValues(turn.Outcome).Inc()
+	o.turnTimes.Observe(turn.End.Sub(turn.Start).Seconds())
 	if o.spans != nil {
 		o.spans.add(o.service.turnSpan(turn))
 	}
@@ -79,27 +96,17 @@ func (o *Observer) TurnEnded(turn record.EndedTurn) {
 
 // ThreadSettled records a thread.
 func (o *Observer) ThreadSettled(thread record.SettledThread) {
-	o.metrics.threadTimes.WithLabelValues(thread.Mode).Observe(thread.End.Sub(thread.Start).Seconds())
+	o.threadTimes.WithLabelValues(thread.Mode).Observe(thread.End.Sub(thread.Start).Seconds())
 	if o.spans != nil {
 		o.spans.add(o.service.threadSpan(thread))
 	}
 }
 
-// metrics have no label for a nest, crow or person: there is no bound on how many of those come and go.
-type metrics struct {
-	registry *prometheus.Registry
-
-	queued, flying       prometheus.Gauge
-	turns, calls, tokens *prometheus.CounterVec
-	waits, turnTimes     prometheus.Histogram
-	callTimes            *prometheus.HistogramVec
-	threadTimes          *prometheus.HistogramVec
-}
-
 // seconds reach from a free slot to a slow local model.
 var seconds = []float64{.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320}
 
-func newMetrics(version string) *metrics {
+// withMetrics gives an observer that counts, and sends no spans.
+func withMetrics(version string) *Observer {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
@@ -113,7 +120,7 @@ func newMetrics(version string) *metrics {
 		return prometheus.HistogramOpts{Name: name, Help: help, Buckets: seconds}
 	}
 	add.NewGauge(prometheus.GaugeOpts{Name: "crows_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
-	m := &metrics{
+	o := &Observer{
 		registry:    registry,
 		queued:      gauge("crows_queue_depth", "Model calls of this server that wait for a slot."),
 		flying:      gauge("crows_slots_in_use", "Model calls of this server that hold a slot."),
@@ -129,31 +136,16 @@ func newMetrics(version string) *metrics {
 	for _, outcome := range []string{
 		string(crows.Deliver), string(crows.StallModelError), string(crows.StallTimeout), string(crows.StallBudget), string(crows.StallNoModel),
 	} {
-		m.turns.WithLabelValues(outcome)
+		o.turns.WithLabelValues(outcome)
 	}
-	return m
-}
-
-func (m *metrics) countCall(call plug.Call) {
-	// A label that is not UTF-8 would panic, and these come from the environment.
-	provider, model := strings.ToValidUTF8(call.Provider, "?"), strings.ToValidUTF8(call.Model, "?")
-	outcome := "ok"
-	if call.Failed {
-		outcome = "error"
-	}
-	m.calls.WithLabelValues(provider, model, outcome).Inc()
-	// So would a negative count, and these come from the provider.
-	m.tokens.WithLabelValues(provider, model, "input").Add(float64(max(call.InputTokens, 0)))
-	m.tokens.WithLabelValues(provider, model, "output").Add(float64(max(call.OutputTokens, 0)))
-	m.callTimes.WithLabelValues(provider, model).Observe(call.End.Sub(call.Start).Seconds())
-	m.waits.Observe(call.Waited.Seconds())
+	return o
 }
 
 // Metrics gives the handler for /metrics, which checks nobody's rights. openTurns is thread.View.Backlog.
 func (o *Observer) Metrics(openTurns func(context.Context) (int, error)) http.Handler {
 	stored := prometheus.NewRegistry()
 	stored.MustRegister(backlog(openTurns))
-	return promhttp.HandlerFor(prometheus.Gatherers{o.metrics.registry, stored}, promhttp.HandlerOpts{})
+	return promhttp.HandlerFor(prometheus.Gatherers{o.registry, stored}, promhttp.HandlerOpts{})
 }
 
 // backlog reads the store at each scrape. While the store is down it is left out, so that the

@@ -63,13 +63,14 @@ var commandName = regexp.MustCompile(`^/[a-zA-Z?]*(\s|$)`)
 func isCommand(text string) bool { return commandName.MatchString(text) }
 
 func commandOf(text string) (found command, argument string, known bool) {
-	name := commandName.FindString(text)
-	all := commands()
-	i := slices.IndexFunc(all, func(c command) bool { return strings.EqualFold(c.name, strings.TrimSpace(name)) })
-	if i < 0 {
-		return command{name: strings.TrimSpace(name)}, strings.TrimSpace(text[len(name):]), false
+	start := commandName.FindString(text)
+	name, argument := strings.TrimSpace(start), strings.TrimSpace(text[len(start):])
+	for _, c := range commands() {
+		if strings.EqualFold(c.name, name) {
+			return c, argument, true
+		}
 	}
-	return all[i], strings.TrimSpace(text[len(name):]), true
+	return command{name: name}, argument, false
 }
 
 // carriesWords reports whether a command's line holds free text, which must not be lost if the command fails.
