@@ -123,6 +123,27 @@ func TestALongTextIsRewrittenWhole(t *testing.T) {
 	}
 }
 
+func TestWhatIsLongerThanASectionIsJoinedAsItWas(t *testing.T) {
+	section := regexp.MustCompile(`(?s)<attachment name="book[^>]*>\n(.*)\n</attachment>`)
+	for name, block := range map[string]string{
+		"code":        "```ini\n" + strings.Repeat("[oven]\n  heat=220\n\n", 200) + "end\n```\n",
+		"a list":      strings.Repeat("- The dough rests, and\n  then it rises\n", 150),
+		"a paragraph": strings.Repeat("The dough rests and\nrises for an hour.\n", 150),
+	} {
+		r, book := newRig(t, "Hugin", smallContext), "# Bread\n\n"+block+"\nThe end.\n"
+		r.brain.script("Hugin", saying(func(prompt string) string {
+			text := section.FindStringSubmatch(prompt)[1]
+			if strings.Count(text, "```")%2 == 1 || strings.HasSuffix(text, " and") {
+				t.Errorf("a section of %s is not whole:\n%s", name, text)
+			}
+			return text
+		}))
+		thread := r.run(crows.Post{Body: "Copy it.", Workflow: "rewrite", Attachments: []crows.Upload{{Name: "book.md", Data: []byte(book)}}})
+		equal(t, name, r.fileOf(lastReply(thread)), book)
+		equal(t, name+" is cut", len(thread.Results()) > 2, true)
+	}
+}
+
 func TestAnOfficeFileIsRewrittenWithItsForm(t *testing.T) {
 	table := "| Loaf | Hours | Note |\n|---|---|---|\n" + strings.Repeat("| rye | | rests \\| rises |\n", 60)
 	word := "# Bread\n\nIt is **good**, *cheap* and `ready`; see [the shop](https://example.com/a).\n\n- rye\n    - dark\n- oat\n\n" +
@@ -175,6 +196,28 @@ func TestTheLabelsThatAModelCopiesStayOutOfAJoinedFile(t *testing.T) {
 		thread := r.run(crows.Post{Body: "Copy it.", Workflow: "rewrite", Attachments: []crows.Upload{{Name: "book.md", Data: []byte(book)}}})
 		equal(t, "the file", strings.TrimSpace(r.fileOf(lastReply(thread))), book)
 	}
+
+	r := newRig(t, "Hugin")
+	r.brain.script("Hugin", "<attachment name=\"book.md\" translated>\nDer Teig ruht.\n</attachment>")
+	thread := r.run(crows.Post{Body: "Translate it.", Workflow: "rewrite", Attachments: []crows.Upload{{Name: "book.md", Data: []byte("The dough rests.")}}})
+	equal(t, "with a label that it has added to", r.fileOf(lastReply(thread)), "Der Teig ruht.\n")
+}
+
+func TestAFenceThatOneAnswerLeavesOpenDoesNotSwallowTheNext(t *testing.T) {
+	r := newRig(t, "Hugin")
+	r.brain.script("Hugin", saying(func(prompt string) string {
+		switch {
+		case strings.Contains(prompt, "zq1qz"):
+			return "A stray one.\n```"
+		case strings.Contains(prompt, "zq2qz"):
+			return "```sh\nbake"
+		default:
+			return "A title\n~~~~~~~"
+		}
+	}))
+	files := []crows.Upload{{Name: "a.md", Data: []byte("zq1qz")}, {Name: "b.md", Data: []byte("zq2qz")}, {Name: "c.md", Data: []byte("zq3qz")}}
+	thread := r.run(crows.Post{Body: "Go.", Workflow: "rewrite", Attachments: files})
+	equal(t, "the file", r.fileOf(lastReply(thread)), "A stray one.\n\n```sh\nbake\n```\n\nA title\n~~~~~~~\n")
 }
 
 func TestEverySectionFitsATinyContext(t *testing.T) {

@@ -98,11 +98,7 @@ func (m Material) texts(ctx context.Context, tx store.Tx, kind string, room int)
 		if file.IsImage() && kind == record.EachDocument {
 			parts = append(parts, whole(n, file))
 		}
-		text := file.Text
-		if kind == record.EachSection && !strings.HasPrefix(file.Type, "text/") {
-			text = cmp.Or(extract.AsWritten(ctx, file.Name, file.Data), text)
-		}
-		parts = append(parts, named(record.Part{File: n, Name: file.Name}, kind, cutText(text, room))...)
+		parts = append(parts, named(record.Part{File: n, Name: file.Name}, kind, cutFile(ctx, file, kind, room))...)
 	}
 	for _, doc := range m.Documents {
 		if len(parts) > maxParts || ctx.Err() != nil {
@@ -120,13 +116,24 @@ func (m Material) texts(ctx context.Context, tx store.Tx, kind string, room int)
 	return parts, ctx.Err()
 }
 
+func cutFile(ctx context.Context, file record.File, kind string, room int) []record.Part {
+	switch {
+	case kind != record.EachSection:
+		return cutText(file.Text, room)
+	case strings.HasPrefix(file.Type, "text/"):
+		return cutSections(file.Name, file.Text, room)
+	default:
+		return cutSections(file.Name, cmp.Or(extract.AsWritten(ctx, file.Name, file.Data), file.Text), room)
+	}
+}
+
 // cutDocument gives runs of a document's passages, or sections of its own text where those would not keep its form.
 func (m Material) cutDocument(ctx context.Context, tx store.Tx, doc record.Document, kind string, room int) ([]record.Part, error) {
 	weigh := prompt.PassageTokens
 	if kind == record.EachSection {
 		data, err := tx.DocumentData(m.Library, doc)
 		if text := extract.AsWritten(ctx, doc.Path, data); err != nil || text != "" {
-			return cutText(text, room), err
+			return cutSections(doc.Path, text, room), err
 		}
 		weigh = func(p record.Passage) int { return prompt.Tokens(p.Text) + 1 } // a section is shown as one text
 	}

@@ -33,7 +33,7 @@ func (r Reader) Join(seq int64, j workflow.Joining) (write.Content, error) {
 		return write.Content{Rows: rows}, err
 	default:
 		drafts, charts, err := r.charts(j)
-		joined := workflow.Join(j.Step, drafts)
+		joined := workflow.Join(j.Step, drafts, j.Parts)
 		return write.Content{Text: joined.Body + "\n", Citations: joined.Citations, Pictures: charts}, err
 	}
 }

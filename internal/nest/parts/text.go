@@ -5,8 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"crows.example/crows/internal/rules/inspect"
 	"crows.example/crows/internal/rules/markdown"
 	"crows.example/crows/internal/rules/prompt"
 	"crows.example/crows/internal/rules/record"
@@ -22,6 +24,8 @@ var (
 	breaks = []*regexp.Regexp{
 		regexp.MustCompile(`(\n)` + headingRow),
 		regexp.MustCompile(`(\n[ \t\r]*\n)`),
+		regexp.MustCompile(`(\n)(?:[-*+] |\d+[.)] )`),
+		regexp.MustCompile(`([.!?。！？]["'”’)]*[ \t\r]*\n)`),
 		regexp.MustCompile(`(\n)`),
 		regexp.MustCompile(`([.!?]["'”’)]*\s+|[。！？])`),
 		regexp.MustCompile(`(\s+)`),
@@ -31,11 +35,8 @@ var (
 // cutText gives spans of at most so many tokens that together hold all of a text's words, each once. At
 // is a span's first heading.
 func cutText(text string, room int) (pieces []record.Part) {
-	fences := slices.Collect(markdown.Fences(text))
-	inCode := func(at int) bool {
-		i, _ := slices.BinarySearchFunc(fences, at, func(f markdown.Fence, at int) int { return cmp.Compare(f.Start, at) })
-		return i > 0 && at < fences[i-1].End
-	}
+	fenceAround := fencesOf(text)
+	inCode := func(at int) bool { return fenceAround(at) != nil }
 	for from := 0; from < len(text); {
 		_, least := utf8.DecodeRuneInString(text[from:])
 		to := from + max(len(prompt.FirstTokens(text[from:], room)), least)
@@ -52,6 +53,40 @@ func cutText(text string, room int) (pieces []record.Part) {
 			pieces = append(pieces, piece)
 		}
 		from = to
+	}
+	return pieces
+}
+
+// fencesOf gives a function that finds the fenced block around a place in a text, or nil.
+func fencesOf(text string) func(at int) *markdown.Fence {
+	fences := slices.Collect(markdown.Fences(text))
+	return func(at int) *markdown.Fence {
+		i, _ := slices.BinarySearchFunc(fences, at, func(f markdown.Fence, at int) int { return cmp.Compare(f.Start, at) })
+		if i > 0 && at < fences[i-1].End {
+			return &fences[i-1]
+		}
+		return nil
+	}
+}
+
+// cutSections is cutText for sections, whose answers are put together again. It notes what each cut has
+// parted. In a file of prose, both halves of a block of code get fences, or a model takes the one for
+// prose and what follows the other for code.
+func cutSections(name, text string, room int) []record.Part {
+	pieces, fenceAround := cutText(text, room), fencesOf(text)
+	isProse := inspect.IsProse(name) || words.Ending(name) == ""
+	for i := 1; i < len(pieces); i++ {
+		before, piece := &pieces[i-1], &pieces[i]
+		end := len(strings.TrimRightFunc(text[:before.Spans[0][1]], unicode.IsSpace))
+		start := len(text) - len(strings.TrimLeftFunc(text[piece.Spans[0][0]:], unicode.IsSpace))
+		switch f := fenceAround(piece.Spans[0][0]); {
+		case isProse && f != nil && f.Closed && f.Mark[0] == '`':
+			before.Text = strings.TrimSuffix(before.Text, "\n") + "\n" + f.Mark
+			piece.Text, piece.Within = f.Mark+"\n"+piece.Text, record.WithinCode
+			before.Tokens, piece.Tokens = prompt.Tokens(before.Text), prompt.Tokens(piece.Text)
+		case strings.Count(text[end:start], "\n") < 2:
+			piece.Within = record.WithinProse
+		}
 	}
 	return pieces
 }

@@ -133,7 +133,7 @@ func (s *Sheet) Unlabelled(reply string) string {
 	if part, _ := s.part(); part.Each != record.EachSection || !strings.Contains(reply, "attachment"+s.suffix) {
 		return reply
 	}
-	label := regexp.MustCompile(`<attachment` + s.suffix + ` name="[^"\n]*">\n?|\n?</attachment` + s.suffix + `>`)
+	label := regexp.MustCompile(`<attachment` + s.suffix + ` name="[^"\n]*"[^>\n]*>\n?|\n?</attachment` + s.suffix + `>`)
 	return label.ReplaceAllString(reply, "")
 }
 

@@ -15,6 +15,12 @@ const (
 	EachRow        = "rows"        // each row of their tables
 )
 
+// What a cut between two sections can part.
+const (
+	WithinProse = "prose" // a paragraph, a list or a table
+	WithinCode  = "code"  // a fenced block, which the first section closes and the second opens again
+)
+
 // Part is one of the pieces that a request's material was cut into. Its text is kept apart from it, and
 // goes when its message is erased or its document deleted.
 type Part struct {
@@ -31,6 +37,8 @@ type Part struct {
 	Spans    [][2]int `json:"spans,omitempty"`   // of its file's text, in bytes
 	Passages [2]int   `json:"passages,omitzero"` // a document's first and last
 	Row      int      `json:"row,omitempty"`     // among its file's rows of data, from 1
+
+	Within string `json:"within,omitempty"` // of a section: what the cut before it has parted, if anything
 
 	Text string `json:"-"` // of a document's or a section's span, only on its way to the store
 }

@@ -57,8 +57,8 @@ func Joins(request, draft *record.Entry) bool {
 var tableRule = regexp.MustCompile(`^\|[-|: ]*-[-|: ]*\r?\n`)
 
 // Join gives the drafts of a step's items as one, with their sources numbered through and each one's
-// flaws under it.
-func Join(step record.Step, drafts []record.Message) (joined record.Message) {
+// flaws under it. If it is given the items' parts, it closes up what was cut apart.
+func Join(step record.Step, drafts []record.Message, parts []record.Part) (joined record.Message) {
 	var texts []string
 	numbers, between := map[record.Citation]int{}, "\n\n"
 	for i, draft := range drafts {
@@ -86,18 +86,36 @@ func Join(step record.Step, drafts []record.Message) (joined record.Message) {
 			}
 		}
 		text = cite.ReplaceNumbers(text, changed)
-		if i > 0 && continuesTable(texts[len(texts)-1], text) {
-			texts[len(texts)-1] += "\n" + text
+		within := ""
+		if 0 < i && i < len(parts) && drafts[i-1].Flaws == nil {
+			within = parts[i].Within
+		}
+		if last := len(texts) - 1; i > 0 {
+			texts = append(texts[:last], seam(texts[last], text, within, between)...)
 		} else {
-			texts = append(texts, text)
+			texts = []string{text}
 		}
 		if draft.Flaws != nil {
-			texts = append(texts, "> **Flawed, "+Label(step.ID, draft.Item)+":** "+record.FlawsText(draft.Flaws, " "))
+			texts = append(texts, between, "> **Flawed, "+Label(step.ID, draft.Item)+":** "+record.FlawsText(draft.Flaws, " "))
 		}
 		joined.ID, joined.Author, joined.Kind, joined.Step, joined.Round = draft.ID, draft.Author, draft.Kind, draft.Step, draft.Round
 	}
-	joined.Body = strings.Join(texts, between)
+	joined.Body = strings.Join(texts, "")
 	return joined
+}
+
+// seam gives the pieces in which one text is written after another. It closes up what a cut has parted.
+func seam(before, text, within, between string) []string {
+	closing := strings.LastIndexByte(before, '\n') + 1
+	opening, code, _ := strings.Cut(text, "\n")
+	switch {
+	case within == record.WithinCode && strings.HasPrefix(before[closing:], "```") && strings.HasPrefix(opening, "```"):
+		return []string{before[:closing], code}
+	case within == record.WithinProse, continuesTable(before, text):
+		return []string{before, "\n", text}
+	default:
+		return []string{before, between, text}
+	}
 }
 
 // continuesTable reports whether a text starts with more rows of the Markdown table that another ends in,
@@ -116,6 +134,21 @@ func contentOf(file, draft string) string {
 	case fenced && (f.Info == "markdown" || f.Info == "md"):
 		return markdown.Unfenced(draft)
 	default:
-		return draft
+		return withFencesClosed(draft)
 	}
+}
+
+// withFencesClosed closes a block of code that a draft leaves open, or all later drafts would be part of it.
+// Tildes are left alone, since they also underline headings.
+func withFencesClosed(draft string) string {
+	for f := range markdown.Fences(draft) {
+		switch {
+		case f.Closed || f.Mark[0] != '`':
+		case words.Blank(f.Code):
+			return draft[:f.Start]
+		default:
+			return draft + "\n" + f.Mark
+		}
+	}
+	return draft
 }

@@ -21,7 +21,7 @@ func Yield(steps []record.Step, replies []record.Message) (parts []record.Messag
 	for _, step := range steps {
 		drafts := Results(replies, step.ID)
 		if step.Join && step.Fields == nil && outcome[step.ID] == record.StepDone && len(drafts) > 0 && slices.Contains(last, step.ID) {
-			parts = append(parts, Join(step, drafts))
+			parts = append(parts, Join(step, drafts, nil))
 			continue
 		}
 		for _, draft := range drafts {
