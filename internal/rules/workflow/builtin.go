@@ -45,7 +45,9 @@ func Subject(step record.Step) string {
 // OnlyFromNotes reports whether a step is to use nothing but the notes that were taken on the material.
 func OnlyFromNotes(step record.Step) bool { return step.Task == answerTask }
 
-const notesTask = `Research this one text for the request. Give short notes, as a list: each fact in it that bears on the request, in one sentence of your own, with its names, figures and dates. Do not copy the text, and leave out all else. Other notes cover the other texts. If nothing here bears on the request, reply only "Nothing here."`
+// notesTask opens with a question about the passages. Told to take notes for the request, a small model
+// answers that from what it knows, whatever the text is about.
+const notesTask = `Which of the passages above, if any, speak of what the request asks? If none does, reply only "Nothing here." Otherwise give short notes, as a list: each fact in them that the request needs, in one sentence of your own, with its names, figures and dates, and its passage's number. Use nothing that you know from elsewhere. Others research the other texts.`
 
 const answerTask = `Write the answer to the request from these notes, which cover all of the material. Leave out nothing in them that the request asks for, name the files where that helps, and add no facts of your own. If the notes do not have the answer, say so.`
 
