@@ -198,9 +198,9 @@ func TestTheLabelsThatAModelCopiesStayOutOfAJoinedFile(t *testing.T) {
 	}
 
 	r := newRig(t, "Hugin")
-	r.brain.script("Hugin", "<attachment name=\"book.md\" translated>\nDer Teig ruht.\n</attachment>")
+	r.brain.script("Hugin", "<attachment name=\"book.md\" translated>\nDer Teig\n</attachment>\n<message>\nruht.\n</message>")
 	thread := r.run(crows.Post{Body: "Translate it.", Workflow: "rewrite", Attachments: []crows.Upload{{Name: "book.md", Data: []byte("The dough rests.")}}})
-	equal(t, "with a label that it has added to", r.fileOf(lastReply(thread)), "Der Teig ruht.\n")
+	equal(t, "with labels that it has made up", r.fileOf(lastReply(thread)), "Der Teig\nruht.\n")
 }
 
 func TestAFenceThatOneAnswerLeavesOpenDoesNotSwallowTheNext(t *testing.T) {

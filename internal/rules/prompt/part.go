@@ -127,14 +127,14 @@ func (s *Sheet) endsInSection() bool {
 	return part.Each == record.EachSection && len(s.Layout.Thread) == 1 && s.Layout.Closing != ""
 }
 
-// Unlabelled takes the label of the turn's section out of a reply. A small model copies it, and it would
+// Unlabelled takes the prompt's labels out of a reply to a section. A small model copies them, and they would
 // end up in the joined file. A section's own text has no such label, since the real one would have a number.
 func (s *Sheet) Unlabelled(reply string) string {
-	if part, _ := s.part(); part.Each != record.EachSection || !strings.Contains(reply, "attachment"+s.suffix) {
+	if part, _ := s.part(); part.Each != record.EachSection || !strings.Contains(reply, "<") {
 		return reply
 	}
-	label := regexp.MustCompile(`<attachment` + s.suffix + ` name="[^"\n]*"[^>\n]*>\n?|\n?</attachment` + s.suffix + `>`)
-	return label.ReplaceAllString(reply, "")
+	tag := `(?:attachment|message)` + s.suffix
+	return regexp.MustCompile(`<`+tag+`(?: (?:"[^"\n]*"|[^">\n])*)?>\n?|\n?</`+tag+`>`).ReplaceAllString(reply, "")
 }
 
 // showPart writes out a part that is read as passages: each under its number, or a section as one text.
