@@ -150,7 +150,7 @@ func (n *nest) postsDuring(work func()) (took times) {
 }
 
 func (n *nest) search(query string) (texts []string) {
-	for _, p := range must(n.Passages(n.ctx, n.name, query, 10)) {
+	for _, p := range must(n.View().Library.Passages(n.ctx, n.name, query, 10)) {
 		texts = append(texts, p.Text)
 	}
 	return texts
@@ -172,7 +172,7 @@ func (n *nest) mirror(path string) (asked []question, index bleve.Index) {
 	for _, doc := range must(n.Documents(n.ctx, n.name)) {
 		var passages []crows.Passage
 		for len(passages) < doc.Passages {
-			passages = append(passages, must(n.DocumentPassages(n.ctx, n.name, doc.Path, len(passages)+1, 1000))...)
+			passages = append(passages, must(n.View().Library.DocumentPassages(n.ctx, n.name, doc.Path, len(passages)+1, 1000))...)
 		}
 		for _, p := range passages {
 			check(batch.Index(fmt.Sprint(p.Name()), map[string]string{"text": p.Text}))
