@@ -54,6 +54,17 @@ func Content(name, draft string) string {
 	return markdown.Unfenced(draft)
 }
 
+// withoutOwnName drops a document's first heading if that is only the file's name, as small models write it.
+// One that is named in capitals, such as AGENTS.md, is headed so by custom.
+func withoutOwnName(name, content string) string {
+	first, rest, _ := strings.Cut(content, "\n")
+	stem, _, _ := strings.Cut(name, ".")
+	if !IsProse(name) || !heading.MatchString(first) || strings.Trim(first, "#*` \r") != name || stem == strings.ToUpper(stem) {
+		return content
+	}
+	return strings.TrimLeft(rest, "\r\n")
+}
+
 func isHTML(name string) bool { return strings.HasPrefix(words.Ending(name), "htm") }
 
 // blocksAmidProse leaves out the blocks that are part of a file: indented, or in a Python docstring.

@@ -47,7 +47,7 @@ const (
 func Reply(body string, turn Turn) (r Result) {
 	texts := cite.Texts(body) // in which citations are looked for
 	if turn.File != "" {
-		r.File = Content(turn.File, body)
+		r.File = withoutOwnName(turn.File, Content(turn.File, body))
 	}
 	switch {
 	case turn.Fields != nil:

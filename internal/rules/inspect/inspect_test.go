@@ -186,3 +186,13 @@ func BenchmarkHostileReply(b *testing.B) {
 		})
 	}
 }
+
+func TestAFileIsNotHeadedByItsOwnNameExceptByCustom(t *testing.T) {
+	for _, c := range []struct{ name, draft, file string }{
+		{"answer.md", "## answer.md\n\n# Ovens\nThere are two.", "# Ovens\nThere are two."},
+		{"AGENTS.md", "# AGENTS.md\n\nRun the tests.", "# AGENTS.md\n\nRun the tests."},
+		{"bake.py", "# bake.py\nbake()", "# bake.py\nbake()"},
+	} {
+		want.Equal(t, c.name, Reply(c.draft, Turn{File: c.name}).File, c.file)
+	}
+}
