@@ -45,7 +45,7 @@ type countingConn struct {
 
 func (c countingConn) Query(each func(sqlstore.Row) error, query string, args ...any) error {
 	// A turn learns whether there are any from a clause of a statement that it runs anyway.
-	if ofDocuments.MatchString(query) && !strings.Contains(query, "AS has_documents") {
+	if ofDocuments.MatchString(query) && !strings.Contains(query, "), EXISTS (SELECT 1 FROM documents") {
 		c.count.Add(1)
 	}
 	return c.Conn.Query(each, query, args...)

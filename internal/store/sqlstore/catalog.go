@@ -27,9 +27,11 @@ func nameKey(name string) []byte { return []byte(words.Key(name)) }
 // LockCatalog implements store.Catalog.
 func (tx Tx) LockCatalog() error { return tx.Lock("catalog") }
 
+const selectVersion = `SELECT version FROM catalog`
+
 // Crows implements store.Catalog.
 func (tx Tx) Crows() (map[string]record.Crow, error) {
-	version, err := Value[int64](tx, `SELECT version FROM catalog`)
+	version, err := Value[int64](tx, selectVersion)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,10 @@ type entryDoc struct {
 	CreatedAt *struct{} `json:"created_at,omitempty"`
 }
 
-const selectEntries = `SELECT id, at, history, pinned, post_key, doc, body, parts FROM messages `
+const (
+	selectEntries = `SELECT id, at, history, pinned, post_key, doc, body, parts FROM messages `
+	selectPins    = selectEntries + `WHERE pinned = TRUE AND id > $1 AND id < $2 ORDER BY id`
+)
 
 func (tx Tx) entries(room *record.Room, query string, args ...any) ([]record.Entry, error) {
 	return All(tx, entryReader(room), query, args...)
@@ -151,7 +154,7 @@ func (tx Tx) Scan(room *record.Room, span store.Span) ([]record.Entry, error) {
 // Pins implements store.Log.
 func (tx Tx) Pins(room *record.Room) ([]record.Entry, error) {
 	low, high := Bounds(room.ID, 0)
-	return tx.entries(room, selectEntries+`WHERE pinned = TRUE AND id > $1 AND id < $2 ORDER BY id`, low, high)
+	return tx.entries(room, selectPins, low, high)
 }
 
 // ByKey implements store.Log.

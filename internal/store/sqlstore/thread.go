@@ -8,7 +8,7 @@ import (
 	"crows.example/crows/internal/store"
 )
 
-// Every step of a turn begins with one of these reads, so their statements share a round trip.
+// Every step of a turn begins with one of these reads, so each takes one round trip.
 
 // Thread implements store.Turns.
 func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
@@ -23,36 +23,34 @@ func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
 
 // Snapshot implements store.Turns.
 func (tx Tx) Snapshot(turn record.Turn) (s store.Snapshot, err error) {
+	var version int64
+	room, root := turn.Room, turn.Root
+	low, high := Bounds(room, 0)
 	if s.Thread, err = tx.itemThread(turn); err == nil && s.Rest == nil {
-		err = tx.askThread(&s.Thread, turn.Room, turn.Root)
+		err = tx.askThread(&s.Thread, room, root)
 	}
 	if err != nil {
 		return s, err
 	}
-	var version int64
-	var hasPins, hasAbout bool
-	low, high := Bounds(turn.Room, 0)
-	err = tx.Query(func(row Row) error { return row.Scan(&version, &s.HasDocuments, &hasPins, &hasAbout) }, selectSurroundings, low, high)
-	if err == nil && s.Rest == nil {
-		s.Thread, err = consistent(s.Thread, turn.Root)
+	if err := tx.Later(appendTo(&s.Pins, entryReader(s.Room)), selectPins, low, high); err != nil {
+		return s, err
 	}
-	if err == nil && hasPins {
-		s.Pins, err = tx.Pins(s.Room)
+	if err := tx.Later(appendTo(&s.About, readAboutPart), selectAbout); err != nil {
+		return s, err
 	}
-	if err == nil && hasAbout {
-		s.About, err = All(tx, readAboutPart, selectAbout)
+	err = tx.Query(func(row Row) error { return row.Scan(&version, &s.HasDocuments) },
+		`SELECT (`+selectVersion+`), EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2)`, low, high)
+	if err != nil {
+		return s, err
 	}
-	if err == nil {
-		s.Crows, err = tx.crowsAt(version)
+	if s.Rest == nil {
+		if s.Thread, err = consistent(s.Thread, root); err != nil {
+			return s, err
+		}
 	}
+	s.Crows, err = tx.crowsAt(version)
 	return s, err
 }
-
-// selectSurroundings gives the crows' version, and says which of the other things that a turn works from are there to read.
-const selectSurroundings = `SELECT version,
-	EXISTS (SELECT 1 FROM documents WHERE id > $1 AND id < $2) AS has_documents,
-	EXISTS (SELECT 1 FROM messages WHERE pinned = TRUE AND id > $1 AND id < $2) AS has_pins,
-	EXISTS (SELECT 1 FROM about) AS has_about FROM catalog`
 
 // askThread queues the statements that read a thread. t is filled once they are flushed.
 func (tx Tx) askThread(t *record.Thread, room, root int64) error {
@@ -67,7 +65,7 @@ func (tx Tx) askThread(t *record.Thread, room, root int64) error {
 	if err := tx.Later(appendTo(&t.Turns, ReadTurn), selectThreadTurns, key); err != nil {
 		return err
 	}
-	t.Entries = make([]record.Entry, 0, len(t.Turns)+1) // the person's, and one for each turn that is read by now
+	t.Entries = make([]record.Entry, 0, len(t.Turns)+2) // the person's, one for each turn that is read by now, and the next
 	return tx.Later(appendTo(&t.Entries, entryReader(t.Room)), selectEntries+`WHERE id = $1 UNION ALL `+
 		selectEntries+`JOIN turns ON id = $2 + answer WHERE thread = $1 AND state = 2`, key, KeyOf(room, 0))
 }
