@@ -51,6 +51,7 @@ require (
 	modernc.org/libc v1.80.2
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
+	zombiezen.com/go/sqlite v1.4.2
 )
 
 require (

@@ -2,12 +2,13 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
+
+	"zombiezen.com/go/sqlite"
 
 	"crows.example/crows/internal/store"
 	"crows.example/crows/internal/store/sqlstore"
@@ -73,13 +74,12 @@ func copyTo(ctx context.Context, path, dest string) error {
 	if err != nil {
 		return err
 	}
-	source, err := sql.Open("sqlite", addressAs("ro", path, []string{waitForLocks, "synchronous(FULL)"}))
+	source, err := connect(path, sqlite.OpenReadOnly, []string{waitForLocks, "synchronous(FULL)"})
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	_, err = source.ExecContext(ctx, `VACUUM INTO $1`, dest)
-	return err
+	defer source.close()
+	return source.copyInto(ctx, dest)
 }
 
 var errInUse = errors.New("the store is in use, so stop the server and any other crows command first")

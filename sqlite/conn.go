@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
-	"net/url"
-	"path/filepath"
 	"strings"
 
-	"modernc.org/sqlite"
+	"zombiezen.com/go/sqlite"
 
 	"crows.example/crows/internal/store/sqlstore"
 )
@@ -26,44 +22,33 @@ var (
 	readerPragmas = []string{waitForLocks, "query_only(ON)", "temp_store(MEMORY)", "cache_size(-512)"}
 )
 
-// address gives the URI of an absolute path, in which any character may occur.
-func address(path string, pragmas []string) string { return addressAs("rw", path, pragmas) }
-
-func addressAs(mode, path string, pragmas []string) string {
-	uri := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{"mode": {mode}, "_pragma": pragmas}.Encode(),
-	}
-	return uri.String()
-}
-
-// conn is one connection, which keeps every statement prepared. It speaks to the driver directly:
-// the locks and conversions of database/sql cost about as much as these statements do.
+// conn is one connection, which keeps every statement prepared. It does without database/sql, whose
+// locks and conversions cost about as much as these statements do.
 type conn struct {
-	raw      driver.Conn
-	prepared map[string]statement
-	args     []driver.NamedValue
+	raw      *sqlite.Conn
+	prepared map[string]*sqlite.Stmt
 	touched  bool // a statement may have changed something since this was last cleared
 }
 
-type statement interface {
-	driver.Stmt
-	driver.StmtExecContext
-	driver.StmtQueryContext
-}
-
-func connect(path string, pragmas []string) (*conn, error) {
-	raw, err := (&sqlite.Driver{}).Open(address(path, pragmas))
+func connect(path string, mode sqlite.OpenFlags, pragmas []string) (*conn, error) {
+	raw, err := sqlite.OpenConn(path, mode)
 	if err != nil {
 		return nil, explain(err)
 	}
-	return &conn{raw: raw, prepared: map[string]statement{}}, nil
+	raw.SetBusyTimeout(0) // or it would wait for a lock for ever
+	c := &conn{raw: raw, prepared: map[string]*sqlite.Stmt{}}
+	for _, pragma := range pragmas {
+		if err := c.set(pragma); err != nil {
+			raw.Close()
+			return nil, err
+		}
+	}
+	return c, nil
 }
 
 // withConn runs fn on a connection of its own.
 func withConn(path string, pragmas []string, fn func(*conn) error) error {
-	c, err := connect(path, pragmas)
+	c, err := connect(path, sqlite.OpenReadWrite, pragmas)
 	if err != nil {
 		return err
 	}
@@ -71,11 +56,16 @@ func withConn(path string, pragmas []string, fn func(*conn) error) error {
 	return fn(c)
 }
 
+func (c *conn) close() error { return c.raw.Close() }
+
 // set changes a setting of the connection. Such a pragma acts when it is prepared, so it is not kept.
-func (c *conn) set(pragma string) {
-	if stmt, err := c.raw.Prepare("PRAGMA " + pragma); err == nil {
-		stmt.Close()
+func (c *conn) set(pragma string) error {
+	stmt, _, err := c.raw.PrepareTransient("PRAGMA " + pragma)
+	if err != nil {
+		return explain(err)
 	}
+	_, err = stmt.Step()
+	return explain(cmp.Or(err, stmt.Finalize()))
 }
 
 // hasTables reports whether the database has all of these tables.
@@ -88,76 +78,50 @@ func (c *conn) hasTables(names ...string) (bool, error) {
 	return true, nil
 }
 
-// prepare finds a statement, and puts its arguments in c.args.
-func (c *conn) prepare(query string, args []any) (statement, error) {
-	c.args = c.args[:0]
-	for i, arg := range args {
-		if n, ok := arg.(int); ok {
-			arg = int64(n)
-		}
-		c.args = append(c.args, driver.NamedValue{Ordinal: i + 1, Value: arg})
+// copyInto writes a clean copy of the database into an empty file.
+func (c *conn) copyInto(ctx context.Context, dest string) error {
+	c.raw.SetInterrupt(ctx.Done())
+	defer c.raw.SetInterrupt(nil)
+	if err := c.Exec(`VACUUM INTO $1`, dest); err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
-	if stmt, ok := c.prepared[query]; ok {
-		return stmt, nil
-	}
-	stmt, err := c.raw.Prepare(query)
-	if err != nil {
-		return nil, explain(err)
-	}
-	c.prepared[query] = stmt.(statement)
-	return c.prepared[query], nil
+	return nil
 }
+
+func ignoreRow(sqlstore.Row) error { return nil }
 
 func (c *conn) Exec(query string, args ...any) error {
 	c.touched = true
-	_, err := c.run(query, args)
-	return err
+	return c.Query(ignoreRow, query, args...)
 }
 
 func (c *conn) Demand(failure error, query string, args ...any) error {
-	if changed, err := c.run(query, args); !changed {
+	if err := c.Query(ignoreRow, query, args...); err != nil || c.raw.Changes() == 0 {
 		return cmp.Or(err, failure)
 	}
 	c.touched = true
 	return nil
 }
 
-// run runs a statement that has no rows, and reports whether it changed one.
-func (c *conn) run(query string, args []any) (changed bool, err error) {
-	stmt, err := c.prepare(query, args)
-	if err != nil {
-		return false, err
-	}
-	result, err := stmt.ExecContext(context.Background(), c.args)
-	clear(c.args)
-	if err != nil {
-		c.touched = true // some failures end the transaction
-		return false, explain(err)
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
-}
-
 func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) error {
-	stmt, err := c.prepare(query, args)
+	stmt, err := c.prepare(query)
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.QueryContext(context.Background(), c.args)
-	if err != nil {
-		c.touched = true // some failures end the transaction
-		return explain(err)
+	defer release(stmt, args)
+	if err := bind(stmt, args); err != nil {
+		return err
 	}
-	defer rows.Close()
-	values := make(row, len(rows.Columns()))
 	for {
-		if err := rows.Next(values); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			c.touched = true
+		found, err := stmt.Step()
+		if err != nil {
+			c.touched = true // some failures end the transaction
 			return explain(err)
 		}
-		if err := each(&values); errors.Is(err, sqlstore.ErrEnough) {
+		if !found {
+			return nil
+		}
+		if err := each(row{stmt}); errors.Is(err, sqlstore.ErrEnough) {
 			return nil
 		} else if err != nil {
 			return err
@@ -165,43 +129,82 @@ func (c *conn) Query(each func(sqlstore.Row) error, query string, args ...any) e
 	}
 }
 
-func (c *conn) close() error {
-	for _, stmt := range c.prepared {
-		stmt.Close()
+func (c *conn) prepare(query string) (*sqlite.Stmt, error) {
+	if stmt, ok := c.prepared[query]; ok {
+		return stmt, nil
 	}
-	return c.raw.Close()
+	// To SQLite, $2 is a name, and it is ?2 that means the second argument.
+	stmt, err := c.raw.Prepare(strings.ReplaceAll(query, "$", "?"))
+	if err != nil {
+		return nil, explain(err)
+	}
+	c.prepared[query] = stmt
+	return stmt, nil
 }
 
-type row []driver.Value
+func bind(stmt *sqlite.Stmt, args []any) error {
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case int:
+			stmt.BindInt64(i+1, int64(arg))
+		case int64:
+			stmt.BindInt64(i+1, arg)
+		case float64:
+			stmt.BindFloat(i+1, arg)
+		case bool:
+			stmt.BindBool(i+1, arg)
+		case string:
+			stmt.BindText(i+1, arg)
+		case []byte:
+			if arg == nil {
+				stmt.BindNull(i + 1)
+			} else {
+				stmt.BindBytes(i+1, arg)
+			}
+		default:
+			return fmt.Errorf("argument %d is a %T, which cannot be stored", i+1, arg)
+		}
+	}
+	return nil
+}
 
-func (r *row) Scan(columns ...any) error {
+// release ends a statement's run, and frees SQLite's copies of its texts. Clearing the numbers too would
+// have some statements planned anew.
+func release(stmt *sqlite.Stmt, args []any) {
+	_ = stmt.Reset() // Step has told of any failure
+	for i, arg := range args {
+		switch arg.(type) {
+		case string, []byte:
+			stmt.BindNull(i + 1)
+		}
+	}
+}
+
+// row is the row that a statement stands on.
+type row struct{ stmt *sqlite.Stmt }
+
+func (r row) Scan(columns ...any) error {
 	for i, column := range columns {
-		value := (*r)[i]
-		n, ok := value.(int64)
 		switch column := column.(type) {
 		case *int64:
-			*column = n
+			*column = r.stmt.ColumnInt64(i)
 		case *sql.NullInt64:
-			*column, ok = sql.NullInt64{Int64: n, Valid: ok}, ok || value == nil
+			*column = sql.NullInt64{Valid: !r.stmt.ColumnIsNull(i), Int64: r.stmt.ColumnInt64(i)}
 		case *int:
-			*column = int(n)
+			*column = r.stmt.ColumnInt(i)
 		case *bool:
-			*column = n != 0
+			*column = r.stmt.ColumnBool(i)
 		case *float64:
-			*column, ok = value.(float64)
+			*column = r.stmt.ColumnFloat(i)
 		case *string:
-			*column, ok = value.(string)
+			*column = r.stmt.ColumnText(i)
 		case *[]byte:
-			if text, isText := value.(string); isText {
-				value = []byte(text)
+			if *column = nil; !r.stmt.ColumnIsNull(i) {
+				*column = make([]byte, r.stmt.ColumnLen(i))
+				r.stmt.ColumnBytes(i, *column)
 			}
-			*column, ok = value.([]byte)
-			ok = ok || value == nil
 		default:
-			ok = false
-		}
-		if !ok {
-			return fmt.Errorf("column %d holds a %T, which does not fit a %T", i, value, column)
+			return fmt.Errorf("column %d cannot be read into a %T", i, column)
 		}
 	}
 	return nil

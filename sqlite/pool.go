@@ -4,6 +4,8 @@ import (
 	"errors"
 	"sync"
 
+	"zombiezen.com/go/sqlite"
+
 	"crows.example/crows/internal/store/sqlstore"
 )
 
@@ -47,7 +49,7 @@ func (p *pool) take() (*conn, error) {
 		return nil, sqlstore.ErrClosed
 	}
 	if len(p.idle) == 0 {
-		return connect(p.path, readerPragmas)
+		return connect(p.path, sqlite.OpenReadWrite, readerPragmas)
 	}
 	c := p.idle[len(p.idle)-1]
 	p.idle = p.idle[:len(p.idle)-1]

@@ -2,12 +2,11 @@ package sqlite
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
 	"os"
 	"time"
 
-	"modernc.org/sqlite"
+	"zombiezen.com/go/sqlite"
 
 	"crows.example/crows/internal/store/sqlstore"
 	"crows.example/crows/internal/turn/wait"
@@ -72,8 +71,8 @@ func (w *writer) emptyLog(ctx context.Context) error {
 }
 
 func (w *writer) truncateLog(c *conn, timeout string) (emptied bool) {
-	c.set(timeout)
-	defer c.set(waitForLocks)
+	_ = c.set(timeout) // which touches no file, and so cannot fail
+	defer func() { _ = c.set(waitForLocks) }()
 	busy, err := sqlstore.Value[bool](c, `PRAGMA wal_checkpoint(TRUNCATE)`)
 	w.logToEmpty = err != nil || busy
 	w.spare.covered = 0 // the file may have shrunk, or the spare be gone
@@ -162,16 +161,18 @@ func rebuild(ctx context.Context, path string, c, witness *conn) error {
 		return err
 	}
 	defer os.Remove(copyPath(path))
-	if err := errors.Join(create(copyPath(path)), c.Exec(`PRAGMA synchronous = OFF`)); err != nil { // the copy need not outlive a crash
+	if err := errors.Join(create(copyPath(path)), c.set("synchronous(OFF)")); err != nil { // the copy need not outlive a crash
 		return err
 	}
-	_, err = c.raw.(driver.ExecerContext).ExecContext(ctx, `VACUUM INTO $1`, []driver.NamedValue{{Ordinal: 1, Value: copyPath(path)}})
-	if err := errors.Join(err, c.Exec(`PRAGMA synchronous = FULL`)); err != nil {
+	if err := errors.Join(c.copyInto(ctx, copyPath(path)), c.set("synchronous(FULL)")); err != nil {
 		return err
 	}
-	restore, err := c.raw.(interface {
-		NewRestore(string) (*sqlite.Backup, error)
-	}).NewRestore(addressAs("ro", copyPath(path), nil))
+	clean, err := connect(copyPath(path), sqlite.OpenReadOnly, nil)
+	if err != nil {
+		return err
+	}
+	defer clean.close()
+	restore, err := sqlite.NewBackup(c.raw, "main", clean.raw, "main")
 	if err != nil {
 		return err
 	}
@@ -188,7 +189,7 @@ func rebuild(ctx context.Context, path string, c, witness *conn) error {
 			more, err = restore.Step(512)
 		}
 	}
-	return errors.Join(err, restore.Finish()) // which rolls back, unless the last step has committed
+	return errors.Join(err, restore.Close()) // which rolls back, unless the last step has committed
 }
 
 // syncLog sends the log to the disk as it grows, or a Write might wait while one commit sends it all.

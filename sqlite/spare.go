@@ -99,9 +99,7 @@ func (w *writer) commitAlone(c *conn, j *job) error {
 		err = w.commit(c, j)
 		if errors.Is(err, store.ErrFull) && j.tx.erased {
 			// Overwriting a large attachment takes its size in the log. This leaves that to VACUUM.
-			c.set("secure_delete(FAST)")
-			err = w.commit(c, j)
-			c.set("secure_delete(ON)")
+			err = errors.Join(c.set("secure_delete(FAST)"), w.commit(c, j), c.set("secure_delete(ON)"))
 		}
 		w.truncateLog(c, waitForReaders)
 	})

@@ -8,15 +8,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
-	lib "modernc.org/sqlite/lib"
+	driver "modernc.org/sqlite"
+	"zombiezen.com/go/sqlite"
 
 	"crows.example/crows"
 	"crows.example/crows/internal/store"
@@ -59,7 +61,7 @@ func Open(ctx context.Context, path string) (*crows.Store, error) {
 
 func open(ctx context.Context, path string) (*db, error) {
 	// As durable as fsync and quicker; where the system has none, fsync stays.
-	_, _ = sqlite.Fdatasync(true)
+	_, _ = driver.Fdatasync(true)
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func open(ctx context.Context, path string) (*db, error) {
 	if err := migrate(ctx, path); err != nil {
 		return nil, err
 	}
-	c, err := connect(path, writerPragmas)
+	c, err := connect(path, sqlite.OpenReadWrite, writerPragmas)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +117,16 @@ func migrate(ctx context.Context, path string) error {
 	// SQLite opens a file that it may not write, and says so only at the first write.
 	_, err = schema.ExecContext(ctx, `DELETE FROM catalog WHERE FALSE`)
 	return err
+}
+
+// address gives the URI by which database/sql, which the migrations need, opens an absolute path.
+func address(path string, pragmas []string) string {
+	uri := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: url.Values{"mode": {"rw"}, "_pragma": pragmas}.Encode(),
+	}
+	return uri.String()
 }
 
 // create makes an empty file that only its owner can read; SQLite gives its other files the same
@@ -168,25 +180,22 @@ var (
 
 // explain adds the fix to a failure of the disk or the file.
 func explain(err error) error {
-	var (
-		failure *sqlite.Error
-		path    *fs.PathError
-		code    int
-	)
-	if errors.As(err, &failure) {
-		code = failure.Code()
+	var path *fs.PathError
+	code := sqlite.ErrCode(err)
+	if inMigration, ok := errors.AsType[*driver.Error](err); ok {
+		code = sqlite.ResultCode(inMigration.Code())
 	}
-	switch kind := code & 0xff; {
+	switch kind := code.ToPrimary(); {
 	case errors.Is(err, store.ErrFull):
 		return err
 	// A quota or a limit on a file's size shows as a failed write.
-	case kind == lib.SQLITE_FULL, code == lib.SQLITE_IOERR_WRITE, code == lib.SQLITE_IOERR_SHMSIZE, errors.Is(err, syscall.ENOSPC):
+	case kind == sqlite.ResultFull, code == sqlite.ResultIOErrWrite, code == sqlite.ResultIOErrSHMSize, errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("%w, so free some space on it and try again", store.ErrFull)
-	case kind == lib.SQLITE_NOTADB, kind == lib.SQLITE_CORRUPT:
+	case kind == sqlite.ResultNotADB, kind == sqlite.ResultCorrupt:
 		return errDamaged
-	case kind == lib.SQLITE_READONLY, kind == lib.SQLITE_CANTOPEN, kind == lib.SQLITE_PERM:
+	case kind == sqlite.ResultReadOnly, kind == sqlite.ResultCantOpen, kind == sqlite.ResultPerm:
 		return errors.New("it is not a file that this user may write, so mend its permissions or choose another place")
-	case kind == lib.SQLITE_BUSY:
+	case kind == sqlite.ResultBusy:
 		return errLocked
 	case errors.As(err, &path):
 		return fmt.Errorf("its folder cannot be written (%w), so mend its permissions or choose another place", path.Err)

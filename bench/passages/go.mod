@@ -71,6 +71,7 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 	modernc.org/sqlite v1.63.0 // indirect
+	zombiezen.com/go/sqlite v1.4.2 // indirect
 )
 
 replace crows.example/crows => ../..
