@@ -223,6 +223,9 @@ func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) err
 	return nil
 }
 
+// Together has nothing to add, since Later saves the round trips.
+func (t *tx) Together(statements func() error) error { return statements() }
+
 // Lock is a statement of its own, since one that waits for a lock goes on to read other tables as
 // they were before the wait.
 func (t *tx) Lock(rows string, args ...any) error {

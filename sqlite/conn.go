@@ -88,6 +88,9 @@ func (c *conn) copyInto(ctx context.Context, dest string) error {
 	return nil
 }
 
+// rollBack fails only where SQLite has rolled back by itself.
+func (c *conn) rollBack() { _ = c.Exec(`ROLLBACK`) }
+
 func ignoreRow(sqlstore.Row) error { return nil }
 
 func (c *conn) Exec(query string, args ...any) error {

@@ -13,8 +13,8 @@ const maxReaders = 4
 
 var errReadOnly = errors.New("a Read cannot write")
 
-// pool lends a reading connection for one statement at a time, so each sees every earlier commit
-// and none holds up a checkpoint for long.
+// pool lends a reading connection for one statement at a time, or a few that go together, so each sees
+// every earlier commit and none holds up a checkpoint for long.
 type pool struct {
 	path  string
 	seats chan struct{} // one is taken for each connection that is lent
@@ -32,6 +32,10 @@ func (p *pool) Exec(string, ...any) error          { return errReadOnly }
 func (p *pool) Demand(error, string, ...any) error { return errReadOnly }
 
 func (p *pool) Query(each func(sqlstore.Row) error, query string, args ...any) error {
+	return p.lend(func(c *conn) error { return c.Query(each, query, args...) })
+}
+
+func (p *pool) lend(fn func(*conn) error) error {
 	p.seats <- struct{}{}
 	defer func() { <-p.seats }()
 	c, err := p.take()
@@ -39,7 +43,7 @@ func (p *pool) Query(each func(sqlstore.Row) error, query string, args ...any) e
 		return err
 	}
 	defer p.put(c)
-	return c.Query(each, query, args...)
+	return fn(c)
 }
 
 func (p *pool) take() (*conn, error) {

@@ -139,13 +139,6 @@ func create(path string) error {
 	return file.Close()
 }
 
-func (s *db) Read(ctx context.Context, fn func(store.Tx) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return fn(sqlstore.Tx{Conn: &tx{Querier: s.readers}, Cache: &s.cache})
-}
-
 func (s *db) Write(ctx context.Context, fn func(store.Tx) error) error {
 	var done *tx
 	err := s.writer.write(ctx, func(t *tx) error {

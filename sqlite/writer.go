@@ -32,6 +32,8 @@ func (t *tx) Later(each func(sqlstore.Row) error, query string, args ...any) err
 
 func (t *tx) Flush() error { return nil }
 
+func (t *tx) Together(statements func() error) error { return statements() }
+
 // Lock has nothing to do, since Writes run one after another.
 func (t *tx) Lock(string, ...any) error { return nil }
 
@@ -149,7 +151,7 @@ func (w *writer) commit(c *conn, jobs ...*job) (err error) {
 	}
 	defer func() {
 		if err != nil {
-			_ = c.Exec(`ROLLBACK`) // fails only where SQLite has rolled back by itself
+			c.rollBack()
 		}
 	}()
 	adds := false // a job has written, other than to erase

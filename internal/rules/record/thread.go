@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // Thread is a person's message with every turn and message that it caused.
@@ -21,8 +22,7 @@ type Rest struct{ Turns int }
 
 // Turn gives the thread's turn that has this N.
 func (t Thread) Turn(n int) *Turn {
-	i, _ := slices.BinarySearchFunc(t.Turns, n, func(turn Turn, n int) int { return cmp.Compare(turn.N, n) })
-	return &t.Turns[i]
+	return &t.Turns[sort.Search(len(t.Turns), func(i int) bool { return t.Turns[i].N >= n })]
 }
 
 // Root gives the person's message.
@@ -30,8 +30,7 @@ func (t Thread) Root() *Entry { return &t.Entries[0] }
 
 // Entry gives one of the thread's own messages.
 func (t Thread) Entry(seq int64) *Entry {
-	i, _ := slices.BinarySearchFunc(t.Entries, seq, func(e Entry, seq int64) int { return cmp.Compare(e.Seq, seq) })
-	return &t.Entries[i]
+	return &t.Entries[sort.Search(len(t.Entries), func(i int) bool { return t.Entries[i].Seq >= seq })]
 }
 
 // Settled reports whether no turn is owed.

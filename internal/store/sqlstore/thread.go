@@ -23,6 +23,14 @@ func (tx Tx) Thread(room, root int64) (t record.Thread, err error) {
 
 // Snapshot implements store.Turns.
 func (tx Tx) Snapshot(turn record.Turn) (s store.Snapshot, err error) {
+	err = tx.Together(func() (err error) {
+		s, err = tx.snapshot(turn)
+		return err
+	})
+	return s, err
+}
+
+func (tx Tx) snapshot(turn record.Turn) (s store.Snapshot, err error) {
 	var version int64
 	room, root := turn.Room, turn.Root
 	low, high := Bounds(room, 0)

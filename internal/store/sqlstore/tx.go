@@ -39,6 +39,9 @@ type Conn interface {
 	Later(each func(Row) error, query string, args ...any) error
 	// Flush runs the statements that were put off.
 	Flush() error
+	// Together runs some statements that only read, in the way that costs least. Writes may wait for
+	// them, so they must be as brief as a Write.
+	Together(statements func() error) error
 	// Lock keeps other Writes from the rows that "table WHERE condition" names until this one ends.
 	// It does nothing in a Read, or where Writes never overlap.
 	Lock(rows string, args ...any) error
