@@ -75,14 +75,15 @@ func CheckPlaceholders(steps []record.Step, inputs []string) error {
 }
 
 var (
-	nameLike   = regexp.MustCompile(`^[\pL\pM\pN_ -]{1,64}$`)
+	nameLike   = regexp.MustCompile(`^[\pL\pM\pN_ -]+$`)
 	separators = strings.NewReplacer(" ", "", "_", "", "-", "")
 )
 
 // isTypo reports whether a name is an input's but for case, separators and a slip: one in four letters,
 // two at most, or a swap.
 func isTypo(written, input string) bool {
-	if input == "" || !nameLike.MatchString(written) {
+	const longest = 64
+	if input == "" || utf8.RuneCountInString(written) > longest || !nameLike.MatchString(written) {
 		return false
 	}
 	a, b := separators.Replace(words.Key(written)), separators.Replace(words.Key(input))
