@@ -213,7 +213,7 @@ func TestCitationsTravel(t *testing.T) {
 			{ID: "a", Crow: "Hugin", Task: "zzz"}, {ID: "b", Crow: "Munin", Task: "zzz"},
 			{ID: "c", Crow: "Soot", Task: "Say when ovens get cleaned.", After: []string{"a", "b"}},
 		}})
-		holds(t, r.brain.last().prompt, `number="[1]" path="ovens/`)
+		holds(t, r.brain.last().prompt, `number="[1]" path="ovens/`, "Say when ovens get cleaned.\n\nKeep each source mark")
 		equal(t, "citations", paths(thread.Replies[2]), map[string]string{"nuts.txt": "found"})
 	})
 	bubble(t, "to a step that gets one item of a list", func(t *testing.T) {

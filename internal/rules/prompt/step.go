@@ -28,7 +28,7 @@ func (c *composer) addWorkflow() error {
 			}
 		}
 		if c.applyFolds(); c.Turn.Purpose == record.ToDraft && !c.Instructions.batch && len(c.citing()) > 0 {
-			c.Layout.Closing = words.Paragraphs(keepMarksClosing, c.Layout.Closing)
+			c.Layout.Closing = words.Paragraphs(c.Layout.Closing, keepMarksClosing)
 		}
 	}
 	if len(c.Thread.Root().Steers) == 0 {

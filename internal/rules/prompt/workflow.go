@@ -77,20 +77,22 @@ const (
 	draftRule  = `You are doing one step of a larger job. Do that step's task, in full, and nothing else. Reply with only the work itself: others will use it as it stands.`
 	reviewRule = `You are reviewing one step of a larger job. You do not redo the work.`
 
-	inputsClosing    = "The request comes with these inputs:"
-	taskClosing      = "Your task, for the request above:\n%s"
-	itemClosing      = "You work only on the item above."
-	partClosing      = "You work only on the file above. Do not repeat it."
-	citeClosing      = "You work only on your item above. End each sentence that is taken from a passage with that one's number, such as [1], and quote only exact words."
-	sectionClosing   = "You work only on the one section that you are shown. It is one part of a longer text, and others do the rest."
-	joinClosing      = "Code joins your reply with the others into the file %s, so write only your part of that, with no preface, no closing words and no remarks."
-	keepMarksClosing = "Where you use something that has a source mark, such as [3], keep that mark with it."
-	fileClosing      = "Your reply is saved as the file %s, so write only what belongs in it."
-	reviseClosing    = "Your last draft is above, with the notes on it. Write the whole of it again, with those notes met. Keep word for word all that they do not ask you to change."
-	reviewClosing    = `The last message above is a draft for this task:
+	inputsClosing  = "The request comes with these inputs:"
+	taskClosing    = "Your task, for the request above:\n%s"
+	itemClosing    = "You work only on the item above."
+	partClosing    = "You work only on the file above. Do not repeat it."
+	citeClosing    = "You work only on your item above. End each sentence that is taken from a passage with that one's number, such as [1], and quote only exact words."
+	sectionClosing = "You work only on the one section that you are shown. It is one part of a longer text, and others do the rest."
+	joinClosing    = "Code joins your reply with the others into the file %s, so write only your part of that, with no preface, no closing words and no remarks."
+	fileClosing    = "Your reply is saved as the file %s, so write only what belongs in it."
+	reviseClosing  = "Your last draft is above, with the notes on it. Write the whole of it again, with those notes met. Keep word for word all that they do not ask you to change."
+	reviewClosing  = `The last message above is a draft for this task:
 %s
 
 Check the draft against the task and the request. If the task says when to approve, go by that. Otherwise approve unless something is wrong or missing; taste is no reason to revise. First give your notes, short and specific. Then end with one last line of two words, either "REVIEW: approve" or "REVIEW: revise".`
+
+	// keepMarksClosing follows the task. A small model that reads it earlier drops the marks, and copies out the passages as a list.
+	keepMarksClosing = "Keep each source mark, such as [3], at the end of the sentence that it backs. Write no list of sources: code adds that."
 
 	steersNote = "(Said since the job began. It holds for your step too:)"
 )
