@@ -228,6 +228,37 @@ func TestCitationsTravel(t *testing.T) {
 	})
 }
 
+func TestPassagesThatAReplyCopiesAsItsSourcesAreLeftOut(t *testing.T) {
+	const (
+		text = "Leave is sixteen weeks. [1]"
+		open = "[1] <passage number=\"[1]\" path=\"hr/leave.txt\">\n"
+		full = open + leave + "\n</passage>\n\n"
+	)
+	for name, c := range map[string]struct {
+		reply crows.Reply
+		kept  bool
+	}{
+		"whole":                 {reply: crows.Reply{Text: text + "\n\n**Sources:**\n" + full + full}},
+		"cut off in a copy":     {reply: crows.Reply{Text: text + "\n\n## Sources\n\n" + open + "x\n" + full + open + "Parents", Truncated: true}},
+		"cut off in a label":    {reply: crows.Reply{Text: text + "\n\nSources:\n" + full + "[2] <pass", Truncated: true}},
+		"with text after them":  {reply: crows.Reply{Text: text + "\n\nSources:\n" + full + "Ask HR."}, kept: true},
+		"with no end":           {reply: crows.Reply{Text: text + "\n\nSources:\n" + open + "Ask HR."}, kept: true},
+		"as the answer itself":  {reply: crows.Reply{Text: "Sources:\n" + strings.TrimSpace(full)}, kept: true},
+		"in the midst of prose": {reply: crows.Reply{Text: "This is what the file says:\n" + open + "Parents", Truncated: true}, kept: true},
+	} {
+		bubble(t, name, func(t *testing.T) {
+			r := stocked(t)
+			r.brain.script("Hugin", c.reply)
+			answer := lastReply(r.ask("@Hugin how long is the leave in hr/leave.txt?"))
+			want := crows.Reply{Text: text}
+			if c.kept {
+				want = c.reply
+			}
+			equal(t, "the answer", crows.Reply{Text: answer.Body, Truncated: answer.Truncated}, want)
+		})
+	}
+}
+
 func TestBuiltInTools(t *testing.T) {
 	bubble(t, "a saved file has a safe name, a limit, and survives a crash", func(t *testing.T) {
 		r := stocked(t, func(g *crows.Guardrails) { g.MaxAttachmentBytes = 20 })

@@ -82,12 +82,20 @@ func Unlisted(text string, citations []record.Citation) string {
 	if rest == text {
 		return text
 	}
-	rest = strings.TrimSpace(listHeading.ReplaceAllString(strings.TrimSpace(rest), "")) + "\n"
+	rest, _ = CutListHeading(rest)
+	rest += "\n"
 	_, before := Numbered(text, citations, "%d")
 	if _, after := Numbered(rest, citations, "%d"); len(after) < len(before) {
 		return text
 	}
 	return rest
+}
+
+// CutListHeading trims a text, and takes off its last line if that could head a list of sources.
+func CutListHeading(text string) (rest string, found bool) {
+	text = strings.TrimSpace(text)
+	rest = strings.TrimSpace(listHeading.ReplaceAllString(text, ""))
+	return rest, rest != text
 }
 
 // mostGrowth is how many bytes rewriting may add to a text. Past it, marks say that they are unknown.

@@ -3,7 +3,6 @@ package prompt
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -125,16 +124,6 @@ func (c *composer) requestFileTokens() int {
 func (s *Sheet) endsInSection() bool {
 	part, _ := s.part()
 	return part.Each == record.EachSection && len(s.Layout.Thread) == 1 && s.Layout.Closing != ""
-}
-
-// Unlabelled takes the prompt's labels out of a reply to a section. A small model copies them, and they would
-// end up in the joined file. A section's own text has no such label, since the real one would have a number.
-func (s *Sheet) Unlabelled(reply string) string {
-	if part, _ := s.part(); part.Each != record.EachSection || !strings.Contains(reply, "<") {
-		return reply
-	}
-	tag := `(?:attachment|message)` + s.suffix
-	return regexp.MustCompile(`<`+tag+`(?: (?:"[^"\n]*"|[^">\n])*)?>\n?|\n?</`+tag+`>`).ReplaceAllString(reply, "")
 }
 
 // showPart writes out a part that is read as passages: each under its number, or a section as one text.
