@@ -1,21 +1,25 @@
-# crows run examples/table-report.yaml --file sales.csv --set figure=Amount --set by=Region --set over=Month --fresh --out out
+# crows run examples/table-report.yaml --file sales.csv --set table=sales --set figure=Amount --set by=Region --set over=Month --fresh --out out
+# The tasks give their queries, which a small model would get wrong.
 description: Totals, outliers and a chart from a table, as a report that can be sent.
 inputs:
+  table:  # its name in SQL: the file's, without the ending
   figure: # the column to add up
   by:     # the column to group it by
   over:   # the column that goes across the chart
   file: report.docx
 steps:
   - id: totals
-    task: Query the data for the sum of {figure} for each {by}, the largest first. Give the numbers as a Markdown table.
+    task: |-
+      Use query_tables to run this on the data, and give its numbers as a Markdown table:
+      SELECT "{by}", round(sum("{figure}"), 2) AS Total FROM {table} GROUP BY 1 ORDER BY 2 DESC
   - id: outliers
-    task: >-
-      Query the data for the outliers: the rows whose {figure} is more than three standard deviations from
-      the mean, at most the ten furthest. List them with their numbers, or say that there are none.
+    task: |-
+      Use query_tables to run this on the data. It gives the outliers: up to ten rows whose {figure} is more than three standard deviations from the mean. Give their numbers as a Markdown table, or say that there are none.
+      SELECT {table}.* FROM {table}, (SELECT avg("{figure}") AS m, stddev("{figure}") AS s FROM {table}) WHERE abs("{figure}" - m) > 3 * s ORDER BY abs("{figure}" - m) DESC LIMIT 10
   - id: chart
-    task: >-
-      Use draw_chart to show the data: the sum of {figure} for each {over}. Then say in two sentences what
-      the numbers show.
+    task: |-
+      Use draw_chart to show this data as bars. Then say in two sentences what the numbers show.
+      SELECT "{over}", round(sum("{figure}"), 2) AS Total FROM {table} GROUP BY 1
   - id: report
     after: [totals, outliers, chart]
     file: "{file}"

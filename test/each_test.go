@@ -357,6 +357,10 @@ func TestAStallOverALargeFileOffersWorkflowsAtTheirCost(t *testing.T) {
 	check(r.View().Catalog.DeleteWorkflow(r.ctx, "read"))
 	holds(t, r.run(crows.Post{Body: "Sum it up.", Attachments: large, Workflow: "write"}).Replies[0].Body, "`rewrite`", "!`read`")
 	holds(t, lastReply(r.run(crows.Post{Body: "@Hugin " + string(large[0].Data)})).Body, "Shorten it", "!workflow")
+
+	r.brain.script("Hugin", crows.Reply{Text: "Row after row", Truncated: true})
+	table := []crows.Upload{{Name: "sales.csv", Data: []byte("Region,Sum\n" + strings.Repeat("North,12\n", 4000))}}
+	holds(t, r.run(crows.Post{Body: "List them.", Attachments: table, Fresh: true, Steps: []crows.Step{{ID: "list", Task: "List them."}}}).Replies[0].Body, "cut off", "!`rewrite`")
 }
 
 func TestAJoinedFileIsWhatItsNameSaysAndFollowsARevision(t *testing.T) {

@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"image/png"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,26 @@ func TestASecondColumnOfTextsNamesTheSeries(t *testing.T) {
 	c, err := New(Line, "T", []string{"Month", "Region", "Sum"}, [][]any{{"2026-01", "N", 1.0}, {"2026-01", "S", 2.0}, {"2026-02", "S", 3.0}})
 	if want := "T: a line chart, with Month across. N: 1 at 2026-01. S: 2 at 2026-01; 3 at 2026-02."; err != nil || c.Alt() != want {
 		t.Error(c.Alt(), err)
+	}
+}
+
+func TestMonthsThatWereSortedAsTextStandInCalendarOrder(t *testing.T) {
+	for given, want := range map[string]string{
+		"Apr,Feb,Jan":                "Jan,Feb,Apr",
+		"Dezember,Mai,März":          "März,Mai,Dezember",
+		"Feb 2026,Jan 2026,Nov 2025": "Nov 2025,Jan 2026,Feb 2026",
+		"Nov,Dec,Jan":                "Nov,Dec,Jan",   // as the query chose
+		"Feb 09,Jan 05":              "Feb 09,Jan 05", // days or years
+		"Apr,Jan,Other":              "Apr,Jan,Other",
+	} {
+		var rows [][]any
+		for month := range strings.SplitSeq(given, ",") {
+			rows = append(rows, []any{month, float64(strings.Index(want, month))})
+		}
+		c, err := New(Line, "T", []string{"Month", "Sum"}, rows)
+		if err != nil || strings.Join(c.labels, ",") != want || !slices.IsSorted(c.series[0].values) {
+			t.Error(given, c, err)
+		}
 	}
 }
 

@@ -211,14 +211,14 @@ func (c *checker) figures(text string, sentences []sentence) {
 	}
 }
 
-// citedBelow gives what each sentence cites by the lines, such as "Source: [1]", that end its run of sentences without marks.
+// citedBelow gives what each sentence cites by the lines, such as "Source: [1]" or "[1] sales.csv", that end its run of sentences without marks.
 func (c *checker) citedBelow(text string, sentences []sentence) [][]int {
 	below, end := make([][]int, len(sentences)+1), len(sentences) // end is that of the lines of sources
 	for i, s := range slices.Backward(sentences) {
 		switch {
 		case s.marks == nil:
 			below[i], end = below[i+1], i
-		case attribution.MatchString(text[s.from:s.to]):
+		case attribution.MatchString(text[s.from:s.to]), listLine.MatchString(text[s.from:s.to]):
 			below[i] = c.citedBy(sentences[i:min(end, i+mostLent)])
 		default:
 			end = i

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"crows.example/crows/internal/nest/catalog"
@@ -38,7 +39,8 @@ func (w *Worker) prepare(ctx context.Context, steps []record.Step) (_ []record.S
 // that has been deleted, or that could not run here, is left out.
 func (w *Worker) withOffer(ctx context.Context, s *stall.Error) *stall.Error {
 	crow, _ := w.OwnCrow()
-	if s.Code != record.StallTooLong || w.Thread.Root().FileTokens < w.Settings().SizeFor(crow).Reply/2 || len(workflow.Materials(w.Request().Steps)) > 0 {
+	hasText := slices.ContainsFunc(w.Thread.Root().Attachments, func(file record.Attachment) bool { return !record.IsTable(file.Name) }) // tables are queried
+	if s.Code != record.StallTooLong || !hasText || w.Thread.Root().FileTokens < w.Settings().SizeFor(crow).Reply/2 || len(workflow.Materials(w.Request().Steps)) > 0 {
 		return s
 	}
 	var offers []string
