@@ -18,7 +18,7 @@ steps:
       SELECT {table}.* FROM {table}, (SELECT avg("{figure}") AS m, stddev("{figure}") AS s FROM {table}) WHERE abs("{figure}" - m) > 3 * s ORDER BY abs("{figure}" - m) DESC LIMIT 10
   - id: chart
     task: |-
-      Use draw_chart to show this data as bars. Then say in two sentences what the numbers show.
+      Use draw_chart to show this data as bars. Then say in one sentence which of its numbers is the highest.
       SELECT "{over}", round(sum("{figure}"), 2) AS Total FROM {table} GROUP BY 1
   - id: report
     after: [totals, outliers, chart]

@@ -171,6 +171,24 @@ func TestOnlyAStepThatOwesFiguresIsAskedForAQuery(t *testing.T) {
 	holds(t, r.brain.heard("Soot")[0].prompt, `sql="SELECT sum(Amount)`)
 }
 
+func TestAStepsFiguresKeepTheirResultWhereItsCrowCitesNone(t *testing.T) {
+	r := newRig(t, three)
+	must(r.addDocument("sales.csv", sales()))
+	r.brain.script("Hugin", calling("query_tables", "sql", north), "North took 2,350,000.", "North took 2,250,000.")
+	r.brain.script("Munin", calling("query_tables", "sql", north), "North leads.")
+	r.brain.script("Soot", "It took 2,250,000 [1].")
+	replies := r.run(crows.Post{Body: "Report on the amounts.", Steps: stepsOf(`[{"id":"sum","crow":"Hugin","task":"x"},
+		{"id":"lead","crow":"Munin","task":"x","after":["sum"]},{"id":"report","crow":"Soot","task":"x","after":["sum"]}]`)}).Replies
+	holds(t, r.brain.heard("Hugin")[2].prompt, "The figure 2,350,000 is not in [1]")
+	drafts := map[string]crows.Message{}
+	for _, m := range replies {
+		drafts[m.Step] = m
+	}
+	equal(t, "the drafts", []string{drafts["sum"].Body, drafts["lead"].Body}, []string{"North took 2,250,000.\n\n[1]", "North leads."})
+	equal(t, "the report's flaws", drafts["report"].Flaws, nil)
+	equal(t, "its source", drafts["report"].Citations[0].Query, north)
+}
+
 func TestAFigureThatIsWrongInASavedFileIsSaidToBeThere(t *testing.T) {
 	r := salesRig(t)
 	r.brain.script("Hugin", calling("query_tables", "sql", north), calling("save_file", "name", "north.md", "content", "It took 77% [1]."), "It is attached.")

@@ -146,6 +146,21 @@ func hasNew(answer string, least int, texts []string, counts []int) bool {
 	return newFigures(answer, least) != nil && newFigures(answer, least, amountsIn(counts, texts...)) != nil
 }
 
+// WithResultMarks ends a text in a mark for each source, if it states a figure, has no mark, and was given only results.
+func (g Given) WithResultMarks(text string, context Context) string {
+	var marks string
+	for _, n := range slices.Sorted(maps.Keys(g)) {
+		if g[n].Query == "" {
+			return text
+		}
+		marks += "[" + strconv.Itoa(n) + "]"
+	}
+	if marks == "" || marksOf(prose(text)) != nil || !HasNewFigure(text, context.Request, context.Counts) {
+		return text
+	}
+	return text + "\n\n" + marks
+}
+
 // readAmounts reads the sources that are results and, if there are any, the figures that need no source.
 func (c *checker) readAmounts() {
 	for n, p := range c.given {

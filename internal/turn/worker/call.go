@@ -49,6 +49,7 @@ func (w *Worker) Work(ctx context.Context, shown reply.Preview, instruct func(pr
 			r.basis.Fields, again = nil, false // the answer that is yet to come owes them
 		default:
 			if again, err = w.askForQuery(ctx, r, crow); !again && err == nil {
+				w.markResults(r)
 				again, err = w.sendBack(r)
 				flawed = r
 			}

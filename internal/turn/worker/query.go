@@ -19,14 +19,32 @@ import (
 
 var queryFields = fields.Fields{{Name: "sql", Spec: `"text"`}}
 
-// wantsQuery reports whether a reply should have come from a query, and can still be taken back.
-func (w *Worker) wantsQuery(r *Reply) bool {
+// ranQuery reports whether the turn has used one of the tables' tools.
+func (w *Worker) ranQuery() bool {
 	for use := range record.Uses(w.Turn.Work.Steps) {
 		if strings.HasPrefix(use.Tool, "tables/") {
-			return false
+			return true
 		}
 	}
-	if w.hasStreamed(r) || w.Turn.Work.AskedForQuery || w.inBatch || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
+	return false
+}
+
+// markResults cites its results below a step's notes that give figures from them and cite nothing. So the
+// figures are checked, and a later step has a source for them.
+func (w *Worker) markResults(r *Reply) {
+	if w.Turn.Purpose != record.ToDraft || !w.ranQuery() {
+		return
+	}
+	step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
+	if step.File != "" || step.Fields != nil || workflow.Lists(w.Request().Steps, step.ID) { // code reads these drafts
+		return
+	}
+	r.Body = r.basis.Sources.WithResultMarks(r.Body, r.basis.Context)
+}
+
+// wantsQuery reports whether a reply should have come from a query, and can still be taken back.
+func (w *Worker) wantsQuery(r *Reply) bool {
+	if w.ranQuery() || w.hasStreamed(r) || w.Turn.Work.AskedForQuery || w.inBatch || w.Turn.Item > 0 || w.Turn.Purpose == record.ToReview || w.Request().Mode == record.Conspiracy {
 		return false
 	}
 	if workflow.Lists(w.Request().Steps, w.Turn.Step) { // it does not answer the request
