@@ -15,8 +15,9 @@ import (
 
 // Unfounded is a figure that none of its sentence's results has.
 type Unfounded struct {
-	Figure string // as it is written
-	Cited  []int
+	Figure    string // as it is written
+	Cited     []int
+	Elsewhere int // another result that has it, or 0
 }
 
 const monthNames = `(?:jan|feb|mar|mär|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)(?:uary?|ruary?|ch|z|il|e|y|i|ust|t|tember|ober|ember)?`
@@ -181,9 +182,19 @@ func (c *checker) holdTo(cited []int, text string) {
 	known := words.Each(cited, func(n int) amounts { return c.results[n] })
 	for _, written := range newFigures(text, leastFigure, append(known, c.asked)...) {
 		if c.isNew("#" + written) {
-			c.Unfounded = append(c.Unfounded, Unfounded{written, cited})
+			c.Unfounded = append(c.Unfounded, Unfounded{written, cited, c.resultWith(written)})
 		}
 	}
+}
+
+// resultWith gives the first result that has a figure, or 0.
+func (c *checker) resultWith(figure string) int {
+	for _, n := range slices.Sorted(maps.Keys(c.results)) {
+		if newFigures(figure, 0, c.results[n]) == nil && newFigures(figure, 0) != nil {
+			return n
+		}
+	}
+	return 0
 }
 
 // uncited checks a text without marks as if each of its lines cited all that is given.
@@ -226,14 +237,15 @@ func (c *checker) figures(text string, sentences []sentence) {
 	}
 }
 
-// citedBelow gives what each sentence cites by the lines, such as "Source: [1]" or "[1] sales.csv", that end its run of sentences without marks.
+// citedBelow gives what each sentence cites by the lines, such as "Source: [1]", that end its run of sentences without marks.
+// At the text's very end, lines such as "[1] sales.csv" count too.
 func (c *checker) citedBelow(text string, sentences []sentence) [][]int {
 	below, end := make([][]int, len(sentences)+1), len(sentences) // end is that of the lines of sources
 	for i, s := range slices.Backward(sentences) {
 		switch {
 		case s.marks == nil:
 			below[i], end = below[i+1], i
-		case attribution.MatchString(text[s.from:s.to]), listLine.MatchString(text[s.from:s.to]):
+		case attribution.MatchString(text[s.from:s.to]), end == len(sentences) && listLine.MatchString(text[s.from:s.to]):
 			below[i] = c.citedBy(sentences[i:min(end, i+mostLent)])
 		default:
 			end = i

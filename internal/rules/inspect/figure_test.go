@@ -35,12 +35,19 @@ func TestAFigureStandsInItsResult(t *testing.T) {
 		"It took 999.\n\n**Sources:**\n- [1] sales.csv":                               "999",
 		"It took 999.\n\n**Sources:**\n- [1] sales.csv\n- [2] notes.md":               "",
 		"It took 999.\n\nSources:\n[2] notes.md\n[1] sales.csv":                       "",
+		"It took 999.\n\n[1] These are the sums.\n\nThat is all.":                     "",
 		"It took 999.\n\nSource: [1]\n\nSource: [2]":                                  "",
 		"It took 999.\n\nSource: [1]\n\nPerhaps 998.":                                 "999",
 		"| Region | Sum |\n|---|---|\n| 4100 | South [1] |":                           "4100",
 	} {
 		want.Equal(t, body, flawedFigures(body, turn), figures)
 	}
+}
+
+func TestAFigureThatCitesTheWrongResultIsToldTheRightOne(t *testing.T) {
+	turn := Turn{Sources: cite.Given{1: {Query: "SELECT a", Text: "3778"}, 2: {Query: "SELECT b", Text: "1234567"}}}
+	want.Equal(t, "flaws", Reply("It took 1.2 million [1].", turn).Flaws,
+		[]record.Flaw{{Kind: record.FlawFigure, Detail: "The figure 1.2 million is not in [1], but in [2]. Cite that, if it is the same thing."}})
 }
 
 func TestAComputedAnswerIsHeldToItsResultWithOrWithoutAMark(t *testing.T) {

@@ -126,7 +126,11 @@ func missingQuotation(m cite.Missing) string {
 }
 
 func unfoundedFigure(u cite.Unfounded) string {
-	return fmt.Sprintf("The figure %s is not in %s. Copy it from the result, or work it out with a query.", words.Brief(u.Figure), marks(slices.Sorted(slices.Values(u.Cited))))
+	what := fmt.Sprintf("The figure %s is not in %s", words.Brief(u.Figure), marks(slices.Sorted(slices.Values(u.Cited))))
+	if u.Elsewhere > 0 {
+		return fmt.Sprintf("%s, but in [%d]. Cite that, if it is the same thing.", what, u.Elsewhere)
+	}
+	return what + ". Copy it from the result, or work it out with a query."
 }
 
 // marks writes sorted numbers as "[1] to [4] and [7]".
