@@ -35,7 +35,7 @@ func connect(path string, mode sqlite.OpenFlags, pragmas []string) (*conn, error
 	if err != nil {
 		return nil, explain(err)
 	}
-	raw.SetBusyTimeout(0) // or it would wait for a lock for ever
+	raw.SetBusyTimeout(0) // the library's default is to wait for a lock for ever
 	c := &conn{raw: raw, prepared: map[string]*sqlite.Stmt{}}
 	for _, pragma := range pragmas {
 		if err := c.set(pragma); err != nil {

@@ -132,4 +132,3 @@ func TestWorkGoesOnOnceTheDiskHasRoom(t *testing.T) {
 	f.Say(room, body)
 	f.Equal(f.Search("walnut", room), []store.Hit{{Room: room.ID, Seq: 1}})
 }
-

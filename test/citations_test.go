@@ -238,13 +238,15 @@ func TestPassagesThatAReplyCopiesAsItsSourcesAreLeftOut(t *testing.T) {
 		reply crows.Reply
 		kept  bool
 	}{
-		"whole":                 {reply: crows.Reply{Text: text + "\n\n**Sources:**\n" + full + full}},
-		"cut off in a copy":     {reply: crows.Reply{Text: text + "\n\n## Sources\n\n" + open + "x\n" + full + open + "Parents", Truncated: true}},
-		"cut off in a label":    {reply: crows.Reply{Text: text + "\n\nSources:\n" + full + "[2] <pass", Truncated: true}},
-		"with text after them":  {reply: crows.Reply{Text: text + "\n\nSources:\n" + full + "Ask HR."}, kept: true},
-		"with no end":           {reply: crows.Reply{Text: text + "\n\nSources:\n" + open + "Ask HR."}, kept: true},
-		"as the answer itself":  {reply: crows.Reply{Text: "Sources:\n" + strings.TrimSpace(full)}, kept: true},
-		"in the midst of prose": {reply: crows.Reply{Text: "This is what the file says:\n" + open + "Parents", Truncated: true}, kept: true},
+		"whole":                  {reply: crows.Reply{Text: text + "\n\n**Sources:**\n" + full + full}},
+		"cut off in a copy":      {reply: crows.Reply{Text: text + "\n\n## Sources\n\n" + open + "x\n" + full + open + "Parents", Truncated: true}},
+		"cut off in a label":     {reply: crows.Reply{Text: text + "\n\nSources:\n" + full + "[2] <pass", Truncated: true}},
+		"with text after them":   {reply: crows.Reply{Text: text + "\n\nSources:\n" + full + "Ask HR."}, kept: true},
+		"with text between them": {reply: crows.Reply{Text: text + "\n\n## Old rule\n" + full + "It ended in May.\n" + strings.TrimSpace(full)}, kept: true},
+		"as its only source":     {reply: crows.Reply{Text: "Sixteen weeks.\n\nSources:\n" + strings.TrimSpace(full)}, kept: true},
+		"with no end":            {reply: crows.Reply{Text: text + "\n\nSources:\n" + open + "Ask HR."}, kept: true},
+		"as the answer itself":   {reply: crows.Reply{Text: "Sources:\n" + strings.TrimSpace(full)}, kept: true},
+		"in the midst of prose":  {reply: crows.Reply{Text: "This is what the file says:\n" + open + "Parents", Truncated: true}, kept: true},
 	} {
 		bubble(t, name, func(t *testing.T) {
 			r := stocked(t)

@@ -175,7 +175,7 @@ func TestAStepsFiguresKeepTheirResultWhereItsCrowCitesNone(t *testing.T) {
 	r := newRig(t, three)
 	must(r.addDocument("sales.csv", sales()))
 	r.brain.script("Hugin", calling("query_tables", "sql", north), "North took 2,350,000.", "North took 2,250,000.")
-	r.brain.script("Munin", calling("query_tables", "sql", north), "North leads.")
+	r.brain.script("Munin", calling("query_tables", "sql", north), "North leads by 3,000.")
 	r.brain.script("Soot", "It took 2,250,000 [1].")
 	replies := r.run(crows.Post{Body: "Report on the amounts.", Steps: stepsOf(`[{"id":"sum","crow":"Hugin","task":"x"},
 		{"id":"lead","crow":"Munin","task":"x","after":["sum"]},{"id":"report","crow":"Soot","task":"x","after":["sum"]}]`)}).Replies
@@ -184,9 +184,14 @@ func TestAStepsFiguresKeepTheirResultWhereItsCrowCitesNone(t *testing.T) {
 	for _, m := range replies {
 		drafts[m.Step] = m
 	}
-	equal(t, "the drafts", []string{drafts["sum"].Body, drafts["lead"].Body}, []string{"North took 2,250,000.\n\n[1]", "North leads."})
+	equal(t, "the drafts", []string{drafts["sum"].Body, drafts["lead"].Body}, []string{"North took 2,250,000.\n\n[1]", "North leads by 3,000."})
 	equal(t, "the report's flaws", drafts["report"].Flaws, nil)
 	equal(t, "its source", drafts["report"].Citations[0].Query, north)
+
+	const mixed = "North took 2,250,000 of the 3,000,000 planned."
+	r.brain.script("Hugin", calling("query_tables", "sql", north), mixed)
+	draft := r.run(crows.Post{Body: "Compare.", Attachments: notes("We planned 3,000,000."), Steps: stepsOf(`[{"id":"sum","crow":"Hugin","task":"x"}]`)}).Replies[0]
+	equal(t, "with a figure of an attachment", []any{draft.Body, len(draft.Flaws)}, []any{mixed, 0})
 }
 
 func TestAFigureThatIsWrongInASavedFileIsSaidToBeThere(t *testing.T) {

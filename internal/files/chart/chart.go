@@ -3,11 +3,9 @@
 package chart
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -118,30 +116,6 @@ func spread(long [][]any) (columns []string, rows [][]any) {
 		rows[i][column] = row[2]
 	}
 	return columns, rows
-}
-
-// inCalendarOrder sorts months that stand in the order of the alphabet, as GROUP BY leaves them. Any
-// other order was chosen, and stays.
-func inCalendarOrder(rows [][]any) [][]any {
-	label := func(row []any) string { return tabular.Show(row[0]) }
-	byName := func(a, b []any) int { return strings.Compare(label(a), label(b)) }
-	if !slices.IsSortedFunc(rows, byName) || slices.ContainsFunc(rows, func(row []any) bool { return firstDayOf(label(row)) == "" }) {
-		return rows
-	}
-	return slices.SortedStableFunc(slices.Values(rows), func(a, b []any) int { return strings.Compare(firstDayOf(label(a)), firstDayOf(label(b))) })
-}
-
-var monthAndYear = regexp.MustCompile(`^(\pL+)\.?(?:[ -](\d{4}))?$`)
-
-// firstDayOf gives the ISO date on which a month such as "Mar" or "March 2026" starts, or "" for any other text.
-func firstDayOf(month string) string {
-	const anyYear = "2000"
-	m := monthAndYear.FindStringSubmatch(month)
-	if m == nil {
-		return ""
-	}
-	date, _ := tabular.ReadDate("1 " + m[1] + " " + cmp.Or(m[2], anyYear))
-	return date
 }
 
 func placeOf(value any) (float64, bool) {

@@ -2,8 +2,9 @@ package chart
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"image/png"
-	"slices"
 	"strings"
 	"testing"
 
@@ -49,20 +50,29 @@ func TestASecondColumnOfTextsNamesTheSeries(t *testing.T) {
 
 func TestMonthsThatWereSortedAsTextStandInCalendarOrder(t *testing.T) {
 	for given, want := range map[string]string{
-		"Apr,Feb,Jan":                "Jan,Feb,Apr",
-		"Dezember,Mai,März":          "März,Mai,Dezember",
-		"Feb 2026,Jan 2026,Nov 2025": "Nov 2025,Jan 2026,Feb 2026",
-		"Nov,Dec,Jan":                "Nov,Dec,Jan",   // as the query chose
-		"Feb 09,Jan 05":              "Feb 09,Jan 05", // days or years
-		"Apr,Jan,Other":              "Apr,Jan,Other",
+		"Feb=1,Jan=3,Mar=2":                "Jan=3,Feb=1,Mar=2",
+		"Dezember=1,Mai=3,März=2":          "März=2,Mai=3,Dezember=1",
+		"Feb 2026=1,Jan 2026=3,Nov 2025=2": "Nov 2025=2,Jan 2026=3,Feb 2026=1",
+		"Nov=1,Jan=3,Dec=2":                "", // as the query chose
+		"Dec=1,Jan=3,Mar=2":                "", // across the new year
+		"Aug=3,Jul=2,May=1":                "", // a ranking
+		"Feb 09=1,Jan 05=3,Mar 01=2":       "", // days or years
+		"Apr=1,Jan=3,Other=2":              "",
 	} {
 		var rows [][]any
-		for month := range strings.SplitSeq(given, ",") {
-			rows = append(rows, []any{month, float64(strings.Index(want, month))})
+		for pair := range strings.SplitSeq(given, ",") {
+			rows = append(rows, []any{pair[:len(pair)-2], float64(pair[len(pair)-1] - '0')})
 		}
 		c, err := New(Line, "T", []string{"Month", "Sum"}, rows)
-		if err != nil || strings.Join(c.labels, ",") != want || !slices.IsSorted(c.series[0].values) {
-			t.Error(given, c, err)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for i, label := range c.labels {
+			got = append(got, fmt.Sprint(label, "=", c.series[0].values[i]))
+		}
+		if strings.Join(got, ",") != cmp.Or(want, given) {
+			t.Error(given, "is drawn as", got)
 		}
 	}
 }

@@ -147,17 +147,26 @@ func hasNew(answer string, least int, texts []string, counts []int) bool {
 	return newFigures(answer, least) != nil && newFigures(answer, least, amountsIn(counts, texts...)) != nil
 }
 
-// WithResultMarks ends a text in a mark for each source, if it states a figure, has no mark, and was given only results.
+// HasMark reports whether a text has any source mark.
+func HasMark(text string) bool { return marksOf(prose(text)) != nil }
+
+// WithResultMarks appends the marks of all sources to a text that has figures but no mark. It does so only
+// where the sources are all results, and no figure is from the turn's other material.
 func (g Given) WithResultMarks(text string, context Context) string {
-	var marks string
+	marks, known := "", slices.Clone(context.Request)
 	for _, n := range slices.Sorted(maps.Keys(g)) {
 		if g[n].Query == "" {
 			return text
 		}
-		marks += "[" + strconv.Itoa(n) + "]"
+		marks, known = marks+"["+strconv.Itoa(n)+"]", append(known, g[n].Text)
 	}
-	if marks == "" || marksOf(prose(text)) != nil || !HasNewFigure(text, context.Request, context.Counts) {
+	if marks == "" || HasMark(text) || !HasNewFigure(text, context.Request, context.Counts) {
 		return text
+	}
+	for _, figure := range newFigures(withoutListNumbers(text), leastFigure, amountsIn(context.Counts, known...)) {
+		if !HasNewFigure(figure, context.Material, nil) {
+			return text
+		}
 	}
 	return text + "\n\n" + marks
 }

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"crows.example/crows/internal/rules/brain"
@@ -10,8 +11,8 @@ import (
 	"crows.example/crows/internal/rules/words"
 )
 
-// A small model copies labels out of its prompt, and no wording stops it. Since no text on a sheet has
-// a label with the sheet's suffix, one in a reply is such an echo. The patterns capture the suffix.
+// A small model copies labels out of its prompt, and no wording stops it. Only the real labels end in the
+// sheet's suffix, so these patterns capture it, to tell an echo from someone's own text.
 var (
 	wrappingLabel = regexp.MustCompile(`<(?:attachment|message)(-\d+)?(?: (?:"[^"\n]*"|[^">\n])*)?>\n?|\n?</(?:attachment|message)(-\d+)?>`)
 	passageLabel  = regexp.MustCompile(`(?m)^[-* ]*(?:\[\d+\] *)?<passage(-\d+)? number="`)
@@ -48,8 +49,11 @@ func (s *Sheet) cutCopiedPassages(reply brain.Reply) (text string, found bool) {
 		return "", false
 	}
 	above, below, _ := strings.Cut(reply.Text, first[0])
-	copies := strings.Split(first[0]+below, "</passage"+s.suffix+">")
-	last := copies[len(copies)-1]
 	text, headed := cite.CutListHeading(above)
-	return text, headed && text != "" && (words.Blank(last) || reply.Truncated && startOfACopy.MatchString(last))
+	copies := strings.Split(first[0]+below, "</passage"+s.suffix+">")
+	if !headed || text == "" || slices.ContainsFunc(copies, func(piece string) bool { return !startOfACopy.MatchString(piece) }) {
+		return "", false
+	}
+	// In a reply that is whole, text may follow a copy that is not closed, and the copies may be all that it cites.
+	return text, reply.Truncated || words.Blank(copies[len(copies)-1]) && cite.HasMark(text)
 }

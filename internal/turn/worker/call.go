@@ -116,9 +116,12 @@ func (w *Worker) CallUntilGood(ctx context.Context, spec CallSpec) (*Reply, erro
 			return nil, err
 		}
 		w.unsaved.shown = words.Storable(stream.Shown())
-		r := &Reply{Reply: sheet.WithoutEchoes(result.Reply), layout: result.Facts.Layout, basis: sheet.ForInspection(), sheet: sheet, stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
+		r := &Reply{Reply: result.Reply, layout: result.Facts.Layout, basis: sheet.ForInspection(), sheet: sheet, stream: stream, tools: spec.tools, notes: sheet.Notes(), coverage: sheet.Coverage()}
 		r.basis.Fields, r.basis.File = w.owed()
 		r.basis.Saved = w.Turn.Work.Files
+		if !w.hasStreamed(r) {
+			r.Reply = sheet.WithoutEchoes(r.Reply)
+		}
 		r.Kind, r.Body = reply.Read(r.Text, spec.Crow.Name)
 		if result.Err == nil && len(r.ToolCalls) == 0 {
 			spec.tools.readWritten(r)

@@ -29,14 +29,17 @@ func (w *Worker) ranQuery() bool {
 	return false
 }
 
-// markResults cites its results below a step's notes that give figures from them and cite nothing. So the
-// figures are checked, and a later step has a source for them.
+// markResults appends the marks of a step's results to a draft that has figures but no marks. The figures
+// are then checked, and a later step has a source for them.
 func (w *Worker) markResults(r *Reply) {
 	if w.Turn.Purpose != record.ToDraft || !w.ranQuery() {
 		return
 	}
 	step := workflow.Of(w.Thread, w.Request()).Step(w.Turn.Step)
 	if step.File != "" || step.Fields != nil || workflow.Lists(w.Request().Steps, step.ID) { // code reads these drafts
+		return
+	}
+	if len(step.After) > 0 || step.Each != "" { // its figures may be another step's
 		return
 	}
 	r.Body = r.basis.Sources.WithResultMarks(r.Body, r.basis.Context)
