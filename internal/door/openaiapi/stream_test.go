@@ -70,6 +70,17 @@ func TestToolsWithoutSetUpLeaveAStreamWhole(t *testing.T) {
 	})
 }
 
+func TestCopiedPassagesThatHaveStreamedStay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const copies = "It is rye. [1]\n\nSources:\n<passage number=\"[1]\" path=\"a.md\">\nRye.\n</passage>"
+		s := scripted(t, script{"Quill": {sitetest.Says(`RELAY {"crow":"Hugin","task":"Read a.md"}`)}, "Hugin": {says(copies)}})
+		s.Do("PUT nests/n/documents/a.md", "Rye.").Want(200)
+		if text, last := drain(t, s.Do(complete, question("nest:n", true)).Events()); !strings.HasPrefix(text, copies) || last != "[DONE]" {
+			t.Errorf("it sent %q, and last %s", text, last)
+		}
+	})
+}
+
 func TestAStreamsChunks(t *testing.T) {
 	s := sitetest.New(t)
 	text := s.Do(complete, `{"model":"crow:Hugin","stream":true,"stream_options":{"include_usage":true},"messages":[{"role":"user","content":"hi"}]}`).Want(200).Text()

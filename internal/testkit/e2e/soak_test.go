@@ -114,7 +114,7 @@ func keepPosting(ctx context.Context, t *testing.T, c *client.Client, poster str
 // keepAdding adds documents, each named after a word that only it has, and gives all that were acknowledged.
 func keepAdding(ctx context.Context, t *testing.T, c *client.Client, added []string) []string {
 	for {
-		word := strconv.FormatUint(rand.Uint64(), 36)
+		word := fmt.Sprintf("w%x", rand.Uint64()) // with no z, so that it cannot hold one of the job's words
 		if _, err := c.PutDocument(ctx, "general", crows.Upload{Name: word, Data: []byte("How to vote on a job: " + word)}, ""); err != nil {
 			if crows.CodeOf(err) != "" { // and not the kill
 				t.Error(err)
