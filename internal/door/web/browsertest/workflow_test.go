@@ -277,7 +277,7 @@ func TestTourOfAWorkflowInTrouble(t *testing.T) {
 		}
 	}
 	b.until("!document.body.innerHTML.includes('secretly') && !control('Changes')")
-	b.click("Retry")
+	b.until("(control('Retry').click(), true)") // not by its place, which may still move as the erased draft is drawn
 	b.see(".flow-heading", "Ended with 3 of 4 steps done")
 	b.check("!seen('.stall') && seen('.flow-result', 'Rook has answered')")
 }
