@@ -91,7 +91,7 @@ const (
 
 Check the draft against the task and the request. If the task says when to approve, go by that. Otherwise approve unless something is wrong or missing; taste is no reason to revise. First give your notes, short and specific. Then end with one last line of two words, either "REVIEW: approve" or "REVIEW: revise".`
 
-	// keepMarksClosing follows the task. A small model that reads it earlier drops the marks, and copies out the passages as a list.
+	// keepMarksClosing follows the task. A small model that reads it earlier drops the marks more often.
 	keepMarksClosing = "Keep each source mark, such as [1], at the end of the sentence that it backs. Write no list of sources: code adds that."
 
 	steersNote = "(Said since the job began. It holds for your step too:)"
