@@ -186,28 +186,35 @@ func release(stmt *sqlite.Stmt, args []any) {
 // row is the row that a statement stands on.
 type row struct{ stmt *sqlite.Stmt }
 
+// Scan refuses a value of another type, which SQLite would convert without a word.
 func (r row) Scan(columns ...any) error {
 	for i, column := range columns {
+		holds := r.stmt.ColumnType(i)
+		fits := holds == sqlite.TypeInteger
 		switch column := column.(type) {
 		case *int64:
 			*column = r.stmt.ColumnInt64(i)
 		case *sql.NullInt64:
-			*column = sql.NullInt64{Valid: !r.stmt.ColumnIsNull(i), Int64: r.stmt.ColumnInt64(i)}
+			*column, fits = sql.NullInt64{Int64: r.stmt.ColumnInt64(i), Valid: fits}, fits || holds == sqlite.TypeNull
 		case *int:
 			*column = r.stmt.ColumnInt(i)
 		case *bool:
 			*column = r.stmt.ColumnBool(i)
 		case *float64:
-			*column = r.stmt.ColumnFloat(i)
+			*column, fits = r.stmt.ColumnFloat(i), holds == sqlite.TypeFloat
 		case *string:
-			*column = r.stmt.ColumnText(i)
+			*column, fits = r.stmt.ColumnText(i), holds == sqlite.TypeText
 		case *[]byte:
-			if *column = nil; !r.stmt.ColumnIsNull(i) {
-				*column = make([]byte, r.stmt.ColumnLen(i))
+			*column, fits = nil, holds == sqlite.TypeNull
+			if holds == sqlite.TypeBlob || holds == sqlite.TypeText {
+				*column, fits = make([]byte, r.stmt.ColumnLen(i)), true
 				r.stmt.ColumnBytes(i, *column)
 			}
 		default:
-			return fmt.Errorf("column %d cannot be read into a %T", i, column)
+			fits = false
+		}
+		if !fits {
+			return fmt.Errorf("column %d holds a %v, which does not fit a %T", i, holds, column)
 		}
 	}
 	return nil
