@@ -147,9 +147,6 @@ func hasNew(answer string, least int, texts []string, counts []int) bool {
 	return newFigures(answer, least) != nil && newFigures(answer, least, amountsIn(counts, texts...)) != nil
 }
 
-// HasMark reports whether a text has any source mark.
-func HasMark(text string) bool { return marksOf(prose(text)) != nil }
-
 // WithResultMarks appends the marks of all sources to a text that has figures but no mark. It does so only
 // where the sources are all results, and no figure is from the turn's other material.
 func (g Given) WithResultMarks(text string, context Context) string {
@@ -163,8 +160,9 @@ func (g Given) WithResultMarks(text string, context Context) string {
 	if marks == "" || HasMark(text) || !HasNewFigure(text, context.Request, context.Counts) {
 		return text
 	}
-	for _, figure := range newFigures(withoutListNumbers(text), leastFigure, amountsIn(context.Counts, known...)) {
-		if !HasNewFigure(figure, context.Material, nil) {
+	if others := newFigures(withoutListNumbers(text), leastFigure, amountsIn(context.Counts, known...)); others != nil {
+		material := amountsIn(nil, context.Material...)
+		if slices.ContainsFunc(others, func(figure string) bool { return newFigures(figure, leastFigure, material) == nil }) {
 			return text
 		}
 	}
@@ -198,8 +196,11 @@ func (c *checker) holdTo(cited []int, text string) {
 
 // resultWith gives the first result that has a figure, or 0.
 func (c *checker) resultWith(figure string) int {
+	if newFigures(figure, 0) == nil { // on its own it reads as a year, which any result would seem to have
+		return 0
+	}
 	for _, n := range slices.Sorted(maps.Keys(c.results)) {
-		if newFigures(figure, 0, c.results[n]) == nil && newFigures(figure, 0) != nil {
+		if newFigures(figure, 0, c.results[n]) == nil {
 			return n
 		}
 	}

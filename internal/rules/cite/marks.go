@@ -140,3 +140,6 @@ func ReplaceNumbers(answer string, changed map[int]int) string {
 	}
 	return out.String() + answer[end:]
 }
+
+// HasMark reports whether a text has any source mark.
+func HasMark(text string) bool { return marksOf(prose(text)) != nil }
